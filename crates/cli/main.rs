@@ -1,0 +1,3 @@
+//! The `raytile` command.
+
+fn main() {}

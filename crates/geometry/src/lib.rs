@@ -1,0 +1,1 @@
+//! Shapes, CSG, motion and bounding volume hierarchies for raytile.

@@ -1,0 +1,36 @@
+//! Triangle meshes.
+
+use raytile_math::{Rgb, Vector};
+
+/// Triangles over shared corners. Corners at equal positions need not be merged.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    /// Added to every position, so that a model far from the origin keeps its detail in `f32`.
+    pub offset: Vector,
+    /// The vertices, less `offset`.
+    pub positions: Vec<[f32; 3]>,
+    /// Three indices into `positions` for each triangle.
+    pub triangles: Vec<[u32; 3]>,
+    /// Normals to shade with; without them the mesh is flat-shaded.
+    pub normals: Option<MeshNormals>,
+    /// The file's own colours.
+    pub colors: Option<MeshColors>,
+}
+
+/// A normal for each corner of each triangle.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MeshNormals {
+    /// Unit normals. A zero vector stands for the triangle's own normal.
+    pub normals: Vec<[f32; 3]>,
+    /// Three indices into `normals` for each triangle.
+    pub corners: Vec<[u32; 3]>,
+}
+
+/// Linear colours of a mesh.
+#[derive(Clone, Debug, PartialEq)]
+pub enum MeshColors {
+    /// One for each position, blended across triangles.
+    PerVertex(Vec<Rgb>),
+    /// One for each triangle.
+    PerTriangle(Vec<Rgb>),
+}

@@ -1,0 +1,119 @@
+//! The tree of solids and sheets.
+
+use std::sync::Arc;
+
+use raytile_math::{Point, Rgb, Vector, nalgebra::Affine3};
+
+use crate::{Mesh, Particles, Shape};
+
+/// The deepest nesting of objects, counted through instances.
+pub const MAX_DEPTH: usize = 256;
+
+/// A form, with its look, place and motion.
+#[derive(Clone, Debug)]
+pub struct Object {
+    /// What the object is, in its own space.
+    pub form: Form,
+    /// How it looks.
+    pub look: Look,
+    /// From its own space to its parent's, at time 0.
+    pub transform: Affine3<f64>,
+    /// Rotation in the parent's space, after `transform`.
+    pub spin: Option<Spin>,
+    /// Movement for each unit of time in the parent's space, after `spin`.
+    pub velocity: Vector,
+    /// How far apart, in its own units, faces of this object and its operands may lie and still
+    /// be flush. For files that print rounded numbers; rounding in the tracer is allowed for anyway.
+    pub tolerance: f64,
+}
+
+impl From<Form> for Object {
+    fn from(form: Form) -> Self {
+        Self {
+            form,
+            look: Look::default(),
+            transform: Affine3::identity(),
+            spin: None,
+            velocity: Vector::zeros(),
+            tolerance: 0.0,
+        }
+    }
+}
+
+/// A solid, a sheet, or a boolean of them. Normals and axes may have any length but zero.
+#[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "the fields are the keys of the scene format")]
+pub enum Form {
+    /// A solid ball.
+    Sphere { center: Point, radius: f64 },
+    /// A solid box along the axes.
+    Box { min: Point, max: Point },
+    /// A solid cone with flat ends; a cylinder if the radii are equal. One radius may be zero.
+    Cone { from: Point, to: Point, radii: [f64; 2] },
+    /// A solid ring: all points within `minor` of a circle of radius `major`.
+    Torus { center: Point, axis: Vector, major: f64, minor: f64 },
+    /// Everything behind a plane; `normal` points out of the solid.
+    HalfSpace { point: Point, normal: Vector },
+    /// An endless sheet.
+    Plane { point: Point, normal: Vector },
+    /// A three-cornered sheet.
+    Triangle([Point; 3]),
+    /// A solid if the mesh is closed, else a sheet. Objects that share the `Arc` share memory.
+    Mesh(Arc<Mesh>),
+    /// The union of many spheres. Objects that share the `Arc` share memory.
+    Particles(Arc<Particles>),
+    /// A shape from another crate.
+    Custom(Arc<dyn Shape>),
+    /// Another object, compiled once however many instances share the `Arc`.
+    Instance(Arc<Object>),
+    /// What is in any operand.
+    Union(Vec<Object>),
+    /// What is in every operand.
+    Intersection(Vec<Object>),
+    /// What is in the first operand and in no later one.
+    Difference(Vec<Object>),
+}
+
+/// Steady rotation about a line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spin {
+    /// The line's direction; the rotation is right-handed about it.
+    pub axis: Vector,
+    /// A point on the line.
+    pub center: Point,
+    /// Degrees for each unit of time.
+    pub rate: f64,
+}
+
+/// An index into the scene's materials. 0 is the plain one.
+pub type MaterialId = u32;
+
+/// Colour and material. What is `None` comes from the parent.
+///
+/// A surface with no paint from any ancestor has its file's colours, or else [`Look::GREY`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Look {
+    /// The colour.
+    pub paint: Option<Paint>,
+    /// The material.
+    pub material: Option<MaterialId>,
+}
+
+impl Look {
+    /// The colour of a surface that has no other.
+    pub const GREY: Rgb = [0.8; 3];
+}
+
+/// A colour that may vary over a surface.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Paint {
+    /// One colour.
+    Plain(Rgb),
+    /// Alternating cubes, fixed in the painted object's own space.
+    Checker {
+        /// The colours; the cube that reaches up from the origin has the first.
+        colors: [Rgb; 2],
+        /// The side of a cube.
+        size: f64,
+    },
+}

@@ -1,0 +1,1 @@
+//! Image writers for raytile.

@@ -1,0 +1,1 @@
+//! A parallel ray tracer with exact CSG and motion blur.

@@ -1,0 +1,1 @@
+//! Sample patterns, filters and antialiasing strategies for raytile.

@@ -1,0 +1,1 @@
+//! The scene format and model readers of raytile.

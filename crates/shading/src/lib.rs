@@ -1,0 +1,1 @@
+//! Lights, materials and lighting models for raytile.
