@@ -1,0 +1,59 @@
+//! The seam: what an antialiasing strategy is given, and what it owes.
+
+use rand_xoshiro::Xoshiro256PlusPlus;
+use raytile_math::{CELL, ColorPacket, Rect, Rgba, SamplePacket, SimdLevel};
+
+/// The most packets that the built-in strategies trace at once, and a good size for any batch.
+pub const BATCH: usize = 16;
+
+/// The pixels of a cell, as `pixels[row][column]`.
+pub type CellPixels = [[Rgba; CELL as usize]; CELL as usize];
+
+/// Answers each packet of samples with a packet of colours. The slices have the same length, and
+/// the colours of lanes that are not live may be anything.
+pub type Trace<'a> = dyn FnMut(&[SamplePacket], &mut [ColorPacket]) -> Result<(), Cancelled> + 'a;
+
+/// The render was stopped; the cell's pixels mean nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the render was cancelled")]
+pub struct Cancelled;
+
+/// One cell of one frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Cell {
+    /// The cell's pixels in the whole image. It starts at multiples of [`CELL`], and is smaller
+    /// than [`CELL`] only at the right and bottom edges of the image, never because of a crop.
+    pub rect: Rect,
+    /// The render's seed.
+    pub seed: u64,
+    /// The frame's number.
+    pub frame: i64,
+    /// The instruction set to use.
+    pub level: SimdLevel,
+}
+
+/// Decides where and when to look, and how the colours seen there make pixels.
+///
+/// A cell's pixels may depend on the arguments of [`render`](Self::render) alone, and a cell of
+/// one colour must come out as exactly that colour: the render loop relies on it to skip cells
+/// in which there is nothing to hit.
+pub trait Strategy: Send + Sync {
+    /// How many pixels beyond the edges of `cell.rect` a sample may lie.
+    fn reach(&self) -> f32;
+
+    /// How many samples [`render`](Self::render) takes if all have the same colour.
+    fn flat_samples(&self, cell: &Cell) -> u64;
+
+    /// Writes the pixels of `cell.rect`, calling `trace` as often as it likes. Batches of
+    /// neighbouring pixels trace fastest. `rng` has been seeded for this cell.
+    ///
+    /// # Errors
+    /// As soon as `trace` reports that the render was cancelled.
+    fn render(
+        &self,
+        cell: &Cell,
+        rng: &mut Xoshiro256PlusPlus,
+        trace: &mut Trace<'_>,
+        pixels: &mut CellPixels,
+    ) -> Result<(), Cancelled>;
+}
