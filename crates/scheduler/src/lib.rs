@@ -1,1 +1,30 @@
-//! The tile scheduler of raytile.
+//! The tile scheduler of raytile: every core busy, bounded memory, the same pixels on any split.
+//!
+//! Three sizes of rectangle matter:
+//!
+//! - A *cell* is 16 × 16 pixels of a fixed grid. It is always rendered whole, with a generator
+//!   seeded from its position, so nothing else here can change a pixel.
+//! - A *tile* is the cells that a worker takes at once.
+//! - A *block* is what a [`Sink`] encodes and writes at once, such as a band of rows.
+//!
+//! [`Schedule::run`] turns each thread of the current rayon pool into a worker. All workers render
+//! tiles, encode finished blocks and take turns to write them in order. Who does what next is
+//! decided by [`Queue`], which has no threads or clock, so a simulation can replay it.
+
+mod blocks;
+mod cancel;
+mod cell;
+mod crew;
+mod queue;
+mod schedule;
+mod sink;
+mod threads;
+mod tiles;
+
+pub use blocks::{Blocks, Shard};
+pub use cancel::CancelToken;
+pub use cell::{Cell, CellPixels, CellRng};
+pub use queue::{Queue, Task};
+pub use schedule::{Observer, Progress, Schedule, Stopped};
+pub use sink::{Resumed, Sink, SinkError, Tile};
+pub use threads::{default_threads, thread_pool};

@@ -1,0 +1,176 @@
+//! Running a render on the current rayon pool.
+
+use std::{
+    num::NonZeroU32,
+    ops::Range,
+    sync::atomic::{AtomicU64, Ordering},
+    time::{Duration, Instant},
+};
+
+use raytile_math::{CELL, Rect, Rgba};
+
+use crate::{
+    CancelToken, Cell, CellPixels, CellRng, Queue, Sink, SinkError, Task, Tile,
+    cell::{cells_touching, clip_to_cells},
+    crew::Crew,
+    tiles::LONGEST_RUN,
+};
+
+/// A worker passes on what it has after this long, so that slow cells are soon seen and saved.
+const LONGEST_HOLD: Duration = Duration::from_millis(100);
+
+/// How far a render has come, in pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    /// The pixels finished, resumed ones included.
+    pub done: u64,
+    /// The pixels that an earlier run finished.
+    pub resumed: u64,
+    /// The pixels wanted.
+    pub total: u64,
+}
+
+/// Told of each finished tile, on the worker that rendered it.
+pub type Observer<'a> = &'a (dyn Fn(Tile<'_>, Progress) + Sync);
+
+/// Why a render ended early.
+#[derive(Debug, thiserror::Error)]
+pub enum Stopped {
+    /// Its [`CancelToken`] was cancelled.
+    #[error("the render was cancelled")]
+    Cancelled,
+    /// Its [`Sink`] failed.
+    #[error(transparent)]
+    Failed(#[from] SinkError),
+}
+
+/// How to run a render. Only `seed` and `frame` have any effect on pixels.
+#[derive(Clone, Default)]
+pub struct Schedule<'a> {
+    /// Seeds each cell's generator.
+    pub seed: u64,
+    /// Seeds each cell's generator, so that noise differs between frames.
+    pub frame: u64,
+    /// The side of a tile in pixels, rounded up to whole cells. By default tiles are runs of
+    /// cells that shorten towards the end, so that all workers finish together.
+    pub tile: Option<NonZeroU32>,
+    /// Stops the render.
+    pub cancel: CancelToken,
+    /// Watches the render.
+    pub observer: Option<Observer<'a>>,
+}
+
+impl Schedule<'_> {
+    /// Fills `sink`, using every thread of the current rayon pool, and returns each one's state.
+    ///
+    /// `render` must set all the pixels of its cell that lie in the image, to values that do not
+    /// depend on the state's history.
+    ///
+    /// # Panics
+    /// If a worker does, once the others have stopped.
+    pub fn run<State: Send>(
+        &self,
+        sink: &dyn Sink,
+        new_state: impl Fn() -> State + Sync,
+        render: impl Fn(&mut State, Cell, &mut CellRng, &mut CellPixels) + Sync,
+    ) -> Result<Vec<State>, Stopped> {
+        let (blocks, resumed) = (sink.blocks(), sink.resumed());
+        let crew = Crew::new(Queue::new(blocks, &resumed, rayon::current_num_threads(), self.tile));
+        let resumed = resumed.pixels(&blocks);
+        let start = Progress { done: resumed, resumed, total: blocks.pixels() };
+        let done = AtomicU64::new(resumed);
+
+        let deliver = |block: u64, tile: Tile<'_>| {
+            sink.put(block, tile)?;
+            if let Some(observer) = self.observer {
+                let area = tile.rect.area();
+                let done = done.fetch_add(area, Ordering::Relaxed) + area;
+                observer(tile, Progress { done, ..start });
+            }
+            Ok(())
+        };
+        let work = |_: rayon::BroadcastContext<'_>| {
+            let (mut state, mut run) = (new_state(), Run::new());
+            crew.work(|task| match task {
+                Task::Render(block, tile) => self.render_tile(
+                    tile,
+                    &mut run,
+                    |cell, pixels| {
+                        render(&mut state, cell, &mut cell.rng(self.seed, self.frame), pixels);
+                    },
+                    |tile| deliver(block, tile),
+                ),
+                Task::Encode(block) => Ok(sink.encode(block)?),
+                Task::Write(block) => Ok(sink.write(block)?),
+            })?;
+            Ok(state)
+        };
+        rayon::broadcast(work).into_iter().collect()
+    }
+
+    /// Renders a tile cell by cell, and delivers it in runs. Even when cancelled it delivers every
+    /// cell that it has rendered.
+    fn render_tile(
+        &self,
+        tile: Rect,
+        run: &mut Run,
+        mut render: impl FnMut(Cell, &mut CellPixels),
+        deliver: impl Fn(Tile<'_>) -> Result<(), SinkError>,
+    ) -> Result<(), Stopped> {
+        let [columns, rows] = cells_touching(tile);
+        for row in rows {
+            let mut next = columns.start;
+            while next < columns.end {
+                if self.cancel.is_cancelled() {
+                    return Err(Stopped::Cancelled);
+                }
+                let (first, began) = (next, Instant::now());
+                for (column, pixels) in (first..columns.end).zip(&mut run.cells) {
+                    render(Cell::at(column, row), pixels);
+                    next += 1;
+                    if self.cancel.is_cancelled() || began.elapsed() > LONGEST_HOLD {
+                        break;
+                    }
+                }
+                deliver(run.join(tile, first..next, row))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A worker's buffers for a run of cells side by side.
+struct Run {
+    cells: Vec<CellPixels>,
+    joined: Vec<Rgba>,
+}
+
+impl Run {
+    fn new() -> Self {
+        let cells = vec![[[0.0; 4]; _]; LONGEST_RUN as usize];
+        Self { joined: cells.as_flattened().to_vec(), cells }
+    }
+
+    /// Rearranges the cells, which are `columns` of `row`, into rows of pixels within `tile`.
+    fn join(&mut self, tile: Rect, columns: Range<u32>, row: u32) -> Tile<'_> {
+        const SIDE: usize = CELL as usize;
+        let rect = clip_to_cells(tile, columns.clone(), row..row + 1).expect("cells of the tile");
+        let (width, top) = (rect.width as usize, (rect.y % CELL) as usize);
+        let joined = &mut self.joined[..rect.area() as usize];
+        for (column, pixels) in columns.zip(&self.cells) {
+            let Rect { x, width: kept, .. } =
+                Cell::at(column, row).rect().intersection(rect).expect("a cell of the run");
+            let (from, to, kept) = ((x % CELL) as usize, (x - rect.x) as usize, kept as usize);
+            let cell_rows = &pixels.as_chunks::<SIDE>().0[top..];
+            for (source, target) in cell_rows.iter().zip(joined.chunks_exact_mut(width)) {
+                // A copy of constant length is a few moves instead of a call.
+                if kept == SIDE {
+                    target[to..to + SIDE].copy_from_slice(source);
+                } else {
+                    target[to..to + kept].copy_from_slice(&source[from..from + kept]);
+                }
+            }
+        }
+        Tile { rect, pixels: joined }
+    }
+}
