@@ -1,0 +1,122 @@
+//! Fills in what settings leave open, from the bounds of the scene.
+
+use raytile_math::{Aabb, Point, Vector};
+
+use crate::{Aim, CameraError, CameraSettings, Field, Orientation, Projection, Stage, pose::Pose};
+
+/// The vertical angle of view in degrees, where none is given.
+const DEFAULT_FOV: f64 = 40.0;
+/// The share of the picture's width or height that a framed box spans.
+const FILL: f64 = 0.94;
+/// How many diagonals an orthographic camera stands back, so that its rays start above a floor.
+const STAND_BACK: f64 = 16.0;
+
+/// The camera's pose at time 0.
+pub(crate) fn pose(settings: &CameraSettings, stage: &Stage) -> Result<Pose, CameraError> {
+    let bounds = subject_bounds(stage.bounds);
+    let target = match settings.aim {
+        Some(Aim::LookAt(point)) => point,
+        _ => bounds.center(),
+    };
+    let orientation = orientation(settings, target)?;
+    let corners = bounds.corners().map(|corner| orientation.components(corner - target));
+
+    // From here on, places are relative to the target and along the camera's axes.
+    let placed = settings.position.map(|position| orientation.components(position - target));
+    let aspect = aspect(settings.field, stage);
+    let half_view = |half_height: f64| [half_height * aspect, half_height];
+    let (eye, half_height) = match settings.projection {
+        Projection::Perspective => {
+            let slope = slope(settings.field);
+            let may_slide = !matches!(settings.aim, Some(Aim::LookAt(_)));
+            (placed.unwrap_or_else(|| nearest_eye(&corners, half_view(slope), may_slide)), slope)
+        }
+        Projection::Orthographic => {
+            let reach = corners.iter().map(Vector::norm).fold(0.0, f64::max);
+            let eye = placed.unwrap_or(Vector::z() * (-2.0 * STAND_BACK * reach));
+            let half_height = match settings.field {
+                Some(Field::Viewplane { size, .. }) => size[1] / 2.0,
+                Some(Field::Fov(_)) if placed.is_some() && eye.z < 0.0 => {
+                    slope(settings.field) * -eye.z
+                }
+                _ => {
+                    let needed =
+                        |at: &Vector| ((at.x - eye.x) / aspect).abs().max((at.y - eye.y).abs());
+                    corners.iter().map(needed).fold(0.0, f64::max) / FILL
+                }
+            };
+            (eye, half_height)
+        }
+    };
+    let subject_distance = if eye.z < 0.0 { -eye.z } else { bounds.size().norm() };
+    Ok(Pose {
+        eye: settings.position.unwrap_or(target + orientation.offset(eye)),
+        orientation,
+        half_view: half_view(half_height),
+        focus: settings.focus_distance.unwrap_or(subject_distance),
+    })
+}
+
+/// The box to frame: a scene with nothing finite in it, or only a point, gets a unit's room.
+fn subject_bounds(bounds: Aabb) -> Aabb {
+    match bounds.is_finite() {
+        true if bounds.size().max() > 0.0 => bounds,
+        true => Aabb::around(bounds.min, Vector::repeat(1.0)),
+        false => Aabb::around(Point::origin(), Vector::repeat(1.0)),
+    }
+}
+
+fn orientation(settings: &CameraSettings, target: Point) -> Result<Orientation, CameraError> {
+    let facing = |direction| Orientation::new(direction, settings.up);
+    match (settings.aim, settings.position) {
+        (Some(Aim::Direction(direction)), _) => facing(direction),
+        (Some(Aim::LookAt(_)), Some(position)) => facing(target - position),
+        // The user chose no direction, so one that fails is not theirs to mend.
+        (None, Some(position)) => Orientation::new(target - position, settings.up).or_else(|_| {
+            let level = front_view(settings.up)?;
+            Ok(Orientation::new(target - position, level.forward).unwrap_or(level))
+        }),
+        (_, None) => facing(front_view(settings.up)?.offset(Vector::new(-0.5, -0.45, 0.85))),
+    }
+}
+
+/// The level view from the front: from +z, or from -y where z is up.
+fn front_view(up: Vector) -> Result<Orientation, CameraError> {
+    let up = up.try_normalize(0.0).ok_or(CameraError::UpAlongView)?;
+    let direction = if up.iamax() == 2 { Vector::y() } else { -Vector::z() };
+    Orientation::new(direction - up * direction.dot(&up), up)
+}
+
+/// The view's width over its height. Pixels keep the shape that they have at the scene's size.
+fn aspect(field: Option<Field>, stage: &Stage) -> f64 {
+    let ratio = |[width, height]: [u32; 2]| f64::from(width) / f64::from(height);
+    match field {
+        Some(Field::Viewplane { size: [width, height], .. }) => {
+            width / height * (ratio(stage.size) / ratio(stage.scene_size))
+        }
+        _ => ratio(stage.size),
+    }
+}
+
+/// Half the height of a perspective view at distance one.
+fn slope(field: Option<Field>) -> f64 {
+    match field.unwrap_or(Field::Fov(DEFAULT_FOV)) {
+        Field::Fov(degrees) => libm::tan(degrees.to_radians() / 2.0),
+        Field::Viewplane { size, distance } => size[1] / 2.0 / distance,
+    }
+}
+
+/// The nearest eye that has every corner in view. Unless it may slide, it stays on the z axis.
+fn nearest_eye(corners: &[Vector; 8], slopes: [f64; 2], may_slide: bool) -> Vector {
+    let mut eye = Vector::new(0.0, 0.0, f64::INFINITY);
+    for axis in 0..2 {
+        // Push the two sides of the view against the box; the eye is where they meet.
+        let slope = slopes[axis] * FILL;
+        let [high, low] = [1.0, -1.0].map(|side: f64| {
+            corners.iter().map(|at| side * at[axis] - slope * at.z).fold(f64::MIN, f64::max)
+        });
+        eye[axis] = if may_slide { (high - low) / 2.0 } else { 0.0 };
+        eye.z = eye.z.min(-(high - eye[axis]).max(low + eye[axis]) / slope);
+    }
+    eye
+}
