@@ -1,1 +1,34 @@
 //! The scene format and model readers of raytile.
+//!
+//! A [`Scene`] is the format as plain data: read it from TOML or JSON, build or edit it in code,
+//! write it back. A [`Document`] is a scene that remembers its text, so that any [`Problem`], even
+//! one that a plug-in finds much later, can become an [`Error`] that shows the line.
+//! [`Document::lower`] reads the files that the scene names and gives the trees of
+//! [`raytile_model::Object`]s that the tracer compiles.
+//!
+//! ```
+//! use raytile_scene::{Document, FileCache, Loader, Names, Syntax};
+//!
+//! let text = r#"objects = [{ type = "sphere", radius = 2 }]"#;
+//! let mut document = Document::parse(text, Syntax::Toml, "ball.toml".as_ref(), &Names::default())?;
+//! document.scene.objects[0].velocity = [1.0, 0.0, 0.0];
+//! let lowered = document.lower(&mut Loader::new(&mut FileCache::default()))?;
+//! assert_eq!(lowered.objects[0].velocity.x, 1.0);
+//! # Ok::<(), raytile_scene::Error>(())
+//! ```
+
+mod document;
+mod error;
+mod format;
+mod lower;
+mod problem;
+mod read;
+mod text;
+mod validate;
+
+pub use document::Document;
+pub use error::{Error, Place};
+pub use format::*;
+pub use lower::{CustomShapes, FileCache, LoadProgress, Loader, Lowered};
+pub use problem::{Problem, Step};
+pub use text::{MAX_TEXT_SIZE, Syntax};

@@ -1,0 +1,80 @@
+//! An error for people, which shows the line at fault.
+
+use std::{
+    fmt::Display,
+    ops::Range,
+    path::{Path, PathBuf},
+};
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
+use crate::Problem;
+
+/// Why a scene could not be read. It prints as a message, the line at fault, and advice.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{report}")]
+pub struct Error {
+    report: String,
+    place: Option<Place>,
+}
+
+/// Where in a file an error lies.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// The file.
+    pub file: PathBuf,
+    /// The line, from 1.
+    pub line: usize,
+    /// The character in the line, from 1.
+    pub column: usize,
+}
+
+impl Error {
+    /// Where the error lies, if it has a line.
+    pub fn place(&self) -> Option<&Place> {
+        self.place.as_ref()
+    }
+
+    /// An error about a whole file.
+    pub(crate) fn of_file(file: &Path, message: impl Display) -> Self {
+        Self { report: format!("{}: {message}", file.display()), place: None }
+    }
+
+    /// A problem with a span of a file's text. Only the span's first line is shown.
+    pub(crate) fn at(file: &Path, text: &str, span: Range<usize>, problem: &Problem) -> Self {
+        /// Generated files may be one enormous line; this many bytes of it show to each side.
+        const REACH: usize = 1000;
+
+        let start = text.floor_char_boundary(span.start.min(text.trim_end().len()));
+        let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+        let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |end| start + end);
+        let place = Place {
+            file: file.into(),
+            line: 1 + text[..line_start].matches('\n').count(),
+            column: 1 + text[line_start..start].chars().count(),
+        };
+
+        let from = text.floor_char_boundary(line_start.max(start.saturating_sub(REACH)));
+        let to = text.floor_char_boundary(line_end.min(start + REACH));
+        let end = text.floor_char_boundary(span.end.clamp(start, to));
+        let origin = annotate_snippets::Origin::path(file.display().to_string())
+            .line(place.line)
+            .char_column(place.column);
+        let snippet = Snippet::source(&text[from..to])
+            .line_start(place.line)
+            .annotation(AnnotationKind::Primary.span(start - from..end - from));
+        let group = Level::ERROR
+            .no_name()
+            .primary_title(problem.headline())
+            .element(origin)
+            .element(snippet)
+            .elements(problem.help.iter().map(|help| Level::HELP.message(help)));
+        Self { report: Renderer::plain().render(&[group]), place: Some(place) }
+    }
+}
+
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        Self { report: problem.to_string(), place: None }
+    }
+}

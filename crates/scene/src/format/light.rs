@@ -1,0 +1,51 @@
+//! The `lights` list.
+
+use serde::Serialize;
+
+use super::{Color, is_default};
+
+/// A source of light.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Light {
+    /// Where the light comes from.
+    #[serde(flatten)]
+    pub kind: LightKind,
+    /// Its colour; 1 by default.
+    pub color: Color,
+    /// Multiplies `color` and `specular`; 1 by default.
+    pub intensity: f64,
+    /// Its colour in highlights; `color` by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub specular: Option<Color>,
+}
+
+impl From<LightKind> for Light {
+    fn from(kind: LightKind) -> Self {
+        Self { kind, color: Color::WHITE, intensity: 1.0, specular: None }
+    }
+}
+
+/// Where a light comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum LightKind {
+    /// A lamp.
+    Point {
+        /// Where it is.
+        position: [f64; 3],
+        /// Light is divided by distance to this power.
+        #[serde(default, skip_serializing_if = "is_default")]
+        falloff: f64,
+        /// Its size, which softens shadows.
+        #[serde(default, skip_serializing_if = "is_default")]
+        radius: f64,
+    },
+    /// A sun.
+    Directional {
+        /// The way that its light travels.
+        direction: [f64; 3],
+        /// Its apparent size in degrees, which softens shadows.
+        #[serde(default, skip_serializing_if = "is_default")]
+        angle: f64,
+    },
+}

@@ -1,0 +1,46 @@
+//! The `materials` table.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Color, Paint};
+
+/// How a surface answers to light under the `whitted` model.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Material {
+    /// The colour of objects that name this material and have no `color` of their own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub color: Option<Paint>,
+    /// The colour of highlights.
+    pub specular: Color,
+    /// From 0 to 1: how much highlights and reflections spread.
+    pub roughness: f64,
+    /// Whether the surface is a mirror tinted by its colour.
+    pub metallic: bool,
+    /// From 0 to 1: the mirror share of a non-metal.
+    pub reflectance: f64,
+    /// Whether light passes through.
+    pub glass: bool,
+    /// The index of refraction of glass.
+    pub ior: f64,
+    /// How fast glass absorbs each channel, for each scene unit.
+    pub absorption: Color,
+    /// The light that the surface gives off.
+    pub emission: Color,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self {
+            color: None,
+            specular: Color::BLACK,
+            roughness: 0.0,
+            metallic: false,
+            reflectance: 0.0,
+            glass: false,
+            ior: 1.5,
+            absorption: Color::BLACK,
+            emission: Color::BLACK,
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! The `image`, `shutter`, `sampling` and `lighting` tables.
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::{Background, Color, Options, is_default};
+
+/// The size of the picture, and how its values are stored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Image {
+    /// The width and height in pixels.
+    pub size: [u32; 2],
+    /// What shows where rays hit nothing.
+    pub background: Background,
+    /// How integer formats store light.
+    pub encoding: Encoding,
+    /// Stops by which to brighten the picture.
+    #[serde(skip_serializing_if = "is_default")]
+    pub exposure: f64,
+    /// Whether highlights fade into white rather than clip.
+    #[serde(skip_serializing_if = "is_default")]
+    pub rolloff: bool,
+    /// The type of a stored value. The default depends on the file format.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub depth: Option<BitDepth>,
+}
+
+impl Default for Image {
+    fn default() -> Self {
+        Self {
+            size: [1280, 960],
+            background: Background::Color(Color::Grey(0.0)),
+            encoding: Encoding::Srgb,
+            exposure: 0.0,
+            rolloff: false,
+            depth: None,
+        }
+    }
+}
+
+/// How integer formats store light.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Encoding {
+    /// Through the sRGB curve.
+    Srgb,
+    /// As it is, untagged.
+    Linear,
+}
+
+/// The type of a stored value: 8, 16, `"half"` or `"float"`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BitDepth {
+    /// 8-bit integers.
+    Eight,
+    /// 16-bit integers.
+    Sixteen,
+    /// 16-bit floats.
+    Half,
+    /// 32-bit floats.
+    Float,
+}
+
+impl Serialize for BitDepth {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Eight => serializer.serialize_u8(8),
+            Self::Sixteen => serializer.serialize_u8(16),
+            Self::Half => serializer.serialize_str("half"),
+            Self::Float => serializer.serialize_str("float"),
+        }
+    }
+}
+
+/// When the picture is taken.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Shutter {
+    /// The times at which the shutter opens and closes.
+    pub interval: [f64; 2],
+    /// How time is weighted across the interval.
+    pub curve: ShutterCurve,
+    /// Frame k shifts the interval by k of these.
+    pub frame_step: f64,
+}
+
+impl Default for Shutter {
+    fn default() -> Self {
+        Self { interval: [0.0, 1.0], curve: ShutterCurve::Box, frame_step: 1.0 }
+    }
+}
+
+/// How time is weighted across the shutter's interval.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ShutterCurve {
+    /// Evenly.
+    Box,
+    /// Rising straight to the middle, then falling.
+    Tent,
+    /// By the cubic B-spline.
+    Bspline,
+}
+
+/// Where rays go within each pixel.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sampling {
+    /// The antialiasing strategy, built in or registered; `"auto"` by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub aa: Option<String>,
+    /// Samples for each pixel, 16 by default. For `auto` it is the cap, 256 by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spp: Option<u32>,
+    /// How samples are spread around a pixel's centre.
+    pub filter: Filter,
+    /// Picks the random numbers.
+    pub seed: u64,
+    /// For `adaptive`: the difference, as a share of the encoded range, that splits a quadrant.
+    pub threshold: f64,
+    /// For `adaptive`: how often a quadrant may be split.
+    pub depth: u32,
+    /// For `auto`: the standard error to reach, as a share of the encoded range.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub noise: Option<f64>,
+    /// The largest linear value of one sample; off by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clamp: Option<f64>,
+    /// The keys of a registered strategy.
+    #[serde(flatten, skip_deserializing)]
+    pub options: Options,
+}
+
+impl Sampling {
+    /// The built-in values of `aa`.
+    pub const STRATEGIES: [&str; 9] = [
+        "none",
+        "supersample",
+        "adaptive",
+        "grid",
+        "random",
+        "jitter",
+        "multi-jitter",
+        "sobol",
+        "auto",
+    ];
+}
+
+impl Default for Sampling {
+    fn default() -> Self {
+        Self {
+            aa: None,
+            spp: None,
+            filter: Filter::Gaussian,
+            seed: 0,
+            threshold: 0.05,
+            depth: 3,
+            noise: None,
+            clamp: None,
+            options: Options::default(),
+        }
+    }
+}
+
+/// How samples are spread around a pixel's centre.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Filter {
+    /// Evenly over one pixel.
+    Box,
+    /// By a tent two pixels wide.
+    Tent,
+    /// By the cubic B-spline, four pixels wide.
+    Bspline,
+    /// By a Gaussian of σ 0.5, cut off two pixels out.
+    Gaussian,
+}
+
+/// How surfaces answer to light.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Lighting {
+    /// The lighting model, built in or registered; `"whitted"` by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// The light that comes from all around.
+    pub ambient: f64,
+    /// How far surfaces shield each other from ambient light. 0 is off.
+    pub occlusion_distance: f64,
+    /// How often a ray may be reflected or refracted.
+    pub depth: u32,
+    /// The keys of a registered model.
+    #[serde(flatten, skip_deserializing)]
+    pub options: Options,
+}
+
+impl Lighting {
+    /// The built-in values of `model`.
+    pub const MODELS: [&str; 4] = ["ambient", "brightest", "diffuse", "whitted"];
+}
+
+impl Default for Lighting {
+    fn default() -> Self {
+        Self {
+            model: None,
+            ambient: 0.1,
+            occlusion_distance: 0.0,
+            depth: 8,
+            options: Options::default(),
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! TOML and JSON text: parsing it into plain values, and finding a key's line again.
+//!
+//! Values carry no spans. A [`Problem`] has the keys that lead to it, and only then is the text
+//! parsed once more to find them, so a good scene pays nothing for good errors.
+
+mod json;
+mod toml;
+
+use std::{
+    fs::File,
+    io::Read,
+    ops::Range,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use serde_json::Value;
+
+use crate::{Error, Problem};
+
+/// The most bytes that a scene file or an OpenSCAD file may have.
+pub const MAX_TEXT_SIZE: usize = 64 << 20;
+
+/// The language of a scene's text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    /// TOML.
+    Toml,
+    /// JSON.
+    Json,
+}
+
+impl Syntax {
+    /// The language that a file's extension stands for, if it is a scene's.
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "toml" => Some(Self::Toml),
+            "json" => Some(Self::Json),
+            _ => None,
+        }
+    }
+}
+
+/// A scene's text.
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    text: Arc<str>,
+    syntax: Syntax,
+    path: PathBuf,
+}
+
+/// Why a text could not be parsed, and where, unless the problem's keys tell.
+struct Unparsable(Problem, Option<Range<usize>>);
+
+impl Source {
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let syntax = Syntax::of(path)
+            .ok_or_else(|| Error::of_file(path, "a scene file's name ends in .toml or .json"))?;
+        Self::new(&read_text(path)?, syntax, path)
+    }
+
+    pub fn new(text: &str, syntax: Syntax, path: &Path) -> Result<Self, Error> {
+        check_size(path, text.len() as u64)?;
+        Ok(Self { text: text.trim_start_matches('\u{feff}').into(), syntax, path: path.into() })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn parse(&self) -> Result<Value, Error> {
+        let parsed = match self.syntax {
+            Syntax::Toml => toml::parse(&self.text),
+            Syntax::Json => json::parse(&self.text),
+        };
+        parsed.map_err(|Unparsable(problem, span)| match span {
+            Some(span) => Error::at(&self.path, &self.text, span, &problem),
+            None => self.explain(&problem),
+        })
+    }
+
+    /// Points at the problem's key, or at the nearest table around it that the text has.
+    pub fn explain(&self, problem: &Problem) -> Error {
+        let span = match self.syntax {
+            Syntax::Toml => toml::locate(&self.text, problem),
+            Syntax::Json => json::locate(&self.text, problem),
+        };
+        match span {
+            Some(span) => Error::at(&self.path, &self.text, span, problem),
+            None => Error::of_file(&self.path, problem),
+        }
+    }
+}
+
+/// The text of a file of at most [`MAX_TEXT_SIZE`] bytes.
+pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
+    let unreadable = |error| Error::of_file(path, error);
+    let file = File::open(path).map_err(unreadable)?;
+    check_size(path, file.metadata().map_err(unreadable)?.len())?;
+    let mut bytes = Vec::new();
+    // A pipe has no length to check beforehand.
+    file.take(MAX_TEXT_SIZE as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    check_size(path, bytes.len() as u64)?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+fn check_size(path: &Path, size: u64) -> Result<(), Error> {
+    if size <= MAX_TEXT_SIZE as u64 {
+        return Ok(());
+    }
+    let limit = MAX_TEXT_SIZE >> 20;
+    let advice = "keep bulk geometry in mesh or particle files";
+    Err(Error::of_file(path, format_args!("larger than the limit of {limit} MiB; {advice}")))
+}
+
+fn too_deep_to_parse() -> Problem {
+    Problem::new("nested too deeply to parse").with_help(
+        "move inner parts into named shapes (`shapes.NAME`) and use them as `instance` objects",
+    )
+}

@@ -1,0 +1,79 @@
+//! TOML text.
+
+use std::ops::Range;
+
+use serde_json::{Number, Value};
+use toml::{
+    Spanned,
+    de::{DeTable, DeValue},
+};
+
+use super::{Unparsable, too_deep_to_parse};
+use crate::{Problem, Step, problem::Within};
+
+/// The parser limits brackets and dotted keys separately; this limits both together.
+const MAX_NESTING: usize = 256;
+
+pub(super) fn parse(text: &str) -> Result<Value, Unparsable> {
+    let root = DeTable::parse(text).map_err(|error| {
+        let problem = match error.message() {
+            message if message.contains("recurs") => too_deep_to_parse(),
+            message => Problem::new(message),
+        };
+        Unparsable(problem, error.span())
+    })?;
+    plain(DeValue::Table(root.into_inner()), 0).map_err(|problem| Unparsable(problem, None))
+}
+
+fn plain(value: DeValue<'_>, depth: usize) -> Result<Value, Problem> {
+    if depth > MAX_NESTING {
+        return Err(too_deep_to_parse());
+    }
+    let inner = |value: Spanned<DeValue<'_>>| plain(value.into_inner(), depth + 1);
+    let number = |number: Option<Number>| {
+        number.map(Value::Number).ok_or_else(|| Problem::new("must be a finite number"))
+    };
+    let float = |digits: &str| digits.parse().ok().and_then(Number::from_f64);
+    match value {
+        DeValue::Boolean(flag) => Ok(flag.into()),
+        DeValue::String(text) => Ok(text.into()),
+        DeValue::Datetime(_) => {
+            Err(Problem::new("no key of a scene takes a date or a time of day"))
+        }
+        DeValue::Float(digits) => number(float(digits.as_str())),
+        DeValue::Integer(digits) => {
+            let whole = i128::from_str_radix(digits.as_str(), digits.radix()).ok();
+            let long = || float(digits.as_str()).filter(|_| digits.radix() == 10);
+            number(whole.and_then(Number::from_i128).or_else(long))
+        }
+        DeValue::Array(items) => {
+            items.into_iter().enumerate().map(|(index, item)| inner(item).within(index)).collect()
+        }
+        DeValue::Table(entries) => {
+            let mut table = serde_json::Map::new();
+            for (key, value) in entries {
+                let key = key.into_inner();
+                let value = inner(value).within(&*key)?;
+                table.insert(key.into_owned(), value);
+            }
+            Ok(table.into())
+        }
+    }
+}
+
+pub(super) fn locate(text: &str, problem: &Problem) -> Option<Range<usize>> {
+    let root = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
+    let (mut here, mut key_span, mut span) = (&root, None, None);
+    for step in &problem.path {
+        let next = match step {
+            Step::Index(index) => here.get(*index).map(|item| (item.span(), item)),
+            Step::Key(key) => here
+                .as_table()
+                .and_then(|table| table.get_key_value(key.as_str()))
+                .map(|(key, value)| (key.span(), value)),
+        };
+        let Some((key, value)) = next else { return span };
+        (here, key_span, span) = (value.get_ref(), Some(key), Some(value.span()));
+    }
+    if problem.blames_key { key_span } else { span }
+}

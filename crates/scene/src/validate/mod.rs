@@ -1,0 +1,54 @@
+//! Whether a scene's names and values make sense. Later stages take them on trust.
+
+mod nesting;
+mod object;
+mod settings;
+mod value;
+
+pub(crate) use self::nesting::too_deep;
+use self::value::{Checked, each, if_given};
+use crate::{Names, Problem, Scene, VERSION, problem::Within};
+
+impl Scene {
+    /// Checks every name and value. Reading a file does this; do it again after an edit.
+    pub fn validate(&self, names: &Names) -> Result<(), Problem> {
+        version(self.version).within("version")?;
+        settings::image(&self.image).within("image")?;
+        settings::camera(&self.camera, &names.cameras).within("camera")?;
+        settings::shutter(&self.shutter).within("shutter")?;
+        settings::sampling(&self.sampling, &names.strategies).within("sampling")?;
+        settings::lighting(&self.lighting, &names.lighting_models).within("lighting")?;
+        if_given(self.lights.as_ref(), |lights| each(lights, settings::light)).within("lights")?;
+        self.validate_objects(Some(&names.shapes))
+    }
+
+    /// Checks materials, shapes and objects. Without `registered` names, any `type` will do.
+    pub(crate) fn validate_objects(&self, registered: Option<&[String]>) -> Checked {
+        for (name, material) in &self.materials {
+            settings::material(material).within(name.as_str()).within("materials")?;
+        }
+        // First, since it bounds the recursion of all that follows.
+        nesting::check(self)?;
+        let checker = object::Checker { scene: self, registered };
+        for (name, shape) in &self.shapes {
+            checker.object(shape).within(name.as_str()).within("shapes")?;
+        }
+        each(&self.objects, |object| checker.object(object)).within("objects")
+    }
+}
+
+pub(crate) fn version(version: u32) -> Checked {
+    if version == VERSION {
+        return Ok(());
+    }
+    Err(Problem::new(format_args!("this raytile reads version {VERSION}, not {version}")))
+}
+
+fn known_name(kind: &str, name: &str, built_in: &[&str], registered: &[String]) -> Checked {
+    let further = registered.iter().map(String::as_str).filter(|name| !built_in.contains(name));
+    let known = built_in.iter().copied().chain(further);
+    if known.clone().any(|known| known == name) {
+        return Ok(());
+    }
+    Err(Problem::unknown(kind, name, known))
+}

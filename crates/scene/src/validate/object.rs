@@ -1,0 +1,115 @@
+//! Checks of objects.
+
+use std::{collections::BTreeMap, path::Path};
+
+use super::{known_name, value::*};
+use crate::{Form, Object, Problem, Scale, Scene, problem::Within};
+
+pub(super) struct Checker<'a> {
+    pub scene: &'a Scene,
+    pub registered: Option<&'a [String]>,
+}
+
+impl Checker<'_> {
+    pub fn object(&self, object: &Object) -> Checked {
+        self.form(&object.form)?;
+        if_given(object.color, paint).within("color")?;
+        let materials = &self.scene.materials;
+        if_given(object.material.as_deref(), |name| defined("material", name, materials))
+            .within("material")?;
+        scale(object.scale).within("scale")?;
+        point(object.rotate).within("rotate")?;
+        point(object.translate).within("translate")?;
+        if_given(object.spin, spin).within("spin")?;
+        point(object.velocity).within("velocity")?;
+        each(object.form.operands(), |operand| self.object(operand)).within("of")
+    }
+
+    fn form(&self, form: &Form) -> Checked {
+        match *form {
+            Form::Sphere { center, radius } => {
+                point(center).within("center")?;
+                positive(radius).within("radius")
+            }
+            Form::Box { min, max } => {
+                point(min).within("min")?;
+                point(max).within("max")?;
+                let thick = |axis: usize| max[axis] - min[axis] >= SMALLEST;
+                each(0..3, |axis| require(thick(axis), "must be greater than in `min`"))
+                    .within("max")
+            }
+            Form::Cylinder { from, to, radius } => {
+                ends(from, to)?;
+                positive(radius).within("radius")
+            }
+            Form::Cone { from, to, radii } => {
+                ends(from, to)?;
+                each(radii, not_negative).within("radii")?;
+                require(radii[0].max(radii[1]) >= SMALLEST, "only one may be 0").within("radii")
+            }
+            Form::Torus { center, axis, radii } => {
+                point(center).within("center")?;
+                direction(axis).within("axis")?;
+                each(radii, positive).within("radii")
+            }
+            Form::HalfSpace { point: on, normal } | Form::Plane { point: on, normal } => {
+                point(on).within("point")?;
+                direction(normal).within("normal")
+            }
+            Form::Triangle { vertices } => each(vertices, point).within("vertices"),
+            Form::Mesh { ref file, crease_angle, .. } => {
+                named(file)?;
+                if_given(crease_angle, |angle| in_range(angle, 0.0..=180.0)).within("crease_angle")
+            }
+            Form::Particles { ref file, radius, ref color_by, color_range, .. } => {
+                named(file)?;
+                if_given(radius, positive).within("radius")?;
+                if_given(color_range, |[low, high]| {
+                    each([low, high], number)?;
+                    require(low != high, "its ends must differ")?;
+                    require(color_by.is_some(), "has no meaning without `color_by`")
+                })
+                .within("color_range")
+            }
+            Form::Model { ref file, .. } => named(file),
+            Form::Instance { ref shape } => {
+                defined("shape", shape, &self.scene.shapes).within("shape")
+            }
+            Form::Union { .. } => Ok(()),
+            Form::Intersection { ref of } | Form::Difference { ref of } => {
+                require(!of.is_empty(), "needs at least one operand").within("of")
+            }
+            Form::Custom { ref kind, .. } => if_given(self.registered, |registered| {
+                known_name("object type", kind, &Form::KINDS, registered).within("type")
+            }),
+        }
+    }
+}
+
+fn scale(scale: Scale) -> Checked {
+    let factor = |factor: f64| {
+        number(factor)?;
+        require(factor.abs() >= SMALLEST, "must not be 0")
+    };
+    match scale {
+        Scale::Uniform(all) => factor(all),
+        Scale::Axes(factors) => each(factors, factor),
+    }
+}
+
+fn ends(from: [f64; 3], to: [f64; 3]) -> Checked {
+    point(from).within("from")?;
+    point(to).within("to")?;
+    require(apart(from, to), "must differ from `from`").within("to")
+}
+
+fn named(file: &Path) -> Checked {
+    require(!file.as_os_str().is_empty(), "must name a file").within("file")
+}
+
+fn defined<T>(kind: &str, name: &str, definitions: &BTreeMap<String, T>) -> Checked {
+    if definitions.contains_key(name) {
+        return Ok(());
+    }
+    Err(Problem::unknown(kind, name, definitions.keys().map(String::as_str)))
+}
