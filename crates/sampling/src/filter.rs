@@ -34,10 +34,28 @@ impl Filter {
         ("bspline", Self::BSpline),
         ("gaussian", Self::Gaussian),
     ];
+
+    /// How many pixels from the centre a sample may lie.
+    pub fn radius(self) -> f32 {
+        match self {
+            Self::Box => 0.5,
+            Self::Tent => 1.0,
+            Self::BSpline | Self::Gaussian => 2.0,
+        }
+    }
 }
 
 impl ShutterCurve {
     /// Every curve, with its name in a scene file.
     pub const NAMED: [(&str, Self); 3] =
         [("box", Self::Box), ("tent", Self::Tent), ("bspline", Self::BSpline)];
+
+    /// The filter of the same shape.
+    pub(crate) fn shape(self) -> Filter {
+        match self {
+            Self::Box => Filter::Box,
+            Self::Tent => Filter::Tent,
+            Self::BSpline => Filter::BSpline,
+        }
+    }
 }

@@ -17,6 +17,8 @@ pub struct Settings {
     pub filter: Filter,
     /// How samples are spread over the shutter interval.
     pub curve: ShutterCurve,
+    /// The render's seed, from which tables of patterns are drawn.
+    pub seed: u64,
     /// Whether the image is encoded as sRGB. Differences and noise are judged after encoding.
     pub srgb: bool,
     /// For `adaptive`: the difference, as a share of the encoded range, that splits a quadrant.
@@ -36,6 +38,7 @@ impl Default for Settings {
             spp: None,
             filter: Filter::default(),
             curve: ShutterCurve::default(),
+            seed: 0,
             srgb: true,
             threshold: 0.05,
             depth: 3,

@@ -57,3 +57,18 @@ pub trait Strategy: Send + Sync {
         pixels: &mut CellPixels,
     ) -> Result<(), Cancelled>;
 }
+
+/// Room for one batch and its answer.
+#[derive(Default)]
+pub(crate) struct Batch {
+    pub samples: [SamplePacket; BATCH],
+    pub colors: [ColorPacket; BATCH],
+}
+
+impl Batch {
+    /// Traces the first `count` packets.
+    #[inline(always)]
+    pub fn trace(&mut self, count: usize, trace: &mut Trace<'_>) -> Result<(), Cancelled> {
+        trace(&self.samples[..count], &mut self.colors[..count])
+    }
+}

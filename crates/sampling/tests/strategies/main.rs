@@ -1,0 +1,6 @@
+//! Every strategy, through the public seam, against integrands with known means.
+
+mod harness;
+mod patterns;
+mod promises;
+mod shared_points;
