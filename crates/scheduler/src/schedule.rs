@@ -64,7 +64,8 @@ impl Schedule<'_> {
     /// Fills `sink`, using every thread of the current rayon pool, and returns each one's state.
     ///
     /// `render` must set all the pixels of its cell that lie in the image, to values that do not
-    /// depend on the state's history.
+    /// depend on the state's history. It may give up once the render is cancelled: the cell in
+    /// progress is then thrown away.
     ///
     /// # Panics
     /// If a worker does, once the others have stopped.
@@ -109,7 +110,7 @@ impl Schedule<'_> {
     }
 
     /// Renders a tile cell by cell, and delivers it in runs. Even when cancelled it delivers every
-    /// cell that it has rendered.
+    /// cell that it finished before then.
     fn render_tile(
         &self,
         tile: Rect,
@@ -127,12 +128,17 @@ impl Schedule<'_> {
                 let (first, began) = (next, Instant::now());
                 for (column, pixels) in (first..columns.end).zip(&mut run.cells) {
                     render(Cell::at(column, row), pixels);
+                    if self.cancel.is_cancelled() {
+                        break;
+                    }
                     next += 1;
-                    if self.cancel.is_cancelled() || began.elapsed() > LONGEST_HOLD {
+                    if began.elapsed() > LONGEST_HOLD {
                         break;
                     }
                 }
-                deliver(run.join(tile, first..next, row))?;
+                if next > first {
+                    deliver(run.join(tile, first..next, row))?;
+                }
             }
         }
         Ok(())

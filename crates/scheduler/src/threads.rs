@@ -19,4 +19,4 @@ pub fn thread_pool(threads: Option<NonZeroUsize>) -> Result<ThreadPool, ThreadPo
 }
 
 /// Deeply nested solids and reflections recurse with whole packets on the stack.
-const STACK_BYTES: usize = 16 << 20;
+const STACK_BYTES: usize = 64 << 20;
