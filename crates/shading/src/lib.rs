@@ -1,1 +1,66 @@
-//! Lights, materials and lighting models for raytile.
+//! Lighting: the colour of what each ray hit.
+//!
+//! A [`Lighting`] model takes a [`Batch`] of samples, rays and hits, and casts whatever further
+//! rays it needs through a [`Tracer`]. The built-in models are [`Ambient`], [`Brightest`],
+//! [`Diffuse`] and [`Whitted`]; each is made from an [`Environment`].
+
+mod background;
+mod direct;
+mod environment;
+mod lamp;
+mod light;
+mod material;
+mod matte;
+mod occlusion;
+mod scratch;
+mod warp;
+mod whitted;
+
+use std::fmt::Debug;
+
+pub use background::Background;
+pub use environment::Environment;
+pub use light::{Light, Source};
+pub use material::Material;
+pub use matte::{Ambient, Brightest, Diffuse};
+use raytile_math::{ColorPacket, HitPacket, LaneMask, RayPacket, SamplePacket, SimdLevel};
+pub use scratch::Scratch;
+pub use whitted::Whitted;
+
+/// The seam for new lighting models.
+pub trait Lighting: Debug + Send + Sync {
+    /// Writes a packet of colours for each packet of the batch. Lanes that are not live get any
+    /// finite colour.
+    ///
+    /// A ray that hit nothing gets the environment's [`Background`]: where that is
+    /// [uniform](Background::uniform), the renderer may fill it in without asking.
+    fn shade(
+        &self,
+        batch: Batch<'_>,
+        tracer: &mut dyn Tracer,
+        scratch: &mut Scratch,
+        colors: &mut [ColorPacket],
+    );
+}
+
+/// Samples, their rays and what those hit. The slices have one length.
+#[derive(Clone, Copy, Debug)]
+pub struct Batch<'a> {
+    /// The instruction set to shade with.
+    pub level: SimdLevel,
+    /// The source of stratified numbers, from [`SamplePacket::LIGHTING`] on.
+    pub samples: &'a [SamplePacket],
+    /// The rays, in render space.
+    pub rays: &'a [RayPacket],
+    /// Where they first meet a surface.
+    pub hits: &'a [HitPacket],
+}
+
+/// What a lighting model may ask of the scene. Batches of similar rays are the fastest.
+pub trait Tracer {
+    /// Writes where each packet's rays first meet a surface.
+    fn closest(&mut self, rays: &[RayPacket], hits: &mut [HitPacket]);
+
+    /// Writes which live lanes of each packet meet any surface.
+    fn occluded(&mut self, rays: &[RayPacket], blocked: &mut [LaneMask]);
+}

@@ -1,0 +1,83 @@
+//! Light that comes straight from a lamp.
+
+use raytile_math::{LaneMask, Lanes, Lanes3, Wide3, simd::*};
+
+use crate::{
+    Batch,
+    lamp::{Incidence, Lamp},
+    scratch::Probes,
+};
+
+/// How the surfaces of a batch answer a lamp.
+pub(crate) trait Response {
+    /// The lanes of a packet that light may change.
+    #[inline(always)]
+    fn lanes(&self, batch: &Batch<'_>, packet: usize) -> LaneMask {
+        batch.hits[packet].found
+    }
+
+    /// The light sent along the rays if the lamp is visible, and the lanes in which it is worth a
+    /// shadow ray. `cosine` is n·l.
+    fn answer<S: Simd>(
+        &self,
+        batch: &Batch<'_>,
+        packet: usize,
+        lamp: &Lamp,
+        incidence: &Incidence<S>,
+        cosine: f32x16<S>,
+    ) -> (Wide3<S>, LaneMask);
+}
+
+/// Fills `probes` with a shadow ray for each hit that faces the lamp.
+#[inline(always)]
+pub(crate) fn probe_lamp<S: Simd>(
+    simd: S,
+    batch: &Batch<'_>,
+    response: &impl Response,
+    lamp: &Lamp,
+    pair: u32,
+    probes: &mut Probes,
+) {
+    probes.reset(batch.hits.len());
+    for (packet, hit) in batch.hits.iter().enumerate() {
+        let lanes = response.lanes(batch, packet);
+        if lanes.is_empty() {
+            continue;
+        }
+        let incidence = lamp.seen_from(simd, hit.lit_position.load(simd));
+        let cosine = hit.shading_normal.load(simd).dot(incidence.toward);
+        let facing = lanes & LaneMask::of(cosine.simd_gt(0.0));
+        if facing.is_empty() {
+            continue;
+        }
+        let (answer, worthwhile) = response.answer(batch, packet, lamp, &incidence, cosine);
+        if (facing & worthwhile).is_empty() {
+            continue;
+        }
+        let (ray, light) = probes.push(packet);
+        *light = answer.into();
+        let (direction, length) = lamp.shadow_ray(simd, &incidence, &batch.samples[packet], pair);
+        ray.origin = hit.lit_position;
+        ray.direction = direction.into();
+        ray.near = Lanes::splat(0.0);
+        ray.far = length.into();
+        ray.time = batch.rays[packet].time;
+        ray.live = facing & worthwhile;
+    }
+}
+
+/// Adds `light` to some lanes of `sum`.
+#[inline(always)]
+pub(crate) fn add_light<S: Simd>(simd: S, sum: &mut Lanes3, lanes: LaneMask, light: Wide3<S>) {
+    *sum = (sum.load(simd) + masked(simd, lanes, light)).into();
+}
+
+/// `light` in some lanes and black in the rest.
+#[inline(always)]
+pub(crate) fn masked<S: Simd>(simd: S, lanes: LaneMask, light: Wide3<S>) -> Wide3<S> {
+    if lanes == LaneMask::ALL {
+        light
+    } else {
+        Wide3::select(lanes.load(simd), light, Wide3::splat(simd, [0.0; 3]))
+    }
+}

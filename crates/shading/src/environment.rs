@@ -1,0 +1,38 @@
+//! Everything that a lighting model is made from.
+
+use raytile_math::Frame;
+
+use crate::{Background, Light, Material};
+
+/// A scene's lights, materials and surroundings, in scene units.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Environment {
+    /// The map to render space.
+    pub frame: Frame,
+    /// What rays that hit nothing see.
+    pub background: Background,
+    /// The lights.
+    pub lights: Vec<Light>,
+    /// The light that reaches a surface from all around.
+    pub ambient: f32,
+    /// Surfaces nearer than this block ambient light. Zero turns that off.
+    pub occlusion_distance: f64,
+    /// The materials that hits refer to. The first is the plain one.
+    pub materials: Vec<Material>,
+    /// How many times a ray may be reflected or refracted.
+    pub depth: u32,
+}
+
+impl Default for Environment {
+    fn default() -> Self {
+        Self {
+            frame: Frame::IDENTITY,
+            background: Background::Color([0.0; 3]),
+            lights: Vec::new(),
+            ambient: 0.1,
+            occlusion_distance: 0.0,
+            materials: vec![Material::PLAIN],
+            depth: 12,
+        }
+    }
+}

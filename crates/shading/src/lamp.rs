@@ -1,0 +1,136 @@
+//! Lights in render space, and the rays that go to them.
+
+use raytile_math::{Frame, Rgb, SamplePacket, Vector, Wide3, exp2, log2, simd::*};
+
+use crate::{Light, Source, warp::around};
+
+/// A [`Light`] made ready for rendering.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lamp {
+    /// The colours, with the intensity.
+    pub color: Rgb,
+    pub specular: Rgb,
+    place: Place,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Place {
+    Near { center: [f32; 3], radius: f32, falloff: Falloff },
+    Far { toward: [f32; 3], angular_radius: [f32; 2] },
+}
+
+/// The power of distance that divides light. The usual ones need no logarithm.
+#[derive(Clone, Copy, Debug)]
+struct Falloff {
+    power: f32,
+    /// Render units for each scene unit.
+    scale: f32,
+}
+
+/// How the middle of a lamp looks from sixteen points.
+#[derive(Clone, Copy)]
+pub(crate) struct Incidence<S: Simd> {
+    /// The unit direction to it.
+    pub toward: Wide3<S>,
+    pub distance: f32x16<S>,
+    /// What falloff leaves of the light.
+    pub attenuation: f32x16<S>,
+    /// The sine of the lamp's angular radius.
+    pub size: f32x16<S>,
+}
+
+impl Lamp {
+    pub(crate) fn new(light: &Light, frame: &Frame) -> Self {
+        let narrow = |vector: Vector| vector.cast::<f32>().into();
+        let place = match light.source {
+            Source::Point { position, falloff, radius } => Place::Near {
+                center: narrow(frame.point(position)),
+                radius: (radius * frame.scale) as f32,
+                falloff: Falloff { power: falloff as f32, scale: frame.scale as f32 },
+            },
+            Source::Directional { direction, angle } => {
+                let (sine, cosine) = libm::sincos((angle.min(180.0) / 2.0).to_radians());
+                Place::Far {
+                    toward: narrow(-direction.normalize()),
+                    angular_radius: [sine as f32, cosine as f32],
+                }
+            }
+        };
+        let bright = |color: Rgb| color.map(|channel| channel * light.intensity);
+        Self { color: bright(light.color), specular: bright(light.specular), place }
+    }
+
+    #[inline(always)]
+    pub(crate) fn seen_from<S: Simd>(&self, simd: S, point: Wide3<S>) -> Incidence<S> {
+        match self.place {
+            Place::Near { center, radius, falloff } => {
+                let offset = Wide3::splat(simd, center) - point;
+                let distance = offset.length();
+                let nearness = distance.recip();
+                Incidence {
+                    toward: offset * nearness,
+                    distance,
+                    attenuation: falloff.attenuation(nearness),
+                    size: (nearness * radius).min(1.0),
+                }
+            }
+            Place::Far { toward, angular_radius: [sine, _] } => Incidence {
+                toward: Wide3::splat(simd, toward),
+                distance: f32x16::splat(simd, f32::INFINITY),
+                attenuation: f32x16::splat(simd, 1.0),
+                size: f32x16::splat(simd, sine),
+            },
+        }
+    }
+
+    /// The direction and length of shadow rays. For a lamp with a size they spread evenly over the
+    /// cone that it fills, by the samples' numbered `pair`.
+    #[inline(always)]
+    pub(crate) fn shadow_ray<S: Simd>(
+        &self,
+        simd: S,
+        incidence: &Incidence<S>,
+        samples: &SamplePacket,
+        pair: u32,
+    ) -> (Wide3<S>, f32x16<S>) {
+        /// Rays stop at a ball this much larger, so that a bulb of the lamp's size casts no shadow.
+        const HALO: f32 = 1.0 + 1.0 / 256.0;
+
+        let Incidence { toward, distance, size, .. } = *incidence;
+        let rim_cosine = match self.place {
+            Place::Near { radius: 0.0, .. } | Place::Far { angular_radius: [0.0, _], .. } => {
+                return (toward, distance);
+            }
+            Place::Near { .. } => (-size).mul_add(size, 1.0).sqrt(),
+            Place::Far { angular_radius: [_, cosine], .. } => f32x16::splat(simd, cosine),
+        };
+        let [area, turns] = samples.pair(simd, pair);
+        // 1 - cos, in a form that stays precise in a narrow cone.
+        let drop = area * size * size / (rim_cosine + 1.0);
+        let (sine, cosine) = ((drop * (-drop + 2.0)).sqrt(), -drop + 1.0);
+        let length = match self.place {
+            Place::Near { radius, .. } => {
+                let miss = distance * sine;
+                let half_chord = (-miss).mul_add(miss, (radius * HALO) * (radius * HALO)).sqrt();
+                distance.mul_sub(cosine, half_chord).max(0.0)
+            }
+            Place::Far { .. } => distance,
+        };
+        (around(toward, [sine, cosine], turns), length)
+    }
+}
+
+impl Falloff {
+    /// `nearness` is one over the distance in render units.
+    #[inline(always)]
+    fn attenuation<S: Simd>(self, nearness: f32x16<S>) -> f32x16<S> {
+        let nearness = nearness * self.scale;
+        match self.power {
+            0.0 => f32x16::splat(nearness.token(), 1.0),
+            0.5 => nearness.sqrt(),
+            1.0 => nearness,
+            2.0 => nearness * nearness,
+            power => exp2(log2(nearness) * power),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! How surfaces answer light, beyond their colour.
+
+use raytile_math::Rgb;
+
+/// What the `whitted` model makes of a surface. The surface's colour comes with each hit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Material {
+    /// The brightness at the middle of a highlight, for a light of one.
+    pub specular: f32,
+    /// From 0, polished, to 1. Widens highlights, and blurs reflections and refraction.
+    pub roughness: f32,
+    /// From 0 to 1: how far the surface is a metal, which mirrors in its own colour.
+    pub metallic: f32,
+    /// From 0 to 1: the share of light mirrored head-on. It rises toward grazing angles.
+    pub reflectance: f32,
+    /// Whether light passes through.
+    pub glass: bool,
+    /// The index of refraction of glass.
+    pub ior: f32,
+    /// Light that travels a distance d through glass is multiplied by exp(-absorption × d).
+    pub absorption: Rgb,
+    /// The colour of this glass on a face that a cutter of another material left.
+    pub tint: Rgb,
+    /// Light that the surface gives off. It is seen, but lights nothing.
+    pub emission: Rgb,
+}
+
+impl Material {
+    /// A plain colour: matte, opaque and dark without light.
+    pub const PLAIN: Self = Self {
+        specular: 0.0,
+        roughness: 0.0,
+        metallic: 0.0,
+        reflectance: 0.0,
+        glass: false,
+        ior: 1.5,
+        absorption: [0.0; 3],
+        tint: [1.0; 3],
+        emission: [0.0; 3],
+    };
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self::PLAIN
+    }
+}

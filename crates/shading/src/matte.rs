@@ -1,0 +1,236 @@
+//! The models that take every surface as a plain colour.
+
+use raytile_math::{ColorPacket, LaneMask, Lanes, SamplePacket, Wide3, dispatch, simd::*};
+
+use crate::{
+    Background, Batch, Environment, Lighting, Scratch, Tracer,
+    direct::{Response, add_light, masked, probe_lamp},
+    lamp::{Incidence, Lamp},
+    occlusion::aim_occlusion,
+    scratch::Probes,
+};
+
+/// Each surface in its own colour, with no light or shadow.
+#[derive(Clone, Debug)]
+pub struct Ambient {
+    background: Background,
+}
+
+/// The colour times the largest of `ambient` and each visible light's n·l.
+#[derive(Clone, Debug)]
+pub struct Brightest {
+    background: Background,
+    ambient: f32,
+    lamps: Vec<Lamp>,
+}
+
+/// Lambert's law, with shadows and ambient occlusion.
+#[derive(Clone, Debug)]
+pub struct Diffuse {
+    pub(crate) background: Background,
+    pub(crate) ambient: f32,
+    /// The length of occlusion rays, if any are needed.
+    pub(crate) reach: Option<f32>,
+    pub(crate) lamps: Vec<Lamp>,
+}
+
+/// The samples' pair of dimensions for occlusion rays.
+pub(crate) const OCCLUSION_PAIR: u32 = SamplePacket::LIGHTING;
+/// The pair for the first lamp; the others follow.
+pub(crate) const LAMP_PAIRS: u32 = OCCLUSION_PAIR + 1;
+
+impl Ambient {
+    /// The model for an environment, of which it uses the background alone.
+    pub fn new(environment: &Environment) -> Self {
+        Self { background: environment.background }
+    }
+}
+
+impl Brightest {
+    /// The model for an environment.
+    pub fn new(environment: &Environment) -> Self {
+        let Diffuse { background, ambient, lamps, .. } = Diffuse::new(environment);
+        Self { background, ambient, lamps }
+    }
+}
+
+impl Diffuse {
+    /// The model for an environment.
+    pub fn new(environment: &Environment) -> Self {
+        let Environment { frame, background, ambient, occlusion_distance, .. } = *environment;
+        let occludes = occlusion_distance > 0.0 && ambient != 0.0;
+        Self {
+            background,
+            ambient,
+            reach: occludes.then_some((occlusion_distance * frame.scale) as f32),
+            lamps: environment.lights.iter().map(|light| Lamp::new(light, &frame)).collect(),
+        }
+    }
+}
+
+impl Lighting for Ambient {
+    fn shade(
+        &self,
+        batch: Batch<'_>,
+        _: &mut dyn Tracer,
+        _: &mut Scratch,
+        colors: &mut [ColorPacket],
+    ) {
+        dispatch!(batch.level, simd => fill(simd, &batch, &self.background, 1.0, colors));
+    }
+}
+
+impl Lighting for Brightest {
+    fn shade(
+        &self,
+        batch: Batch<'_>,
+        tracer: &mut dyn Tracer,
+        Scratch { probes, .. }: &mut Scratch,
+        colors: &mut [ColorPacket],
+    ) {
+        dispatch!(batch.level, simd => {
+            fill(simd, &batch, &self.background, self.ambient, colors);
+            for (lamp, pair) in self.lamps.iter().zip(LAMP_PAIRS..) {
+                probe_lamp(simd, &batch, &Cosine, lamp, pair, probes);
+                probes.cast(tracer);
+                for (packet, lanes, light) in probes.arrivals() {
+                    let old = colors[packet].rgb.load(simd);
+                    let new = masked(simd, lanes, light.load(simd));
+                    let (x, y, z) = (old.x.max(new.x), old.y.max(new.y), old.z.max(new.z));
+                    colors[packet].rgb = Wide3 { x, y, z }.into();
+                }
+            }
+        });
+    }
+}
+
+impl Lighting for Diffuse {
+    fn shade(
+        &self,
+        batch: Batch<'_>,
+        tracer: &mut dyn Tracer,
+        Scratch { probes, .. }: &mut Scratch,
+        colors: &mut [ColorPacket],
+    ) {
+        dispatch!(batch.level, simd => {
+            let sure_ambient = if self.reach.is_some() { 0.0 } else { self.ambient };
+            fill(simd, &batch, &self.background, sure_ambient, colors);
+            if let Some(reach) = self.reach {
+                self.probe_ambient(simd, &batch, reach, probes);
+                gather(simd, probes, tracer, colors);
+            }
+            for (lamp, pair) in self.lamps.iter().zip(LAMP_PAIRS..) {
+                probe_lamp(simd, &batch, &Lambert, lamp, pair, probes);
+                gather(simd, probes, tracer, colors);
+            }
+        });
+    }
+}
+
+impl Diffuse {
+    #[inline(always)]
+    fn probe_ambient<S: Simd>(&self, simd: S, batch: &Batch<'_>, reach: f32, probes: &mut Probes) {
+        probes.reset(batch.hits.len());
+        for (packet, hit) in batch.hits.iter().enumerate().filter(|(_, hit)| hit.found.any()) {
+            let (ray, light) = probes.push(packet);
+            aim_occlusion(simd, hit, batch.samples[packet].pair(simd, OCCLUSION_PAIR), reach, ray);
+            ray.time = batch.rays[packet].time;
+            ray.live = hit.found;
+            *light = (hit.color.load(simd) * self.ambient).into();
+        }
+    }
+}
+
+/// Starts each colour: `brightness` times the surface's colour, or else the background.
+#[inline(always)]
+fn fill<S: Simd>(
+    simd: S,
+    batch: &Batch<'_>,
+    background: &Background,
+    brightness: f32,
+    colors: &mut [ColorPacket],
+) {
+    for ((ray, hit), color) in batch.rays.iter().zip(batch.hits).zip(colors) {
+        *color = match hit.found {
+            LaneMask::NONE => ColorPacket {
+                rgb: background.color(simd, ray).into(),
+                alpha: Lanes::splat(background.alpha()),
+            },
+            LaneMask::ALL => ColorPacket {
+                rgb: (hit.color.load(simd) * brightness).into(),
+                alpha: Lanes::splat(1.0),
+            },
+            some => {
+                let (found, surface) = (some.load(simd), hit.color.load(simd) * brightness);
+                let alpha = [f32x16::splat(simd, 1.0), f32x16::splat(simd, background.alpha())];
+                ColorPacket {
+                    rgb: Wide3::select(found, surface, background.color(simd, ray)).into(),
+                    alpha: found.select(alpha[0], alpha[1]).into(),
+                }
+            }
+        };
+    }
+}
+
+/// Casts the probes, and adds the light that gets through.
+#[inline(always)]
+fn gather<S: Simd>(
+    simd: S,
+    probes: &mut Probes,
+    tracer: &mut dyn Tracer,
+    colors: &mut [ColorPacket],
+) {
+    probes.cast(tracer);
+    for (packet, lanes, light) in probes.arrivals() {
+        add_light(simd, &mut colors[packet].rgb, lanes, light.load(simd));
+    }
+}
+
+/// The surface's colour times n·l.
+struct Cosine;
+
+/// As [`Cosine`], times the light that arrives.
+struct Lambert;
+
+impl Response for Cosine {
+    #[inline(always)]
+    fn answer<S: Simd>(
+        &self,
+        batch: &Batch<'_>,
+        packet: usize,
+        _: &Lamp,
+        _: &Incidence<S>,
+        cosine: f32x16<S>,
+    ) -> (Wide3<S>, LaneMask) {
+        (batch.hits[packet].color.load(cosine.token()) * cosine, LaneMask::ALL)
+    }
+}
+
+impl Response for Lambert {
+    #[inline(always)]
+    fn answer<S: Simd>(
+        &self,
+        batch: &Batch<'_>,
+        packet: usize,
+        lamp: &Lamp,
+        incidence: &Incidence<S>,
+        cosine: f32x16<S>,
+    ) -> (Wide3<S>, LaneMask) {
+        (
+            lambert(batch.hits[packet].color.load(cosine.token()), lamp, incidence, cosine),
+            LaneMask::ALL,
+        )
+    }
+}
+
+/// The light that a matte surface of colour `albedo` returns from a visible lamp.
+#[inline(always)]
+pub(crate) fn lambert<S: Simd>(
+    albedo: Wide3<S>,
+    lamp: &Lamp,
+    incidence: &Incidence<S>,
+    cosine: f32x16<S>,
+) -> Wide3<S> {
+    albedo.component_mul(Wide3::splat(cosine.token(), lamp.color))
+        * (cosine * incidence.attenuation)
+}

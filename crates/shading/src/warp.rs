@@ -1,0 +1,46 @@
+//! Small vector helpers: blends, mirrors, and directions around an axis.
+
+use raytile_math::{Wide3, simd::*, sin_cos_turns};
+
+/// `from` at `share` 0, `to` at 1.
+#[inline(always)]
+pub(crate) fn lerp<S: Simd>(from: Wide3<S>, to: Wide3<S>, share: f32x16<S>) -> Wide3<S> {
+    (to - from).mul_add(share, from)
+}
+
+/// The same value in all three components.
+#[inline(always)]
+pub(crate) fn grey<S: Simd>(value: f32x16<S>) -> Wide3<S> {
+    Wide3 { x: value, y: value, z: value }
+}
+
+/// `direction`, mirrored in the surface if it points below it.
+#[inline(always)]
+pub(crate) fn keep_above<S: Simd>(direction: Wide3<S>, normal: Wide3<S>) -> Wide3<S> {
+    normal.mul_add(direction.dot(normal).min(0.0) * -2.0, direction)
+}
+
+/// Two unit vectors square to `axis` and each other: Duff et al., "Building an Orthonormal Basis,
+/// Revisited" (2017).
+#[inline(always)]
+pub(crate) fn tangents<S: Simd>(axis: Wide3<S>) -> [Wide3<S>; 2] {
+    let Wide3 { x, y, z } = axis;
+    let sign = f32x16::splat(x.token(), 1.0).copysign(z);
+    let scale = -(sign + z).recip();
+    let mixed = x * y * scale;
+    [
+        Wide3 { x: (sign * x * x).mul_add(scale, 1.0), y: sign * mixed, z: -sign * x },
+        Wide3 { x: mixed, y: (y * y).mul_add(scale, sign), z: -y },
+    ]
+}
+
+/// The unit vector at an angle of this sine and cosine from `axis`, so many turns around it.
+#[inline(always)]
+pub(crate) fn around<S: Simd>(
+    axis: Wide3<S>,
+    [sine, cosine]: [f32x16<S>; 2],
+    turns: f32x16<S>,
+) -> Wide3<S> {
+    let ([first, second], (across, along)) = (tangents(axis), sin_cos_turns(turns));
+    first.mul_add(sine * along, second.mul_add(sine * across, axis * cosine))
+}
