@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use raytile_math::{CELL, Rect, Rgba};
 use raytile_scheduler::{Blocks, Sink, SinkError, Tile};
 
-use crate::Encoding;
+use crate::{Depth, Encoding, PixelFormat};
 
 /// Premultiplied linear pixels in memory, 16 bytes each. It can be read while it is rendered.
 #[derive(Debug)]
@@ -36,8 +36,11 @@ impl Image {
     }
 
     /// Four bytes a pixel with straight alpha, as in a PNG file or on a canvas.
-    pub fn to_rgba8(&self, _encoding: Encoding) -> Vec<u8> {
-        todo!()
+    pub fn to_rgba8(&self, encoding: Encoding) -> Vec<u8> {
+        let pixels = self.pixels();
+        let mut bytes = vec![0; 4 * pixels.len()];
+        PixelFormat { depth: Depth::Eight, encoding, alpha: true }.pack(&pixels, &mut bytes);
+        bytes
     }
 }
 

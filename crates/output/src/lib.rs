@@ -1,15 +1,39 @@
-//! Image writers for raytile.
+//! Image writers for raytile: streamed, atomic, resumable, and split over machines.
 //!
 //! [`Output`] is a [`Sink`](raytile_scheduler::Sink) that streams to a file, and [`Image`] one that
 //! keeps the pixels in memory. Create an `Output` before rendering, pass it to
 //! [`Schedule::run`](raytile_scheduler::Schedule::run), then call [`Output::finish`].
+//!
+//! ```text
+//!        any worker            any worker             one at a time         at the end
+//! tile ── pixel::pack ─▶ block ── format::Codec ─▶ bytes ── append ─▶ draft ── rename ─▶ image
+//!                          │                         │
+//!                          └─ tiles of slow blocks ──┴─ lengths and checksums ─▶ journal
+//! ```
+//!
+//! Every format is written as a header, independent blocks, and an ending computed from the
+//! blocks' lengths and checksums. So one journal can resume them all, and the part file of a shard
+//! is just one more format, which [`Parts`] reads back.
 
+mod draft;
 mod error;
+mod format;
 mod image;
+mod journal;
+mod key;
+mod merge;
+mod metadata;
 mod output;
+mod pending;
+mod pixel;
+mod record;
 mod settings;
 
 pub use error::Error;
 pub use image::Image;
+pub use key::Key;
+pub use merge::Parts;
+pub use metadata::is_finished;
 pub use output::Output;
+pub use pixel::PixelFormat;
 pub use settings::{Depth, Encoding, MAX_SIDE, Settings};

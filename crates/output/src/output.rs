@@ -1,32 +1,279 @@
 //! An image file in the making.
 
-use std::path::Path;
+use std::{
+    cell::RefCell,
+    fs::File,
+    io::{self, BufWriter, Seek, SeekFrom, Write},
+    path::{Path, PathBuf},
+    sync::Mutex,
+    time::{Duration, Instant},
+};
 
-use raytile_scheduler::{Blocks, Sink, SinkError, Tile};
+use raytile_math::Rect;
+use raytile_scheduler::{Blocks, Resumed, Sink, SinkError, Tile};
 
-use crate::{Error, Settings};
+use crate::{
+    Error, Settings,
+    draft::{Draft, remove_if_present},
+    format::{self, Codec, Entry, Layout},
+    journal::{self, Journal, Recovered},
+    pending::{self, Block, Pending, lock},
+    record,
+};
 
-/// An image file in the making. Dropping it leaves any old file whole.
-pub struct Output;
+/// An image that took this long is forced to the disk before its saved state is deleted. For a
+/// quicker one, that would cost more than rendering it again after a power cut.
+const WORTH_SYNCING: Duration = Duration::from_secs(10);
+
+thread_local! {
+    /// Where a worker packs a tile, outside any lock.
+    static PACKED: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+}
+
+/// An image file in the making.
+///
+/// Until [`finish`](Self::finish) succeeds, any old file stays whole. If the settings have a key,
+/// progress is saved as the render runs, and a later `Output` with the same key goes on from there.
+pub struct Output {
+    path: PathBuf,
+    codec: Box<dyn Codec>,
+    layout: Layout,
+    pending: Pending,
+    written: Mutex<Written>,
+    saver: Option<Mutex<Saver>>,
+    save_interval: Duration,
+    resumed: Resumed,
+    notices: Vec<String>,
+    began: Instant,
+    /// Last, so that the lock outlives every buffer that is flushed on drop.
+    draft: Draft,
+}
+
+struct Written {
+    file: BufWriter<File>,
+    entries: Vec<Entry>,
+}
+
+struct Saver {
+    journal: Journal,
+    last_save: Instant,
+}
 
 impl Output {
-    /// Begins the file, in the format that its extension names. Fails now if it cannot be written.
-    pub fn create(_path: &Path, _settings: &Settings) -> Result<Self, Error> {
-        todo!()
+    /// Begins the file, in the format that its extension names, or resumes it. Fails now if it
+    /// cannot be written, or if another render is writing it.
+    pub fn create(path: &Path, settings: &Settings) -> Result<Self, Error> {
+        let (codec, layout) = format::choose(path, settings)?;
+        let draft = Draft::open(path)?;
+        Self::begin(path, settings, codec, layout, draft).map_err(Error::writing(path))
+    }
+
+    fn begin(
+        path: &Path,
+        settings: &Settings,
+        codec: Box<dyn Codec>,
+        layout: Layout,
+        draft: Draft,
+    ) -> io::Result<Self> {
+        let header = codec.header(&layout);
+        let mut notices = substitutions(settings, &layout);
+        let storage = format!("{:?} {:?} {}", layout.blocks, layout.pixel, header.len());
+        let mut journal = Journal::new(settings.file_key().with("the file's header", storage));
+        let recovered = match settings.key {
+            Some(_) => journal.recover(&draft, &layout, header.len() as u64)?,
+            None => Ok(Recovered::default()),
+        };
+        let Recovered { entries, tiles } = recovered.unwrap_or_else(|reason| {
+            notices.push(format!("starting afresh, not resuming the unfinished render: {reason}"));
+            Recovered::default()
+        });
+        if !journal.exists() {
+            remove_if_present(&draft.journal_path)?;
+        }
+
+        let mut file = draft.file.try_clone()?;
+        file.rewind()?;
+        file.write_all(&header)?;
+        let kept: u64 = entries.iter().map(|entry| u64::from(entry.length)).sum();
+        let end = file.seek(SeekFrom::Current(kept as i64))?;
+        file.set_len(end)?;
+
+        let began = Instant::now();
+        let mut output = Self {
+            path: path.to_owned(),
+            codec,
+            layout,
+            pending: Pending::default(),
+            resumed: Resumed { blocks: entries.len() as u64, tiles: Vec::new() },
+            written: Mutex::new(Written {
+                file: BufWriter::with_capacity(64 << 10, file),
+                entries,
+            }),
+            saver: settings.key.is_some().then(|| Mutex::new(Saver { journal, last_save: began })),
+            save_interval: settings.save_interval,
+            notices,
+            began,
+            draft,
+        };
+        for (number, tiles) in tiles {
+            for (rect, packed) in tiles {
+                output.paste(number, &mut lock(&output.pending.get(number)), rect, &packed);
+                output.resumed.tiles.push((number, rect));
+            }
+        }
+        Ok(output)
+    }
+
+    /// What the user should be told: why saved work was not resumed, or what the format lacks.
+    pub fn notices(&self) -> &[String] {
+        &self.notices
+    }
+
+    /// The number of pixels that an earlier run finished.
+    pub fn resumed_pixels(&self) -> u64 {
+        self.resumed.pixels(&self.layout.blocks)
     }
 
     /// Completes the file and gives it its name.
-    pub fn finish(self) -> Result<(), Error> {
-        todo!()
+    pub fn finish(mut self) -> Result<(), Error> {
+        if lock(&self.written).entries.len() as u64 != self.layout.blocks.count() {
+            return Err(Error::Incomplete { path: self.path });
+        }
+        self.publish().map_err(Error::writing(&self.path))
+    }
+
+    /// Gives up an unfinished render, and returns whether a later one can resume it. One that was
+    /// too short to have saved anything leaves no files.
+    ///
+    /// Merely dropping an `Output` keeps the same files, less the work since the last save.
+    pub fn suspend(self) -> bool {
+        let Some(saver) = &self.saver else { return false };
+        let journal = &mut lock(saver).journal;
+        if journal.exists() || self.began.elapsed() >= self.save_interval {
+            // Failing loses no more than a kill would, and the caller has its own error to report.
+            _ = self.save(journal, Duration::ZERO);
+        }
+        journal.exists()
+    }
+
+    fn publish(&mut self) -> io::Result<()> {
+        let mut written = lock(&self.written);
+        written.file.flush()?;
+        let Written { file, entries } = &mut *written;
+        self.codec.finish(&self.layout, entries, file.get_mut())?;
+        if self.began.elapsed() >= WORTH_SYNCING || self.resumed != Resumed::default() {
+            self.draft.file.sync_all()?;
+        }
+        self.draft.publish()
+    }
+
+    fn paste(&self, number: u64, block: &mut Block, tile: Rect, packed: &[u8]) {
+        let (rect, pixel) = (self.layout.blocks.rect(number), self.layout.pixel.bytes());
+        block.pixels.resize(rect.area() as usize * pixel, 0);
+        let sources = packed.chunks_exact(tile.width as usize * pixel);
+        for (row, source) in pending::rows(rect, tile, pixel).zip(sources) {
+            block.pixels[row].copy_from_slice(source);
+        }
+    }
+
+    fn save_if_due(&self) -> io::Result<()> {
+        // Nobody waits: if the lock is taken, another worker is seeing to it.
+        if let Some(Ok(mut saver)) = self.saver.as_ref().map(Mutex::try_lock)
+            && saver.last_save.elapsed() >= self.save_interval
+        {
+            // Younger blocks will mostly be written by the next save, at no cost to the journal.
+            self.save(&mut saver.journal, self.save_interval)?;
+            saver.last_save = Instant::now();
+        }
+        Ok(())
+    }
+
+    /// Records the written blocks, and the tiles of blocks that have been open for `age`.
+    fn save(&self, journal: &mut Journal, age: Duration) -> io::Result<()> {
+        let mut records = Vec::new();
+        let mut written = lock(&self.written);
+        // Even if the disk is full, most of these blocks are in the draft.
+        let flushed = written.file.flush();
+        let block_count = written.entries.len();
+        journal::push_blocks(&mut records, &written.entries[journal.blocks..]);
+        drop(written);
+        journal.append(&self.draft, &records)?;
+        journal.blocks = block_count;
+        flushed?;
+
+        for (number, block) in self.pending.older_than(age) {
+            if number >= block_count as u64 {
+                journal.append(&self.draft, &self.take_unsaved(number, &mut lock(&block)))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The records of a block's tiles that the journal lacks.
+    fn take_unsaved(&self, number: u64, block: &mut Block) -> Vec<u8> {
+        let (rect, pixel) = (self.layout.blocks.rect(number), self.layout.pixel.bytes());
+        let mut records = Vec::new();
+        for tile in block.unsaved.drain(..) {
+            let rows = pending::rows(rect, tile, pixel).map(|row| &block.pixels[row]);
+            journal::push_tile(&mut records, number, tile, rows);
+        }
+        records
     }
 }
 
 impl Sink for Output {
     fn blocks(&self) -> Blocks {
-        todo!()
+        self.layout.blocks
     }
 
-    fn put(&self, _block: u64, _tile: Tile<'_>) -> Result<(), SinkError> {
-        todo!()
+    fn resumed(&self) -> Resumed {
+        self.resumed.clone()
     }
+
+    fn put(&self, number: u64, tile: Tile<'_>) -> Result<(), SinkError> {
+        PACKED.with_borrow_mut(|packed| {
+            packed.resize(tile.pixels.len() * self.layout.pixel.bytes(), 0);
+            self.layout.pixel.pack(tile.pixels, packed);
+            let block = self.pending.get(number);
+            let mut block = lock(&block);
+            self.paste(number, &mut block, tile.rect, packed);
+            block.unsaved.push(tile.rect);
+        });
+        Ok(self.save_if_due().map_err(Error::writing(&self.path))?)
+    }
+
+    fn encode(&self, number: u64) -> Result<(), SinkError> {
+        let block = self.pending.get(number);
+        let Block { pixels, stored, entry, .. } = &mut *lock(&block);
+        stored.clear();
+        let note = self.codec.encode(&self.layout, number, pixels, stored);
+        *entry = Entry { length: stored.len() as u32, checksum: record::checksum(stored), note };
+        Ok(())
+    }
+
+    fn write(&self, number: u64) -> Result<(), SinkError> {
+        {
+            let block = self.pending.get(number);
+            let (block, mut written) = (lock(&block), lock(&self.written));
+            written.file.write_all(&block.stored).map_err(Error::writing(&self.path))?;
+            written.entries.push(block.entry);
+        }
+        self.pending.close(number);
+        Ok(())
+    }
+}
+
+/// Where the file will differ from what was asked for.
+fn substitutions(settings: &Settings, layout: &Layout) -> Vec<String> {
+    let (stored, mut notices) = (layout.pixel, Vec::new());
+    if let Some(wanted) = settings.depth
+        && wanted != stored.depth
+        && settings.shard.is_none()
+    {
+        notices.push(format!("the format has no {wanted} samples; writing {} ones", stored.depth));
+    }
+    if settings.alpha && !stored.alpha {
+        notices.push("the format has no transparency; the background will be black".to_owned());
+    }
+    notices
 }

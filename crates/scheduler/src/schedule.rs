@@ -39,7 +39,7 @@ pub enum Stopped {
     /// Its [`CancelToken`] was cancelled.
     #[error("the render was cancelled")]
     Cancelled,
-    /// Its [`Sink`] failed.
+    /// Its [`Sink`] or its source of pixels failed.
     #[error(transparent)]
     Failed(#[from] SinkError),
 }
@@ -75,6 +75,19 @@ impl Schedule<'_> {
         new_state: impl Fn() -> State + Sync,
         render: impl Fn(&mut State, Cell, &mut CellRng, &mut CellPixels) + Sync,
     ) -> Result<Vec<State>, Stopped> {
+        self.try_run(sink, new_state, |state, cell, rng, pixels| {
+            render(state, cell, rng, pixels);
+            Ok(())
+        })
+    }
+
+    /// As [`run`](Self::run), for a source of pixels that can fail.
+    pub fn try_run<State: Send>(
+        &self,
+        sink: &dyn Sink,
+        new_state: impl Fn() -> State + Sync,
+        render: impl Fn(&mut State, Cell, &mut CellRng, &mut CellPixels) -> Result<(), SinkError> + Sync,
+    ) -> Result<Vec<State>, Stopped> {
         let (blocks, resumed) = (sink.blocks(), sink.resumed());
         let crew = Crew::new(Queue::new(blocks, &resumed, rayon::current_num_threads(), self.tile));
         let resumed = resumed.pixels(&blocks);
@@ -97,7 +110,7 @@ impl Schedule<'_> {
                     tile,
                     &mut run,
                     |cell, pixels| {
-                        render(&mut state, cell, &mut cell.rng(self.seed, self.frame), pixels);
+                        render(&mut state, cell, &mut cell.rng(self.seed, self.frame), pixels)
                     },
                     |tile| deliver(block, tile),
                 ),
@@ -115,7 +128,7 @@ impl Schedule<'_> {
         &self,
         tile: Rect,
         run: &mut Run,
-        mut render: impl FnMut(Cell, &mut CellPixels),
+        mut render: impl FnMut(Cell, &mut CellPixels) -> Result<(), SinkError>,
         deliver: impl Fn(Tile<'_>) -> Result<(), SinkError>,
     ) -> Result<(), Stopped> {
         let [columns, rows] = cells_touching(tile);
@@ -127,7 +140,7 @@ impl Schedule<'_> {
                 }
                 let (first, began) = (next, Instant::now());
                 for (column, pixels) in (first..columns.end).zip(&mut run.cells) {
-                    render(Cell::at(column, row), pixels);
+                    render(Cell::at(column, row), pixels)?;
                     if self.cancel.is_cancelled() {
                         break;
                     }

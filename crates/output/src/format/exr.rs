@@ -1,0 +1,117 @@
+//! Tiled OpenEXR with ZIP compression.
+
+use std::{
+    fs::File,
+    io::{self, Seek, SeekFrom, Write},
+};
+
+use super::{Codec, Entry, Layout, TILE_SIDE, deflate, offsets};
+use crate::{Depth, PixelFormat, metadata::SOFTWARE};
+
+/// The magic number, then version 2 with the flag for one tiled part.
+const SIGNATURE: [u32; 2] = [20_000_630, 2 | 0x200];
+const HALF: u32 = 1;
+const FLOAT: u32 = 2;
+const ZIP: u8 = 3;
+const INCREASING_Y: u8 = 0;
+const ONE_LEVEL: u8 = 0;
+
+pub(super) struct Exr;
+
+impl Codec for Exr {
+    /// The attributes, and room for the offset of each tile.
+    fn header(&self, layout: &Layout) -> Vec<u8> {
+        let mut bytes = attributes(layout);
+        bytes.resize(bytes.len() + 8 * layout.blocks.count() as usize, 0);
+        bytes
+    }
+
+    fn encode(&self, layout: &Layout, block: u64, pixels: &[u8], stored: &mut Vec<u8>) -> u32 {
+        let planar = match layout.pixel.depth {
+            Depth::Half => planar::<2>(layout, block, pixels),
+            _ => planar::<4>(layout, block, pixels),
+        };
+        let mut compressed = Vec::new();
+        deflate::zlib(&mut compressed, 1, |_, out| predict(&planar, out));
+        // A reader takes a tile that has not shrunk to be uncompressed.
+        let data = if compressed.len() < planar.len() { compressed } else { planar };
+        let [column, row] = layout.blocks.position(block);
+        stored.extend(words([column, row, 0, 0, data.len() as u32]));
+        stored.extend(data);
+        0
+    }
+
+    fn finish(&self, layout: &Layout, entries: &[Entry], file: &mut File) -> io::Result<()> {
+        let table_start = attributes(layout).len();
+        let offsets = offsets(table_start + 8 * entries.len(), entries);
+        file.seek(SeekFrom::Start(table_start as u64))?;
+        file.write_all(&offsets.flat_map(u64::to_le_bytes).collect::<Vec<u8>>())
+    }
+}
+
+/// Each channel's name and place in a pixel, in the file's alphabetical order.
+fn channels(pixel: PixelFormat) -> impl Iterator<Item = (u8, usize)> {
+    (0..pixel.channels()).rev().map(|index| (b"RGBA"[index], index))
+}
+
+fn words(words: impl IntoIterator<Item = u32>) -> Vec<u8> {
+    words.into_iter().flat_map(u32::to_le_bytes).collect()
+}
+
+fn attributes(layout: &Layout) -> Vec<u8> {
+    let sample_type = if layout.pixel.depth == Depth::Half { HALF } else { FLOAT };
+    let mut channel_list = Vec::new();
+    for (name, _) in channels(layout.pixel) {
+        let (flags, x_sampling, y_sampling) = (0, 1, 1);
+        channel_list.extend([name, 0]);
+        channel_list.extend(words([sample_type, flags, x_sampling, y_sampling]));
+    }
+    channel_list.push(0);
+    let [width, height] = layout.size();
+    let window = words([0, 0, width - 1, height - 1]);
+    let tiles = [words([TILE_SIDE; 2]), vec![ONE_LEVEL]].concat();
+
+    let mut bytes = words(SIGNATURE);
+    for (name, of_type, value) in [
+        ("comments", "string", layout.comment.as_bytes()),
+        ("software", "string", SOFTWARE.as_bytes()),
+        ("channels", "chlist", &channel_list),
+        ("compression", "compression", &[ZIP]),
+        ("dataWindow", "box2i", &window),
+        ("displayWindow", "box2i", &window),
+        ("lineOrder", "lineOrder", &[INCREASING_Y]),
+        ("pixelAspectRatio", "float", &1_f32.to_le_bytes()),
+        ("screenWindowCenter", "v2f", &[0; 8]),
+        ("screenWindowWidth", "float", &1_f32.to_le_bytes()),
+        ("tiles", "tiledesc", &tiles),
+    ] {
+        bytes.extend(format!("{name}\0{of_type}\0").bytes());
+        bytes.extend(words([value.len() as u32]));
+        bytes.extend(value);
+    }
+    bytes.push(0);
+    bytes
+}
+
+/// Each row as one channel after another, little-endian.
+fn planar<const BYTES: usize>(layout: &Layout, block: u64, pixels: &[u8]) -> Vec<u8> {
+    let mut planar: Vec<[u8; BYTES]> = Vec::with_capacity(pixels.len() / BYTES);
+    for row in pixels.chunks_exact(layout.row_bytes(block)) {
+        for (_, index) in channels(layout.pixel) {
+            let row = row.as_chunks::<BYTES>().0.chunks_exact(layout.pixel.channels());
+            planar.extend(row.map(|pixel| std::array::from_fn(|i| pixel[index][BYTES - 1 - i])));
+        }
+    }
+    planar.into_flattened()
+}
+
+/// The even bytes and then the odd ones, each less the one before, plus 128.
+fn predict(bytes: &[u8], out: &mut Vec<u8>) {
+    let difference = |byte: u8, before: u8| byte.wrapping_sub(before).wrapping_add(128);
+    let pairs = bytes.as_chunks::<2>().0;
+    for (half, before) in [(0, 128), (1, pairs[pairs.len() - 1][0])] {
+        out.push(difference(pairs[0][half], before));
+        let neighbours = pairs[1..].iter().zip(pairs);
+        out.extend(neighbours.map(|(pair, before)| difference(pair[half], before[half])));
+    }
+}

@@ -1,0 +1,150 @@
+//! The part file of one shard: its blocks as compressed linear floats, in any order of reading.
+//!
+//! ```text
+//! "raytile part\n", version │ header (a record of JSON) │ blocks │ index │ offset of the index
+//! ```
+//!
+//! The index gives each block's offset, length and checksum. Numbers are big-endian.
+
+use std::{
+    fs::File,
+    io::{self, BufWriter, Read, Seek, SeekFrom, Write},
+    path::Path,
+};
+
+use raytile_math::{Rect, Rgba};
+use raytile_scheduler::{Blocks, Shard};
+use serde::{Deserialize, Serialize};
+use zlib_rs::{InflateConfig, ReturnCode, decompress_slice};
+
+use super::{Codec, Entry, Layout, deflate, offsets, predictor};
+use crate::{Depth, Encoding, Error, Key, MAX_SIDE, PixelFormat, Settings, record};
+
+const MAGIC: [u8; 13] = *b"raytile part\n";
+const VERSION: u32 = 1;
+const INDEX_ENTRY_BYTES: u64 = 16;
+
+/// Small, so that even a small image has many blocks to deal out, and one cell high, so that
+/// merging needs no more rows in memory than rendering does.
+const BLOCK_SIZE: [u32; 2] = [64, 16];
+
+pub(super) const PIXEL: PixelFormat =
+    PixelFormat { depth: Depth::Float, encoding: Encoding::Linear, alpha: true };
+
+pub(crate) fn blocks(region: Rect, shard: Shard) -> Blocks {
+    Blocks::on_cells(region, BLOCK_SIZE).shard(shard)
+}
+
+/// The settings of the image that the part belongs to.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Header {
+    /// Only for people, and for recognising a finished part.
+    comment: String,
+    shard: [u32; 2],
+    region: [u32; 4],
+    encoding: Encoding,
+    depth: Option<Depth>,
+    alpha: bool,
+    description: String,
+    key: Option<Key>,
+}
+
+impl Header {
+    pub fn new(shard: Shard, settings: &Settings) -> Self {
+        let Settings { region, encoding, depth, alpha, description, key, .. } = settings.clone();
+        let comment = crate::metadata::comment(settings);
+        let region = [region.x, region.y, region.width, region.height];
+        let shard = [shard.number(), shard.count()];
+        Self { comment, shard, region, encoding, depth, alpha, description, key }
+    }
+
+    fn parse(json: &[u8]) -> Option<(Shard, Settings)> {
+        let Self { shard, region, encoding, depth, alpha, description, key, .. } =
+            serde_json::from_slice(json).ok()?;
+        let [x, y, width, height] = region;
+        let fits = |start: u32, length| length > 0 && start.saturating_add(length) <= MAX_SIDE;
+        let usual = Settings::new(Rect { x, y, width, height });
+        let settings = Settings { encoding, depth, alpha, description, key, ..usual };
+        (fits(x, width) && fits(y, height)).then_some((Shard::new(shard[0], shard[1])?, settings))
+    }
+}
+
+impl Codec for Header {
+    fn header(&self, _layout: &Layout) -> Vec<u8> {
+        let mut bytes = [&MAGIC[..], &VERSION.to_be_bytes()].concat();
+        record::push(&mut bytes, |json| serde_json::to_writer(json, self).expect("plain data"));
+        bytes
+    }
+
+    fn encode(&self, _layout: &Layout, _block: u64, pixels: &[u8], stored: &mut Vec<u8>) -> u32 {
+        deflate::zlib(stored, 1, |_, out| predictor::float_differences::<4>(pixels, 4, out));
+        0
+    }
+
+    fn finish(&self, layout: &Layout, entries: &[Entry], file: &mut File) -> io::Result<()> {
+        let index_start = file.stream_position()?;
+        let mut file = BufWriter::new(file);
+        for (offset, entry) in offsets(self.header(layout).len(), entries).zip(entries) {
+            file.write_all(&offset.to_be_bytes())?;
+            file.write_all(&entry.length.to_be_bytes())?;
+            file.write_all(&entry.checksum.to_be_bytes())?;
+        }
+        file.write_all(&index_start.to_be_bytes())?;
+        file.flush()
+    }
+}
+
+/// What is known of a part file whose header and length are sound.
+pub(crate) struct Part {
+    pub shard: Shard,
+    /// The settings of the merged image.
+    pub settings: Settings,
+    index_start: u64,
+}
+
+impl Part {
+    pub fn read(path: &Path, file: &mut File) -> Result<Self, Error> {
+        let bad = |problem: &str| Error::BadPart { path: path.into(), problem: problem.into() };
+        if record::array(file) != Some(MAGIC) {
+            return Err(bad("is not a part that `raytile render --shard` wrote, or is damaged"));
+        }
+        if record::array(file).is_some_and(|version| version != VERSION.to_be_bytes()) {
+            return Err(bad("was written by another version of raytile, or is damaged"));
+        }
+        let (shard, settings) = (record::read(file).as_deref().and_then(Header::parse))
+            .ok_or_else(|| bad("is damaged: its header is cut short or fails its checksum"))?;
+
+        let index_end = file.seek(SeekFrom::End(-8)).map_err(Error::reading(path))?;
+        let index_bytes = INDEX_ENTRY_BYTES * blocks(settings.region, shard).count();
+        let index_start = (record::array(file).map(u64::from_be_bytes))
+            .filter(|&start| index_end.checked_sub(index_bytes) == Some(start))
+            .ok_or_else(|| bad(&format!("(part {shard}) is damaged: its length is wrong")))?;
+        Ok(Self { shard, settings, index_start })
+    }
+
+    /// The stored bytes of a block, if they pass their checksum.
+    pub fn stored_block(&self, file: &mut File, block: u64) -> Option<Vec<u8>> {
+        file.seek(SeekFrom::Start(self.index_start + block * INDEX_ENTRY_BYTES)).ok()?;
+        let entry: [u8; INDEX_ENTRY_BYTES as usize] = record::array(file)?;
+        let entry = &mut &entry[..];
+        let offset = u64::from_be_bytes(record::array(entry)?);
+        let length = u32::from_be_bytes(record::array(entry)?) as usize;
+        let checksum = u32::from_be_bytes(record::array(entry)?);
+
+        let longest = 2 * (BLOCK_SIZE[0] * BLOCK_SIZE[1]) as usize * PIXEL.bytes();
+        let mut stored = vec![0; length.min(longest)];
+        file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut stored)).ok()?;
+        (record::checksum(&stored) == checksum).then_some(stored)
+    }
+}
+
+/// The `count` pixels of a stored block, unless it is damaged.
+pub(crate) fn decode(stored: &[u8], count: usize) -> Option<Vec<Rgba>> {
+    let mut bytes = vec![0; count * PIXEL.bytes()];
+    let (bytes, status) = decompress_slice(&mut bytes, stored, InflateConfig::default());
+    (status == ReturnCode::Ok && bytes.len() == count * PIXEL.bytes()).then(|| {
+        let mut pixels = vec![[0.0; 4]; count];
+        predictor::sum_float_differences(bytes, 4, pixels.as_flattened_mut());
+        pixels
+    })
+}

@@ -1,0 +1,201 @@
+//! The saved state of an unfinished render: a file of records that only ever grows.
+//!
+//! ```text
+//! "raytile resume\n", version │ key │ tile │ tile │ blocks │ tile │ blocks │ torn tail
+//! ```
+//!
+//! A `blocks` record gives the entries of further blocks in the draft. A `tile` record holds packed
+//! pixels of a block that was slow to finish. Nothing is believed without its checksum, the
+//! draft's bytes included, so the two files need never be synchronised with the disk or each other.
+
+use std::{
+    collections::BTreeMap,
+    fs::File,
+    io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom, Write},
+};
+
+use raytile_math::Rect;
+
+use crate::{
+    Key,
+    draft::{Draft, open_regular},
+    format::{Entry, Layout},
+    record,
+};
+
+const MAGIC: [u8; 15] = *b"raytile resume\n";
+/// Raise this when the records, or the way that any format is cut into blocks or stored, change.
+const VERSION: u32 = 1;
+const BLOCKS: u8 = b'B';
+const TILE: u8 = b'T';
+
+/// Appends a record of blocks that follow those recorded so far.
+pub(crate) fn push_blocks(records: &mut Vec<u8>, entries: &[Entry]) {
+    record::push(records, |content| {
+        content.push(BLOCKS);
+        let words = entries.iter().flat_map(|entry| [entry.length, entry.checksum, entry.note]);
+        content.extend(words.flat_map(u32::to_be_bytes));
+    });
+}
+
+/// Appends a record of a tile's rows of packed pixels.
+pub(crate) fn push_tile<'a>(
+    records: &mut Vec<u8>,
+    block: u64,
+    Rect { x, y, width, height }: Rect,
+    rows: impl Iterator<Item = &'a [u8]>,
+) {
+    record::push(records, |content| {
+        content.push(TILE);
+        content.extend(block.to_be_bytes());
+        content.extend([x, y, width, height].into_iter().flat_map(u32::to_be_bytes));
+        rows.for_each(|row| content.extend_from_slice(row));
+    });
+}
+
+/// A journal that is being written. Its file appears with the first records.
+pub(crate) struct Journal {
+    key: Key,
+    file: Option<File>,
+    /// The length of the sound records. Whatever follows them is overwritten.
+    length: u64,
+    /// How many blocks are recorded.
+    pub blocks: usize,
+}
+
+/// The work that a journal vouches for.
+#[derive(Default)]
+pub(crate) struct Recovered {
+    /// The blocks that are whole in the draft.
+    pub entries: Vec<Entry>,
+    /// For each later block, its saved tiles and their packed pixels.
+    pub tiles: BTreeMap<u64, Vec<(Rect, Vec<u8>)>>,
+}
+
+impl Journal {
+    pub fn new(key: Key) -> Self {
+        Self { key, file: None, length: 0, blocks: 0 }
+    }
+
+    /// Whether there is a file to resume from.
+    pub fn exists(&self) -> bool {
+        self.length > 0
+    }
+
+    pub fn append(&mut self, draft: &Draft, records: &[u8]) -> io::Result<()> {
+        let mut header = Vec::new();
+        if !self.exists() {
+            header = [&MAGIC[..], &VERSION.to_be_bytes()].concat();
+            record::push(&mut header, |json| {
+                serde_json::to_writer(json, &self.key).expect("plain data");
+            });
+        }
+        let file = match &mut self.file {
+            Some(file) => file,
+            None => {
+                let file = open_regular(&draft.journal_path, true)?;
+                // It holds pixels, so it is as private as the image.
+                _ = file.set_permissions(draft.file.metadata()?.permissions());
+                self.file.insert(file)
+            }
+        };
+        file.seek(SeekFrom::Start(self.length))?;
+        file.write_all(&header)?;
+        self.length += header.len() as u64;
+        file.write_all(records)?;
+        self.length += records.len() as u64;
+        Ok(())
+    }
+
+    /// Takes over any journal of an earlier run, up to the first record that it or the draft, whose
+    /// blocks begin at `first_block`, does not bear out. The inner error says why none of it serves.
+    pub fn recover(
+        &mut self,
+        draft: &Draft,
+        layout: &Layout,
+        first_block: u64,
+    ) -> io::Result<Result<Recovered, String>> {
+        let file = match open_regular(&draft.journal_path, false) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return Ok(Ok(Recovered::default()));
+            }
+            file => file?,
+        };
+        let mut records = BufReader::new(&file);
+        if let Err(reason) = self.check_header(&mut records) {
+            return Ok(Err(reason));
+        }
+        let mut stored = BufReader::new(&draft.file);
+        stored.seek(SeekFrom::Start(first_block))?;
+
+        let mut recovered = Recovered::default();
+        loop {
+            self.length = records.stream_position()?;
+            self.blocks = recovered.entries.len();
+            let applied = match record::read(&mut records).as_deref() {
+                Some([BLOCKS, content @ ..]) => recovered.add_blocks(content, layout, &mut stored),
+                Some([TILE, content @ ..]) => recovered.add_tile(content, layout),
+                _ => None,
+            };
+            if applied.is_none() {
+                break;
+            }
+        }
+        file.set_len(self.length)?;
+        self.file = Some(file);
+        Ok(Ok(recovered))
+    }
+
+    fn check_header(&self, records: &mut impl Read) -> Result<(), String> {
+        let damaged = || "the saved state is damaged".to_owned();
+        record::array(records).filter(|magic| *magic == MAGIC).ok_or_else(damaged)?;
+        if record::array(records).ok_or_else(damaged)? != VERSION.to_be_bytes() {
+            return Err("another version of raytile saved its state".to_owned());
+        }
+        let saved = record::read(records).and_then(|json| serde_json::from_slice(&json).ok());
+        let saved: Key = saved.ok_or_else(damaged)?;
+        self.key.difference(&saved).map_or(Ok(()), |what| Err(format!("{what} has changed")))
+    }
+}
+
+impl Recovered {
+    fn add_blocks(
+        &mut self,
+        mut content: &[u8],
+        layout: &Layout,
+        draft: &mut impl Read,
+    ) -> Option<()> {
+        let mut stored = Vec::new();
+        while !content.is_empty() {
+            let [length, checksum, note] = words(&mut content)?;
+            let block = self.entries.len() as u64;
+            stored.clear();
+            draft.take(length.into()).read_to_end(&mut stored).ok()?;
+            let is_whole = stored.len() == length as usize && record::checksum(&stored) == checksum;
+            if !is_whole || block == layout.blocks.count() {
+                return None;
+            }
+            self.tiles.remove(&block);
+            self.entries.push(Entry { length, checksum, note });
+        }
+        Some(())
+    }
+
+    fn add_tile(&mut self, mut content: &[u8], layout: &Layout) -> Option<()> {
+        let block = u64::from_be_bytes(record::array(&mut content)?);
+        let [x, y, width, height] = words(&mut content)?;
+        let rect = Rect { x, y, width, height };
+        let fits = (self.entries.len() as u64..layout.blocks.count()).contains(&block)
+            && layout.blocks.rect(block).intersection(rect) == Some(rect)
+            && content.len() as u64 == rect.area() * layout.pixel.bytes() as u64;
+        fits.then(|| self.tiles.entry(block).or_default().push((rect, content.to_vec())))
+    }
+}
+
+fn words<const N: usize>(content: &mut &[u8]) -> Option<[u32; N]> {
+    let mut words = [0; N];
+    for word in &mut words {
+        *word = u32::from_be_bytes(record::array(content)?);
+    }
+    Some(words)
+}

@@ -1,0 +1,148 @@
+//! Every format holds the right samples.
+
+use half::f16;
+use raytile_math::{Rect, srgb_encode};
+use raytile_output::{Depth, Depth::*, Encoding, Error, Image, Output, Settings, is_finished};
+use raytile_scheduler::Schedule;
+use tempfile::tempdir;
+
+use crate::{REGION, STREAMED, decode, keyed, names, pixel, render, write};
+
+fn expected(settings: &Settings, depth: Depth) -> Vec<f64> {
+    let Settings { region, encoding, alpha, .. } = *settings;
+    let sample = |x, y, channel: usize| {
+        let (value, coverage) = (pixel(x, y)[channel], pixel(x, y)[3]);
+        let top = match depth {
+            Eight => 255.0,
+            Sixteen => 65535.0,
+            Half => return f16::from_f32(value).into(),
+            Float => return value.into(),
+        };
+        let is_color = channel < 3;
+        let value = if alpha && is_color && coverage > 0.0 { value / coverage } else { value };
+        let value = f64::from(value.min(1.0));
+        let curved = is_color && encoding == Encoding::Srgb;
+        (top * if curved { srgb_encode(value) } else { value }).round()
+    };
+    let mut samples = Vec::new();
+    for y in region.y..region.bottom() {
+        for x in region.x..region.right() {
+            samples.extend((0..3 + usize::from(alpha)).map(|channel| sample(x, y, channel)));
+        }
+    }
+    samples
+}
+
+#[test]
+fn each_format_holds_each_of_its_depths() {
+    let folder = tempdir().unwrap();
+    let depths =
+        [&[Eight, Sixteen][..], &[Eight, Sixteen, Half, Float], &[Half, Float], &[Eight, Sixteen]];
+    for (name, depths) in STREAMED.into_iter().zip(depths) {
+        for &depth in depths {
+            for (region, encoding, alpha) in [
+                (REGION, Encoding::Srgb, false),
+                (Rect { height: 40, ..REGION }, Encoding::Srgb, name != "a.ppm"),
+                (Rect { width: 1, height: 1, y: 1, ..REGION }, Encoding::Linear, false),
+            ] {
+                let settings =
+                    Settings { depth: Some(depth), encoding, alpha, ..Settings::new(region) };
+                let path = folder.path().join(name);
+                write(&path, &settings);
+                let wanted = ([region.width, region.height], expected(&settings, depth));
+                assert!(decode::samples(&path) == wanted, "{name} {settings:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_row_of_a_million_pixels_is_written() {
+    let folder = tempdir().unwrap();
+    let settings = Settings::new(Rect { x: 0, y: 0, width: 1_000_000, height: 1 });
+    let output = Output::create(&folder.path().join("a.png"), &settings).unwrap();
+    Schedule::default().run(&output, || (), |(), _, _, _| ()).unwrap();
+    output.finish().unwrap();
+    assert_eq!(decode::png_info(&folder.path().join("a.png")).size(), (1_000_000, 1));
+}
+
+#[test]
+fn jpeg_is_close() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("a.JPEG");
+    write(&path, &keyed("1"));
+    let (wanted, (_, found)) = (expected(&keyed("1"), Eight), decode::samples(&path));
+    assert_eq!(found.len(), wanted.len());
+    let error: f64 = found.iter().zip(&wanted).map(|(a, b)| (a - b).abs()).sum();
+    assert!(error / (wanted.len() as f64) < 4.0);
+}
+
+#[test]
+fn an_image_in_memory_holds_the_same_pixels() {
+    let image = Image::new(REGION);
+    render(&image, &Schedule::default(), 3).unwrap();
+    let bytes = image.to_rgba8(Encoding::Srgb).into_iter().map(f64::from);
+    assert!(bytes.eq(expected(&Settings { alpha: true, ..Settings::new(REGION) }, Eight)));
+    assert_eq!(image.into_pixels()[301], pixel(REGION.x + 1, REGION.y + 1));
+}
+
+#[test]
+fn png_is_tagged_srgb_unless_linear_and_names_its_settings() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("a.png");
+    for encoding in [Encoding::Srgb, Encoding::Linear] {
+        write(&path, &Settings { encoding, ..keyed("42") });
+        let info = decode::png_info(&path);
+        assert_eq!(info.srgb.is_some(), encoding == Encoding::Srgb);
+        let [software, comment] = &info.uncompressed_latin1_text[..] else { panic!("two texts") };
+        assert_eq!(software.text, concat!("raytile ", env!("CARGO_PKG_VERSION")));
+        assert!(comment.text.ends_with("; seed 42"));
+    }
+}
+
+#[test]
+fn a_finished_file_is_recognised_whatever_its_description() {
+    let folder = tempdir().unwrap();
+    let description = "line\nbreak \0 é ".repeat(9000);
+    let shard = "1/2".parse().ok();
+    for (name, shard) in
+        STREAMED.map(|name| (name, None)).into_iter().chain([("a.jpg", None), ("a", shard)])
+    {
+        let path = folder.path().join(name);
+        let region = Rect { width: 9, height: 9, ..REGION };
+        let settings = Settings { region, shard, description: description.clone(), ..keyed("1") };
+        assert!(!is_finished(&path, &settings));
+        write(&path, &settings);
+        assert!(shard.is_some() || decode::samples(&path).0 == [9, 9]);
+        assert!(is_finished(&path, &settings), "{name}");
+        assert!(!is_finished(&path, &Settings { key: keyed("2").key, ..settings.clone() }));
+        assert!(!is_finished(&path, &Settings { depth: Some(Sixteen), ..settings }));
+    }
+}
+
+#[test]
+fn what_a_format_lacks_is_announced() {
+    let folder = tempdir().unwrap();
+    let settings = Settings { depth: Some(Float), alpha: true, ..Settings::new(REGION) };
+    let notices =
+        |name| Output::create(&folder.path().join(name), &settings).unwrap().notices().to_vec();
+    assert_eq!(notices("a.png"), ["the format has no float samples; writing 16-bit ones"]);
+    assert!(notices("a.jpg")[1].contains("no transparency"));
+    assert!(notices("a.exr").is_empty());
+}
+
+#[test]
+fn impossible_sizes_and_unknown_formats_are_refused_at_once() {
+    let folder = tempdir().unwrap();
+    let refusal = |name, width, height| {
+        let settings = Settings::new(Rect { x: 0, y: 0, width, height });
+        Output::create(&folder.path().join(name), &settings).err().unwrap()
+    };
+    for (name, width, height) in
+        [("a.png", 0, 1), ("a.tif", 1, 1_000_001), ("a.jpg", 65_501, 1), ("a.jpg", 10_001, 10_000)]
+    {
+        assert!(matches!(refusal(name, width, height), Error::Size { .. }));
+    }
+    assert!(matches!(refusal("a.gif", 1, 1), Error::UnknownFormat { .. }));
+    assert!(names(folder.path()).is_empty());
+}

@@ -1,0 +1,123 @@
+//! Whatever becomes of the saved state, the finished file is that of an unbroken render.
+
+use std::{fs, path::Path, time::Duration};
+
+use raytile_output::{Output, Settings};
+use raytile_scheduler::{CancelToken, Progress, Schedule, Tile};
+use tempfile::tempdir;
+
+use crate::{REGION, STREAMED, complete, keyed, names, render, write};
+
+/// Saves after every tile.
+fn eager(seed: &str) -> Settings {
+    Settings { save_interval: Duration::ZERO, ..keyed(seed) }
+}
+
+/// Renders on one thread until `percent` is done. Returns the output and the pixels done.
+fn render_until(path: &Path, settings: &Settings, percent: u64) -> (Output, u64) {
+    let (cancel, done) = (CancelToken::default(), std::sync::OnceLock::new());
+    let observer = |_: Tile<'_>, progress: Progress| {
+        if progress.done * 100 >= progress.total * percent {
+            done.get_or_init(|| progress.done);
+            cancel.cancel();
+        }
+    };
+    let output = Output::create(path, settings).unwrap();
+    let schedule = Schedule { cancel: cancel.clone(), observer: Some(&observer), ..<_>::default() };
+    render(&output, &schedule, 1).unwrap_err();
+    (output, done.into_inner().unwrap())
+}
+
+#[test]
+fn every_format_resumes_with_every_finished_tile() {
+    let images = STREAMED.into_iter().chain(["a.jpg"]).map(|name| (name, None));
+    for (name, shard) in images.chain([("a.part", "2/3".parse().ok())]) {
+        let folder = tempdir().unwrap();
+        let (path, settings) = (folder.path().join(name), Settings { shard, ..eager("1") });
+        let unbroken = write(&path, &settings);
+        for percent in [3, 40, 90] {
+            let (output, done) = render_until(&path, &settings, percent);
+            drop(output);
+            assert_eq!(Output::create(&path, &settings).unwrap().resumed_pixels(), done, "{name}");
+        }
+        assert!(complete(Output::create(&path, &settings).unwrap(), &path) == unbroken, "{name}");
+        assert_eq!(names(folder.path()), [name]);
+    }
+}
+
+#[test]
+fn suspending_saves_everything_but_a_short_render_leaves_nothing() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("a.png");
+    let lazy = Settings { save_interval: Duration::from_secs(3600), ..keyed("1") };
+    assert!(!render_until(&path, &lazy, 30).0.suspend());
+    assert!(names(folder.path()).is_empty());
+
+    render_until(&path, &eager("1"), 10);
+    let (output, done) = render_until(&path, &lazy, 70);
+    assert!(output.suspend());
+    assert_eq!(Output::create(&path, &lazy).unwrap().resumed_pixels(), done);
+}
+
+#[test]
+fn damage_anywhere_never_reaches_the_picture() {
+    let damages: [fn(&mut Vec<u8>, usize); 4] = [
+        |bytes, at| bytes.truncate(at),
+        |bytes, at| bytes[at] ^= 0x10,
+        |bytes, at| bytes[at..].fill(0),
+        |bytes, at| bytes.extend_from_within(at..),
+    ];
+    for name in ["a.png", "a.tif"] {
+        let folder = tempdir().unwrap();
+        let path = folder.path().join(name);
+        let unbroken = write(&path, &keyed("1"));
+        render_until(&path, &eager("1"), 90);
+        let files =
+            ["draft", "resume"].map(|kind| folder.path().join(format!("{name}.raytile-{kind}")));
+        let sound = files.each_ref().map(|file| fs::read(file).unwrap());
+        for victim in 0..2 {
+            let length = sound[victim].len();
+            for (at, damage) in
+                [0, 40, length / 2, length - 1].into_iter().flat_map(|at| damages.map(|d| (at, d)))
+            {
+                let mut state = sound.clone();
+                damage(&mut state[victim], at);
+                files.iter().zip(state).for_each(|(file, bytes)| fs::write(file, bytes).unwrap());
+                let output = Output::create(&path, &keyed("1")).unwrap();
+                // A torn tail costs only what was rendered after the last sound record.
+                assert!(at < length - 1 || output.resumed_pixels() > REGION.area() * 7 / 10);
+                assert!(complete(output, &path) == unbroken, "{name} {victim} {at}");
+            }
+        }
+    }
+}
+
+#[test]
+fn work_after_a_torn_tail_is_kept() {
+    let folder = tempdir().unwrap();
+    let [path, journal] = ["a.ppm", "a.ppm.raytile-resume"].map(|name| folder.path().join(name));
+    render_until(&path, &eager("1"), 30);
+    let bytes = fs::read(&journal).unwrap();
+    fs::write(&journal, &bytes[..bytes.len() - 5]).unwrap();
+    let (_, done) = render_until(&path, &eager("1"), 80);
+    assert_eq!(Output::create(&path, &eager("1")).unwrap().resumed_pixels(), done);
+}
+
+#[test]
+fn another_render_starts_afresh_and_says_why() {
+    for (settings, change) in [
+        (keyed("2"), "the seed has changed"),
+        (Settings { alpha: true, ..keyed("1") }, "transparency has changed"),
+        (Settings { shard: "1/1".parse().ok(), ..keyed("1") }, "the shard has changed"),
+    ] {
+        let folder = tempdir().unwrap();
+        let path = folder.path().join("a.png");
+        let unbroken = write(&path, &settings);
+        render_until(&path, &eager("1"), 60);
+        let output = Output::create(&path, &settings).unwrap();
+        assert_eq!(output.resumed_pixels(), 0);
+        assert!(output.notices()[0].ends_with(change), "{:?}", output.notices());
+        assert!(complete(output, &path) == unbroken);
+        assert_eq!(names(folder.path()), ["a.png"]);
+    }
+}

@@ -1,0 +1,4 @@
+//! The scheduler through its public interface.
+
+mod rules;
+mod threads;
