@@ -29,10 +29,15 @@ const VERSION: u32 = 1;
 const BLOCKS: u8 = b'B';
 const TILE: u8 = b'T';
 
-/// Appends a record of blocks that follow those recorded so far.
-pub(crate) fn push_blocks(records: &mut Vec<u8>, entries: &[Entry]) {
+/// When the draft has lost blocks, later tiles are recovered until their blocks fill this much
+/// memory.
+const SALVAGE_BYTES: usize = 64 << 20;
+
+/// Appends a record of consecutive blocks.
+pub(crate) fn push_blocks(records: &mut Vec<u8>, first: u64, entries: &[Entry]) {
     record::push(records, |content| {
         content.push(BLOCKS);
+        content.extend(first.to_be_bytes());
         let words = entries.iter().flat_map(|entry| [entry.length, entry.checksum, entry.note]);
         content.extend(words.flat_map(u32::to_be_bytes));
     });
@@ -70,6 +75,8 @@ pub(crate) struct Recovered {
     pub entries: Vec<Entry>,
     /// For each later block, its saved tiles and their packed pixels.
     pub tiles: BTreeMap<u64, Vec<(Rect, Vec<u8>)>>,
+    /// Whether the draft lacks a block that the journal has recorded.
+    has_gap: bool,
 }
 
 impl Journal {
@@ -107,8 +114,9 @@ impl Journal {
         Ok(())
     }
 
-    /// Takes over any journal of an earlier run, up to the first record that it or the draft, whose
-    /// blocks begin at `first_block`, does not bear out. The inner error says why none of it serves.
+    /// Takes over any journal of an earlier run, up to its first damaged record, and checks it
+    /// against the draft, whose blocks begin at `first_block`. The inner error says why none of it
+    /// serves.
     pub fn recover(
         &mut self,
         draft: &Draft,
@@ -131,7 +139,6 @@ impl Journal {
         let mut recovered = Recovered::default();
         loop {
             self.length = records.stream_position()?;
-            self.blocks = recovered.entries.len();
             let applied = match record::read(&mut records).as_deref() {
                 Some([BLOCKS, content @ ..]) => recovered.add_blocks(content, layout, &mut stored),
                 Some([TILE, content @ ..]) => recovered.add_tile(content, layout),
@@ -143,6 +150,7 @@ impl Journal {
         }
         file.set_len(self.length)?;
         self.file = Some(file);
+        self.blocks = recovered.entries.len();
         Ok(Ok(recovered))
     }
 
@@ -159,36 +167,47 @@ impl Journal {
 }
 
 impl Recovered {
+    /// Adds the recorded blocks that come next in the draft. Some may be known already, or be out
+    /// of reach, if an earlier run wrote blocks again that the draft had lost.
     fn add_blocks(
         &mut self,
         mut content: &[u8],
         layout: &Layout,
-        draft: &mut impl Read,
+        draft: &mut BufReader<&File>,
     ) -> Option<()> {
+        let mut block = u64::from_be_bytes(record::array(&mut content)?);
         let mut stored = Vec::new();
-        while !content.is_empty() {
-            let [length, checksum, note] = words(&mut content)?;
-            let block = self.entries.len() as u64;
-            stored.clear();
-            draft.take(length.into()).read_to_end(&mut stored).ok()?;
-            let is_whole = stored.len() == length as usize && record::checksum(&stored) == checksum;
-            if !is_whole || block == layout.blocks.count() {
-                return None;
+        while let Some([length, checksum, note]) = words(&mut content) {
+            if block == self.entries.len() as u64 && block < layout.blocks.count() {
+                stored.clear();
+                draft.take(length.into()).read_to_end(&mut stored).ok()?;
+                if stored.len() == length as usize && record::checksum(&stored) == checksum {
+                    self.tiles.remove(&block);
+                    self.entries.push(Entry { length, checksum, note });
+                } else {
+                    draft.seek_relative(-(stored.len() as i64)).ok()?;
+                }
             }
-            self.tiles.remove(&block);
-            self.entries.push(Entry { length, checksum, note });
+            block += 1;
         }
+        self.has_gap = block > self.entries.len() as u64;
         Some(())
     }
 
     fn add_tile(&mut self, mut content: &[u8], layout: &Layout) -> Option<()> {
         let block = u64::from_be_bytes(record::array(&mut content)?);
         let [x, y, width, height] = words(&mut content)?;
-        let rect = Rect { x, y, width, height };
-        let fits = (self.entries.len() as u64..layout.blocks.count()).contains(&block)
+        let (rect, pixel) = (Rect { x, y, width, height }, layout.pixel.bytes());
+        let block_bytes =
+            layout.blocks.size().map(|side| side as usize).iter().product::<usize>() * pixel;
+        let fits = block < layout.blocks.count()
             && layout.blocks.rect(block).intersection(rect) == Some(rect)
-            && content.len() as u64 == rect.area() * layout.pixel.bytes() as u64;
-        fits.then(|| self.tiles.entry(block).or_default().push((rect, content.to_vec())))
+            && content.len() == rect.area() as usize * pixel
+            && !(self.has_gap && self.tiles.len() * block_bytes > SALVAGE_BYTES);
+        if fits && block >= self.entries.len() as u64 {
+            self.tiles.entry(block).or_default().push((rect, content.to_vec()));
+        }
+        fits.then_some(())
     }
 }
 

@@ -83,7 +83,7 @@ impl Output {
             Some(_) => journal.recover(&draft, &layout, header.len() as u64)?,
             None => Ok(Recovered::default()),
         };
-        let Recovered { entries, tiles } = recovered.unwrap_or_else(|reason| {
+        let Recovered { entries, tiles, .. } = recovered.unwrap_or_else(|reason| {
             notices.push(format!("starting afresh, not resuming the unfinished render: {reason}"));
             Recovered::default()
         });
@@ -195,7 +195,8 @@ impl Output {
         // Even if the disk is full, most of these blocks are in the draft.
         let flushed = written.file.flush();
         let block_count = written.entries.len();
-        journal::push_blocks(&mut records, &written.entries[journal.blocks..]);
+        let fresh = &written.entries[journal.blocks..];
+        journal::push_blocks(&mut records, journal.blocks as u64, fresh);
         drop(written);
         journal.append(&self.draft, &records)?;
         journal.blocks = block_count;

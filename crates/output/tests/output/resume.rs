@@ -84,8 +84,7 @@ fn damage_anywhere_never_reaches_the_picture() {
                 damage(&mut state[victim], at);
                 files.iter().zip(state).for_each(|(file, bytes)| fs::write(file, bytes).unwrap());
                 let output = Output::create(&path, &keyed("1")).unwrap();
-                // A torn tail costs only what was rendered after the last sound record.
-                assert!(at < length - 1 || output.resumed_pixels() > REGION.area() * 7 / 10);
+                assert!(at < length - 1 || output.resumed_pixels() > REGION.area() * 8 / 10);
                 assert!(complete(output, &path) == unbroken, "{name} {victim} {at}");
             }
         }
@@ -94,13 +93,18 @@ fn damage_anywhere_never_reaches_the_picture() {
 
 #[test]
 fn work_after_a_torn_tail_is_kept() {
-    let folder = tempdir().unwrap();
-    let [path, journal] = ["a.ppm", "a.ppm.raytile-resume"].map(|name| folder.path().join(name));
-    render_until(&path, &eager("1"), 30);
-    let bytes = fs::read(&journal).unwrap();
-    fs::write(&journal, &bytes[..bytes.len() - 5]).unwrap();
-    let (_, done) = render_until(&path, &eager("1"), 80);
-    assert_eq!(Output::create(&path, &eager("1")).unwrap().resumed_pixels(), done);
+    for torn in ["a.ppm.raytile-resume", "a.ppm.raytile-draft"] {
+        let folder = tempdir().unwrap();
+        let [path, torn] = ["a.ppm", torn].map(|name| folder.path().join(name));
+        let unbroken = write(&path, &keyed("1"));
+        render_until(&path, &eager("1"), 60);
+        let bytes = fs::read(&torn).unwrap();
+        fs::write(&torn, &bytes[..bytes.len() - 5]).unwrap();
+        let (_, done) = render_until(&path, &eager("1"), 80);
+        let output = Output::create(&path, &eager("1")).unwrap();
+        assert_eq!(output.resumed_pixels(), done);
+        assert!(complete(output, &path) == unbroken);
+    }
 }
 
 #[test]
