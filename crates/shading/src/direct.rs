@@ -1,19 +1,31 @@
 //! Light that comes straight from a lamp.
 
-use raytile_math::{LaneMask, Lanes, Lanes3, Wide3, simd::*};
+use raytile_math::{LaneMask, Lanes, Lanes3, SamplePacket, Wide3, simd::*};
 
 use crate::{
     Batch,
     lamp::{Incidence, Lamp},
-    scratch::Probes,
+    probes::Probes,
 };
 
 /// How the surfaces of a batch answer a lamp.
 pub(crate) trait Response {
-    /// The lanes of a packet that light may change.
+    /// The lanes of a packet that a lamp may change.
     #[inline(always)]
     fn lanes(&self, batch: &Batch<'_>, packet: usize) -> LaneMask {
         batch.hits[packet].found
+    }
+
+    /// The samples that a packet's rays stem from.
+    #[inline(always)]
+    fn samples<'a>(&self, batch: &Batch<'a>, packet: usize) -> &'a SamplePacket {
+        &batch.samples[packet]
+    }
+
+    /// The colour of the matte part of the surfaces, and the lanes that have one.
+    #[inline(always)]
+    fn albedo<'a>(&'a self, batch: &Batch<'a>, packet: usize) -> (&'a Lanes3, LaneMask) {
+        (&batch.hits[packet].color, batch.hits[packet].found)
     }
 
     /// The light sent along the rays if the lamp is visible, and the lanes in which it is worth a
@@ -38,7 +50,7 @@ pub(crate) fn probe_lamp<S: Simd>(
     pair: u32,
     probes: &mut Probes,
 ) {
-    probes.reset(batch.hits.len());
+    probes.clear();
     for (packet, hit) in batch.hits.iter().enumerate() {
         let lanes = response.lanes(batch, packet);
         if lanes.is_empty() {
@@ -56,7 +68,8 @@ pub(crate) fn probe_lamp<S: Simd>(
         }
         let (ray, light) = probes.push(packet);
         *light = answer.into();
-        let (direction, length) = lamp.shadow_ray(simd, &incidence, &batch.samples[packet], pair);
+        let (direction, length) =
+            lamp.shadow_ray(simd, &incidence, response.samples(batch, packet), pair);
         ray.origin = hit.lit_position;
         ray.direction = direction.into();
         ray.near = Lanes::splat(0.0);

@@ -32,7 +32,7 @@ impl Default for Environment {
             ambient: 0.1,
             occlusion_distance: 0.0,
             materials: vec![Material::PLAIN],
-            depth: 12,
+            depth: 16,
         }
     }
 }

@@ -5,14 +5,22 @@
 //! [`Diffuse`] and [`Whitted`]; each is made from an [`Environment`].
 
 mod background;
+mod buffer;
+mod coat;
 mod direct;
 mod environment;
+mod glass;
 mod lamp;
 mod light;
 mod material;
 mod matte;
 mod occlusion;
-mod scratch;
+mod optics;
+mod palette;
+mod path;
+mod probes;
+mod scatter;
+mod tone;
 mod warp;
 mod whitted;
 
@@ -24,7 +32,7 @@ pub use light::{Light, Source};
 pub use material::Material;
 pub use matte::{Ambient, Brightest, Diffuse};
 use raytile_math::{ColorPacket, HitPacket, LaneMask, RayPacket, SamplePacket, SimdLevel};
-pub use scratch::Scratch;
+pub use tone::Tone;
 pub use whitted::Whitted;
 
 /// The seam for new lighting models.
@@ -54,6 +62,13 @@ pub struct Batch<'a> {
     pub rays: &'a [RayPacket],
     /// Where they first meet a surface.
     pub hits: &'a [HitPacket],
+}
+
+/// A worker's buffers, kept from batch to batch so that shading allocates and clears nothing.
+#[derive(Debug, Default)]
+pub struct Scratch {
+    probes: probes::Probes,
+    waves: whitted::Waves,
 }
 
 /// What a lighting model may ask of the scene. Batches of similar rays are the fastest.

@@ -5,12 +5,13 @@ use raytile_math::Rgb;
 /// What the `whitted` model makes of a surface. The surface's colour comes with each hit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Material {
-    /// The brightness at the middle of a highlight, for a light of one.
-    pub specular: f32,
+    /// The colour at the middle of a highlight, for a light of one. If it is black, a metal's
+    /// highlights have the surface's colour.
+    pub specular: Rgb,
     /// From 0, polished, to 1. Widens highlights, and blurs reflections and refraction.
     pub roughness: f32,
-    /// From 0 to 1: how far the surface is a metal, which mirrors in its own colour.
-    pub metallic: f32,
+    /// Whether the surface is a metal, which mirrors in its own colour.
+    pub metallic: bool,
     /// From 0 to 1: the share of light mirrored head-on. It rises toward grazing angles.
     pub reflectance: f32,
     /// Whether light passes through.
@@ -28,9 +29,9 @@ pub struct Material {
 impl Material {
     /// A plain colour: matte, opaque and dark without light.
     pub const PLAIN: Self = Self {
-        specular: 0.0,
+        specular: [0.0; 3],
         roughness: 0.0,
-        metallic: 0.0,
+        metallic: false,
         reflectance: 0.0,
         glass: false,
         ior: 1.5,

@@ -6,8 +6,8 @@ use crate::{
     Background, Batch, Environment, Lighting, Scratch, Tracer,
     direct::{Response, add_light, masked, probe_lamp},
     lamp::{Incidence, Lamp},
-    occlusion::aim_occlusion,
-    scratch::Probes,
+    occlusion::probe_ambient,
+    probes::Probes,
 };
 
 /// Each surface in its own colour, with no light or shadow.
@@ -66,6 +66,11 @@ impl Diffuse {
             lamps: environment.lights.iter().map(|light| Lamp::new(light, &frame)).collect(),
         }
     }
+
+    /// The ambient light that arrives with no occlusion ray.
+    pub(crate) fn sure_ambient(&self) -> f32 {
+        if self.reach.is_some() { 0.0 } else { self.ambient }
+    }
 }
 
 impl Lighting for Ambient {
@@ -113,10 +118,9 @@ impl Lighting for Diffuse {
         colors: &mut [ColorPacket],
     ) {
         dispatch!(batch.level, simd => {
-            let sure_ambient = if self.reach.is_some() { 0.0 } else { self.ambient };
-            fill(simd, &batch, &self.background, sure_ambient, colors);
+            fill(simd, &batch, &self.background, self.sure_ambient(), colors);
             if let Some(reach) = self.reach {
-                self.probe_ambient(simd, &batch, reach, probes);
+                probe_ambient(simd, &batch, &Lambert, self.ambient, reach, OCCLUSION_PAIR, probes);
                 gather(simd, probes, tracer, colors);
             }
             for (lamp, pair) in self.lamps.iter().zip(LAMP_PAIRS..) {
@@ -124,20 +128,6 @@ impl Lighting for Diffuse {
                 gather(simd, probes, tracer, colors);
             }
         });
-    }
-}
-
-impl Diffuse {
-    #[inline(always)]
-    fn probe_ambient<S: Simd>(&self, simd: S, batch: &Batch<'_>, reach: f32, probes: &mut Probes) {
-        probes.reset(batch.hits.len());
-        for (packet, hit) in batch.hits.iter().enumerate().filter(|(_, hit)| hit.found.any()) {
-            let (ray, light) = probes.push(packet);
-            aim_occlusion(simd, hit, batch.samples[packet].pair(simd, OCCLUSION_PAIR), reach, ray);
-            ray.time = batch.rays[packet].time;
-            ray.live = hit.found;
-            *light = (hit.color.load(simd) * self.ambient).into();
-        }
     }
 }
 

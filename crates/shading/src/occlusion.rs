@@ -1,24 +1,43 @@
 //! Ambient light, and the nearby surfaces that block it.
 
-use raytile_math::{HitPacket, Lanes, RayPacket, Wide3, simd::*};
+use raytile_math::{Lanes, simd::*};
 
-use crate::warp::{around, keep_above};
+use crate::{
+    Batch,
+    direct::Response,
+    probes::Probes,
+    warp::{around, keep_above},
+};
 
-/// Aims rays of length `reach` over the hemisphere of each hit, weighted by the cosine, from a pair
-/// of numbers in [0, 1). The caller sets their time and lanes.
+/// Fills `probes` with a ray of length `reach` from each matte hit, weighted by the cosine.
 #[inline(always)]
-pub(crate) fn aim_occlusion<S: Simd>(
+pub(crate) fn probe_ambient<S: Simd>(
     simd: S,
-    hit: &HitPacket,
-    [area, turns]: [f32x16<S>; 2],
+    batch: &Batch<'_>,
+    response: &impl Response,
+    ambient: f32,
     reach: f32,
-    ray: &mut RayPacket,
+    pair: u32,
+    probes: &mut Probes,
 ) {
-    let tilt = [area.sqrt(), (-area + 1.0).sqrt()];
-    let direction: Wide3<S> = around(hit.shading_normal.load(simd), tilt, turns);
-    ray.origin = hit.lit_position;
-    // A bent normal's hemisphere dips below the true surface, which would block it.
-    ray.direction = keep_above(direction, hit.normal.load(simd)).into();
-    ray.near = Lanes::splat(0.0);
-    ray.far = Lanes::splat(reach);
+    probes.clear();
+    for (packet, hit) in batch.hits.iter().enumerate() {
+        let (albedo, lanes) = response.albedo(batch, packet);
+        if lanes.is_empty() {
+            continue;
+        }
+        let [area, turns] = response.samples(batch, packet).pair(simd, pair);
+        let tilt = [area.sqrt(), (-area + 1.0).sqrt()];
+        let direction = around(hit.shading_normal.load(simd), tilt, turns);
+
+        let (ray, light) = probes.push(packet);
+        *light = (albedo.load(simd) * ambient).into();
+        ray.origin = hit.lit_position;
+        // A bent normal's hemisphere dips below the true surface, which would block it.
+        ray.direction = keep_above(direction, hit.normal.load(simd)).into();
+        ray.near = Lanes::splat(0.0);
+        ray.far = Lanes::splat(reach);
+        ray.time = batch.rays[packet].time;
+        ray.live = lanes;
+    }
 }

@@ -14,6 +14,12 @@ pub(crate) fn grey<S: Simd>(value: f32x16<S>) -> Wide3<S> {
     Wide3 { x: value, y: value, z: value }
 }
 
+/// The largest component.
+#[inline(always)]
+pub(crate) fn peak<S: Simd>(color: Wide3<S>) -> f32x16<S> {
+    color.x.max(color.y).max(color.z)
+}
+
 /// `direction`, mirrored in the surface if it points below it.
 #[inline(always)]
 pub(crate) fn keep_above<S: Simd>(direction: Wide3<S>, normal: Wide3<S>) -> Wide3<S> {

@@ -1,0 +1,180 @@
+//! Which glass a ray is in, what that absorbs, and the shadows of glass.
+
+use raytile_math::{HitPacket, LaneMask, Lanes, RayPacket, Wide3, exp2, simd::*};
+
+use crate::{
+    Tracer,
+    buffer::Buffer,
+    optics::{fresnel, incidence_cosine, pane},
+    palette::Palette,
+    probes::Probes,
+    warp::grey,
+};
+
+/// How many glass solids a ray remembers being in.
+const NESTING: usize = 4;
+/// Light that would cross more glass surfaces than this is blocked.
+const MAX_CROSSINGS: usize = 32;
+
+/// The materials of the glass solids that each ray is in, the latest entered first; 0 is air.
+/// Where solids overlap, the latest one fills the overlap.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Media([Lanes<u32>; NESTING]);
+
+/// The end of a stretch of sixteen rays.
+pub(crate) struct Crossing<S: Simd> {
+    /// What absorption left of the light along the stretch.
+    pub transmittance: Wide3<S>,
+    /// The index of refraction before the surface over that beyond it.
+    pub ratio: f32x16<S>,
+    /// What the colour of the glass leaves of light that passes.
+    pub filter: Wide3<S>,
+    /// What a ray that passes is in.
+    pub beyond: Media,
+}
+
+impl Media {
+    /// Whether any of these lanes is in glass.
+    #[inline(always)]
+    pub(crate) fn any<S: Simd>(&self, simd: S, lanes: LaneMask) -> bool {
+        (lanes & LaneMask::of(self.0[0].load(simd).simd_ne(0))).any()
+    }
+
+    #[inline(always)]
+    pub(crate) fn select<S: Simd>(mask: mask32x16<S>, yes: &Self, no: &Self) -> Self {
+        let (simd, mut chosen) = (mask.token(), *no);
+        for (slot, yes) in chosen.0.iter_mut().zip(&yes.0) {
+            *slot = mask.select(yes.load(simd), slot.load(simd)).into();
+        }
+        chosen
+    }
+
+    /// Follows rays in these media to their hits or their ends. The lanes of `glass` hit glass.
+    #[inline(always)]
+    pub(crate) fn cross<S: Simd>(
+        &self,
+        simd: S,
+        palette: &Palette,
+        (ray, hit): (&RayPacket, &HitPacket),
+        glass: LaneMask,
+    ) -> Crossing<S> {
+        let solid = glass & !hit.sheet;
+        let (leaving, entering) =
+            ((solid & hit.leaving).load(simd), (solid & !hit.leaving).load(simd));
+        let (interior, air) = (hit.interior.load(simd), u32x16::splat(simd, 0));
+
+        let (mut beyond, mut known) = (*self, mask32x16::splat(simd, false));
+        for slot in 0..NESTING {
+            let here = self.0[slot].load(simd);
+            let inner = if slot == 0 { interior } else { self.0[slot - 1].load(simd) };
+            let outer = if slot + 1 == NESTING { air } else { self.0[slot + 1].load(simd) };
+            known |= here.simd_eq(interior);
+            beyond.0[slot] = entering.select(inner, (leaving & known).select(outer, here)).into();
+        }
+        // A ray that leaves a glass that it never entered started inside it.
+        let from = (leaving & !known).select(interior, self.0[0].load(simd));
+        let sheet = hit.sheet.load(simd);
+        let to = sheet.select(interior, beyond.0[0].load(simd));
+
+        let before = palette.medium(from, ray.live);
+        let end = hit.found.load(simd).select(hit.distance.load(simd), ray.far.load(simd));
+        let length = (end - ray.near.load(simd)).min(f32::MAX);
+        let Wide3 { x, y, z } = before.halvings * -length;
+
+        // A solid gives half of its tint on the way in and half on the way out.
+        let tint = palette.tint(simd, hit, glass);
+        let half_tint = Wide3 { x: tint.x.sqrt(), y: tint.y.sqrt(), z: tint.z.sqrt() };
+        let solid_filter = Wide3::select(from.simd_eq(to), Wide3::splat(simd, [1.0; 3]), half_tint);
+        Crossing {
+            transmittance: Wide3 { x: exp2(x), y: exp2(y), z: exp2(z) },
+            ratio: before.ior / palette.medium(to, glass).ior,
+            filter: Wide3::select(sheet, tint, solid_filter),
+            beyond,
+        }
+    }
+}
+
+/// Follows blocked probes through glass. They go straight on, dimmed and tinted, so there are no
+/// caustics.
+#[derive(Debug, Default)]
+pub(crate) struct Passage {
+    rays: Buffer<RayPacket>,
+    hits: Buffer<HitPacket>,
+    /// For each packet of rays, the index of its probes and what it is in.
+    walkers: Vec<(usize, Media)>,
+}
+
+impl Passage {
+    /// Unblocks the probes that only glass is in the way of, and filters their light. `media` says
+    /// what the probes from a packet of hits start in.
+    #[inline(always)]
+    pub(crate) fn filter<'a, S: Simd>(
+        &mut self,
+        simd: S,
+        palette: &Palette,
+        media: impl Fn(usize) -> &'a Media,
+        probes: &mut Probes,
+        tracer: &mut dyn Tracer,
+    ) {
+        self.rays.clear();
+        self.walkers.clear();
+        for (index, ray) in probes.rays.iter().enumerate() {
+            let (media, blocked) = (media(probes.stakes[index].packet), &mut probes.blocked[index]);
+            // A light inside glass is dimmed with no surface in the way.
+            *blocked = if media.any(simd, ray.live) { ray.live } else { *blocked & ray.live };
+            if blocked.any() {
+                *self.rays.push() = RayPacket { live: *blocked, ..*ray };
+                self.walkers.push((index, *media));
+            }
+        }
+        for _ in 0..=MAX_CROSSINGS {
+            if self.walkers.is_empty() {
+                break;
+            }
+            tracer.closest(&self.rays, self.hits.resize(self.rays.len()));
+            self.step(simd, palette, probes);
+        }
+    }
+
+    /// Moves each ray past its hit, and keeps the packets that go on.
+    #[inline(always)]
+    fn step<S: Simd>(&mut self, simd: S, palette: &Palette, probes: &mut Probes) {
+        let mut kept = 0;
+        for (walker, hit) in self.hits.iter().enumerate() {
+            let (ray, (index, media)) = (&self.rays[walker], &self.walkers[walker]);
+            let (index, glass, arrived) = (*index, palette.glass(simd, hit), ray.live & !hit.found);
+            probes.blocked[index] &= !arrived;
+            if glass.is_empty() && !media.any(simd, arrived) {
+                continue;
+            }
+            let crossing = media.cross(simd, palette, (ray, hit), glass);
+            let direction = ray.direction.load(simd);
+            // An unbent ray would be trapped in the denser side, so take it as from the thinner.
+            let ratio = crossing.ratio.min(crossing.ratio.recip());
+            let face = fresnel(incidence_cosine(direction, hit.shading_normal.load(simd)), ratio);
+            let passing = -hit.sheet.load(simd).select(pane(face), face) + 1.0;
+            let all = grey(f32x16::splat(simd, 1.0));
+            let surface = Wide3::select(glass.load(simd), crossing.filter * passing, all);
+            let factor = crossing.transmittance.component_mul(surface);
+            let light = &mut probes.stakes[index].light;
+            *light = light
+                .load(simd)
+                .component_mul(Wide3::select(ray.live.load(simd), factor, all))
+                .into();
+
+            if glass.any() {
+                let (normal, clearance) = (hit.normal.load(simd), hit.clearance.load(simd));
+                self.rays[kept] = RayPacket {
+                    origin: normal.mul_add(-clearance, hit.position.load(simd)).into(),
+                    far: (ray.far.load(simd) - hit.distance.load(simd)).into(),
+                    live: glass,
+                    ..*ray
+                };
+                self.walkers[kept] = (index, crossing.beyond);
+                kept += 1;
+            }
+        }
+        self.rays.resize(kept);
+        self.walkers.truncate(kept);
+    }
+}

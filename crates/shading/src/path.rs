@@ -1,0 +1,97 @@
+//! The paths that a sample's light takes through mirrors and glass.
+//!
+//! Following both rays at every glass surface doubles the rays with each bounce, and picking one
+//! at random is noisy. So a sample is dealt out in shares: at glass a path's share divides by
+//! Fresnel's law, and a part smaller than [`QUANTUM`] is rounded at random to that or to nothing.
+//! The shares still add up to one, nothing is biased, the strong rays are exact, and a sample never
+//! has more than 1 / `QUANTUM` paths at a time.
+
+use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, RayPacket, Wide3, simd::*};
+
+use crate::{buffer::Buffer, glass::Media, warp::keep_above};
+
+/// The smallest share. It is below the 4% that glass reflects head-on, so that is exact.
+pub(crate) const QUANTUM: f32 = 1.0 / 32.0;
+/// Paths and highlights that weigh less are dropped: under one level of 8-bit sRGB, at black.
+pub(crate) const FAINT: f32 = 1.0 / 4096.0;
+
+/// What sixteen rays carry.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Path {
+    /// How much of the light along the ray reaches the sample.
+    pub weight: Lanes3,
+    /// The part of the sample that takes this path. It is a factor of `weight`.
+    pub share: Lanes<f32>,
+    pub media: Media,
+    /// The lanes that were never reflected, through which a transparent background stays so.
+    pub see_through: LaneMask,
+    /// The index of the packet of samples. A path keeps to its sample's lane.
+    pub source: usize,
+}
+
+impl Path {
+    /// The paths of a packet of camera rays.
+    #[inline(always)]
+    pub(crate) fn start(source: usize) -> Self {
+        let one = Lanes::splat(1.0);
+        let weight = Lanes3 { x: one, y: one, z: one };
+        Self { weight, share: one, media: Media::default(), see_through: LaneMask::ALL, source }
+    }
+}
+
+/// Rays that have all bounced equally often, and are traced together.
+#[derive(Debug, Default)]
+pub(crate) struct Wave {
+    pub rays: Buffer<RayPacket>,
+    pub paths: Buffer<Path>,
+}
+
+impl Wave {
+    #[inline(always)]
+    pub(crate) fn clear(&mut self) {
+        self.rays.clear();
+        self.paths.clear();
+    }
+
+    /// Sends the `live` lanes on from their hits: through the surface in the lanes of `through`,
+    /// and back from it in the rest. The caller fills in their path.
+    #[inline(always)]
+    pub(crate) fn launch<S: Simd>(
+        &mut self,
+        (ray, hit): (&RayPacket, &HitPacket),
+        direction: Wide3<S>,
+        through: LaneMask,
+        live: LaneMask,
+    ) -> &mut Path {
+        let simd = direction.x.token();
+        let normal = hit.normal.load(simd);
+        let side = Wide3::select(through.load(simd), -normal, normal);
+        *self.rays.push() = RayPacket {
+            origin: side.mul_add(hit.clearance.load(simd), hit.position.load(simd)).into(),
+            // Bent normals and microfacets can send a ray to the wrong side of the true surface.
+            direction: keep_above(direction, side).normalize().into(),
+            near: Lanes::splat(0.0),
+            far: Lanes::splat(f32::INFINITY),
+            time: ray.time,
+            live,
+        };
+        self.paths.push()
+    }
+}
+
+/// The part of `share` that is reflected, on average `reflectance` of it. Both it and the rest are
+/// zero or at least [`QUANTUM`]. `chance` is in [0, 1).
+#[inline(always)]
+pub(crate) fn deal<S: Simd>(
+    share: f32x16<S>,
+    reflectance: f32x16<S>,
+    chance: f32x16<S>,
+) -> f32x16<S> {
+    let mostly_passes = reflectance.simd_le(0.5);
+    let lesser = share * mostly_passes.select(reflectance, -reflectance + 1.0);
+    // A share too small to divide goes one way whole.
+    let least = share.simd_lt(2.0 * QUANTUM).select(share, f32x16::splat(share.token(), QUANTUM));
+    let nothing = f32x16::splat(share.token(), 0.0);
+    let lesser = (chance * least).simd_lt(lesser).select(lesser.max(least), nothing);
+    mostly_passes.select(lesser, share - lesser)
+}
