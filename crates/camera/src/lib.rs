@@ -9,6 +9,8 @@ mod motion;
 mod pose;
 mod projector;
 mod settings;
+#[cfg(test)]
+mod tests;
 
 use std::fmt::Debug;
 
