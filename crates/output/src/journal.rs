@@ -20,6 +20,7 @@ use crate::{
     Key,
     draft::{Draft, open_regular},
     format::{Entry, Layout},
+    pending::PackedTile,
     record,
 };
 
@@ -29,8 +30,7 @@ const VERSION: u32 = 1;
 const BLOCKS: u8 = b'B';
 const TILE: u8 = b'T';
 
-/// When the draft has lost blocks, later tiles are recovered until their blocks fill this much
-/// memory.
+/// When the draft has lost blocks, at most this much of the tiles that follow is recovered.
 const SALVAGE_BYTES: usize = 64 << 20;
 
 /// Appends a record of consecutive blocks.
@@ -43,18 +43,14 @@ pub(crate) fn push_blocks(records: &mut Vec<u8>, first: u64, entries: &[Entry]) 
     });
 }
 
-/// Appends a record of a tile's rows of packed pixels.
-pub(crate) fn push_tile<'a>(
-    records: &mut Vec<u8>,
-    block: u64,
-    Rect { x, y, width, height }: Rect,
-    rows: impl Iterator<Item = &'a [u8]>,
-) {
+/// Appends a record of a tile.
+pub(crate) fn push_tile(records: &mut Vec<u8>, block: u64, tile: &PackedTile) {
+    let Rect { x, y, width, height } = tile.rect;
     record::push(records, |content| {
         content.push(TILE);
         content.extend(block.to_be_bytes());
         content.extend([x, y, width, height].into_iter().flat_map(u32::to_be_bytes));
-        rows.for_each(|row| content.extend_from_slice(row));
+        content.extend_from_slice(&tile.bytes);
     });
 }
 
@@ -73,10 +69,10 @@ pub(crate) struct Journal {
 pub(crate) struct Recovered {
     /// The blocks that are whole in the draft.
     pub entries: Vec<Entry>,
-    /// For each later block, its saved tiles and their packed pixels.
-    pub tiles: BTreeMap<u64, Vec<(Rect, Vec<u8>)>>,
-    /// Whether the draft lacks a block that the journal has recorded.
-    has_gap: bool,
+    /// For each later block, its saved tiles.
+    pub tiles: BTreeMap<u64, Vec<PackedTile>>,
+    /// Since the draft was found to lack a recorded block: the bytes of tiles recovered.
+    salvaged: Option<usize>,
 }
 
 impl Journal {
@@ -190,7 +186,7 @@ impl Recovered {
             }
             block += 1;
         }
-        self.has_gap = block > self.entries.len() as u64;
+        self.salvaged = (block > self.entries.len() as u64).then(|| self.salvaged.unwrap_or(0));
         Some(())
     }
 
@@ -198,14 +194,13 @@ impl Recovered {
         let block = u64::from_be_bytes(record::array(&mut content)?);
         let [x, y, width, height] = words(&mut content)?;
         let (rect, pixel) = (Rect { x, y, width, height }, layout.pixel.bytes());
-        let block_bytes =
-            layout.blocks.size().map(|side| side as usize).iter().product::<usize>() * pixel;
+        self.salvaged = self.salvaged.map(|bytes| bytes + content.len());
         let fits = block < layout.blocks.count()
             && layout.blocks.rect(block).intersection(rect) == Some(rect)
             && content.len() == rect.area() as usize * pixel
-            && !(self.has_gap && self.tiles.len() * block_bytes > SALVAGE_BYTES);
+            && self.salvaged.is_none_or(|bytes| bytes <= SALVAGE_BYTES);
         if fits && block >= self.entries.len() as u64 {
-            self.tiles.entry(block).or_default().push((rect, content.to_vec()));
+            self.tiles.entry(block).or_default().push(PackedTile { rect, bytes: content.to_vec() });
         }
         fits.then_some(())
     }

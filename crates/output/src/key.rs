@@ -37,6 +37,13 @@ impl Key {
         Ok(self)
     }
 
+    /// Adds the ingredients of another key.
+    #[must_use]
+    pub fn join(mut self, other: &Self) -> Self {
+        self.0.extend_from_slice(&other.0);
+        self
+    }
+
     /// One digest of all the ingredients.
     pub(crate) fn digest(&self) -> u128 {
         let digests: Vec<u8> = self.0.iter().flat_map(|(_, digest)| digest.to_be_bytes()).collect();

@@ -4,12 +4,12 @@ use std::{
     cell::RefCell,
     fs::File,
     io::{self, BufWriter, Seek, SeekFrom, Write},
+    mem,
     path::{Path, PathBuf},
     sync::Mutex,
     time::{Duration, Instant},
 };
 
-use raytile_math::Rect;
 use raytile_scheduler::{Blocks, Resumed, Sink, SinkError, Tile};
 
 use crate::{
@@ -17,17 +17,17 @@ use crate::{
     draft::{Draft, remove_if_present},
     format::{self, Codec, Entry, Layout},
     journal::{self, Journal, Recovered},
-    pending::{self, Block, Pending, lock},
+    pending::{Block, PackedTile, Pending, lock},
     record,
 };
 
-/// An image that took this long is forced to the disk before its saved state is deleted. For a
-/// quicker one, that would cost more than rendering it again after a power cut.
-const WORTH_SYNCING: Duration = Duration::from_secs(10);
+/// An image that took this many save intervals is forced to the disk before its saved state is
+/// deleted. For a quicker one, that would cost more than rendering it again after a power cut.
+const SAVES_WORTH_A_SYNC: u32 = 20;
 
 thread_local! {
-    /// Where a worker packs a tile, outside any lock.
-    static PACKED: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    /// Where a worker assembles the block that it encodes.
+    static ROWS: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
 }
 
 /// An image file in the making.
@@ -116,10 +116,9 @@ impl Output {
             draft,
         };
         for (number, tiles) in tiles {
-            for (rect, packed) in tiles {
-                output.paste(number, &mut lock(&output.pending.get(number)), rect, &packed);
-                output.resumed.tiles.push((number, rect));
-            }
+            output.resumed.tiles.extend(tiles.iter().map(|tile| (number, tile.rect)));
+            *lock(&output.pending.get(number)) =
+                Block { saved: tiles.len(), tiles, ..Block::default() };
         }
         Ok(output)
     }
@@ -161,19 +160,11 @@ impl Output {
         written.file.flush()?;
         let Written { file, entries } = &mut *written;
         self.codec.finish(&self.layout, entries, file.get_mut())?;
-        if self.began.elapsed() >= WORTH_SYNCING || self.resumed != Resumed::default() {
+        let was_long = self.began.elapsed() / SAVES_WORTH_A_SYNC >= self.save_interval;
+        if was_long || self.resumed != Resumed::default() {
             self.draft.file.sync_all()?;
         }
         self.draft.publish()
-    }
-
-    fn paste(&self, number: u64, block: &mut Block, tile: Rect, packed: &[u8]) {
-        let (rect, pixel) = (self.layout.blocks.rect(number), self.layout.pixel.bytes());
-        block.pixels.resize(rect.area() as usize * pixel, 0);
-        let sources = packed.chunks_exact(tile.width as usize * pixel);
-        for (row, source) in pending::rows(rect, tile, pixel).zip(sources) {
-            block.pixels[row].copy_from_slice(source);
-        }
     }
 
     fn save_if_due(&self) -> io::Result<()> {
@@ -203,22 +194,16 @@ impl Output {
         flushed?;
 
         for (number, block) in self.pending.older_than(age) {
-            if number >= block_count as u64 {
-                journal.append(&self.draft, &self.take_unsaved(number, &mut lock(&block)))?;
+            records.clear();
+            let mut block = lock(&block);
+            for tile in &block.tiles[block.saved..] {
+                journal::push_tile(&mut records, number, tile);
             }
+            block.saved = block.tiles.len();
+            drop(block);
+            journal.append(&self.draft, &records)?;
         }
         Ok(())
-    }
-
-    /// The records of a block's tiles that the journal lacks.
-    fn take_unsaved(&self, number: u64, block: &mut Block) -> Vec<u8> {
-        let (rect, pixel) = (self.layout.blocks.rect(number), self.layout.pixel.bytes());
-        let mut records = Vec::new();
-        for tile in block.unsaved.drain(..) {
-            let rows = pending::rows(rect, tile, pixel).map(|row| &block.pixels[row]);
-            journal::push_tile(&mut records, number, tile, rows);
-        }
-        records
     }
 }
 
@@ -232,34 +217,30 @@ impl Sink for Output {
     }
 
     fn put(&self, number: u64, tile: Tile<'_>) -> Result<(), SinkError> {
-        PACKED.with_borrow_mut(|packed| {
-            packed.resize(tile.pixels.len() * self.layout.pixel.bytes(), 0);
-            self.layout.pixel.pack(tile.pixels, packed);
-            let block = self.pending.get(number);
-            let mut block = lock(&block);
-            self.paste(number, &mut block, tile.rect, packed);
-            block.unsaved.push(tile.rect);
-        });
+        let mut bytes = vec![0; tile.pixels.len() * self.layout.pixel.bytes()];
+        self.layout.pixel.pack(tile.pixels, &mut bytes);
+        lock(&self.pending.get(number)).tiles.push(PackedTile { rect: tile.rect, bytes });
         Ok(self.save_if_due().map_err(Error::writing(&self.path))?)
     }
 
     fn encode(&self, number: u64) -> Result<(), SinkError> {
         let block = self.pending.get(number);
-        let Block { pixels, stored, entry, .. } = &mut *lock(&block);
-        stored.clear();
-        let note = self.codec.encode(&self.layout, number, pixels, stored);
-        *entry = Entry { length: stored.len() as u32, checksum: record::checksum(stored), note };
+        let block = &mut *lock(&block);
+        let note = ROWS.with_borrow_mut(|rows| {
+            block.assemble(self.layout.blocks.rect(number), self.layout.pixel.bytes(), rows);
+            self.codec.encode(&self.layout, number, rows, &mut block.stored)
+        });
+        let (length, checksum) = (block.stored.len() as u32, record::checksum(&block.stored));
+        block.entry = Entry { length, checksum, note };
         Ok(())
     }
 
     fn write(&self, number: u64) -> Result<(), SinkError> {
-        {
-            let block = self.pending.get(number);
-            let (block, mut written) = (lock(&block), lock(&self.written));
-            written.file.write_all(&block.stored).map_err(Error::writing(&self.path))?;
-            written.entries.push(block.entry);
-        }
-        self.pending.close(number);
+        let block = self.pending.get(number);
+        let (mut block, mut written) = (lock(&block), lock(&self.written));
+        written.file.write_all(&block.stored).map_err(Error::writing(&self.path))?;
+        written.entries.push(block.entry);
+        self.pending.close(number, mem::take(&mut block.stored));
         Ok(())
     }
 }
