@@ -21,6 +21,7 @@ mod document;
 mod error;
 mod format;
 mod lower;
+pub mod models;
 mod problem;
 mod read;
 mod text;
