@@ -1,1 +1,30 @@
-//! Shapes, CSG, motion and bounding volume hierarchies for raytile.
+//! Shapes, CSG, motion and bounding volume hierarchies.
+//!
+//! [`World::build`] compiles a tree of objects for one shutter interval, and the world then answers
+//! closest-hit and any-hit queries for batches of rays. A query narrows in steps:
+//!
+//! 1. `cull` bounds the whole batch with one beam and keeps the few objects that it may touch.
+//! 2. `trace` takes each packet to its first surface, recording only a distance and an id.
+//!    Booleans go through `csg`; meshes and particles through `sets`; both walk a `bvh`.
+//! 3. `surface` works out normals and colours, once, for the surfaces that won.
+//!
+//! There is no fixed epsilon. Each distance carries a bound on its error (see `rays`), and
+//! surfaces that are closer than their bounds count as one.
+
+mod body;
+mod bounds;
+mod bvh;
+mod compile;
+mod csg;
+mod cull;
+mod paint;
+mod placement;
+mod rays;
+mod sets;
+mod shapes;
+mod surface;
+mod trace;
+mod world;
+
+pub use compile::{BuildCache, BuildError, MAX_PRIMITIVES, MAX_SET_SIZE, Summary};
+pub use world::World;

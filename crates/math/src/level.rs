@@ -22,10 +22,21 @@ pub enum SimdLevel {
     Baseline(Baseline),
 }
 
+/// The instruction set that every processor of the architecture has.
 #[cfg(target_arch = "x86_64")]
-type Baseline = fearless_simd::Sse2;
+pub type Baseline = fearless_simd::Sse2;
+/// The instruction set that every processor of the architecture has.
 #[cfg(not(target_arch = "x86_64"))]
-type Baseline = fearless_simd::Fallback;
+pub type Baseline = fearless_simd::Fallback;
+
+/// The token of the [`Baseline`], for short vectors that need no dispatch.
+#[inline(always)]
+pub fn baseline() -> Baseline {
+    #[cfg(target_arch = "x86_64")]
+    return Level::baseline().as_sse2().expect("x86-64 has SSE2");
+    #[cfg(not(target_arch = "x86_64"))]
+    return Baseline::new();
+}
 
 impl SimdLevel {
     /// The name of every level, on any processor.
@@ -34,17 +45,14 @@ impl SimdLevel {
     /// The levels that this processor has, fastest first.
     pub fn available() -> Vec<Self> {
         let detected = Level::new();
-        #[cfg(target_arch = "x86_64")]
         let levels = [
+            #[cfg(target_arch = "x86_64")]
             detected.as_avx512().map(Self::Avx512),
+            #[cfg(target_arch = "x86_64")]
             detected.as_avx2().map(Self::Avx2),
-            detected.as_sse2().map(Self::Baseline),
-        ];
-        #[cfg(not(target_arch = "x86_64"))]
-        let levels = [
             #[cfg(target_arch = "aarch64")]
             detected.as_neon().map(Self::Neon),
-            Some(Self::Baseline(Baseline::new())),
+            Some(Self::Baseline(baseline())),
         ];
         levels.into_iter().flatten().collect()
     }

@@ -25,7 +25,7 @@ pub use color::{Rgb, Rgba, srgb_decode, srgb_encode};
 pub use elementary::{exp2, log2, pow, sin_cos_turns};
 pub use frame::Frame;
 pub use lanes::{LANES, LaneMask, Lanes, Lanes3};
-pub use level::SimdLevel;
+pub use level::{Baseline, SimdLevel, baseline};
 pub use nalgebra;
 pub use packet::{ColorPacket, HitPacket, RayPacket, SamplePacket};
 pub use rect::{CELL, Rect};

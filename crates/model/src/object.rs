@@ -25,6 +25,9 @@ pub struct Object {
     /// How far apart, in its own units, faces of this object and its operands may lie and still
     /// be flush. For files that print rounded numbers; rounding in the tracer is allowed for anyway.
     pub tolerance: f64,
+    /// Whether rays go on inside this top-level object, as in glass. The shells of a mesh and the
+    /// spheres of a particle set are then merged where they overlap, at some cost in speed.
+    pub is_see_through: bool,
 }
 
 impl From<Form> for Object {
@@ -36,6 +39,7 @@ impl From<Form> for Object {
             spin: None,
             velocity: Vector::zeros(),
             tolerance: 0.0,
+            is_see_through: false,
         }
     }
 }

@@ -1,0 +1,159 @@
+//! Tests a beam against eight boxes at once, by interval arithmetic: Boulos, Wald and Shirley,
+//! "Geometric and Arithmetic Culling Methods for Entire Ray Packets" (2006).
+
+use raytile_math::{Beam, LaneMask, Vec3, Wide3, simd::*};
+
+use super::Bvh;
+use crate::rays::TINY;
+
+/// Gathers the beam that holds the rays of one or more packets.
+pub struct BeamBuilder<S: Simd> {
+    start: [Wide3<S>; 2],
+    direction: [Wide3<S>; 2],
+    length: f32x16<S>,
+}
+
+impl<S: Simd> BeamBuilder<S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        let empty = [Vec3::splat(simd, [f32::MAX; 3]), Vec3::splat(simd, [f32::MIN; 3])];
+        Self { start: empty, direction: empty, length: f32x16::splat(simd, 0.0) }
+    }
+
+    /// Adds the `live` rays, which go `length` from within `margin` of `start`.
+    #[inline(always)]
+    pub fn add(
+        &mut self,
+        [start, direction]: [Wide3<S>; 2],
+        [margin, length]: [f32x16<S>; 2],
+        live: LaneMask,
+    ) {
+        let margin = Vec3 { x: margin, y: margin, z: margin };
+        let starts = widened(self.start, [start - margin, start + margin]);
+        let directions = widened(self.direction, [direction; 2]);
+        let length = self.length.max(length);
+        if live == LaneMask::ALL {
+            *self = Self { start: starts, direction: directions, length };
+            return;
+        }
+        let live = live.load(length.token());
+        for side in 0..2 {
+            self.start[side] = Vec3::select(live, starts[side], self.start[side]);
+            self.direction[side] = Vec3::select(live, directions[side], self.direction[side]);
+        }
+        self.length = live.select(length, self.length);
+    }
+
+    #[inline(always)]
+    pub fn finish(&self) -> Beam {
+        let (start, direction) = (extremes(self.start), extremes(self.direction));
+        Beam { start, direction, length: self.length.reduce_max() }
+    }
+}
+
+#[inline(always)]
+fn widened<S: Simd>([a, b]: [Wide3<S>; 2], [low, high]: [Wide3<S>; 2]) -> [Wide3<S>; 2] {
+    [
+        Vec3 { x: a.x.min(low.x), y: a.y.min(low.y), z: a.z.min(low.z) },
+        Vec3 { x: b.x.max(high.x), y: b.y.max(high.y), z: b.z.max(high.z) },
+    ]
+}
+
+#[inline(always)]
+fn extremes<S: Simd>([low, high]: [Wide3<S>; 2]) -> [[f32; 3]; 2] {
+    [
+        [low.x.reduce_min(), low.y.reduce_min(), low.z.reduce_min()],
+        [high.x.reduce_max(), high.y.reduce_max(), high.z.reduce_max()],
+    ]
+}
+
+/// A beam, prepared for box tests.
+///
+/// Along each axis the beam lies between two lines. It overlaps a box where the upper line is
+/// above the low side and the lower line below the high side, so each of the six sides bounds the
+/// distance either from below or from above.
+pub struct Sweep {
+    /// For each side `x`, its line meets it at `x × scale + bias`.
+    scale: [f32; 6],
+    bias: [f32; 6],
+    /// For each side, +∞ if that distance is where the overlap starts, and −∞ if where it ends.
+    role: [f32; 6],
+    /// The first and last moment of the beam's rays.
+    pub times: [f32; 2],
+    pub length: f32,
+}
+
+impl Sweep {
+    #[inline(always)]
+    pub fn new(beam: &Beam, times: [f32; 2]) -> Self {
+        let (mut scale, mut bias, mut role) = ([0.0; 6], [0.0; 6], [0.0; 6]);
+        for row in 0..6 {
+            let (axis, line) = (row / 2, 1 - row % 2);
+            let outwards = if line == 1 { 1.0 } else { -1.0 };
+            let slope = beam.direction[line][axis];
+            scale[row] = if slope.abs() < TINY { outwards / TINY } else { 1.0 / slope };
+            bias[row] = -beam.start[line][axis] * scale[row];
+            role[row] = f32::INFINITY.copysign(scale[row] * outwards);
+        }
+        Self { scale, bias, role, times, length: beam.length }
+    }
+
+    /// Where the beam's overlap with each of eight boxes starts and ends, and which it has one with.
+    #[inline(always)]
+    pub fn overlaps<S: Simd>(&self, sides: &[f32x8<S>; 6]) -> ([f32x8<S>; 2], u8) {
+        let simd = sides[0].token();
+        let (mut start, mut end) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, self.length));
+        for (row, side) in sides.iter().enumerate() {
+            let distance = side.mul_add(self.scale[row], self.bias[row]);
+            start = start.max(distance.min(self.role[row]));
+            end = end.min(distance.max(self.role[row]));
+        }
+        ([start, end], start.simd_le(end).to_bitmask() as u8)
+    }
+
+    /// As [`Self::overlaps`], for the children of a node throughout the beam's time.
+    #[inline(always)]
+    pub(super) fn children<S: Simd>(
+        &self,
+        simd: S,
+        bvh: &Bvh,
+        index: usize,
+    ) -> ([f32x8<S>; 2], u8) {
+        let node = &bvh.nodes[index];
+        let mut sides = [f32x8::splat(simd, 0.0); 6];
+        for (row, side) in sides.iter_mut().enumerate() {
+            *side = node.sides.row(simd, row);
+        }
+        if let Some(rates) = bvh.rates.get(index) {
+            for (row, side) in sides.iter_mut().enumerate() {
+                let rate = rates.row(simd, row);
+                let (first, last) =
+                    (rate.mul_add(self.times[0], *side), rate.mul_add(self.times[1], *side));
+                *side = if row % 2 == 0 { first.min(last) } else { first.max(last) };
+            }
+        }
+        let (overlap, touched) = self.overlaps(&sides);
+        (overlap, touched & node.occupied)
+    }
+
+    /// Calls `visit` with each leaf that the beam touches and the distances between which it does,
+    /// for as long as that returns true. Returns whether it always did.
+    #[simd]
+    pub fn visit_leaves<S: Simd>(
+        &self,
+        simd: S,
+        bvh: &Bvh,
+        node: usize,
+        visit: &mut dyn FnMut(usize, [f32; 2]) -> bool,
+    ) -> bool {
+        let ([start, end], touched) = self.children(simd, bvh, node);
+        super::slots(touched).all(|slot| {
+            let child = bvh.nodes[node].children[slot];
+            if child.is_leaf() {
+                visit(child.index(), [start[slot], end[slot]])
+            } else {
+                self.visit_leaves(simd, bvh, child.index(), visit)
+            }
+        })
+    }
+}

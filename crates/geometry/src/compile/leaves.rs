@@ -1,0 +1,205 @@
+//! Turns single shapes into leaves, in the body's own space wherever they stay themselves there.
+
+use std::sync::Arc;
+
+use raytile_math::{Aabb, Frame, Point, Vector};
+use raytile_model::{Form, Mesh, Particles, Shape};
+
+use super::{
+    BuildError,
+    cache::address,
+    convex_mesh::ConvexMesh,
+    objects::{BodyBuilder, Compiled, Compiler},
+    parts::Divide,
+    space::{Space, affine, translation, upright},
+    survey::cone_bounds,
+};
+use crate::{
+    body::Kind,
+    bounds::{MovingBounds, transformed},
+    shapes::{Cone, Convex, Cuboid, Custom, Plane, Sphere, Torus, Triangle, triangle::unit_normal},
+};
+
+fn rounded(vector: Vector) -> [f32; 3] {
+    vector.cast::<f32>().into()
+}
+
+fn plane((normal, offset): (Vector, f64)) -> Plane {
+    Plane { normal: rounded(normal), offset: offset as f32 }
+}
+
+impl Compiler<'_> {
+    pub fn leaf(&mut self, form: &Form, space: &Space, body: &mut BodyBuilder) -> Compiled {
+        let (convex, bounds) = match (form, space.even_scale()) {
+            (Form::Sphere { center, radius }, Some(scale)) => {
+                let (center, radius) = (space.to_body * center, radius * scale);
+                let sphere = Sphere { center: rounded(center.coords), radius: radius as f32 };
+                (Convex::Sphere(sphere), Aabb::around(center, Vector::repeat(radius)))
+            }
+            (Form::Cone { from, to, radii }, Some(scale)) => {
+                cone(space.to_body * from, space.to_body * to, radii.map(|radius| radius * scale))
+            }
+            (Form::Sphere { .. } | Form::Cone { .. }, None) => {
+                let frame = self.survey.form(form, 0)?.frame();
+                let prototype =
+                    self.prototype(frame, false, |this, inner, body| this.leaf(form, inner, body))?;
+                return self.place(prototype, space, 0.0, body);
+            }
+            (Form::Box { min, max }, _) => cuboid(Aabb { min: *min, max: *max }, space),
+            (Form::HalfSpace { point, normal }, _) => {
+                return self.infinite(*point, *normal, false, space, body);
+            }
+            (Form::Plane { point, normal }, _) => {
+                return self.infinite(*point, *normal, true, space, body);
+            }
+            (Form::Triangle(corners), _) => return self.triangle(corners, space, body),
+            (Form::Torus { center, axis, major, minor }, _) => {
+                let size = major + minor;
+                let torus = Torus { major: (major / size) as f32, minor: (minor / size) as f32 };
+                return self.custom(
+                    Arc::new(torus),
+                    &space.within(&affine(upright(*axis) * size, center.coords)),
+                    body,
+                );
+            }
+            (Form::Custom(shape), _) => return self.custom(Arc::clone(shape), space, body),
+            (Form::Mesh(mesh), _) => return self.mesh(mesh, space, body),
+            (Form::Particles(particles), _) => return self.particles(particles, space, body),
+            (
+                Form::Instance(_) | Form::Union(_) | Form::Intersection(_) | Form::Difference(_),
+                _,
+            ) => {
+                unreachable!("not a single shape")
+            }
+        };
+        self.add(Kind::Convex(convex), MovingBounds::still(bounds), 0.0, space, body)
+    }
+
+    fn infinite(
+        &self,
+        point: Point,
+        normal: Vector,
+        is_sheet: bool,
+        space: &Space,
+        body: &mut BodyBuilder,
+    ) -> Compiled {
+        let normal = (space.plane(normal, 0.0)).0;
+        let offset = normal.dot(&(space.to_body * point).coords);
+        let stored = plane((normal, offset));
+        let kind = if is_sheet {
+            Kind::Plane(stored)
+        } else {
+            Kind::Convex(Convex::Polytope(Box::new([stored])))
+        };
+        let part = self.add(kind, MovingBounds::EVERYTHING, offset, space, body)?;
+        let error = body.leaves.last().map_or(0.0, |leaf| f64::from(leaf.error));
+        let play = (normal.dot(&space.velocity) * self.half_time).abs() + 2.0 * error;
+        Ok(part.map(|part| part.divided_by(Divide { normal, offset, play, is_sheet })))
+    }
+
+    fn triangle(&self, corners: &[Point; 3], space: &Space, body: &mut BodyBuilder) -> Compiled {
+        let exact = corners.map(|corner| space.to_body * corner);
+        let corners = exact.map(|corner| rounded(corner.coords));
+        let normal = Vector::from(unit_normal(corners).map(f64::from));
+        let triangle = Triangle { corners, plane: plane((normal, normal.dot(&exact[0].coords))) };
+        self.add(
+            Kind::Triangle(triangle),
+            MovingBounds::still(Aabb::of_points(exact)),
+            0.0,
+            space,
+            body,
+        )
+    }
+
+    fn custom(&mut self, shape: Arc<dyn Shape>, space: &Space, body: &mut BodyBuilder) -> Compiled {
+        let bounds = shape.bounds(self.survey.shutter);
+        if bounds.is_empty() {
+            return Ok(None);
+        }
+        let custom = Custom { is_solid: shape.is_solid(), epoch: self.now as f32, shape };
+        let prototype = self.prototype(Frame::IDENTITY, false, |this, inner, body| {
+            this.add(Kind::Custom(custom), MovingBounds::still(bounds), 0.0, inner, body)
+        })?;
+        self.place(prototype, space, 0.0, body)
+    }
+
+    fn mesh(&mut self, mesh: &Arc<Mesh>, space: &Space, body: &mut BodyBuilder) -> Compiled {
+        let (set, space) = (self.survey.cache.mesh(mesh)?, space.within(&translation(mesh.offset)));
+        if space.is_operand {
+            let convex = self
+                .convex_meshes
+                .entry(address(mesh))
+                .or_insert_with(|| ConvexMesh::of(&set).map(Arc::new));
+            if let Some(convex) = convex.clone() {
+                let planes = convex
+                    .planes
+                    .iter()
+                    .map(|&(normal, offset)| plane(space.plane(normal, offset)));
+                let bounds =
+                    Aabb::of_points(convex.corners.iter().map(|corner| space.to_body * corner));
+                let space = Space {
+                    tolerance: space.tolerance + convex.error * space.stretch(),
+                    ..space.clone()
+                };
+                let kind = Kind::Convex(Convex::Polytope(planes.collect()));
+                return self.add(kind, MovingBounds::still(bounds), 0.0, &space, body);
+            }
+        }
+        let prototype = self.shared(mesh, set.frame, |this, inner, body| {
+            let bounds = MovingBounds::still(set.bounds());
+            this.add(Kind::Triangles(set), bounds, 0.0, inner, body)
+        })?;
+        self.place(prototype, &space, 0.0, body)
+    }
+
+    fn particles(
+        &mut self,
+        particles: &Arc<Particles>,
+        space: &Space,
+        body: &mut BodyBuilder,
+    ) -> Compiled {
+        let set = self.survey.cache.particles(particles, self.survey.shutter)?;
+        if !set.bounds().is_finite() {
+            return Err(BuildError::OutOfRange);
+        }
+        let prototype = self.shared(particles, set.frame, |this, inner, body| {
+            let bounds = MovingBounds::still(set.bounds());
+            this.add(Kind::Spheres(set), bounds, 0.0, inner, body)
+        })?;
+        self.place(prototype, &space.within(&translation(particles.offset)), 0.0, body)
+    }
+}
+
+fn cone(from: Point, to: Point, radii: [f64; 2]) -> (Convex, Aabb) {
+    let height = (to - from).norm();
+    let cone = Cone {
+        center: rounded((from.coords + to.coords) / 2.0),
+        axis: rounded((to - from) / height),
+        half_height: (height / 2.0) as f32,
+        radius: ((radii[0] + radii[1]) / 2.0) as f32,
+        flare: ((radii[1] - radii[0]) / height) as f32,
+    };
+    (Convex::Cone(cone), cone_bounds(from, to, radii))
+}
+
+fn cuboid(own: Aabb, space: &Space) -> (Convex, Aabb) {
+    let bounds = transformed(own, &space.to_body);
+    if space.keeps_axes() {
+        return (
+            Convex::Cuboid(Cuboid {
+                min: rounded(bounds.min.coords),
+                max: rounded(bounds.max.coords),
+            }),
+            bounds,
+        );
+    }
+    let faces = (0..3).flat_map(|axis| {
+        [(Vector::ith(axis, -1.0), -own.min[axis]), (Vector::ith(axis, 1.0), own.max[axis])]
+    });
+    (
+        Convex::Polytope(
+            faces.map(|(normal, offset)| plane(space.plane(normal, offset))).collect(),
+        ),
+        bounds,
+    )
+}

@@ -1,0 +1,107 @@
+//! Compiles objects into bodies.
+//!
+//! A `survey` first checks the limits and finds how large everything is, which fixes the frames.
+//! `objects` then folds transforms and motion into `leaves`, and `parts` flattens the booleans.
+
+mod cache;
+mod convex_mesh;
+mod leaves;
+mod objects;
+mod parts;
+mod space;
+mod survey;
+
+pub use cache::BuildCache;
+use raytile_math::Aabb;
+use raytile_model::{MAX_DEPTH, Object};
+
+use self::{
+    objects::{BodyBuilder, Compiler},
+    parts::{Part, group},
+    space::Space,
+    survey::frame_around_most,
+};
+use crate::{World, surface::Owner};
+
+/// The most shapes that a scene may have once every instance is counted. A mesh or a particle set
+/// counts as one.
+pub const MAX_PRIMITIVES: u64 = 1 << 26;
+
+/// The most triangles in one mesh, or particles in one set.
+pub const MAX_SET_SIZE: usize = 100_000_000;
+
+/// Why objects cannot be compiled.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say it")]
+pub enum BuildError {
+    #[error("objects are nested more than {MAX_DEPTH} levels deep")]
+    TooDeep,
+    #[error("the scene has more than {MAX_PRIMITIVES} shapes once every instance is counted")]
+    TooManyPrimitives,
+    #[error("a mesh or particle set has more than {MAX_SET_SIZE} elements")]
+    SetTooLarge,
+    #[error(
+        "an object is flattened, or is over 10^12 times as large, far or fast as a typical one"
+    )]
+    OutOfRange,
+}
+
+/// What a world holds. Counts include every instance; memory is shared between them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Summary {
+    /// Shapes, with a mesh or a particle set as one.
+    pub primitives: u64,
+    /// Triangles in meshes.
+    pub triangles: u64,
+    /// Spheres in particle sets.
+    pub particles: u64,
+    /// Meshes that are not closed, and so act as sheets.
+    pub open_meshes: u64,
+    /// The memory of the compiled geometry and of the meshes and particles that it refers to.
+    pub bytes: u64,
+}
+
+pub fn world(
+    objects: &[Object],
+    shutter: [f64; 2],
+    cache: &mut BuildCache,
+) -> Result<World, BuildError> {
+    let mut compiler = Compiler::new(shutter, cache);
+    let sizes = objects.iter().map(|object| compiler.survey.object(object, 0));
+    let sizes = sizes.collect::<Result<Vec<_>, _>>()?;
+    let mut summary =
+        sizes.iter().try_fold(Summary::default(), |all, size| all.plus(size.summary))?;
+    let frame = frame_around_most(&sizes);
+
+    let (mut body, space) = (BodyBuilder::default(), Space::of(&frame));
+    let (mut parts, mut owners, mut bounds) = (Vec::new(), Vec::new(), Aabb::EMPTY);
+    for (index, (object, size)) in objects.iter().zip(&sizes).enumerate() {
+        let first_id = body.next_id;
+        let Some(part) = compiler.object(object, &space, &mut body)? else { continue };
+        owners.push(Owner {
+            first_id,
+            index: index as u32,
+            interior: size.interior.unwrap_or_default(),
+        });
+        let tight = crate::bounds::transformed(part.bounds.swept(), &space::to_scene(&frame));
+        bounds = bounds.union(if tight.is_finite() { tight } else { size.bounds });
+        parts.push(if object.is_see_through { Part::without_inner_walls(part) } else { part });
+    }
+    let half_time = compiler.half_time as f32;
+    summary.bytes = compiler.finish() + body.bytes();
+    let objects = group(parts, half_time, 0);
+    Ok(World { leaves: body.leaves, objects, owners, half_time, frame, bounds, summary })
+}
+
+impl Summary {
+    fn plus(self, other: Self) -> Result<Self, BuildError> {
+        let sum = Self {
+            primitives: self.primitives + other.primitives,
+            triangles: self.triangles + other.triangles,
+            particles: self.particles + other.particles,
+            open_meshes: self.open_meshes + other.open_meshes,
+            bytes: 0,
+        };
+        if sum.primitives > MAX_PRIMITIVES { Err(BuildError::TooManyPrimitives) } else { Ok(sum) }
+    }
+}

@@ -1,0 +1,248 @@
+//! Walks the tree of objects, and starts a new body wherever a space cannot be folded away.
+
+use std::{collections::HashMap, sync::Arc};
+
+use raytile_math::{Frame, Point, Vector, nalgebra::Matrix3};
+use raytile_model::{Form, Object, Paint, Spin};
+
+use super::{
+    BuildCache, BuildError,
+    convex_mesh::ConvexMesh,
+    parts::Part,
+    space::{Axle, Space, affine, to_scene},
+    survey::Survey,
+};
+use crate::{
+    body::{Body, Kind, Leaf, Member},
+    bounds::{MovingBounds, magnitude, spun},
+    paint::Coat,
+    placement::Placement,
+    rays::{HORIZON, ROUNDING, TINY},
+};
+
+/// A part, or `None` for one that holds nothing.
+pub type Compiled = Result<Option<Part>, BuildError>;
+
+#[derive(Default)]
+pub struct BodyBuilder {
+    pub leaves: Vec<Leaf>,
+    pub next_id: u32,
+}
+
+impl BodyBuilder {
+    pub fn bytes(&self) -> u64 {
+        (self.leaves.len() * (size_of::<Leaf>() + 2 * size_of::<Member>())) as u64
+    }
+}
+
+/// A finished body, ready to be placed.
+#[derive(Clone)]
+pub struct Prototype {
+    body: Arc<Body>,
+    /// From the space that the body was described in to its own.
+    frame: Frame,
+    bounds: MovingBounds,
+    surfaces: u32,
+}
+
+pub struct Compiler<'a> {
+    pub survey: Survey<'a>,
+    /// The scene time at mid-shutter.
+    pub now: f64,
+    pub half_time: f64,
+    /// By the address of the shared object, mesh or particles.
+    prototypes: HashMap<usize, Option<Prototype>>,
+    pub convex_meshes: HashMap<usize, Option<Arc<ConvexMesh>>>,
+    bytes: u64,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(shutter: [f64; 2], cache: &'a mut BuildCache) -> Self {
+        Self {
+            survey: Survey::new(shutter, cache),
+            now: (shutter[0] + shutter[1]) / 2.0,
+            half_time: (shutter[1] - shutter[0]) / 2.0,
+            prototypes: HashMap::new(),
+            convex_meshes: HashMap::new(),
+            bytes: 0,
+        }
+    }
+
+    /// Returns the memory of the bodies and sets.
+    pub fn finish(self) -> u64 {
+        self.bytes + self.survey.cache.sweep()
+    }
+
+    /// Compiles an object whose parent has the given space.
+    pub fn object(&mut self, object: &Object, parent: &Space, body: &mut BodyBuilder) -> Compiled {
+        let space = parent.moving(object.velocity, self.now);
+        match &object.spin {
+            Some(spin) => self.spinning(object, spin, &space, body),
+            None => self.at_rest(object, &space, body),
+        }
+    }
+
+    fn spinning(
+        &mut self,
+        object: &Object,
+        spin: &Spin,
+        space: &Space,
+        body: &mut BodyBuilder,
+    ) -> Compiled {
+        let axle = Axle::new(spin, self.now);
+        let outer = space.within(&axle.to_parent);
+        if axle.rate * self.half_time == 0.0 {
+            return self.at_rest(object, &outer.within(&axle.from_parent), body);
+        }
+        let size =
+            self.survey.form(&object.form, 0)?.transformed(&(axle.from_parent * object.transform));
+        let Frame { origin, scale } = size.frame();
+        let frame =
+            Frame::around(Point::new(0.0, 0.0, origin.z), origin.coords.xy().norm() + 1.0 / scale);
+        let prototype = self.prototype(frame, space.is_operand, |this, inner, body| {
+            this.at_rest(object, &inner.within(&axle.from_parent), body)
+        })?;
+        self.place(prototype, &outer, axle.rate, body)
+    }
+
+    /// Compiles an object without its own motion.
+    fn at_rest(&mut self, object: &Object, parent: &Space, body: &mut BodyBuilder) -> Compiled {
+        let mut space = parent.within(&object.transform);
+        if object.tolerance > 0.0 {
+            space.tolerance = space.tolerance.max(object.tolerance * space.stretch());
+        }
+        space.finish.material = object.look.material.or(space.finish.material);
+        match object.look.paint {
+            None => {}
+            Some(Paint::Plain(color)) => space.finish.coat = Some(Coat::Plain(color)),
+            Some(Paint::Checker { colors, size }) => {
+                let cubes = space.within(&affine(Matrix3::identity() * size, Vector::zeros()));
+                space.finish.coat =
+                    Some(Coat::Checker(colors, Arc::new(self.placement(&cubes, 0.0)?)));
+            }
+        }
+        self.form(&object.form, &space, body)
+    }
+
+    fn form(&mut self, form: &Form, space: &Space, body: &mut BodyBuilder) -> Compiled {
+        let mut each = |this: &mut Self, operands: &[Object]| {
+            let space =
+                Space { is_operand: space.is_operand || operands.len() > 1, ..space.clone() };
+            operands
+                .iter()
+                .map(|operand| this.object(operand, &space, body))
+                .collect::<Result<Vec<_>, _>>()
+        };
+        match form {
+            Form::Union(operands) => Ok(Part::union(each(self, operands)?.into_iter().flatten())),
+            Form::Intersection(operands) => {
+                let parts: Option<Vec<Part>> = each(self, operands)?.into_iter().collect();
+                Ok(parts.and_then(|parts| Part::intersection(parts, Vec::new())))
+            }
+            Form::Difference(operands) => {
+                let mut parts = each(self, operands)?.into_iter();
+                Ok(parts
+                    .next()
+                    .flatten()
+                    .and_then(|first| Part::intersection(vec![first], parts.flatten().collect())))
+            }
+            Form::Instance(shared) => {
+                let frame = self.survey.instance(shared, 0)?.frame();
+                let prototype = self
+                    .shared(shared, frame, |this, inner, body| this.object(shared, inner, body))?;
+                self.place(prototype, space, 0.0, body)
+            }
+            _ => self.leaf(form, space, body),
+        }
+    }
+
+    /// Compiles a body of its own in `frame`.
+    pub fn prototype(
+        &mut self,
+        frame: Frame,
+        is_operand: bool,
+        fill: impl FnOnce(&mut Self, &Space, &mut BodyBuilder) -> Compiled,
+    ) -> Result<Option<Prototype>, BuildError> {
+        let mut body = BodyBuilder::default();
+        let Some(part) = fill(self, &Space { is_operand, ..Space::of(&frame) }, &mut body)? else {
+            return Ok(None);
+        };
+        self.bytes += body.bytes();
+        body.leaves.shrink_to_fit();
+        let (bounds, root) = (part.bounds, part.into_node(self.half_time as f32));
+        Ok(Some(Prototype {
+            body: Arc::new(Body { leaves: body.leaves, root }),
+            frame,
+            bounds,
+            surfaces: body.next_id,
+        }))
+    }
+
+    /// As [`Self::prototype`], once for all that share `source`.
+    pub fn shared<T>(
+        &mut self,
+        source: &Arc<T>,
+        frame: Frame,
+        fill: impl FnOnce(&mut Self, &Space, &mut BodyBuilder) -> Compiled,
+    ) -> Result<Option<Prototype>, BuildError> {
+        let key = super::cache::address(source);
+        if !self.prototypes.contains_key(&key) {
+            let prototype = self.prototype(frame, false, fill)?;
+            self.prototypes.insert(key, prototype);
+        }
+        Ok(self.prototypes[&key].clone())
+    }
+
+    /// Adds a body as a leaf of another, turning about its z axis at `spin` turns for each unit of time.
+    pub fn place(
+        &self,
+        prototype: Option<Prototype>,
+        space: &Space,
+        spin: f64,
+        body: &mut BodyBuilder,
+    ) -> Compiled {
+        let Some(Prototype { body: inner, frame, mut bounds, surfaces }) = prototype else {
+            return Ok(None);
+        };
+        let space = space.within(&to_scene(&frame));
+        if spin != 0.0 {
+            bounds = MovingBounds::still(spun(bounds.swept(), spin * self.half_time));
+        }
+        let kind = Kind::Placed(Box::new(self.placement(&space, spin)?), inner);
+        let offset = (space.to_body * Point::origin()).coords.amax();
+        let part = self.add(kind, bounds.transformed(&space.to_body), offset, &space, body)?;
+        body.next_id += surfaces - 1;
+        Ok(part)
+    }
+
+    fn placement(&self, space: &Space, spin: f64) -> Result<Placement, BuildError> {
+        Placement::new(&space.to_body, self.velocity(space), spin).ok_or(BuildError::OutOfRange)
+    }
+
+    fn velocity(&self, space: &Space) -> Option<[f32; 3]> {
+        (space.velocity * self.half_time != Vector::zeros())
+            .then(|| space.velocity.cast::<f32>().into())
+    }
+
+    /// Adds a leaf that has `bounds` in the body before the space's own motion, and whose stored
+    /// numbers reach those bounds or `offset`.
+    pub fn add(
+        &self,
+        kind: Kind,
+        bounds: MovingBounds,
+        offset: f64,
+        space: &Space,
+        body: &mut BodyBuilder,
+    ) -> Compiled {
+        let travel = space.velocity * self.half_time;
+        let reach = magnitude(bounds.swept()).max(offset.abs()) + travel.amax();
+        if reach.is_nan() || reach > f64::from(HORIZON) {
+            return Err(BuildError::OutOfRange);
+        }
+        let error = f64::from(ROUNDING) * reach + space.tolerance + f64::from(TINY);
+        let (id, velocity, finish) = (body.next_id, self.velocity(space), space.finish.clone());
+        body.leaves.push(Leaf { kind, id, error: error as f32, velocity, finish });
+        body.next_id += 1;
+        Ok(Some(Part::leaf(body.leaves.len() - 1, bounds.travelling(travel).padded(2.0 * error))))
+    }
+}

@@ -1,0 +1,174 @@
+//! Booleans under construction: flattened, pruned and bounded as they are put together.
+
+use raytile_math::{Aabb, Vector};
+
+use crate::{
+    body::{Group, Intersection, Member, Node},
+    bounds::{MovingBounds, clipped, magnitude, padded},
+    bvh::{self, Bounds},
+    rays::ROUNDING,
+};
+
+/// A union of up to this many bounded operands gets no tree.
+const MOST_LISTED: usize = 6;
+
+pub struct Part {
+    draft: Draft,
+    pub bounds: MovingBounds,
+}
+
+enum Draft {
+    Leaf(u32, Option<Box<Divide>>),
+    Union(Vec<Part>),
+    Intersection { operands: Vec<Part>, cutters: Vec<Part> },
+}
+
+/// The plane of an infinite leaf, which trims other operands' bounds better than a box can.
+pub struct Divide {
+    pub normal: Vector,
+    pub offset: f64,
+    /// How far the plane may be from `offset`, by motion or by error.
+    pub play: f64,
+    pub is_sheet: bool,
+}
+
+impl Divide {
+    /// The part of `bounds` behind the plane, for a `side` of 1, or in front, for −1.
+    fn keep(&self, bounds: Aabb, side: f64) -> Aabb {
+        if bounds.is_empty() {
+            bounds
+        } else {
+            clipped(bounds, self.normal * side, self.offset * side + self.play)
+        }
+    }
+
+    fn keep_inside(&self, bounds: Aabb) -> Aabb {
+        let behind = self.keep(bounds, 1.0);
+        if self.is_sheet { self.keep(behind, -1.0) } else { behind }
+    }
+}
+
+impl Part {
+    pub fn leaf(index: usize, bounds: MovingBounds) -> Self {
+        Self { draft: Draft::Leaf(index as u32, None), bounds }
+    }
+
+    pub fn divided_by(mut self, divide: Divide) -> Self {
+        self.bounds = MovingBounds::still(divide.keep_inside(Aabb::EVERYTHING));
+        if let Draft::Leaf(_, own) = &mut self.draft {
+            *own = Some(Box::new(divide));
+        }
+        self
+    }
+
+    /// The same solid, traced as a boolean, so that shells or spheres that overlap are merged.
+    pub fn without_inner_walls(self) -> Self {
+        Self {
+            bounds: self.bounds,
+            draft: Draft::Intersection { operands: vec![self], cutters: Vec::new() },
+        }
+    }
+
+    pub fn union(parts: impl IntoIterator<Item = Self>) -> Option<Self> {
+        let mut members = Vec::new();
+        parts.into_iter().for_each(|part| part.join(&mut members));
+        if members.len() <= 1 {
+            return members.pop();
+        }
+        let bounds = members.iter().fold(MovingBounds::EMPTY, |all, part| all.union(part.bounds));
+        Some(Self { draft: Draft::Union(members), bounds })
+    }
+
+    /// What is in all of `parts` and in none of `taken`; `None` if that is plainly nothing.
+    pub fn intersection(parts: Vec<Self>, taken: Vec<Self>) -> Option<Self> {
+        let mut bounds = parts.iter().map(|part| part.bounds).reduce(MovingBounds::intersection)?;
+        let mut swept = parts.iter().map(|part| part.bounds.swept()).reduce(Aabb::intersection)?;
+        let (mut operands, mut cutters) = (Vec::new(), Vec::new());
+        for part in parts {
+            match part.draft {
+                Draft::Intersection { operands: more, cutters: theirs } => {
+                    append(&mut operands, more);
+                    append(&mut cutters, theirs);
+                }
+                _ => operands.push(part),
+            }
+        }
+        taken.into_iter().for_each(|part| part.join(&mut cutters));
+
+        for divide in operands.iter().filter_map(Self::divide) {
+            swept = divide.keep_inside(swept);
+        }
+        for divide in cutters.iter().filter_map(Self::divide).filter(|divide| !divide.is_sheet) {
+            swept = divide.keep(swept, -1.0);
+        }
+        if swept.is_empty() {
+            return None;
+        }
+        bounds = bounds.intersection(MovingBounds::still(swept));
+        cutters.retain(|cutter| !cutter.bounds.swept().intersection(swept).is_empty());
+        if operands.len() == 1 && cutters.is_empty() {
+            return operands.pop();
+        }
+        Some(Self { draft: Draft::Intersection { operands, cutters }, bounds })
+    }
+
+    /// Adds the part to a union's members, or its own members if it is a union too.
+    fn join(self, members: &mut Vec<Self>) {
+        match self.draft {
+            Draft::Union(own) => append(members, own),
+            _ => members.push(self),
+        }
+    }
+
+    fn divide(&self) -> Option<&Divide> {
+        let Draft::Leaf(_, divide) = &self.draft else { return None };
+        divide.as_deref()
+    }
+
+    pub fn into_node(self, half_time: f32) -> Node {
+        match self.draft {
+            Draft::Leaf(index, _) => Node::Leaf(index),
+            Draft::Union(members) => Node::Union(Box::new(group(members, half_time, MOST_LISTED))),
+            Draft::Intersection { operands, cutters } => {
+                Node::Intersection(Box::new(Intersection {
+                    operands: operands.into_iter().map(|part| part.into_node(half_time)).collect(),
+                    cutters: (!cutters.is_empty()).then(|| group(cutters, half_time, MOST_LISTED)),
+                }))
+            }
+        }
+    }
+}
+
+/// Moves the shorter list onto the longer, so that flattening a chain takes linear time. Ids, not
+/// places in a list, tell which operand came first.
+fn append(parts: &mut Vec<Part>, mut more: Vec<Part>) {
+    if more.len() > parts.len() {
+        std::mem::swap(parts, &mut more);
+    }
+    parts.append(&mut more);
+}
+
+/// Groups parts, with a tree over the bounded ones if there are more than `most_listed`.
+pub fn group(parts: Vec<Part>, half_time: f32, most_listed: usize) -> Group {
+    let (mut bounded, unbounded): (Vec<_>, Vec<_>) =
+        parts.into_iter().partition(|part| part.bounds.swept().is_finite());
+    let mut bvh = None;
+    if bounded.len() > most_listed {
+        let is_moving = bounded.iter().any(|part| part.bounds.0[0] != part.bounds.0[1]);
+        let bounds = |index: usize| bounded[index].bounds.0.map(Bounds::from);
+        let built = bvh::build(bounded.len(), 1, if is_moving { half_time } else { 0.0 }, bounds);
+        let mut unsorted: Vec<Option<Part>> = bounded.into_iter().map(Some).collect();
+        bounded = built.order.iter().filter_map(|&index| unsorted[index as usize].take()).collect();
+        bvh = Some(built.bvh);
+    }
+    let member = |part: Part| {
+        let swept = part.bounds.swept();
+        let corners = Bounds::from(padded(swept, f64::from(ROUNDING) * magnitude(swept))).corners();
+        Member { node: part.into_node(half_time), corners }
+    };
+    Group {
+        bounded: bounded.into_iter().map(member).collect(),
+        unbounded: unbounded.into_iter().map(|part| part.into_node(half_time)).collect(),
+        bvh,
+    }
+}

@@ -1,0 +1,190 @@
+//! A first pass over the objects: how many there are, how deep, and roughly where.
+
+use std::{collections::HashMap, sync::Arc};
+
+use raytile_math::{Aabb, Frame, Point, Vector, nalgebra::Affine3};
+use raytile_model::{Form, MAX_DEPTH, MaterialId, Object};
+
+use super::{
+    BuildCache, BuildError, Summary,
+    cache::address,
+    space::{Axle, to_scene, translation},
+};
+use crate::bounds::{spun, transformed};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Size {
+    /// Around the finite shapes that matter, throughout the shutter. May be empty.
+    pub bounds: Aabb,
+    /// A point on an infinite shape, to go by where `bounds` is empty.
+    anchor: Point,
+    /// How many booleans and instances deep the object goes.
+    height: usize,
+    pub summary: Summary,
+    /// The material of the first leaf.
+    pub interior: Option<MaterialId>,
+}
+
+impl Size {
+    fn leaf(bounds: Aabb) -> Self {
+        let summary = Summary { primitives: 1, ..Summary::default() };
+        let bounds = if bounds.is_finite() { bounds } else { Aabb::EMPTY };
+        Self { bounds, anchor: Point::origin(), height: 0, summary, interior: None }
+    }
+
+    /// The frame in which the object lies within about a unit of the origin.
+    pub fn frame(&self) -> Frame {
+        if self.bounds.is_empty() {
+            Frame::around(self.anchor, 1.0)
+        } else {
+            Frame::around(self.bounds.center(), self.bounds.size().max())
+        }
+    }
+
+    pub fn transformed(self, transform: &Affine3<f64>) -> Self {
+        let bounds =
+            if self.bounds.is_empty() { self.bounds } else { transformed(self.bounds, transform) };
+        Self { bounds, anchor: transform * self.anchor, ..self }
+    }
+}
+
+/// The frame of a scene. Medians keep it on what most objects are like: a huge ground sphere or
+/// one distant object does not pull it away.
+pub fn frame_around_most(sizes: &[Size]) -> Frame {
+    let mut finite: Vec<Aabb> =
+        sizes.iter().map(|size| size.bounds).filter(Aabb::is_finite).collect();
+    if finite.is_empty() {
+        return sizes.first().map_or(Frame::IDENTITY, Size::frame);
+    }
+    let (lower, upper) = ((finite.len() - 1) / 2, finite.len() / 2);
+    let mut median = |key: &dyn Fn(&Aabb) -> f64| {
+        finite.sort_by(|a, b| key(a).total_cmp(&key(b)));
+        let is_lower_smaller = finite[lower].size().max() <= finite[upper].size().max();
+        key(&finite[if is_lower_smaller { lower } else { upper }])
+    };
+    let origin = [0, 1, 2].map(|axis| median(&|bounds| bounds.center()[axis]));
+    Frame::around(origin.into(), median(&|bounds| bounds.size().max()))
+}
+
+pub struct Survey<'a> {
+    pub cache: &'a mut BuildCache,
+    pub shutter: [f64; 2],
+    instances: HashMap<usize, Size>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(shutter: [f64; 2], cache: &'a mut BuildCache) -> Self {
+        Self { cache, shutter, instances: HashMap::new() }
+    }
+
+    /// An object in its parent's space, below `depth` booleans and instances.
+    pub fn object(&mut self, object: &Object, depth: usize) -> Result<Size, BuildError> {
+        let [opening, closing] = self.shutter;
+        let mut size = self.form(&object.form, depth)?.transformed(&object.transform);
+        if let (Some(spin), false) = (&object.spin, size.bounds.is_empty()) {
+            let axle = Axle::new(spin, (opening + closing) / 2.0);
+            size = size.transformed(&axle.from_parent);
+            size.bounds = spun(size.bounds, axle.rate * (closing - opening) / 2.0);
+            size = size.transformed(&axle.to_parent);
+        }
+        let [first, last] =
+            self.shutter.map(|time| size.transformed(&translation(object.velocity * time)));
+        let interior = size.interior.or(object.look.material);
+        Ok(Size { bounds: first.bounds.union(last.bounds), interior, ..first })
+    }
+
+    /// A form in its own space.
+    pub fn form(&mut self, form: &Form, depth: usize) -> Result<Size, BuildError> {
+        let size = match form {
+            Form::HalfSpace { point, .. } | Form::Plane { point, .. } => {
+                Size { anchor: *point, ..Size::leaf(Aabb::EMPTY) }
+            }
+            Form::Sphere { center, radius } => {
+                Size::leaf(Aabb::around(*center, Vector::repeat(*radius)))
+            }
+            Form::Box { min, max } => Size::leaf(Aabb { min: *min, max: *max }),
+            Form::Cone { from, to, radii } => Size::leaf(cone_bounds(*from, *to, *radii)),
+            Form::Torus { center, axis, major, minor } => Size::leaf(Aabb::around(
+                *center,
+                disc_reach(*axis) * *major + Vector::repeat(*minor),
+            )),
+            Form::Triangle(corners) => Size::leaf(Aabb::of_points(*corners)),
+            Form::Custom(shape) => Size::leaf(shape.bounds(self.shutter)),
+            Form::Mesh(mesh) => {
+                let set = self.cache.mesh(mesh)?;
+                let mut size = Size::leaf(set.bounds())
+                    .transformed(&(translation(mesh.offset) * to_scene(&set.frame)));
+                size.summary.triangles = mesh.triangles.len() as u64;
+                size.summary.open_meshes = u64::from(!set.is_closed());
+                size
+            }
+            Form::Particles(particles) => {
+                let set = self.cache.particles(particles, self.shutter)?;
+                let mut size = Size::leaf(set.bounds())
+                    .transformed(&(translation(particles.offset) * to_scene(&set.frame)));
+                size.summary.particles = particles.centers.len() as u64;
+                size
+            }
+            _ if depth >= MAX_DEPTH => return Err(BuildError::TooDeep),
+            Form::Instance(shared) => {
+                let size = self.instance(shared, depth + 1)?;
+                Size { height: size.height + 1, ..size }
+            }
+            Form::Union(operands) => self.boolean(operands, depth, Aabb::union)?,
+            Form::Intersection(operands) => self.boolean(operands, depth, |a, b| {
+                if a.is_empty() || (!b.is_empty() && b.size().max() < a.size().max()) {
+                    b
+                } else {
+                    a
+                }
+            })?,
+            Form::Difference(operands) => {
+                self.boolean(operands, depth, |a, b| if a.is_empty() { b } else { a })?
+            }
+        };
+        if depth + size.height > MAX_DEPTH { Err(BuildError::TooDeep) } else { Ok(size) }
+    }
+
+    pub fn instance(&mut self, shared: &Arc<Object>, depth: usize) -> Result<Size, BuildError> {
+        if let Some(size) = self.instances.get(&address(shared)) {
+            return Ok(*size);
+        }
+        let size = self.object(shared, depth)?;
+        self.instances.insert(address(shared), size);
+        Ok(size)
+    }
+
+    fn boolean(
+        &mut self,
+        operands: &[Object],
+        depth: usize,
+        combine: fn(Aabb, Aabb) -> Aabb,
+    ) -> Result<Size, BuildError> {
+        let mut all: Option<Size> = None;
+        for operand in operands {
+            let size = self.object(operand, depth + 1)?;
+            all = Some(match all {
+                None => size,
+                Some(all) => Size {
+                    bounds: combine(all.bounds, size.bounds),
+                    height: all.height.max(size.height),
+                    summary: all.summary.plus(size.summary)?,
+                    ..all
+                },
+            });
+        }
+        let all = all.unwrap_or(Size { summary: Summary::default(), ..Size::leaf(Aabb::EMPTY) });
+        Ok(Size { height: all.height + 1, ..all })
+    }
+}
+
+/// How far a disc of radius one reaches along each axis.
+fn disc_reach(axis: Vector) -> Vector {
+    let squares = axis.normalize().map(|part| part * part);
+    Vector::new(squares.y + squares.z, squares.z + squares.x, squares.x + squares.y).map(f64::sqrt)
+}
+
+pub fn cone_bounds(from: Point, to: Point, radii: [f64; 2]) -> Aabb {
+    let reach = disc_reach(to - from);
+    Aabb::around(from, reach * radii[0]).union(Aabb::around(to, reach * radii[1]))
+}

@@ -1,0 +1,108 @@
+//! A place along each ray, with its error.
+
+use raytile_math::{LaneMask, simd::*};
+
+#[derive(Clone, Copy)]
+pub struct Cursor<S: Simd> {
+    pub distance: f32x16<S>,
+    /// `distance` plus its error. Every move raises it, which is why searches end.
+    pub reach: f32x16<S>,
+    /// The surface that the cursor stands on.
+    pub id: u32x16<S>,
+    /// Which part of that surface, in the leaf's own terms.
+    pub part: u32x16<S>,
+    /// The lanes that stand on a sheet.
+    pub on_sheet: LaneMask,
+    /// The lanes that leave a solid here; known only once a search is over.
+    pub leaving: LaneMask,
+}
+
+impl<S: Simd> Cursor<S> {
+    /// Exactly at `distance`, on no surface.
+    #[inline(always)]
+    pub fn start(distance: f32x16<S>) -> Self {
+        let id = u32x16::splat(distance.token(), u32::MAX);
+        Self::on(distance, f32x16::splat(distance.token(), 0.0), u32::MAX, id)
+    }
+
+    #[inline(always)]
+    pub fn on(distance: f32x16<S>, error: f32x16<S>, id: u32, part: u32x16<S>) -> Self {
+        let (reach, id) = (distance + error, u32x16::splat(distance.token(), id));
+        Self { distance, reach, id, part, on_sheet: LaneMask::NONE, leaving: LaneMask::NONE }
+    }
+
+    /// `distance` less its error.
+    #[inline(always)]
+    pub fn behind(&self) -> f32x16<S> {
+        self.distance - (self.reach - self.distance)
+    }
+
+    /// The lanes in which this whole stretch lies beyond `distance`.
+    #[inline(always)]
+    pub fn is_beyond(&self, distance: f32x16<S>) -> LaneMask {
+        LaneMask::of(self.behind().simd_gt(distance))
+    }
+
+    /// The lanes in which the cursor has moved since its reach was `reach`.
+    #[inline(always)]
+    pub fn has_passed(&self, reach: f32x16<S>) -> LaneMask {
+        LaneMask::of(self.reach.simd_gt(reach))
+    }
+
+    #[inline(always)]
+    pub fn move_to(&mut self, other: &Self, lanes: LaneMask) {
+        if lanes.is_empty() {
+            return;
+        }
+        let mask = lanes.load(self.distance.token());
+        self.distance = mask.select(other.distance, self.distance);
+        self.reach = mask.select(other.reach, self.reach);
+        self.id = mask.select(other.id, self.id);
+        self.part = mask.select(other.part, self.part);
+        self.on_sheet = (self.on_sheet & !lanes) | (other.on_sheet & lanes);
+        self.leaving = (self.leaving & !lanes) | (other.leaving & lanes);
+    }
+
+    /// Lets a crossing that has been passed name the surface, where it coincides with the cursor
+    /// and was written earlier.
+    #[inline(always)]
+    pub fn share_with(&mut self, passed: &Self, lanes: LaneMask) {
+        let lanes = lanes & !self.is_beyond(passed.reach);
+        if lanes.any() {
+            let mask = lanes.load(self.distance.token()) & passed.id.simd_lt(self.id);
+            self.id = mask.select(passed.id, self.id);
+            self.part = mask.select(passed.part, self.part);
+        }
+    }
+}
+
+/// The nearest of several answers; where they coincide, the one written earliest.
+pub struct Nearest<S: Simd> {
+    pub cursor: Cursor<S>,
+    /// No answer beyond this can win any more.
+    pub limit: f32x16<S>,
+    pub found: LaneMask,
+}
+
+impl<S: Simd> Nearest<S> {
+    #[inline(always)]
+    pub fn new(start: &Cursor<S>, limit: f32x16<S>) -> Self {
+        Self { cursor: *start, limit, found: LaneMask::NONE }
+    }
+
+    /// Weighs an answer that lies within `limit` in the given lanes.
+    #[inline(always)]
+    pub fn offer(&mut self, answer: &Cursor<S>, lanes: LaneMask) {
+        if lanes.is_empty() {
+            return;
+        }
+        let mut wins = lanes;
+        if (lanes & self.found).any() {
+            let is_earlier = LaneMask::of(answer.id.simd_lt(self.cursor.id));
+            wins &= !self.found | self.cursor.is_beyond(answer.reach) | is_earlier;
+        }
+        self.cursor.move_to(answer, wins);
+        self.limit = wins.load(self.limit.token()).select(self.limit.min(answer.reach), self.limit);
+        self.found |= lanes;
+    }
+}

@@ -1,0 +1,156 @@
+//! Seeking through leaves.
+
+use raytile_math::{LaneMask, simd::*};
+
+use super::{Cursor, Seek, Side};
+use crate::{
+    body::{Kind, Leaf},
+    shapes::{Convex, Custom},
+};
+
+/// The `part` of a convex solid's surface where the ray leaves; where it enters is 0.
+pub const EXIT: u32 = 1;
+
+impl<S: Simd> Seek<'_, S> {
+    #[simd]
+    pub(super) fn leaf(
+        &self,
+        simd: S,
+        leaf: &Leaf,
+        cursor: &mut Cursor<S>,
+        limit: &f32x16<S>,
+        live: LaneMask,
+    ) -> LaneMask {
+        match &leaf.kind {
+            Kind::Convex(convex) => self.convex(leaf, convex, cursor, limit, live),
+            Kind::Placed(placement, body) => {
+                let rays = &placement.enter(self.rays, leaf.error);
+                let first_id = self.first_id + leaf.id;
+                Seek { rays, leaves: &body.leaves, first_id, ..*self }
+                    .node(&body.root, cursor, limit, live)
+            }
+            Kind::Spheres(spheres) => spheres.seek(simd, self, leaf, cursor, limit, live),
+            Kind::Triangles(mesh) if mesh.is_closed() => {
+                mesh.seek(simd, self, leaf, cursor, limit, live)
+            }
+            Kind::Custom(custom) if custom.is_solid => {
+                self.custom(simd, leaf, custom, cursor, limit, live)
+            }
+            _ if self.goal == Side::Outside => live,
+            _ if self.is_cutting => LaneMask::NONE,
+            _ => self.sheet(simd, leaf, cursor, limit, live),
+        }
+    }
+
+    /// The two ends of a convex solid, and the `live` lanes that have them.
+    #[inline(always)]
+    pub fn ends(
+        &self,
+        leaf: &Leaf,
+        convex: &Convex,
+        live: LaneMask,
+    ) -> Option<([Cursor<S>; 2], LaneMask)> {
+        let rays = self.rays;
+        let span = convex.span(rays, rays.origin_relative_to(leaf.velocity));
+        let hit = live & LaneMask::of(span.entry.distance.simd_le(span.exit.distance));
+        if hit.is_empty() {
+            return None;
+        }
+        let (entry, exit, id) = (span.entry, span.exit, self.first_id + leaf.id);
+        let entry_error = rays.distance_error(entry.distance, entry.slope, leaf.error);
+        let exit_error = rays.distance_error(exit.distance, exit.slope, leaf.error);
+        let entry = Cursor::on(entry.distance, entry_error, id, u32x16::splat(rays.simd, 0));
+        let exit = Cursor::on(exit.distance, exit_error, id, u32x16::splat(rays.simd, EXIT));
+        Some(([entry, exit], hit))
+    }
+
+    #[inline(always)]
+    fn convex(
+        &self,
+        leaf: &Leaf,
+        convex: &Convex,
+        cursor: &mut Cursor<S>,
+        limit: &f32x16<S>,
+        live: LaneMask,
+    ) -> LaneMask {
+        let Some(([entry, mut exit], hit)) = self.ends(leaf, convex, live) else {
+            return if self.goal == Side::Inside { LaneMask::NONE } else { live };
+        };
+        let has_entered = !entry.is_beyond(cursor.reach);
+        // A solid thinner than its error is still there at its own entry. A solid's face belongs
+        // to it, so a sheet that lies in the face is inside, whichever way it is seen.
+        let on_face = cursor.on_sheet & !cursor.is_beyond(exit.reach);
+        let has_left = !exit.is_beyond(cursor.reach) & cursor.has_passed(entry.reach) & !on_face;
+        let is_inside = hit & has_entered & !has_left;
+        if self.goal == Side::Inside {
+            let enters = hit & !has_entered & !entry.is_beyond(*limit);
+            cursor.share_with(&entry, is_inside);
+            cursor.move_to(&entry, enters);
+            return is_inside | enters;
+        }
+        let leaves = is_inside & !exit.is_beyond(*limit);
+        cursor.share_with(&exit, hit & has_left);
+        let is_close = leaves & !exit.is_beyond(cursor.reach);
+        if is_close.any() {
+            // Those two cases must be left behind for good.
+            let error = exit.reach - exit.distance;
+            let clear = cursor.reach.max(entry.reach) + error * 2.0;
+            exit.move_to(&Cursor { distance: clear, reach: clear + error, ..exit }, is_close);
+        }
+        cursor.move_to(&exit, leaves);
+        (live & !is_inside) | leaves
+    }
+
+    /// A sheet is met at its crossing and nowhere else.
+    #[simd]
+    fn sheet(
+        &self,
+        simd: S,
+        leaf: &Leaf,
+        cursor: &mut Cursor<S>,
+        limit: &f32x16<S>,
+        live: LaneMask,
+    ) -> LaneMask {
+        let mut crossing = *cursor;
+        let found = self.first_crossing(simd, leaf, cursor.behind(), &mut crossing, limit, live);
+        let is_ahead = found & crossing.is_beyond(cursor.reach);
+        let is_here = found & !is_ahead;
+        cursor.share_with(&crossing, is_here);
+        cursor.reach = is_here.load(simd).select(cursor.reach.max(crossing.reach), cursor.reach);
+        cursor.move_to(&crossing, is_ahead);
+        cursor.on_sheet |= found;
+        found
+    }
+
+    /// The ray is inside wherever its next crossing leads out.
+    #[simd]
+    fn custom(
+        &self,
+        simd: S,
+        leaf: &Leaf,
+        custom: &Custom,
+        cursor: &mut Cursor<S>,
+        limit: &f32x16<S>,
+        live: LaneMask,
+    ) -> LaneMask {
+        let (mut after, mut unsettled, mut found) = (cursor.behind(), live, LaneMask::NONE);
+        while unsettled.any() {
+            let next = custom.next_crossing(self.rays, after, leaf.error, unsettled);
+            // Asking again from the same place finds the same crossing, so that is its `part`.
+            let crossing =
+                Cursor::on(next.distance, next.error, self.first_id + leaf.id, after.to_bits());
+            let reaches_goal = if self.goal == Side::Inside { !next.leaving } else { next.leaving };
+            let is_ahead = next.found & crossing.is_beyond(cursor.reach);
+            let moves = is_ahead & reaches_goal & !crossing.is_beyond(*limit);
+            found |= moves | (is_ahead & !reaches_goal);
+            if self.goal == Side::Outside {
+                found |= unsettled & !next.found;
+            }
+            unsettled = next.found & !is_ahead;
+            cursor.share_with(&crossing, unsettled & reaches_goal);
+            cursor.move_to(&crossing, moves);
+            after = unsettled.load(simd).select(next.distance, after);
+        }
+        found
+    }
+}

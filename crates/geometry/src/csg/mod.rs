@@ -1,0 +1,88 @@
+//! Booleans, evaluated front to back.
+//!
+//! Every node answers one question, [`Seek`]: *from this point on, where is the ray first inside
+//! you?* (or outside). If it already is, the cursor stays where it is.
+//!
+//! ```text
+//!                 inside                            outside
+//! union           the nearest operand's answer      ask each in turn until none moves the cursor
+//! intersection    ask each in turn until none       the nearest operand's answer
+//!                 moves the cursor
+//! ```
+//!
+//! A cutter is asked the opposite. Nothing is kept between questions and nothing beyond the first
+//! surface is looked at, so the cost follows the operands near the ray, not their number.
+//!
+//! The cursor is not a point but a stretch, as long as the error of the crossing that it stands
+//! on, and a crossing that overlaps the stretch counts as passed. That regularises the result:
+//!
+//! ```text
+//! A             [==========]
+//! B            [=====]              A's entry is the cursor; B's, a rounding away, is passed,
+//! A less B           [=====]        so the ray is in B and no skin of A is left
+//! ```
+
+mod boolean;
+mod cursor;
+mod group;
+mod leaf;
+
+pub use cursor::{Cursor, Nearest};
+pub use group::GroupWalk;
+pub use leaf::EXIT;
+use raytile_math::{LaneMask, simd::*};
+
+use crate::{
+    body::{Leaf, Node},
+    rays::Rays,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Inside,
+    Outside,
+}
+
+/// A question to the nodes of one body.
+#[derive(Clone, Copy)]
+pub struct Seek<'a, S: Simd> {
+    pub rays: &'a Rays<S>,
+    pub leaves: &'a [Leaf],
+    /// The number of the body's first surface.
+    pub first_id: u32,
+    pub goal: Side,
+    /// Whether this is within a cutter, where sheets count for nothing.
+    pub is_cutting: bool,
+}
+
+impl<S: Simd> Seek<'_, S> {
+    /// Moves each `live` lane of the cursor on to where the ray is first on the goal's side of
+    /// `node`. Returns the lanes that get there by `limit`; the other live ones hold anything.
+    #[inline(always)]
+    pub fn node(
+        &self,
+        node: &Node,
+        cursor: &mut Cursor<S>,
+        limit: &f32x16<S>,
+        live: LaneMask,
+    ) -> LaneMask {
+        let simd = self.rays.simd;
+        match node {
+            Node::Leaf(index) => {
+                self.leaf(simd, &self.leaves[*index as usize], cursor, limit, live)
+            }
+            Node::Union(group) => self.union(group, cursor, limit, live),
+            Node::Intersection(intersection) => match self.goal {
+                Side::Inside => self.enter_intersection(simd, intersection, cursor, limit, live),
+                Side::Outside => self.leave_intersection(simd, intersection, cursor, limit, live),
+            },
+        }
+    }
+
+    /// The question to put to cutters.
+    #[inline(always)]
+    fn of_cutters(&self) -> Self {
+        let goal = if self.goal == Side::Inside { Side::Outside } else { Side::Inside };
+        Self { goal, is_cutting: true, ..*self }
+    }
+}

@@ -1,0 +1,134 @@
+//! Finds the few objects that a whole batch of rays can touch.
+
+use arrayvec::ArrayVec;
+use raytile_math::{Beam, RayPacket, nalgebra::Vector3, simd::*};
+
+use crate::{
+    body::{Group, Kind, Leaf, Member, Node},
+    bvh::{BeamBuilder, Sweep},
+    rays::{HORIZON, ROUNDING},
+    shapes::{Convex, Plane},
+};
+
+/// With more objects than this in reach, each packet is better off walking the tree itself.
+const MOST_CANDIDATES: usize = 8;
+
+/// An object in reach, with its box if testing that first is worth while.
+pub type Candidates<'a> = ArrayVec<(&'a Node, Option<&'a Member>), MOST_CANDIDATES>;
+
+/// The beam that holds a batch; `None` if the batch has no ray.
+#[inline(always)]
+pub fn beam_of<S: Simd>(simd: S, batch: &[RayPacket]) -> Option<Beam> {
+    let (mut builder, mut has_rays) = (BeamBuilder::new(simd), false);
+    for packet in batch.iter().filter(|packet| packet.live.any()) {
+        let (origin, direction) = (packet.origin.load(simd), packet.direction.load(simd));
+        let near = packet.near.load(simd);
+        let margin = (origin.magnitude() + near.abs()) * ROUNDING;
+        let length = packet.far.load(simd).min(HORIZON) - near;
+        builder.add([direction.mul_add(near, origin), direction], [margin, length], packet.live);
+        has_rays = true;
+    }
+    if has_rays { Some(builder.finish()) } else { None }
+}
+
+pub struct Culler<'a> {
+    pub objects: &'a Group,
+    pub leaves: &'a [Leaf],
+    pub half_time: f32,
+}
+
+impl<'a> Culler<'a> {
+    /// The objects that the beam may touch; `None` if they are too many to list.
+    #[inline(always)]
+    pub fn candidates<S: Simd>(&self, simd: S, beam: &Beam) -> Option<Candidates<'a>> {
+        let beam = &Beam { length: beam.length.min(HORIZON), ..*beam };
+        let mut candidates = Candidates::new();
+        for node in &self.objects.unbounded {
+            if !self.is_clear_of(node, &Stretch { beam, range: [0.0, beam.length] }) {
+                candidates.try_push((node, None)).ok()?;
+            }
+        }
+        let Some(bvh) = &self.objects.bvh else { return Some(candidates) };
+        let mut visit = |index: usize, range: [f32; 2]| {
+            let member = &self.objects.bounded[index];
+            let is_simple =
+                self.leaf(&member.node).is_some_and(|leaf| !matches!(leaf.kind, Kind::Placed(..)));
+            self.is_clear_of(&member.node, &Stretch { beam, range })
+                || candidates.try_push((&member.node, (!is_simple).then_some(member))).is_ok()
+        };
+        let sweep = Sweep::new(beam, [-self.half_time, self.half_time]);
+        sweep.visit_leaves(simd, bvh, 0, &mut visit).then_some(candidates)
+    }
+
+    fn leaf(&self, node: &Node) -> Option<&'a Leaf> {
+        let Node::Leaf(index) = node else { return None };
+        Some(&self.leaves[*index as usize])
+    }
+
+    /// Looks for a plane between the beam and a shape that fills its box poorly.
+    fn is_clear_of(&self, node: &Node, stretch: &Stretch) -> bool {
+        let Some(leaf) = self.leaf(node) else { return false };
+        let travel = Vector3::from(leaf.velocity.unwrap_or_default()) * self.half_time;
+        // Whether the beam stays in front of a plane that has the shape behind it at mid-shutter.
+        let is_in_front = |normal: Vector3<f32>, offset: f32| {
+            stretch.lowest(normal)
+                > offset + travel.dot(&normal).abs() + leaf.error * normal.lp_norm(1)
+        };
+        let is_beside = |Plane { normal, offset }: Plane| {
+            is_in_front(normal.into(), offset) || is_in_front(-Vector3::from(normal), -offset)
+        };
+        match &leaf.kind {
+            Kind::Plane(plane) => is_beside(*plane),
+            Kind::Convex(Convex::Polytope(planes)) => {
+                planes.iter().any(|plane| is_in_front(plane.normal.into(), plane.offset))
+            }
+            Kind::Convex(Convex::Sphere(sphere)) => {
+                let (center, heading) = (Vector3::from(sphere.center), stretch.heading());
+                let away = heading.cross(&(stretch.start() - center)).cross(&heading);
+                is_in_front(away, away.dot(&center) + sphere.radius * away.norm())
+            }
+            Kind::Triangle(triangle) => {
+                let corners = triangle.corners.map(Vector3::from);
+                let is_past_edge = |edge: usize| {
+                    let along = corners[(edge + 1) % 3] - corners[edge];
+                    let across = along.cross(&stretch.heading());
+                    let outwards =
+                        across * -across.dot(&(corners[(edge + 2) % 3] - corners[edge])).signum();
+                    is_in_front(
+                        outwards,
+                        corners.iter().map(|corner| corner.dot(&outwards)).fold(f32::MIN, f32::max),
+                    )
+                };
+                is_beside(triangle.plane) || (0..3).any(is_past_edge)
+            }
+            _ => false,
+        }
+    }
+}
+
+/// The part of a beam between two distances.
+struct Stretch<'a> {
+    beam: &'a Beam,
+    range: [f32; 2],
+}
+
+impl Stretch<'_> {
+    fn start(&self) -> Vector3<f32> {
+        (Vector3::from(self.beam.start[0]) + Vector3::from(self.beam.start[1])) * 0.5
+    }
+
+    fn heading(&self) -> Vector3<f32> {
+        Vector3::from(self.beam.direction[0]) + Vector3::from(self.beam.direction[1])
+    }
+
+    /// A lower bound on `normal · point` over the stretch, rounding included.
+    fn lowest(&self, normal: Vector3<f32>) -> f32 {
+        let least = |[low, high]: [[f32; 3]; 2]| -> f32 {
+            let terms =
+                (0..3).map(|axis| (low[axis] * normal[axis]).min(high[axis] * normal[axis]));
+            terms.map(|term| term - term.abs() * (ROUNDING / 2.0)).sum()
+        };
+        let approach = least(self.beam.direction);
+        least(self.beam.start) + (approach * self.range[0]).min(approach * self.range[1])
+    }
+}

@@ -1,0 +1,59 @@
+//! Planes and boxes.
+
+use raytile_math::{Wide3, simd::*};
+
+use super::{End, Span};
+use crate::rays::{Rays, nonzero};
+
+/// The points at which `normal · point = offset`; `normal` has length one.
+#[derive(Clone, Copy, Debug)]
+pub struct Plane {
+    pub normal: [f32; 3],
+    pub offset: f32,
+}
+
+impl Plane {
+    #[inline(always)]
+    pub fn crossing<S: Simd>(&self, rays: &Rays<S>, origin: Wide3<S>) -> End<S> {
+        let normal = rays.splat3(self.normal);
+        let slope = nonzero(normal.dot(rays.direction));
+        End { distance: (self.offset - normal.dot(origin)) / slope, slope, normal }
+    }
+
+    /// Cuts off the part of a span that lies in front of the plane.
+    #[inline(always)]
+    pub fn clip<S: Simd>(&self, span: &mut Span<S>, rays: &Rays<S>, origin: Wide3<S>) {
+        let crossing = self.crossing(rays, origin);
+        let is_exit = crossing.slope.simd_gt(0.0);
+        let enters_later = !is_exit & crossing.distance.simd_gt(span.entry.distance);
+        let exits_sooner = is_exit & crossing.distance.simd_lt(span.exit.distance);
+        span.entry = End::select(enters_later, crossing, span.entry);
+        span.exit = End::select(exits_sooner, crossing, span.exit);
+    }
+}
+
+/// A box along the axes.
+#[derive(Debug)]
+pub struct Cuboid {
+    pub min: [f32; 3],
+    pub max: [f32; 3],
+}
+
+impl Cuboid {
+    #[inline(always)]
+    pub fn span<S: Simd>(&self, rays: &Rays<S>, origin: Wide3<S>) -> Span<S> {
+        let low = (rays.splat3(self.min) - origin).component_mul(rays.inverse_direction);
+        let high = (rays.splat3(self.max) - origin).component_mul(rays.inverse_direction);
+        Span::slab([low.x, high.x], rays.direction.x, rays.splat3([1.0, 0.0, 0.0]))
+            .intersection(Span::slab(
+                [low.y, high.y],
+                rays.direction.y,
+                rays.splat3([0.0, 1.0, 0.0]),
+            ))
+            .intersection(Span::slab(
+                [low.z, high.z],
+                rays.direction.z,
+                rays.splat3([0.0, 0.0, 1.0]),
+            ))
+    }
+}

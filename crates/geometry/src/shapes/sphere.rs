@@ -1,0 +1,62 @@
+//! Spheres.
+
+use raytile_math::{Vec3, Wide3, simd::*};
+
+use super::{End, Span};
+use crate::rays::Rays;
+
+/// How a line passes a sphere, for sixteen rays and one sphere or for one ray and eight.
+///
+/// The discriminant comes from the line's distance to the centre, which stays precise far from a
+/// small sphere: Haines et al., "Precision Improvements for Ray/Sphere Intersection" (2019).
+#[derive(Clone, Copy)]
+pub struct Chord<V> {
+    /// The distance at which the line is nearest the centre.
+    pub middle: V,
+    /// From the centre to that point.
+    pub nearest: Vec3<V>,
+    /// The square of the distance from `middle` to either end; not positive for a miss.
+    pub half_squared: V,
+}
+
+impl<S: Simd, V: SimdFloat<S, Element = f32> + ExtractToken<S = S>> Chord<V> {
+    /// `origin` is relative to the centre.
+    #[inline(always)]
+    pub fn new(origin: Vec3<V>, direction: Vec3<V>, inverse_length_squared: V, radius: V) -> Self {
+        let middle = -origin.dot(direction) * inverse_length_squared;
+        let nearest = direction.mul_add(middle, origin);
+        let half_squared = radius.mul_sub(radius, nearest.dot(nearest)) * inverse_length_squared;
+        Self { middle, nearest, half_squared }
+    }
+}
+
+impl<S: Simd> Chord<f32x16<S>> {
+    /// The chord as a span, given the `direction` and its square that it was made from.
+    #[inline(always)]
+    pub fn span(&self, direction: Wide3<S>, inverse_radius: f32) -> Span<S> {
+        let half = self.half_squared.max(0.0).sqrt();
+        let slope = half * direction.dot(direction) * inverse_radius;
+        let (entry, exit) =
+            (direction.mul_add(-half, self.nearest), direction.mul_add(half, self.nearest));
+        let span = Span {
+            entry: End { distance: self.middle - half, slope, normal: entry },
+            exit: End { distance: self.middle + half, slope, normal: exit },
+        };
+        span.only_where(self.half_squared.simd_gt(0.0))
+    }
+}
+
+#[derive(Debug)]
+pub struct Sphere {
+    pub center: [f32; 3],
+    pub radius: f32,
+}
+
+impl Sphere {
+    #[inline(always)]
+    pub fn span<S: Simd>(&self, rays: &Rays<S>, origin: Wide3<S>) -> Span<S> {
+        let (origin, radius) = (origin - rays.splat3(self.center), rays.splat(self.radius));
+        Chord::new(origin, rays.direction, rays.inverse_length_squared, radius)
+            .span(rays.direction, self.radius.recip())
+    }
+}

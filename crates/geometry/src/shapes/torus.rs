@@ -1,0 +1,108 @@
+//! The torus, written against the same seam as shapes from other crates.
+//!
+//! Its quartic is too ill-conditioned to solve in `f32`, but its turning points are not. They cut
+//! the ray into stretches with at most one crossing each, which bisection of the well-conditioned
+//! distance to the ring then finds.
+
+use raytile_math::{Aabb, LaneMask, Point, SimdLevel, Vec3, Vector, Wide3, dispatch, simd::*};
+use raytile_model::{CrossingPacket, Shape, ShapeRays};
+
+/// Enough halvings to pin down every bit of an `f32`.
+const BISECTIONS: usize = 25;
+
+/// A ring about the z axis, centred on the origin.
+#[derive(Debug)]
+pub struct Torus {
+    pub major: f32,
+    pub minor: f32,
+}
+
+impl Shape for Torus {
+    fn bounds(&self, _: [f64; 2]) -> Aabb {
+        let (outer, minor) = (f64::from(self.major + self.minor), f64::from(self.minor));
+        Aabb::around(Point::origin(), Vector::new(outer, outer, minor))
+    }
+
+    fn next_crossing(&self, level: SimdLevel, rays: &ShapeRays) -> CrossingPacket {
+        dispatch!(level, simd => self.cross(simd, rays))
+    }
+}
+
+impl Torus {
+    #[inline(always)]
+    fn cross<S: Simd>(&self, simd: S, rays: &ShapeRays) -> CrossingPacket {
+        let (origin, step) = (rays.origin.load(simd), rays.direction.load(simd));
+        let scale = step.length().recip();
+        let direction = step * scale;
+        let shift = -origin.dot(direction);
+        let start = direction.mul_add(shift, origin);
+
+        let stops = self.stops(start, direction);
+        let mut crossings = CrossingPacket::default();
+        let (mut along, mut was_inside) = (stops[0], LaneMask::NONE);
+        for stretch in 0..4 {
+            let (mut low, mut high) = (stops[stretch], stops[stretch + 1]);
+            let ends_inside = self.contains(direction.mul_add(high, start));
+            let is_inside = LaneMask::of(ends_inside);
+            let crosses = (is_inside & !was_inside) | (was_inside & !is_inside);
+            let ends_beyond = ((high + shift) * scale).simd_gt(rays.after.load(simd));
+            let wanted = rays.live & !crossings.found & crosses & LaneMask::of(ends_beyond);
+            if wanted.any() {
+                for _ in 0..BISECTIONS {
+                    let middle = (low + high) * 0.5;
+                    let is_before = self.contains(direction.mul_add(middle, start)) ^ ends_inside;
+                    (low, high) = (is_before.select(middle, low), is_before.select(high, middle));
+                }
+                let beyond = ((high + shift) * scale).simd_gt(rays.after.load(simd));
+                let found = wanted & LaneMask::of(beyond);
+                along = found.load(simd).select(high, along);
+                crossings.found |= found;
+                crossings.leaving |= found & was_inside;
+            }
+            was_inside = is_inside;
+        }
+
+        let point = direction.mul_add(along, start);
+        let inwards = 1.0 - self.major / radial(point).max(f32::MIN_POSITIVE);
+        crossings.normal = Vec3 { x: point.x * inwards, y: point.y * inwards, z: point.z }.into();
+        crossings.distance = ((along + shift) * scale).into();
+        crossings
+    }
+
+    #[inline(always)]
+    fn contains<S: Simd>(&self, point: Wide3<S>) -> mask32x16<S> {
+        let from_ring = radial(point) - self.major;
+        from_ring.mul_add(from_ring, point.z * point.z).simd_lt(self.minor * self.minor)
+    }
+
+    /// Five ascending distances from `start`, the line's point nearest the centre: two outside
+    /// the torus, and between them the quartic's turning points.
+    #[inline(always)]
+    fn stops<S: Simd>(&self, start: Wide3<S>, direction: Wide3<S>) -> [f32x16<S>; 5] {
+        // The quartic's derivative is a multiple of x³ + p x + q.
+        let twice_square = 2.0 * self.major * self.major;
+        let level = direction.x.mul_add(direction.x, direction.y * direction.y);
+        let constant = self.major * self.major - self.minor * self.minor;
+        let p = start.dot(start) + constant - level * twice_square;
+        let q = start.z * direction.z * twice_square;
+        let outside = f32x16::splat(p.token(), 1.25 * (self.major + self.minor));
+        let bend = (p * (-1.0 / 3.0)).max(0.0).sqrt().min(outside);
+
+        // The cubic rises, falls and rises. Where a stretch has no root, any point of it will do.
+        let (mut low, mut high) = ([-outside, -bend, bend], [-bend, bend, outside]);
+        for _ in 0..BISECTIONS {
+            for (stretch, rising) in [1.0, -1.0, 1.0].into_iter().enumerate() {
+                let x = (low[stretch] + high[stretch]) * 0.5;
+                let is_before = (x.mul_add(x, p).mul_add(x, q) * rising).simd_lt(0.0);
+                low[stretch] = is_before.select(x, low[stretch]);
+                high[stretch] = is_before.select(high[stretch], x);
+            }
+        }
+        [-outside, low[0], low[1], low[2], outside]
+    }
+}
+
+#[inline(always)]
+fn radial<S: Simd>(point: Wide3<S>) -> f32x16<S> {
+    point.x.mul_add(point.x, point.y * point.y).sqrt()
+}

@@ -1,0 +1,156 @@
+//! Takes a packet to the first surface of a node, from whichever side it starts on.
+
+use raytile_math::{LaneMask, simd::*};
+
+use crate::{
+    body::{Kind, Leaf, Node},
+    csg::{Cursor, Seek, Side},
+    rays::{ROUNDING, TINY},
+    sets::{self, Wanted},
+    shapes::Plane,
+};
+
+impl<S: Simd> Seek<'_, S> {
+    /// Finds a surface of `node` between `near` and `limit`. Returns the `live` lanes that have
+    /// one, for which it is in `surface`.
+    #[simd]
+    pub fn first_surface(
+        &self,
+        simd: S,
+        node: &Node,
+        wanted: Wanted,
+        [near, limit]: &[f32x16<S>; 2],
+        surface: &mut Cursor<S>,
+        live: LaneMask,
+    ) -> LaneMask {
+        let Node::Leaf(index) = node else {
+            return self.boolean_surface(simd, node, [near, limit], surface, live);
+        };
+        let leaf = &self.leaves[*index as usize];
+        match &leaf.kind {
+            Kind::Convex(convex) => {
+                let Some(([entry, exit], hit)) = self.ends(leaf, convex, live) else {
+                    return LaneMask::NONE;
+                };
+                *surface = entry;
+                let has_entered = hit & !entry.is_beyond(*near);
+                surface.move_to(&Cursor { leaving: LaneMask::ALL, ..exit }, has_entered);
+                hit & surface.is_beyond(*near) & !surface.is_beyond(*limit)
+            }
+            Kind::Plane(_) | Kind::Triangle(_) => self.flat_crossing(
+                leaf,
+                surface,
+                live,
+                #[inline(always)]
+                |crossing| crossing.is_beyond(*near) & !crossing.is_beyond(*limit),
+            ),
+            Kind::Placed(placement, body) => {
+                let rays = &placement.enter(self.rays, leaf.error);
+                let inner =
+                    Seek { rays, leaves: &body.leaves, first_id: self.first_id + leaf.id, ..*self };
+                inner.first_surface(simd, &body.root, wanted, &[*near, *limit], surface, live)
+            }
+            Kind::Triangles(mesh) => {
+                sets::hit(simd, &**mesh, self, leaf, wanted, [near, limit], live).place(surface)
+            }
+            Kind::Spheres(spheres) => {
+                sets::hit(simd, &**spheres, self, leaf, wanted, [near, limit], live).place(surface)
+            }
+            Kind::Custom(_) => self.first_crossing(simd, leaf, *near, surface, limit, live),
+        }
+    }
+
+    /// The first crossing of a sheet or a custom shape that is not behind `from`.
+    #[simd]
+    pub fn first_crossing(
+        &self,
+        simd: S,
+        leaf: &Leaf,
+        from: f32x16<S>,
+        surface: &mut Cursor<S>,
+        limit: &f32x16<S>,
+        live: LaneMask,
+    ) -> LaneMask {
+        match &leaf.kind {
+            Kind::Triangles(mesh) => {
+                sets::hit(simd, &**mesh, self, leaf, Wanted::Closest, [&from, limit], live)
+                    .place(surface)
+            }
+            Kind::Custom(custom) => {
+                let next = custom.next_crossing(self.rays, from, leaf.error, live);
+                *surface =
+                    Cursor::on(next.distance, next.error, self.first_id + leaf.id, from.to_bits());
+                surface.leaving = next.leaving;
+                next.found & !surface.is_beyond(*limit)
+            }
+            _ => self.flat_crossing(
+                leaf,
+                surface,
+                live,
+                #[inline(always)]
+                |crossing| LaneMask::of(crossing.reach.simd_ge(from)) & !crossing.is_beyond(*limit),
+            ),
+        }
+    }
+
+    /// Crosses a plane or a triangle. Most rays fail `is_in_range`, and need no test of the edges.
+    #[inline(always)]
+    fn flat_crossing(
+        &self,
+        leaf: &Leaf,
+        surface: &mut Cursor<S>,
+        live: LaneMask,
+        is_in_range: impl Fn(&Cursor<S>) -> LaneMask,
+    ) -> LaneMask {
+        let (plane, triangle): (&Plane, _) = match &leaf.kind {
+            Kind::Plane(plane) => (plane, None),
+            Kind::Triangle(triangle) => (&triangle.plane, Some(triangle)),
+            _ => unreachable!("only planes and triangles are flat"),
+        };
+        let (rays, id) = (self.rays, self.first_id + leaf.id);
+        let origin = rays.origin_relative_to(leaf.velocity);
+        let crossing = plane.crossing(rays, origin);
+        let error = rays.distance_error(crossing.distance, crossing.slope, leaf.error);
+        *surface = Cursor::on(crossing.distance, error, id, u32x16::splat(rays.simd, 0));
+        let found = live & is_in_range(surface);
+        match triangle {
+            Some(triangle) if found.any() => triangle.covers(rays, origin, found),
+            _ => found,
+        }
+    }
+
+    /// Seeks the inside, and where the ray is there already, the outside.
+    #[simd]
+    fn boolean_surface(
+        &self,
+        simd: S,
+        node: &Node,
+        [near, limit]: [&f32x16<S>; 2],
+        surface: &mut Cursor<S>,
+        live: LaneMask,
+    ) -> LaneMask {
+        *surface = Cursor::start(*near);
+        let arrived = Seek { goal: Side::Inside, ..*self }.node(node, surface, limit, live);
+        let is_inside = arrived & LaneMask::of(surface.distance.simd_le(*near));
+        surface.leaving = LaneMask::NONE;
+        if is_inside.is_empty() {
+            return arrived;
+        }
+
+        let mut exit = Cursor::start(*near);
+        let left = Seek { goal: Side::Outside, ..*self }.node(node, &mut exit, limit, is_inside);
+        let leaves = left & LaneMask::of(exit.distance.simd_gt(*near));
+        exit.leaving = LaneMask::ALL;
+        let mut found = (arrived & !is_inside) | leaves;
+        // A ray that is both inside and outside starts on a sheet, and tries again past it.
+        let is_stuck = left & !leaves;
+        if is_stuck.any() {
+            let past = surface.reach + (surface.reach.abs() * ROUNDING).max(TINY);
+            let mut retry = exit;
+            found |= self.boolean_surface(simd, node, [&past, limit], &mut retry, is_stuck);
+            exit.move_to(&retry, is_stuck);
+        }
+        surface.move_to(&exit, left);
+        found
+    }
+}
