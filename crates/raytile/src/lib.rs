@@ -1,1 +1,84 @@
 //! A parallel ray tracer with exact CSG and motion blur.
+//!
+//! A [`Scene`] is plain data, to read from a file or to build and edit in code. A [`Renderer`] owns
+//! the threads. It compiles a scene into a [`CompiledScene`], and renders that into a [`Sink`]: an
+//! [`Image`] in memory, or an [`Output`] that streams to a file.
+//!
+//! ```
+//! use raytile::{
+//!     Document, Renderer, Scene,
+//!     scene::{Color, Form, Object},
+//! };
+//!
+//! let mut ball = Object::from(Form::Sphere { center: [0.0; 3], radius: 1.0 });
+//! ball.color = Some(Color::Linear([1.0, 0.0, 0.0]).into());
+//! let mut scene = Scene { objects: vec![ball], ..Scene::default() };
+//! scene.image.size = [64, 48];
+//!
+//! let renderer = Renderer::builder().build()?;
+//! let compiled = renderer.compile(&Document::new(scene, "."))?;
+//! let pixels = renderer.render(&compiled)?.into_pixels();
+//!
+//! let [red, green, ..] = pixels[24 * 64 + 32];
+//! assert!(red > 0.3 && green == 0.0);
+//! # Ok::<(), raytile::Error>(())
+//! ```
+//!
+//! - To watch a render, cancel it or run it in the background, make a [`Job`].
+//! - To render a scene again and again as it changes, keep a [`Compiler`]: it rebuilds only what
+//!   a change touches.
+//! - To add a shape, an antialiasing strategy, a lighting model or a camera, implement a trait of
+//!   [`plugin`] and name it in a [`Registry`].
+
+mod compiled;
+mod compiler;
+mod error;
+mod geometry;
+mod job;
+mod registry;
+mod renderer;
+mod settings;
+mod stats;
+mod worker;
+
+pub use compiled::CompiledScene;
+pub use compiler::Compiler;
+pub use error::Error;
+pub use job::{Job, Running};
+pub use raytile_geometry::Summary;
+pub use raytile_math::{self as math, Rect, SimdLevel};
+pub use raytile_output::{self as output, Image, Output};
+pub use raytile_sampling::MAX_SPP;
+pub use raytile_scene::{self as scene, Document, Scene};
+pub use raytile_scheduler::{Blocks, CancelToken, Progress, Sink, SinkError, Tile};
+pub use registry::Registry;
+pub use renderer::{Renderer, RendererBuilder};
+pub use settings::{lighting_name, strategy_name};
+pub use stats::{RayCounts, RayMeter, Seconds, Stats};
+
+/// Rises with each release that changes any pixel, so that work from two is never joined.
+pub const PIXEL_VERSION: u32 = 1;
+
+/// The four seams, and the types that their methods take. Packets and vectors are in [`math`].
+///
+/// | trait | named by | added with |
+/// |---|---|---|
+/// | [`Shape`](plugin::Shape) | an object's `type` | [`Registry::add_shape`] |
+/// | [`Strategy`](plugin::Strategy) | `sampling.aa` | [`Registry::add_strategy`] |
+/// | [`Lighting`](plugin::Lighting) | `lighting.model` | [`Registry::add_lighting`] |
+/// | [`Camera`](plugin::Camera) | `camera.type` | [`Registry::add_camera`] |
+pub mod plugin {
+    pub use raytile_camera::{Aim, Camera, CameraSettings, Field, Orientation, Projection, Stage};
+    pub use raytile_model::{CrossingPacket, Shape, ShapeRays};
+    pub use raytile_sampling::{
+        BATCH, Cancelled, Cell, CellPixels, Filter, Settings as SamplingSettings, ShutterCurve,
+        Strategy, Trace, rand_xoshiro::rand_core::Rng,
+    };
+    pub use raytile_scene::Problem;
+    pub use raytile_scheduler::CellRng;
+    pub use raytile_shading::{
+        Background, Batch, Environment, Light, Lighting, Material, Scratch, Source, Tracer,
+    };
+
+    pub use crate::registry::NoKeys;
+}

@@ -74,6 +74,15 @@ impl Default for Scene {
 }
 
 impl Scene {
+    /// Changes the image's size, keeping the view's height and the pixel's shape.
+    pub fn resize(&mut self, size: [u32; 2]) {
+        let aspect = |[width, height]: [u32; 2]| f64::from(width) / f64::from(height);
+        if let Some([width, _]) = &mut self.camera.viewplane {
+            *width *= aspect(size) / aspect(self.image.size);
+        }
+        self.image.size = size;
+    }
+
     /// The scene as TOML, which reads back equal.
     pub fn to_toml(&self) -> Result<String, toml::ser::Error> {
         toml::to_string(self)

@@ -1,0 +1,146 @@
+//! A scene that is ready to trace.
+
+use std::{path::PathBuf, sync::Arc};
+
+use raytile_camera::{Camera, Stage};
+use raytile_geometry::Summary;
+use raytile_math::{Aabb, Rect, Rgba};
+use raytile_sampling::Strategy;
+use raytile_scene::{Problem, Scene};
+use raytile_shading::Lighting;
+
+use crate::{
+    Error, Registry, Seconds,
+    geometry::{Geometry, Moment},
+    output, settings,
+};
+
+/// One frame of a scene, ready to trace. It never changes, and clones share it.
+#[derive(Clone)]
+pub struct CompiledScene {
+    pipeline: Arc<Pipeline>,
+    seconds: Seconds,
+}
+
+/// What samples pass through on their way to pixels.
+pub(crate) struct Pipeline {
+    pub strategy: Box<dyn Strategy>,
+    pub camera: Box<dyn Camera>,
+    pub geometry: Arc<Geometry>,
+    pub lighting: Box<dyn Lighting>,
+    /// The pixel that rays which hit nothing make, if it is always the same.
+    pub background: Option<Rgba>,
+    pub seed: u64,
+    pub frame: u32,
+    /// The settings of a file that holds the whole picture.
+    output: output::Settings,
+}
+
+impl Pipeline {
+    /// Resolves the names in a valid scene, and builds what they stand for.
+    pub fn new(
+        scene: &Scene,
+        registry: &Registry,
+        geometry: Arc<Geometry>,
+        moment: Moment,
+    ) -> Result<Self, Problem> {
+        let (size, frame) = (scene.image.size, geometry.world.frame());
+        let bounds = geometry.world.bounds();
+        let stage = Stage { size, scene_size: size, shutter: moment.shutter, frame, bounds };
+        let make_camera = registry.cameras.get(&scene.camera.kind)?;
+        let camera = make_camera(&scene.camera.options, &settings::camera(&scene.camera), &stage)
+            .map_err(|problem| problem.within("camera"))?;
+
+        let sampling = settings::sampling(scene);
+        let make_strategy = registry.strategies.get(settings::strategy_name(scene))?;
+        let strategy = make_strategy(&scene.sampling.options, &sampling)
+            .map_err(|problem| problem.within("sampling"))?;
+
+        let environment = settings::environment(scene, &geometry, camera.orientation());
+        let make_lighting = registry.lighting_models.get(settings::lighting_name(scene))?;
+        let lighting = make_lighting(&scene.lighting.options, &environment)
+            .map_err(|problem| problem.within("lighting"))?;
+
+        let is_unclamped = |[red, green, blue, _]: &Rgba| {
+            sampling.clamp.is_none_or(|limit| red.max(*green).max(*blue) <= limit)
+        };
+        Ok(Self {
+            strategy,
+            camera,
+            geometry,
+            lighting,
+            background: environment.background.uniform().filter(is_unclamped),
+            seed: scene.sampling.seed,
+            frame: moment.frame,
+            output: settings::output(&scene.image),
+        })
+    }
+}
+
+impl CompiledScene {
+    pub(crate) fn new(pipeline: Pipeline, seconds: Seconds) -> Self {
+        Self { pipeline: Arc::new(pipeline), seconds }
+    }
+
+    pub(crate) fn pipeline(&self) -> &Pipeline {
+        &self.pipeline
+    }
+
+    /// The pixels of the whole picture.
+    pub fn rect(&self) -> Rect {
+        self.pipeline.output.region
+    }
+
+    /// The pixels to render: `crop`, or without one the whole picture.
+    ///
+    /// # Errors
+    /// If the crop is empty or reaches outside the picture.
+    pub fn region(&self, crop: Option<Rect>) -> Result<Rect, Error> {
+        let whole @ Rect { width, height, .. } = self.rect();
+        let crop = crop.unwrap_or(whole);
+        let fits =
+            |start: u32, length: u32, side: u32| (1..=side.saturating_sub(start)).contains(&length);
+        if fits(crop.x, crop.width, width) && fits(crop.y, crop.height, height) {
+            return Ok(crop);
+        }
+        Err(Error::Crop { crop, size: [width, height] })
+    }
+
+    /// What the scene asks of a file that holds `crop`, or without one the whole picture.
+    ///
+    /// # Errors
+    /// As [`region`](Self::region).
+    pub fn output_settings(&self, crop: Option<Rect>) -> Result<output::Settings, Error> {
+        Ok(output::Settings { region: self.region(crop)?, ..self.pipeline.output.clone() })
+    }
+
+    /// The box around the finite objects, throughout the shutter. It may be empty.
+    pub fn bounds(&self) -> Aabb {
+        self.pipeline.geometry.world.bounds()
+    }
+
+    /// The counts and memory of the geometry.
+    pub fn summary(&self) -> Summary {
+        self.pipeline.geometry.world.summary()
+    }
+
+    /// The files that the objects were read from.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.pipeline.geometry.files
+    }
+
+    /// What is odd about those files, but does not stop a render.
+    pub fn warnings(&self) -> &[String] {
+        &self.pipeline.geometry.warnings
+    }
+
+    /// How long compiling took.
+    pub fn seconds(&self) -> Seconds {
+        self.seconds
+    }
+
+    /// Whether the two were compiled without a rebuild of geometry between them.
+    pub fn shares_geometry_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.pipeline.geometry, &other.pipeline.geometry)
+    }
+}

@@ -1,0 +1,99 @@
+//! From the editable scene to the compiled one.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use raytile_geometry::{BuildCache, World};
+use raytile_scene::{Document, FileCache, LoadProgress, Loader, Shutter};
+
+use crate::{
+    CompiledScene, Error, Renderer, Seconds,
+    compiled::Pipeline,
+    geometry::{Geometry, Moment},
+};
+
+/// Compiles scenes, and remembers enough to do little for a small change.
+///
+/// A change of camera, sampling, lights or image rebuilds no geometry. A change of objects or of
+/// frame reads no unchanged file again, and keeps the trees of meshes and particles.
+pub struct Compiler {
+    renderer: Renderer,
+    files: FileCache,
+    trees: BuildCache,
+    latest: Option<Arc<Geometry>>,
+    observer: Box<dyn Fn(LoadProgress<'_>) + Send + Sync>,
+}
+
+impl Compiler {
+    pub(crate) fn new(renderer: Renderer) -> Self {
+        let (files, trees) = Default::default();
+        Self { renderer, files, trees, latest: None, observer: Box::new(|_| {}) }
+    }
+
+    /// Tells `observer`, from any thread, how the reading of each model file goes.
+    #[must_use]
+    pub fn observe(self, observer: impl Fn(LoadProgress<'_>) + Send + Sync + 'static) -> Self {
+        Self { observer: Box::new(observer), ..self }
+    }
+
+    /// Validates a scene, reads the files that it names, and readies it for tracing.
+    ///
+    /// # Errors
+    /// If the scene or one of its files is wrong, with the line where there is one.
+    pub fn compile(&mut self, document: &Document) -> Result<CompiledScene, Error> {
+        self.compile_frame(document, 0)
+    }
+
+    /// Compiles one frame of an animation.
+    ///
+    /// # Errors
+    /// As [`compile`](Self::compile).
+    pub fn compile_frame(
+        &mut self,
+        document: &Document,
+        frame: u32,
+    ) -> Result<CompiledScene, Error> {
+        let (renderer, start) = (self.renderer.clone(), Instant::now());
+        renderer.install(|| {
+            let (scene, registry) = (&document.scene, renderer.registry());
+            let explain = |problem| document.explain(&problem);
+            scene.validate(&registry.names()).map_err(explain)?;
+
+            let Shutter { interval, frame_step, .. } = scene.shutter;
+            let shutter = interval.map(|time| time + f64::from(frame) * frame_step);
+            let moment = Moment { frame, shutter };
+            let (geometry, load) = self.geometry(document, moment)?;
+            let pipeline = Pipeline::new(scene, registry, geometry, moment).map_err(explain)?;
+
+            let (load, total) = (load.as_secs_f64(), start.elapsed().as_secs_f64());
+            let seconds = Seconds { load, build: total - load, render: 0.0, total };
+            Ok(CompiledScene::new(pipeline, seconds))
+        })
+    }
+
+    /// The scene's geometry, and the time spent on reading files for it.
+    fn geometry(
+        &mut self,
+        document: &Document,
+        moment: Moment,
+    ) -> Result<(Arc<Geometry>, Duration), Error> {
+        // Stale geometry goes first, so that two large worlds need not fit in memory.
+        self.latest.take_if(|latest| !latest.serves(document, moment));
+        if let Some(latest) = &self.latest {
+            return Ok((latest.clone(), Duration::ZERO));
+        }
+        let (start, shapes) = (Instant::now(), &self.renderer.registry().shapes);
+        let lowered = document.lower(&mut Loader {
+            cache: &mut self.files,
+            frame: moment.frame,
+            custom: &|name, keys| shapes.get(name)?(keys),
+            progress: &self.observer,
+        })?;
+        let load = start.elapsed();
+        let world = World::build(&lowered.objects, moment.shutter, &mut self.trees)?;
+        let geometry = Arc::new(Geometry::new(world, lowered, document, moment));
+        Ok((self.latest.insert(geometry).clone(), load))
+    }
+}

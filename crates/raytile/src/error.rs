@@ -1,0 +1,38 @@
+//! What can go wrong between a file and a picture.
+
+use raytile_math::Rect;
+
+/// Why a scene could not be compiled or rendered. It prints as a message for the user.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The scene, or a file that it names, is wrong or cannot be read.
+    #[error(transparent)]
+    Scene(#[from] raytile_scene::Error),
+    /// The objects are more than the tracer can hold.
+    #[error(transparent)]
+    Geometry(#[from] raytile_geometry::BuildError),
+    /// A crop is empty, or reaches outside the image.
+    #[error(
+        "the crop {},{},{},{} is not within the {} x {} image",
+        crop.x, crop.y, crop.width, crop.height, size[0], size[1]
+    )]
+    Crop {
+        /// The pixels asked for.
+        crop: Rect,
+        /// The image's width and height.
+        size: [u32; 2],
+    },
+    /// An image file could not be begun or completed.
+    #[error(transparent)]
+    Output(#[from] raytile_output::Error),
+    /// The sink refused finished pixels.
+    #[error(transparent)]
+    Sink(raytile_scheduler::SinkError),
+    /// The system would not start the workers.
+    #[error("cannot start the threads: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+    /// The render was cancelled.
+    #[error("the render was cancelled")]
+    Cancelled,
+}

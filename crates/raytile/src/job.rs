@@ -1,0 +1,160 @@
+//! One render of a compiled scene: run it here, or on a thread of its own.
+
+use std::{
+    panic,
+    sync::Arc,
+    thread::{self, JoinHandle},
+    time::Instant,
+};
+
+use raytile_math::{CELL, Rect};
+use raytile_scheduler::{CancelToken, Progress, Schedule, Sink, Stopped, Tile};
+
+use crate::{CompiledScene, Error, RayMeter, Renderer, Seconds, Stats, worker::Worker};
+
+/// A render that has yet to start. [`Renderer::job`] makes one.
+///
+/// The [`Sink`] decides which pixels are rendered, so a crop is a sink with a smaller region.
+#[must_use]
+pub struct Job<'a> {
+    renderer: Renderer,
+    scene: CompiledScene,
+    cancel: CancelToken,
+    meter: RayMeter,
+    observer: Option<Box<Observer<'a>>>,
+}
+
+type Observer<'a> = dyn Fn(Tile<'_>, Progress) + Send + Sync + 'a;
+
+impl<'a> Job<'a> {
+    pub(crate) fn new(renderer: Renderer, scene: CompiledScene) -> Self {
+        let meter = RayMeter::new(renderer.threads());
+        Self { renderer, scene, cancel: CancelToken::default(), meter, observer: None }
+    }
+
+    /// Calls `observer` with each finished tile, on the worker that rendered it.
+    pub fn observe(self, observer: impl Fn(Tile<'_>, Progress) + Send + Sync + 'a) -> Self {
+        Self { observer: Some(Box::new(observer)), ..self }
+    }
+
+    /// Lets `token` stop the render. Workers look at it before every batch of rays.
+    pub fn cancel_with(self, token: CancelToken) -> Self {
+        Self { cancel: token, ..self }
+    }
+
+    /// A view of the render's ray counts, to read while it runs.
+    pub fn meter(&self) -> RayMeter {
+        self.meter.clone()
+    }
+
+    /// Fills `sink` on the renderer's threads, and returns when it is full.
+    ///
+    /// # Errors
+    /// If the render is cancelled, the sink fails, or the sink's region is not within the image.
+    pub fn run(self, sink: &dyn Sink) -> Result<Stats, Error> {
+        let start = Instant::now();
+        let (scene, level, blocks) = (self.scene.pipeline(), self.renderer.level(), sink.blocks());
+        let (image, region) = (self.scene.rect(), self.scene.region(Some(blocks.region()))?);
+        let resumed_pixels = sink.resumed().pixels(&blocks);
+
+        let schedule = Schedule {
+            seed: scene.seed,
+            frame: scene.frame.into(),
+            tile: self.renderer.tile(),
+            cancel: self.cancel.clone(),
+            observer: self.observer.as_deref().map(|observer| observer as _),
+        };
+        let new_worker = || {
+            let index = rayon::current_thread_index().expect("workers belong to the pool");
+            (Worker::new(scene, level, &self.cancel), self.meter.slot(index))
+        };
+        let finished = self.renderer.install(|| {
+            schedule.run(sink, new_worker, |(worker, slot), cell, rng, pixels| {
+                let rect = cell.rect().intersection(image).expect("the region is in the image");
+                let rows = pixels.as_chunks_mut::<{ CELL as usize }>().0;
+                // The schedule sees a cancellation for itself, and discards the cell.
+                if worker.render(rect, rng, rows.try_into().expect("cells are square")).is_ok() {
+                    slot.publish(worker.counts);
+                }
+            })
+        });
+        finished.map_err(|stopped| match stopped {
+            Stopped::Cancelled => Error::Cancelled,
+            Stopped::Failed(error) => Error::Sink(error),
+        })?;
+        Ok(self.stats(region, resumed_pixels, start.elapsed().as_secs_f64()))
+    }
+
+    /// Renders nothing, and counts `region` as finished by an earlier run.
+    ///
+    /// # Errors
+    /// If the job has been cancelled.
+    pub fn skip(self, region: Rect) -> Result<Stats, Error> {
+        if self.cancel.is_cancelled() {
+            return Err(Error::Cancelled);
+        }
+        Ok(self.stats(region, region.area(), 0.0))
+    }
+
+    fn stats(&self, region: Rect, resumed_pixels: u64, render: f64) -> Stats {
+        let (rays, Seconds { load, build, .. }) = (self.meter.read(), self.scene.seconds());
+        Stats {
+            width: region.width,
+            height: region.height,
+            threads: self.renderer.threads(),
+            simd: self.renderer.level().name().into(),
+            camera_rays: rays.camera,
+            culled_rays: rays.culled,
+            secondary_rays: rays.secondary,
+            resumed_pixels,
+            seconds: Seconds { load, build, render, total: load + build + render },
+        }
+    }
+}
+
+impl Job<'static> {
+    /// Starts to fill `sink`, and returns at once.
+    pub fn spawn(self, sink: Arc<impl Sink + Send + 'static>) -> Running {
+        let cancel = self.cancel.clone();
+        Running { cancel, thread: Some(thread::spawn(move || self.run(&*sink))) }
+    }
+}
+
+/// A render under way. Dropping it cancels the render and waits for the workers to stop.
+#[derive(Debug)]
+#[must_use]
+pub struct Running {
+    cancel: CancelToken,
+    thread: Option<JoinHandle<Result<Stats, Error>>>,
+}
+
+impl Running {
+    /// Asks the render to stop, and returns at once.
+    pub fn cancel(&self) {
+        self.cancel.cancel();
+    }
+
+    /// Whether [`wait`](Self::wait) would return at once.
+    pub fn is_finished(&self) -> bool {
+        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
+    }
+
+    /// Waits for the render to end.
+    ///
+    /// # Errors
+    /// As [`Job::run`].
+    pub fn wait(mut self) -> Result<Stats, Error> {
+        let thread = self.thread.take().expect("only `wait` and `drop` take the thread");
+        thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Some(thread) = self.thread.take() {
+            self.cancel();
+            // Nobody is left to hear how it ended.
+            drop(thread.join());
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! The threads and names that all work on scenes shares.
+
+use std::{
+    num::{NonZeroU32, NonZeroUsize},
+    path::Path,
+    sync::Arc,
+};
+
+use rayon::ThreadPool;
+use raytile_math::SimdLevel;
+use raytile_output::Image;
+use raytile_scene::{Document, Syntax};
+
+use crate::{CompiledScene, Compiler, Error, Job, Registry};
+
+/// A pool of threads that loads, compiles and renders. Clones share it.
+#[derive(Clone)]
+pub struct Renderer {
+    pool: Arc<ThreadPool>,
+    registry: Arc<Registry>,
+    level: SimdLevel,
+    tile: Option<NonZeroU32>,
+}
+
+/// The choices behind a [`Renderer`]. `None` leaves a choice to raytile.
+#[derive(Default)]
+#[must_use]
+pub struct RendererBuilder {
+    registry: Registry,
+    threads: Option<NonZeroUsize>,
+    level: Option<SimdLevel>,
+    tile: Option<NonZeroU32>,
+}
+
+impl RendererBuilder {
+    /// Resolves the names in scenes through `registry`.
+    pub fn registry(self, registry: Registry) -> Self {
+        Self { registry, ..self }
+    }
+
+    /// Sets the number of workers; by default, one for each processor that the process may use.
+    pub fn threads(self, threads: impl Into<Option<NonZeroUsize>>) -> Self {
+        Self { threads: threads.into(), ..self }
+    }
+
+    /// Sets the instruction set; by default, the fastest that the processor has.
+    pub fn level(self, level: impl Into<Option<SimdLevel>>) -> Self {
+        Self { level: level.into(), ..self }
+    }
+
+    /// Sets the side of a tile in pixels; by default, tiles shrink as a render nears its end.
+    pub fn tile(self, tile: impl Into<Option<NonZeroU32>>) -> Self {
+        Self { tile: tile.into(), ..self }
+    }
+
+    /// Starts the workers.
+    ///
+    /// # Errors
+    /// If the system refuses a thread.
+    pub fn build(self) -> Result<Renderer, Error> {
+        Ok(Renderer {
+            pool: Arc::new(raytile_scheduler::thread_pool(self.threads)?),
+            registry: Arc::new(self.registry),
+            level: self.level.unwrap_or_else(SimdLevel::best),
+            tile: self.tile,
+        })
+    }
+}
+
+impl Renderer {
+    /// Begins with every default.
+    pub fn builder() -> RendererBuilder {
+        RendererBuilder::default()
+    }
+
+    /// Reads a `.toml` or `.json` scene file.
+    ///
+    /// # Errors
+    /// If the file cannot be read or is not a valid scene.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Document, Error> {
+        let path = path.as_ref();
+        Ok(self.install(|| Document::open(path, &self.registry.names()))?)
+    }
+
+    /// Reads a scene's text. `path` names it in errors, and its files are sought beside `path`.
+    ///
+    /// # Errors
+    /// If the text is not a valid scene.
+    pub fn parse(
+        &self,
+        text: &str,
+        syntax: Syntax,
+        path: impl AsRef<Path>,
+    ) -> Result<Document, Error> {
+        let path = path.as_ref();
+        Ok(self.install(|| Document::parse(text, syntax, path, &self.registry.names()))?)
+    }
+
+    /// Compiles a scene once. A [`Compiler`] is quicker the second time.
+    ///
+    /// # Errors
+    /// As [`Compiler::compile`].
+    pub fn compile(&self, document: &Document) -> Result<CompiledScene, Error> {
+        self.compiler().compile(document)
+    }
+
+    /// A compiler that has yet to read or build anything.
+    pub fn compiler(&self) -> Compiler {
+        Compiler::new(self.clone())
+    }
+
+    /// Renders the whole picture into memory.
+    ///
+    /// # Errors
+    /// As [`Job::run`].
+    pub fn render(&self, scene: &CompiledScene) -> Result<Image, Error> {
+        let image = Image::new(scene.rect());
+        self.job(scene).run(&image)?;
+        Ok(image)
+    }
+
+    /// Prepares a render that can be watched, cancelled, or sent to any sink.
+    pub fn job<'a>(&self, scene: &CompiledScene) -> Job<'a> {
+        Job::new(self.clone(), scene.clone())
+    }
+
+    /// Runs `work` on the renderer's threads, which any use of rayon within it then shares.
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.pool.install(work)
+    }
+
+    /// The names that scenes may use.
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    /// The number of workers.
+    pub fn threads(&self) -> usize {
+        self.pool.current_num_threads()
+    }
+
+    /// The instruction set that renders use.
+    pub fn level(&self) -> SimdLevel {
+        self.level
+    }
+
+    pub(crate) fn tile(&self) -> Option<NonZeroU32> {
+        self.tile
+    }
+}

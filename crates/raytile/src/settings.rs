@@ -1,0 +1,140 @@
+//! The tables of a scene, in the terms of the crates that act on them.
+
+use raytile_camera::{Aim, CameraSettings, Field, Orientation, Projection};
+use raytile_math::{Point, Rect};
+use raytile_output::{self as output, Depth, Encoding};
+use raytile_sampling::{self as sampling, Filter, ShutterCurve};
+use raytile_scene::{self as format, Scene};
+use raytile_shading::{Background, Environment, Light, Material, Source};
+
+use crate::geometry::Geometry;
+
+/// The name of the antialiasing strategy that renders `scene`.
+pub fn strategy_name(scene: &Scene) -> &str {
+    scene.sampling.aa.as_deref().unwrap_or(sampling::DEFAULT_STRATEGY)
+}
+
+/// The name of the lighting model that renders `scene`.
+pub fn lighting_name(scene: &Scene) -> &str {
+    scene.lighting.model.as_deref().unwrap_or("whitted")
+}
+
+pub(crate) fn camera(camera: &format::Camera) -> CameraSettings {
+    let direction = camera.direction.map(|direction| Aim::Direction(direction.into()));
+    let viewplane =
+        camera.viewplane.map(|size| Field::Viewplane { size, distance: camera.distance });
+    CameraSettings {
+        projection: match camera.kind.as_str() {
+            "orthographic" => Projection::Orthographic,
+            _ => Projection::Perspective,
+        },
+        position: camera.position.map(Point::from),
+        aim: direction.or(camera.look_at.map(|target| Aim::LookAt(target.into()))),
+        up: camera.up.into(),
+        field: viewplane.or(camera.fov.map(Field::Fov)),
+        aperture: camera.aperture,
+        focus_distance: camera.focus_distance,
+        spin: camera.spin.map(Into::into),
+        velocity: camera.velocity.into(),
+    }
+}
+
+pub(crate) fn sampling(scene: &Scene) -> sampling::Settings {
+    let table = &scene.sampling;
+    sampling::Settings {
+        spp: table.spp,
+        seed: table.seed,
+        filter: match table.filter {
+            format::Filter::Box => Filter::Box,
+            format::Filter::Tent => Filter::Tent,
+            format::Filter::Bspline => Filter::BSpline,
+            format::Filter::Gaussian => Filter::Gaussian,
+        },
+        curve: match scene.shutter.curve {
+            format::ShutterCurve::Box => ShutterCurve::Box,
+            format::ShutterCurve::Tent => ShutterCurve::Tent,
+            format::ShutterCurve::Bspline => ShutterCurve::BSpline,
+        },
+        srgb: scene.image.encoding == format::Encoding::Srgb,
+        threshold: table.threshold as f32,
+        depth: table.depth,
+        noise: table.noise.map(|noise| noise as f32),
+        clamp: table.clamp.map(|clamp| clamp as f32),
+    }
+}
+
+/// A scene without lights gets a rig that is placed by the camera's `view`.
+pub(crate) fn environment(scene: &Scene, geometry: &Geometry, view: Orientation) -> Environment {
+    Environment {
+        frame: geometry.world.frame(),
+        background: background(scene.image.background),
+        lights: match &scene.lights {
+            Some(lights) => lights.iter().map(light).collect(),
+            None => Light::default_rig(view.forward, view.up),
+        },
+        ambient: scene.lighting.ambient as f32,
+        occlusion_distance: scene.lighting.occlusion_distance,
+        materials: geometry.materials.iter().map(material).collect(),
+        depth: scene.lighting.depth,
+    }
+}
+
+fn background(background: format::Background) -> Background {
+    match background {
+        format::Background::Transparent => Background::Transparent,
+        format::Background::Color(color) => Background::Color(color.linear()),
+        format::Background::Sky { horizon, zenith, ground } => Background::Sky {
+            horizon: horizon.linear(),
+            zenith: zenith.linear(),
+            ground: ground.unwrap_or(horizon).linear(),
+        },
+    }
+}
+
+fn light(light: &format::Light) -> Light {
+    Light {
+        source: match light.kind {
+            format::LightKind::Point { position, falloff, radius } => {
+                Source::Point { position: position.into(), falloff, radius }
+            }
+            format::LightKind::Directional { direction, angle } => {
+                Source::Directional { direction: direction.into(), angle }
+            }
+        },
+        color: light.color.linear(),
+        specular: light.specular.unwrap_or(light.color).linear(),
+        intensity: light.intensity as f32,
+    }
+}
+
+fn material(material: &format::Material) -> Material {
+    Material {
+        specular: material.specular.linear(),
+        roughness: material.roughness as f32,
+        metallic: material.metallic,
+        reflectance: material.reflectance as f32,
+        glass: material.glass,
+        ior: material.ior as f32,
+        absorption: material.absorption.linear(),
+        emission: material.emission.linear(),
+        ..Material::PLAIN
+    }
+}
+
+pub(crate) fn output(image: &format::Image) -> output::Settings {
+    let [width, height] = image.size;
+    output::Settings {
+        encoding: match image.encoding {
+            format::Encoding::Srgb => Encoding::Srgb,
+            format::Encoding::Linear => Encoding::Linear,
+        },
+        depth: image.depth.map(|depth| match depth {
+            format::BitDepth::Eight => Depth::Eight,
+            format::BitDepth::Sixteen => Depth::Sixteen,
+            format::BitDepth::Half => Depth::Half,
+            format::BitDepth::Float => Depth::Float,
+        }),
+        alpha: image.background == format::Background::Transparent,
+        ..output::Settings::new(Rect { x: 0, y: 0, width, height })
+    }
+}

@@ -1,0 +1,115 @@
+//! The render loop: what one thread does with one cell.
+
+use raytile_geometry::World;
+use raytile_math::{
+    ColorPacket, HitPacket, LaneMask, RayPacket, Rect, Rgba, SamplePacket, SimdLevel,
+};
+use raytile_sampling::{BATCH, Cancelled, Cell, CellPixels};
+use raytile_scheduler::{CancelToken, CellRng};
+use raytile_shading::{Batch, Scratch, Tracer};
+
+use crate::{RayCounts, compiled::Pipeline};
+
+/// One thread's buffers and counts. It allocates and clears nothing from batch to batch.
+pub(crate) struct Worker<'a> {
+    scene: &'a Pipeline,
+    level: SimdLevel,
+    cancel: &'a CancelToken,
+    rays: Vec<RayPacket>,
+    hits: Vec<HitPacket>,
+    scratch: Scratch,
+    pub counts: RayCounts,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(scene: &'a Pipeline, level: SimdLevel, cancel: &'a CancelToken) -> Self {
+        Self {
+            scene,
+            level,
+            cancel,
+            rays: vec![RayPacket::default(); BATCH],
+            hits: vec![HitPacket::default(); BATCH],
+            scratch: Scratch::default(),
+            counts: RayCounts::default(),
+        }
+    }
+
+    /// Renders the cell whose pixels in the image are `rect`.
+    pub fn render(
+        &mut self,
+        rect: Rect,
+        rng: &mut CellRng,
+        pixels: &mut CellPixels,
+    ) -> Result<(), Cancelled> {
+        let scene = self.scene;
+        let cell = Cell { rect, seed: scene.seed, frame: scene.frame.into(), level: self.level };
+        if let Some(background) = self.culled(rect) {
+            let samples = scene.strategy.flat_samples(&cell);
+            self.counts.camera += samples;
+            self.counts.culled += samples;
+            pixels.as_flattened_mut().fill(background);
+            return Ok(());
+        }
+        let mut trace = |samples: &[SamplePacket], colors: &mut [ColorPacket]| {
+            let mut batches = samples.chunks(BATCH).zip(colors.chunks_mut(BATCH));
+            batches.try_for_each(|(samples, colors)| self.trace([rect.x, rect.y], samples, colors))
+        };
+        scene.strategy.render(&cell, rng, &mut trace, pixels)
+    }
+
+    /// The colour of the whole cell, if none of its samples can see anything but that.
+    fn culled(&self, rect: Rect) -> Option<Rgba> {
+        let background = self.scene.background?;
+        let reach = f64::from(self.scene.strategy.reach());
+        let min = [rect.x, rect.y].map(|edge| f64::from(edge) - reach);
+        let max = [rect.right(), rect.bottom()].map(|edge| f64::from(edge) + reach);
+        let beam = self.scene.camera.beam(min, max)?;
+        (!self.scene.geometry.world.may_hit(self.level, &beam)).then_some(background)
+    }
+
+    /// Camera, then geometry, then lighting, for at most [`BATCH`] packets.
+    fn trace(
+        &mut self,
+        corner: [u32; 2],
+        samples: &[SamplePacket],
+        colors: &mut [ColorPacket],
+    ) -> Result<(), Cancelled> {
+        if self.cancel.is_cancelled() {
+            return Err(Cancelled);
+        }
+        let (level, world) = (self.level, &self.scene.geometry.world);
+        let (rays, hits) = (&mut self.rays[..samples.len()], &mut self.hits[..samples.len()]);
+        self.scene.camera.rays(level, corner, samples, rays);
+        world.closest(level, rays, hits);
+        let mut tracer = CountingTracer { world, level, count: &mut self.counts.secondary };
+        let batch = Batch { level, samples, rays, hits };
+        self.scene.lighting.shade(batch, &mut tracer, &mut self.scratch, colors);
+        self.counts.camera += count_lanes(samples.iter().map(|packet| packet.live));
+        Ok(())
+    }
+}
+
+/// The world as a lighting model sees it.
+struct CountingTracer<'a> {
+    world: &'a World,
+    level: SimdLevel,
+    count: &'a mut u64,
+}
+
+impl Tracer for CountingTracer<'_> {
+    fn closest(&mut self, rays: &[RayPacket], hits: &mut [HitPacket]) {
+        *self.count += count_lanes(rays.iter().map(|packet| packet.live));
+        self.world.closest(self.level, rays, hits);
+    }
+
+    fn occluded(&mut self, rays: &[RayPacket], blocked: &mut [LaneMask]) {
+        *self.count += count_lanes(rays.iter().map(|packet| packet.live));
+        self.world.occluded(self.level, rays, blocked);
+    }
+}
+
+fn count_lanes(masks: impl Iterator<Item = LaneMask>) -> u64 {
+    // Outside a kernel there is no instruction to count bits, and most packets are full.
+    let count = |mask: LaneMask| if mask == LaneMask::ALL { 16 } else { mask.count() };
+    masks.map(count).sum::<u32>().into()
+}
