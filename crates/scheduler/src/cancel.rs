@@ -20,3 +20,10 @@ impl CancelToken {
         self.0.load(Ordering::Relaxed)
     }
 }
+
+/// A token that is cancelled by setting the flag, as a signal handler can.
+impl From<Arc<AtomicBool>> for CancelToken {
+    fn from(flag: Arc<AtomicBool>) -> Self {
+        Self(flag)
+    }
+}

@@ -1,0 +1,30 @@
+//! The subcommands. Each has `Args` and `run`.
+
+mod bench;
+mod check;
+mod completions;
+mod example;
+mod render;
+
+use crate::failure::Result;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Render(render::Args),
+    Check(check::Args),
+    Example(example::Args),
+    Bench(bench::Args),
+    Completions(completions::Args),
+}
+
+impl Command {
+    pub fn run(self) -> Result {
+        match self {
+            Self::Render(args) => render::run(args),
+            Self::Check(args) => check::run(args),
+            Self::Example(args) => example::run(args),
+            Self::Bench(args) => bench::run(args),
+            Self::Completions(args) => completions::run(args),
+        }
+    }
+}

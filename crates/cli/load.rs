@@ -1,0 +1,50 @@
+//! From an input and its options to compiled frames, with progress and warnings on the way.
+
+use std::{
+    collections::HashSet,
+    path::Path,
+    time::{Duration, Instant},
+};
+
+use raytile::{CompiledScene, Compiler, Document, Renderer};
+
+use crate::{failure::Result, options::SceneOptions, progress::Spinner, terminal};
+
+/// An input that has been read and given its options.
+pub struct Input {
+    pub document: Document,
+    /// How long the reading took. Model files are read later, as frames are compiled.
+    pub reading_time: Duration,
+    compiler: Compiler,
+    spinner: Spinner,
+    warned: HashSet<String>,
+}
+
+impl Input {
+    pub fn open(
+        renderer: &Renderer,
+        path: &Path,
+        options: &SceneOptions,
+        quiet: bool,
+    ) -> Result<Self> {
+        let (start, spinner) = (Instant::now(), Spinner::new(quiet));
+        let _shown = spinner.show(format!("Reading {}", path.display()));
+        let mut document = renderer.open(path)?;
+        options.apply(&mut document.scene);
+        let compiler = renderer.compiler().observe(spinner.load_observer());
+        let reading_time = start.elapsed();
+        Ok(Self { document, reading_time, compiler, spinner, warned: HashSet::new() })
+    }
+
+    pub fn compile(&mut self, frame: u32) -> Result<CompiledScene> {
+        let shown = self.spinner.show("Building".into());
+        let compiled = self.compiler.compile_frame(&self.document, frame)?;
+        drop(shown);
+        for warning in compiled.warnings() {
+            if self.warned.insert(warning.clone()) {
+                terminal::tell(format_args!("warning: {warning}"));
+            }
+        }
+        Ok(compiled)
+    }
+}

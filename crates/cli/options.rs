@@ -1,0 +1,93 @@
+//! The options that commands which render have in common.
+
+use std::num::{NonZeroU32, NonZeroUsize};
+
+use raytile::{
+    MAX_SPP, Rect, Renderer, Scene, SimdLevel,
+    scene::{Filter, Lighting, Sampling},
+};
+
+use crate::{failure::Result, values};
+
+#[derive(clap::Args)]
+pub struct RenderOptions {
+    /// Render only this rectangle, in pixels from the top left
+    #[arg(long, value_name = "X,Y,W,H", value_parser = values::crop)]
+    pub crop: Option<Rect>,
+
+    #[command(flatten)]
+    pub scene: SceneOptions,
+
+    #[command(flatten)]
+    pub machine: MachineOptions,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Overriding the scene")]
+pub struct SceneOptions {
+    /// The image's size in pixels; the view keeps its height
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    size: Option<[u32; 2]>,
+
+    /// The antialiasing strategy
+    #[arg(long, value_name = "NAME", value_parser = Sampling::STRATEGIES)]
+    aa: Option<String>,
+
+    /// Samples for each pixel; for `auto`, the most
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_SPP)))]
+    spp: Option<u32>,
+
+    /// The pixel filter
+    #[arg(long, value_name = "NAME")]
+    #[arg(value_parser = values::named::<Filter>(&["box", "tent", "bspline", "gaussian"]))]
+    filter: Option<Filter>,
+
+    /// The lighting model
+    #[arg(long, value_name = "MODEL", value_parser = Lighting::MODELS)]
+    lighting: Option<String>,
+
+    /// Picks the random numbers
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+
+    /// The times at which the shutter opens and closes
+    #[arg(long, value_name = "A,B", value_parser = values::interval, allow_hyphen_values = true)]
+    shutter: Option<[f64; 2]>,
+}
+
+impl SceneOptions {
+    pub fn apply(&self, scene: &mut Scene) {
+        if let Some(size) = self.size {
+            scene.resize(size);
+        }
+        let Scene { sampling, lighting, shutter, .. } = scene;
+        sampling.aa = self.aa.clone().or(sampling.aa.take());
+        sampling.spp = self.spp.or(sampling.spp);
+        sampling.filter = self.filter.unwrap_or(sampling.filter);
+        sampling.seed = self.seed.unwrap_or(sampling.seed);
+        lighting.model = self.lighting.clone().or(lighting.model.take());
+        shutter.interval = self.shutter.unwrap_or(shutter.interval);
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Using the machine")]
+pub struct MachineOptions {
+    /// The number of threads [default: every processor]
+    #[arg(long, value_name = "N", value_parser = values::threads())]
+    threads: Option<NonZeroUsize>,
+
+    /// The side of a tile in pixels, rounded up to a multiple of 16 [default: varies]
+    #[arg(long, value_name = "N", value_parser = values::tile())]
+    tile: Option<NonZeroU32>,
+
+    /// The instruction set [default: the fastest that the processor has]
+    #[arg(long, value_name = "LEVEL", value_parser = values::level())]
+    simd: Option<SimdLevel>,
+}
+
+impl MachineOptions {
+    pub fn renderer(&self) -> Result<Renderer> {
+        Ok(Renderer::builder().threads(self.threads).tile(self.tile).level(self.simd).build()?)
+    }
+}

@@ -1,0 +1,72 @@
+//! Parsers for the values of options.
+
+use std::{
+    num::{NonZeroU32, NonZeroUsize},
+    ops::RangeInclusive,
+    str::FromStr,
+};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use raytile::{Rect, SimdLevel, output::MAX_SIDE};
+use serde::de::DeserializeOwned;
+
+/// More workers than any machine has processors would only exhaust it.
+const MAX_THREADS: u64 = 4096;
+
+/// Exactly `N` values between separators.
+fn list<T: FromStr, const N: usize>(text: &str, separator: &str) -> Option<[T; N]> {
+    let values: Option<Vec<T>> =
+        text.split(separator).map(|part| part.trim().parse().ok()).collect();
+    values?.try_into().ok()
+}
+
+fn finite<const N: usize>(text: &str) -> Option<[f64; N]> {
+    list::<f64, N>(text, ",").filter(|values| values.iter().all(|value| value.is_finite()))
+}
+
+pub fn size(text: &str) -> Result<[u32; 2], String> {
+    list(&text.replace(['X', '×'], "x"), "x")
+        .filter(|sides| sides.iter().all(|side| (1..=MAX_SIDE).contains(side)))
+        .ok_or_else(|| format!("expected WxH with sides from 1 to {MAX_SIDE}, such as 1920x1080"))
+}
+
+pub fn crop(text: &str) -> Result<Rect, &'static str> {
+    list(text, ",")
+        .map(|[x, y, width, height]| Rect { x, y, width, height })
+        .filter(|crop| crop.area() > 0)
+        .ok_or("expected X,Y,W,H in pixels, with W and H from 1, such as 100,50,64,64")
+}
+
+pub fn interval(text: &str) -> Result<[f64; 2], &'static str> {
+    finite(text)
+        .filter(|[start, end]| start <= end)
+        .ok_or("expected A,B with A no greater than B, such as 0,0.5")
+}
+
+pub fn frames(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    list(text, "..")
+        .or_else(|| text.parse().ok().map(|only| [only; 2]))
+        .map(|[first, last]| first..=last)
+        .filter(|frames| !frames.is_empty())
+        .ok_or("expected A..B with whole numbers from 0 and A no greater than B, such as 0..99")
+}
+
+pub fn threads() -> impl TypedValueParser<Value = NonZeroUsize> {
+    clap::value_parser!(u64).range(1..=MAX_THREADS).try_map(|n| NonZeroUsize::try_from(n as usize))
+}
+
+pub fn tile() -> impl TypedValueParser<Value = NonZeroU32> {
+    clap::value_parser!(u32).range(1..=i64::from(MAX_SIDE)).try_map(NonZeroU32::try_from)
+}
+
+pub fn level() -> impl TypedValueParser<Value = SimdLevel> {
+    PossibleValuesParser::new(SimdLevel::NAMES).try_map(|name| name.parse())
+}
+
+/// One of the `names` that a scene file has for the values of `T`.
+pub fn named<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
+}

@@ -1,0 +1,96 @@
+//! Compiling, observing and cancelling through the library.
+
+use std::{
+    sync::{Arc, Mutex, mpsc},
+    thread,
+};
+
+use raytile::{CompiledScene, Document, Error, Image, Rect, Renderer, Scene, scene::Syntax};
+
+use crate::harness::repository_file;
+
+fn motion_blur() -> (Renderer, Document) {
+    let renderer = Renderer::builder().build().unwrap();
+    let text = repository_file("scenes/motion-blur.toml");
+    let mut document = renderer.parse(&text, Syntax::Toml, "scene.toml").unwrap();
+    document.scene.resize([101, 67]);
+    (renderer, document)
+}
+
+#[test]
+fn a_spawned_render_reports_each_pixel_once_from_other_threads() {
+    let (renderer, document) = motion_blur();
+    let scene = renderer.compile(&document).unwrap();
+    let (image, caller) = (Arc::new(Image::new(scene.rect())), thread::current().id());
+    let seen = Arc::new(Mutex::new(vec![None; 101 * 67]));
+
+    let canvas = seen.clone();
+    let job = renderer.job(&scene).observe(move |tile, progress| {
+        assert!(thread::current().id() != caller && progress.done <= progress.total);
+        for (y, row) in (tile.rect.y..).zip(tile.rows()) {
+            for (x, pixel) in (tile.rect.x..).zip(row) {
+                assert_eq!(canvas.lock().unwrap()[(y * 101 + x) as usize].replace(*pixel), None);
+            }
+        }
+    });
+    let meter = job.meter();
+    let stats = job.spawn(image.clone()).wait().unwrap();
+
+    assert_eq!([stats.camera_rays, meter.read().camera], [101 * 67 * 16; 2]);
+    let seen: Vec<_> = seen.lock().unwrap().iter().map(|pixel| pixel.unwrap()).collect();
+    assert_eq!(seen, *image.pixels());
+}
+
+#[test]
+fn cancelling_stops_within_a_cell_and_reports_none_of_it() {
+    let (renderer, mut document) = motion_blur();
+    document.scene.sampling.spp = Some(raytile::MAX_SPP);
+    let scene = renderer.compile(&document).unwrap();
+    let busy_cell = Arc::new(Image::new(Rect { x: 48, y: 32, width: 16, height: 16 }));
+    let (sender, tiles) = mpsc::channel();
+    let running = renderer
+        .job(&scene)
+        .observe(move |tile, _| sender.send(tile.rect).unwrap())
+        .spawn(busy_cell);
+
+    thread::sleep(std::time::Duration::from_millis(20));
+    running.cancel();
+    assert!(matches!(running.wait(), Err(Error::Cancelled)));
+    assert_eq!(tiles.iter().count(), 0);
+}
+
+#[test]
+fn only_a_change_of_objects_or_time_rebuilds_geometry() {
+    type Edit = fn(&mut Scene);
+    let edits: [(Edit, bool); 6] = [
+        (|scene| scene.camera.position = Some([0.2, 0.0, 0.0]), true),
+        (|scene| scene.sampling.aa = Some("grid".into()), true),
+        (|scene| scene.lights = None, true),
+        (|scene| scene.resize([50, 50]), true),
+        (|scene| scene.objects[0].translate = [0.1, 0.0, 0.0], false),
+        (|scene| scene.shutter.interval = [0.0, 1.0], false),
+    ];
+    let (renderer, mut document) = motion_blur();
+    let pixels = |scene: &CompiledScene| renderer.render(scene).unwrap().into_pixels();
+    let mut compiler = renderer.compiler();
+    let mut before = compiler.compile(&document).unwrap();
+    for (index, (edit, keeps_geometry)) in edits.into_iter().enumerate() {
+        edit(&mut document.scene);
+        let after = compiler.compile(&document).unwrap();
+        assert_eq!(after.shares_geometry_with(&before), keeps_geometry, "edit {index}");
+        assert!(pixels(&after) != pixels(&before), "edit {index}");
+        assert!(pixels(&after) == pixels(&renderer.compile(&document).unwrap()), "edit {index}");
+        before = after;
+    }
+}
+
+#[test]
+fn a_bad_edit_or_region_is_an_error() {
+    let (renderer, mut document) = motion_blur();
+    let scene = renderer.compile(&document).unwrap();
+    let outside = Image::new(Rect { x: 100, y: 0, width: 2, height: 2 });
+    assert!(matches!(renderer.job(&scene).run(&outside), Err(Error::Crop { .. })));
+
+    document.scene.sampling.spp = Some(0);
+    assert!(renderer.compile(&document).err().unwrap().to_string().contains("sampling.spp"));
+}

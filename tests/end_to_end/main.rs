@@ -1,0 +1,14 @@
+//! Tests of the whole product, one module a topic. Most run the binary as a user would.
+
+mod bench;
+mod command_line;
+mod csg;
+mod frames;
+mod harness;
+mod library;
+mod motion;
+mod picture;
+mod pixels;
+mod plugins;
+mod references;
+mod same_pixels;
