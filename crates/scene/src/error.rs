@@ -6,9 +6,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
-use crate::Problem;
+use crate::{Problem, models::ReadError};
 
 /// Why a scene could not be read. It prints as a message, the line at fault, and advice.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -57,19 +57,26 @@ impl Error {
         let from = text.floor_char_boundary(line_start.max(start.saturating_sub(REACH)));
         let to = text.floor_char_boundary(line_end.min(start + REACH));
         let end = text.floor_char_boundary(span.end.clamp(start, to));
-        let origin = annotate_snippets::Origin::path(file.display().to_string())
-            .line(place.line)
-            .char_column(place.column);
+        // A snippet counts columns from its own start, so a clipped one needs its place apart.
+        let (name, is_clipped) = (file.to_string_lossy(), from > line_start);
+        let origin = Origin::path(&*name).line(place.line).char_column(place.column);
         let snippet = Snippet::source(&text[from..to])
+            .path((!is_clipped).then_some(&*name))
             .line_start(place.line)
             .annotation(AnnotationKind::Primary.span(start - from..end - from));
         let group = Level::ERROR
             .no_name()
             .primary_title(problem.headline())
-            .element(origin)
+            .elements(is_clipped.then_some(origin))
             .element(snippet)
             .elements(problem.help.iter().map(|help| Level::HELP.message(help)));
         Self { report: Renderer::plain().render(&[group]), place: Some(place) }
+    }
+}
+
+impl From<ReadError> for Error {
+    fn from(error: ReadError) -> Self {
+        Self { report: error.to_string(), place: None }
     }
 }
 

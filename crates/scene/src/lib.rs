@@ -17,16 +17,19 @@
 //! # Ok::<(), raytile_scene::Error>(())
 //! ```
 
+mod bare;
 mod document;
 mod error;
 mod format;
 mod lower;
 pub mod models;
+mod openscad;
 mod problem;
 mod read;
 mod text;
 mod validate;
 
+pub use bare::{Axis, ModelView, Viewpoint};
 pub use document::Document;
 pub use error::{Error, Place};
 pub use format::*;

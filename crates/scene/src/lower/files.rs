@@ -1,5 +1,147 @@
-//! Reading the files that objects name.
+//! Reading the files that objects name, each once.
+
+use std::{
+    collections::HashMap,
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::SystemTime,
+};
+
+use raytile_model as model;
+
+use super::{LoadProgress, Loader};
+use crate::{
+    Error, Form,
+    models::{self, Loaded, MeshOptions, ParticleFile, ParticleOptions, Progress, ReadError},
+    openscad,
+};
 
 /// What has been read from files. Keep it across frames and edits to read each file once.
+///
+/// A file is read again when its size or time of change differs. What a load does not use is
+/// dropped, so an animation holds no more than two frames.
 #[derive(Debug, Default)]
-pub struct FileCache {}
+pub struct FileCache {
+    files: HashMap<PathBuf, CachedFile>,
+    /// The number of the load in progress.
+    load: u64,
+}
+
+#[derive(Debug, Default)]
+struct CachedFile {
+    /// The file and those that it names, as they were when it was read.
+    stamps: HashMap<PathBuf, Stamp>,
+    /// Each way that the file has been read, and the last load to use it.
+    readings: Vec<(Request, Loaded<model::Form>, u64)>,
+    /// Keeps its place, so that an animation does not start from the top for each frame.
+    frames: Option<ParticleFile>,
+}
+
+/// A file's size and time of change, if it exists.
+type Stamp = Option<(u64, Option<SystemTime>)>;
+
+fn stamp(path: &Path) -> Stamp {
+    fs::metadata(path).ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
+}
+
+/// How to read a file.
+#[derive(Debug, PartialEq)]
+enum Request {
+    Mesh(MeshOptions),
+    Particles { options: ParticleOptions, frame: u32, epoch: f64 },
+    Model { smooth: bool },
+}
+
+impl FileCache {
+    /// Forgets files that have changed.
+    pub(super) fn begin_load(&mut self) {
+        self.load += 1;
+        self.files.retain(|_, file| file.stamps.iter().all(|(path, old)| stamp(path) == *old));
+    }
+
+    /// Forgets what the load did not use.
+    pub(super) fn end_load(&mut self) {
+        self.files.retain(|_, file| {
+            file.readings.retain(|(_, _, load)| *load == self.load);
+            !file.readings.is_empty()
+        });
+    }
+}
+
+impl Loader<'_> {
+    /// What the file of a `mesh`, `particles` or `model` form holds. Its `identity` is the same
+    /// for all spellings of its `path`.
+    pub(super) fn load(
+        &mut self,
+        path: &Path,
+        identity: PathBuf,
+        form: &Form,
+        frame_step: f64,
+    ) -> Result<&Loaded<model::Form>, Error> {
+        let progress = |done, total| (self.progress)(LoadProgress { file: path, done, total });
+        let file = self.cache.files.entry(identity).or_default();
+        file.stamps.entry(path.into()).or_insert_with(|| stamp(path));
+        let request = match *form {
+            Form::Mesh { smooth, crease_angle, .. } => Request::Mesh(MeshOptions {
+                smooth,
+                crease_angle: crease_angle.unwrap_or(models::DEFAULT_CREASE_ANGLE),
+            }),
+            Form::Particles { radius, frame, ref color_by, color_range, .. } => {
+                let options = ParticleOptions { radius, color_by: color_by.clone(), color_range };
+                let follows_render = frame.is_none()
+                    && self.frame > 0
+                    && file.frames(path)?.has_frame(1, &progress)?;
+                let shown = if follows_render { self.frame } else { 0 };
+                let epoch = f64::from(shown) * frame_step;
+                Request::Particles { options, frame: frame.unwrap_or(shown), epoch }
+            }
+            _ => Request::Model { smooth: matches!(form, Form::Model { smooth: true, .. }) },
+        };
+
+        let known = file.readings.iter().position(|(earlier, ..)| *earlier == request);
+        if known.is_none() {
+            let loaded = file.read(path, &request, &progress)?;
+            for named in &loaded.files {
+                file.stamps.entry(named.clone()).or_insert_with(|| stamp(named));
+            }
+            file.readings.push((request, loaded, 0));
+        }
+        let index = known.unwrap_or(file.readings.len() - 1);
+        let (_, loaded, last_load) = &mut file.readings[index];
+        *last_load = self.cache.load;
+        Ok(loaded)
+    }
+}
+
+impl CachedFile {
+    fn frames(&mut self, path: &Path) -> Result<&mut ParticleFile, ReadError> {
+        let frames = self.frames.take().map_or_else(|| ParticleFile::open(path), Ok)?;
+        Ok(self.frames.insert(frames))
+    }
+
+    fn read(
+        &mut self,
+        path: &Path,
+        request: &Request,
+        progress: Progress<'_>,
+    ) -> Result<Loaded<model::Form>, Error> {
+        Ok(match *request {
+            Request::Mesh(ref options) => {
+                shared(models::read_mesh(path, options, progress)?, model::Form::Mesh)
+            }
+            Request::Particles { ref options, frame, epoch } => {
+                let mut particles = self.frames(path)?.read(frame, options, progress)?;
+                particles.model.epoch = epoch;
+                shared(particles, model::Form::Particles)
+            }
+            Request::Model { smooth } => {
+                shared(openscad::open(path, smooth)?, model::Form::Instance)
+            }
+        })
+    }
+}
+
+fn shared<T>(loaded: Loaded<T>, form: fn(Arc<T>) -> model::Form) -> Loaded<model::Form> {
+    Loaded { model: form(Arc::new(loaded.model)), files: loaded.files, warnings: loaded.warnings }
+}
