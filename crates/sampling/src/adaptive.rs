@@ -10,13 +10,13 @@
 //!
 //! A cell's squares are split a level at a time, so that the new points fill packets.
 
-use std::{array, cell::RefCell};
+use std::cell::RefCell;
 
 use rand_xoshiro::Xoshiro256PlusPlus;
-use raytile_math::{CELL, Rgba};
+use raytile_math::{CELL, Rgba, dispatch, simd::*};
 
 use crate::{
-    Cancelled, Cell, CellPixels, Settings, Strategy, Trace, encoding,
+    Cancelled, Cell, CellPixels, Settings, Strategy, Trace, color, encoding,
     lattice::{self, Lattice, Point, STEPS},
 };
 
@@ -51,8 +51,10 @@ struct Square {
 #[derive(Default)]
 struct Points {
     places: Vec<Point>,
-    /// What the points traced so far have seen: the linear colour and the encoded one.
-    seen: Vec<[Rgba; 2]>,
+    /// What the points traced so far have seen.
+    colors: Vec<Rgba>,
+    /// The same, as the image would hold it.
+    encoded: Vec<Rgba>,
     /// The number of the point at each possible corner. It is never cleared: an entry counts
     /// only if `places` agrees.
     numbers: Vec<u32>,
@@ -63,7 +65,8 @@ struct Points {
 impl Points {
     fn reset(&mut self, depth: u32) {
         self.places.clear();
-        self.seen.clear();
+        self.colors.clear();
+        self.encoded.clear();
         self.spacing = STEPS.ilog2() - depth;
         self.numbers.resize(self.corners_across().pow(2), 0);
     }
@@ -73,12 +76,14 @@ impl Points {
     }
 
     /// The number of a point that no other square can have asked for.
+    #[inline(always)]
     fn center(&mut self, [x, y]: Point, side: u16) -> u32 {
         self.places.push([x + side / 2, y + side / 2]);
         self.places.len() as u32 - 1
     }
 
     /// The number of a point that neighbouring squares share.
+    #[inline(always)]
     fn corner(&mut self, place: Point) -> u32 {
         let [x, y] = place.map(|steps| usize::from(steps >> self.spacing));
         let slot = y * self.corners_across() + x;
@@ -91,25 +96,32 @@ impl Points {
     }
 
     /// The square that fills a pixel.
-    fn pixel(&mut self, [x, y]: Point) -> Square {
-        let corners = [[x, y], [x + STEPS, y], [x, y + STEPS], [x + STEPS, y + STEPS]];
-        let corners = corners.map(|place| self.corner(place));
-        Square { top_left: [x, y], corners, center: self.center([x, y], STEPS) }
+    #[inline(always)]
+    fn pixel(&mut self, top_left: Point) -> Square {
+        let mut corners = [0; 4];
+        for (corner, number) in corners.iter_mut().enumerate() {
+            *number = self.corner(corner_of(top_left, STEPS, corner));
+        }
+        Square { top_left, corners, center: self.center(top_left, STEPS) }
     }
 
     /// The square, `side` steps wide, that fills the quadrant at one corner of `parent`.
+    #[inline(always)]
     fn quadrant(&mut self, parent: &Square, corner: usize, side: u16) -> Square {
-        let step = |[x, y]: Point, corner: usize| {
-            [x + side * (corner as u16 % 2), y + side * (corner as u16 / 2)]
-        };
-        let top_left = step(parent.top_left, corner);
+        let top_left = corner_of(parent.top_left, side, corner);
         let mut corners = [parent.center; 4];
         corners[corner] = parent.corners[corner];
         for beside in [corner ^ 1, corner ^ 2] {
-            corners[beside] = self.corner(step(top_left, beside));
+            corners[beside] = self.corner(corner_of(top_left, side, beside));
         }
         Square { top_left, corners, center: self.center(top_left, side) }
     }
+}
+
+/// A corner of a square, numbered in reading order.
+#[inline(always)]
+fn corner_of([x, y]: Point, side: u16, corner: usize) -> Point {
+    [x + side * (corner as u16 % 2), y + side * (corner as u16 / 2)]
 }
 
 impl Adaptive {
@@ -118,8 +130,10 @@ impl Adaptive {
         Self { lattice: Lattice::new(settings), threshold, depth, srgb }
     }
 
-    fn subdivide(
+    #[inline(always)]
+    fn subdivide<S: Simd>(
         &self,
+        simd: S,
         cell: &Cell,
         Workspace { points, squares, quadrants }: &mut Workspace,
         trace: &mut Trace<'_>,
@@ -134,30 +148,31 @@ impl Adaptive {
         // from it, which keeps a flat colour exact.
         let mut excess = CellPixels::default();
         for level in 0..=self.depth {
-            let Points { places, seen, .. } = points;
-            self.lattice.trace(cell, &places[seen.len()..], trace, |_, color| {
-                seen.push([color, encoding::encode(color, self.srgb)]);
-            })?;
+            self.trace_new_points(simd, cell, points, trace)?;
             let quadrant_side = STEPS >> (level + 1);
             let quadrant_area = 0.25 / (1 << (2 * level)) as f32;
             quadrants.clear();
             for square in squares.iter() {
                 let [x, y] = square.top_left.map(|steps| usize::from(steps / STEPS));
-                let [center, encoded_center] = points.seen[square.center as usize];
+                let center = f32x4::load_array(simd, points.colors[square.center as usize]);
+                let encoded_center =
+                    f32x4::load_array(simd, points.encoded[square.center as usize]);
                 if level == 0 {
-                    pixels[y][x] = center;
+                    center.store_array(&mut pixels[y][x]);
                 }
-                let (base, mut sum) = (pixels[y][x], excess[y][x]);
+                let base = f32x4::load_array(simd, pixels[y][x]);
+                let mut sum = f32x4::load_array(simd, excess[y][x]);
                 for (corner, &number) in square.corners.iter().enumerate() {
-                    let [color, encoded] = points.seen[number as usize];
-                    if level < self.depth && self.differ(encoded, encoded_center) {
+                    let encoded = f32x4::load_array(simd, points.encoded[number as usize]);
+                    let differs = (encoded - encoded_center).abs().simd_gt(self.threshold);
+                    if level < self.depth && differs.any_true() {
                         quadrants.push(points.quadrant(square, corner, quadrant_side));
                     } else {
-                        let mean = |c: usize| 0.5 * (color[c] + center[c]);
-                        sum = array::from_fn(|c| sum[c] + quadrant_area * (mean(c) - base[c]));
+                        let color = f32x4::load_array(simd, points.colors[number as usize]);
+                        sum += ((color + center) * 0.5 - base) * quadrant_area;
                     }
                 }
-                excess[y][x] = sum;
+                sum.store_array(&mut excess[y][x]);
             }
             if quadrants.is_empty() {
                 break;
@@ -171,8 +186,28 @@ impl Adaptive {
         Ok(())
     }
 
-    fn differ(&self, first: Rgba, second: Rgba) -> bool {
-        (0..4).fold(false, |any, c| any | ((first[c] - second[c]).abs() > self.threshold))
+    #[inline(always)]
+    fn trace_new_points<S: Simd>(
+        &self,
+        simd: S,
+        cell: &Cell,
+        Points { places, colors, encoded, .. }: &mut Points,
+        trace: &mut Trace<'_>,
+    ) -> Result<(), Cancelled> {
+        self.lattice.trace(
+            simd,
+            cell,
+            &places[colors.len()..],
+            trace,
+            #[inline(always)]
+            |_, channels| {
+                colors.extend(color::transpose(channels));
+                encoded.extend(color::transpose(encoding::encode(channels, self.srgb)));
+            },
+        )?;
+        colors.truncate(places.len());
+        encoded.truncate(places.len());
+        Ok(())
     }
 }
 
@@ -194,7 +229,7 @@ impl Strategy for Adaptive {
     ) -> Result<(), Cancelled> {
         // Taken out, not borrowed: a `trace` that waits on a thread pool may start another cell.
         let mut workspace = WORKSPACE.take();
-        let outcome = self.subdivide(cell, &mut workspace, trace, pixels);
+        let outcome = dispatch!(cell.level, simd => self.subdivide(simd, cell, &mut workspace, trace, pixels));
         WORKSPACE.set(workspace);
         outcome
     }

@@ -1,6 +1,6 @@
 //! Colours on their way from packets to pixels. Sums have one order on every instruction set.
 
-use raytile_math::{ColorPacket, Rgba, Vec3, simd::*};
+use raytile_math::{ColorPacket, LANES, Rgba, simd::*};
 
 /// Red, green, blue and alpha.
 #[inline(always)]
@@ -9,11 +9,18 @@ pub(crate) fn channels<S: Simd>(simd: S, packet: &ColorPacket) -> [f32x16<S>; 4]
     [rgb.x, rgb.y, rgb.z, packet.alpha.load(simd)]
 }
 
-/// The colour of one lane.
+/// The colour of each lane.
 #[inline(always)]
-pub(crate) fn lane(packet: &ColorPacket, lane: usize) -> Rgba {
-    let [red, green, blue] = packet.rgb.lane(lane);
-    [red, green, blue, packet.alpha[lane]]
+pub(crate) fn transpose<S: Simd>([red, green, blue, alpha]: [f32x16<S>; 4]) -> [Rgba; LANES] {
+    let (red_blue, green_alpha) = (red.interleave(blue), green.interleave(alpha));
+    let (low, high) = (red_blue.0.interleave(green_alpha.0), red_blue.1.interleave(green_alpha.1));
+    let mut colors = [[0.0; 4]; LANES];
+    let quarters = colors.as_flattened_mut().as_chunks_mut().0;
+    low.0.store_array(&mut quarters[0]);
+    low.1.store_array(&mut quarters[1]);
+    high.0.store_array(&mut quarters[2]);
+    high.1.store_array(&mut quarters[3]);
+    colors
 }
 
 /// The mean colour of a packet: exactly their colour, if all lanes agree.
@@ -25,7 +32,7 @@ pub(crate) fn mean<S: Simd>(simd: S, packet: &ColorPacket) -> f32x4<S> {
 
 /// The mean colour of each lane over some packets: exactly their colour, if they agree.
 #[inline(always)]
-pub(crate) fn lane_means<S: Simd>(simd: S, packets: &[ColorPacket]) -> ColorPacket {
+pub(crate) fn lane_means<S: Simd>(simd: S, packets: &[ColorPacket]) -> [Rgba; LANES] {
     let mut means = channels(simd, &packets[0]);
     let mut excess = [f32x16::splat(simd, 0.0); 4];
     for packet in &packets[1..] {
@@ -36,8 +43,7 @@ pub(crate) fn lane_means<S: Simd>(simd: S, packets: &[ColorPacket]) -> ColorPack
     for (mean, excess) in means.iter_mut().zip(excess) {
         *mean = excess.mul_add(1.0 / packets.len() as f32, *mean);
     }
-    let [x, y, z, alpha] = means;
-    ColorPacket { rgb: Vec3 { x, y, z }.into(), alpha: alpha.into() }
+    transpose(means)
 }
 
 /// The sum of each of four vectors. Transposing as it adds, it does the four at once.
@@ -48,7 +54,7 @@ pub(crate) fn sums<S: Simd>([red, green, blue, alpha]: [f32x8<S>; 4]) -> f32x4<S
 
 /// The sum of a vector's two halves.
 #[inline(always)]
-fn fold<S: Simd, V: SimdSplit<S>>(vector: V) -> V::Split
+pub(crate) fn fold<S: Simd, V: SimdSplit<S>>(vector: V) -> V::Split
 where
     V::Split: SimdFloat<S>,
 {

@@ -8,7 +8,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use raytile_math::{CELL, LANES, LaneMask, Lanes, Rgba, SamplePacket, dispatch, simd::*};
 
 use crate::{
-    BATCH, Cancelled, Cell, CellPixels, Filter, Settings, Strategy, Trace,
+    BATCH, Cancelled, Cell, CellCounts, CellPixels, Filter, Settings, Strategy, Trace,
     block::{Block, NUMBERS},
     color,
     pattern::{self, Pattern},
@@ -143,7 +143,7 @@ impl Fixed {
             let means = color::lane_means(simd, packets);
             for lane in block.live.lanes() {
                 let pixel = pixel(pixels, block, lane);
-                let mut mean = f32x4::load_array(simd, color::lane(&means, lane));
+                let mut mean = f32x4::load_array(simd, means[lane]);
                 if self.whole() > 0 {
                     let earlier = f32x4::load_array_ref(simd, pixel);
                     mean = (mean - earlier).mul_add(count as f32 / self.spp as f32, earlier);
@@ -245,5 +245,14 @@ impl Strategy for Fixed {
             }
             Ok(())
         })
+    }
+
+    fn count_samples(
+        &self,
+        _: &Cell,
+        _: &mut Xoshiro256PlusPlus,
+        _: &mut Trace<'_>,
+    ) -> Result<CellCounts, Cancelled> {
+        Ok([[self.spp as u32; CELL as usize]; CELL as usize])
     }
 }

@@ -7,7 +7,7 @@ use rand_xoshiro::{
     SplitMix64,
     rand_core::{Rng, SeedableRng},
 };
-use raytile_math::{LANES, LaneMask, Lanes, Rect, Rgba, SamplePacket, dispatch, hash, simd::*};
+use raytile_math::{LANES, LaneMask, Lanes, Rect, SamplePacket, hash, simd::*};
 
 use crate::{
     BATCH, Cancelled, Cell, MAX_DEPTH, Settings, Trace, block, color, strategy::Batch, warp::Warp,
@@ -33,28 +33,26 @@ impl Lattice {
         Self { moments: (0..count).map(moment).collect() }
     }
 
-    /// Hands each point's colour to `receive`, in order.
-    pub fn trace(
+    /// Hands the points to `receive` in order, up to sixteen at a time, with their colours.
+    #[inline(always)]
+    pub fn trace<S: Simd>(
         &self,
+        simd: S,
         cell: &Cell,
         points: &[Point],
         trace: &mut Trace<'_>,
-        mut receive: impl FnMut(Point, Rgba),
+        mut receive: impl FnMut(&[Point], [f32x16<S>; 4]),
     ) -> Result<(), Cancelled> {
         let of_seed = SplitMix64::seed_from_u64(cell.seed).next_u64();
         let salt = SplitMix64::seed_from_u64(of_seed ^ cell.frame.cast_unsigned()).next_u64();
         let mut batch = Batch::default();
         for points in points.chunks(BATCH * LANES) {
-            dispatch!(cell.level, simd => {
-                for (points, packet) in points.chunks(LANES).zip(&mut batch.samples) {
-                    self.fill(simd, cell.rect, salt, points, packet);
-                }
-            });
+            for (points, packet) in points.chunks(LANES).zip(&mut batch.samples) {
+                self.fill(simd, cell.rect, salt, points, packet);
+            }
             batch.trace(points.len().div_ceil(LANES), trace)?;
             for (points, colors) in points.chunks(LANES).zip(&batch.colors) {
-                for (lane, &point) in points.iter().enumerate() {
-                    receive(point, color::lane(colors, lane));
-                }
+                receive(points, color::channels(simd, colors));
             }
         }
         Ok(())

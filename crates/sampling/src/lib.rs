@@ -5,11 +5,14 @@
 //! strategies of this crate, each built from [`Settings`].
 
 mod adaptive;
+mod auto;
 mod block;
+mod clamp;
 mod color;
 mod encoding;
 mod filter;
 mod fixed;
+mod heat_map;
 mod lattice;
 mod pattern;
 mod settings;
@@ -19,12 +22,15 @@ mod supersample;
 mod table;
 mod warp;
 
+pub use auto::DEFAULT_NOISE;
+pub use clamp::Clamped;
 pub use filter::{Filter, ShutterCurve};
+pub use heat_map::HeatMap;
 pub use rand_xoshiro::{self, Xoshiro256PlusPlus};
 pub use settings::{InvalidSetting, MAX_DEPTH, MAX_SPP, Settings};
-pub use strategy::{BATCH, Cancelled, Cell, CellPixels, Strategy, Trace};
+pub use strategy::{BATCH, Cancelled, Cell, CellCounts, CellPixels, Strategy, Trace};
 
-use crate::{adaptive::Adaptive, fixed::Fixed, supersample::Supersample};
+use crate::{adaptive::Adaptive, auto::Auto, fixed::Fixed, supersample::Supersample};
 
 /// Builds a strategy from settings that have passed [`Settings::validate`].
 pub type Constructor = fn(&Settings) -> Box<dyn Strategy>;
@@ -39,7 +45,8 @@ pub const BUILT_IN: &[(&str, Constructor)] = &[
     ("jitter", |settings| Box::new(Fixed::jitter(settings))),
     ("multi-jitter", |settings| Box::new(Fixed::multi_jitter(settings))),
     ("sobol", |settings| Box::new(Fixed::sobol(settings))),
+    ("auto", Auto::build),
 ];
 
 /// The name of the strategy to use when a scene names none.
-pub const DEFAULT_STRATEGY: &str = "multi-jitter";
+pub const DEFAULT_STRATEGY: &str = "auto";

@@ -4,6 +4,7 @@
 //! moving edge. Lens and light take their own pairs of the sequence from `SamplePacket::pair`.
 
 use rand_xoshiro::{Xoshiro256PlusPlus as Generator, rand_core::Rng};
+use raytile_math::LANES;
 
 use crate::pattern::{Point, sort_by_time, uniform};
 
@@ -11,6 +12,17 @@ use crate::pattern::{Point, sort_by_time, uniform};
 pub(crate) fn sobol(points: &mut [Point], rng: &mut Generator) {
     sequence(points, rng);
     sort_by_time(points);
+}
+
+/// The same, ordered so that the first 2ᵏ points are a well spread pattern too, for any k.
+pub(crate) fn progressive(points: &mut [Point], rng: &mut Generator) {
+    sequence(points, rng);
+    let mut start = 2 * LANES;
+    while start < points.len() {
+        let end = points.len().min(2 * start);
+        sort_by_time(&mut points[start..end]);
+        start = end;
+    }
 }
 
 fn sequence(points: &mut [Point], rng: &mut Generator) {

@@ -9,6 +9,9 @@ pub const BATCH: usize = 16;
 /// The pixels of a cell, as `pixels[row][column]`.
 pub type CellPixels = [[Rgba; CELL as usize]; CELL as usize];
 
+/// A number for each pixel of a cell, as `counts[row][column]`.
+pub type CellCounts = [[u32; CELL as usize]; CELL as usize];
+
 /// Answers each packet of samples with a packet of colours. The slices have the same length, and
 /// the colours of lanes that are not live may be anything.
 pub type Trace<'a> = dyn FnMut(&[SamplePacket], &mut [ColorPacket]) -> Result<(), Cancelled> + 'a;
@@ -34,15 +37,20 @@ pub struct Cell {
 
 /// Decides where and when to look, and how the colours seen there make pixels.
 ///
-/// A cell's pixels may depend on the arguments of [`render`](Self::render) alone, and a cell of
-/// one colour must come out as exactly that colour: the render loop relies on it to skip cells
-/// in which there is nothing to hit.
+/// A cell's pixels may depend on the arguments of [`render`](Self::render) alone. The render loop
+/// skips a cell in which there is nothing to hit, so a cell whose samples all have one colour must
+/// come out exactly as [`flat_color`](Self::flat_color) says.
 pub trait Strategy: Send + Sync {
     /// How many pixels beyond the edges of `cell.rect` a sample may lie.
     fn reach(&self) -> f32;
 
     /// How many samples [`render`](Self::render) takes if all have the same colour.
     fn flat_samples(&self, cell: &Cell) -> u64;
+
+    /// The colour of every pixel if all samples have `color`. With `None`, no cell is skipped.
+    fn flat_color(&self, color: Rgba) -> Option<Rgba> {
+        Some(color)
+    }
 
     /// Writes the pixels of `cell.rect`, calling `trace` as often as it likes. Batches of
     /// neighbouring pixels trace fastest. `rng` has been seeded for this cell.
@@ -56,6 +64,33 @@ pub trait Strategy: Send + Sync {
         trace: &mut Trace<'_>,
         pixels: &mut CellPixels,
     ) -> Result<(), Cancelled>;
+
+    /// How many samples [`render`](Self::render) takes for each pixel, for a heat map. By default
+    /// a sample counts for the pixel that it falls in.
+    ///
+    /// # Errors
+    /// As soon as `trace` reports that the render was cancelled.
+    fn count_samples(
+        &self,
+        cell: &Cell,
+        rng: &mut Xoshiro256PlusPlus,
+        trace: &mut Trace<'_>,
+    ) -> Result<CellCounts, Cancelled> {
+        let mut counts = CellCounts::default();
+        let mut count_and_trace = |samples: &[SamplePacket], colors: &mut [ColorPacket]| {
+            for packet in samples {
+                for lane in packet.live.lanes() {
+                    let (x, y) = (packet.x[lane], packet.y[lane]);
+                    if [x, y].iter().all(|place| (0.0..CELL as f32).contains(place)) {
+                        counts[y as usize][x as usize] += 1;
+                    }
+                }
+            }
+            trace(samples, colors)
+        };
+        self.render(cell, rng, &mut count_and_trace, &mut CellPixels::default())?;
+        Ok(counts)
+    }
 }
 
 /// Room for one batch and its answer.

@@ -1,10 +1,10 @@
 //! Nine samples of equal weight: five inside the pixel, and the corners that neighbours share.
 
 use rand_xoshiro::Xoshiro256PlusPlus;
-use raytile_math::CELL;
+use raytile_math::{CELL, dispatch};
 
 use crate::{
-    Cancelled, Cell, CellPixels, Settings, Strategy, Trace,
+    Cancelled, Cell, CellPixels, Settings, Strategy, Trace, color,
     fixed::Fixed,
     lattice::{self, Lattice, STEPS},
 };
@@ -44,9 +44,18 @@ impl Strategy for Supersample {
         let points = &mut points[..lattice::corner_count(cell.rect) as usize];
         lattice::corners(cell.rect).enumerate().for_each(|(slot, point)| points[slot] = point);
         let mut corners = [[[0.0; 4]; CORNERS_ACROSS]; CORNERS_ACROSS];
-        self.lattice.trace(cell, points, trace, |[x, y], color| {
-            corners[usize::from(y / STEPS)][usize::from(x / STEPS)] = color;
-        })?;
+        dispatch!(cell.level, simd => self.lattice.trace(
+            simd,
+            cell,
+            points,
+            trace,
+            #[inline(always)]
+            |points, channels| {
+                for (&[x, y], color) in points.iter().zip(color::transpose(channels)) {
+                    corners[usize::from(y / STEPS)][usize::from(x / STEPS)] = color;
+                }
+            },
+        ))?;
 
         for (y, row) in pixels.iter_mut().enumerate() {
             for (x, pixel) in row.iter_mut().enumerate() {

@@ -26,7 +26,7 @@ pub(crate) struct Table {
 
 impl Table {
     pub fn new(pattern: Pattern, spp: usize, settings: &Settings) -> Self {
-        let size = spp.next_power_of_two();
+        let size = spp.next_power_of_two().max(LANES / 4);
         let patterns = (USUAL_SAMPLES / size).max(ENOUGH_PATTERNS).min(MOST_SAMPLES / size);
         let (pixel, shutter) = (Warp::pixel(settings.filter), Warp::shutter(settings.curve));
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(settings.seed);

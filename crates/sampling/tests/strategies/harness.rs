@@ -1,6 +1,6 @@
 //! Runs a strategy over a function of the image plane, and records what it asked for.
 
-use raytile_math::{CELL, LANES, Rect, Rgba, SamplePacket, SimdLevel, dispatch, simd::*};
+use raytile_math::{CELL, Rect, Rgba, SamplePacket, SimdLevel, dispatch, simd::*};
 use raytile_sampling::{
     BUILT_IN, Cell, CellPixels, Filter, Settings, Strategy, Xoshiro256PlusPlus,
     rand_xoshiro::rand_core::SeedableRng,
@@ -60,14 +60,14 @@ pub fn run(strategy: &dyn Strategy, cell: Cell, scene: impl Fn(Sample) -> Rgba) 
             for (packet, colors) in packets.iter().zip(colors) {
                 let lens = dispatch!(cell.level, simd => {
                     let [u, v] = packet.pair(simd, SamplePacket::LENS);
-                    [u.to_array(), v.to_array()]
+                    u.to_array().into_iter().zip(v.to_array())
                 });
-                for lane in 0..LANES {
+                for (lane, (u, v)) in lens.enumerate() {
                     let sample = Sample {
                         x: f64::from(cell.rect.x) + f64::from(packet.x[lane]),
                         y: f64::from(cell.rect.y) + f64::from(packet.y[lane]),
                         time: packet.time[lane].into(),
-                        lens: [lens[0][lane].into(), lens[1][lane].into()],
+                        lens: [u.into(), v.into()],
                     };
                     assert!((sample.x + sample.y + sample.time).is_finite());
                     let mut color = [f32::NAN; 4];

@@ -1,0 +1,98 @@
+//! Which pixels need more samples.
+//!
+//! Variance alone says little about the error of n well spread samples: the square of that error
+//! falls as 1/n for pure noise, as 1/n^1.5 across an edge, and as 1/n² where only the time matters.
+//! So the error is measured, by how far the mean moves when the samples double. One such move is
+//! a poor measurement; it is averaged with earlier ones and with those of the eight neighbours.
+
+use raytile_math::{CELL, LANES, LaneMask, Rect, simd::*};
+
+use super::{
+    SIDE,
+    pixel::{PILOT, Reading},
+};
+
+/// The difficulty of an edge for each unit of variance, assumed until one has been measured.
+const EDGE_DIFFICULTY: f32 = 0.7;
+/// The weight of the latest measurement against all earlier ones.
+const LATEST_WEIGHT: f32 = 0.6;
+
+/// A pixel is beside a wire or an edge if a variance around it stands out above this multiple of
+/// their mean. Such pixels are few, their errors line up as jags and gaps, and their own samples
+/// may all have missed. So the excess counts [`FEATURE_WEIGHT`] times, up to [`FEATURE_LIMIT`].
+const FEATURE_CONTRAST: f32 = 1.5;
+const FEATURE_WEIGHT: f32 = 100.0;
+const FEATURE_LIMIT: f32 = 0.02;
+
+type Map = [[f32; SIDE]; SIDE];
+
+/// What is known of the error in a cell and its halo, in units of the encoded range.
+#[derive(Default)]
+pub(super) struct NoiseMap {
+    /// The samples taken.
+    count: Map,
+    /// The variance of one sample.
+    variance: Map,
+    /// The squared error times n^1.5, which pixels at different counts can share.
+    difficulty: Map,
+}
+
+impl NoiseMap {
+    /// Takes in a pixel whose samples have just grown to `count`.
+    #[inline(always)]
+    pub fn record(&mut self, [x, y]: [usize; 2], count: u32, reading: Reading) {
+        let (samples, earlier) = (count as f32, self.difficulty[y][x]);
+        self.count[y][x] = samples;
+        self.variance[y][x] = reading.variance;
+        self.difficulty[y][x] = if count == PILOT {
+            EDGE_DIFFICULTY * reading.variance
+        } else {
+            earlier + LATEST_WEIGHT * (reading.squared_move * samples * samples.sqrt() - earlier)
+        };
+    }
+
+    /// For each row of the cell, the pixels with an error above `noise` and samples below `cap`.
+    #[inline(always)]
+    pub fn noisy<S: Simd>(
+        &self,
+        simd: S,
+        rect: Rect,
+        noise: f32,
+        cap: u32,
+    ) -> [LaneMask; CELL as usize] {
+        let mut noisy = [LaneMask::NONE; CELL as usize];
+        for (row, noisy) in noisy.iter_mut().enumerate().take(rect.height as usize) {
+            let count = shifted(simd, &self.count, [1, row + 1]);
+            let variance = shifted(simd, &self.variance, [1, row + 1]);
+            let (difficulty, _) = mean_and_most(simd, &self.difficulty, row);
+            let (mean, most) = mean_and_most(simd, &self.variance, row);
+            let feature = mean.mul_add(-FEATURE_CONTRAST, most).min(FEATURE_LIMIT) * FEATURE_WEIGHT;
+
+            // Whatever was measured, no error is taken to fall faster than the fastest rate.
+            let error_by_count_squared = (difficulty * count.sqrt()).max(variance).max(feature);
+            let allowed = count * noise;
+            let wanted =
+                error_by_count_squared.simd_gt(allowed * allowed) & count.simd_lt(cap as f32);
+            *noisy = LaneMask::of(wanted) & LaneMask::first(rect.width as usize);
+        }
+        noisy
+    }
+}
+
+/// The mean and the largest of the 3 × 3 values around each pixel in a row of the cell.
+#[inline(always)]
+fn mean_and_most<S: Simd>(simd: S, map: &Map, row: usize) -> (f32x16<S>, f32x16<S>) {
+    let (mut sum, mut most) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
+    for y in row..row + 3 {
+        for x in 0..3 {
+            let values = shifted(simd, map, [x, y]);
+            (sum, most) = (sum + values, most.max(values));
+        }
+    }
+    (sum * (1.0 / 9.0), most)
+}
+
+#[inline(always)]
+fn shifted<S: Simd>(simd: S, map: &Map, [x, y]: [usize; 2]) -> f32x16<S> {
+    f32x16::from_slice(simd, &map[y][x..x + LANES])
+}
