@@ -10,6 +10,7 @@ mod load;
 mod names;
 mod options;
 mod progress;
+mod table;
 mod terminal;
 mod values;
 

@@ -31,11 +31,19 @@ pub struct SceneOptions {
 
     /// The antialiasing strategy
     #[arg(long, value_name = "NAME", value_parser = Sampling::STRATEGIES)]
-    aa: Option<String>,
+    pub aa: Option<String>,
 
     /// Samples for each pixel; for `auto`, the most
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_SPP)))]
-    spp: Option<u32>,
+    pub spp: Option<u32>,
+
+    /// For `auto`, the standard error to stop at, as a share of the encoded range
+    #[arg(long, value_name = "SHARE", value_parser = values::share)]
+    noise: Option<f64>,
+
+    /// Show the rays that each pixel takes, in place of the picture
+    #[arg(long)]
+    heat_map: bool,
 
     /// The pixel filter
     #[arg(long, value_name = "NAME")]
@@ -63,6 +71,8 @@ impl SceneOptions {
         let Scene { sampling, lighting, shutter, .. } = scene;
         sampling.aa = self.aa.clone().or(sampling.aa.take());
         sampling.spp = self.spp.or(sampling.spp);
+        sampling.noise = self.noise.or(sampling.noise);
+        sampling.heat_map |= self.heat_map;
         sampling.filter = self.filter.unwrap_or(sampling.filter);
         sampling.seed = self.seed.unwrap_or(sampling.seed);
         lighting.model = self.lighting.clone().or(lighting.model.take());

@@ -87,7 +87,7 @@ pub fn time(seconds: f64) -> String {
     }
 }
 
-fn three_digits(value: f64) -> String {
+pub fn three_digits(value: f64) -> String {
     let decimals = usize::from(value < 99.95) + usize::from(value < 9.995);
     format!("{value:.decimals$}")
 }

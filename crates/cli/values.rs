@@ -43,6 +43,13 @@ pub fn interval(text: &str) -> Result<[f64; 2], &'static str> {
         .ok_or("expected A,B with A no greater than B, such as 0,0.5")
 }
 
+pub fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or("expected a number from 0 to 1, such as 0.01")
+}
+
 pub fn frames(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
     list(text, "..")
         .or_else(|| text.parse().ok().map(|only| [only; 2]))

@@ -1,7 +1,9 @@
 //! Tests of the whole product, one module a topic. Most run the binary as a user would.
 
+mod antialiasing;
 mod bench;
 mod command_line;
+mod compare;
 mod csg;
 mod frames;
 mod harness;

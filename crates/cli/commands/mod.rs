@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod compare;
 mod completions;
 mod example;
 mod render;
@@ -13,6 +14,7 @@ pub enum Command {
     Render(render::Args),
     Check(check::Args),
     Example(example::Args),
+    Compare(compare::Args),
     Bench(bench::Args),
     Completions(completions::Args),
 }
@@ -23,6 +25,7 @@ impl Command {
             Self::Render(args) => render::run(args),
             Self::Check(args) => check::run(args),
             Self::Example(args) => example::run(args),
+            Self::Compare(args) => compare::run(args),
             Self::Bench(args) => bench::run(args),
             Self::Completions(args) => completions::run(args),
         }

@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use raytile_camera::{Camera, Stage};
 use raytile_geometry::Summary;
 use raytile_math::{Aabb, Rect, Rgba};
-use raytile_sampling::Strategy;
+use raytile_sampling::{Clamped, HeatMap, Strategy};
 use raytile_scene::{Problem, Scene};
 use raytile_shading::Lighting;
 
@@ -53,23 +53,28 @@ impl Pipeline {
 
         let sampling = settings::sampling(scene);
         let make_strategy = registry.strategies.get(settings::strategy_name(scene))?;
-        let strategy = make_strategy(&scene.sampling.options, &sampling)
+        let mut strategy = make_strategy(&scene.sampling.options, &sampling)
             .map_err(|problem| problem.within("sampling"))?;
+        if let Some(limit) = sampling.clamp {
+            strategy = Box::new(Clamped { strategy, limit });
+        }
+        if scene.sampling.heat_map {
+            strategy = Box::new(HeatMap { strategy, srgb: sampling.srgb });
+        }
 
         let environment = settings::environment(scene, &geometry, camera.orientation());
         let make_lighting = registry.lighting_models.get(settings::lighting_name(scene))?;
         let lighting = make_lighting(&scene.lighting.options, &environment)
             .map_err(|problem| problem.within("lighting"))?;
 
-        let is_unclamped = |[red, green, blue, _]: &Rgba| {
-            sampling.clamp.is_none_or(|limit| red.max(*green).max(*blue) <= limit)
-        };
+        let background =
+            environment.background.uniform().and_then(|color| strategy.flat_color(color));
         Ok(Self {
             strategy,
             camera,
             geometry,
             lighting,
-            background: environment.background.uniform().filter(is_unclamped),
+            background,
             seed: scene.sampling.seed,
             frame: moment.frame,
             output: settings::output(&scene.image),
@@ -112,6 +117,11 @@ impl CompiledScene {
     /// As [`region`](Self::region).
     pub fn output_settings(&self, crop: Option<Rect>) -> Result<output::Settings, Error> {
         Ok(output::Settings { region: self.region(crop)?, ..self.pipeline.output.clone() })
+    }
+
+    /// The strategy that samples the picture.
+    pub fn strategy(&self) -> &dyn Strategy {
+        &*self.pipeline.strategy
     }
 
     /// The box around the finite objects, throughout the shutter. It may be empty.

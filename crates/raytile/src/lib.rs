@@ -48,7 +48,7 @@ pub use job::{Job, Running};
 pub use raytile_geometry::Summary;
 pub use raytile_math::{self as math, Rect, SimdLevel};
 pub use raytile_output::{self as output, Image, Output};
-pub use raytile_sampling::MAX_SPP;
+pub use raytile_sampling::{DEFAULT_NOISE, MAX_SPP};
 pub use raytile_scene::{self as scene, Document, Scene};
 pub use raytile_scheduler::{Blocks, CancelToken, Progress, Sink, SinkError, Tile};
 pub use registry::Registry;
@@ -71,8 +71,8 @@ pub mod plugin {
     pub use raytile_camera::{Aim, Camera, CameraSettings, Field, Orientation, Projection, Stage};
     pub use raytile_model::{CrossingPacket, Shape, ShapeRays};
     pub use raytile_sampling::{
-        BATCH, Cancelled, Cell, CellPixels, Filter, Settings as SamplingSettings, ShutterCurve,
-        Strategy, Trace, rand_xoshiro::rand_core::Rng,
+        BATCH, Cancelled, Cell, CellCounts, CellPixels, Filter, Settings as SamplingSettings,
+        ShutterCurve, Strategy, Trace, rand_xoshiro::rand_core::Rng,
     };
     pub use raytile_scene::Problem;
     pub use raytile_scheduler::CellRng;

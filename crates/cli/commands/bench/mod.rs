@@ -5,7 +5,6 @@ mod report;
 mod runner;
 mod statistics;
 mod suite;
-mod table;
 mod workloads;
 
 use std::{

@@ -8,9 +8,11 @@ use serde::Serialize;
 use super::{
     runner::{Run, Trial},
     statistics::{FEWEST_PAIRS, Ratio, Verdict, median},
-    table::table,
 };
-use crate::terminal::{metric, time};
+use crate::{
+    table::table,
+    terminal::{metric, time},
+};
 
 #[derive(Serialize)]
 pub struct Report {

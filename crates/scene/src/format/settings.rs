@@ -120,12 +120,15 @@ pub struct Sampling {
     pub threshold: f64,
     /// For `adaptive`: how often a quadrant may be split.
     pub depth: u32,
-    /// For `auto`: the standard error to reach, as a share of the encoded range.
+    /// For `auto`: the standard error to reach, as a share of the encoded range; 0.03 by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub noise: Option<f64>,
     /// The largest linear value of one sample; off by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clamp: Option<f64>,
+    /// Whether to show the rays that each pixel takes, in place of the picture.
+    #[serde(skip_serializing_if = "is_default")]
+    pub heat_map: bool,
     /// The keys of a registered strategy.
     #[serde(flatten, skip_deserializing)]
     pub options: Options,
@@ -157,6 +160,7 @@ impl Default for Sampling {
             depth: 3,
             noise: None,
             clamp: None,
+            heat_map: false,
             options: Options::default(),
         }
     }

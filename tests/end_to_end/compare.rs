@@ -1,0 +1,65 @@
+//! `raytile compare`.
+
+use std::fs;
+
+use raytile::Registry;
+use serde_json::Value;
+
+use crate::harness::{Sandbox, repository_file};
+
+const QUICKLY: &str = "--size 48x36 --spp 16 --runs 2";
+
+fn report(sandbox: &Sandbox, folder: &str) -> (Value, String) {
+    let read = |file| fs::read_to_string(sandbox.path(folder).join(file)).unwrap();
+    (serde_json::from_str(&read("report.json")).unwrap(), read("report.html"))
+}
+
+#[test]
+fn every_strategy_is_in_the_table_the_json_and_the_page() {
+    let sandbox = Sandbox::with_scene(&repository_file("scenes/checker.toml"));
+    let table = sandbox.run(&format!("compare scene.toml {QUICKLY}")).expect_success();
+    let (json, page) = report(&sandbox, "scene-compare");
+    let results = json["results"].as_array().unwrap();
+    assert_eq!(table.lines().count(), 1 + results.len());
+    assert_ne!(json["seed"], json["reference_seed"]);
+    for aa in Registry::default().strategy_names() {
+        assert!(table.contains(&format!("\n{aa}")) && page.contains(&format!("<th>{aa}<")), "{aa}");
+        assert!(results.iter().any(|result| result["aa"] == aa), "{aa}");
+    }
+    assert_eq!(page.matches("src=").count(), page.matches("src=\"data:").count());
+
+    let result = |aa, spp| results.iter().find(|result| result["aa"] == aa && result["spp"] == spp);
+    let error = |aa, spp| result(aa, spp).unwrap()["rms_error"].as_f64();
+    assert!(error("sobol", 16) < error("random", 16) && error("random", 16) < error("random", 4));
+    assert_eq!(result("grid", 4).unwrap()["rays_per_pixel"], 4.0);
+    assert_eq!(result("grid", 4).unwrap()["times"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_blank_pixel_has_no_error_to_plot() {
+    let sandbox = Sandbox::with_scene("");
+    sandbox.run("compare scene.toml --size 1x1 --spp 1 --aa sobol -o a/b").expect_success();
+    let (json, page) = report(&sandbox, "a/b");
+    assert_eq!(json["results"].as_array().unwrap().len(), 1);
+    assert_eq!(json["results"][0]["rms_error"], 0.0);
+    assert!(page.contains("No strategy makes any error"));
+}
+
+#[test]
+#[cfg(unix)]
+fn the_name_of_the_scene_stays_text() {
+    let sandbox = Sandbox::new();
+    sandbox.write("<b>&.toml", "");
+    sandbox.run(&format!("compare <b>&.toml {QUICKLY} -o out")).expect_success();
+    assert!(report(&sandbox, "out").1.contains("<h1>Antialiasing of &lt;b&gt;&amp;.toml</h1>"));
+}
+
+#[test]
+fn a_bad_scene_or_folder_fails_before_anything_is_written() {
+    let sandbox = Sandbox::with_scene("colour = 1");
+    sandbox.write("report.json", "{}");
+    sandbox.run("compare scene.toml").expect_failure(1, &["colour"]);
+    sandbox.run("compare report.json -o scene.toml").expect_failure(1, &["cannot write in"]);
+    sandbox.run("compare report.json -o .").expect_failure(2, &["overwrite"]);
+    assert_eq!(sandbox.files(), ["report.json", "scene.toml"]);
+}
