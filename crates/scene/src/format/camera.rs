@@ -6,6 +6,7 @@ use super::{Options, Spin, is_default};
 
 /// Where the picture is taken from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Camera {
     /// `"perspective"`, `"orthographic"`, or a registered name.
@@ -44,6 +45,7 @@ pub struct Camera {
     pub velocity: [f64; 3],
     /// The keys of a registered camera.
     #[serde(flatten, skip_deserializing)]
+    #[cfg_attr(test, schemars(skip))]
     pub options: Options,
 }
 

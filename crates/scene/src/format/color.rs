@@ -42,6 +42,7 @@ impl Serialize for Color {
 
 /// A colour that may vary over a surface.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, deny_unknown_fields)]
 pub enum Paint {
     /// One colour.
@@ -50,8 +51,8 @@ pub enum Paint {
     Checker {
         /// The two colours.
         checker: [Color; 2],
-        /// The side of a cube; 1 by default.
-        #[serde(default)]
+        /// The side of a cube.
+        #[cfg_attr(test, schemars(default, extend("default" = 1)))]
         size: f64,
     },
 }
@@ -64,6 +65,7 @@ impl From<Color> for Paint {
 
 /// What shows where rays hit nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
 pub enum Background {
     /// Nothing: alpha is 0 there.

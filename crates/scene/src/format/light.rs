@@ -6,17 +6,25 @@ use super::{Color, is_default};
 
 /// A source of light.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Light {
     /// Where the light comes from.
     #[serde(flatten)]
     pub kind: LightKind,
     /// Its colour; 1 by default.
+    #[cfg_attr(test, schemars(default = "white"))]
     pub color: Color,
     /// Multiplies `color` and `specular`; 1 by default.
+    #[cfg_attr(test, schemars(default, extend("default" = 1)))]
     pub intensity: f64,
     /// Its colour in highlights; `color` by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub specular: Option<Color>,
+}
+
+#[cfg(test)]
+fn white() -> Color {
+    Color::WHITE
 }
 
 impl From<LightKind> for Light {
@@ -27,6 +35,7 @@ impl From<LightKind> for Light {
 
 /// Where a light comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum LightKind {
     /// A lamp.
@@ -44,7 +53,7 @@ pub enum LightKind {
     Directional {
         /// The way that its light travels.
         direction: [f64; 3],
-        /// Its apparent size in degrees, which softens shadows.
+        /// Its apparent diameter in degrees, which softens shadows.
         #[serde(default, skip_serializing_if = "is_default")]
         angle: f64,
     },

@@ -6,6 +6,7 @@ use super::{Color, Paint};
 
 /// How a surface answers to light under the `whitted` model.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Material {
     /// The colour of objects that name this material and have no `color` of their own.

@@ -8,6 +8,8 @@ mod light;
 mod material;
 mod object;
 mod options;
+#[cfg(test)]
+mod schema;
 mod settings;
 
 use std::collections::BTreeMap;
@@ -29,6 +31,7 @@ pub const VERSION: u32 = 1;
 
 /// A scene for raytile. Space is right-handed with y up, and angles are in degrees.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Scene {
     /// The version of the format.

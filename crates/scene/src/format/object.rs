@@ -8,6 +8,7 @@ use super::{Options, Paint, is_default};
 
 /// A form, with its look, place and motion.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Object {
     /// A label for people.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -56,6 +57,7 @@ impl From<Form> for Object {
 
 /// One factor for all axes, or one for each. A negative factor mirrors.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum Scale {
     /// The same along each axis.
@@ -82,6 +84,7 @@ impl Default for Scale {
 
 /// Steady rotation about a line.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Spin {
     /// The line's direction; the rotation is right-handed about it.
@@ -95,6 +98,7 @@ pub struct Spin {
 
 /// A solid, a sheet, or a boolean of them.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum Form {
     /// A solid ball.
@@ -136,7 +140,7 @@ pub enum Form {
         #[serde(default)]
         center: [f64; 3],
         /// The direction through its hole; y by default.
-        #[serde(default)]
+        #[cfg_attr(test, schemars(default, extend("default" = [0, 1, 0])))]
         axis: [f64; 3],
         /// The radius of the ring, then that of its tube.
         radii: [f64; 2],
@@ -167,7 +171,7 @@ pub enum Form {
         /// An OBJ, PLY or STL file, relative to the scene file.
         file: PathBuf,
         /// Whether to shade with the file's normals, or else smooth up to `crease_angle`; true by default.
-        #[serde(default)]
+        #[cfg_attr(test, schemars(default, extend("default" = true)))]
         smooth: bool,
         /// Faces that meet at more than this many degrees keep their edge.
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -220,6 +224,7 @@ pub enum Form {
     },
     /// A shape that another crate registers.
     #[serde(untagged)]
+    #[cfg_attr(test, schemars(skip))]
     Custom {
         /// Its registered name.
         #[serde(rename = "type")]

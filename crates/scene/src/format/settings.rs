@@ -6,6 +6,7 @@ use super::{Background, Color, Options, is_default};
 
 /// The size of the picture, and how its values are stored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Image {
     /// The width and height in pixels.
@@ -40,6 +41,7 @@ impl Default for Image {
 
 /// How integer formats store light.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Encoding {
     /// Through the sRGB curve.
@@ -74,6 +76,7 @@ impl Serialize for BitDepth {
 
 /// When the picture is taken.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Shutter {
     /// The times at which the shutter opens and closes.
@@ -92,6 +95,7 @@ impl Default for Shutter {
 
 /// How time is weighted across the shutter's interval.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum ShutterCurve {
     /// Evenly.
@@ -104,6 +108,7 @@ pub enum ShutterCurve {
 
 /// Where rays go within each pixel.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Sampling {
     /// The antialiasing strategy, built in or registered; `"auto"` by default.
@@ -131,6 +136,7 @@ pub struct Sampling {
     pub heat_map: bool,
     /// The keys of a registered strategy.
     #[serde(flatten, skip_deserializing)]
+    #[cfg_attr(test, schemars(skip))]
     pub options: Options,
 }
 
@@ -168,6 +174,7 @@ impl Default for Sampling {
 
 /// How samples are spread around a pixel's centre.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Filter {
     /// Evenly over one pixel.
@@ -182,6 +189,7 @@ pub enum Filter {
 
 /// How surfaces answer to light.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Lighting {
     /// The lighting model, built in or registered; `"whitted"` by default.
@@ -195,6 +203,7 @@ pub struct Lighting {
     pub depth: u32,
     /// The keys of a registered model.
     #[serde(flatten, skip_deserializing)]
+    #[cfg_attr(test, schemars(skip))]
     pub options: Options,
 }
 
