@@ -1,0 +1,115 @@
+//! Random trees against the reference.
+
+use raytile_math::nalgebra::{Affine3, Rotation3};
+use raytile_model::Object;
+
+use crate::{
+    generate::Dice,
+    reference::{Truth, contains, first_surface},
+    tester::{Hit, Ray, Tester},
+};
+
+/// How many scenes each test tries; set `RAYTILE_SEEDS` for a longer search.
+fn seeds() -> std::ops::Range<u64> {
+    0..std::env::var("RAYTILE_SEEDS").map_or(150, |count| count.parse().unwrap())
+}
+
+/// Checks hits, and returns how many there were.
+fn check(seed: u64, objects: &[Object], rays: &[Ray]) -> usize {
+    let truths: Vec<Truth> = rays.iter().map(|ray| first_surface(objects, ray)).collect();
+    let tester = Tester::new(objects);
+    for hits in tester.cast(rays) {
+        let mut rays_back = Vec::new();
+        for ((ray, truth), hit) in rays.iter().zip(&truths).zip(hits) {
+            match (truth, hit) {
+                (Truth::Unclear, _) | (Truth::Miss, None) => {}
+                (&Truth::Hit { distance, is_leaving }, Some(hit)) => {
+                    let off_surface = (hit.distance - distance) * hit.normal.dot(&ray.direction);
+                    assert!(
+                        off_surface.abs() < 2e-5 * (1.0 + distance),
+                        "seed {seed}: {ray:?} {hit:?}, not {distance}"
+                    );
+                    assert_eq!(hit.is_leaving, is_leaving, "seed {seed}: {ray:?} {hit:?}");
+                    if is_clear_face(objects, ray, &hit) {
+                        rays_back.push(Ray {
+                            origin: hit.lit_position,
+                            direction: -ray.direction,
+                            far: 1e-3,
+                            ..*ray
+                        });
+                    }
+                }
+                (&Truth::Hit { distance, .. }, None) => {
+                    panic!("seed {seed}: {ray:?} missed a surface at {distance}")
+                }
+                (Truth::Miss, Some(hit)) => {
+                    panic!("seed {seed}: {ray:?} found {hit:?} in empty space")
+                }
+            }
+        }
+        let acne = tester.cast(&rays_back).concat().into_iter().flatten().next();
+        assert_eq!(acne, None, "seed {seed}: a ray that leaves a surface hits it");
+    }
+    truths.iter().filter(|truth| matches!(truth, Truth::Hit { .. })).count()
+}
+
+/// Whether the hit is away from any crease. It is so only if the normal is right.
+fn is_clear_face(objects: &[Object], ray: &Ray, hit: &Hit) -> bool {
+    let sideways = hit.normal.cross(&ray.direction).normalize();
+    let offsets = [sideways, -sideways, sideways.cross(&hit.normal), hit.normal.cross(&sideways)];
+    offsets.iter().all(|offset| {
+        let inside = |object, side: f64| {
+            contains(object, ray.at(hit.distance) + offset * 2e-3 + hit.normal * side, ray.time)
+        };
+        objects.iter().filter(|object| inside(object, 1e-4) != inside(object, -1e-4)).count() == 1
+    })
+}
+
+#[test]
+fn moving_trees_match_the_reference() {
+    let hits: usize = seeds()
+        .map(|seed| {
+            let mut dice = Dice::new(seed);
+            let (count, depth) = if seed % 10 == 0 { (14, 0) } else { (1 + seed % 2, 3) };
+            let solid = |_| Object { is_see_through: true, ..dice.moving_tree(depth) };
+            let objects: Vec<_> = (0..count).map(solid).collect();
+            check(seed, &objects, &dice.rays(8, 1.6))
+        })
+        .sum();
+    assert!(hits > 30 * seeds().count(), "only {hits} hits were checked");
+}
+
+#[test]
+fn trees_with_coincident_faces_match_the_reference() {
+    let hits: usize = seeds()
+        .map(|seed| {
+            let mut dice = Dice::new(seed);
+            let mut tree = dice.grid_tree(3);
+            if seed % 2 == 0 {
+                let turn = Rotation3::new(dice.vector(3.0)).to_homogeneous().prepend_scaling(1.1);
+                tree.transform = Affine3::from_matrix_unchecked(turn) * tree.transform;
+                tree.velocity = dice.vector(0.5);
+            }
+            check(seed, &[Object { is_see_through: true, ..tree }], &dice.rays(16, 2.5))
+        })
+        .sum();
+    assert!(hits > 60 * seeds().count(), "only {hits} hits were checked");
+}
+
+#[test]
+fn normals_are_square_to_the_surface() {
+    let (mut hits, mut square) = (0, 0);
+    for seed in 0..100 {
+        let mut dice = Dice::new(seed);
+        let (objects, rays) = ([dice.moving_tree(1)], dice.rays(8, 1.6));
+        for (ray, hit) in rays.iter().zip(&Tester::new(&objects).cast(&rays)[0]) {
+            let Some(hit) = hit.filter(|hit| hit.distance < 10.0) else { continue };
+            assert!(
+                (hit.normal.norm() - 1.0).abs() < 1e-5 && hit.normal.dot(&ray.direction) <= 0.0
+            );
+            hits += 1;
+            square += usize::from(is_clear_face(&objects, ray, &hit));
+        }
+    }
+    assert!(hits > 3000 && square * 100 > hits * 97, "{square} of {hits}; only creases may fail");
+}

@@ -1,0 +1,187 @@
+//! The truth, by brute force in `f64`: cut the ray wherever it meets any leaf's surface, and ask
+//! of each piece's midpoint whether it is inside.
+
+use raytile_math::{
+    Point, Vector,
+    nalgebra::{Rotation3, Unit},
+};
+use raytile_model::{Form, Mesh, Object, Particles};
+
+use crate::tester::Ray;
+
+/// Cuts closer than this are the same cut.
+const SAME: f64 = 1e-9;
+/// Cuts closer than this, but not the same, are more than `f32` can be asked to tell apart.
+const UNCLEAR: f64 = 2e-3;
+const END: f64 = 1e3;
+
+pub enum Truth {
+    Miss,
+    Hit { distance: f64, is_leaving: bool },
+    Unclear,
+}
+
+pub fn first_surface(objects: &[Object], ray: &Ray) -> Truth {
+    let mut nearest = Truth::Miss;
+    let mut limit = ray.far.min(END);
+    for object in objects {
+        let mut cuts = vec![0.0, limit];
+        add_cuts(object, ray.origin, ray.direction, ray.time, &mut cuts);
+        cuts.retain(|cut| (-UNCLEAR..=limit + UNCLEAR).contains(cut));
+        cuts.sort_by(f64::total_cmp);
+        cuts.dedup_by(|a, b| *a - *b < SAME);
+        let mut was_inside = None;
+        for (index, piece) in cuts.windows(2).enumerate() {
+            if piece[1] - piece[0] < UNCLEAR {
+                return Truth::Unclear;
+            }
+            let is_inside = contains(object, ray.at((piece[0] + piece[1]) / 2.0), ray.time);
+            if was_inside.replace(is_inside) == Some(!is_inside) {
+                limit = cuts[index];
+                nearest = Truth::Hit { distance: limit, is_leaving: !is_inside };
+                break;
+            }
+        }
+    }
+    if matches!(nearest, Truth::Miss) && ray.far > END { far_away(objects, ray) } else { nearest }
+}
+
+/// A half-space may yet be met beyond the end.
+fn far_away(objects: &[Object], ray: &Ray) -> Truth {
+    let changes =
+        |object| contains(object, ray.at(END), ray.time) != contains(object, ray.at(1e9), ray.time);
+    if objects.iter().any(changes) { Truth::Unclear } else { Truth::Miss }
+}
+
+fn in_own_space(object: &Object, mut point: Point, time: f64) -> Point {
+    point -= object.velocity * time;
+    if let Some(spin) = object.spin {
+        let back = Rotation3::from_axis_angle(
+            &Unit::new_normalize(spin.axis),
+            -(spin.rate * time).to_radians(),
+        );
+        point = spin.center + back * (point - spin.center);
+    }
+    object.transform.inverse_transform_point(&point)
+}
+
+pub fn contains(object: &Object, point: Point, time: f64) -> bool {
+    let p = in_own_space(object, point, time);
+    let inside = |operand| contains(operand, p, time);
+    match &object.form {
+        Form::Sphere { center, radius } => (p - center).norm() < *radius,
+        Form::Box { min, max } => *min < p && p < *max,
+        Form::Cone { from, to, radii } => {
+            let along = (p - from).dot(&(to - from)) / (to - from).norm_squared();
+            (0.0..1.0).contains(&along)
+                && (p - from.lerp(to, along)).norm() < radii[0] + along * (radii[1] - radii[0])
+        }
+        Form::Torus { center, axis, major, minor } => {
+            let height = (p - center).dot(&axis.normalize());
+            ((p - center).cross(&axis.normalize()).norm() - major).hypot(height) < *minor
+        }
+        Form::HalfSpace { point, normal } => (p - point).dot(normal) < 0.0,
+        Form::Mesh(mesh) => {
+            triangles(mesh).map(|corners| solid_angle(corners, p)).sum::<f64>().abs() > 6.0
+        }
+        Form::Particles(particles) => {
+            balls(particles, time).any(|(center, radius)| (p - center).norm() < radius)
+        }
+        Form::Instance(shared) => inside(shared),
+        Form::Union(operands) => operands.iter().any(inside),
+        Form::Intersection(operands) => operands.iter().all(inside),
+        Form::Difference(operands) => inside(&operands[0]) && !operands[1..].iter().any(inside),
+        Form::Plane { .. } | Form::Triangle(_) | Form::Custom(_) => {
+            unimplemented!("not a built-in solid")
+        }
+    }
+}
+
+fn add_cuts(object: &Object, origin: Point, direction: Vector, time: f64, cuts: &mut Vec<f64>) {
+    let o = in_own_space(object, origin, time);
+    let d = in_own_space(object, origin + direction, time) - o;
+    let plane = |point: Point, normal: Vector| (point - o).dot(&normal) / d.dot(&normal);
+    let ball = |center: Point, radius: f64| {
+        roots(|t| (o + d * t - center).norm_squared() - radius * radius)
+    };
+    match &object.form {
+        Form::Sphere { center, radius } => cuts.extend(ball(*center, *radius)),
+        Form::Box { min, max } => {
+            cuts.extend((0..6).map(|i| plane([*min, *max][i / 3], Vector::ith(i % 3, 1.0))))
+        }
+        Form::Cone { from, to, radii } => {
+            cuts.extend([plane(*from, to - from), plane(*to, to - from)]);
+            cuts.extend(roots(|t| {
+                let along = (o + d * t - from).dot(&(to - from)) / (to - from).norm_squared();
+                (o + d * t - from.lerp(to, along)).norm_squared()
+                    - (radii[0] + along * (radii[1] - radii[0])).powi(2)
+            }));
+        }
+        Form::Torus { center, major, minor, .. } => {
+            let [from, to] = ball(*center, major + minor + 0.01);
+            let inside = |t: f64| contains(object, origin + direction * t, time);
+            let steps: Vec<f64> =
+                (0..=1000).map(|i| from + (to - from) * f64::from(i) / 1000.0).collect();
+            for step in
+                steps.windows(2).filter(|step| from < to && inside(step[0]) != inside(step[1]))
+            {
+                let halve = |[a, b]: [f64; 2], _| {
+                    if inside(a.midpoint(b)) == inside(a) {
+                        [a.midpoint(b), b]
+                    } else {
+                        [a, a.midpoint(b)]
+                    }
+                };
+                cuts.push((0..30).fold([step[0], step[1]], halve)[0]);
+            }
+        }
+        Form::HalfSpace { point, normal } => cuts.push(plane(*point, *normal)),
+        Form::Mesh(mesh) => {
+            cuts.extend(triangles(mesh).filter_map(|corners| cross_triangle(corners, o, d)))
+        }
+        Form::Particles(particles) => {
+            cuts.extend(balls(particles, time).flat_map(|(center, radius)| ball(center, radius)))
+        }
+        Form::Instance(shared) => add_cuts(shared, o, d, time, cuts),
+        Form::Union(operands) | Form::Intersection(operands) | Form::Difference(operands) => {
+            operands.iter().for_each(|operand| add_cuts(operand, o, d, time, cuts));
+        }
+        Form::Plane { .. } | Form::Triangle(_) | Form::Custom(_) => {
+            unimplemented!("not a built-in solid")
+        }
+    }
+}
+
+/// The roots of a quadratic; NaN if it has none.
+pub fn roots(f: impl Fn(f64) -> f64) -> [f64; 2] {
+    let (a, b, c) = ((f(1.0) + f(-1.0)) / 2.0 - f(0.0), (f(1.0) - f(-1.0)) / 2.0, f(0.0));
+    [-1.0, 1.0].map(|sign| (-b + sign * (b * b - 4.0 * a * c).sqrt()) / (2.0 * a))
+}
+
+pub fn triangles(mesh: &Mesh) -> impl Iterator<Item = [Point; 3]> {
+    mesh.triangles.iter().map(|face| {
+        face.map(|i| Point::from(mesh.positions[i as usize].map(f64::from)) + mesh.offset)
+    })
+}
+
+pub fn cross_triangle([a, b, c]: [Point; 3], origin: Point, direction: Vector) -> Option<f64> {
+    let sides =
+        [(a, b), (b, c), (c, a)].map(|(p, q)| (p - origin).cross(&(q - origin)).dot(&direction));
+    let normal = (b - a).cross(&(c - a));
+    (sides.iter().all(|&side| side >= 0.0) || sides.iter().all(|&side| side <= 0.0))
+        .then(|| (a - origin).dot(&normal) / direction.dot(&normal))
+}
+
+pub fn balls(particles: &Particles, time: f64) -> impl Iterator<Item = (Point, f64)> {
+    (0..particles.centers.len()).map(move |i| {
+        let velocity = particles.velocities.as_ref().map_or([0.0; 3], |all| all[i].map(f64::from));
+        let center = Point::from(particles.centers[i].map(f64::from)) + particles.offset;
+        (center + Vector::from(velocity) * (time - particles.epoch), f64::from(particles.radii[i]))
+    })
+}
+
+/// Van Oosterom and Strackee's formula.
+fn solid_angle(corners: [Point; 3], point: Point) -> f64 {
+    let [a, b, c] = corners.map(|corner| (corner - point).normalize());
+    2.0 * a.dot(&b.cross(&c)).atan2(1.0 + a.dot(&b) + b.dot(&c) + c.dot(&a))
+}

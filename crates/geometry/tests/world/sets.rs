@@ -1,0 +1,179 @@
+//! Meshes and particles.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use raytile_math::{Point, SimdLevel, Vector};
+use raytile_model::{Form, Mesh, Object, Particles};
+
+use crate::{
+    generate::Dice,
+    objects::*,
+    reference::{balls, cross_triangle, roots, triangles},
+    tester::{Ray, Tester},
+};
+
+/// Compares distances with the nearest of all `crossings`; a ray may graze differently now and then.
+fn check_against(tester: &Tester, rays: &[Ray], crossings: impl Fn(&Ray) -> Vec<f64>) {
+    let nearest = |ray: &Ray| {
+        crossings(ray).into_iter().filter(|&t| t > 0.0 && t < ray.far).min_by(f64::total_cmp)
+    };
+    let expected: Vec<_> = rays.iter().map(nearest).collect();
+    assert!(expected.iter().flatten().count() > rays.len() / 4);
+    for hits in tester.cast(rays) {
+        for ((ray, hit), expected) in rays.iter().zip(hits).zip(&expected) {
+            let found = hit.map(|hit| hit.distance);
+            assert!(
+                (found.unwrap_or(-1.0) - expected.unwrap_or(-1.0)).abs() < 1e-3,
+                "{ray:?}: {found:?} {expected:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn particles_match_brute_force() {
+    for (seed, count, radius, speed) in
+        [(0, 9, 0.7, 0.5), (1, 500, 0.1, 0.0), (2, 10_000, 0.03, 0.2)]
+    {
+        let mut dice = Dice::new(seed);
+        let particles = Arc::new(Particles {
+            epoch: 0.2,
+            offset: dice.vector(0.1),
+            ..dice.particles(count, radius, speed)
+        });
+        let tester = Tester::new(&[Form::Particles(Arc::clone(&particles)).into()]);
+        check_against(&tester, &dice.rays(64, 1.0), |ray| {
+            let ends = |(center, radius): (Point, f64)| {
+                roots(|t| (ray.at(t) - center).norm_squared() - radius * radius)
+            };
+            balls(&particles, ray.time).flat_map(ends).collect()
+        });
+    }
+}
+
+#[test]
+fn a_moving_soup_of_triangles_matches_brute_force() {
+    for (seed, count, size) in [(0, 60, 0.8), (1, 10_000, 0.08)] {
+        let mut dice = Dice::new(seed);
+        let mut soup = Mesh::default();
+        for index in 0..count {
+            let center = dice.vector(1.0);
+            soup.positions.extend(
+                [0; 3].map(|_| <[f32; 3]>::from((center + dice.vector(size)).cast::<f32>())),
+            );
+            soup.triangles.push([0, 1, 2].map(|corner| 3 * index + corner));
+        }
+        let (rays, velocity) = (dice.rays(64, 1.0), dice.vector(0.5));
+        let crossings = |ray: &Ray| {
+            triangles(&soup)
+                .filter_map(|corners| {
+                    cross_triangle(corners, ray.origin - velocity * ray.time, ray.direction)
+                })
+                .collect()
+        };
+        check_against(&Tester::new(&[Object { velocity, ..mesh(soup.clone()) }]), &rays, crossings);
+        let loose: Vec<_> = triangles(&soup)
+            .map(|corners| Object { velocity, ..Form::Triangle(corners).into() })
+            .collect();
+        check_against(&Tester::new(&loose), &rays, crossings);
+    }
+}
+
+#[test]
+fn ten_million_rays_cannot_escape_a_closed_mesh() {
+    let shell = star(4, |d| 1.0 + 0.3 * (7.0 * d.x).sin() * (5.0 * d.y + d.z).cos());
+    let faces: Vec<_> = triangles(&shell).collect();
+    let (tester, levels) = (Tester::new(&[mesh(shell)]), SimdLevel::available());
+    let escaped = (0..10_000_000 / 250_u64).into_par_iter().map(|seed| {
+        // Cracks open at edges and corners, so that is where the rays aim: alone, or sixteen at one edge.
+        let mut dice = Dice::new(seed);
+        let (origin, mut edge) = (dice.point(0.3), faces[0]);
+        let ray = |index| {
+            if index % 16 == 0 || seed % 4 == 0 {
+                edge = faces[dice.below(faces.len() as u64) as usize];
+            }
+            Ray::new(origin, edge[0].lerp(&edge[1], dice.between(-0.3, 1.0).max(0.0)) - origin)
+        };
+        let rays: Vec<_> = (0..250).map(ray).collect();
+        let level = levels[(seed / 4) as usize % levels.len()];
+        tester.cast_batch(level, &rays).iter().filter(|hit| hit.is_none()).count()
+    });
+    assert_eq!(escaped.sum::<usize>(), 0);
+}
+
+#[test]
+fn rays_through_corners_and_edges_cross_once() {
+    let towards = (0..27).map(|i| {
+        Vector::new(f64::from(i % 3), f64::from(i / 3 % 3), f64::from(i / 9)).add_scalar(-1.0)
+    });
+    let rays: Vec<_> =
+        towards.filter(|&d| d != Vector::zeros()).map(|d| Ray::new([0.0; 3], d)).collect();
+    let (mut flipped, mut inside_out) = (octahedron(), octahedron());
+    flipped.triangles[3].swap(0, 1);
+    inside_out.triangles.iter_mut().for_each(|face| face.swap(0, 1));
+    for solid in [octahedron(), flipped, inside_out] {
+        // Counting a crossing twice, or not at all, would put the centre outside.
+        let cavity = difference([sphere([0.0; 3], 2.0), painted(mesh(solid.clone()), 0.3)]);
+        let merged = Object { is_see_through: true, ..painted(mesh(solid), 0.3) };
+        for (object, is_leaving) in [(cavity, false), (merged, true)] {
+            let tester = Tester::new(&[object]);
+            tester.expect(&rays, |ray| Some((ray.direction.lp_norm(1).recip(), 0.3)));
+            assert!(
+                tester.cast(&rays).concat().iter().all(|hit| hit.unwrap().is_leaving == is_leaving)
+            );
+        }
+    }
+}
+
+#[test]
+fn an_open_mesh_is_a_sheet() {
+    let mut open = octahedron();
+    open.triangles.pop();
+    let tester =
+        Tester::new(&[intersection([mesh(open.clone()), half_space([0.0; 3], [0.0, -1.0, 0.0])])]);
+    assert_eq!(tester.0.summary().open_meshes, 1);
+    let upwards = [Ray::new([0.1, -2.0, 0.1], [0.0, 1.0, 0.0])];
+    tester.expect(&upwards, |_| Some((2.8, 0.8)));
+    assert!(tester.cast(&upwards)[0][0].unwrap().is_sheet);
+    Tester::new(&[difference([sphere([0.1, 0.0, 0.1], 3.0), mesh(open)])])
+        .expect(&upwards, |_| Some((5.0, 0.8)));
+}
+
+#[test]
+fn rays_that_leave_a_sliver_do_not_hit_it() {
+    let mut dice = Dice::new(5);
+    let (along, across) = (Vector::new(0.6, 0.5, 0.62), Vector::new(1e-4, -1e-4, 0.3e-4));
+    let corners = [-along, along, along * 0.3 + across];
+    let sliver = Mesh {
+        positions: corners.map(|p| p.cast::<f32>().into()).into(),
+        triangles: vec![[0, 1, 2]],
+        ..Mesh::default()
+    };
+    let tester = Tester::new(&[mesh(sliver)]);
+    let aimed = |_| {
+        let (origin, share) = (dice.point(2.0), dice.between(-0.5, 0.7));
+        Ray::new(origin, along * share + across * 0.2 - origin.coords)
+    };
+    let hits = tester.cast(&(0..2000).map(aimed).collect::<Vec<_>>()).concat();
+    let away =
+        hits.iter().flatten().map(|hit| Ray::new(hit.lit_position, hit.normal + dice.vector(0.55)));
+    let away: Vec<_> = away.collect();
+    assert!(away.len() > 1500);
+    tester.expect(&away, |_| None);
+}
+
+#[test]
+fn empty_and_degenerate_sets_are_harmless() {
+    let heap =
+        Particles { centers: vec![[0.0; 3]; 5000], radii: vec![1.0; 5000], ..Particles::default() };
+    let objects = [
+        mesh(Mesh::default()),
+        Form::Particles(Arc::default()).into(),
+        union([]),
+        Form::Particles(Arc::new(heap)).into(),
+    ];
+    Tester::new(&objects)
+        .expect(&[Ray::new([0.0, 0.0, 3.0], [0.0, 0.0, -1.0])], |_| Some((2.0, 0.8)));
+    Tester::new(&[]).expect(&[Ray::new([0.0; 3], [0.0, 0.0, 1.0])], |_| None);
+}
