@@ -2,7 +2,12 @@
 
 use std::path::Path;
 
-use super::ReadError;
+use super::{
+    ReadError,
+    error::{Fault, Result},
+    ply,
+    source::Source,
+};
 
 /// A format of model files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,5 +55,42 @@ pub struct Identity {
 
 /// Tells what a model file is, reading no more than its header.
 pub fn identify(path: &Path) -> Result<Identity, ReadError> {
-    Err(ReadError::unsupported(path))
+    let identity = || {
+        let (format, mut source) = open(path)?;
+        let (contents, up) = match format {
+            Format::Obj => (Contents::Mesh, UpAxis::Y),
+            Format::Stl => (Contents::Mesh, UpAxis::Z),
+            Format::Xyz | Format::LammpsDump => (Contents::Particles, UpAxis::Z),
+            Format::Ply => {
+                let header = ply::Header::read(&mut source)?;
+                (header.contents(), header.up)
+            }
+        };
+        Ok(Identity { format, contents, up })
+    };
+    identity().map_err(|fault: Fault| fault.in_file(path))
+}
+
+/// Opens a model file. PLY files and dumps say what they are; the rest go by their extension.
+pub(super) fn open(path: &Path) -> Result<(Format, Source)> {
+    let mut source = Source::open(path)?;
+    let head = source.head()?.trim_ascii_start();
+    if head.is_empty() {
+        return Err(Fault::new("the file is empty"));
+    }
+    let first_line = head.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let extension = name.trim_end_matches(".gz").rsplit('.').next().unwrap_or_default();
+    let format = match extension {
+        // The header of a binary STL may say anything.
+        "stl" => Format::Stl,
+        _ if first_line.trim_ascii().eq_ignore_ascii_case(b"ply") => Format::Ply,
+        _ if first_line.starts_with(b"ITEM:") => Format::LammpsDump,
+        "obj" => Format::Obj,
+        "ply" => Format::Ply,
+        "xyz" | "extxyz" | "exyz" => Format::Xyz,
+        "dump" | "lammpstrj" | "lammpsdump" => Format::LammpsDump,
+        _ => return Err(Fault::new("not an OBJ, PLY, STL or XYZ file, nor a LAMMPS text dump")),
+    };
+    Ok((format, source))
 }
