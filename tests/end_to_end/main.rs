@@ -14,3 +14,4 @@ mod pixels;
 mod plugins;
 mod references;
 mod same_pixels;
+mod shading;

@@ -7,7 +7,7 @@ use raytile_geometry::Summary;
 use raytile_math::{Aabb, Rect, Rgba};
 use raytile_sampling::{Clamped, HeatMap, Strategy};
 use raytile_scene::{Problem, Scene};
-use raytile_shading::Lighting;
+use raytile_shading::{Lighting, Tone};
 
 use crate::{
     Error, Registry, Seconds,
@@ -28,7 +28,8 @@ pub(crate) struct Pipeline {
     pub camera: Box<dyn Camera>,
     pub geometry: Arc<Geometry>,
     pub lighting: Box<dyn Lighting>,
-    /// The pixel that rays which hit nothing make, if it is always the same.
+    pub tone: Tone,
+    /// The pixel that rays which hit nothing make before roll-off, if it is always the same.
     pub background: Option<Rgba>,
     pub seed: u64,
     pub frame: u32,
@@ -67,13 +68,15 @@ impl Pipeline {
         let lighting = make_lighting(&scene.lighting.options, &environment)
             .map_err(|problem| problem.within("lighting"))?;
 
-        let background =
-            environment.background.uniform().and_then(|color| strategy.flat_color(color));
+        let tone = Tone::new(scene.image.exposure, scene.image.rolloff);
+        let background = environment.background.uniform();
+        let background = background.and_then(|color| strategy.flat_color(tone.exposed(color)));
         Ok(Self {
             strategy,
             camera,
             geometry,
             lighting,
+            tone,
             background,
             seed: scene.sampling.seed,
             frame: moment.frame,

@@ -116,8 +116,11 @@ fn material(material: &format::Material) -> Material {
         glass: material.glass,
         ior: material.ior as f32,
         absorption: material.absorption.linear(),
+        tint: match material.color {
+            Some(format::Paint::Plain(color)) => color.linear(),
+            _ => Material::PLAIN.tint,
+        },
         emission: material.emission.linear(),
-        ..Material::PLAIN
     }
 }
 

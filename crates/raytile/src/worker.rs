@@ -48,13 +48,16 @@ impl<'a> Worker<'a> {
             self.counts.camera += samples;
             self.counts.culled += samples;
             pixels.as_flattened_mut().fill(background);
+            scene.tone.roll_off(pixels.as_flattened_mut());
             return Ok(());
         }
         let mut trace = |samples: &[SamplePacket], colors: &mut [ColorPacket]| {
             let mut batches = samples.chunks(BATCH).zip(colors.chunks_mut(BATCH));
             batches.try_for_each(|(samples, colors)| self.trace([rect.x, rect.y], samples, colors))
         };
-        scene.strategy.render(&cell, rng, &mut trace, pixels)
+        scene.strategy.render(&cell, rng, &mut trace, pixels)?;
+        scene.tone.roll_off(pixels.as_flattened_mut());
+        Ok(())
     }
 
     /// The colour of the whole cell, if none of its samples can see anything but that.
@@ -84,6 +87,7 @@ impl<'a> Worker<'a> {
         let mut tracer = CountingTracer { world, level, count: &mut self.counts.secondary };
         let batch = Batch { level, samples, rays, hits };
         self.scene.lighting.shade(batch, &mut tracer, &mut self.scratch, colors);
+        self.scene.tone.expose(level, colors);
         self.counts.camera += count_lanes(samples.iter().map(|packet| packet.live));
         Ok(())
     }

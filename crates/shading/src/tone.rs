@@ -40,11 +40,9 @@ impl Tone {
         }
     }
 
-    /// The pixel whose samples all have this colour.
-    pub fn develop(&self, [red, green, blue, alpha]: Rgba) -> Rgba {
-        let mut pixel = [[red * self.gain, green * self.gain, blue * self.gain, alpha]];
-        self.roll_off(&mut pixel);
-        pixel[0]
+    /// One sample, exposed.
+    pub fn exposed(&self, [red, green, blue, alpha]: Rgba) -> Rgba {
+        [red * self.gain, green * self.gain, blue * self.gain, alpha]
     }
 }
 
@@ -60,15 +58,16 @@ mod tests {
 
     #[test]
     fn a_stop_doubles_light_and_leaves_coverage() {
-        assert_eq!(Tone::new(1.0, false).develop([0.25, 1.0, 3.0, 0.5]), [0.5, 2.0, 6.0, 0.5]);
+        assert_eq!(Tone::new(1.0, false).exposed([0.25, 1.0, 3.0, 0.5]), [0.5, 2.0, 6.0, 0.5]);
     }
 
     #[test]
     fn roll_off_keeps_midtones_and_orders_highlights_below_white() {
-        let tone = Tone::new(0.0, true);
-        let [middle, bright, brighter, _] = tone.develop([0.5, 1.0, 100.0, 1.0]);
+        let mut pixels = [[0.5, 1.0, 100.0, 1.0], [0.25, 0.5, 50.0, 0.5]];
+        Tone::new(0.0, true).roll_off(&mut pixels);
+        let [[middle, bright, brighter, _], half_covered] = pixels;
         assert_eq!(middle, 0.5);
         assert!((bright - 0.8).abs() < 1e-6 && bright < brighter && brighter < 1.0);
-        assert_eq!(tone.develop([0.25, 0.5, 50.0, 0.5]), [0.25, bright / 2.0, brighter / 2.0, 0.5]);
+        assert_eq!(half_covered, [0.25, bright / 2.0, brighter / 2.0, 0.5]);
     }
 }

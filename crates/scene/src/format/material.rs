@@ -30,6 +30,13 @@ pub struct Material {
     pub emission: Color,
 }
 
+impl Material {
+    /// The colour that the material gives to objects. Glass is clear unless it has one.
+    pub(crate) fn paint(&self) -> Option<Paint> {
+        self.color.or(self.glass.then_some(Color::WHITE.into()))
+    }
+}
+
 impl Default for Material {
     fn default() -> Self {
         Self {

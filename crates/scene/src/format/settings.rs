@@ -218,7 +218,7 @@ impl Default for Lighting {
             model: None,
             ambient: 0.1,
             occlusion_distance: 0.0,
-            depth: 8,
+            depth: 16,
             options: Options::default(),
         }
     }

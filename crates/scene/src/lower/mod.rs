@@ -136,7 +136,8 @@ impl<'a> Lowering<'a, '_> {
 
     fn object(&mut self, object: &'a Object) -> Result<model::Object, Failure> {
         let material = object.material.as_deref().map(|name| self.material_ids[name]);
-        let Material { color, glass, .. } = self.materials[material.unwrap_or(0) as usize];
+        let definition = self.materials[material.unwrap_or(0) as usize];
+        let (color, glass) = (definition.paint(), definition.glass);
         let form = self.form(&object.form)?;
         Ok(model::Object {
             is_see_through: glass || has_see_through_part(&form),
