@@ -68,7 +68,7 @@ impl Pipeline {
         let lighting = make_lighting(&scene.lighting.options, &environment)
             .map_err(|problem| problem.within("lighting"))?;
 
-        let tone = Tone::new(scene.image.exposure, scene.image.rolloff);
+        let tone = Tone::new(scene.image.exposure, scene.image.rolloff && !scene.sampling.heat_map);
         let background = environment.background.uniform();
         let background = background.and_then(|color| strategy.flat_color(tone.exposed(color)));
         Ok(Self {
