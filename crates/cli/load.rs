@@ -6,14 +6,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use raytile::{CompiledScene, Compiler, Document, Renderer};
+use raytile::{CompiledScene, Compiler, Document, Renderer, scene::Syntax};
 
 use crate::{failure::Result, options::SceneOptions, progress::Spinner, terminal};
 
 /// An input that has been read and given its options.
 pub struct Input {
     pub document: Document,
-    /// How long the reading took. Model files are read later, as frames are compiled.
+    /// How long the reading took. The files that a scene names are read later, as frames are compiled.
     pub reading_time: Duration,
     compiler: Compiler,
     spinner: Spinner,
@@ -29,9 +29,16 @@ impl Input {
     ) -> Result<Self> {
         let (start, spinner) = (Instant::now(), Spinner::new(quiet));
         let _shown = spinner.show(format!("Reading {}", path.display()));
-        let mut document = renderer.open(path)?;
+        let mut compiler = renderer.compiler().observe(spinner.load_observer());
+        let mut document = if Syntax::of(path).is_some() {
+            options.model.check_they_apply(path, None)?;
+            renderer.open(path)?
+        } else {
+            let document = compiler.open_model(path, &options.model.view())?;
+            options.model.check_they_apply(path, Some(&document.scene.objects[0].form))?;
+            document
+        };
         options.apply(&mut document.scene);
-        let compiler = renderer.compiler().observe(spinner.load_observer());
         let reading_time = start.elapsed();
         Ok(Self { document, reading_time, compiler, spinner, warned: HashSet::new() })
     }

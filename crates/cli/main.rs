@@ -7,6 +7,7 @@ mod commands;
 mod failure;
 mod interrupt;
 mod load;
+mod model_options;
 mod names;
 mod options;
 mod progress;

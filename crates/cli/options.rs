@@ -7,7 +7,7 @@ use raytile::{
     scene::{Filter, Lighting, Sampling},
 };
 
-use crate::{failure::Result, values};
+use crate::{failure::Result, model_options::ModelOptions, values};
 
 #[derive(clap::Args)]
 pub struct RenderOptions {
@@ -61,6 +61,9 @@ pub struct SceneOptions {
     /// The times at which the shutter opens and closes
     #[arg(long, value_name = "A,B", value_parser = values::interval, allow_hyphen_values = true)]
     shutter: Option<[f64; 2]>,
+
+    #[command(flatten)]
+    pub model: ModelOptions,
 }
 
 impl SceneOptions {

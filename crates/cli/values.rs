@@ -58,6 +58,20 @@ pub fn frames(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
         .ok_or("expected A..B with whole numbers from 0 and A no greater than B, such as 0..99")
 }
 
+pub fn length(text: &str) -> Result<f64, &'static str> {
+    finite(text)
+        .map(|[length]| length)
+        .filter(|length| *length > 0.0)
+        .ok_or("expected a positive number")
+}
+
+pub fn angle(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|angle| (0.0..=180.0).contains(angle))
+        .ok_or("expected 0 to 180 degrees")
+}
+
 pub fn threads() -> impl TypedValueParser<Value = NonZeroUsize> {
     clap::value_parser!(u64).range(1..=MAX_THREADS).try_map(|n| NonZeroUsize::try_from(n as usize))
 }

@@ -28,7 +28,9 @@ Examples:
   raytile render scene.toml -o big.png --size 3840x2160  Choose the file and its size
   raytile render scene.toml --aa none --size 320x240     Take a quick look
   raytile render scene.toml --crop 100,50,64,64          Render one detail
-  raytile render scene.toml --frames 0..99 -o f####.png  Render an animation";
+  raytile render scene.toml --frames 0..99 -o f####.png  Render an animation
+  raytile render part.stl --view top --orthographic      Draw a plan of a model
+  raytile render melt.dump.gz --frame 40 --color-by vx   Show one frame of a simulation";
 
 /// Render a scene or a bare model file
 #[derive(clap::Args)]
@@ -42,7 +44,7 @@ pub struct Args {
     output: Option<PathBuf>,
 
     /// Render these frames, both ends included; #### in the output's name stands for the number
-    #[arg(long, value_name = "A..B", value_parser = values::frames)]
+    #[arg(long, value_name = "A..B", value_parser = values::frames, conflicts_with = "frame")]
     frames: Option<RangeInclusive<u32>>,
 
     /// Write counts and times as JSON (- is standard output)

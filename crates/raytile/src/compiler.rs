@@ -1,12 +1,13 @@
 //! From the editable scene to the compiled one.
 
 use std::{
+    path::Path,
     sync::Arc,
     time::{Duration, Instant},
 };
 
 use raytile_geometry::{BuildCache, World};
-use raytile_scene::{Document, FileCache, LoadProgress, Loader, Shutter};
+use raytile_scene::{Document, FileCache, LoadProgress, Loader, ModelView, Shutter};
 
 use crate::{
     CompiledScene, Error, Renderer, Seconds,
@@ -36,6 +37,22 @@ impl Compiler {
     #[must_use]
     pub fn observe(self, observer: impl Fn(LoadProgress<'_>) + Send + Sync + 'static) -> Self {
         Self { observer: Box::new(observer), ..self }
+    }
+
+    /// Reads a mesh, particle or OpenSCAD file, and makes a scene that frames and lights it.
+    /// Compiling that scene here does not read the file again.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or is of no known format.
+    pub fn open_model(
+        &mut self,
+        path: impl AsRef<Path>,
+        view: &ModelView,
+    ) -> Result<Document, Error> {
+        let (path, files, progress) = (path.as_ref(), &mut self.files, &self.observer);
+        let open =
+            || Document::for_model(path, view, &mut Loader { progress, ..Loader::new(files) });
+        Ok(self.renderer.install(open)?)
     }
 
     /// Validates a scene, reads the files that it names, and readies it for tracing.

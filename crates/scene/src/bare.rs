@@ -27,6 +27,10 @@ pub struct ModelView {
     pub orthographic: bool,
     /// The `smooth` key of a mesh or an OpenSCAD model.
     pub smooth: Option<bool>,
+    /// The `crease_angle` key of a mesh.
+    pub crease_angle: Option<f64>,
+    /// The `frame` key of particles.
+    pub frame: Option<u32>,
     /// The `radius` key of particles.
     pub radius: Option<f64>,
     /// The `color_by` key of particles.
@@ -150,12 +154,14 @@ fn form_of(path: &Path, view: &ModelView) -> Result<(Form, Vector), Error> {
     }
     let identity = models::identify(path)?;
     let form = match identity.contents {
-        Contents::Mesh => {
-            Form::Mesh { file, smooth: view.smooth.unwrap_or(true), crease_angle: None }
-        }
+        Contents::Mesh => Form::Mesh {
+            file,
+            smooth: view.smooth.unwrap_or(true),
+            crease_angle: view.crease_angle,
+        },
         Contents::Particles => {
             let (radius, color_by) = (view.radius, view.color_by.clone());
-            Form::Particles { file, radius, frame: None, color_by, color_range: None }
+            Form::Particles { file, radius, frame: view.frame, color_by, color_range: None }
         }
     };
     Ok((form, if identity.up == UpAxis::Z { Vector::z() } else { Vector::y() }))

@@ -1,0 +1,91 @@
+//! The options that stand in for a scene when the input is a bare model file.
+
+use std::path::Path;
+
+use raytile::scene::{Axis, Form, ModelView, Viewpoint};
+
+use crate::{
+    failure::{Failure, Result},
+    values,
+};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Showing a bare model")]
+pub struct ModelOptions {
+    /// The axis that points up: x, y, z, -x, -y or -z [default: the format's usual one]
+    #[arg(long, value_name = "AXIS", allow_hyphen_values = true)]
+    up: Option<Axis>,
+
+    /// Look from the front, back, left, right, top or bottom, or along X,Y,Z
+    #[arg(long, value_name = "SIDE", allow_hyphen_values = true)]
+    view: Option<Viewpoint>,
+
+    /// Look with parallel rays
+    #[arg(long)]
+    orthographic: bool,
+
+    /// Meshes: shade each triangle flat
+    #[arg(long, conflicts_with = "crease_angle")]
+    flat: bool,
+
+    /// Meshes without normals: keep edges that bend by more than this
+    #[arg(long, value_name = "DEGREES", value_parser = values::angle)]
+    crease_angle: Option<f64>,
+
+    /// Particles: the frame of the file to show, from 0
+    #[arg(long, value_name = "N")]
+    frame: Option<u32>,
+
+    /// Particles: colour by this column
+    #[arg(long, value_name = "COLUMN")]
+    color_by: Option<String>,
+
+    /// Particles: the radius, where the file has none
+    #[arg(long, value_name = "R", value_parser = values::length)]
+    radius: Option<f64>,
+
+    /// OpenSCAD models: render finely faceted shapes as true curves
+    #[arg(long)]
+    true_curves: bool,
+}
+
+impl ModelOptions {
+    pub fn view(&self) -> ModelView {
+        ModelView {
+            up: self.up,
+            viewpoint: self.view,
+            orthographic: self.orthographic,
+            smooth: self.flat.then_some(false).or(self.true_curves.then_some(true)),
+            crease_angle: self.crease_angle,
+            frame: self.frame,
+            radius: self.radius,
+            color_by: self.color_by.clone(),
+        }
+    }
+
+    /// Refuses an option that would do nothing to the `model` in `input`, or to a scene.
+    pub fn check_they_apply(&self, input: &Path, model: Option<&Form>) -> Result {
+        let any = ("a bare model file", model.is_some());
+        let mesh = ("a bare mesh file", matches!(model, Some(Form::Mesh { .. })));
+        let particles = ("a bare particle file", matches!(model, Some(Form::Particles { .. })));
+        let openscad = ("a bare OpenSCAD file", matches!(model, Some(Form::Model { .. })));
+        let options = [
+            ("--up", self.up.is_some(), any),
+            ("--view", self.view.is_some(), any),
+            ("--orthographic", self.orthographic, any),
+            ("--flat", self.flat, mesh),
+            ("--crease-angle", self.crease_angle.is_some(), mesh),
+            ("--frame", self.frame.is_some(), particles),
+            ("--color-by", self.color_by.is_some(), particles),
+            ("--radius", self.radius.is_some(), particles),
+            ("--true-curves", self.true_curves, openscad),
+        ];
+        let idle = options.into_iter().find(|&(_, is_given, (_, applies))| is_given && !applies);
+        idle.map_or(Ok(()), |(option, _, (subject, _))| {
+            Err(Failure::Usage(format!(
+                "{option} is for {subject}, which {} is not",
+                input.display()
+            )))
+        })
+    }
+}
