@@ -14,6 +14,7 @@ mod progress;
 mod table;
 mod terminal;
 mod values;
+mod writing;
 
 use std::process::ExitCode;
 

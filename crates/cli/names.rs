@@ -5,6 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use raytile::Shard;
+
 use crate::failure::{Failure, Result};
 
 /// The path of each frame's file.
@@ -24,16 +26,20 @@ impl OutputNames {
         input: &Path,
         output: Option<&Path>,
         frames: Option<&RangeInclusive<u32>>,
+        shard: Option<Shard>,
     ) -> Result<Self> {
+        let ending = shard.map_or(".png".into(), |shard| {
+            format!(".{}-of-{}.part", shard.number(), shard.count())
+        });
         let default = |ending: &str| {
             let mut name = stem(input).into_os_string();
             name.push(ending);
             PathBuf::from(name)
         };
         match (output, frames) {
-            (None, None) => Ok(Self::Fixed(default(".png"))),
+            (None, None) => Ok(Self::Fixed(default(&ending))),
             (None, Some(_)) => {
-                Ok(Self::Numbered { before: default("-"), digits: 4, after: ".png".into() })
+                Ok(Self::Numbered { before: default("-"), digits: 4, after: ending })
             }
             (Some(output), None) => Ok(Self::Fixed(output.into())),
             (Some(output), Some(frames)) => match Self::numbered(output) {
@@ -89,7 +95,8 @@ mod tests {
             ("a.toml", Some("out/#.png"), Some(0..=20), "out/12.png"),
             ("a.toml", Some("still.png"), Some(12..=12), "still.png"),
         ] {
-            let names = OutputNames::new(input.as_ref(), output.map(Path::new), frames.as_ref());
+            let names =
+                OutputNames::new(input.as_ref(), output.map(Path::new), frames.as_ref(), None);
             assert_eq!(names.unwrap().of(12), Path::new(expected));
         }
     }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressState, ProgressStyle};
-use raytile::{Job, scene::LoadProgress};
+use raytile::{Job, Progress, Tile, scene::LoadProgress};
 
 use crate::terminal::metric;
 
@@ -33,13 +33,24 @@ pub fn with_bar(job: Job<'_>, label: String, quiet: bool) -> Job<'_> {
     };
     let style =
         style("{prefix} {wide_bar:.cyan/dim} {percent:>3}%  {rate} samples/s  {eta:>3} left");
+    job.observe(bar(style.with_key("rate", rate), label))
+}
+
+/// An observer that shows a bar with the time left.
+pub fn plain_bar(label: String, quiet: bool) -> impl Fn(Tile<'_>, Progress) + Sync {
+    let template = "{prefix} {wide_bar:.cyan/dim} {percent:>3}%  {eta:>3} left";
+    let bar = is_wanted(quiet).then(|| bar(style(template), label));
+    move |tile, progress| bar.iter().for_each(|bar| bar(tile, progress))
+}
+
+fn bar(style: ProgressStyle, label: String) -> impl Fn(Tile<'_>, Progress) + Send + Sync {
     let bar = ProgressBar::no_length()
-        .with_style(style.with_key("rate", rate).progress_chars("━╸─"))
+        .with_style(style.progress_chars("━╸─"))
         .with_prefix(label)
         .with_finish(ProgressFinish::AndClear);
     bar.enable_steady_tick(TICK);
     let started = std::sync::Once::new();
-    job.observe(move |tile, progress| {
+    move |tile, progress| {
         started.call_once(|| {
             bar.set_length(progress.total);
             bar.set_position(progress.resumed);
@@ -47,7 +58,7 @@ pub fn with_bar(job: Job<'_>, label: String, quiet: bool) -> Job<'_> {
             bar.reset_eta();
         });
         bar.inc(tile.rect.area());
-    })
+    }
 }
 
 /// A line that says what is going on, for work of unknown length.

@@ -10,7 +10,7 @@ fn main() -> Result<(), Error> {
     let document = renderer.parse(include_str!("scene.toml"), Syntax::Toml, "scene.toml")?;
     let scene = renderer.compile(&document)?;
 
-    let output = Output::create("plugins.png".as_ref(), &scene.output_settings(None)?)?;
+    let output = Output::create("plugins.png".as_ref(), &renderer.output_settings(&scene, None)?)?;
     renderer.job(&scene).run(&output)?;
     Ok(output.finish()?)
 }

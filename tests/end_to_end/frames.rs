@@ -35,7 +35,6 @@ fn frames_that_would_share_a_file_are_refused() {
 }
 
 #[test]
-#[ignore = "needs keyed outputs"]
 fn a_rerun_keeps_the_frames_of_the_same_scene_and_settings() {
     let sandbox = Sandbox::with_scene(SLIDE);
     let rendered = |options: &str| {

@@ -13,5 +13,8 @@ mod picture;
 mod pixels;
 mod plugins;
 mod references;
+#[cfg(unix)]
+mod resume;
 mod same_pixels;
 mod shading;
+mod shards;

@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod completions;
 mod example;
+mod merge;
 mod render;
 
 use crate::failure::Result;
@@ -12,6 +13,7 @@ use crate::failure::Result;
 #[derive(clap::Subcommand)]
 pub enum Command {
     Render(render::Args),
+    Merge(merge::Args),
     Check(check::Args),
     Example(example::Args),
     Compare(compare::Args),
@@ -23,6 +25,7 @@ impl Command {
     pub fn run(self) -> Result {
         match self {
             Self::Render(args) => render::run(args),
+            Self::Merge(args) => merge::run(args),
             Self::Check(args) => check::run(args),
             Self::Example(args) => example::run(args),
             Self::Compare(args) => compare::run(args),

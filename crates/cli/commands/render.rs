@@ -9,7 +9,7 @@ use std::{
     time::Instant,
 };
 
-use raytile::{CompiledScene, Output, Renderer, Stats, output};
+use raytile::{CompiledScene, Output, Renderer, Shard, Stats, output};
 
 use crate::{
     failure::Result,
@@ -19,7 +19,7 @@ use crate::{
     options::RenderOptions,
     progress,
     terminal::{self, JsonSink, metric, time},
-    values,
+    values, writing,
 };
 
 const EXAMPLES: &str = "\
@@ -47,6 +47,11 @@ pub struct Args {
     #[arg(long, value_name = "A..B", value_parser = values::frames, conflicts_with = "frame")]
     frames: Option<RangeInclusive<u32>>,
 
+    /// Render one of N equal shares into a part file, for `raytile merge` [default name: INPUT's
+    /// stem, with .I-of-N.part]
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+
     /// Write counts and times as JSON (- is standard output)
     #[arg(long, value_name = "FILE")]
     stats: Option<PathBuf>,
@@ -61,7 +66,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result {
     let start = Instant::now();
-    let names = OutputNames::new(&args.input, args.output.as_deref(), args.frames.as_ref())?;
+    let names =
+        OutputNames::new(&args.input, args.output.as_deref(), args.frames.as_ref(), args.shard)?;
     let frames = args.frames.clone().unwrap_or(0..=0);
     let in_use = [args.input.clone(), names.of(*frames.start())];
     let json = args.stats.as_deref().map(|stats| JsonSink::open(stats, &in_use)).transpose()?;
@@ -97,7 +103,9 @@ fn render(
     scene: &CompiledScene,
     path: PathBuf,
 ) -> Result<(Stats, Option<RenderedFile>)> {
-    let settings = scene.output_settings(args.options.crop)?;
+    let mut settings = renderer.output_settings(scene, args.options.crop)?;
+    settings.shard = args.shard;
+    writing::protect_inputs(&path, scene.files().iter().chain([&args.input]))?;
     let job = renderer.job(scene).cancel_with(interrupt::defer());
     if args.frames.is_some() && output::is_finished(&path, &settings) {
         if !args.quiet {
@@ -105,8 +113,9 @@ fn render(
         }
         return Ok((job.skip(settings.region)?, None));
     }
-    let output = Output::create(&path, &settings)?;
-    let stats = progress::with_bar(job, path.display().to_string(), args.quiet).run(&output)?;
+    let (output, stats) = writing::fill(&path, &settings, args.quiet, |output| {
+        progress::with_bar(job, path.display().to_string(), args.quiet).run(output)
+    })?;
     Ok((stats.clone(), Some(RenderedFile { output, path, stats })))
 }
 

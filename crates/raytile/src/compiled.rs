@@ -12,7 +12,7 @@ use raytile_shading::{Lighting, Tone};
 use crate::{
     Error, Registry, Seconds,
     geometry::{Geometry, Moment},
-    output, settings,
+    identity, output, settings,
 };
 
 /// One frame of a scene, ready to trace. It never changes, and clones share it.
@@ -34,7 +34,9 @@ pub(crate) struct Pipeline {
     pub seed: u64,
     pub frame: u32,
     /// The settings of a file that holds the whole picture.
-    output: output::Settings,
+    pub output: output::Settings,
+    /// Everything in the scene and its files that decides a pixel.
+    pub key: output::Key,
 }
 
 impl Pipeline {
@@ -71,7 +73,9 @@ impl Pipeline {
         let tone = Tone::new(scene.image.exposure, scene.image.rolloff && !scene.sampling.heat_map);
         let background = environment.background.uniform();
         let background = background.and_then(|color| strategy.flat_color(tone.exposed(color)));
+        let description = identity::description(scene, moment.frame);
         Ok(Self {
+            key: identity::frame_key(scene, moment.frame, &geometry.key),
             strategy,
             camera,
             geometry,
@@ -80,7 +84,7 @@ impl Pipeline {
             background,
             seed: scene.sampling.seed,
             frame: moment.frame,
-            output: settings::output(&scene.image),
+            output: output::Settings { description, ..settings::output(&scene.image) },
         })
     }
 }
@@ -112,14 +116,6 @@ impl CompiledScene {
             return Ok(crop);
         }
         Err(Error::Crop { crop, size: [width, height] })
-    }
-
-    /// What the scene asks of a file that holds `crop`, or without one the whole picture.
-    ///
-    /// # Errors
-    /// As [`region`](Self::region).
-    pub fn output_settings(&self, crop: Option<Rect>) -> Result<output::Settings, Error> {
-        Ok(output::Settings { region: self.region(crop)?, ..self.pipeline.output.clone() })
     }
 
     /// The strategy that samples the picture.

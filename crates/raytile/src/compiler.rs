@@ -3,7 +3,7 @@
 use std::{
     path::Path,
     sync::Arc,
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 
 use raytile_geometry::{BuildCache, World};
@@ -13,6 +13,7 @@ use crate::{
     CompiledScene, Error, Renderer, Seconds,
     compiled::Pipeline,
     geometry::{Geometry, Moment},
+    identity::FileKeys,
 };
 
 /// Compiles scenes, and remembers enough to do little for a small change.
@@ -22,6 +23,7 @@ use crate::{
 pub struct Compiler {
     renderer: Renderer,
     files: FileCache,
+    file_keys: FileKeys,
     trees: BuildCache,
     latest: Option<Arc<Geometry>>,
     observer: Box<dyn Fn(LoadProgress<'_>) + Send + Sync>,
@@ -29,8 +31,8 @@ pub struct Compiler {
 
 impl Compiler {
     pub(crate) fn new(renderer: Renderer) -> Self {
-        let (files, trees) = Default::default();
-        Self { renderer, files, trees, latest: None, observer: Box::new(|_| {}) }
+        let (files, file_keys, trees) = Default::default();
+        Self { renderer, files, file_keys, trees, latest: None, observer: Box::new(|_| {}) }
     }
 
     /// Tells `observer`, from any thread, how the reading of each model file goes.
@@ -102,6 +104,7 @@ impl Compiler {
             return Ok((latest.clone(), Duration::ZERO));
         }
         let (start, shapes) = (Instant::now(), &self.renderer.registry().shapes);
+        let read_from = SystemTime::now();
         let lowered = document.lower(&mut Loader {
             cache: &mut self.files,
             frame: moment.frame,
@@ -109,8 +112,11 @@ impl Compiler {
             progress: &self.observer,
         })?;
         let load = start.elapsed();
-        let world = World::build(&lowered.objects, moment.shutter, &mut self.trees)?;
-        let geometry = Arc::new(Geometry::new(world, lowered, document, moment));
+        let (world, key) = rayon::join(
+            || World::build(&lowered.objects, moment.shutter, &mut self.trees),
+            || self.file_keys.geometry_key(&document.scene, &lowered.files, read_from),
+        );
+        let geometry = Arc::new(Geometry::new(world?, lowered, key, document, moment));
         Ok((self.latest.insert(geometry).clone(), load))
     }
 }

@@ -1,6 +1,7 @@
 //! What can go wrong between a file and a picture.
 
 use raytile_math::Rect;
+use raytile_scheduler::Stopped;
 
 /// Why a scene could not be compiled or rendered. It prints as a message for the user.
 #[derive(Debug, thiserror::Error)]
@@ -26,7 +27,7 @@ pub enum Error {
     /// An image file could not be begun or completed.
     #[error(transparent)]
     Output(#[from] raytile_output::Error),
-    /// The sink refused finished pixels.
+    /// The sink refused finished pixels, or a part that was being merged is damaged.
     #[error(transparent)]
     Sink(raytile_scheduler::SinkError),
     /// The system would not start the workers.
@@ -35,4 +36,13 @@ pub enum Error {
     /// The render was cancelled.
     #[error("the render was cancelled")]
     Cancelled,
+}
+
+impl From<Stopped> for Error {
+    fn from(stopped: Stopped) -> Self {
+        match stopped {
+            Stopped::Cancelled => Self::Cancelled,
+            Stopped::Failed(error) => Self::Sink(error),
+        }
+    }
 }

@@ -8,6 +8,7 @@ use std::{
 };
 
 use raytile_geometry::World;
+use raytile_output::Key;
 use raytile_scene::{Document, Lowered, Material, Object};
 
 /// A scene's objects, ready to trace. Scenes that differ only in other ways share one.
@@ -17,6 +18,8 @@ pub(crate) struct Geometry {
     pub materials: Vec<Material>,
     pub files: Vec<PathBuf>,
     pub warnings: Vec<String>,
+    /// The digests of the objects and their files.
+    pub key: Key,
     origin: Origin,
 }
 
@@ -38,10 +41,16 @@ pub(crate) struct Moment {
 }
 
 /// A file's length and the time of its last change.
-type Stamp = (u64, SystemTime);
+pub(crate) type Stamp = (u64, SystemTime);
 
 impl Geometry {
-    pub fn new(world: World, lowered: Lowered, document: &Document, moment: Moment) -> Self {
+    pub fn new(
+        world: World,
+        lowered: Lowered,
+        key: Key,
+        document: &Document,
+        moment: Moment,
+    ) -> Self {
         let Lowered { materials, files, warnings, .. } = lowered;
         let origin = Origin {
             objects: document.scene.objects.clone(),
@@ -51,7 +60,7 @@ impl Geometry {
             moment,
             stamps: files.iter().map(|file| stamp(file)).collect(),
         };
-        Self { world, materials, files, warnings, origin }
+        Self { world, materials, files, warnings, key, origin }
     }
 
     /// Whether building anew would give the same.
@@ -66,7 +75,7 @@ impl Geometry {
     }
 }
 
-fn stamp(file: &Path) -> Option<Stamp> {
+pub(crate) fn stamp(file: &Path) -> Option<Stamp> {
     let metadata = fs::metadata(file).ok()?;
     Some((metadata.len(), metadata.modified().ok()?))
 }

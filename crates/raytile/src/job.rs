@@ -8,7 +8,7 @@ use std::{
 };
 
 use raytile_math::{CELL, Rect};
-use raytile_scheduler::{CancelToken, Progress, Schedule, Sink, Stopped, Tile};
+use raytile_scheduler::{CancelToken, Progress, Schedule, Sink, Tile};
 
 use crate::{CompiledScene, Error, RayMeter, Renderer, Seconds, Stats, worker::Worker};
 
@@ -68,7 +68,7 @@ impl<'a> Job<'a> {
             let index = rayon::current_thread_index().expect("workers belong to the pool");
             (Worker::new(scene, level, &self.cancel), self.meter.slot(index))
         };
-        let finished = self.renderer.install(|| {
+        self.renderer.install(|| {
             schedule.run(sink, new_worker, |(worker, slot), cell, rng, pixels| {
                 let rect = cell.rect().intersection(image).expect("the region is in the image");
                 let rows = pixels.as_chunks_mut::<{ CELL as usize }>().0;
@@ -77,10 +77,6 @@ impl<'a> Job<'a> {
                     slot.publish(worker.counts);
                 }
             })
-        });
-        finished.map_err(|stopped| match stopped {
-            Stopped::Cancelled => Error::Cancelled,
-            Stopped::Failed(error) => Error::Sink(error),
         })?;
         Ok(self.stats(region, resumed_pixels, start.elapsed().as_secs_f64()))
     }

@@ -1,0 +1,163 @@
+//! What decides a picture's pixels, so that the work of two renders is never mixed.
+
+use std::{
+    collections::HashMap,
+    io::ErrorKind,
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use raytile_output::{Key, Settings};
+use raytile_scene::Scene;
+use serde::Serialize;
+
+use crate::{
+    CompiledScene, Error, PIXEL_VERSION, Rect, Renderer,
+    geometry::{Stamp, stamp},
+    lighting_name, strategy_name,
+};
+
+impl Renderer {
+    /// What `scene` asks of a file that holds `crop`, or without one the whole picture.
+    ///
+    /// The key covers the scene, its files and raytile's own arithmetic. It cannot see the code of
+    /// a plug-in, so add a version of that with [`Key::with`].
+    ///
+    /// # Errors
+    /// As [`CompiledScene::region`].
+    pub fn output_settings(
+        &self,
+        scene: &CompiledScene,
+        crop: Option<Rect>,
+    ) -> Result<Settings, Error> {
+        let (pipeline, fma) = (scene.pipeline(), self.level().has_fma());
+        let key = Key::default()
+            .with("raytile's pixel version", PIXEL_VERSION.to_be_bytes())
+            .with("the use of fused multiply-add", [u8::from(fma)])
+            .join(&pipeline.key);
+        let mut description = pipeline.output.description.clone();
+        if let Some(Rect { x, y, width, height }) = crop {
+            description += &format!(" crop={x},{y},{width},{height}");
+        }
+        description += &format!(" pixel-version={PIXEL_VERSION} fma={fma}");
+        let region = scene.region(crop)?;
+        Ok(Settings { region, description, key: Some(key), ..pipeline.output.clone() })
+    }
+}
+
+/// The key of one frame of `scene`, given the key of its geometry.
+pub(crate) fn frame_key(scene: &Scene, frame: u32, geometry: &Key) -> Key {
+    // No `..`, so that a new table cannot be forgotten.
+    let Scene {
+        version,
+        image,
+        camera,
+        shutter,
+        sampling,
+        lighting,
+        lights,
+        materials: _,
+        shapes: _,
+        objects: _,
+    } = scene;
+    Key::default()
+        .with("the scene format's version", json(version))
+        .with("the frame", json(frame))
+        .with("the seed", json(sampling.seed))
+        .with("the size", json(image.size))
+        .with("an image setting", json(image))
+        .with("the camera", json(camera))
+        .with("the shutter", json(shutter))
+        .with("the sampling", json(sampling))
+        .with("the lighting", json(lighting))
+        .with("a light", json(lights))
+        .join(geometry)
+}
+
+/// The settings that the command line can override, for a file's metadata.
+pub(crate) fn description(scene: &Scene, frame: u32) -> String {
+    let ([width, height], [open, close]) = (scene.image.size, scene.shutter.interval);
+    let spp = scene.sampling.spp.map_or("default".into(), |spp| spp.to_string());
+    format!(
+        "seed={} size={width}x{height} aa={} spp={spp} filter={} lighting={} \
+         shutter={open},{close} frame={frame}",
+        scene.sampling.seed,
+        strategy_name(scene),
+        json(scene.sampling.filter).trim_matches('"'),
+        lighting_name(scene),
+    )
+}
+
+fn json(value: impl Serialize) -> String {
+    serde_json::to_string(&value).expect("scenes are plain data")
+}
+
+/// The keys of files' contents, kept so that an unchanged file is hashed once.
+#[derive(Default)]
+pub(crate) struct FileKeys(HashMap<PathBuf, (Stamp, Key)>);
+
+impl FileKeys {
+    /// The key of the objects of `scene`, which were read from `files` after the time `read_from`.
+    pub fn geometry_key(&mut self, scene: &Scene, files: &[PathBuf], read_from: SystemTime) -> Key {
+        let key = Key::default()
+            .with("a material", json(&scene.materials))
+            .with("a named shape", json(&scene.shapes))
+            .with("an object", json(&scene.objects));
+        files.iter().fold(key, |key, file| match self.file_key(file, read_from) {
+            Some(file) => key.join(&file),
+            // Nobody knows what was read, so this render must match no other.
+            None => {
+                key.with(format!("the content of {}", file.display()), format!("{read_from:?}"))
+            }
+        })
+    }
+
+    /// `None` if the file may no longer hold what was read from it.
+    fn file_key(&mut self, file: &Path, read_from: SystemTime) -> Option<Key> {
+        match file.metadata() {
+            // A scene can do without a material library, and depends on its absence.
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return Some(
+                    Key::default().with(format!("the presence of {}", file.display()), []),
+                );
+            }
+            metadata => metadata.ok().filter(|metadata| metadata.is_file())?,
+        };
+        let key = match self.0.get(file) {
+            Some((known, key)) if Some(*known) == stamp(file) => key.clone(),
+            _ => Key::default().with_file(file).ok()?,
+        };
+        let stamp @ (_, modified) = stamp(file)?;
+        if (read_from..=SystemTime::now()).contains(&modified) {
+            return None;
+        }
+        self.0.insert(file.to_owned(), (stamp, key.clone()));
+        Some(key)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{fs, time::Duration};
+
+    use super::*;
+
+    #[test]
+    fn a_file_counts_by_its_content_unless_it_changed_while_it_was_read() {
+        let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let [here, there] = folders.each_ref().map(|folder| folder.path().join("a.obj"));
+        let key = |file: &PathBuf, content, read_from| {
+            fs::write(file, content).unwrap();
+            FileKeys::default().geometry_key(
+                &Scene::default(),
+                std::slice::from_ref(file),
+                read_from,
+            )
+        };
+        let minute = Duration::from_secs(60);
+        let (earlier, later) = (SystemTime::now() - minute, SystemTime::now() + minute);
+        assert_eq!(key(&here, "one", later), key(&there, "one", later));
+        assert_ne!(key(&here, "one", later), key(&here, "two", later));
+        assert_ne!(key(&here, "one", later), key(&here, "one", earlier));
+    }
+}
