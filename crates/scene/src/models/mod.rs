@@ -18,6 +18,8 @@ mod points;
 mod positions;
 mod source;
 mod table;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::path::PathBuf;

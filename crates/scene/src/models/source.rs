@@ -28,7 +28,7 @@ const MAX_RECORD: usize = 32 << 20;
 
 /// How many times over a gzipped file may expand, once it is past `MAX_RECORD` bytes. Real models
 /// stay below 50; a bomb nears 1,000.
-const MAX_EXPANSION: u64 = 250;
+const MAX_EXPANSION: u64 = 100;
 
 type Reader = Box<dyn Read + Send + Sync>;
 

@@ -20,13 +20,14 @@ const TYPES: [&str; 2] = ["type", "types"];
 
 pub(super) fn layout(header: &Header, color_by: Option<&str>) -> Result<Layout, String> {
     let table = &header.table;
-    // A two-dimensional simulation need not write z.
     let find_position = |choices: &[[&str; 3]], flat: bool| {
         let columns =
             |&[x, y, z]: &[&str; 3]| table.find_triple(&[[x, y, if flat { y } else { z }]]);
         choices.iter().find_map(columns)
     };
-    let mut layout = [false, true]
+    // A two-dimensional simulation need not write z.
+    let has_z = table.columns.iter().any(|column| column.name.starts_with('z'));
+    let mut layout = [false, !has_z]
         .into_iter()
         .find_map(|flat| {
             let plain = find_position(POSITIONS, flat).map(|position| (position, None));
