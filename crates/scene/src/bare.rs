@@ -14,6 +14,8 @@ use crate::{
 const OCCLUSION_REACH: f64 = 0.125;
 /// More than a scene's default, since ambient light is what occlusion has to show shape with.
 const AMBIENT: f64 = 0.3;
+/// A model is flat if it is thinner than this share of its width.
+const FLATNESS: f64 = 0.1;
 const BACKGROUND: Color = Color::Srgb([0x2b, 0x30, 0x38]);
 
 /// How to show a bare model.
@@ -119,7 +121,7 @@ impl Viewpoint {
 impl Document {
     /// A scene that frames and lights a mesh, particle or OpenSCAD file, with the shutter closed.
     ///
-    /// The lighting depends on the model's size, so this reads the file into the loader's cache.
+    /// The lighting and the view depend on the model's size, so this reads the file into the loader's cache.
     pub fn for_model(
         path: &Path,
         view: &ModelView,
@@ -127,7 +129,6 @@ impl Document {
     ) -> Result<Self, Error> {
         let (form, usual_up) = form_of(path, view)?;
         let mut scene = Scene { objects: vec![form.into()], ..Scene::default() };
-        scene.camera = camera(view, view.up.map_or(usual_up, |Axis(up)| up));
         scene.image.background = Background::Color(BACKGROUND);
         scene.shutter.interval = [0.0; 2];
         scene.lighting.ambient = AMBIENT;
@@ -137,6 +138,7 @@ impl Document {
         if bounds.is_finite() {
             document.scene.lighting.occlusion_distance = OCCLUSION_REACH * bounds.size().norm();
         }
+        document.scene.camera = camera(view, view.up.map_or(usual_up, |Axis(up)| up), &bounds);
         Ok(document)
     }
 }
@@ -167,14 +169,27 @@ fn form_of(path: &Path, view: &ModelView) -> Result<(Form, Vector), Error> {
     Ok((form, if identity.up == UpAxis::Z { Vector::z() } else { Vector::y() }))
 }
 
-fn camera(view: &ModelView, up: Vector) -> Camera {
-    let aim = view.viewpoint.map(|viewpoint| viewpoint.aim(up));
+fn camera(view: &ModelView, up: Vector, bounds: &Aabb) -> Camera {
+    let aim = view.viewpoint.map(|viewpoint| viewpoint.aim(up)).or_else(|| aim_at_flat(bounds, up));
     Camera {
         kind: if view.orthographic { "orthographic" } else { "perspective" }.into(),
         direction: aim.map(|(direction, _)| direction.into()),
         up: aim.map_or(up, |(_, up)| up).into(),
         ..Camera::default()
     }
+}
+
+/// If the model is flat, a view of its face: the usual one might show little more than its edge.
+fn aim_at_flat(bounds: &Aabb, up: Vector) -> Option<(Vector, Vector)> {
+    let size = bounds.size();
+    let thin = size.imin();
+    let width = size[(thin + 1) % 3].min(size[(thin + 2) % 3]);
+    let sides = [Viewpoint::Front, Viewpoint::Right, Viewpoint::Top].map(|side| side.aim(up));
+    let (ahead, up) = sides.into_iter().find(|(direction, _)| direction[thin] != 0.0)?;
+    // A slant, from the right and from above or the front, shows what relief there is.
+    let rise = if sides[2].0 == ahead { -0.5 } else { 0.25 };
+    let direction = ahead - rise * up - 0.25 * ahead.cross(&up);
+    (bounds.is_finite() && size[thin] < FLATNESS * width).then_some((direction, up))
 }
 
 /// A box around the forms that files give.
@@ -202,5 +217,23 @@ fn rough_bounds(object: &model::Object) -> Aabb {
     match own.is_finite() {
         true => Aabb::of_points(own.corners().map(|corner| object.transform * corner)),
         false => Aabb::EMPTY,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flat_model_is_seen_nearly_face_on() {
+        let around = |half_size| Aabb::around(Point::origin(), half_size);
+        for up in [Vector::y(), Vector::z(), -Vector::x()] {
+            assert_eq!(aim_at_flat(&around(Vector::new(1.0, 1.0, 50.0)), up), None);
+            for thin in 0..3 {
+                let sheet = around(Vector::repeat(1.0) - Vector::ith(thin, 1.0));
+                let (direction, _) = aim_at_flat(&sheet, up).unwrap();
+                assert!(direction.normalize()[thin].abs() > 0.85 && direction.dot(&up) < 0.0);
+            }
+        }
     }
 }

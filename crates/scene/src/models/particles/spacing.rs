@@ -11,9 +11,11 @@ const PROBES: usize = 64;
 /// The radius over that at which neighbours touch. A little overlap makes bonds plain to see.
 const OVERLAP: f32 = 1.15;
 
-/// The least radius, as a share of the set's width: about a pixel across, so that the thin parts
-/// of a set with dense clumps still show.
-const LEAST_RADIUS: f32 = 1.0 / 2500.0;
+/// The least radius, as a share of the set's width, so that the thin parts of a set with dense
+/// clumps still show: from one pixel across for a large set to several for a small one.
+fn least_radius(count: usize) -> f32 {
+    (0.25 / (count as f32).sqrt()).clamp(1.0 / 2500.0, 1.0 / 200.0)
+}
 
 /// What to multiply `sizes` by for a typical particle to meet its nearest neighbour. `None` unless
 /// two centres differ.
@@ -52,7 +54,7 @@ pub(super) fn scale(centers: &[[f32; 3]], sizes: &[f32]) -> Option<f32> {
         })
         .reduce(none, |a, b| array::from_fn(|probe| a[probe].min(b[probe])));
     let touching = sorted(nearest)[PROBES / 2].sqrt() * unit;
-    let least = LEAST_RADIUS * width / sorted(probe_sizes)[PROBES / 2];
+    let least = least_radius(centers.len()) * width / sorted(probe_sizes)[PROBES / 2];
     touching.is_finite().then(|| (OVERLAP * touching).max(least))
 }
 

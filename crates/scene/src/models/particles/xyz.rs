@@ -130,13 +130,14 @@ fn bare_columns(source: &mut Source, first: &Line) -> Result<(Vec<Column>, Encod
 /// Whether the fourth to sixth columns of the first rows hold colours, rather than normals.
 fn has_byte_colors(source: &mut Source) -> Result<bool> {
     let head = String::from_utf8_lossy(source.head()?);
-    let as_byte = |word: &str| {
-        let value = word.parse::<f64>().ok()?;
-        (f64::from(value as u8) == value).then_some(value as u8)
-    };
     let codes = head.lines().filter(|line| !is_blank(line.as_bytes())).take(100).flat_map(|line| {
         let words = line.split([' ', '\t', ',', ';']).filter(|word| !word.is_empty());
-        words.skip(3).take(3).map(|word| as_byte(word))
+        words.skip(3).take(3).map(as_byte)
     });
     Ok(codes.collect::<Option<Vec<u8>>>().is_some_and(|codes| codes.iter().any(|&code| code > 1)))
+}
+
+fn as_byte(word: &str) -> Option<u8> {
+    let value = word.parse::<f64>().ok()?;
+    (f64::from(value as u8) == value).then_some(value as u8)
 }
