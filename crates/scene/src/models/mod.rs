@@ -26,6 +26,7 @@ use std::path::PathBuf;
 
 pub use error::{Location, ReadError};
 pub use format::{Contents, Format, Identity, UpAxis, identify};
+pub(crate) use mesh::smooth_normals;
 pub use mesh::{DEFAULT_CREASE_ANGLE, MeshOptions, read_mesh};
 pub use particles::{ParticleFile, ParticleOptions};
 

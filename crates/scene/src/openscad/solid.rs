@@ -20,7 +20,7 @@ use super::{
     surface::{Surface, Sweep},
     walk::{Builder, Context, Want},
 };
-use crate::{Problem, lower::sin_cos_degrees, validate::SMALLEST};
+use crate::{Problem, lower::sin_cos_degrees, models::smooth_normals, validate::SMALLEST};
 
 /// A leaf in its node's space.
 #[derive(Clone)]
@@ -229,7 +229,14 @@ impl<'a> Builder<'a> {
 
     /// A surface whose facets may stand for curves.
     pub fn faceted(&self, surface: Surface, error: f64) -> Option<Piece> {
-        Piece::mesh(surface.into_mesh(), error)
+        /// In degrees: well above the bend of a refined curve, and below that of any polygon.
+        const CREASE_ANGLE: f64 = 10.0;
+
+        let mut mesh = surface.into_mesh();
+        if self.smooth {
+            mesh.normals = smooth_normals(&mesh.positions, &mesh.triangles, CREASE_ANGLE);
+        }
+        Piece::mesh(mesh, error)
     }
 }
 

@@ -136,6 +136,7 @@ fn smooth_makes_fine_shapes_true_and_leaves_polygons() {
     assert!(matches!(ball.form, Form::Sphere { radius: 1.0, .. }));
     assert!(matches!(rod.form, Form::Cone { radii: [1.0, 1.0], .. }));
     assert_eq!(mesh_of(nut).positions.len(), 12);
+    assert!(mesh_of(nut).normals.is_none() && mesh_of(wrap).normals.is_some());
     assert!(matches!(operands(plate)[1].form, Form::Cone { to, .. } if to.z == 2.0));
     assert!((volume(wrap) / (4.0 / 3.0 * PI) - 1.0).abs() < 2e-3);
 }

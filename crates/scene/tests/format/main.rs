@@ -1,6 +1,8 @@
 //! The scene format, through the public API.
 
+mod bare;
 mod errors;
+mod files;
 mod limits;
 mod lowering;
 mod plugins;

@@ -13,6 +13,7 @@ use raytile_math::Rgb;
 use raytile_model::{Mesh, MeshColors};
 
 use self::faces::Faces;
+pub(crate) use self::normals::smooth as smooth_normals;
 use super::{
     Format, Loaded, Progress, ReadError,
     error::{Fault, Result},

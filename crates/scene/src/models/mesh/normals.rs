@@ -24,7 +24,7 @@ pub(super) fn of_file(
 
 /// Normals that run smoothly across each edge whose faces meet at up to `crease_angle` degrees.
 /// `None` if that leaves every face flat.
-pub(super) fn smooth(
+pub(crate) fn smooth(
     positions: &[[f32; 3]],
     triangles: &[[u32; 3]],
     crease_angle: f64,
