@@ -29,6 +29,8 @@ pub(super) struct Node<'a> {
     pub children: Vec<usize>,
     /// The same for nodes that read the same, children included.
     pub identity: usize,
+    /// The number of nodes below it, at any depth.
+    pub descendants: usize,
 }
 
 impl Node<'_> {
@@ -76,6 +78,7 @@ pub(super) fn parse(text: &str) -> Result<Tree<'_>, Fault> {
             let children = tree.nodes[index].children.iter();
             let key = (head, children.map(|child| tree.nodes[*child].identity).collect());
             tree.nodes[index].identity = *identities.entry(key).or_insert(index);
+            tree.nodes[index].descendants = tree.nodes.len() - 1 - index;
         }
     }
     if let Some((index, _)) = open.pop() {
@@ -100,7 +103,7 @@ impl<'a> Cursor<'a> {
         let span = self.at - name.len()..self.at;
         self.expect(b'(', "`(`")?;
         let arguments = self.separated(b')', |cursor| Ok((cursor.key(), cursor.value(0)?)))?;
-        Ok(Node { name, span, arguments, children: Vec::new(), identity: 0 })
+        Ok(Node { name, span, arguments, children: Vec::new(), identity: 0, descendants: 0 })
     }
 
     fn prefixes(&mut self) -> Vec<u8> {

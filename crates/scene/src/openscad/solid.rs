@@ -53,8 +53,11 @@ impl<'a> Builder<'a> {
     fn member(&mut self, node: &'a Node<'a>, context: &Context) -> Result<Option<Object>, Fault> {
         match node.name {
             "difference" | "intersection" => return self.boolean(node, context),
-            // Extruding each operand by itself lets circles become true cylinders.
-            "linear_extrude" if self.smooth && context.want == Want::Solid => {
+            // Extruding each operand by itself lets circles become true cylinders, and spares
+            // capping an outline with a host of holes, which takes quadratic time.
+            "linear_extrude"
+                if context.want == Want::Solid && (self.smooth || node.descendants > 2000) =>
+            {
                 if let Some(heights) = Extrusion::of(node)?.straight() {
                     let context = Context { want: Want::Prism(heights), ..*context };
                     return self.solid(&node.children, &context);

@@ -142,6 +142,16 @@ fn smooth_makes_fine_shapes_true_and_leaves_polygons() {
 }
 
 #[test]
+fn a_plate_with_very_many_holes_is_a_difference_of_shared_prisms() {
+    let holes: String = (0..1500).map(|x| moved([x.into(), 1.0, 0.0], "circle(0.25);")).collect();
+    let text = format!("linear_extrude(2) {{ difference() {{ square([1500, 2]); {holes} }} }}");
+    let plate = model(&text);
+    let [slab, first, .., last] = operands(&plate) else { panic!() };
+    assert!(matches!(plate.form, Form::Difference(_)) && volume(slab) == 6000.0);
+    assert!(Arc::ptr_eq(mesh_of(first), mesh_of(last)));
+}
+
+#[test]
 fn prefixes_and_empty_operands_mean_what_they_do_in_openscad() {
     let side = |text: &str| match model(text).form {
         Form::Box { max, .. } => Some(max.x),
@@ -224,12 +234,9 @@ fn what_cannot_be_built_is_refused_by_name_and_line() {
 }
 
 #[test]
-fn nesting_within_the_limits_needs_little_stack() {
+fn groups_nest_without_limit() {
     let groups = "group() {".repeat(50_000) + "cube(1);" + &"}".repeat(50_000);
     assert!(matches!(model(&groups).form, Form::Box { .. }));
-    let levels = super::walk::MAX_NESTING;
-    let hulls = "hull() {".repeat(levels) + "cube(1);" + &"}".repeat(levels);
-    assert!((volume(&model(&hulls)) - 1.0).abs() < 1e-6);
 }
 
 proptest! {

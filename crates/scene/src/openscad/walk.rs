@@ -136,6 +136,8 @@ impl<'a> Builder<'a> {
 fn dissolve(node: &Node<'_>, context: &mut Context) -> Result<bool, Fault> {
     match node.name {
         "group" | "union" | "render" => {}
+        // An inner hull adds no corner to the outer one.
+        "hull" if context.want == Want::Corners => {}
         "color" => {
             let channels: Vec<f64> = Arguments::of(node, &["c"])?.or("c", Vec::new())?;
             // As in OpenSCAD, the outermost colour wins, and -1 stands for none.

@@ -25,6 +25,26 @@ fn nesting_is_allowed_up_to_the_limit_exactly() {
 }
 
 #[test]
+fn the_deepest_scene_around_the_deepest_model_fits_a_threads_stack() {
+    let file = tempfile::NamedTempFile::with_suffix(".csg").unwrap();
+    for (open, close) in [
+        ("hull() {".repeat(120) + "cube(1);", 120),
+        ("difference() { cube(1);".repeat(120), 120),
+        (
+            "linear_extrude(height = 1) {".to_owned() + &"intersection() { square(1);".repeat(119),
+            120,
+        ),
+    ] {
+        std::fs::write(file.path(), open + &"}".repeat(close)).unwrap();
+        let model = format!("'model', file = '{}'", file.path().display());
+        let text = chain(MAX_DEPTH).replace("'sphere', radius = 1", &model);
+        let thread = std::thread::Builder::new().stack_size(2 << 20);
+        let job = thread.spawn(move || lower(&toml(&text)).unwrap().files.len());
+        assert_eq!(job.unwrap().join().unwrap(), 1);
+    }
+}
+
+#[test]
 fn text_too_deep_to_parse_points_to_named_shapes() {
     let nest = |open: &str, close: &str, levels| open.repeat(levels) + &close.repeat(levels);
     let dotted = format!("{{ {}a = [", "a.".repeat(75));

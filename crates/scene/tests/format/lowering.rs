@@ -39,7 +39,7 @@ fn a_materials_colour_paints_objects_that_have_none() {
     let dark = Some(2);
     assert_eq!(
         looks,
-        [look(None, None), look(None, Some(1)), look(Some(0.25), dark), look(Some(1.0), dark)]
+        [look(None, None), look(Some(1.0), Some(1)), look(Some(0.25), dark), look(Some(1.0), dark)]
     );
     let glass: Vec<bool> = lowered.materials.iter().map(|material| material.glass).collect();
     assert_eq!(glass, [false, true, false]);

@@ -36,7 +36,7 @@ fn defaults_are_the_documented_ones() {
     assert_eq!((scene.camera.up, scene.camera.distance), ([0.0, 1.0, 0.0], 1.0));
     assert_eq!((scene.shutter.interval, scene.shutter.frame_step), ([0.0, 1.0], 1.0));
     assert_eq!((scene.sampling.threshold, scene.sampling.depth), (0.05, 3));
-    assert_eq!((scene.lighting.ambient, scene.lighting.depth), (0.1, 8));
+    assert_eq!((scene.lighting.ambient, scene.lighting.depth), (0.1, 16));
     assert_eq!(scene.lights, None);
     assert_eq!(toml("lights = []").scene.lights, Some(Vec::new()));
 }

@@ -1,0 +1,212 @@
+//! Lowering the tree of objects.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    mem,
+    path::{Path, PathBuf},
+    slice,
+    sync::Arc,
+};
+
+use raytile_math::{Point, Vector};
+use raytile_model as model;
+
+use super::{Loader, Lowered, transform};
+use crate::{Document, Error, Form, Material, Object, Problem};
+
+/// Lowers a document whose objects are valid.
+pub(super) fn lower(document: &Document, loader: &mut Loader<'_>) -> Result<Lowered, Error> {
+    let named = &document.scene.materials;
+    let mut lowering = Lowering {
+        document,
+        loader,
+        materials: [Material::default()].into_iter().chain(named.values().copied()).collect(),
+        material_ids: named.keys().map(String::as_str).zip(1..).collect(),
+        shapes: HashMap::new(),
+        files: BTreeSet::new(),
+        warnings: BTreeSet::new(),
+    };
+    Ok(Lowered {
+        objects: lowering.objects()?,
+        materials: lowering.materials,
+        files: lowering.files.into_iter().collect(),
+        warnings: lowering.warnings.into_iter().collect(),
+    })
+}
+
+/// Why a leaf could not be lowered.
+enum Failure {
+    /// A problem under its own keys.
+    Here(Problem),
+    /// An error in its file.
+    Elsewhere(Error),
+}
+
+/// A boolean or an instance, or with no `owner` the scene, whose parts are being lowered.
+struct Level<'a> {
+    owner: Option<&'a Object>,
+    parts: &'a [Object],
+    done: Vec<model::Object>,
+}
+
+impl<'a> Level<'a> {
+    fn new(owner: Option<&'a Object>, parts: &'a [Object]) -> Self {
+        Self { owner, parts, done: Vec::with_capacity(parts.len()) }
+    }
+}
+
+struct Lowering<'a, 'b> {
+    document: &'a Document,
+    loader: &'a mut Loader<'b>,
+    materials: Vec<Material>,
+    material_ids: HashMap<&'a str, model::MaterialId>,
+    shapes: HashMap<&'a str, Arc<model::Object>>,
+    files: BTreeSet<PathBuf>,
+    warnings: BTreeSet<String>,
+}
+
+impl<'a> Lowering<'a, '_> {
+    /// Keeps its own stack, so that the readers of files have the thread's to themselves.
+    fn objects(&mut self) -> Result<Vec<model::Object>, Error> {
+        let scene = &self.document.scene;
+        let (mut level, mut outer) = (Level::new(None, &scene.objects), Vec::new());
+        loop {
+            let (form, object) = match (level.parts.get(level.done.len()), level.owner) {
+                (Some(object), _) => {
+                    if let Some(parts) = self.parts(&object.form) {
+                        outer.push(mem::replace(&mut level, Level::new(Some(object), parts)));
+                        continue;
+                    }
+                    let leaf = self.leaf(&object.form);
+                    (leaf.map_err(|failure| self.explain(failure, &outer, &level))?, object)
+                }
+                (None, Some(owner)) => {
+                    let parent = outer.pop().expect("an owner is part of a level");
+                    (self.join(&owner.form, mem::replace(&mut level, parent).done), owner)
+                }
+                (None, None) => return Ok(level.done),
+            };
+            level.done.push(self.dress(form, object));
+        }
+    }
+
+    /// What must be lowered before a form, unless it is a leaf.
+    fn parts(&self, form: &'a Form) -> Option<&'a [Object]> {
+        match form {
+            Form::Instance { shape } if self.shapes.contains_key(shape.as_str()) => Some(&[]),
+            Form::Instance { shape } => Some(slice::from_ref(&self.document.scene.shapes[shape])),
+            Form::Union { of } | Form::Intersection { of } | Form::Difference { of } => Some(of),
+            _ => None,
+        }
+    }
+
+    fn join(&mut self, form: &'a Form, mut parts: Vec<model::Object>) -> model::Form {
+        match form {
+            Form::Instance { shape } => {
+                let shared = self.shapes.entry(shape).or_insert_with(|| Arc::new(parts.remove(0)));
+                model::Form::Instance(shared.clone())
+            }
+            Form::Intersection { .. } => model::Form::Intersection(parts),
+            Form::Difference { .. } => model::Form::Difference(parts),
+            _ => model::Form::Union(parts),
+        }
+    }
+
+    /// Places the failure of the innermost level's next part.
+    fn explain(&self, failure: Failure, outer: &[Level<'_>], innermost: &Level<'_>) -> Error {
+        let mut problem = match failure {
+            Failure::Here(problem) => problem,
+            Failure::Elsewhere(error) => return error,
+        };
+        for level in outer.iter().chain([innermost]).rev() {
+            let form = level.owner.map(|owner| &owner.form);
+            if let Some(Form::Instance { shape }) = form {
+                problem = problem.within(shape.as_str()).within("shapes");
+                break;
+            }
+            problem = problem.within(level.done.len()).within(form.map_or("objects", |_| "of"));
+        }
+        self.document.explain(&problem)
+    }
+
+    /// Gives a form the look, place and motion of an object.
+    fn dress(&self, form: model::Form, object: &Object) -> model::Object {
+        let material = object.material.as_deref().map(|name| self.material_ids[name]);
+        let definition = self.materials[material.unwrap_or(0) as usize];
+        let (color, glass) = (definition.paint(), definition.glass);
+        model::Object {
+            is_see_through: glass || has_see_through_part(&form),
+            form,
+            look: model::Look { paint: object.color.or(color).map(Into::into), material },
+            transform: transform::placement(object),
+            spin: object.spin.map(Into::into),
+            velocity: object.velocity.into(),
+            tolerance: 0.0,
+        }
+    }
+
+    fn leaf(&mut self, form: &Form) -> Result<model::Form, Failure> {
+        Ok(match *form {
+            Form::Sphere { center, radius } => {
+                model::Form::Sphere { center: center.into(), radius }
+            }
+            Form::Box { min, max } => model::Form::Box { min: min.into(), max: max.into() },
+            Form::Cylinder { from, to, radius } => {
+                model::Form::Cone { from: from.into(), to: to.into(), radii: [radius; 2] }
+            }
+            Form::Cone { from, to, radii } => {
+                model::Form::Cone { from: from.into(), to: to.into(), radii }
+            }
+            Form::Torus { center, axis, radii: [major, minor] } => {
+                model::Form::Torus { center: center.into(), axis: axis.into(), major, minor }
+            }
+            Form::HalfSpace { point, normal } => {
+                model::Form::HalfSpace { point: point.into(), normal: normal.into() }
+            }
+            Form::Plane { point, normal } => {
+                model::Form::Plane { point: point.into(), normal: normal.into() }
+            }
+            Form::Triangle { vertices } => triangle(vertices.map(Point::from)),
+            Form::Mesh { ref file, .. }
+            | Form::Particles { ref file, .. }
+            | Form::Model { ref file, .. } => self.file(file, form)?,
+            Form::Custom { ref kind, ref options } => {
+                model::Form::Custom((self.loader.custom)(kind, options).map_err(Failure::Here)?)
+            }
+            _ => unreachable!("instances and booleans are not leaves"),
+        })
+    }
+
+    fn file(&mut self, file: &Path, form: &Form) -> Result<model::Form, Failure> {
+        let path = self.document.directory.join(file);
+        let identity = path.canonicalize().map_err(|error| {
+            let problem = Problem::new(format_args!("cannot read {}: {error}", path.display()));
+            let problem = problem.with_help("paths are relative to the scene file");
+            Failure::Here(problem.within("file"))
+        })?;
+        let frame_step = self.document.scene.shutter.frame_step;
+        let loaded =
+            self.loader.load(&path, identity, form, frame_step).map_err(Failure::Elsewhere)?;
+        self.files.extend(loaded.files.iter().cloned());
+        self.warnings.extend(loaded.warnings.iter().cloned());
+        Ok(loaded.model.clone())
+    }
+}
+
+fn has_see_through_part(form: &model::Form) -> bool {
+    match form {
+        model::Form::Instance(shape) => shape.is_see_through,
+        model::Form::Union(of) | model::Form::Intersection(of) | model::Form::Difference(of) => {
+            of.iter().any(|operand| operand.is_see_through)
+        }
+        _ => false,
+    }
+}
+
+/// Generated scenes often hold triangles without area, which are nothing rather than an error.
+fn triangle(corners @ [a, b, c]: [Point; 3]) -> model::Form {
+    match (b - a).cross(&(c - a)) == Vector::zeros() {
+        true => model::Form::Union(Vec::new()),
+        false => model::Form::Triangle(corners),
+    }
+}
