@@ -37,10 +37,8 @@ fn clip_ears(points: &[Point]) -> Vec<[usize; 3]> {
         ring[at].map(|[before, after]| [before, at, after])
     };
     let shape = |ear: [usize; 3]| ear.map(|corner| points[corner]);
-    let dents = Dents::new(
-        (0..count)
-            .filter_map(|at| (turn(shape(ear_at(&ring, at)?)) <= 0.0).then_some((at, points[at]))),
-    );
+    let is_dent = |&at: &usize| ear_at(&ring, at).is_some_and(|ear| turn(shape(ear)) <= 0.0);
+    let mut dents = Dents::new(points, (0..count).filter(is_dent).collect());
 
     // Clipping an ear changes only its neighbours, so only they are looked at again.
     let mut untried: VecDeque<usize> = (0..count).collect();
@@ -52,7 +50,10 @@ fn clip_ears(points: &[Point]) -> Vec<[usize; 3]> {
         let Some(at) = untried.pop_front().or_else(|| last_resorts.pop()) else { break };
         let Some(ear @ [before, _, after]) = ear_at(&ring, at) else { continue };
         let area = turn(shape(ear));
-        if forced || (area > 0.0 && !dents.any_within(shape(ear), &|dent| ring[dent].is_some())) {
+        if forced || area > 0.0 {
+            dents.remove(at);
+        }
+        if forced || (area > 0.0 && !dents.any_within(ROOT, shape(ear))) {
             triangles.push(ear);
             ring[at] = None;
             ring[before] = ring[before].map(|[earlier, _]| [earlier, after]);
@@ -65,34 +66,58 @@ fn clip_ears(points: &[Point]) -> Vec<[usize; 3]> {
     triangles
 }
 
-/// The corners that are not convex, which are the only ones that can spoil an ear, in a tree of
-/// boxes. Neighbours on the outline are near each other, so the tree takes them in order.
+/// The corners that are not convex, which are the only ones that can spoil an ear, in a k-d tree.
 struct Dents {
-    corners: Vec<usize>,
     /// Least and greatest points. Node i has children 2i and 2i + 1; the leaves come last.
     boxes: Vec<[Point; 2]>,
+    /// The node of each corner that is in the tree.
+    leaves: Vec<Option<usize>>,
 }
 
+const ROOT: usize = 1;
+const EMPTY: [Point; 2] = [[f64::MAX; 2], [f64::MIN; 2]];
+
 impl Dents {
-    fn new(dents: impl Iterator<Item = (usize, Point)>) -> Self {
-        let (corners, leaves): (Vec<_>, Vec<_>) =
-            dents.map(|(corner, point)| (corner, [point; 2])).unzip();
-        let mut boxes = leaves.repeat(2);
-        for node in (1..leaves.len()).rev() {
-            let ([a_min, a_max], [b_min, b_max]) = (boxes[2 * node], boxes[2 * node + 1]);
-            boxes[node] =
-                [[0, 1].map(|i| a_min[i].min(b_min[i])), [0, 1].map(|i| a_max[i].max(b_max[i]))];
+    fn new(points: &[Point], mut corners: Vec<usize>) -> Self {
+        fn arrange(corners: &mut [usize], points: &[Point], axis: usize) {
+            if corners.len() > 2 {
+                let half = corners.len().next_power_of_two() / 2;
+                corners.select_nth_unstable_by(half, |&a, &b| {
+                    points[a][axis].total_cmp(&points[b][axis])
+                });
+                corners.chunks_mut(half).for_each(|side| arrange(side, points, 1 - axis));
+            }
         }
-        Self { corners, boxes }
+
+        arrange(&mut corners, points, 0);
+        let first_leaf = corners.len().next_power_of_two();
+        let mut tree =
+            Self { boxes: vec![EMPTY; 2 * first_leaf], leaves: vec![None; points.len()] };
+        for (node, corner) in (first_leaf..).zip(corners) {
+            (tree.boxes[node], tree.leaves[corner]) = ([points[corner]; 2], Some(node));
+        }
+        (ROOT..first_leaf).rev().for_each(|node| tree.refit(node));
+        tree
     }
 
-    /// Whether a dent that is `left` lies in or on a triangle. One that coincides with a corner
+    fn refit(&mut self, node: usize) {
+        let ([a_min, a_max], [b_min, b_max]) = (self.boxes[2 * node], self.boxes[2 * node + 1]);
+        self.boxes[node] =
+            [[0, 1].map(|i| a_min[i].min(b_min[i])), [0, 1].map(|i| a_max[i].max(b_max[i]))];
+    }
+
+    fn remove(&mut self, corner: usize) {
+        let Some(mut node) = self.leaves[corner].take() else { return };
+        self.boxes[node] = EMPTY;
+        while node > ROOT {
+            node /= 2;
+            self.refit(node);
+        }
+    }
+
+    /// Whether a dent below `node` lies in or on a triangle. One that coincides with a corner
     /// does not count: that is how an outline bridges to a hole.
-    fn any_within(&self, triangle: [Point; 3], left: &impl Fn(usize) -> bool) -> bool {
-        !self.corners.is_empty() && self.any_below(1, triangle, left)
-    }
-
-    fn any_below(&self, node: usize, triangle: [Point; 3], left: &impl Fn(usize) -> bool) -> bool {
+    fn any_within(&self, node: usize, triangle: [Point; 3]) -> bool {
         let [min, max] = self.boxes[node];
         let beside = |axis: usize| {
             triangle.iter().all(|corner| corner[axis] < min[axis])
@@ -106,12 +131,12 @@ impl Dents {
             ];
             turn([a, b, innermost]) < 0.0
         };
-        if (0..2).any(beside) || (0..3).any(outside) || (min == max && triangle.contains(&min)) {
-            return false;
-        }
-        match node.checked_sub(self.corners.len()) {
-            Some(leaf) => left(self.corners[leaf]),
-            None => (0..2).any(|child| self.any_below(2 * node + child, triangle, left)),
+        if (0..2).any(beside) || (0..3).any(outside) {
+            false
+        } else if min == max {
+            !triangle.contains(&min)
+        } else {
+            (0..2).any(|child| self.any_within(2 * node + child, triangle))
         }
     }
 }
