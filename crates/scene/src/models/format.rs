@@ -61,10 +61,7 @@ pub fn identify(path: &Path) -> Result<Identity, ReadError> {
             Format::Obj => (Contents::Mesh, UpAxis::Y),
             Format::Stl => (Contents::Mesh, UpAxis::Z),
             Format::Xyz | Format::LammpsDump => (Contents::Particles, UpAxis::Z),
-            Format::Ply => {
-                let header = ply::Header::read(&mut source)?;
-                (header.contents(), header.up)
-            }
+            Format::Ply => (ply::Header::read(&mut source)?.contents(), UpAxis::Y),
         };
         Ok(Identity { format, contents, up })
     };

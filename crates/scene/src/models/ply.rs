@@ -1,7 +1,7 @@
 //! The header of a PLY file.
 
 use super::{
-    Contents, MAX_PRIMITIVES, MAX_VERTICES, UpAxis,
+    Contents, MAX_PRIMITIVES, MAX_VERTICES,
     error::{Result, quote, within_limit},
     source::Source,
     table::{ByteOrder, Column, Encoding, MAX_COLUMNS, Scalar, Table},
@@ -12,7 +12,6 @@ pub(super) struct Header {
     pub tables: Vec<Table>,
     /// Which of them holds the vertices.
     pub vertices: usize,
-    pub up: UpAxis,
 }
 
 impl Header {
@@ -21,7 +20,7 @@ impl Header {
         if !magic.text.eq_ignore_ascii_case("ply") {
             return Err(magic.instead_of("`ply`"));
         }
-        let (mut tables, mut encoding, mut up) = (Vec::<Table>::new(), None, UpAxis::Y);
+        let (mut tables, mut encoding) = (Vec::<Table>::new(), None);
         loop {
             let line = source.expect_line("`end_header`")?;
             let lower = line.text.to_lowercase();
@@ -32,7 +31,7 @@ impl Header {
                     let vertices = tables.iter().position(|table| table.name == "vertex");
                     let vertices =
                         vertices.ok_or_else(|| line.fault("there is no `element vertex`"))?;
-                    return Ok(Self { tables, vertices, up });
+                    return Ok(Self { tables, vertices });
                 }
                 ["format", "ascii", ..] => encoding = Some(Encoding::LooseText),
                 ["format", "binary_little_endian", ..] => {
@@ -58,8 +57,6 @@ impl Header {
                         .map_err(fault)?;
                     table.columns.push(property(&words[1..]).map_err(fault)?);
                 }
-                // Blender writes PLY in its own axes.
-                _ if lower.contains("blender") => up = UpAxis::Z,
                 ["comment" | "obj_info", ..] => {}
                 // Some writers leave remarks unmarked before the first element.
                 _ if tables.is_empty() => {}

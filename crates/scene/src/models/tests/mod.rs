@@ -167,7 +167,6 @@ fn files_are_identified_by_their_start_or_their_name() {
         ("dump.melt", b"ITEM: TIMESTEP\n".to_vec(), LammpsDump, Particles, Z),
         ("a.ply", points("element face 0\n"), Ply, Particles, Y),
         ("a.ply", points("element face 1\n"), Ply, Mesh, Y),
-        ("a.ply", points("comment Created in Blender\n"), Ply, Particles, Z),
     ];
     for (name, bytes, format, contents, up) in cases {
         assert_eq!(identify(&Sample::new(name, bytes).path), Ok(Identity { format, contents, up }));
