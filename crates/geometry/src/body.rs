@@ -14,7 +14,7 @@ use crate::{
 /// shape stays itself under them; the rest become placed bodies of their own.
 #[derive(Debug)]
 pub struct Body {
-    pub leaves: Vec<Leaf>,
+    pub leaves: Leaves,
     pub root: Node,
 }
 
@@ -74,11 +74,60 @@ pub struct Member {
     pub corners: [[f32; 3]; 2],
 }
 
-/// The leaf that holds the surface numbered `id`.
-#[inline(always)]
-pub fn leaf_with(leaves: &[Leaf], id: u32) -> &Leaf {
-    match leaves.get(id as usize) {
-        Some(leaf) if leaf.id == id => leaf,
-        _ => &leaves[leaves.partition_point(|leaf| leaf.id <= id) - 1],
+/// A body's leaves, in the order of its trees so that neighbours in space are neighbours in memory.
+#[derive(Debug)]
+pub struct Leaves {
+    pub all: Vec<Leaf>,
+    /// Each leaf's id and its index, by ascending id.
+    by_id: Vec<(u32, u32)>,
+}
+
+impl Leaves {
+    /// Keeps the leaves that `nodes` use, and renumbers the nodes to match.
+    pub fn arrange<'a>(written: Vec<Leaf>, nodes: impl Iterator<Item = &'a mut Node>) -> Self {
+        let mut all = Vec::with_capacity(written.len());
+        let mut written: Vec<Option<Leaf>> = written.into_iter().map(Some).collect();
+        for node in nodes {
+            node.for_each_leaf(&mut |index| {
+                all.extend(written[*index as usize].take());
+                *index = all.len() as u32 - 1;
+            });
+        }
+        let mut by_id: Vec<(u32, u32)> = all.iter().map(|leaf| leaf.id).zip(0..).collect();
+        by_id.sort_unstable();
+        Self { all, by_id }
+    }
+
+    /// The leaf that holds the surface numbered `id`.
+    #[inline(always)]
+    pub fn with(&self, id: u32) -> &Leaf {
+        let (_, index) = match self.by_id.get(id as usize) {
+            Some(&entry) if entry.0 == id => entry,
+            _ => self.by_id[self.by_id.partition_point(|entry| entry.0 <= id) - 1],
+        };
+        &self.all[index as usize]
+    }
+}
+
+impl Node {
+    fn for_each_leaf(&mut self, visit: &mut dyn FnMut(&mut u32)) {
+        match self {
+            Self::Leaf(index) => visit(index),
+            Self::Union(group) => group.nodes().for_each(|node| node.for_each_leaf(visit)),
+            Self::Intersection(intersection) => {
+                let cutters = intersection.cutters.iter_mut().flat_map(Group::nodes);
+                intersection
+                    .operands
+                    .iter_mut()
+                    .chain(cutters)
+                    .for_each(|node| node.for_each_leaf(visit));
+            }
+        }
+    }
+}
+
+impl Group {
+    pub fn nodes(&mut self) -> impl Iterator<Item = &mut Node> {
+        self.unbounded.iter_mut().chain(self.bounded.iter_mut().map(|member| &mut member.node))
     }
 }

@@ -19,6 +19,7 @@ mod csg;
 mod cull;
 mod paint;
 mod placement;
+mod prefetch;
 mod rays;
 mod sets;
 mod shapes;

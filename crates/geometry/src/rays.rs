@@ -119,14 +119,14 @@ impl<S: Simd> Rays<S> {
         self.position_error(distance, surface_error) / slope.abs().max(self.least_slope)
     }
 
-    /// The part of `[from, to]` that lies in a box; empty, so reversed, where the ray misses it.
+    /// The part of `range` that lies in a box; empty, so reversed, where the ray misses it.
     #[inline(always)]
-    pub fn clip(&self, corners: [Wide3<S>; 2], [from, to]: [f32x16<S>; 2]) -> [f32x16<S>; 2] {
-        let mut inside = [from, to];
+    pub fn clip(&self, [low, high]: [Wide3<S>; 2], range: [f32x16<S>; 2]) -> [f32x16<S>; 2] {
+        let mut inside = range;
         for axis in 0..3 {
             let inverse = self.inverse_direction[axis];
-            let low = corners[0][axis].mul_add(inverse, self.slab_bias[0][axis]);
-            let high = corners[1][axis].mul_add(inverse, self.slab_bias[1][axis]);
+            let low = low[axis].mul_add(inverse, self.slab_bias[0][axis]);
+            let high = high[axis].mul_add(inverse, self.slab_bias[1][axis]);
             inside = [inside[0].max(low.min(high)), inside[1].min(low.max(high))];
         }
         inside
@@ -140,6 +140,13 @@ impl<S: Simd> Rays<S> {
         let along_y = LaneMask::of(y.abs().simd_ge(z.abs())) & !along_x;
         [along_x, along_y, !(along_x | along_y)]
     }
+}
+
+/// As [`Rays::by_major_axis`], for one direction.
+#[inline(always)]
+pub fn major_axis([x, y, z]: [f32; 3]) -> usize {
+    let is_across_x = (x.abs() < y.abs()) | (x.abs() < z.abs());
+    usize::from(is_across_x) << usize::from(y.abs() < z.abs())
 }
 
 /// The value, moved away from zero if it is closer than [`TINY`].

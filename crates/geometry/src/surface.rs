@@ -4,7 +4,7 @@ use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, Vec3, Wide3, simd::*};
 use raytile_model::{Look, MaterialId};
 
 use crate::{
-    body::{Kind, Leaf, leaf_with},
+    body::{Kind, Leaves},
     csg::{Cursor, EXIT},
     paint::{Coat, checker},
     rays::{Rays, TINY},
@@ -68,7 +68,7 @@ pub struct Owner {
 
 #[inline(always)]
 pub fn fill<S: Simd>(
-    leaves: &[Leaf],
+    leaves: &Leaves,
     owners: &[Owner],
     rays: &Rays<S>,
     cursor: &Cursor<S>,
@@ -156,13 +156,13 @@ impl<S: Simd> Target<S> {
 #[simd]
 fn describe<S: Simd>(
     simd: S,
-    leaves: &[Leaf],
+    leaves: &Leaves,
     id: u32,
     rays: &Rays<S>,
     cursor: &Cursor<S>,
     lanes: LaneMask,
 ) -> Patch<S> {
-    let leaf = leaf_with(leaves, id);
+    let leaf = leaves.with(id);
     let mut patch = match &leaf.kind {
         Kind::Convex(convex) => {
             let span = convex.span(rays, rays.origin_relative_to(leaf.velocity));

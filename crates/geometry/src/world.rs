@@ -7,7 +7,7 @@ use raytile_model::Object;
 
 use crate::{
     BuildCache, BuildError, Summary,
-    body::{Group, Leaf, Node},
+    body::{Group, Leaves, Node},
     bvh::PacketStack,
     compile,
     csg::{Cursor, GroupWalk, Nearest, Seek, Side},
@@ -20,7 +20,7 @@ use crate::{
 /// Objects, compiled for one shutter interval. Rays and hits are in its [`frame`](Self::frame).
 #[derive(Debug)]
 pub struct World {
-    pub(crate) leaves: Vec<Leaf>,
+    pub(crate) leaves: Leaves,
     /// The top-level objects. They are not a union: one may be seen inside another.
     pub(crate) objects: Group,
     pub(crate) owners: Vec<Owner>,
@@ -63,9 +63,11 @@ impl World {
                 (hits.found, hits.leaving, hits.sheet) = Default::default();
                 if !is_idle(packet, &candidates) {
                     let rays = Rays::load(simd, level, packet);
-                    let Nearest { cursor, found, .. } = self.search(&rays, packet, &candidates, Wanted::Closest);
+                    let mut nearest = unsearched(simd, packet);
+                    self.search(&rays, packet.live, &candidates, Wanted::Closest, &mut nearest);
+                    let Nearest { cursor, found, .. } = &nearest;
                     if found.any() {
-                        surface::fill(&self.leaves, &self.owners, &rays, &cursor, found, hits);
+                        surface::fill(&self.leaves, &self.owners, &rays, cursor, *found, hits);
                     }
                 }
             }
@@ -80,7 +82,9 @@ impl World {
                 *blocked = LaneMask::NONE;
                 if !is_idle(packet, &candidates) {
                     let rays = Rays::load(simd, level, packet);
-                    *blocked = self.search(&rays, packet, &candidates, Wanted::Any).found;
+                    let mut nearest = unsearched(simd, packet);
+                    self.search(&rays, packet.live, &candidates, Wanted::Any, &mut nearest);
+                    *blocked = nearest.found;
                 }
             }
         });
@@ -92,7 +96,7 @@ impl World {
     }
 
     fn culler(&self) -> Culler<'_> {
-        Culler { objects: &self.objects, leaves: &self.leaves, half_time: self.half_time }
+        Culler { objects: &self.objects, leaves: &self.leaves.all, half_time: self.half_time }
     }
 
     #[inline(always)]
@@ -103,32 +107,35 @@ impl World {
         }
     }
 
+    /// Searches within `nearest`'s limit from its cursor, and leaves the outcome there.
     #[inline(always)]
     fn search<S: Simd>(
         &self,
         rays: &Rays<S>,
-        packet: &RayPacket,
+        live: LaneMask,
         candidates: &Option<Candidates>,
         wanted: Wanted,
-    ) -> Nearest<S> {
-        let (near, far) = (packet.near.load(rays.simd), packet.far.load(rays.simd).min(HORIZON));
+        nearest: &mut Nearest<S>,
+    ) {
+        let (near, far) = (nearest.cursor.distance, nearest.limit);
+        let seek = Seek {
+            rays,
+            leaves: &self.leaves.all,
+            first_id: 0,
+            goal: Side::Inside,
+            is_cutting: false,
+        };
         let mut search = Search {
-            seek: Seek {
-                rays,
-                leaves: &self.leaves,
-                first_id: 0,
-                goal: Side::Inside,
-                is_cutting: false,
-            },
+            seek,
             wanted,
             range: [near, far],
             far,
-            live: packet.live,
-            nearest: Nearest::new(&Cursor::start(near), far),
+            live,
+            nearest,
+            surface: Cursor::start(near),
         };
         let Some(candidates) = candidates else {
-            search.walk(rays.simd, &self.objects);
-            return search.nearest;
+            return search.walk(rays.simd, &self.objects);
         };
         for (node, member) in candidates {
             let mut lanes = search.live;
@@ -139,8 +146,13 @@ impl World {
                 search.visit(node, lanes);
             }
         }
-        search.nearest
     }
+}
+
+/// A search of the whole of each ray that has found nothing yet.
+#[inline(always)]
+fn unsearched<S: Simd>(simd: S, packet: &RayPacket) -> Nearest<S> {
+    Nearest::new(&Cursor::start(packet.near.load(simd)), packet.far.load(simd).min(HORIZON))
 }
 
 #[inline(always)]
@@ -156,16 +168,18 @@ struct Search<'a, S: Simd> {
     range: [f32x16<S>; 2],
     far: f32x16<S>,
     live: LaneMask,
-    nearest: Nearest<S>,
+    nearest: &'a mut Nearest<S>,
+    /// Room for each object's answer.
+    surface: Cursor<S>,
 }
 
 impl<S: Simd> Search<'_, S> {
     #[inline(always)]
     fn visit(&mut self, node: &Node, lanes: LaneMask) -> bool {
-        let mut surface = self.nearest.cursor;
+        let surface = &mut self.surface;
         let simd = self.seek.rays.simd;
         let mut found =
-            self.seek.first_surface(simd, node, self.wanted, &self.range, &mut surface, lanes);
+            self.seek.first_surface(simd, node, self.wanted, &self.range, surface, lanes);
         if found.is_empty() {
             return false;
         }
@@ -175,7 +189,7 @@ impl<S: Simd> Search<'_, S> {
             self.nearest.found |= found;
             self.live &= !found;
         } else {
-            self.nearest.offer(&surface, found);
+            self.nearest.offer(surface, found);
             self.range[1] = self.nearest.limit;
         }
         true

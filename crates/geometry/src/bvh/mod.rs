@@ -1,12 +1,16 @@
 //! An eight-wide bounding volume hierarchy whose boxes move linearly in time.
 //!
 //! One tree type serves the scene's objects, a union's operands, triangles and particles. A
-//! [`PacketWalk`] takes coherent rays down it together and a [`RayWalk`] takes one ray alone.
+//! [`PacketWalk`] takes coherent rays down it together, a [`RayWalk`] takes one ray alone, and a
+//! [`Relay`] takes turns between rays that only ask whether anything is in their way. A
+//! [`SpotWalk`] finds what lies at points.
 
 mod build;
 mod packet;
+mod relay;
 mod single;
 mod split;
+mod spots;
 mod sweep;
 
 use std::ops::Range;
@@ -14,9 +18,11 @@ use std::ops::Range;
 use arrayvec::ArrayVec;
 pub use build::{Built, build};
 pub use packet::{PacketStack, PacketWalk};
-use raytile_math::{Vec3, Wide3, simd::*};
+use raytile_math::{LaneMask, Vec3, Wide3, simd::*};
+pub use relay::Relay;
 pub use single::{Ray, RayStack, RayWalk};
 pub use split::Bounds;
+pub use spots::{Met, SpotStack, SpotWalk};
 pub use sweep::{BeamBuilder, Sweep};
 
 use crate::rays::Rays;
@@ -102,6 +108,36 @@ impl Bvh {
     #[inline(always)]
     pub fn clip<S: Simd>(&self, rays: &Rays<S>, range: [f32x16<S>; 2]) -> [f32x16<S>; 2] {
         rays.clip([rays.splat3(self.corners[0]), rays.splat3(self.corners[1])], range)
+    }
+
+    /// The first and last time of the `live` rays, if time matters to this tree.
+    #[inline(always)]
+    fn times<S: Simd>(&self, rays: &Rays<S>, live: LaneMask) -> [f32; 2] {
+        if !self.is_moving() {
+            return [0.0; 2];
+        }
+        let live = live.load(rays.simd);
+        [
+            live.select(rays.time, rays.splat(f32::MAX)).reduce_min(),
+            live.select(rays.time, rays.splat(f32::MIN)).reduce_max(),
+        ]
+    }
+
+    /// The sides of boxes that hold a node's children from one time to another.
+    #[inline(always)]
+    fn sides_during<S: Simd>(&self, simd: S, node: usize, [from, to]: [f32; 2]) -> [f32x8<S>; 6] {
+        let mut sides = [f32x8::splat(simd, 0.0); 6];
+        for (row, side) in sides.iter_mut().enumerate() {
+            *side = self.nodes[node].sides.row(simd, row);
+        }
+        if let Some(rates) = self.rates.get(node) {
+            for (row, side) in sides.iter_mut().enumerate() {
+                let rate = rates.row(simd, row);
+                let (first, last) = (rate.mul_add(from, *side), rate.mul_add(to, *side));
+                *side = if row % 2 == 0 { first.min(last) } else { first.max(last) };
+            }
+        }
+        sides
     }
 
     /// The box of one child, at each ray's own time.

@@ -28,8 +28,8 @@ pub struct PacketWalk<'a, S: Simd> {
     from: f32x16<S>,
     pub beam: Beam,
     pub sweep: Sweep,
-    /// Whether each ray is tested against the boxes of nodes, and of leaves.
-    pub tests_lanes: [bool; 2],
+    /// Whether each ray is tested against the boxes that the beam touches.
+    pub tests_lanes: bool,
 }
 
 impl<'a, S: Simd> PacketWalk<'a, S> {
@@ -46,14 +46,8 @@ impl<'a, S: Simd> PacketWalk<'a, S> {
         let margin = rays.position_error(from, 0.0);
         builder.add([rays.at(from), rays.direction], [margin, to - from], live);
         let beam = builder.finish();
-        let mut times = [0.0; 2];
-        if bvh.is_moving() {
-            let live = live.load(rays.simd);
-            times[0] = live.select(rays.time, rays.splat(f32::MAX)).reduce_min();
-            times[1] = live.select(rays.time, rays.splat(f32::MIN)).reduce_max();
-        }
-        let sweep = Sweep::new(&beam, times);
-        Self { bvh, rays, stack, from, beam, sweep, tests_lanes: [true; 2] }
+        let sweep = Sweep::new(&beam, bvh.times(rays, live));
+        Self { bvh, rays, stack, from, beam, sweep, tests_lanes: true }
     }
 
     /// Goes into a node, or the root, with the given lanes.
@@ -78,7 +72,7 @@ impl<'a, S: Simd> PacketWalk<'a, S> {
             }
             let (parent, slot) = (parent as usize, usize::from(slot) % super::WIDTH);
             let child = self.bvh.nodes[parent].children[slot];
-            if self.tests_lanes[usize::from(child.is_leaf())] {
+            if self.tests_lanes {
                 let corners = self.bvh.child_corners(parent, slot, self.rays);
                 let [start, end] = self.rays.clip(corners, [self.from, limit]);
                 lanes &= LaneMask::of(start.simd_le(end));

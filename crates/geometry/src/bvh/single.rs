@@ -1,8 +1,8 @@
 //! Walks one ray down a tree, testing eight boxes at once.
 
-use raytile_math::simd::*;
+use raytile_math::simd::{fearless_simd::mask32x8, *};
 
-use super::{Bvh, Child, Stack, push_sorted, slots};
+use super::{Bvh, Child, Sides, Stack, push_sorted, slots};
 use crate::rays::Rays;
 
 /// One lane of a packet.
@@ -20,38 +20,95 @@ impl<S: Simd> Ray<'_, S> {
     }
 }
 
+/// A ray, prepared for box tests.
+#[derive(Clone, Copy, Default)]
+pub(super) struct BoxTest {
+    /// For each axis, the row of the side that the ray meets first, and of the side it meets last.
+    rows: [[Row; 2]; 3],
+    bias: [[f32; 2]; 3],
+    inverse: [f32; 3],
+    time: f32,
+    from: f32,
+}
+
+/// An index into a node's sides that needs no bounds check.
+#[derive(Clone, Copy, Default)]
+enum Row {
+    #[default]
+    LowX,
+    HighX,
+    LowY,
+    HighY,
+    LowZ,
+    HighZ,
+}
+
+impl BoxTest {
+    #[inline(always)]
+    pub fn new<S: Simd>(Ray { rays, lane }: Ray<S>, from: f32) -> Self {
+        let inverse = rays.inverse_direction.lane(lane);
+        let mut test = Self { inverse, time: rays.time[lane], from, ..Self::default() };
+        let rows = [[Row::LowX, Row::HighX], [Row::LowY, Row::HighY], [Row::LowZ, Row::HighZ]];
+        for (axis, rows) in rows.into_iter().enumerate() {
+            let first = usize::from(inverse[axis].is_sign_negative());
+            test.rows[axis] = [rows[first], rows[1 - first]];
+            test.bias[axis] =
+                [rays.slab_bias[first][axis][lane], rays.slab_bias[1 - first][axis][lane]];
+        }
+        test
+    }
+
+    /// Where the ray enters each child of a node, and which it enters before `limit`.
+    #[inline(always)]
+    pub fn children<S: Simd>(
+        &self,
+        simd: S,
+        bvh: &Bvh,
+        index: usize,
+        limit: f32,
+    ) -> (f32x8<S>, mask32x8<S>) {
+        let mut sides = self.in_order(simd, &bvh.nodes[index].sides);
+        if let Some(rates) = bvh.rates.get(index) {
+            let rates = self.in_order(simd, rates);
+            for (side, rate) in sides.as_flattened_mut().iter_mut().zip(rates.as_flattened()) {
+                *side = rate.mul_add(self.time, *side);
+            }
+        }
+        let (mut start, mut end) = (f32x8::splat(simd, self.from), f32x8::splat(simd, limit));
+        for (axis, [first, last]) in sides.into_iter().enumerate() {
+            start = start.max(first.mul_add(self.inverse[axis], self.bias[axis][0]));
+            end = end.min(last.mul_add(self.inverse[axis], self.bias[axis][1]));
+        }
+        (start, start.simd_le(end))
+    }
+
+    #[inline(always)]
+    fn in_order<S: Simd>(&self, simd: S, sides: &Sides) -> [[f32x8<S>; 2]; 3] {
+        let mut ordered = [[f32x8::splat(simd, 0.0); 2]; 3];
+        for (side, &row) in ordered.as_flattened_mut().iter_mut().zip(self.rows.as_flattened()) {
+            *side = sides.row(simd, row as usize);
+        }
+        ordered
+    }
+}
+
 /// Kept outside the walk so that it is never copied.
 pub type RayStack = Stack<(f32, Child)>;
 
 pub struct RayWalk<'a, S: Simd> {
     bvh: &'a Bvh,
     stack: &'a mut RayStack,
-    /// For each axis, whether the ray meets the high side first.
-    backwards: [bool; 3],
-    inverse: [f32x8<S>; 3],
-    /// For each axis, the bias of the side met first and of the side met last.
-    bias: [[f32x8<S>; 2]; 3],
-    time: f32x8<S>,
-    from: f32x8<S>,
+    simd: S,
+    test: BoxTest,
 }
 
 impl<'a, S: Simd> RayWalk<'a, S> {
     /// Prepares a walk below `root` that starts at distance `from`.
     #[inline(always)]
     pub fn new(bvh: &'a Bvh, ray: Ray<S>, stack: &'a mut RayStack, root: Child, from: f32) -> Self {
-        let Ray { rays, lane } = ray;
-        let time = ray.spread(&rays.time);
-        let (mut backwards, mut inverse, mut bias) = ([false; 3], [time; 3], [[time; 2]; 3]);
-        for axis in 0..3 {
-            backwards[axis] = rays.inverse_direction[axis][lane] < 0.0;
-            inverse[axis] = ray.spread(&rays.inverse_direction[axis]);
-            let first = usize::from(backwards[axis]);
-            bias[axis][0] = ray.spread(&rays.slab_bias[first][axis]);
-            bias[axis][1] = ray.spread(&rays.slab_bias[1 - first][axis]);
-        }
         stack.clear();
         stack.push((from, root));
-        Self { bvh, stack, backwards, inverse, bias, time, from: f32x8::splat(rays.simd, from) }
+        Self { bvh, stack, simd: ray.rays.simd, test: BoxTest::new(ray, from) }
     }
 
     /// The next leaf that the ray reaches before `limit`; the nearest first if `SORTED`.
@@ -66,7 +123,9 @@ impl<'a, S: Simd> RayWalk<'a, S> {
                 if child.is_leaf() {
                     return Some(child);
                 }
-                let (start, touched) = self.children(child.index(), limit);
+                let (start, touched) =
+                    self.test.children(self.simd, self.bvh, child.index(), limit);
+                let touched = touched.to_bitmask() as u8;
                 if touched == 0 {
                     break;
                 }
@@ -87,25 +146,5 @@ impl<'a, S: Simd> RayWalk<'a, S> {
                 child = nearest.1;
             }
         }
-    }
-
-    /// Where the ray enters each child of a node, and which it enters before `limit`.
-    #[inline(always)]
-    fn children(&self, index: usize, limit: f32) -> (f32x8<S>, u8) {
-        let simd = self.time.token();
-        let (node, rates) = (&self.bvh.nodes[index], self.bvh.rates.get(index));
-        let (mut start, mut end) = (self.from, f32x8::splat(simd, limit));
-        for axis in 0..3 {
-            let first_row = 2 * axis + usize::from(self.backwards[axis]);
-            let (mut first, mut last) =
-                (node.sides.row(simd, first_row), node.sides.row(simd, first_row ^ 1));
-            if let Some(rates) = rates {
-                first = rates.row(simd, first_row).mul_add(self.time, first);
-                last = rates.row(simd, first_row ^ 1).mul_add(self.time, last);
-            }
-            start = start.max(first.mul_add(self.inverse[axis], self.bias[axis][0]));
-            end = end.min(last.mul_add(self.inverse[axis], self.bias[axis][1]));
-        }
-        (start, start.simd_le(end).to_bitmask() as u8)
     }
 }

@@ -119,21 +119,8 @@ impl Sweep {
         bvh: &Bvh,
         index: usize,
     ) -> ([f32x8<S>; 2], u8) {
-        let node = &bvh.nodes[index];
-        let mut sides = [f32x8::splat(simd, 0.0); 6];
-        for (row, side) in sides.iter_mut().enumerate() {
-            *side = node.sides.row(simd, row);
-        }
-        if let Some(rates) = bvh.rates.get(index) {
-            for (row, side) in sides.iter_mut().enumerate() {
-                let rate = rates.row(simd, row);
-                let (first, last) =
-                    (rate.mul_add(self.times[0], *side), rate.mul_add(self.times[1], *side));
-                *side = if row % 2 == 0 { first.min(last) } else { first.max(last) };
-            }
-        }
-        let (overlap, touched) = self.overlaps(&sides);
-        (overlap, touched & node.occupied)
+        let (overlap, touched) = self.overlaps(&bvh.sides_during(simd, index, self.times));
+        (overlap, touched & bvh.nodes[index].occupied)
     }
 
     /// Calls `visit` with each leaf that the beam touches and the distances between which it does,

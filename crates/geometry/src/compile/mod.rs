@@ -21,7 +21,7 @@ use self::{
     space::Space,
     survey::frame_around_most,
 };
-use crate::{World, surface::Owner};
+use crate::{World, body::Leaves, surface::Owner};
 
 /// The most shapes that a scene may have once every instance is counted. A mesh or a particle set
 /// counts as one.
@@ -89,8 +89,9 @@ pub fn world(
     }
     let half_time = compiler.half_time as f32;
     summary.bytes = compiler.finish() + body.bytes();
-    let objects = group(parts, half_time, 0);
-    Ok(World { leaves: body.leaves, objects, owners, half_time, frame, bounds, summary })
+    let mut objects = group(parts, half_time, 0);
+    let leaves = Leaves::arrange(body.leaves, objects.nodes());
+    Ok(World { leaves, objects, owners, half_time, frame, bounds, summary })
 }
 
 impl Summary {

@@ -13,7 +13,7 @@ use super::{
     survey::Survey,
 };
 use crate::{
-    body::{Body, Kind, Leaf, Member},
+    body::{Body, Kind, Leaf, Leaves, Member},
     bounds::{MovingBounds, magnitude, spun},
     paint::Coat,
     placement::Placement,
@@ -168,10 +168,10 @@ impl<'a> Compiler<'a> {
             return Ok(None);
         };
         self.bytes += body.bytes();
-        body.leaves.shrink_to_fit();
-        let (bounds, root) = (part.bounds, part.into_node(self.half_time as f32));
+        let (bounds, mut root) = (part.bounds, part.into_node(self.half_time as f32));
+        let leaves = Leaves::arrange(body.leaves, std::iter::once(&mut root));
         Ok(Some(Prototype {
-            body: Arc::new(Body { leaves: body.leaves, root }),
+            body: Arc::new(Body { leaves, root }),
             frame,
             bounds,
             surfaces: body.next_id,

@@ -2,10 +2,11 @@
 
 use raytile_math::{LaneMask, simd::*};
 
-use super::{Cursor, GroupWalk, Nearest, Seek, Side};
+use super::{Cursor, EXIT, GroupWalk, Nearest, Seek, Side};
 use crate::{
-    body::{Group, Intersection},
-    bvh::PacketStack,
+    body::{Group, Intersection, Kind, Node},
+    bvh::{Met, PacketStack, SpotStack, SpotWalk},
+    prefetch::prefetch,
 };
 
 impl<S: Simd> Seek<'_, S> {
@@ -59,18 +60,64 @@ impl<S: Simd> Seek<'_, S> {
         live: LaneMask,
     ) -> LaneMask {
         let (mut found, mut unsettled) = (live, live);
-        let mut stack = PacketStack::new();
+        let (mut stack, mut met) = (SpotStack::new(), Met::new());
         while unsettled.any() {
-            let reach = cursor.reach;
-            stack.clear();
-            let mut walk =
-                GroupWalk::new(group, self.rays, &mut stack, [cursor.behind(), reach], unsettled);
-            while let Some((operand, lanes)) = walk.next(reach, unsettled & found) {
-                found &= self.node(operand, cursor, limit, lanes) | !lanes;
+            let spot @ [_, reach] = [cursor.behind(), cursor.reach];
+            for operand in &group.unbounded {
+                self.leave_operand(operand, cursor, limit, unsettled, &mut found);
+            }
+            if let Some(bvh) = &group.bvh {
+                let mut walk = SpotWalk::new(bvh, self.rays, &mut stack, spot, unsettled);
+                while walk.gather(&mut met) {
+                    for &(slot, _) in &met {
+                        if let Node::Leaf(index) = group.bounded[slot].node {
+                            prefetch::<2>(&self.leaves[index as usize]);
+                        }
+                    }
+                    for &(slot, lanes) in &met {
+                        self.leave_operand(
+                            &group.bounded[slot].node,
+                            cursor,
+                            limit,
+                            lanes,
+                            &mut found,
+                        );
+                    }
+                }
+            } else {
+                for member in &group.bounded {
+                    let lanes = unsettled & member.is_met(self.rays, spot);
+                    self.leave_operand(&member.node, cursor, limit, lanes, &mut found);
+                }
             }
             unsettled &= found & cursor.has_passed(reach);
         }
         found
+    }
+
+    /// Moves `lanes` out of one operand, and takes those that stay in it from `found`.
+    #[inline(always)]
+    fn leave_operand(
+        &self,
+        operand: &Node,
+        cursor: &mut Cursor<S>,
+        limit: &f32x16<S>,
+        mut lanes: LaneMask,
+        found: &mut LaneMask,
+    ) {
+        lanes &= *found;
+        // A ray that stands on a convex solid's exit is out of it for good.
+        if let Node::Leaf(index) = operand
+            && let leaf = &self.leaves[*index as usize]
+            && let Kind::Convex(_) = leaf.kind
+        {
+            lanes &= !LaneMask::of(
+                cursor.id.simd_eq(self.first_id + leaf.id) & cursor.part.simd_eq(EXIT),
+            );
+        }
+        if lanes.any() {
+            *found &= self.node(operand, cursor, limit, lanes) | !lanes;
+        }
     }
 
     #[simd]

@@ -26,7 +26,7 @@ impl<S: Simd> Seek<'_, S> {
             Kind::Placed(placement, body) => {
                 let rays = &placement.enter(self.rays, leaf.error);
                 let first_id = self.first_id + leaf.id;
-                Seek { rays, leaves: &body.leaves, first_id, ..*self }
+                Seek { rays, leaves: &body.leaves.all, first_id, ..*self }
                     .node(&body.root, cursor, limit, live)
             }
             Kind::Spheres(spheres) => spheres.seek(simd, self, leaf, cursor, limit, live),

@@ -67,6 +67,11 @@ impl Blocks {
     }
 
     #[inline(always)]
+    pub fn payload(&self) -> (&[f32], usize) {
+        (&self.numbers, self.rows)
+    }
+
+    #[inline(always)]
     pub fn block(&self, leaf: Child) -> Block<'_> {
         Block { numbers: &self.numbers[leaf.index() * self.rows..], count: leaf.count() }
     }

@@ -21,7 +21,7 @@ pub use triangles::Triangles;
 use self::blocks::Blocks;
 use crate::{
     body::Leaf,
-    bvh::{Bounds, Child, PacketStack, PacketWalk, Ray, RayStack, RayWalk, Sweep},
+    bvh::{Bounds, Child, PacketStack, PacketWalk, Ray, RayStack, RayWalk, Relay, Sweep},
     csg::{Cursor, Seek},
     rays::Rays,
 };
@@ -32,8 +32,8 @@ const FEW_LANES: u32 = 3;
 /// A packet whose directions differ by more than this share of their length is no packet at all.
 const INCOHERENT_SPREAD: f32 = 0.5;
 
-/// A beam narrower than this many typical leaves stands in for its rays at the tree's nodes.
-const THIN_BEAM: f32 = 1.0;
+/// A beam narrower than this many typical leaves stands in for its rays in a still tree.
+const THIN_BEAM: f32 = 3.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wanted {
@@ -60,6 +60,17 @@ pub struct Hits<S: Simd> {
 }
 
 impl<S: Simd> Hits<S> {
+    #[inline(always)]
+    fn lane(&self, lane: usize) -> Hit {
+        Hit { distance: self.distance[lane], slope: self.slope[lane], slot: self.slot[lane] }
+    }
+
+    #[inline(always)]
+    fn set_lane(&mut self, lane: usize, Hit { distance, slope, slot }: Hit) {
+        (self.distance[lane], self.slope[lane], self.slot[lane]) = (distance, slope, slot);
+        self.found |= LaneMask::only(lane);
+    }
+
     /// Takes the crossings of one primitive in those `lanes` where they are the nearest beyond
     /// `from`. The lower slot wins a tie, so the order of tests does not matter.
     #[inline(always)]
@@ -172,8 +183,8 @@ pub fn hit<S: Simd, T: Set>(
         let Some(width) = width(&walk.beam) else { break };
         let (prepared, mut live) = T::prepare_packet(rays, waiting);
         waiting &= !live;
-        let is_thin = width < THIN_BEAM * blocks.typical_leaf_size;
-        walk.tests_lanes = [!is_thin, !is_thin || blocks.bvh.is_moving()];
+        let is_thin = !blocks.bvh.is_moving() && width < THIN_BEAM * blocks.typical_leaf_size;
+        walk.tests_lanes = !is_thin;
         walk.enter(Child::ROOT, live);
         while let Some((child, lanes)) = walk.next(hits.distance, live) {
             let before = hits.distance;
@@ -218,10 +229,10 @@ fn width(beam: &Beam) -> Option<f32> {
     (spread < INCOHERENT_SPREAD * speed).then_some(width)
 }
 
-/// Takes each of `lanes` alone through the subtree below `root`.
+/// Takes each of `lanes` by itself through the subtree below `root`.
 #[simd]
 fn hit_singly<S: Simd, T: Set>(
-    _: S,
+    simd: S,
     set: &T,
     rays: &Rays<S>,
     (root, lanes): (Child, LaneMask),
@@ -229,26 +240,31 @@ fn hit_singly<S: Simd, T: Set>(
     from: &f32x16<S>,
     hits: &mut Hits<S>,
 ) {
-    let mut stack = RayStack::new();
-    for lane in lanes.lanes() {
-        let (ray, from) = (Ray { rays, lane }, from[lane]);
-        let prepared = T::prepare_single(ray);
-        let mut walk = RayWalk::new(&set.blocks().bvh, ray, &mut stack, root, from);
-        let mut best = Hit { distance: hits.distance[lane], slope: 0.0, slot: hits.slot[lane] };
-        let mut is_found = false;
-        if wanted == Wanted::Any {
-            while !is_found && let Some(leaf) = walk.next_leaf::<false>(best.distance) {
-                is_found = set.hit_single(&prepared, leaf, from, &mut best);
-            }
-        } else {
-            while let Some(leaf) = walk.next_leaf::<true>(best.distance) {
-                is_found |= set.hit_single(&prepared, leaf, from, &mut best);
+    let bvh = &set.blocks().bvh;
+    if wanted == Wanted::Any {
+        let mut relay =
+            Relay::new(bvh, set.blocks().payload(), rays, [from, &hits.distance], (root, lanes));
+        while let Some(at_leaf) = relay.advance(simd) {
+            for lane in at_leaf.lanes() {
+                let (ray, mut best) = (T::prepare_single(Ray { rays, lane }), hits.lane(lane));
+                if set.hit_single(&ray, relay.next(lane), from[lane], &mut best) {
+                    hits.set_lane(lane, best);
+                } else {
+                    relay.go_on(lane);
+                }
             }
         }
-        if is_found {
-            (hits.distance[lane], hits.slope[lane], hits.slot[lane]) =
-                (best.distance, best.slope, best.slot);
-            hits.found |= LaneMask::only(lane);
+        return relay.finish();
+    }
+    let mut stack = RayStack::new();
+    for lane in lanes.lanes() {
+        let (ray, mut best) = (Ray { rays, lane }, hits.lane(lane));
+        let prepared = T::prepare_single(ray);
+        let mut walk = RayWalk::new(bvh, ray, &mut stack, root, from[lane]);
+        while let Some(leaf) = walk.next_leaf::<true>(best.distance) {
+            if set.hit_single(&prepared, leaf, from[lane], &mut best) {
+                hits.set_lane(lane, best);
+            }
         }
     }
 }
@@ -269,5 +285,6 @@ fn frame_of(points: &[[f32; 3]], least_size: f32) -> Frame {
 
 #[inline(always)]
 fn framed(frame: &Frame, point: [f32; 3]) -> [f32; 3] {
-    [0, 1, 2].map(|axis| ((f64::from(point[axis]) - frame.origin[axis]) * frame.scale) as f32)
+    let along = |axis: usize| ((f64::from(point[axis]) - frame.origin[axis]) * frame.scale) as f32;
+    [along(0), along(1), along(2)]
 }

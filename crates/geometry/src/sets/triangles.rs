@@ -5,10 +5,10 @@ use std::sync::Arc;
 use raytile_math::{Aabb, Frame, LaneMask, Vec3, simd::*};
 use raytile_model::Mesh;
 
-use super::{Blocks, Closure, Hit, Hits, Probe, Set, blocks::Block, frame_of};
+use super::{Blocks, Closure, Hit, Hits, Probe, Set, blocks::Block, frame_of, framed};
 use crate::{
     bvh::{Bounds, Child, Ray, slots},
-    rays::{Rays, TINY},
+    rays::{Rays, TINY, major_axis},
     shapes::triangle::{Projection, axes, pierced, unit_normal},
 };
 
@@ -105,7 +105,9 @@ impl Triangles {
 /// The corners of a triangle as they are stored.
 #[inline(always)]
 pub(super) fn corners_of(mesh: &Mesh, frame: &Frame, index: usize) -> [[f32; 3]; 3] {
-    mesh.triangles[index].map(|corner| super::framed(frame, mesh.positions[corner as usize]))
+    let [a, b, c] = mesh.triangles[index];
+    let position = |corner: u32| mesh.positions[corner as usize];
+    [framed(frame, position(a)), framed(frame, position(b)), framed(frame, position(c))]
 }
 
 #[inline(always)]
@@ -151,23 +153,12 @@ impl Set for Triangles {
 
     #[inline(always)]
     fn prepare_single<S: Simd>(ray: Ray<S>) -> Self::Single<S> {
-        let Rays { origin, direction, inverse_direction, .. } = ray.rays;
-        let [along_x, along_y, _] = ray.rays.by_major_axis();
-        let major = 2
-            - 2 * usize::from(along_x.contains(ray.lane))
-            - usize::from(along_y.contains(ray.lane));
-        let [x, y, z] = axes(major);
-        let origin = Vec3 {
-            x: ray.spread(&origin[x]),
-            y: ray.spread(&origin[y]),
-            z: ray.spread(&origin[z]),
-        };
-        let direction = Vec3 {
-            x: ray.spread(&direction[x]),
-            y: ray.spread(&direction[y]),
-            z: ray.spread(&direction[z]),
-        };
-        let inverse_major = ray.spread(&inverse_direction[z]);
+        let (Ray { rays, lane }, simd) = (ray, ray.rays.simd);
+        let (origin, direction) = (rays.origin.lane(lane), rays.direction.lane(lane));
+        let [x, y, z] = axes(major_axis(direction));
+        let origin = Vec3::splat(simd, [origin[x], origin[y], origin[z]]);
+        let direction = Vec3::<f32x8<S>>::splat(simd, [direction[x], direction[y], direction[z]]);
+        let inverse_major = f32x8::splat(simd, rays.inverse_direction.lane(lane)[z]);
         let shear = [direction.x * -inverse_major, direction.y * -inverse_major];
         Line { axes: [x, y, z], projection: Projection { origin, shear }, direction, inverse_major }
     }

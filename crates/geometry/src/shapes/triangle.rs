@@ -12,7 +12,8 @@ use crate::rays::Rays;
 /// The axes in the order that puts a ray's `major` one last.
 #[inline(always)]
 pub fn axes(major: usize) -> [usize; 3] {
-    [[1, 2, 0], [2, 0, 1], [0, 1, 2]][major]
+    const AXES: &[[usize; 3]; 3] = &[[1, 2, 0], [2, 0, 1], [0, 1, 2]];
+    AXES[major]
 }
 
 /// Rays with a common major axis, their coordinates in the order of [`axes`].
