@@ -51,6 +51,8 @@ fn strategies(criterion: &mut Criterion) {
         let (mut group, mut document) = (group(criterion, name), example(&renderer, name));
         for strategy in renderer.registry().strategy_names() {
             document.scene.sampling.aa = Some(strategy.into());
+            // For `auto` the count is a cap, and its default is the one that users get.
+            document.scene.sampling.spp = (strategy != "auto").then_some(16);
             trace(&mut group, strategy, &renderer, &document);
         }
     }

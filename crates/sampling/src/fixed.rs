@@ -230,7 +230,7 @@ impl Strategy for Fixed {
         pixels: &mut CellPixels,
     ) -> Result<(), Cancelled> {
         dispatch!(cell.level, simd => {
-            let mut batch = Batch::default();
+            let mut batch = Batch::new();
             let mut blocks = [Block::default(); (CELL * CELL) as usize / LANES];
             let mut count = 0;
             for (block, corner) in blocks.iter_mut().zip(Block::corners(cell.rect)) {

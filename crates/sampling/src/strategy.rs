@@ -94,13 +94,17 @@ pub trait Strategy: Send + Sync {
 }
 
 /// Room for one batch and its answer.
-#[derive(Default)]
 pub(crate) struct Batch {
     pub samples: [SamplePacket; BATCH],
     pub colors: [ColorPacket; BATCH],
 }
 
 impl Batch {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { samples: [SamplePacket::default(); BATCH], colors: [ColorPacket::default(); BATCH] }
+    }
+
     /// Traces the first `count` packets.
     #[inline(always)]
     pub fn trace(&mut self, count: usize, trace: &mut Trace<'_>) -> Result<(), Cancelled> {

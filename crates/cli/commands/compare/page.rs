@@ -52,7 +52,7 @@ red ones late.</p>
 <div class="patterns">{patterns}</div>
 <h2>Figures</h2>
 <p>Rays include those that culling decides. Efficiency is 1 / (error² × seconds); the best is in
-bold. Strategies whose pattern is fixed ignore the filter, and that counts as error.</p>
+bold. The filter is ignored by none, supersample and adaptive, and that counts as error.</p>
 <div class="wide"><table class="figures">{table}</table></div>
 </html>
 "#

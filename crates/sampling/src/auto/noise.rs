@@ -15,19 +15,18 @@ use super::{
 /// The difficulty of an edge for each unit of variance, assumed until one has been measured.
 const EDGE_DIFFICULTY: f32 = 0.7;
 /// The weight of the latest measurement against all earlier ones.
-const LATEST_WEIGHT: f32 = 0.6;
+const LATEST_WEIGHT: f32 = 0.8;
 
 /// A pixel is beside a wire or an edge if a variance around it stands out above this multiple of
 /// their mean. Such pixels are few, their errors line up as jags and gaps, and their own samples
 /// may all have missed. So the excess counts [`FEATURE_WEIGHT`] times, up to [`FEATURE_LIMIT`].
-const FEATURE_CONTRAST: f32 = 1.5;
-const FEATURE_WEIGHT: f32 = 100.0;
-const FEATURE_LIMIT: f32 = 0.02;
+const FEATURE_CONTRAST: f32 = 1.7;
+const FEATURE_WEIGHT: f32 = 400.0;
+const FEATURE_LIMIT: f32 = 0.01;
 
-type Map = [[f32; SIDE]; SIDE];
+type Map = [f32; SIDE * SIDE];
 
 /// What is known of the error in a cell and its halo, in units of the encoded range.
-#[derive(Default)]
 pub(super) struct NoiseMap {
     /// The samples taken.
     count: Map,
@@ -38,13 +37,19 @@ pub(super) struct NoiseMap {
 }
 
 impl NoiseMap {
+    #[inline(always)]
+    pub fn new() -> Self {
+        let blank = [0.0; SIDE * SIDE];
+        Self { count: blank, variance: blank, difficulty: blank }
+    }
+
     /// Takes in a pixel whose samples have just grown to `count`.
     #[inline(always)]
-    pub fn record(&mut self, [x, y]: [usize; 2], count: u32, reading: Reading) {
-        let (samples, earlier) = (count as f32, self.difficulty[y][x]);
-        self.count[y][x] = samples;
-        self.variance[y][x] = reading.variance;
-        self.difficulty[y][x] = if count == PILOT {
+    pub fn record(&mut self, place: usize, count: u32, reading: Reading) {
+        let (samples, earlier) = (count as f32, self.difficulty[place]);
+        self.count[place] = samples;
+        self.variance[place] = reading.variance;
+        self.difficulty[place] = if count == PILOT {
             EDGE_DIFFICULTY * reading.variance
         } else {
             earlier + LATEST_WEIGHT * (reading.squared_move * samples * samples.sqrt() - earlier)
@@ -94,5 +99,5 @@ fn mean_and_most<S: Simd>(simd: S, map: &Map, row: usize) -> (f32x16<S>, f32x16<
 
 #[inline(always)]
 fn shifted<S: Simd>(simd: S, map: &Map, [x, y]: [usize; 2]) -> f32x16<S> {
-    f32x16::from_slice(simd, &map[y][x..x + LANES])
+    f32x16::from_slice(simd, &map[y * SIDE + x..][..LANES])
 }

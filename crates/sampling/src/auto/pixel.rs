@@ -13,10 +13,8 @@ pub(super) const PILOT: u32 = LANES as u32 / 2;
 /// The four channels, then their squares.
 type Moments = [f32; 8];
 
-/// A channel is safely above white if it is so by the root of this many squared errors.
-const SATURATION_MARGIN: f32 = 4.0;
 /// What a relative error above white is worth. Only float files and a roll-off can show it.
-const SATURATED_SLOPE: f32 = 0.25;
+const SATURATED_SLOPE: f32 = 0.1;
 
 /// The state of a pixel's noisiest channel, in units of the encoded range.
 #[derive(Clone, Copy)]
@@ -34,7 +32,7 @@ pub(super) struct Pixel {
     /// The sum of the later samples' differences from `pilot`, which keeps a flat colour exact.
     excess: Moments,
     /// The mean at the last [`Reading`].
-    last_mean: Rgba,
+    pub mean: Rgba,
     /// The centre in the cell.
     center: [f32; 2],
     /// Three bits that mirror the pattern, below its number.
@@ -51,25 +49,26 @@ impl Pixel {
         (self.center, self.choice, self.key) = (center, (bits >> 32) as u32, bits as u32);
     }
 
-    /// Puts the next eight samples in one half of a packet, which ends with them.
+    /// Puts the eight samples after those `taken` in one half of a packet, which ends with them.
     #[inline(always)]
     pub fn fill_half<S: Simd>(
         &self,
         simd: S,
         table: &Table,
+        taken: u32,
         packet: &mut SamplePacket,
         half: usize,
     ) {
         let row = table.row(self.choice as usize >> 3, 0);
-        let taken = (self.count / PILOT) as usize % 2;
+        let source = (taken / PILOT) as usize;
         for (axis, lanes) in
             [&mut packet.x, &mut packet.y, &mut packet.time].into_iter().enumerate()
         {
-            let offsets = f32x8::load_array_ref(simd, &row[axis].as_chunks().0[taken]);
+            let offsets = f32x8::load_array_ref(simd, &row[axis].as_chunks().0[source]);
             self.place(axis, offsets).store_array(&mut lanes.as_chunks_mut().0[half]);
         }
         packet.key.as_chunks_mut().0[half] = [self.key; PILOT as usize];
-        packet.index.as_chunks_mut::<{ PILOT as usize }>().0[half] = NUMBERS.as_chunks().0[taken];
+        packet.index.as_chunks_mut::<{ PILOT as usize }>().0[half] = NUMBERS.as_chunks().0[source];
         packet.live = LaneMask::first((half + 1) * PILOT as usize);
     }
 
@@ -99,7 +98,7 @@ impl Pixel {
 
     /// Takes in the colours of [`fill_half`](Self::fill_half)'s samples.
     #[inline(always)]
-    pub fn add_half<S: Simd>(&mut self, simd: S, colors: &ColorPacket, half: usize) {
+    pub fn add_half<S: Simd>(&mut self, simd: S, taken: u32, colors: &ColorPacket, half: usize) {
         let mut values = [f32x8::splat(simd, 0.0); 4];
         let mut squares = values;
         let channels = [&colors.rgb.x, &colors.rgb.y, &colors.rgb.z, &colors.alpha];
@@ -108,7 +107,7 @@ impl Pixel {
             squares[channel] = values[channel] * values[channel];
         }
         let sums = color::sums(values).combine(color::sums(squares));
-        if self.count == 0 {
+        if taken == 0 {
             (self.pilot, self.count) = ((sums * (1.0 / PILOT as f32)).to_array(), PILOT);
         } else {
             self.add(simd, sums, PILOT);
@@ -137,25 +136,19 @@ impl Pixel {
         self.count += count;
     }
 
-    /// The mean of each channel, and the mean of its square.
+    /// Brings the mean up to date. The caller often knows `count` as a constant, which spares the
+    /// pilot most of the work.
     #[inline(always)]
-    fn means<S: Simd>(&self, simd: S) -> (f32x4<S>, f32x4<S>) {
-        let pilot = f32x8::load_array(simd, self.pilot);
-        f32x8::load_array(simd, self.excess).mul_add(1.0 / self.count as f32, pilot).split()
-    }
-
-    #[inline(always)]
-    pub fn color<S: Simd>(&self, simd: S) -> Rgba {
-        self.means(simd).0.to_array()
-    }
-
-    #[inline(always)]
-    pub fn read<S: Simd>(&mut self, simd: S, srgb: bool) -> Reading {
-        let (mean, mean_square) = self.means(simd);
+    pub fn read<S: Simd>(&mut self, simd: S, count: u32, srgb: bool) -> Reading {
+        let mut means = f32x8::load_array(simd, self.pilot);
+        if count > PILOT {
+            means = f32x8::load_array(simd, self.excess).mul_add(1.0 / count as f32, means);
+        }
+        let (mean, mean_square) = means.split();
         // Not fused: the square must round as the samples' did, to cancel for a flat colour.
         let variance = mean_square - mean * mean;
-        let moved = mean - f32x4::load_array(simd, self.last_mean);
-        self.last_mean = mean.to_array();
+        let moved = mean - f32x4::load_array(simd, self.mean);
+        self.mean = mean.to_array();
 
         let mut gain = f32x4::splat(simd, 1.0);
         if srgb {
@@ -163,8 +156,9 @@ impl Pixel {
         }
         let bright = mean.simd_gt(1.0);
         if bright.any_true() {
-            let (count, above) = (self.count as f32, mean - 1.0);
-            let margin = variance * (SATURATION_MARGIN / (count * count.sqrt()));
+            let (count, above) = (count as f32, mean - 1.0);
+            // A channel is taken to be above white only by more than the error of an edge.
+            let margin = variance / (count * count.sqrt());
             let slope = f32x4::splat(simd, SATURATED_SLOPE) / mean;
             gain = (bright & (above * above).simd_gt(margin)).select(slope * slope, gain);
         }

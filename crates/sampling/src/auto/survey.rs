@@ -1,0 +1,166 @@
+//! The passes over one cell, and the packing of their samples into batches.
+
+use rand_xoshiro::Xoshiro256PlusPlus;
+use raytile_math::{LANES, Rect, simd::*};
+
+use super::{
+    Auto, SIDE,
+    noise::NoiseMap,
+    pixel::{PILOT, Pixel},
+};
+use crate::{BATCH, Cancelled, CellCounts, CellPixels, Trace, block, strategy::Batch};
+
+/// Samples a cell until it is clean, and says how many samples each pixel took.
+#[simd]
+pub(super) fn survey<S: Simd>(
+    simd: S,
+    auto: &Auto,
+    rect: Rect,
+    rng: &mut Xoshiro256PlusPlus,
+    trace: &mut Trace<'_>,
+    colors: &mut CellPixels,
+) -> Result<CellCounts, Cancelled> {
+    let (width, height) = (rect.width as usize, rect.height as usize);
+    let pixels = &mut [Pixel::default(); SIDE * SIDE];
+    let (map, batch) = (&mut NoiseMap::new(), &mut Batch::new());
+    let mut survey = Survey { simd, auto, pixels, map, batch };
+
+    let (mut halves, mut wholes) = (Queue::new(), Queue::new());
+    // Strips a third of the cell tall make nearly square batches.
+    for top in (0..height + 2).step_by(SIDE / 3) {
+        for x in 0..width + 2 {
+            for y in top..(top + SIDE / 3).min(height + 2) {
+                survey.pixels[y * SIDE + x].start([x as f32 - 0.5, y as f32 - 0.5], rng);
+                halves.push(y * SIDE + x);
+            }
+        }
+    }
+    survey.add_halves(halves.take(), 0, trace)?;
+
+    loop {
+        let noisy = survey.map.noisy(simd, rect, auto.noise, auto.cap);
+        for (strip, rows) in noisy.chunks(block::SIDE).enumerate() {
+            for column in rows.iter().fold(rows[0], |any, &row| any | row).lanes() {
+                for row in (0..block::SIDE).filter(|&row| rows[row].contains(column)) {
+                    let place = (strip * block::SIDE + row + 1) * SIDE + column + 1;
+                    if survey.pixels[place].count == PILOT { &mut halves } else { &mut wholes }
+                        .push(place);
+                }
+            }
+        }
+        if halves.length + wholes.length == 0 {
+            break;
+        }
+        survey.add_halves(halves.take(), PILOT, trace)?;
+        survey.double(wholes.take(), trace)?;
+    }
+
+    let mut counts = CellCounts::default();
+    for y in 0..height {
+        for (x, pixel) in survey.pixels[(y + 1) * SIDE + 1..][..width].iter().enumerate() {
+            (colors[y][x], counts[y][x]) = (pixel.mean, pixel.count);
+        }
+    }
+    Ok(counts)
+}
+
+/// The places of the pixels that a pass is to sample, as `row × SIDE + column`.
+struct Queue {
+    places: [u16; SIDE * SIDE],
+    length: usize,
+}
+
+impl Queue {
+    fn new() -> Self {
+        Self { places: [0; SIDE * SIDE], length: 0 }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, place: usize) {
+        self.places[self.length] = place as u16;
+        self.length += 1;
+    }
+
+    fn take(&mut self) -> &[u16] {
+        &self.places[..std::mem::take(&mut self.length)]
+    }
+}
+
+/// A cell and its halo, in the course of being sampled.
+struct Survey<'a, S> {
+    simd: S,
+    auto: &'a Auto,
+    pixels: &'a mut [Pixel; SIDE * SIDE],
+    map: &'a mut NoiseMap,
+    batch: &'a mut Batch,
+}
+
+impl<S: Simd> Survey<'_, S> {
+    /// Adds half a packet to pixels that have `taken` samples. Neighbours share a packet.
+    #[inline(always)]
+    fn add_halves(
+        &mut self,
+        places: &[u16],
+        taken: u32,
+        trace: &mut Trace<'_>,
+    ) -> Result<(), Cancelled> {
+        let Self { simd, auto, pixels, map, batch } = self;
+        for places in places.chunks(2 * BATCH) {
+            for (pair, packet) in places.chunks(2).zip(&mut batch.samples) {
+                pixels[usize::from(pair[0])].fill_half(*simd, &auto.table, taken, packet, 0);
+                if let Some(&second) = pair.get(1) {
+                    pixels[usize::from(second)].fill_half(*simd, &auto.table, taken, packet, 1);
+                }
+            }
+            batch.trace(places.len().div_ceil(2), trace)?;
+            for (slot, &place) in places.iter().enumerate() {
+                let colors = &batch.colors[slot / 2];
+                pixels[usize::from(place)].add_half(*simd, taken, colors, slot % 2);
+            }
+            for &place in places {
+                let reading = pixels[usize::from(place)].read(*simd, taken + PILOT, auto.srgb);
+                map.record(place.into(), taken + PILOT, reading);
+            }
+        }
+        Ok(())
+    }
+
+    /// Doubles the samples of pixels that have whole packets, up to the cap.
+    #[inline(always)]
+    fn double(&mut self, places: &[u16], trace: &mut Trace<'_>) -> Result<(), Cancelled> {
+        let Self { simd, auto, pixels, map, batch } = self;
+        let mut owners = [0; BATCH];
+        let mut filled = 0;
+        for (number, &place) in places.iter().enumerate() {
+            let place = usize::from(place);
+            let end = auto.cap.min(2 * pixels[place].count);
+            for first in (pixels[place].count..end).step_by(LANES) {
+                pixels[place].fill_whole(
+                    *simd,
+                    &auto.table,
+                    first..end,
+                    &mut batch.samples[filled],
+                );
+                owners[filled] = place;
+                filled += 1;
+                let is_last = number + 1 == places.len() && first + LANES as u32 >= end;
+                if filled == BATCH || is_last {
+                    batch.trace(filled, trace)?;
+                    for (slot, &owner) in owners[..filled].iter().enumerate() {
+                        pixels[owner].add_whole(
+                            *simd,
+                            &batch.colors[slot],
+                            batch.samples[slot].live,
+                        );
+                    }
+                    filled = 0;
+                }
+            }
+        }
+        for &place in places {
+            let pixel = &mut pixels[usize::from(place)];
+            map.record(place.into(), pixel.count, pixel.read(*simd, pixel.count, auto.srgb));
+        }
+        Ok(())
+    }
+}
