@@ -1,8 +1,8 @@
 //! The `objects` list and the `shapes` table.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Options, Paint, is_default};
 
@@ -169,6 +169,7 @@ pub enum Form {
     /// Triangles from a file: a solid if they are closed, else a sheet.
     Mesh {
         /// An OBJ, PLY or STL file, relative to the scene file.
+        #[serde(serialize_with = "path_as_text")]
         file: PathBuf,
         /// Whether to shade with the file's normals, or else smooth up to `crease_angle`; true by default.
         #[cfg_attr(test, schemars(default, extend("default" = true)))]
@@ -180,6 +181,7 @@ pub enum Form {
     /// Spheres from a file.
     Particles {
         /// A PLY, XYZ or LAMMPS dump file, relative to the scene file.
+        #[serde(serialize_with = "path_as_text")]
         file: PathBuf,
         /// The radius, where the file has none.
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -197,6 +199,7 @@ pub enum Form {
     /// A solid from OpenSCAD, in its own coordinates, where z is up.
     Model {
         /// A `.csg` file, relative to the scene file.
+        #[serde(serialize_with = "path_as_text")]
         file: PathBuf,
         /// Whether finely faceted shapes become true curves.
         #[serde(default, skip_serializing_if = "is_default")]
@@ -233,6 +236,11 @@ pub enum Form {
         #[serde(flatten)]
         options: Options,
     },
+}
+
+/// A bare model's name need not be Unicode, and its scene must still be printable.
+fn path_as_text<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&path.display())
 }
 
 impl Form {

@@ -20,6 +20,15 @@ fn scenes_read_back_equal_from_toml_and_json() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_file_name_that_is_not_unicode_can_be_written() {
+    let name: std::ffi::OsString = std::os::unix::ffi::OsStringExt::from_vec(b"\xe9.csg".into());
+    let model = Form::Model { file: name.into(), smooth: false };
+    let scene = Scene { objects: vec![model.into()], ..Scene::default() };
+    assert!(scene.to_json().unwrap().contains("\u{fffd}.csg"));
+}
+
+#[test]
 fn every_built_in_type_is_read_as_itself() {
     let scene = toml(EVERYTHING).scene;
     let json = scene.to_json().unwrap();
