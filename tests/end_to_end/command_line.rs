@@ -94,10 +94,15 @@ fn an_unwritable_file_fails_before_a_render_that_would_never_end() {
 #[cfg(unix)]
 #[test]
 fn an_interrupt_exits_with_130_and_keeps_the_old_output() {
-    use std::{process::Command, thread, time::Duration};
+    use std::{
+        process::{Command, Stdio},
+        thread,
+        time::Duration,
+    };
     let sandbox = motion_blur();
     sandbox.write("scene.png", "old");
-    let mut child = sandbox.command("render scene.toml --spp 1000000 --quiet").spawn().unwrap();
+    let mut child =
+        sandbox.command("render scene.toml --spp 1000000").stderr(Stdio::null()).spawn().unwrap();
     while sandbox.files().len() == 2 && child.try_wait().unwrap().is_none() {
         thread::sleep(Duration::from_millis(10));
     }

@@ -1,6 +1,9 @@
 //! Hard cases of booleans, as pictures.
 
-use crate::{harness::render, picture::Picture};
+use crate::{
+    harness::{Sandbox, render},
+    picture::Picture,
+};
 
 const BLACK: [u8; 3] = [0, 0, 0];
 const RED: [u8; 3] = [255, 0, 0];
@@ -132,7 +135,6 @@ fn sheets_are_cut_and_cut_nothing() {
 
 #[test]
 fn the_deepest_nesting_renders_and_one_more_is_refused() {
-    use crate::harness::Sandbox;
     // Alternating booleans, which cannot be flattened. Each shape adds two levels.
     let nested = |shapes: usize| {
         let mut scene = format!(

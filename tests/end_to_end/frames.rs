@@ -28,6 +28,35 @@ fn each_frame_shifts_the_shutter_and_has_its_own_file() {
 }
 
 #[test]
+fn a_framing_camera_holds_still_whichever_frames_are_rendered() {
+    let sandbox = Sandbox::with_scene(&SLIDE.replace("position = [2, 0, 5], ", ""));
+    sandbox.run("render scene.toml --frames 0..1").expect_success();
+    let left_edge = |name| sandbox.picture(name).pixels().position(|pixel| pixel.2[0] > 0);
+    assert_eq!([left_edge("scene-0000.png"), left_edge("scene-0001.png")], [Some(15), Some(25)]);
+    sandbox
+        .render("scene.toml --frames 1")
+        .assert_same(&sandbox.picture("scene-0001.png"), "alone");
+}
+
+#[test]
+fn frame_k_of_a_particle_file_is_its_frame_k() {
+    let sandbox = Sandbox::with_scene(&format!(
+        "{}objects = [{{ type = \"particles\", file = \"run.xyz\", radius = 0.4, color = 1 }}]",
+        &SLIDE[..SLIDE.find("objects").unwrap()]
+    ));
+    sandbox.write("run.xyz", ["0.5", "3.5", "1.5"].map(|x| format!("1\n\nC {x} 0 0\n")).concat());
+    sandbox.run("render scene.toml --frames 0..2").expect_success();
+    for (frame, x) in [5, 35, 15].into_iter().enumerate() {
+        let picture = sandbox.picture(&format!("scene-000{frame}.png"));
+        assert_eq!(picture.crop([x - 5, 0, 10, 10]).count([255; 3]), 52, "frame {frame}");
+        assert_eq!(picture.count([255; 3]), 52, "frame {frame}");
+    }
+    // Running out of frames is an error, but the frames before it are whole.
+    sandbox.run("render scene.toml --frames 2..3 -o f#.png").expect_failure(1, &["run.xyz", "3"]);
+    sandbox.picture("f2.png").assert_same(&sandbox.picture("scene-0002.png"), "the last frame");
+}
+
+#[test]
 fn frames_that_would_share_a_file_are_refused() {
     let sandbox = Sandbox::with_scene(SLIDE);
     sandbox.run("render scene.toml --frames 0..1 -o a.png").expect_failure(2, &["####"]);

@@ -7,7 +7,7 @@ use std::{
 
 use raytile::{CompiledScene, Document, Error, Image, Rect, Renderer, Scene, scene::Syntax};
 
-use crate::harness::repository_file;
+use crate::harness::{Sandbox, repository_file};
 
 fn motion_blur() -> (Renderer, Document) {
     let renderer = Renderer::builder().build().unwrap();
@@ -82,6 +82,17 @@ fn only_a_change_of_objects_or_time_rebuilds_geometry() {
         assert!(pixels(&after) == pixels(&renderer.compile(&document).unwrap()), "edit {index}");
         before = after;
     }
+}
+
+#[test]
+fn a_model_file_that_changes_is_read_again() {
+    let (renderer, sandbox) = (Renderer::builder().build().unwrap(), Sandbox::new());
+    let mut compiler = renderer.compiler();
+    sandbox.write("atoms.xyz", "1\n\nC 0 0 0\n");
+    let document = compiler.open_model(sandbox.path("atoms.xyz"), &Default::default()).unwrap();
+    assert_eq!(compiler.compile(&document).unwrap().summary().particles, 1);
+    sandbox.write("atoms.xyz", "2\n\nC 0 0 0\nO 1 0 0\n");
+    assert_eq!(compiler.compile(&document).unwrap().summary().particles, 2);
 }
 
 #[test]

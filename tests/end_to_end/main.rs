@@ -8,6 +8,7 @@ mod csg;
 mod frames;
 mod harness;
 mod library;
+mod models;
 mod motion;
 mod picture;
 mod pixels;

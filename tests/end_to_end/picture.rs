@@ -41,6 +41,12 @@ impl Picture {
         self.pixels().filter(|pixel| pixel.2 == color).count()
     }
 
+    /// How many pixels have a channel that is more than `levels` from the other picture's.
+    pub fn count_unlike(&self, other: &Self, levels: u8) -> usize {
+        let differ = |a: [u8; 3], b: [u8; 3]| (0..3).any(|i| a[i].abs_diff(b[i]) > levels);
+        self.pixels().zip(other.pixels()).filter(|(a, b)| differ(a.2, b.2)).count()
+    }
+
     pub fn crop(&self, [x, y, width, height]: [u32; 4]) -> Self {
         Self(imageops::crop_imm(&self.0, x, y, width, height).to_image())
     }

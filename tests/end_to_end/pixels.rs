@@ -19,6 +19,19 @@ fn samples_are_averaged_in_linear_light() {
 }
 
 #[test]
+fn another_size_keeps_the_views_height_and_the_pixels_shape() {
+    // At the scene's size a pixel is twice as wide as it is high.
+    let scene = r#"
+        image = { size = [100, 100], background = 0 }
+        camera = { type = "orthographic", position = [0, 0, 5], direction = [0, 0, -1], viewplane = [4, 2] }
+        lighting = { model = "ambient" }
+        objects = [{ type = "box", min = [-2, 0, -1], max = [0, 1, 0], color = 1 }]"#;
+    let picture = render(scene, "--aa none --size 30x10");
+    assert_eq!(picture.count([255; 3]), 25);
+    assert_eq!(picture.crop([10, 0, 5, 5]).count([255; 3]), 25);
+}
+
+#[test]
 fn a_sphere_looks_the_same_from_near_and_far() {
     let from = |distance: f64| {
         let scene = format!(

@@ -47,8 +47,9 @@ fn levels_with_fused_multiply_add() {
 fn the_baseline_level_differs_only_by_rounding() {
     for_every_strategy(|sandbox, arguments| {
         let baseline = sandbox.render(&format!("{arguments} --simd baseline"));
-        let error = baseline.rms_from(&sandbox.render(arguments));
-        assert!(error < 1.0, "{arguments}: {error}");
+        // A sample that lies exactly on an edge may fall to either side.
+        let unequal = baseline.count_unlike(&sandbox.render(arguments), 1);
+        assert!(unequal < 101 * 67 / 200, "{arguments}: {unequal} pixels differ");
     });
 }
 

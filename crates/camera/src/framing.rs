@@ -87,14 +87,11 @@ fn front_view(up: Vector) -> Result<Orientation, CameraError> {
     Orientation::new(direction - up * direction.dot(&up), up)
 }
 
-/// The view's width over its height. Pixels keep the shape that they have at the scene's size.
+/// The view's width over its height.
 fn aspect(field: Option<Field>, stage: &Stage) -> f64 {
-    let ratio = |[width, height]: [u32; 2]| f64::from(width) / f64::from(height);
     match field {
-        Some(Field::Viewplane { size: [width, height], .. }) => {
-            width / height * (ratio(stage.size) / ratio(stage.scene_size))
-        }
-        _ => ratio(stage.size),
+        Some(Field::Viewplane { size: [width, height], .. }) => width / height,
+        _ => f64::from(stage.size[0]) / f64::from(stage.size[1]),
     }
 }
 

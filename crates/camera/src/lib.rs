@@ -49,9 +49,6 @@ pub trait Camera: Debug + Send + Sync {
 pub struct Stage {
     /// The width and height of the image to render, in pixels.
     pub size: [u32; 2],
-    /// The size that the scene asks for. With a viewplane it fixes the shape of a pixel, which
-    /// rendering at another `size` keeps, along with the height of the view.
-    pub scene_size: [u32; 2],
     /// The scene times at which the shutter opens and closes.
     pub shutter: [f64; 2],
     /// The map to render space.

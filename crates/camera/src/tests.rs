@@ -22,7 +22,6 @@ impl Ray {
 fn stage() -> Stage {
     Stage {
         size: [400, 200],
-        scene_size: [400, 200],
         shutter: [1.0, 3.0],
         frame: Frame { origin: Point::new(1.0, 2.0, 3.0), scale: 0.5 },
         bounds: Aabb { min: Point::new(-1.0, 0.0, 2.0), max: Point::new(5.0, 1.0, 4.0) },
@@ -99,14 +98,6 @@ fn fov_is_the_vertical_angle() {
 }
 
 #[test]
-fn another_size_keeps_the_views_height_and_the_pixels_shape() {
-    // At the scene's size a pixel is twice as wide as it is high.
-    let stage = Stage { scene_size: [100, 100], size: [30, 10], ..stage() };
-    let settings = looking(Projection::Orthographic, [0.0; 3], [0.0, 0.0, -1.0]);
-    assert_near(ray(&settings, &stage, [30.0, 10.0]).start.coords, [6.0, -1.0, 0.0]);
-}
-
-#[test]
 fn a_distant_camera_is_precise_at_the_scene() {
     let (stage, level) = (Stage { frame: Frame::IDENTITY, ..stage() }, SimdLevel::best());
     for projection in [Projection::Perspective, Projection::Orthographic] {
@@ -121,8 +112,9 @@ fn a_distant_camera_is_precise_at_the_scene() {
 
 #[test]
 fn the_last_pixel_of_a_huge_image_is_resolved() {
-    let stage = Stage { size: [1_000_000; 2], scene_size: [2, 1], ..stage() };
-    let settings = looking(Projection::Orthographic, [0.0, 3.0, 3.0], [0.0, 0.0, -1.0]);
+    let stage = Stage { size: [1_000_000; 2], ..stage() };
+    let mut settings = looking(Projection::Orthographic, [0.0, 3.0, 3.0], [0.0, 0.0, -1.0]);
+    settings.field = Some(Field::Viewplane { size: [2.0, 2.0], distance: 1.0 });
     let start = ray(&settings, &stage, [999_999.25, 999_999.25]).start;
     assert!((start.x - (1.0 - 1.5e-6)).abs() < 1e-9, "{start}");
 }

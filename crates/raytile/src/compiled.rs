@@ -9,11 +9,7 @@ use raytile_sampling::{Clamped, HeatMap, Strategy};
 use raytile_scene::{Problem, Scene};
 use raytile_shading::{Lighting, Tone};
 
-use crate::{
-    Error, Registry, Seconds,
-    geometry::{Geometry, Moment},
-    identity, output, settings,
-};
+use crate::{Error, Registry, Seconds, geometry::Geometry, identity, output, settings};
 
 /// One frame of a scene, ready to trace. It never changes, and clones share it.
 #[derive(Clone)]
@@ -32,7 +28,6 @@ pub(crate) struct Pipeline {
     /// The pixel that rays which hit nothing make before roll-off, if it is always the same.
     pub background: Option<Rgba>,
     pub seed: u64,
-    pub frame: u32,
     /// The settings of a file that holds the whole picture.
     pub output: output::Settings,
     /// Everything in the scene and its files that decides a pixel.
@@ -40,16 +35,16 @@ pub(crate) struct Pipeline {
 }
 
 impl Pipeline {
-    /// Resolves the names in a valid scene, and builds what they stand for.
+    /// Resolves the names in a valid scene, and builds what they stand for. `subject` is what a
+    /// camera without a position frames.
     pub fn new(
         scene: &Scene,
         registry: &Registry,
         geometry: Arc<Geometry>,
-        moment: Moment,
+        subject: Aabb,
     ) -> Result<Self, Problem> {
         let (size, frame) = (scene.image.size, geometry.world.frame());
-        let bounds = geometry.world.bounds();
-        let stage = Stage { size, scene_size: size, shutter: moment.shutter, frame, bounds };
+        let stage = Stage { size, shutter: geometry.shutter, frame, bounds: subject };
         let make_camera = registry.cameras.get(&scene.camera.kind)?;
         let camera = make_camera(&scene.camera.options, &settings::camera(&scene.camera), &stage)
             .map_err(|problem| problem.within("camera"))?;
@@ -73,9 +68,9 @@ impl Pipeline {
         let tone = Tone::new(scene.image.exposure, scene.image.rolloff && !scene.sampling.heat_map);
         let background = environment.background.uniform();
         let background = background.and_then(|color| strategy.flat_color(tone.exposed(color)));
-        let description = identity::description(scene, moment.frame);
+        let description = identity::description(scene, geometry.frame);
         Ok(Self {
-            key: identity::frame_key(scene, moment.frame, &geometry.key),
+            key: identity::frame_key(scene, geometry.frame, &geometry.key),
             strategy,
             camera,
             geometry,
@@ -83,7 +78,6 @@ impl Pipeline {
             tone,
             background,
             seed: scene.sampling.seed,
-            frame: moment.frame,
             output: output::Settings { description, ..settings::output(&scene.image) },
         })
     }

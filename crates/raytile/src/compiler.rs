@@ -7,13 +7,15 @@ use std::{
 };
 
 use raytile_geometry::{BuildCache, World};
-use raytile_scene::{Document, FileCache, LoadProgress, Loader, ModelView, Shutter};
+use raytile_math::Aabb;
+use raytile_scene::{Document, FileCache, LoadProgress, Loader, Lowered, ModelView, Shutter};
 
 use crate::{
     CompiledScene, Error, Renderer, Seconds,
     compiled::Pipeline,
-    geometry::{Geometry, Moment},
+    geometry::{Geometry, Origin},
     identity::FileKeys,
+    settings,
 };
 
 /// Compiles scenes, and remembers enough to do little for a small change.
@@ -25,14 +27,23 @@ pub struct Compiler {
     files: FileCache,
     file_keys: FileKeys,
     trees: BuildCache,
-    latest: Option<Arc<Geometry>>,
+    built: Built,
     observer: Box<dyn Fn(LoadProgress<'_>) + Send + Sync>,
+}
+
+/// What has been built for one [`Origin`].
+#[derive(Default)]
+struct Built {
+    origin: Option<Origin>,
+    latest: Option<Arc<Geometry>>,
+    /// The bounds of frame 0.
+    first_bounds: Option<Aabb>,
 }
 
 impl Compiler {
     pub(crate) fn new(renderer: Renderer) -> Self {
-        let (files, file_keys, trees) = Default::default();
-        Self { renderer, files, file_keys, trees, latest: None, observer: Box::new(|_| {}) }
+        let (files, file_keys, trees, built) = Default::default();
+        Self { renderer, files, file_keys, trees, built, observer: Box::new(|_| {}) }
     }
 
     /// Tells `observer`, from any thread, how the reading of each model file goes.
@@ -65,7 +76,8 @@ impl Compiler {
         self.compile_frame(document, 0)
     }
 
-    /// Compiles one frame of an animation.
+    /// Compiles one frame of an animation. A camera that frames the scene frames its frame 0, so
+    /// that the view holds still.
     ///
     /// # Errors
     /// As [`compile`](Self::compile).
@@ -80,11 +92,17 @@ impl Compiler {
             let explain = |problem| document.explain(&problem);
             scene.validate(&registry.names()).map_err(explain)?;
 
-            let Shutter { interval, frame_step, .. } = scene.shutter;
-            let shutter = interval.map(|time| time + f64::from(frame) * frame_step);
-            let moment = Moment { frame, shutter };
-            let (geometry, load) = self.geometry(document, moment)?;
-            let pipeline = Pipeline::new(scene, registry, geometry, moment).map_err(explain)?;
+            if self.built.origin.as_ref().is_some_and(|origin| !origin.matches(document)) {
+                self.built = Built::default();
+            }
+            let (mut load, is_framing) = (Duration::ZERO, settings::needs_bounds(&scene.camera));
+            if is_framing && self.built.first_bounds.is_none() {
+                self.geometry(document, 0, &mut load)?;
+            }
+            let geometry = self.geometry(document, frame, &mut load)?;
+            let subject = self.built.first_bounds.filter(|_| is_framing);
+            let subject = subject.unwrap_or_else(|| geometry.world.bounds());
+            let pipeline = Pipeline::new(scene, registry, geometry, subject).map_err(explain)?;
 
             let (load, total) = (load.as_secs_f64(), start.elapsed().as_secs_f64());
             let seconds = Seconds { load, build: total - load, render: 0.0, total };
@@ -92,31 +110,40 @@ impl Compiler {
         })
     }
 
-    /// The scene's geometry, and the time spent on reading files for it.
+    /// The geometry of one frame. Adds the time spent on reading files to `load`.
     fn geometry(
         &mut self,
         document: &Document,
-        moment: Moment,
-    ) -> Result<(Arc<Geometry>, Duration), Error> {
-        // Stale geometry goes first, so that two large worlds need not fit in memory.
-        self.latest.take_if(|latest| !latest.serves(document, moment));
-        if let Some(latest) = &self.latest {
-            return Ok((latest.clone(), Duration::ZERO));
+        frame: u32,
+        load: &mut Duration,
+    ) -> Result<Arc<Geometry>, Error> {
+        // The last frame goes first, so that two large worlds need not fit in memory.
+        self.built.latest.take_if(|latest| latest.frame != frame);
+        if let Some(latest) = &self.built.latest {
+            return Ok(latest.clone());
         }
         let (start, shapes) = (Instant::now(), &self.renderer.registry().shapes);
         let read_from = SystemTime::now();
-        let lowered = document.lower(&mut Loader {
+        let Lowered { objects, materials, files, warnings } = document.lower(&mut Loader {
             cache: &mut self.files,
-            frame: moment.frame,
+            frame,
             custom: &|name, keys| shapes.get(name)?(keys),
             progress: &self.observer,
         })?;
-        let load = start.elapsed();
+        self.built.origin.get_or_insert_with(|| Origin::new(document, &files));
+        *load += start.elapsed();
+
+        let Shutter { interval, frame_step, .. } = document.scene.shutter;
+        let shutter = interval.map(|time| time + f64::from(frame) * frame_step);
         let (world, key) = rayon::join(
-            || World::build(&lowered.objects, moment.shutter, &mut self.trees),
-            || self.file_keys.geometry_key(&document.scene, &lowered.files, read_from),
+            || World::build(&objects, shutter, &mut self.trees),
+            || self.file_keys.geometry_key(&document.scene, &files, read_from),
         );
-        let geometry = Arc::new(Geometry::new(world?, lowered, key, document, moment));
-        Ok((self.latest.insert(geometry).clone(), load))
+        let world = world?;
+        if frame == 0 {
+            self.built.first_bounds = Some(world.bounds());
+        }
+        let geometry = Geometry { world, frame, shutter, materials, files, warnings, key };
+        Ok(self.built.latest.insert(Arc::new(geometry)).clone())
     }
 }

@@ -1,4 +1,4 @@
-//! The costly half of a compiled scene, and what it was built from.
+//! The costly half of a compiled scene, and what it is built from.
 
 use std::{
     collections::BTreeMap,
@@ -9,69 +9,59 @@ use std::{
 
 use raytile_geometry::World;
 use raytile_output::Key;
-use raytile_scene::{Document, Lowered, Material, Object};
+use raytile_scene::{Document, Material, Object, Shutter};
 
-/// A scene's objects, ready to trace. Scenes that differ only in other ways share one.
+/// One frame of a scene's objects, ready to trace. Scenes that differ in other ways share it.
 pub(crate) struct Geometry {
     pub world: World,
+    pub frame: u32,
+    /// The times at which the shutter opens and closes in this frame.
+    pub shutter: [f64; 2],
     /// What the material numbers of hits refer to.
     pub materials: Vec<Material>,
     pub files: Vec<PathBuf>,
     pub warnings: Vec<String>,
     /// The digests of the objects and their files.
     pub key: Key,
-    origin: Origin,
 }
 
-/// Everything that decides a [`Geometry`].
-struct Origin {
+/// Everything that decides the [`Geometry`] of each frame.
+pub(crate) struct Origin {
     objects: Vec<Object>,
     shapes: BTreeMap<String, Object>,
     materials: BTreeMap<String, Material>,
+    shutter: Shutter,
     directory: PathBuf,
-    moment: Moment,
-    stamps: Vec<Option<Stamp>>,
-}
-
-/// The part of an animation that geometry is built for.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Moment {
-    pub frame: u32,
-    pub shutter: [f64; 2],
+    files: Vec<(PathBuf, Option<Stamp>)>,
 }
 
 /// A file's length and the time of its last change.
 pub(crate) type Stamp = (u64, SystemTime);
 
-impl Geometry {
-    pub fn new(
-        world: World,
-        lowered: Lowered,
-        key: Key,
-        document: &Document,
-        moment: Moment,
-    ) -> Self {
-        let Lowered { materials, files, warnings, .. } = lowered;
-        let origin = Origin {
-            objects: document.scene.objects.clone(),
-            shapes: document.scene.shapes.clone(),
-            materials: document.scene.materials.clone(),
+impl Origin {
+    /// Notes a document, and the present state of the `files` that were read for it.
+    pub fn new(document: &Document, files: &[PathBuf]) -> Self {
+        let scene = &document.scene;
+        Self {
+            objects: scene.objects.clone(),
+            shapes: scene.shapes.clone(),
+            materials: scene.materials.clone(),
+            shutter: scene.shutter.clone(),
             directory: document.directory.clone(),
-            moment,
-            stamps: files.iter().map(|file| stamp(file)).collect(),
-        };
-        Self { world, materials, files, warnings, key, origin }
+            files: files.iter().map(|file| (file.clone(), stamp(file))).collect(),
+        }
     }
 
-    /// Whether building anew would give the same.
-    pub fn serves(&self, document: &Document, moment: Moment) -> bool {
-        let (origin, scene) = (&self.origin, &document.scene);
-        origin.moment == moment
-            && origin.directory == document.directory
-            && origin.materials == scene.materials
-            && origin.shapes == scene.shapes
-            && origin.objects == scene.objects
-            && self.files.iter().map(|file| stamp(file)).eq(origin.stamps.iter().copied())
+    /// Whether `document` has the same geometry.
+    pub fn matches(&self, document: &Document) -> bool {
+        let scene = &document.scene;
+        self.shutter.interval == scene.shutter.interval
+            && self.shutter.frame_step == scene.shutter.frame_step
+            && self.directory == document.directory
+            && self.materials == scene.materials
+            && self.shapes == scene.shapes
+            && self.objects == scene.objects
+            && self.files.iter().all(|(file, old)| stamp(file) == *old)
     }
 }
 

@@ -59,7 +59,7 @@ impl<'a> Job<'a> {
 
         let schedule = Schedule {
             seed: scene.seed,
-            frame: scene.frame.into(),
+            frame: scene.geometry.frame.into(),
             tile: self.renderer.tile(),
             cancel: self.cancel.clone(),
             observer: self.observer.as_deref().map(|observer| observer as _),

@@ -39,6 +39,14 @@ pub(crate) fn camera(camera: &format::Camera) -> CameraSettings {
     }
 }
 
+/// Whether the camera leaves anything to be worked out from the scene's bounds.
+pub(crate) fn needs_bounds(camera: &format::Camera) -> bool {
+    let is_aimed = camera.direction.is_some() || camera.look_at.is_some();
+    let has_field = camera.kind == "perspective" || camera.viewplane.is_some();
+    let has_focus = camera.aperture == 0.0 || camera.focus_distance.is_some();
+    !(camera.position.is_some() && is_aimed && has_field && has_focus)
+}
+
 pub(crate) fn sampling(scene: &Scene) -> sampling::Settings {
     let table = &scene.sampling;
     sampling::Settings {

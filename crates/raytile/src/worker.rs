@@ -42,7 +42,8 @@ impl<'a> Worker<'a> {
         pixels: &mut CellPixels,
     ) -> Result<(), Cancelled> {
         let scene = self.scene;
-        let cell = Cell { rect, seed: scene.seed, frame: scene.frame.into(), level: self.level };
+        let cell =
+            Cell { rect, seed: scene.seed, frame: scene.geometry.frame.into(), level: self.level };
         if let Some(background) = self.culled(rect) {
             let samples = scene.strategy.flat_samples(&cell);
             self.counts.camera += samples;
