@@ -82,7 +82,7 @@ impl Projector {
         [x - self.image_center[0], y - self.image_center[1]]
     }
 
-    #[inline(always)]
+    #[simd]
     fn fill<S: Simd>(
         &self,
         simd: S,

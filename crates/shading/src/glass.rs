@@ -77,16 +77,20 @@ impl Media {
         let to = sheet.select(interior, beyond.0[0].load(simd));
 
         let before = palette.medium(from, ray.live);
-        let end = hit.found.load(simd).select(hit.distance.load(simd), ray.far.load(simd));
-        let length = (end - ray.near.load(simd)).min(f32::MAX);
-        let Wide3 { x, y, z } = before.halvings * -length;
+        let mut transmittance = Wide3::splat(simd, [1.0; 3]);
+        if palette.has_absorption && (ray.live & LaneMask::of(from.simd_ne(0))).any() {
+            let end = hit.found.load(simd).select(hit.distance.load(simd), ray.far.load(simd));
+            let length = (end - ray.near.load(simd)).min(f32::MAX);
+            let Wide3 { x, y, z } = before.halvings * -length;
+            transmittance = Wide3 { x: exp2(x), y: exp2(y), z: exp2(z) };
+        }
 
         // A solid gives half of its tint on the way in and half on the way out.
         let tint = palette.tint(simd, hit, glass);
         let half_tint = Wide3 { x: tint.x.sqrt(), y: tint.y.sqrt(), z: tint.z.sqrt() };
         let solid_filter = Wide3::select(from.simd_eq(to), Wide3::splat(simd, [1.0; 3]), half_tint);
         Crossing {
-            transmittance: Wide3 { x: exp2(x), y: exp2(y), z: exp2(z) },
+            transmittance,
             ratio: before.ior / palette.medium(to, glass).ior,
             filter: Wide3::select(sheet, tint, solid_filter),
             beyond,

@@ -16,6 +16,7 @@ mod material;
 mod matte;
 mod occlusion;
 mod optics;
+mod packer;
 mod palette;
 mod path;
 mod probes;

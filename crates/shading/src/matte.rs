@@ -71,6 +71,26 @@ impl Diffuse {
     pub(crate) fn sure_ambient(&self) -> f32 {
         if self.reach.is_some() { 0.0 } else { self.ambient }
     }
+
+    #[simd]
+    fn light<S: Simd>(
+        &self,
+        simd: S,
+        batch: Batch<'_>,
+        tracer: &mut dyn Tracer,
+        probes: &mut Probes,
+        colors: &mut [ColorPacket],
+    ) {
+        fill(simd, &batch, &self.background, self.sure_ambient(), colors);
+        if let Some(reach) = self.reach {
+            probe_ambient(simd, &batch, &Lambert, self.ambient, reach, OCCLUSION_PAIR, probes);
+            gather(simd, probes, tracer, colors);
+        }
+        for (lamp, pair) in self.lamps.iter().zip(LAMP_PAIRS..) {
+            probe_lamp(simd, &batch, &Lambert, lamp, pair, probes);
+            gather(simd, probes, tracer, colors);
+        }
+    }
 }
 
 impl Lighting for Ambient {
@@ -117,17 +137,7 @@ impl Lighting for Diffuse {
         Scratch { probes, .. }: &mut Scratch,
         colors: &mut [ColorPacket],
     ) {
-        dispatch!(batch.level, simd => {
-            fill(simd, &batch, &self.background, self.sure_ambient(), colors);
-            if let Some(reach) = self.reach {
-                probe_ambient(simd, &batch, &Lambert, self.ambient, reach, OCCLUSION_PAIR, probes);
-                gather(simd, probes, tracer, colors);
-            }
-            for (lamp, pair) in self.lamps.iter().zip(LAMP_PAIRS..) {
-                probe_lamp(simd, &batch, &Lambert, lamp, pair, probes);
-                gather(simd, probes, tracer, colors);
-            }
-        });
+        dispatch!(batch.level, simd => self.light(simd, batch, tracer, probes, colors));
     }
 }
 

@@ -13,6 +13,7 @@ pub(crate) struct Palette {
     media: Vec<[f32; 5]>,
     tints: Vec<[f32; 3]>,
     pub has_glass: bool,
+    pub has_absorption: bool,
 }
 
 /// What the surfaces of sixteen hits are like.
@@ -57,6 +58,7 @@ impl Palette {
             media: materials.iter().map(medium).collect(),
             tints: materials.iter().map(|material| material.tint).collect(),
             has_glass: materials.iter().any(|material| material.glass),
+            has_absorption: materials.iter().any(|material| material.absorption != [0.0; 3]),
         })
     }
 
@@ -81,7 +83,7 @@ impl Palette {
     /// The lanes that hit glass. The inside decides, so a cut through glass stays glass.
     #[inline(always)]
     pub(crate) fn glass<S: Simd>(&self, simd: S, hit: &HitPacket) -> LaneMask {
-        if !self.has_glass {
+        if !self.has_glass || hit.found.is_empty() {
             return LaneMask::NONE;
         }
         hit.found & LaneMask::of(self.medium(hit.interior.load(simd), hit.found).glass)
@@ -91,8 +93,11 @@ impl Palette {
     #[inline(always)]
     pub(crate) fn tint<S: Simd>(&self, simd: S, hit: &HitPacket, lanes: LaneMask) -> Wide3<S> {
         let interior = hit.interior.load(simd);
-        let [x, y, z] = look_up(&self.tints, interior, lanes);
         let own = interior.simd_eq(hit.material.load(simd));
+        if (lanes & !LaneMask::of(own)).is_empty() {
+            return hit.color.load(simd);
+        }
+        let [x, y, z] = look_up(&self.tints, interior, lanes);
         Wide3::select(own, hit.color.load(simd), Wide3 { x, y, z })
     }
 }

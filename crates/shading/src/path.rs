@@ -6,7 +6,7 @@
 //! The shares still add up to one, nothing is biased, the strong rays are exact, and a sample never
 //! has more than 1 / `QUANTUM` paths at a time.
 
-use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, RayPacket, Wide3, simd::*};
+use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, RayPacket, SamplePacket, Wide3, simd::*};
 
 use crate::{buffer::Buffer, glass::Media, warp::keep_above};
 
@@ -79,19 +79,24 @@ impl Wave {
     }
 }
 
-/// The part of `share` that is reflected, on average `reflectance` of it. Both it and the rest are
-/// zero or at least [`QUANTUM`]. `chance` is in [0, 1).
+/// The part of `share` that is reflected in each of `lanes`, on average `reflectance` of it. Both it
+/// and the rest are zero or at least [`QUANTUM`]. Chance is the samples' numbered `pair`.
 #[inline(always)]
 pub(crate) fn deal<S: Simd>(
     share: f32x16<S>,
     reflectance: f32x16<S>,
-    chance: f32x16<S>,
+    lanes: LaneMask,
+    (samples, pair): (&SamplePacket, u32),
 ) -> f32x16<S> {
+    let simd = share.token();
     let mostly_passes = reflectance.simd_le(0.5);
-    let lesser = share * mostly_passes.select(reflectance, -reflectance + 1.0);
-    // A share too small to divide goes one way whole.
-    let least = share.simd_lt(2.0 * QUANTUM).select(share, f32x16::splat(share.token(), QUANTUM));
-    let nothing = f32x16::splat(share.token(), 0.0);
-    let lesser = (chance * least).simd_lt(lesser).select(lesser.max(least), nothing);
+    let mut lesser = share * mostly_passes.select(reflectance, -reflectance + 1.0);
+    if (lanes & LaneMask::of(lesser.simd_gt(0.0) & lesser.simd_lt(QUANTUM))).any() {
+        // A share too small to divide goes one way whole.
+        let least = share.simd_lt(2.0 * QUANTUM).select(share, f32x16::splat(simd, QUANTUM));
+        let [chance, _] = samples.pair(simd, pair);
+        let survives = (chance * least).simd_lt(lesser);
+        lesser = survives.select(lesser.max(least), f32x16::splat(simd, 0.0));
+    }
     mostly_passes.select(lesser, share - lesser)
 }

@@ -157,8 +157,8 @@ impl Scatterer<'_> {
         let simd = cosine.token();
         let (sheet, face) = (hit.sheet.load(simd), fresnel(cosine, crossing.ratio));
         let share = path.share.load(simd);
-        let [chance, _] = samples.pair(simd, self.pairs + 1);
-        let back_share = deal(share, sheet.select(pane(face), face), chance);
+        let reflectance = if hit.sheet.any() { sheet.select(pane(face), face) } else { face };
+        let back_share = deal(share, reflectance, glass, (samples, self.pairs + 1));
         let on_share = share - back_share;
         let back_weight = weight * (back_share / share);
         let on_weight = weight.component_mul(crossing.filter) * (on_share / share);

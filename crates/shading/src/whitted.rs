@@ -13,6 +13,7 @@ use crate::{
     glass::Passage,
     matte::{LAMP_PAIRS, OCCLUSION_PAIR},
     occlusion::probe_ambient,
+    packer::{Packed, Packer},
     palette::Palette,
     path::{Path, Wave},
     probes::Probes,
@@ -37,6 +38,7 @@ pub(crate) struct Waves {
     hits: Buffer<HitPacket>,
     coats: Buffer<Coat>,
     passage: Passage,
+    packed: Packed,
 }
 
 impl Whitted {
@@ -61,7 +63,8 @@ impl Whitted {
         Scratch { probes, waves }: &mut Scratch,
         colors: &mut [ColorPacket],
     ) {
-        let Waves { current, next, hits, coats, passage } = waves;
+        let Waves { current, next, hits, coats, passage, packed } = waves;
+        let tracer = &mut Packer { tracer, packed };
         current.clear();
         for (source, color) in colors[..camera.hits.len()].iter_mut().enumerate() {
             *color = ColorPacket { alpha: Lanes::splat(1.0), ..ColorPacket::default() };

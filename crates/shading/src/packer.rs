@@ -1,0 +1,212 @@
+//! Gathers the rays of nearly empty packets into full ones.
+//!
+//! A packet costs about as much to trace with one ray as with sixteen, and after a bounce or two
+//! most have few. A ray's hit does not depend on its packet, so packing changes no pixel.
+
+use raytile_math::{HitPacket, LANES, LaneMask, Lanes3, RayPacket};
+
+use crate::{Tracer, buffer::Buffer};
+
+/// Moving more rays than this out of a packet costs more than it saves.
+const SPARSE: u32 = 12;
+
+/// A tracer that packs each batch before it passes it on.
+pub(crate) struct Packer<'a> {
+    pub tracer: &'a mut dyn Tracer,
+    pub packed: &'a mut Packed,
+}
+
+/// A batch after packing: its dense packets as they were, and then the rays of its sparse ones.
+#[derive(Debug, Default)]
+pub(crate) struct Packed {
+    rays: Buffer<RayPacket>,
+    hits: Buffer<HitPacket>,
+    blocked: Buffer<LaneMask>,
+    /// The index in the batch of each dense packet.
+    dense: Vec<usize>,
+    /// The packet and lane in the batch of each moved ray.
+    moved: Vec<(usize, usize)>,
+}
+
+impl Packed {
+    /// Packs a batch, unless that would save less than an eighth of its packets.
+    fn pack(&mut self, batch: &[RayPacket]) -> bool {
+        self.dense.clear();
+        self.moved.clear();
+        let mut loose = 0;
+        for (index, packet) in batch.iter().enumerate() {
+            if is_dense(packet) {
+                self.dense.push(index);
+            } else {
+                loose += packet.live.count() as usize;
+            }
+        }
+        let count = self.dense.len() + loose.div_ceil(LANES);
+        if 8 * count > 7 * batch.len() {
+            return false;
+        }
+
+        let (dense, gathered) = self.rays.resize(count).split_at_mut(self.dense.len());
+        for (to, &index) in dense.iter_mut().zip(&self.dense) {
+            *to = batch[index];
+        }
+        for (index, from) in batch.iter().enumerate().filter(|(_, packet)| !is_dense(packet)) {
+            for lane in from.live.lanes() {
+                let (to, slot) =
+                    (&mut gathered[self.moved.len() / LANES], self.moved.len() % LANES);
+                move_ray((from, lane), (to, slot));
+                self.moved.push((index, lane));
+            }
+        }
+        true
+    }
+
+    /// For each moved ray: its answers and its lane in them, and its packet and lane in the batch.
+    fn returns<'a, T>(
+        &'a self,
+        answers: &'a [T],
+    ) -> impl Iterator<Item = ((&'a T, usize), (usize, usize))> {
+        let gathered = &answers[self.dense.len()..];
+        let places = self.moved.iter().enumerate();
+        places.map(|(index, &place)| ((&gathered[index / LANES], index % LANES), place))
+    }
+}
+
+impl Tracer for Packer<'_> {
+    fn closest(&mut self, rays: &[RayPacket], hits: &mut [HitPacket]) {
+        let packed = &mut *self.packed;
+        if !packed.pack(rays) {
+            return self.tracer.closest(rays, hits);
+        }
+        self.tracer.closest(&packed.rays, packed.hits.resize(packed.rays.len()));
+        for hit in &mut *hits {
+            (hit.found, hit.leaving, hit.sheet) = Default::default();
+        }
+        for (&index, hit) in packed.dense.iter().zip(&*packed.hits) {
+            if hit.found.any() {
+                hits[index] = *hit;
+            }
+        }
+        for ((from, slot), (index, lane)) in packed.returns(&packed.hits) {
+            if from.found.contains(slot) {
+                move_hit((from, slot), (&mut hits[index], lane));
+            }
+        }
+    }
+
+    fn occluded(&mut self, rays: &[RayPacket], blocked: &mut [LaneMask]) {
+        let packed = &mut *self.packed;
+        if !packed.pack(rays) {
+            return self.tracer.occluded(rays, blocked);
+        }
+        self.tracer.occluded(&packed.rays, packed.blocked.resize(packed.rays.len()));
+        blocked.fill(LaneMask::NONE);
+        for (&index, &lanes) in packed.dense.iter().zip(&*packed.blocked) {
+            blocked[index] = lanes;
+        }
+        for ((&from, slot), (index, lane)) in packed.returns(&packed.blocked) {
+            blocked[index] |= moved_bit(from, slot, lane);
+        }
+    }
+}
+
+fn is_dense(packet: &RayPacket) -> bool {
+    packet.live == LaneMask::ALL || packet.live.count() > SPARSE
+}
+
+/// Makes a ray the last of a packet.
+#[inline(always)]
+fn move_ray((from, lane): (&RayPacket, usize), (to, slot): (&mut RayPacket, usize)) {
+    to.origin.set_lane(slot, from.origin.lane(lane));
+    to.direction.set_lane(slot, from.direction.lane(lane));
+    to.near[slot] = from.near[lane];
+    to.far[slot] = from.far[lane];
+    to.time[slot] = from.time[lane];
+    to.live = LaneMask::first(slot + 1);
+}
+
+#[inline(always)]
+fn move_hit((from, slot): (&HitPacket, usize), (to, lane): (&mut HitPacket, usize)) {
+    // Every field is named, so that a new one cannot be forgotten.
+    let HitPacket {
+        distance,
+        position,
+        normal,
+        shading_normal,
+        clearance,
+        lit_position,
+        color,
+        material,
+        interior,
+        object,
+        found,
+        leaving,
+        sheet,
+    } = to;
+    let move_vector = |to: &mut Lanes3, from: &Lanes3| to.set_lane(lane, from.lane(slot));
+    move_vector(position, &from.position);
+    move_vector(normal, &from.normal);
+    move_vector(shading_normal, &from.shading_normal);
+    move_vector(lit_position, &from.lit_position);
+    move_vector(color, &from.color);
+    distance[lane] = from.distance[slot];
+    clearance[lane] = from.clearance[slot];
+    material[lane] = from.material[slot];
+    interior[lane] = from.interior[slot];
+    object[lane] = from.object[slot];
+    *found |= LaneMask::only(lane);
+    *leaving |= moved_bit(from.leaving, slot, lane);
+    *sheet |= moved_bit(from.sheet, slot, lane);
+}
+
+#[inline(always)]
+fn moved_bit(mask: LaneMask, from: usize, to: usize) -> LaneMask {
+    LaneMask(u16::from(mask.contains(from)) << to)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A ray hits at its time, if that is even. Counts packets.
+    struct EvenTimes(usize);
+
+    impl Tracer for EvenTimes {
+        fn closest(&mut self, rays: &[RayPacket], hits: &mut [HitPacket]) {
+            self.0 += rays.len();
+            for (ray, hit) in rays.iter().zip(hits) {
+                let even = ray.live.lanes().filter(|&lane| ray.time[lane] % 2.0 == 0.0);
+                hit.found = even.fold(LaneMask::NONE, |all, lane| all | LaneMask::only(lane));
+                hit.distance = ray.time;
+            }
+        }
+
+        fn occluded(&mut self, rays: &[RayPacket], blocked: &mut [LaneMask]) {
+            let mut hits = vec![HitPacket::default(); rays.len()];
+            self.closest(rays, &mut hits);
+            blocked.iter_mut().zip(hits).for_each(|(lanes, hit)| *lanes = hit.found);
+        }
+    }
+
+    #[test]
+    fn every_ray_gets_its_own_answer_from_fewer_packets() {
+        let masks = [0x0ff0, 0xffff, 0x0000, 0x8001, 0x7fff, 0x0f3c, 0x0004].map(LaneMask);
+        let rays: [RayPacket; 7] = std::array::from_fn(|index| RayPacket {
+            time: raytile_math::Lanes(std::array::from_fn(|lane| (index * LANES + lane) as f32)),
+            live: masks[index],
+            ..RayPacket::default()
+        });
+        let (mut tracer, mut packed) = (EvenTimes(0), Packed::default());
+        let mut packer = Packer { tracer: &mut tracer, packed: &mut packed };
+        let mut hits = [HitPacket { found: LaneMask::ALL, ..HitPacket::default() }; 7];
+        let mut blocked = [LaneMask::ALL; 7];
+        packer.closest(&rays, &mut hits);
+        packer.occluded(&rays, &mut blocked);
+
+        assert_eq!(tracer.0, 2 * 4);
+        for ((ray, hit), blocked) in rays.iter().zip(&hits).zip(blocked) {
+            assert_eq!([hit.found, blocked], [ray.live & LaneMask(0x5555); 2]);
+            assert!(hit.found.lanes().all(|lane| hit.distance[lane] == ray.time[lane]));
+        }
+    }
+}
