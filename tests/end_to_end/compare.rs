@@ -37,7 +37,7 @@ fn every_strategy_is_in_the_table_the_json_and_the_page() {
 
 #[test]
 fn a_blank_pixel_has_no_error_to_plot() {
-    let sandbox = Sandbox::with_scene("");
+    let sandbox = Sandbox::with_scene("objects = []");
     sandbox.run("compare scene.toml --size 1x1 --spp 1 --aa sobol -o a/b").expect_success();
     let (json, page) = report(&sandbox, "a/b");
     assert_eq!(json["results"].as_array().unwrap().len(), 1);
@@ -49,7 +49,7 @@ fn a_blank_pixel_has_no_error_to_plot() {
 #[cfg(unix)]
 fn the_name_of_the_scene_stays_text() {
     let sandbox = Sandbox::new();
-    sandbox.write("<b>&.toml", "");
+    sandbox.write("<b>&.toml", "objects = []");
     sandbox.run(&format!("compare <b>&.toml {QUICKLY} -o out")).expect_success();
     assert!(report(&sandbox, "out").1.contains("<h1>Antialiasing of &lt;b&gt;&amp;.toml</h1>"));
 }

@@ -85,7 +85,7 @@ fn true_curves_round_off_fine_facets() {
 #[test]
 fn an_option_that_would_do_nothing_is_refused() {
     let sandbox = with_file("block.obj", BLOCK);
-    sandbox.write("scene.toml", "");
+    sandbox.write("scene.toml", "objects = []");
     sandbox.run("render block.obj --color-by x").expect_failure(2, &["--color-by", "particle"]);
     sandbox.run("render scene.toml --view top").expect_failure(2, &["--view", "scene.toml"]);
 }

@@ -101,6 +101,9 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
     // A pipe has no length to check beforehand.
     file.take(MAX_TEXT_SIZE as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     check_size(path, bytes.len() as u64)?;
+    if bytes.is_empty() {
+        return Err(Error::of_file(path, "the file is empty"));
+    }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 

@@ -95,8 +95,10 @@ fn shapes_that_double_forty_times_are_shared() {
 }
 
 #[test]
-fn an_oversized_file_is_refused_unread() {
+fn empty_and_oversized_files_are_refused() {
     let file = tempfile::NamedTempFile::with_suffix(".toml").unwrap();
+    let error = Document::open(file.path(), &Names::default()).unwrap_err();
+    assert!(error.to_string().contains("is empty"), "{error}");
     file.as_file().set_len(MAX_TEXT_SIZE as u64 + 1).unwrap();
     let error = Document::open(file.path(), &Names::default()).unwrap_err();
     assert!(error.to_string().contains("limit of 64 MiB"), "{error}");
