@@ -16,5 +16,8 @@ fn main() -> io::Result<()> {
     };
     let entries: String = names.iter().map(entry).collect();
     let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo runs build scripts"));
-    fs::write(folder.join("scenes.rs"), format!("const SCENES: &[(&str, &str)] = &[{entries}];"))
+    fs::write(
+        folder.join("scenes.rs"),
+        format!("pub const SCENES: &[(&str, &str)] = &[{entries}];"),
+    )
 }

@@ -15,7 +15,7 @@ pub struct Input {
     pub document: Document,
     /// How long the reading took. The files that a scene names are read later, as frames are compiled.
     pub reading_time: Duration,
-    compiler: Compiler,
+    pub compiler: Compiler,
     spinner: Spinner,
     warned: HashSet<String>,
 }

@@ -27,6 +27,7 @@ Examples:
   raytile example still-life > scene.toml    Start from a built-in scene
   raytile render scene.toml                  Write scene.png
   raytile render part.stl                    Frame, light and render a model
+  raytile view scene.toml                    Watch and edit it in a browser
 
 Exit status: 0 done, 1 failed, 2 wrong usage, 130 interrupted.";
 

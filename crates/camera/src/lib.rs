@@ -14,7 +14,7 @@ mod tests;
 
 use std::fmt::Debug;
 
-pub use pose::Orientation;
+pub use pose::{Orientation, Pose};
 use raytile_math::{Aabb, Beam, Frame, RayPacket, SamplePacket, SimdLevel};
 pub use settings::{Aim, CameraError, CameraSettings, Field, Projection};
 

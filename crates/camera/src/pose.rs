@@ -46,8 +46,10 @@ impl Orientation {
 
 /// Where a camera is and what it sees, in scene units.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Pose {
+pub struct Pose {
+    /// Where it is.
     pub eye: Point,
+    /// Which way it faces.
     pub orientation: Orientation,
     /// Half the view's width and height; for a perspective camera, at distance one.
     pub half_view: [f64; 2],

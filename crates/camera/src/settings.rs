@@ -3,7 +3,7 @@
 use raytile_math::{Point, Vector};
 use raytile_model::Spin;
 
-use crate::{Camera, Stage, framing, motion::Motion, projector::Projector};
+use crate::{Camera, Pose, Stage, framing, motion::Motion, projector::Projector};
 
 /// A built-in camera, in scene units. Numbers are taken to be finite, and sizes positive.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,10 +93,15 @@ impl Default for CameraSettings {
 }
 
 impl CameraSettings {
+    /// The camera's pose at time 0, with all that these settings leave open filled in.
+    pub fn pose(&self, stage: &Stage) -> Result<Pose, CameraError> {
+        framing::pose(self, stage)
+    }
+
     /// The camera that these settings describe.
     pub fn build(&self, stage: &Stage) -> Result<Box<dyn Camera>, CameraError> {
         let motion = Motion { spin: self.spin, velocity: self.velocity };
-        let pose = motion.advance(framing::pose(self, stage)?, stage.mid_shutter());
+        let pose = motion.advance(self.pose(stage)?, stage.mid_shutter());
         Ok(motion.apply(Projector::new(self, &pose, stage), stage))
     }
 }

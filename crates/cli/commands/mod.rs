@@ -7,12 +7,14 @@ mod completions;
 mod example;
 mod merge;
 mod render;
+mod view;
 
 use crate::failure::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     Render(render::Args),
+    View(view::Args),
     Merge(merge::Args),
     Check(check::Args),
     Example(example::Args),
@@ -25,6 +27,7 @@ impl Command {
     pub fn run(self) -> Result {
         match self {
             Self::Render(args) => render::run(args),
+            Self::View(args) => view::run(args),
             Self::Merge(args) => merge::run(args),
             Self::Check(args) => check::run(args),
             Self::Example(args) => example::run(args),

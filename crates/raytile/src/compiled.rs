@@ -22,6 +22,7 @@ pub struct CompiledScene {
 pub(crate) struct Pipeline {
     pub strategy: Box<dyn Strategy>,
     pub camera: Box<dyn Camera>,
+    pub stage: Stage,
     pub geometry: Arc<Geometry>,
     pub lighting: Box<dyn Lighting>,
     pub tone: Tone,
@@ -73,6 +74,7 @@ impl Pipeline {
             key: identity::frame_key(scene, geometry.frame, &geometry.key),
             strategy,
             camera,
+            stage,
             geometry,
             lighting,
             tone,

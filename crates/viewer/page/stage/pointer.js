@@ -1,0 +1,78 @@
+// What the pointer does on the picture: orbit, pan, zoom and select.
+
+import * as api from "../api.js";
+import { byId } from "../dom.js";
+import { report } from "../notices.js";
+import { centerOn, orbit, pan, zoom } from "../scene/camera.js";
+import { scale } from "../scene/vector.js";
+
+/** @import { Store } from "../store.js" */
+/** @import { Picture } from "./picture.js" */
+
+/** A press that moves fewer CSS pixels than this is a click. */
+const SLOP = 4;
+const RADIANS_PER_PIXEL = 0.006;
+/** For each unit of a wheel event's `deltaMode`: pixels, lines and pages. */
+const ZOOM_RATES = [0.0012, 0.04, 0.4];
+/** Turns of the wheel with fewer milliseconds between them are one step to undo. */
+const WHEEL_PAUSE = 500;
+
+/**
+ * @param {Store} store
+ * @param {Picture} picture
+ */
+export function mountPointer(store, picture) {
+  const stage = byId("stage");
+  /** @type {<T>(move: (scene: Scene, view: View, by: T) => void, by: T, gesture?: unknown) => void} */
+  const moveCamera = (move, by, gesture) => {
+    const { view } = store;
+    if (view) store.edit(["camera"], (scene) => move(scene, view, by), gesture);
+  };
+  const pick = async (/** @type {MouseEvent} */ event) => {
+    const shares = picture.locate(event);
+    return shares && (await api.pick(shares).catch(report));
+  };
+
+  /** @type {{x: number, y: number, pointerId: number, pans: boolean, hasMoved: boolean} | null} */
+  let drag = null;
+  stage.onpointerdown = ({ clientX, clientY, pointerId, button, shiftKey }) => {
+    drag = { x: clientX, y: clientY, pointerId, pans: button !== 0 || shiftKey, hasMoved: false };
+    stage.setPointerCapture(pointerId);
+  };
+  stage.onpointermove = ({ clientX, clientY, pointerId }) => {
+    if (drag?.pointerId !== pointerId) return;
+    const moved = [clientX - drag.x, clientY - drag.y];
+    if (!drag.hasMoved && Math.hypot(...moved) < SLOP) return;
+    Object.assign(drag, { x: clientX, y: clientY, hasMoved: true });
+    stage.classList.add("dragging");
+    if (drag.pans) moveCamera(pan, scale(moved, 1 / (picture.size[1] * picture.zoom)), drag);
+    else moveCamera(orbit, scale(moved, RADIANS_PER_PIXEL), drag);
+  };
+  stage.onpointerup = async (event) => {
+    if (drag?.hasMoved !== false || event.button !== 0) return;
+    const picked = await pick(event);
+    const [selected] = store.selection.object;
+    if (event.shiftKey && picked && selected !== undefined && selected !== picked.object) {
+      store.select({ object: [selected], partner: picked.object });
+    } else {
+      store.select({ object: picked ? [picked.object] : [], partner: null });
+    }
+  };
+  stage.onlostpointercapture = () => {
+    drag = null;
+    stage.classList.remove("dragging");
+  };
+  stage.ondblclick = async (event) => {
+    const picked = await pick(event);
+    if (picked) moveCamera(centerOn, picked.point);
+  };
+  stage.oncontextmenu = (event) => event.preventDefault();
+
+  let wheel = { last: -Infinity };
+  stage.onwheel = (event) => {
+    event.preventDefault();
+    if (event.timeStamp - wheel.last > WHEEL_PAUSE) wheel = { last: 0 };
+    wheel.last = event.timeStamp;
+    moveCamera(zoom, Math.exp(event.deltaY * ZOOM_RATES[event.deltaMode]), wheel);
+  };
+}

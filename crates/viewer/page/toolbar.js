@@ -1,0 +1,74 @@
+// The buttons at the top of the page, and their keys.
+
+import { byId } from "./dom.js";
+import { downloadImage, downloadScene } from "./downloads.js";
+import { report } from "./notices.js";
+
+/** @import { Renders } from "./renders.js" */
+/** @import { Picture } from "./stage/picture.js" */
+/** @import { Store } from "./store.js" */
+
+/** The button that each key presses. */
+const KEYS = new Map([
+  ["ctrl+z", "undo"],
+  ["ctrl+shift+z", "redo"],
+  ["ctrl+y", "redo"],
+  ["ctrl+s", "download-scene"],
+  ["escape", "stop"],
+  ["m", "magnify"],
+  ["c", "split"],
+]);
+
+/**
+ * @param {Store} store
+ * @param {Renders} renders
+ * @param {Picture} picture
+ */
+export function mountToolbar(store, renders, picture) {
+  const otherStrategy = () => ({ aa: store.scene.sampling.aa === "none" ? "auto" : "none" });
+  const actions = {
+    undo: () => store.undo(),
+    redo: () => store.redo(),
+    magnify: () => store.update({ isMagnifying: !store.isMagnifying }),
+    split: () => store.compareWith(store.rival ? null : otherStrategy()),
+    "download-image": () => downloadImage(store, picture).catch(report),
+    "download-scene": () => downloadScene(store).catch(report),
+    start: () => renders.restart(),
+    stop: () => renders.stop(),
+  };
+  for (const [id, act] of Object.entries(actions)) byId(id).onclick = act;
+  addEventListener("keydown", pressButton);
+
+  const sync = () => {
+    const enabled = {
+      undo: store.canUndo,
+      redo: store.canRedo,
+      start: renders.state !== "rendering",
+      stop: renders.state === "rendering",
+    };
+    for (const [id, isEnabled] of Object.entries(enabled)) byId(id).toggleAttribute("disabled", !isEnabled);
+    byId("magnify").ariaPressed = String(store.isMagnifying);
+    byId("split").ariaPressed = String(store.rival !== null);
+  };
+  store.changed.listen(sync);
+  renders.changed.listen(sync);
+  store.changed.listen(() => {
+    byId("edited").hidden = !store.hasUnsavedEdits;
+  });
+  byId("file").textContent = store.about.file;
+  document.title = `${store.about.file} · raytile`;
+}
+
+/** @param {KeyboardEvent} event */
+function pressButton(event) {
+  const { ctrlKey, metaKey, shiftKey, altKey, key, target } = event;
+  const id = KEYS.get(`${ctrlKey || metaKey ? "ctrl+" : ""}${shiftKey ? "shift+" : ""}${key.toLowerCase()}`);
+  if (id === undefined || altKey) return;
+  if (target instanceof HTMLElement && target.matches("input, select")) {
+    // A field keeps its letters and its own undo; what is typed in it belongs in a download.
+    if (id === "download-scene") target.blur();
+    else if (id !== "stop") return;
+  }
+  event.preventDefault();
+  byId(id).click();
+}

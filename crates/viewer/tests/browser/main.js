@@ -1,0 +1,5 @@
+// Every browser test, in one process: `node tests/browser/main.js`.
+
+import "./rendering.js";
+import "./editing.js";
+import "./files.js";

@@ -1,0 +1,5 @@
+//! The server as its page and as strangers meet it, over a loopback socket.
+
+mod client;
+mod guards;
+mod rendering;
