@@ -2,7 +2,17 @@
 //!
 //! A [`Strategy`] drives one [`Cell`] of 16 × 16 pixels: it hands batches of samples to a
 //! [`Trace`] callback, and makes pixels of the colours that come back. [`BUILT_IN`] names the
-//! strategies of this crate, each built from [`Settings`].
+//! strategies of this crate, each built from [`Settings`]; [`Clamped`] and [`HeatMap`] wrap any other.
+//!
+//! ```text
+//! pattern, sobol ── warp ─▶ table ─┬─▶ fixed     none, grid, random, jitter, multi-jitter, sobol
+//!  points in a cube   by filter    └─▶ auto      doubles a pixel's samples until it is clean
+//!
+//! lattice ─▶ supersample, adaptive               points that pixels and cells share
+//! ```
+//!
+//! Patterns are drawn and warped once for a render. A pixel then picks one and mirrors it at
+//! random, and its samples all have the same weight, so a pixel is a plain mean.
 
 mod adaptive;
 mod auto;
