@@ -1,10 +1,11 @@
 //! Renders that are killed, interrupted, torn or short of disk go on to the same file.
 //!
-//! No test depends on the machine's speed. A render of the command is one that would take hours,
+//! No test depends on the machine's speed. A render of the command is one that would take days,
 //! and a render that must stop midway is a [`victim`] that saves often and stops itself.
 
 use std::{
     env, fs,
+    num::NonZeroUsize,
     path::Path,
     process::{Child, Command, Stdio},
     thread,
@@ -38,15 +39,14 @@ fn compile(renderer: &Renderer, path: impl AsRef<Path>) -> (CompiledScene, Setti
 #[test]
 #[ignore = "other tests run this as a child process"]
 fn victim() {
-    let (Ok(name), Ok(last)) = (env::var("VICTIM_OUTPUT"), env::var("VICTIM_PIXELS")) else {
-        return;
-    };
-    let renderer = Renderer::builder().threads(std::num::NonZero::new(3)).build().unwrap();
+    let Ok(orders) = env::var("RAYTILE_VICTIM") else { return };
+    let (name, threads, last): (String, _, u64) = serde_json::from_str(&orders).unwrap();
+    let renderer = Renderer::builder().threads(NonZeroUsize::new(threads)).build().unwrap();
     let (scene, mut settings) = compile(&renderer, "scene.toml");
     settings.save_interval = Duration::ZERO;
     let output = Output::create(name.as_ref(), &settings).unwrap();
     let job = renderer.job(&scene).observe(|_, progress| {
-        if progress.done >= last.parse().unwrap() {
+        if progress.done >= last {
             raise(SIGKILL).unwrap();
         }
     });
@@ -55,12 +55,12 @@ fn victim() {
 
 /// Renders until `pixels` are done and dies there, unless a file first outgrows `limit` blocks of
 /// 512 bytes, which fails its write. Returns what the process printed.
-fn run_victim(sandbox: &Sandbox, name: &str, pixels: u64, limit: &str) -> String {
+fn run_victim(sandbox: &Sandbox, name: &str, threads: usize, pixels: u64, limit: &str) -> String {
     let outcome = Command::new("sh")
         .args(["-c", r#"trap "" XFSZ; ulimit -f "$0"; exec "$@""#, limit])
         .arg(env::current_exe().unwrap())
         .args(["--exact", "resume::victim", "--ignored"])
-        .envs([("VICTIM_OUTPUT", name), ("VICTIM_PIXELS", &pixels.to_string())])
+        .env("RAYTILE_VICTIM", serde_json::to_string(&(name, threads, pixels)).unwrap())
         .env("RUST_BACKTRACE", "0")
         .current_dir(sandbox.path(""))
         .output()
@@ -87,12 +87,14 @@ fn killed_at_random_moments() {
     for format in FORMATS {
         let (sandbox, name) = (blurred_scene(), format!("out.{format}"));
         sandbox.write(&name, "old");
-        for third in 0..3 {
-            let pixels = third * PIXELS / 3 + 1 + rng.next_u64() % (PIXELS / 3);
-            run_victim(&sandbox, &name, pixels, "unlimited");
+        let mut pixels = 0;
+        // One thread, unlike three, is sure to have saved every tile before it dies.
+        for threads in [3, 3, 1] {
+            pixels += 1 + rng.next_u64() % (PIXELS / 4);
+            run_victim(&sandbox, &name, threads, pixels, "unlimited");
             assert_eq!(fs::read(sandbox.path(&name)).unwrap(), b"old");
         }
-        assert!(finish_and_compare(&sandbox, &name) > 0);
+        assert!(finish_and_compare(&sandbox, &name) >= pixels);
     }
 }
 
@@ -101,11 +103,11 @@ fn killed_and_then_torn() {
     let mut rng = SplitMix64::seed_from_u64(7);
     for (format, torn) in FORMATS.into_iter().zip(["resume", "draft"].into_iter().cycle()) {
         let (sandbox, name) = (blurred_scene(), format!("out.{format}"));
-        run_victim(&sandbox, &name, PIXELS * 4 / 10, "unlimited");
+        run_victim(&sandbox, &name, 1, PIXELS * 4 / 10, "unlimited");
         let torn = format!("{name}.raytile-{torn}");
         let bytes = fs::read(sandbox.path(&torn)).unwrap();
         sandbox.write(&torn, &bytes[..bytes.len() - 1 - rng.next_u64() as usize % 50]);
-        finish_and_compare(&sandbox, &name);
+        assert!(finish_and_compare(&sandbox, &name) > PIXELS * 3 / 10);
     }
 }
 
@@ -113,16 +115,16 @@ fn killed_and_then_torn() {
 fn a_write_fails() {
     for format in FORMATS {
         let (sandbox, name) = (blurred_scene(), format!("out.{format}"));
-        assert!(run_victim(&sandbox, &name, u64::MAX, "40").contains("File too large"));
+        assert!(run_victim(&sandbox, &name, 1, u64::MAX, "200").contains("File too large"));
         assert!(!sandbox.path(&name).exists());
         assert!(finish_and_compare(&sandbox, &name) > 0);
     }
 }
 
-/// A picture that takes hours to render, though each cell is quick.
+/// A picture that takes days to render. A cell is quick, and a band is slow.
 const ENDLESS: &str = r#"
     image.size = [16000, 1000000]
-    sampling = { aa = "random", spp = 64 }
+    sampling = { aa = "random", spp = 2048 }
     camera = { type = "orthographic", position = [0, 0, 5], direction = [0, 0, -1], viewplane = [0.016, 1] }
     objects = [{ type = "sphere", radius = 2 }]
 "#;
@@ -131,14 +133,14 @@ const ENDLESS: &str = r#"
 struct Endless(Child);
 
 impl Endless {
-    /// Returns once the journal has more than a header, and is not what it was.
+    /// Returns once the journal holds some cells, and something new.
     fn start(sandbox: &Sandbox) -> Self {
         let journal = || fs::read(sandbox.path("out.png.raytile-resume")).unwrap_or_default();
         let (old, start) = (journal(), Instant::now());
         let log = fs::File::create(sandbox.path("log")).unwrap();
         let mut command = sandbox.command("render scene.toml -o out.png --threads 1");
         let mut running = Self(command.stderr(Stdio::from(log)).spawn().unwrap());
-        while journal().len() < 20_000 || journal() == old {
+        while journal().len() < 4000 || old.starts_with(&journal()) {
             assert!(running.0.try_wait().unwrap().is_none() && start.elapsed().as_secs() < 300);
             thread::sleep(Duration::from_millis(20));
         }
