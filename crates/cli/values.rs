@@ -20,8 +20,9 @@ fn list<T: FromStr, const N: usize>(text: &str, separator: &str) -> Option<[T; N
     values?.try_into().ok()
 }
 
+/// Numbers that a scene may hold. A larger one would be reported against a line of the scene.
 fn finite<const N: usize>(text: &str) -> Option<[f64; N]> {
-    list::<f64, N>(text, ",").filter(|values| values.iter().all(|value| value.is_finite()))
+    list::<f64, N>(text, ",").filter(|values| values.iter().all(|value| value.abs() <= 1e30))
 }
 
 pub fn size(text: &str) -> Result<[u32; 2], String> {

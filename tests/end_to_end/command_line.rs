@@ -61,6 +61,7 @@ fn wrong_usage_exits_with_2() {
         ("--simd mmx", "baseline"),
         ("--shutter 1,0", "--shutter"),
         ("--shutter 0,nan", "--shutter"),
+        ("--shutter 0,1e300", "--shutter"),
         ("--crop 0,0,0,5", "--crop"),
         ("--crop 500,0,13,5", "512"),
         ("--crop 4294967295,0,2,2", "512"),
