@@ -147,7 +147,7 @@ impl<S: Simd> Seek<'_, S> {
         exit.leaving = LaneMask::ALL;
         let mut found = (arrived & !is_inside) | leaves;
         // A ray that is both inside and outside starts on a sheet, and tries again past it.
-        let is_stuck = left & !leaves;
+        let is_stuck = left & !leaves & surface.on_sheet;
         if is_stuck.any() {
             let past = surface.reach + (surface.reach.abs() * ROUNDING).max(TINY);
             let mut retry = exit;

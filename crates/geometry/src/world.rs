@@ -176,15 +176,21 @@ struct Search<'a, S: Simd> {
 impl<S: Simd> Search<'_, S> {
     #[inline(always)]
     fn visit(&mut self, node: &Node, lanes: LaneMask) -> bool {
-        let surface = &mut self.surface;
-        let simd = self.seek.rays.simd;
-        let mut found =
-            self.seek.first_surface(simd, node, self.wanted, &self.range, surface, lanes);
+        let (seek, surface) = (&self.seek, &mut self.surface);
+        let simd = seek.rays.simd;
+        let mut found = seek.first_surface(simd, node, self.wanted, &self.range, surface, lanes);
         if found.is_empty() {
             return false;
         }
-        // A surface that the ray's end lies on, such as a ceiling with a light in it, is not in the way.
-        found &= !surface.has_passed(self.far);
+        // A surface that the ray ends on, such as a ceiling with a light in it, is not in the way.
+        let at_end = found & surface.has_passed(self.far);
+        found &= !at_end;
+        if at_end.any() && self.wanted == Wanted::Any {
+            // It need not have been the first, though.
+            let first =
+                seek.first_surface(simd, node, Wanted::Closest, &self.range, surface, at_end);
+            found |= first & !surface.has_passed(self.far);
+        }
         if self.wanted == Wanted::Any {
             self.nearest.found |= found;
             self.live &= !found;

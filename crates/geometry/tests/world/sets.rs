@@ -177,3 +177,18 @@ fn empty_and_degenerate_sets_are_harmless() {
         .expect(&[Ray::new([0.0, 0.0, 3.0], [0.0, 0.0, -1.0])], |_| Some((2.0, 0.8)));
     Tester::new(&[]).expect(&[Ray::new([0.0; 3], [0.0, 0.0, 1.0])], |_| None);
 }
+
+#[test]
+fn a_light_on_a_mesh_is_still_shadowed_by_the_rest_of_it() {
+    let slab = |y: f64| [Point::new(-9.0, y, -9.0), Point::new(9.0, y + 0.1, 9.0)];
+    let mut dice = Dice::new(6);
+    let light = Point::new(0.0, 2.0, 0.0);
+    let mut to_light = |_| {
+        let origin = Point::new(dice.between(-3.0, 3.0), 0.0, dice.between(-3.0, 3.0));
+        Ray { far: (light - origin).norm(), ..Ray::new(origin, light - origin) }
+    };
+    let rays: Vec<_> = (0..200).map(&mut to_light).collect();
+    for slabs in [[slab(1.0), slab(2.0)], [slab(2.0), slab(1.0)]] {
+        Tester::new(&[mesh(box_mesh(&slabs))]).expect(&rays, |ray| Some((ray.far / 2.0, 0.8)));
+    }
+}
