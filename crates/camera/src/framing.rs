@@ -6,8 +6,8 @@ use crate::{Aim, CameraError, CameraSettings, Field, Orientation, Projection, St
 
 /// The vertical angle of view in degrees, where none is given.
 const DEFAULT_FOV: f64 = 40.0;
-/// The share of the picture's width or height that a framed box spans.
-const FILL: f64 = 0.94;
+/// The share of the picture's width or height that the framed objects span.
+const FILL: f64 = 0.92;
 /// How many diagonals an orthographic camera stands back, so that its rays start above a floor.
 const STAND_BACK: f64 = 16.0;
 
@@ -19,21 +19,26 @@ pub(crate) fn pose(settings: &CameraSettings, stage: &Stage) -> Result<Pose, Cam
         _ => bounds.center(),
     };
     let orientation = orientation(settings, target)?;
-    let corners = bounds.corners().map(|corner| orientation.components(corner - target));
+    let is_outlined = bounds == stage.bounds && !stage.outline.is_empty();
+    let outline = if is_outlined { &stage.outline[..] } else { &bounds.corners() };
+    let corners: Vec<Vector> =
+        outline.iter().map(|at| orientation.components(at - target)).collect();
 
     // From here on, places are relative to the target and along the camera's axes.
     let placed = settings.position.map(|position| orientation.components(position - target));
+    let may_slide = !matches!(settings.aim, Some(Aim::LookAt(_)));
     let aspect = aspect(settings.field, stage);
     let half_view = |half_height: f64| [half_height * aspect, half_height];
     let (eye, half_height) = match settings.projection {
         Projection::Perspective => {
             let slope = slope(settings.field);
-            let may_slide = !matches!(settings.aim, Some(Aim::LookAt(_)));
             (placed.unwrap_or_else(|| nearest_eye(&corners, half_view(slope), may_slide)), slope)
         }
         Projection::Orthographic => {
             let reach = corners.iter().map(Vector::norm).fold(0.0, f64::max);
-            let eye = placed.unwrap_or(Vector::z() * (-2.0 * STAND_BACK * reach));
+            let middle = Aabb::of_points(corners.iter().map(|&at| at.into())).center();
+            let [x, y] = if may_slide { [middle.x, middle.y] } else { [0.0; 2] };
+            let eye = placed.unwrap_or(Vector::new(x, y, -2.0 * STAND_BACK * reach));
             let half_height = match settings.field {
                 Some(Field::Viewplane { size, .. }) => size[1] / 2.0,
                 Some(Field::Fov(_)) if placed.is_some() && eye.z < 0.0 => {
@@ -104,10 +109,10 @@ fn slope(field: Option<Field>) -> f64 {
 }
 
 /// The nearest eye that has every corner in view. Unless it may slide, it stays on the z axis.
-fn nearest_eye(corners: &[Vector; 8], slopes: [f64; 2], may_slide: bool) -> Vector {
+fn nearest_eye(corners: &[Vector], slopes: [f64; 2], may_slide: bool) -> Vector {
     let mut eye = Vector::new(0.0, 0.0, f64::INFINITY);
     for axis in 0..2 {
-        // Push the two sides of the view against the box; the eye is where they meet.
+        // Push the two sides of the view against the points; the eye is where they meet.
         let slope = slopes[axis] * FILL;
         let [high, low] = [1.0, -1.0].map(|side: f64| {
             corners.iter().map(|at| side * at[axis] - slope * at.z).fold(f64::MIN, f64::max)

@@ -15,7 +15,7 @@ mod tests;
 use std::fmt::Debug;
 
 pub use pose::{Orientation, Pose};
-use raytile_math::{Aabb, Beam, Frame, RayPacket, SamplePacket, SimdLevel};
+use raytile_math::{Aabb, Beam, Frame, Point, RayPacket, SamplePacket, SimdLevel};
 pub use settings::{Aim, CameraError, CameraSettings, Field, Projection};
 
 /// The seam for new cameras.
@@ -45,7 +45,7 @@ pub trait Camera: Debug + Send + Sync {
 }
 
 /// What a camera is built for.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Stage {
     /// The width and height of the image to render, in pixels.
     pub size: [u32; 2],
@@ -55,6 +55,8 @@ pub struct Stage {
     pub frame: Frame,
     /// The scene's finite objects, in scene space. May be empty.
     pub bounds: Aabb,
+    /// Points whose convex hull holds those objects more closely. May be empty.
+    pub outline: Vec<Point>,
 }
 
 impl Stage {

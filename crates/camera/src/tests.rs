@@ -21,6 +21,7 @@ impl Ray {
 
 fn stage() -> Stage {
     Stage {
+        outline: Vec::new(),
         size: [400, 200],
         shutter: [1.0, 3.0],
         frame: Frame { origin: Point::new(1.0, 2.0, 3.0), scale: 0.5 },

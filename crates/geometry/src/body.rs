@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use raytile_math::Aabb;
+
 use crate::{
     bvh::Bvh,
     paint::Finish,
@@ -16,6 +18,8 @@ use crate::{
 pub struct Body {
     pub leaves: Leaves,
     pub root: Node,
+    /// Throughout the shutter.
+    pub bounds: Aabb,
 }
 
 #[derive(Debug)]

@@ -17,6 +17,7 @@ mod bvh;
 mod compile;
 mod csg;
 mod cull;
+mod outline;
 mod paint;
 mod placement;
 mod prefetch;

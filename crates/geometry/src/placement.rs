@@ -7,7 +7,10 @@ use raytile_math::{
     sin_cos_turns,
 };
 
-use crate::rays::{ROUNDING, Rays};
+use crate::{
+    compile::affine,
+    rays::{ROUNDING, Rays},
+};
 
 /// A 3 × 3 matrix, by rows.
 #[derive(Clone, Copy, Debug)]
@@ -71,6 +74,12 @@ impl Placement {
             spin: spin as f32,
             stretch: stretch(&to_body) as f32,
         })
+    }
+
+    /// From the body's space to its parent's, unless the body spins.
+    pub fn fixed_transform(&self) -> Option<Affine3<f64>> {
+        let linear = Matrix3::from(self.to_parent.0).transpose().cast();
+        (self.spin == 0.0).then(|| affine(linear, self.center.map(f64::from).into()))
     }
 
     /// The rays in the body's space; `error` is that of the body's place in its parent's.

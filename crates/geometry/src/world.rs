@@ -1,7 +1,7 @@
 //! The compiled scene and its queries.
 
 use raytile_math::{
-    Aabb, Beam, Frame, HitPacket, LaneMask, RayPacket, SimdLevel, dispatch, simd::*,
+    Aabb, Beam, Frame, HitPacket, LaneMask, Point, RayPacket, SimdLevel, dispatch, simd::*,
 };
 use raytile_model::Object;
 
@@ -12,6 +12,7 @@ use crate::{
     compile,
     csg::{Cursor, GroupWalk, Nearest, Seek, Side},
     cull::{Candidates, Culler, beam_of},
+    outline::outline,
     rays::{HORIZON, Rays},
     sets::Wanted,
     surface::{self, Owner},
@@ -48,6 +49,13 @@ impl World {
     /// A box in the scene's space around what is finite, throughout the shutter. May be empty.
     pub fn bounds(&self) -> Aabb {
         self.bounds
+    }
+
+    /// Points in the scene's space whose convex hull holds the same as [`Self::bounds`], but more
+    /// closely. Empty if nothing closer is known.
+    pub fn outline(&self) -> Vec<Point> {
+        let to_scene = compile::to_scene(&self.frame);
+        outline(&self.objects, &self.leaves.all, to_scene, self.half_time, self.bounds)
     }
 
     /// What the world holds.

@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use raytile_camera::{Camera, Stage};
 use raytile_geometry::Summary;
-use raytile_math::{Aabb, Rect, Rgba};
+use raytile_math::{Aabb, Point, Rect, Rgba};
 use raytile_sampling::{Clamped, HeatMap, Strategy};
 use raytile_scene::{Problem, Scene};
 use raytile_shading::{Lighting, Tone};
@@ -17,6 +17,9 @@ pub struct CompiledScene {
     pipeline: Arc<Pipeline>,
     seconds: Seconds,
 }
+
+/// The bounds and the outline of what a camera frames.
+pub(crate) type Subject = (Aabb, Vec<Point>);
 
 /// What samples pass through on their way to pixels.
 pub(crate) struct Pipeline {
@@ -36,16 +39,16 @@ pub(crate) struct Pipeline {
 }
 
 impl Pipeline {
-    /// Resolves the names in a valid scene, and builds what they stand for. `subject` is what a
+    /// Resolves the names in a valid scene, and builds what they stand for. The subject is what a
     /// camera without a position frames.
     pub fn new(
         scene: &Scene,
         registry: &Registry,
         geometry: Arc<Geometry>,
-        subject: Aabb,
+        (bounds, outline): Subject,
     ) -> Result<Self, Problem> {
         let (size, frame) = (scene.image.size, geometry.world.frame());
-        let stage = Stage { size, shutter: geometry.shutter, frame, bounds: subject };
+        let stage = Stage { size, shutter: geometry.shutter, frame, bounds, outline };
         let make_camera = registry.cameras.get(&scene.camera.kind)?;
         let camera = make_camera(&scene.camera.options, &settings::camera(&scene.camera), &stage)
             .map_err(|problem| problem.within("camera"))?;

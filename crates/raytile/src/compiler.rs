@@ -7,12 +7,11 @@ use std::{
 };
 
 use raytile_geometry::{BuildCache, World};
-use raytile_math::Aabb;
 use raytile_scene::{Document, FileCache, LoadProgress, Loader, Lowered, ModelView, Shutter};
 
 use crate::{
     CompiledScene, Error, Renderer, Seconds,
-    compiled::Pipeline,
+    compiled::{Pipeline, Subject},
     geometry::{Geometry, Origin},
     identity::FileKeys,
     settings,
@@ -36,8 +35,8 @@ pub struct Compiler {
 struct Built {
     origin: Option<Origin>,
     latest: Option<Arc<Geometry>>,
-    /// The bounds of frame 0.
-    first_bounds: Option<Aabb>,
+    /// What there is to frame in frame 0.
+    first_subject: Option<Subject>,
 }
 
 impl Compiler {
@@ -96,12 +95,12 @@ impl Compiler {
                 self.built = Built::default();
             }
             let (mut load, is_framing) = (Duration::ZERO, settings::needs_bounds(&scene.camera));
-            if is_framing && self.built.first_bounds.is_none() {
+            if is_framing && self.built.first_subject.is_none() {
                 self.geometry(document, 0, &mut load)?;
             }
             let geometry = self.geometry(document, frame, &mut load)?;
-            let subject = self.built.first_bounds.filter(|_| is_framing);
-            let subject = subject.unwrap_or_else(|| geometry.world.bounds());
+            let subject = self.built.first_subject.as_ref().filter(|_| is_framing).cloned();
+            let subject = subject.unwrap_or_else(|| (geometry.world.bounds(), Vec::new()));
             let pipeline = Pipeline::new(scene, registry, geometry, subject).map_err(explain)?;
 
             let (load, total) = (load.as_secs_f64(), start.elapsed().as_secs_f64());
@@ -141,7 +140,7 @@ impl Compiler {
         );
         let world = world?;
         if frame == 0 {
-            self.built.first_bounds = Some(world.bounds());
+            self.built.first_subject = Some((world.bounds(), world.outline()));
         }
         let geometry = Geometry { world, frame, shutter, materials, files, warnings, key };
         Ok(self.built.latest.insert(Arc::new(geometry)).clone())

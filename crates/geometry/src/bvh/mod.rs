@@ -13,12 +13,12 @@ mod split;
 mod spots;
 mod sweep;
 
-use std::ops::Range;
+use std::{collections::VecDeque, ops::Range};
 
 use arrayvec::ArrayVec;
 pub use build::{Built, build};
 pub use packet::{PacketStack, PacketWalk};
-use raytile_math::{LaneMask, Vec3, Wide3, simd::*};
+use raytile_math::{Aabb, LaneMask, Vec3, Wide3, baseline, simd::*};
 pub use relay::Relay;
 pub use single::{Ray, RayStack, RayWalk};
 pub use split::Bounds;
@@ -102,6 +102,25 @@ impl Bvh {
     #[inline(always)]
     pub fn is_moving(&self) -> bool {
         !self.rates.is_empty()
+    }
+
+    /// About `count` boxes that together hold everything from `-half_time` to `half_time`.
+    pub fn cover(&self, count: usize, half_time: f32) -> Vec<Aabb> {
+        let (mut boxes, mut waiting) = (Vec::new(), VecDeque::from([0]));
+        while let Some(index) = waiting.pop_front() {
+            let sides = self.sides_during(baseline(), index, [-half_time, half_time]);
+            for slot in slots(self.nodes[index].occupied) {
+                let child = self.nodes[index].children[slot];
+                if child.is_leaf() || boxes.len() + WIDTH * waiting.len() >= count {
+                    let [low, high] =
+                        [0, 1].map(|side| [0, 2, 4].map(|row| sides[row + side][slot]));
+                    boxes.push(Bounds::new(low, high).into());
+                } else {
+                    waiting.push_back(child.index());
+                }
+            }
+        }
+        boxes
     }
 
     /// The part of each ray's `range` that lies within the tree's bounds.

@@ -15,6 +15,7 @@ pub use cache::BuildCache;
 use raytile_math::Aabb;
 use raytile_model::{MAX_DEPTH, Object};
 
+pub(crate) use self::space::{affine, to_scene};
 use self::{
     objects::{BodyBuilder, Compiler},
     parts::{Part, group},
@@ -83,7 +84,7 @@ pub fn world(
             index: index as u32,
             interior: size.interior.unwrap_or_default(),
         });
-        let tight = crate::bounds::transformed(part.bounds.swept(), &space::to_scene(&frame));
+        let tight = crate::bounds::transformed(part.bounds.swept(), &to_scene(&frame));
         bounds = bounds.union(if tight.is_finite() { tight } else { size.bounds });
         parts.push(if object.is_see_through { Part::without_inner_walls(part) } else { part });
     }

@@ -171,7 +171,7 @@ impl<'a> Compiler<'a> {
         let (bounds, mut root) = (part.bounds, part.into_node(self.half_time as f32));
         let leaves = Leaves::arrange(body.leaves, std::iter::once(&mut root));
         Ok(Some(Prototype {
-            body: Arc::new(Body { leaves, root }),
+            body: Arc::new(Body { leaves, root, bounds: bounds.swept() }),
             frame,
             bounds,
             surfaces: body.next_id,

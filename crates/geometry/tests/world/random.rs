@@ -113,3 +113,21 @@ fn normals_are_square_to_the_surface() {
     }
     assert!(hits > 3000 && square * 100 > hits * 97, "{square} of {hits}; only creases may fail");
 }
+
+#[test]
+fn the_outline_holds_every_hit() {
+    let mut outlined = 0;
+    for seed in 0..100 {
+        let mut dice = Dice::new(seed);
+        let tester = Tester::new(&[dice.moving_tree(seed as u32 % 3)]);
+        let (outline, rays) = (tester.0.outline(), dice.rays(8, 1.6));
+        outlined += usize::from(outline.len() > 8);
+        for (ray, hit) in rays.iter().zip(&tester.cast(&rays)[0]).filter(|_| !outline.is_empty()) {
+            let Some(hit) = hit else { continue };
+            let farthest =
+                outline.iter().map(|at| at.coords.dot(&hit.normal)).fold(f64::MIN, f64::max);
+            assert!(ray.at(hit.distance).coords.dot(&hit.normal) <= farthest + 1e-4, "seed {seed}");
+        }
+    }
+    assert!(outlined > 10);
+}

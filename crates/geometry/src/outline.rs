@@ -1,0 +1,135 @@
+//! Points whose convex hull holds the objects closely, for a camera to frame.
+
+use raytile_math::{Aabb, Point, Vector, nalgebra::Affine3};
+
+use crate::{
+    body::{Group, Kind, Leaf, Node},
+    bounds::{padded, transformed},
+    bvh::{Bounds, Bvh},
+    sets::Set,
+    shapes::Convex,
+};
+
+/// About how many boxes stand for the whole scene.
+const BOXES: usize = 4096;
+
+/// A sphere stands as this many points, on a sphere this much larger so that their hull holds it.
+const SPHERE_POINTS: u32 = 128;
+const SPHERE_SWELL: f64 = 1.04;
+
+/// The outline of the top-level objects, which lie within `bounds`, in the scene's space.
+pub fn outline(
+    objects: &Group,
+    leaves: &[Leaf],
+    to_scene: Affine3<f64>,
+    half_time: f32,
+    bounds: Aabb,
+) -> Vec<Point> {
+    let points = Outliner { leaves, to_scene, half_time }.group(objects, BOXES);
+    // The finite parts of an infinite object are in the bounds, but not in the outline.
+    if objects.unbounded.is_empty() || nearly_holds(Aabb::of_points(points.iter().copied()), bounds)
+    {
+        points
+    } else {
+        Vec::new()
+    }
+}
+
+fn nearly_holds(outer: Aabb, inner: Aabb) -> bool {
+    let outer = padded(outer, (SPHERE_SWELL - 1.0) * outer.size().max());
+    outer.min <= inner.min && inner.max <= outer.max
+}
+
+fn aabb([low, high]: [[f32; 3]; 2]) -> Aabb {
+    Bounds::new(low, high).into()
+}
+
+struct Outliner<'a> {
+    leaves: &'a [Leaf],
+    to_scene: Affine3<f64>,
+    half_time: f32,
+}
+
+impl Outliner<'_> {
+    /// The outline of what a node has within `bounds`, from about `budget` boxes.
+    fn node(&self, node: &Node, bounds: Aabb, budget: usize) -> Vec<Point> {
+        let closer = match node {
+            _ if budget <= 1 => None,
+            Node::Leaf(index) => self.leaf(&self.leaves[*index as usize], budget),
+            Node::Union(group) => group.unbounded.is_empty().then(|| self.group(group, budget)),
+            Node::Intersection(intersection) => {
+                Some(self.node(&intersection.operands[0], bounds, budget))
+            }
+        };
+        // An operand may be much larger than what a boolean leaves of it.
+        let limits = transformed(bounds, &self.to_scene);
+        let fits =
+            |points: &Vec<Point>| nearly_holds(limits, Aabb::of_points(points.iter().copied()));
+        closer.filter(fits).unwrap_or_else(|| self.corners([bounds]))
+    }
+
+    fn group(&self, group: &Group, budget: usize) -> Vec<Point> {
+        match &group.bvh {
+            Some(bvh) if group.bounded.len() > budget => self.cover(bvh, budget),
+            _ => {
+                let share = budget / group.bounded.len().max(1);
+                group
+                    .bounded
+                    .iter()
+                    .flat_map(|member| self.node(&member.node, aabb(member.corners), share))
+                    .collect()
+            }
+        }
+    }
+
+    fn leaf(&self, leaf: &Leaf, budget: usize) -> Option<Vec<Point>> {
+        match &leaf.kind {
+            _ if leaf.velocity.is_some() => None,
+            Kind::Triangles(mesh) => Some(self.cover(&mesh.blocks().bvh, budget)),
+            Kind::Spheres(spheres) => Some(self.cover(&spheres.blocks().bvh, budget)),
+            Kind::Triangle(triangle) => Some(
+                triangle.corners.map(|at| self.to_scene * Point::from(at.map(f64::from))).into(),
+            ),
+            Kind::Convex(Convex::Sphere(sphere)) if budget * 8 >= SPHERE_POINTS as usize => {
+                let (center, radius) =
+                    (Point::from(sphere.center.map(f64::from)), f64::from(sphere.radius));
+                Some(
+                    spiral()
+                        .map(|way| self.to_scene * (center + way * radius * SPHERE_SWELL))
+                        .collect(),
+                )
+            }
+            Kind::Placed(placement, body) if body.bounds.is_finite() => {
+                let inner = Outliner {
+                    leaves: &body.leaves.all,
+                    to_scene: self.to_scene * placement.fixed_transform()?,
+                    ..*self
+                };
+                Some(inner.node(&body.root, body.bounds, budget))
+            }
+            _ => None,
+        }
+    }
+
+    fn cover(&self, bvh: &Bvh, budget: usize) -> Vec<Point> {
+        self.corners(bvh.cover(budget, self.half_time))
+    }
+
+    fn corners(&self, boxes: impl IntoIterator<Item = Aabb>) -> Vec<Point> {
+        boxes
+            .into_iter()
+            .flat_map(|bounds| bounds.corners())
+            .map(|corner| self.to_scene * corner)
+            .collect()
+    }
+}
+
+/// Unit vectors, spread evenly along a Fibonacci spiral.
+fn spiral() -> impl Iterator<Item = Vector> {
+    (0..SPHERE_POINTS).map(f64::from).map(|index| {
+        let z = 1.0 - (2.0 * index + 1.0) / f64::from(SPHERE_POINTS);
+        let (sin, cos) =
+            libm::sincos(index * std::f64::consts::TAU * std::f64::consts::GOLDEN_RATIO);
+        Vector::new(cos * (1.0 - z * z).sqrt(), sin * (1.0 - z * z).sqrt(), z)
+    })
+}
