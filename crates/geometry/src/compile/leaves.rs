@@ -10,7 +10,7 @@ use super::{
     cache::address,
     convex_mesh::ConvexMesh,
     objects::{BodyBuilder, Compiled, Compiler},
-    parts::Divide,
+    parts::{Divide, Trim},
     space::{Space, affine, translation, upright},
     survey::cone_bounds,
 };
@@ -72,7 +72,11 @@ impl Compiler<'_> {
                 unreachable!("not a single shape")
             }
         };
-        self.add(Kind::Convex(convex), MovingBounds::still(bounds), 0.0, space, body)
+        let is_block = matches!(convex, Convex::Cuboid(_)) && space.velocity == Vector::zeros();
+        let part = self.add(Kind::Convex(convex), MovingBounds::still(bounds), 0.0, space, body)?;
+        Ok(part.map(
+            |part| if is_block { part.trimming(Trim::Block(body.last_margin())) } else { part },
+        ))
     }
 
     fn infinite(
@@ -92,9 +96,8 @@ impl Compiler<'_> {
             Kind::Convex(Convex::Polytope(Box::new([stored])))
         };
         let part = self.add(kind, MovingBounds::EVERYTHING, offset, space, body)?;
-        let error = body.leaves.last().map_or(0.0, |leaf| f64::from(leaf.error));
-        let play = (normal.dot(&space.velocity) * self.half_time).abs() + 2.0 * error;
-        Ok(part.map(|part| part.divided_by(Divide { normal, offset, play, is_sheet })))
+        let play = (normal.dot(&space.velocity) * self.half_time).abs() + body.last_margin();
+        Ok(part.map(|part| part.trimming(Trim::Divide(Divide { normal, offset, play, is_sheet }))))
     }
 
     fn triangle(&self, corners: &[Point; 3], space: &Space, body: &mut BodyBuilder) -> Compiled {

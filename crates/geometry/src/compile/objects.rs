@@ -30,6 +30,11 @@ pub struct BodyBuilder {
 }
 
 impl BodyBuilder {
+    /// How far the bounds of the latest leaf reach beyond its shape.
+    pub fn last_margin(&self) -> f64 {
+        self.leaves.last().map_or(0.0, |leaf| 2.0 * f64::from(leaf.error))
+    }
+
     pub fn bytes(&self) -> u64 {
         (self.leaves.len() * (size_of::<Leaf>() + 2 * size_of::<Member>())) as u64
     }
@@ -243,6 +248,9 @@ impl<'a> Compiler<'a> {
         let (id, velocity, finish) = (body.next_id, self.velocity(space), space.finish.clone());
         body.leaves.push(Leaf { kind, id, error: error as f32, velocity, finish });
         body.next_id += 1;
-        Ok(Some(Part::leaf(body.leaves.len() - 1, bounds.travelling(travel).padded(2.0 * error))))
+        Ok(Some(Part::leaf(
+            body.leaves.len() - 1,
+            bounds.travelling(travel).padded(body.last_margin()),
+        )))
     }
 }

@@ -18,12 +18,19 @@ pub struct Part {
 }
 
 enum Draft {
-    Leaf(u32, Option<Box<Divide>>),
+    Leaf(u32, Option<Box<Trim>>),
     Union(Vec<Part>),
     Intersection { operands: Vec<Part>, cutters: Vec<Part> },
 }
 
-/// The plane of an infinite leaf, which trims other operands' bounds better than a box can.
+/// What a leaf can take off other operands' bounds, beyond what its own bounds do.
+pub enum Trim {
+    Divide(Divide),
+    /// A still box along the axes, which fills its bounds but for this margin.
+    Block(f64),
+}
+
+/// The plane of a half-space, or a plane by itself.
 pub struct Divide {
     pub normal: Vector,
     pub offset: f64,
@@ -53,10 +60,12 @@ impl Part {
         Self { draft: Draft::Leaf(index as u32, None), bounds }
     }
 
-    pub fn divided_by(mut self, divide: Divide) -> Self {
-        self.bounds = MovingBounds::still(divide.keep_inside(Aabb::EVERYTHING));
+    pub fn trimming(mut self, trim: Trim) -> Self {
+        if let Trim::Divide(divide) = &trim {
+            self.bounds = MovingBounds::still(divide.keep_inside(Aabb::EVERYTHING));
+        }
         if let Draft::Leaf(_, own) = &mut self.draft {
-            *own = Some(Box::new(divide));
+            *own = Some(Box::new(trim));
         }
         self
     }
@@ -95,12 +104,12 @@ impl Part {
         }
         taken.into_iter().for_each(|part| part.join(&mut cutters));
 
-        for divide in operands.iter().filter_map(Self::divide) {
-            swept = divide.keep_inside(swept);
+        for operand in &operands {
+            if let Some(Trim::Divide(divide)) = operand.trim() {
+                swept = divide.keep_inside(swept);
+            }
         }
-        for divide in cutters.iter().filter_map(Self::divide).filter(|divide| !divide.is_sheet) {
-            swept = divide.keep(swept, -1.0);
-        }
+        swept = cutters.iter().fold(swept, |swept, cutter| cutter.cut_from(swept));
         if swept.is_empty() {
             return None;
         }
@@ -120,9 +129,27 @@ impl Part {
         }
     }
 
-    fn divide(&self) -> Option<&Divide> {
-        let Draft::Leaf(_, divide) = &self.draft else { return None };
-        divide.as_deref()
+    fn trim(&self) -> Option<&Trim> {
+        let Draft::Leaf(_, trim) = &self.draft else { return None };
+        trim.as_deref()
+    }
+
+    /// Bounds on what this part, as a cutter, leaves of a box.
+    fn cut_from(&self, bounds: Aabb) -> Aabb {
+        match self.trim() {
+            Some(Trim::Divide(divide)) if !divide.is_sheet => divide.keep(bounds, -1.0),
+            Some(Trim::Block(margin)) => {
+                // Whatever sticks out of the block lies beyond one of its sides.
+                let core = padded(self.bounds.swept(), -2.0 * margin);
+                let beyond = (0..3).flat_map(|axis| {
+                    let (mut below, mut above) = (bounds, bounds);
+                    (below.max[axis], above.min[axis]) = (core.min[axis], core.max[axis]);
+                    [below, above].map(|side| side.intersection(bounds))
+                });
+                beyond.fold(Aabb::EMPTY, Aabb::union)
+            }
+            _ => bounds,
+        }
     }
 
     pub fn into_node(self, half_time: f32) -> Node {

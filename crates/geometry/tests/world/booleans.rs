@@ -123,12 +123,11 @@ fn an_unbounded_cutter_leaves_bounds_that_cover_the_rest() {
 }
 
 #[test]
-fn a_half_space_tightens_bounds() {
-    let bounds =
-        Tester::new(&[difference([sphere([0.0; 3], 1.0), half_space([0.0; 3], [0.0, 1.0, 0.0])])])
-            .0
-            .bounds();
-    assert!((-1e-4..=0.0).contains(&bounds.min.y), "{bounds:?}");
+fn a_cutter_that_takes_a_whole_side_tightens_bounds() {
+    for cutter in [half_space([0.0; 3], [0.0, 1.0, 0.0]), slab(-2.0, 0.0)] {
+        let bounds = Tester::new(&[difference([sphere([0.0; 3], 1.0), cutter])]).0.bounds();
+        assert!((-1e-4..=0.0).contains(&bounds.min.y), "{bounds:?}");
+    }
 }
 
 #[test]
