@@ -17,8 +17,8 @@ theirs() {
 # The root mean square difference in 8-bit levels, of pixels and of 8 × 8 blocks.
 difference() {
   for scale in 100% 12.5%; do
-    convert ours.png theirs.ppm -scale "$scale" -metric RMSE -compare \
-      -format "$1, at $scale: %[fx:255*%[distortion]] levels\n" info:
+    convert ours.png theirs.ppm -scale "$scale" -metric RMSE -compare -format '%[distortion]\n' info: |
+      awk -v case="$1, at $scale" '{ printf "%s: %.2f levels\n", case, 255 * $1 }'
   done
 }
 
