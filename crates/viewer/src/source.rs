@@ -184,3 +184,25 @@ fn stamp(file: &Path) -> Stamp {
     let metadata = fs::metadata(file).ok()?;
     Some((metadata.len(), metadata.modified().ok()?))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_page_cannot_change_the_keys_of_a_plug_in() {
+        let (shapes, cameras) = (vec!["volume".into()], vec!["measured".into()]);
+        let names = Names { shapes, cameras, ..Names::default() };
+        let scene = |data: &str, lens: &str| {
+            let camera = json!({ "type": "measured", "lens": lens });
+            json!({ "camera": camera, "objects": [{ "type": "volume", "data": data }] })
+        };
+        let original = Scene::from_value(scene("smoke.vdb", "wide.dat"), &names).unwrap();
+        let source =
+            Source::new("a.toml".into(), Document::new(original, "."), names, Box::new(|_| {}));
+
+        assert!(source.admit(scene("smoke.vdb", "wide.dat")).is_ok());
+        assert!(source.admit(scene("private.vdb", "wide.dat")).is_err());
+        assert!(source.admit(scene("smoke.vdb", "private.dat")).is_err());
+    }
+}

@@ -94,8 +94,8 @@ function items(store, form, parent, count) {
     const indices = [...parent, index];
     const object = () => objects.lineage(store.scene, indices)[parent.length];
     const describe = () => {
-      const { name, type } = object();
-      return { name: name ?? type, kind: name === undefined ? "" : type, color: objects.colorAt(store.scene, indices) };
+      const color = objects.colorAt(store.scene, indices);
+      return { name: objects.nameOf(object(), index), kind: object().name === undefined ? "" : object().type, color };
     };
     const isOpen = index === selected[parent.length];
     const item = form.item(describe, isOpen && selected.length === indices.length, ({ shiftKey }) => {
@@ -200,10 +200,7 @@ function combiner(store, form) {
   const [index] = selection.object;
   const others = pageAround(partner ?? index, scene.objects.length).filter((other) => other !== index);
   /** @type {[string, string][]} */
-  const choices = others.map((other) => {
-    const { name, type } = scene.objects[other];
-    return [String(other), name ?? `${type} ${other + 1}`];
-  });
+  const choices = others.map((other) => [String(other), objects.nameOf(scene.objects[other], other)]);
   const set = (/** @type {unknown} */ other) => store.select({ partner: other === undefined ? null : Number(other) });
   const combine = (/** @type {string} */ label, /** @type {string} */ type) => {
     const act = () => {

@@ -73,6 +73,12 @@ export function lineage(scene, indices) {
   return objects;
 }
 
+/**
+ * An object's own name, or else one made of what it is and its place in its list.
+ * @type {(object: SceneObject, index: number) => string}
+ */
+export const nameOf = ({ name, file, shape, type }, index) => name ?? String(file ?? `${shape ?? type} ${index + 1}`);
+
 /** @type {(indices: number[]) => Path} */
 export const pathTo = ([first, ...rest]) => ["objects", first, ...rest.flatMap((index) => ["of", index])];
 
