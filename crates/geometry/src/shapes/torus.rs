@@ -10,6 +10,9 @@ use raytile_model::{CrossingPacket, Shape, ShapeRays};
 /// Enough halvings to pin down every bit of an `f32`.
 const BISECTIONS: usize = 25;
 
+/// A function is flat at a turning point, so its place needs fewer, even in a thin ring.
+const TURNING_BISECTIONS: usize = 18;
+
 /// A ring about the z axis, centred on the origin.
 #[derive(Debug)]
 pub struct Torus {
@@ -37,29 +40,42 @@ impl Torus {
         let shift = -origin.dot(direction);
         let start = direction.mul_add(shift, origin);
 
-        let stops = self.stops(start, direction);
-        let mut crossings = CrossingPacket::default();
-        let (mut along, mut was_inside) = (stops[0], LaneMask::NONE);
+        let (stops, after) = (self.stops(start, direction), rays.after.load(simd));
+        // For each stretch, the lanes that may cross in it beyond `after`, and those that start inside.
+        let (mut untried, mut starts_inside) = ([LaneMask::NONE; 4], [LaneMask::NONE; 5]);
         for stretch in 0..4 {
-            let (mut low, mut high) = (stops[stretch], stops[stretch + 1]);
-            let ends_inside = self.contains(direction.mul_add(high, start));
-            let is_inside = LaneMask::of(ends_inside);
+            let (end, was_inside) = (stops[stretch + 1], starts_inside[stretch]);
+            let is_inside = LaneMask::of(self.contains(direction.mul_add(end, start)));
             let crosses = (is_inside & !was_inside) | (was_inside & !is_inside);
-            let ends_beyond = ((high + shift) * scale).simd_gt(rays.after.load(simd));
-            let wanted = rays.live & !crossings.found & crosses & LaneMask::of(ends_beyond);
-            if wanted.any() {
-                for _ in 0..BISECTIONS {
-                    let middle = (low + high) * 0.5;
-                    let is_before = self.contains(direction.mul_add(middle, start)) ^ ends_inside;
-                    (low, high) = (is_before.select(middle, low), is_before.select(high, middle));
-                }
-                let beyond = ((high + shift) * scale).simd_gt(rays.after.load(simd));
-                let found = wanted & LaneMask::of(beyond);
-                along = found.load(simd).select(high, along);
-                crossings.found |= found;
-                crossings.leaving |= found & was_inside;
+            untried[stretch] =
+                rays.live & crosses & LaneMask::of(((end + shift) * scale).simd_gt(after));
+            starts_inside[stretch + 1] = is_inside;
+        }
+
+        let (mut crossings, mut along) = (CrossingPacket::default(), stops[0]);
+        loop {
+            // Each lane takes its own first stretch, so that one bisection serves them all.
+            let (mut low, mut high) = (stops[0], stops[0]);
+            let (mut trying, mut leaving) = (LaneMask::NONE, LaneMask::NONE);
+            for (stretch, untried) in untried.iter_mut().enumerate() {
+                let lanes = *untried & !trying & !crossings.found;
+                low = lanes.load(simd).select(stops[stretch], low);
+                high = lanes.load(simd).select(stops[stretch + 1], high);
+                (trying, leaving) = (trying | lanes, leaving | (lanes & starts_inside[stretch]));
+                *untried &= !lanes;
             }
-            was_inside = is_inside;
+            if trying.is_empty() {
+                break;
+            }
+            for _ in 0..BISECTIONS {
+                let middle = (low + high) * 0.5;
+                let is_past = self.contains(direction.mul_add(middle, start)) ^ leaving.load(simd);
+                (low, high) = (is_past.select(low, middle), is_past.select(middle, high));
+            }
+            let found = trying & LaneMask::of(((high + shift) * scale).simd_gt(after));
+            along = found.load(simd).select(high, along);
+            crossings.found |= found;
+            crossings.leaving |= found & leaving;
         }
 
         let point = direction.mul_add(along, start);
@@ -90,7 +106,7 @@ impl Torus {
 
         // The cubic rises, falls and rises. Where a stretch has no root, any point of it will do.
         let (mut low, mut high) = ([-outside, -bend, bend], [-bend, bend, outside]);
-        for _ in 0..BISECTIONS {
+        for _ in 0..TURNING_BISECTIONS {
             for (stretch, rising) in [1.0, -1.0, 1.0].into_iter().enumerate() {
                 let x = (low[stretch] + high[stretch]) * 0.5;
                 let is_before = (x.mul_add(x, p).mul_add(x, q) * rising).simd_lt(0.0);
