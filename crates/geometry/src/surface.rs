@@ -123,7 +123,7 @@ pub fn fill<S: Simd>(
     hits.shading_normal = shading_normal.into();
     hits.clearance = clearance.into();
     hits.lit_position = lit_position.into();
-    hits.leaving = cursor.leaving & found & !hits.sheet;
+    hits.leaving = cursor.leaving & found;
 }
 
 /// The lanes to write to, or `None` if any may be overwritten.

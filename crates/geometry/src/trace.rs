@@ -55,7 +55,12 @@ impl<S: Simd> Seek<'_, S> {
                 inner.first_surface(simd, &body.root, wanted, &[*near, *limit], surface, live)
             }
             Kind::Triangles(mesh) => {
-                sets::hit(simd, &**mesh, self, leaf, wanted, [near, limit], live).place(surface)
+                let crossings = sets::hit(simd, &**mesh, self, leaf, wanted, [near, limit], live);
+                let found = crossings.place(surface);
+                if !mesh.is_closed() {
+                    surface.leaving = LaneMask::NONE;
+                }
+                found
             }
             Kind::Spheres(spheres) => {
                 sets::hit(simd, &**spheres, self, leaf, wanted, [near, limit], live).place(surface)
@@ -84,7 +89,7 @@ impl<S: Simd> Seek<'_, S> {
                 let next = custom.next_crossing(self.rays, from, leaf.error, live);
                 *surface =
                     Cursor::on(next.distance, next.error, self.first_id + leaf.id, from.to_bits());
-                surface.leaving = next.leaving;
+                surface.leaving = if custom.is_solid { next.leaving } else { LaneMask::NONE };
                 next.found & !surface.is_beyond(*limit)
             }
             _ => self.flat_crossing(

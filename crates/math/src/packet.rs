@@ -82,6 +82,8 @@ pub struct HitPacket {
     pub found: LaneMask,
     /// The lanes whose ray leaves a solid here.
     pub leaving: LaneMask,
+    /// The lanes whose ray also leaves some other solid here, which this surface touches.
+    pub touching: LaneMask,
     /// The lanes that hit a sheet, which has no inside.
     pub sheet: LaneMask,
 }

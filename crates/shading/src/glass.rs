@@ -71,6 +71,16 @@ impl Media {
             known |= here.simd_eq(interior);
             beyond.0[slot] = entering.select(inner, (leaving & known).select(outer, here)).into();
         }
+        if hit.touching.any() {
+            // The latest glass before this one ends here too.
+            for slot in 0..NESTING {
+                let outer = if slot + 1 == NESTING { air } else { beyond.0[slot + 1].load(simd) };
+                let moves_up =
+                    if slot == 0 { hit.touching & !(solid & !hit.leaving) } else { hit.touching };
+                beyond.0[slot] =
+                    moves_up.load(simd).select(outer, beyond.0[slot].load(simd)).into();
+            }
+        }
         // A ray that leaves a glass that it never entered started inside it.
         let from = (leaving & !known).select(interior, self.0[0].load(simd));
         let sheet = hit.sheet.load(simd);

@@ -80,7 +80,7 @@ impl Tracer for Packer<'_> {
         }
         self.tracer.closest(&packed.rays, packed.hits.resize(packed.rays.len()));
         for hit in &mut *hits {
-            (hit.found, hit.leaving, hit.sheet) = Default::default();
+            (hit.found, hit.leaving, hit.touching, hit.sheet) = Default::default();
         }
         for (&index, hit) in packed.dense.iter().zip(&*packed.hits) {
             if hit.found.any() {
@@ -141,6 +141,7 @@ fn move_hit((from, slot): (&HitPacket, usize), (to, lane): (&mut HitPacket, usiz
         object,
         found,
         leaving,
+        touching,
         sheet,
     } = to;
     let move_vector = |to: &mut Lanes3, from: &Lanes3| to.set_lane(lane, from.lane(slot));
@@ -156,6 +157,7 @@ fn move_hit((from, slot): (&HitPacket, usize), (to, lane): (&mut HitPacket, usiz
     object[lane] = from.object[slot];
     *found |= LaneMask::only(lane);
     *leaving |= moved_bit(from.leaving, slot, lane);
+    *touching |= moved_bit(from.touching, slot, lane);
     *sheet |= moved_bit(from.sheet, slot, lane);
 }
 

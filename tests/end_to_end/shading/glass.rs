@@ -251,7 +251,25 @@ fn a_floor_shows_through_glass_that_stands_on_it() {
 }
 
 #[test]
-#[ignore = "the glass's exit wins the tie with the floor, which the next ray then starts beyond"]
 fn a_floor_shows_through_glass_that_is_listed_before_it() {
     assert_floor_shows_through([STANDING_GLASS, GLOWING_FLOOR]);
+}
+
+#[test]
+fn glasses_that_touch_have_one_boundary_between_them() {
+    let upper = r#"{ type = "box", min = [-9, 0, -9], max = [9, 1, 9], material = "glass" }"#;
+    let lower = r#"{ type = "box", min = [-9, -0.5, -9], max = [9, 0, 9], material = "water" }"#;
+    let passing = |a: f64, b: f64| 1.0 - ((a - b) / (a + b)).powi(2);
+    for objects in [[upper, lower], [lower, upper]] {
+        // Three bounces leave no time for a reflection to come back.
+        let scene = format!(
+            "{DARK}\n{GLASS}
+            lighting.depth = 3
+            materials.water = {{ glass = true, ior = 1.1 }}
+            objects = [{GLOWING_FLOOR}, {}]",
+            objects.join(", ")
+        );
+        let expected = passing(1.0, 1.5) * passing(1.5, 1.1) * passing(1.1, 1.0);
+        assert_close(along([0.0, 3.0, 0.0], DOWN, &scene)[0], expected, 2e-3);
+    }
 }

@@ -82,12 +82,28 @@ pub struct Nearest<S: Simd> {
     /// No answer beyond this can win any more.
     pub limit: f32x16<S>,
     pub found: LaneMask,
+    /// The lanes in which the winner coincides with the exit from another object.
+    pub touching: LaneMask,
 }
 
 impl<S: Simd> Nearest<S> {
     #[inline(always)]
     pub fn new(start: &Cursor<S>, limit: f32x16<S>) -> Self {
-        Self { cursor: *start, limit, found: LaneMask::NONE }
+        Self { cursor: *start, limit, found: LaneMask::NONE, touching: LaneMask::NONE }
+    }
+
+    /// As [`Self::offer`], between separate objects. There an exit loses a tie, or else what
+    /// a glass stands on would never be seen through it.
+    #[inline(always)]
+    pub fn offer_object(&mut self, surface: &Cursor<S>, mut lanes: LaneMask) {
+        if (lanes & self.found).any() {
+            let tied = lanes & self.found & !self.cursor.is_beyond(surface.reach);
+            let (ours, theirs) = (tied & self.cursor.leaving, tied & surface.leaving);
+            self.touching = (self.touching & (tied | !lanes)) | ours | theirs;
+            self.found &= !ours | theirs;
+            lanes &= !theirs | ours;
+        }
+        self.offer(surface, lanes);
     }
 
     /// Weighs an answer that lies within `limit` in the given lanes.
