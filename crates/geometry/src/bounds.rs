@@ -123,3 +123,15 @@ pub fn spun(bounds: Aabb, turns: f64) -> Aabb {
     (all.min.z, all.max.z) = (bounds.min.z, bounds.max.z);
     all
 }
+
+/// The magnitude within which a finite box counts as ordinary: many times that of a typical
+/// object, or of the box's own nearest point.
+pub fn ordinary_reach(bounds: Aabb) -> f64 {
+    let gap = bounds.min.coords.sup(&-bounds.max.coords).max().max(0.0);
+    64.0 * (1.0 + gap)
+}
+
+/// Whether a finite box comes near the origin and also reaches very far from it, as a floor does.
+pub fn is_vast(bounds: Aabb) -> bool {
+    magnitude(bounds) > ordinary_reach(bounds)
+}

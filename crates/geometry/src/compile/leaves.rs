@@ -16,8 +16,8 @@ use super::{
 };
 use crate::{
     body::Kind,
-    bounds::{MovingBounds, transformed},
-    shapes::{Cone, Convex, Cuboid, Custom, Plane, Sphere, Torus, Triangle, triangle::unit_normal},
+    bounds::{MovingBounds, is_vast, transformed},
+    shapes::{Cone, Convex, Cuboid, Custom, Globe, Plane, Sphere, Torus, Triangle},
 };
 
 fn rounded(vector: Vector) -> [f32; 3] {
@@ -32,9 +32,7 @@ impl Compiler<'_> {
     pub fn leaf(&mut self, form: &Form, space: &Space, body: &mut BodyBuilder) -> Compiled {
         let (convex, bounds) = match (form, space.even_scale()) {
             (Form::Sphere { center, radius }, Some(scale)) => {
-                let (center, radius) = (space.to_body * center, radius * scale);
-                let sphere = Sphere { center: rounded(center.coords), radius: radius as f32 };
-                (Convex::Sphere(sphere), Aabb::around(center, Vector::repeat(radius)))
+                sphere(space.to_body * center, radius * scale)
             }
             (Form::Cone { from, to, radii }, Some(scale)) => {
                 cone(space.to_body * from, space.to_body * to, radii.map(|radius| radius * scale))
@@ -73,7 +71,12 @@ impl Compiler<'_> {
             }
         };
         let is_block = matches!(convex, Convex::Cuboid(_)) && space.velocity == Vector::zeros();
-        let part = self.add(Kind::Convex(convex), MovingBounds::still(bounds), 0.0, space, body)?;
+        let offset = match &convex {
+            Convex::Cone(cone) => Vector::from(cone.center.map(f64::from)).amax(),
+            _ => 0.0,
+        };
+        let part =
+            self.add(Kind::Convex(convex), MovingBounds::still(bounds), offset, space, body)?;
         Ok(part.map(
             |part| if is_block { part.trimming(Trim::Block(body.last_margin())) } else { part },
         ))
@@ -103,7 +106,8 @@ impl Compiler<'_> {
     fn triangle(&self, corners: &[Point; 3], space: &Space, body: &mut BodyBuilder) -> Compiled {
         let exact = corners.map(|corner| space.to_body * corner);
         let corners = exact.map(|corner| rounded(corner.coords));
-        let normal = Vector::from(unit_normal(corners).map(f64::from));
+        let normal = (exact[1] - exact[0]).cross(&(exact[2] - exact[0]));
+        let normal = normal.try_normalize(0.0).unwrap_or_else(Vector::x);
         let triangle = Triangle { corners, plane: plane((normal, normal.dot(&exact[0].coords))) };
         self.add(
             Kind::Triangle(triangle),
@@ -173,16 +177,30 @@ impl Compiler<'_> {
     }
 }
 
+fn sphere(center: Point, radius: f64) -> (Convex, Aabb) {
+    let bounds = Aabb::around(center, Vector::repeat(radius));
+    let convex = if is_vast(bounds) {
+        Convex::Globe(Globe::new(center, radius))
+    } else {
+        Convex::Sphere(Sphere { center: rounded(center.coords), radius: radius as f32 })
+    };
+    (convex, bounds)
+}
+
 fn cone(from: Point, to: Point, radii: [f64; 2]) -> (Convex, Aabb) {
-    let height = (to - from).norm();
+    let (height, bounds) = ((to - from).norm(), cone_bounds(from, to, radii));
+    let axis = (to - from) / height;
+    // A vast cone is measured from where it passes the origin, so that it is precise there.
+    let share =
+        if is_vast(bounds) { (-from.coords.dot(&axis) / height).clamp(0.0, 1.0) } else { 0.5 };
     let cone = Cone {
-        center: rounded((from.coords + to.coords) / 2.0),
-        axis: rounded((to - from) / height),
-        half_height: (height / 2.0) as f32,
-        radius: ((radii[0] + radii[1]) / 2.0) as f32,
+        center: rounded(from.coords.lerp(&to.coords, share)),
+        axis: rounded(axis),
+        ends: [-share, 1.0 - share].map(|end| (end * height) as f32),
+        radius: (radii[0] * (1.0 - share) + radii[1] * share) as f32,
         flare: ((radii[1] - radii[0]) / height) as f32,
     };
-    (Convex::Cone(cone), cone_bounds(from, to, radii))
+    (Convex::Cone(cone), bounds)
 }
 
 fn cuboid(own: Aabb, space: &Space) -> (Convex, Aabb) {

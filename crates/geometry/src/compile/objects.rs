@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     body::{Body, Kind, Leaf, Leaves, Member},
-    bounds::{MovingBounds, magnitude, spun},
+    bounds::{MovingBounds, is_vast, magnitude, ordinary_reach, spun},
     paint::Coat,
     placement::Placement,
     rays::{HORIZON, ROUNDING, TINY},
@@ -244,6 +244,14 @@ impl<'a> Compiler<'a> {
         if reach.is_nan() || reach > f64::from(HORIZON) {
             return Err(BuildError::OutOfRange);
         }
+        // These are stored so that their error at a point is in proportion to that point's
+        // magnitude, which the ray's own error covers. So a vast one is still sharp near the origin.
+        let reach = match kind {
+            Kind::Convex(_) | Kind::Triangle(_) if is_vast(bounds.swept()) => {
+                ordinary_reach(bounds.swept()).max(offset.abs()) + travel.amax()
+            }
+            _ => reach,
+        };
         let error = f64::from(ROUNDING) * reach + space.tolerance + f64::from(TINY);
         let (id, velocity, finish) = (body.next_id, self.velocity(space), space.finish.clone());
         body.leaves.push(Leaf { kind, id, error: error as f32, velocity, finish });

@@ -16,6 +16,8 @@ use crate::bounds::{spun, transformed};
 pub struct Size {
     /// Around the finite shapes that matter, throughout the shutter. May be empty.
     pub bounds: Aabb,
+    /// Around the smallest of those shapes, at mid-shutter. Cutters do not count.
+    finest: Aabb,
     /// A point on an infinite shape, to go by where `bounds` is empty.
     anchor: Point,
     /// How many booleans and instances deep the object goes.
@@ -29,7 +31,7 @@ impl Size {
     fn leaf(bounds: Aabb) -> Self {
         let summary = Summary { primitives: 1, ..Summary::default() };
         let bounds = if bounds.is_finite() { bounds } else { Aabb::EMPTY };
-        Self { bounds, anchor: Point::origin(), height: 0, summary, interior: None }
+        Self { bounds, finest: bounds, anchor: Point::origin(), height: 0, summary, interior: None }
     }
 
     /// The frame in which the object lies within about a unit of the origin.
@@ -42,9 +44,9 @@ impl Size {
     }
 
     pub fn transformed(self, transform: &Affine3<f64>) -> Self {
-        let bounds =
-            if self.bounds.is_empty() { self.bounds } else { transformed(self.bounds, transform) };
-        Self { bounds, anchor: transform * self.anchor, ..self }
+        let [bounds, finest] = [self.bounds, self.finest]
+            .map(|bounds| if bounds.is_empty() { bounds } else { transformed(bounds, transform) });
+        Self { bounds, finest, anchor: transform * self.anchor, ..self }
     }
 }
 
@@ -63,7 +65,35 @@ pub fn frame_around_most(sizes: &[Size]) -> Frame {
         key(&finite[if is_lower_smaller { lower } else { upper }])
     };
     let origin = [0, 1, 2].map(|axis| median(&|bounds| bounds.center()[axis]));
-    Frame::around(origin.into(), median(&|bounds| bounds.size().max()))
+    let typical = Frame::around(origin.into(), median(&|bounds| bounds.size().max()));
+    finite.extend(sizes.iter().map(|size| size.finest).filter(Aabb::is_finite));
+    frame_around_finest(typical, &finite).unwrap_or(typical)
+}
+
+/// Where most objects are huge or far, as a sun and a moon are, the typical frame is too coarse for
+/// the small ones that the picture is of. Gives a frame on those, if it serves every object.
+fn frame_around_finest(typical: Frame, objects: &[Aabb]) -> Option<Frame> {
+    /// An object this many of its own sizes from the origin is resolved to about 1/500 of itself.
+    const COARSE: f64 = 4096.0;
+    /// Keeps the whole scene well within the range of render space.
+    const LEAST_SHARE: f64 = 1e-9;
+
+    let coarsest = |frame: Frame| {
+        let coarseness = |bounds: &Aabb| {
+            (frame.point(bounds.center()).amax() + 1.0) / (bounds.size().max() * frame.scale)
+        };
+        objects.iter().map(|bounds| (coarseness(bounds), bounds)).max_by(|a, b| a.0.total_cmp(&b.0))
+    };
+    let (before, finest) = coarsest(typical).filter(|(coarseness, _)| *coarseness > COARSE)?;
+    let extent = objects.iter().copied().fold(Aabb::EMPTY, Aabb::union).size().max();
+    let frame = Frame::around(finest.center(), finest.size().max().max(extent * LEAST_SHARE));
+    let (after, _) = coarsest(frame)?;
+    (after < (before / 16.0).min(16.0 * COARSE)).then_some(frame)
+}
+
+/// The smaller of two boxes, unless it is empty.
+fn smaller(a: Aabb, b: Aabb) -> Aabb {
+    if a.is_empty() || (!b.is_empty() && b.size().max() < a.size().max()) { b } else { a }
 }
 
 pub struct Survey<'a> {
@@ -90,7 +120,13 @@ impl<'a> Survey<'a> {
         let [first, last] =
             self.shutter.map(|time| size.transformed(&translation(object.velocity * time)));
         let interior = size.interior.or(object.look.material);
-        Ok(Size { bounds: first.bounds.union(last.bounds), interior, ..first })
+        let middle = size.transformed(&translation(object.velocity * (opening + closing) / 2.0));
+        Ok(Size {
+            bounds: first.bounds.union(last.bounds),
+            finest: middle.finest,
+            interior,
+            ..first
+        })
     }
 
     /// A form in its own space.
@@ -130,16 +166,10 @@ impl<'a> Survey<'a> {
                 let size = self.instance(shared, depth + 1)?;
                 Size { height: size.height + 1, ..size }
             }
-            Form::Union(operands) => self.boolean(operands, depth, Aabb::union)?,
-            Form::Intersection(operands) => self.boolean(operands, depth, |a, b| {
-                if a.is_empty() || (!b.is_empty() && b.size().max() < a.size().max()) {
-                    b
-                } else {
-                    a
-                }
-            })?,
+            Form::Union(operands) => self.boolean(operands, depth, [Aabb::union, smaller])?,
+            Form::Intersection(operands) => self.boolean(operands, depth, [smaller; 2])?,
             Form::Difference(operands) => {
-                self.boolean(operands, depth, |a, b| if a.is_empty() { b } else { a })?
+                self.boolean(operands, depth, [|a, b| if a.is_empty() { b } else { a }; 2])?
             }
         };
         if depth + size.height > MAX_DEPTH { Err(BuildError::TooDeep) } else { Ok(size) }
@@ -158,7 +188,7 @@ impl<'a> Survey<'a> {
         &mut self,
         operands: &[Object],
         depth: usize,
-        combine: fn(Aabb, Aabb) -> Aabb,
+        [combine, choose_finest]: [fn(Aabb, Aabb) -> Aabb; 2],
     ) -> Result<Size, BuildError> {
         let mut all: Option<Size> = None;
         for operand in operands {
@@ -167,6 +197,7 @@ impl<'a> Survey<'a> {
                 None => size,
                 Some(all) => Size {
                     bounds: combine(all.bounds, size.bounds),
+                    finest: choose_finest(all.finest, size.finest),
                     height: all.height.max(size.height),
                     summary: all.summary.plus(size.summary)?,
                     ..all

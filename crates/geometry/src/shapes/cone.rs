@@ -7,11 +7,12 @@ use crate::rays::{Rays, TINY, nonzero};
 
 #[derive(Debug)]
 pub struct Cone {
-    /// The point midway between the ends.
+    /// A point of the axis, between the ends.
     pub center: [f32; 3],
     /// Of length one.
     pub axis: [f32; 3],
-    pub half_height: f32,
+    /// How far along the axis each end is from `center`.
+    pub ends: [f32; 2],
     /// The radius at `center`.
     pub radius: f32,
     /// How much the radius grows with each unit along the axis; 0 for a cylinder.
@@ -24,7 +25,7 @@ impl Cone {
         let (axis, origin) = (rays.splat3(self.axis), origin - rays.splat3(self.center));
         let (height, climb) = (origin.dot(axis), nonzero(rays.direction.dot(axis)));
         let inverse_climb = climb.recip();
-        let ends = [-self.half_height - height, self.half_height - height];
+        let ends = [self.ends[0] - height, self.ends[1] - height];
         let between_ends =
             Span::slab([ends[0] * inverse_climb, ends[1] * inverse_climb], climb, axis);
 

@@ -2,7 +2,7 @@
 
 use raytile_math::{Vec3, Wide3, simd::*};
 
-use super::{Cone, Cuboid, Plane, Sphere};
+use super::{Cone, Cuboid, Globe, Plane, Sphere};
 use crate::rays::Rays;
 
 /// Where a span that never starts or ends does so. Finite, so that its error is.
@@ -77,6 +77,7 @@ impl<S: Simd> Span<S> {
 #[derive(Debug)]
 pub enum Convex {
     Sphere(Sphere),
+    Globe(Globe),
     Cuboid(Cuboid),
     Cone(Cone),
     /// What lies behind every plane; with one plane, a half-space.
@@ -88,6 +89,7 @@ impl Convex {
     pub fn span<S: Simd>(&self, rays: &Rays<S>, origin: Wide3<S>) -> Span<S> {
         match self {
             Self::Sphere(sphere) => sphere.span(rays, origin),
+            Self::Globe(globe) => globe.span(rays, origin),
             Self::Cuboid(cuboid) => cuboid.span(rays, origin),
             Self::Cone(cone) => cone.span(rays, origin),
             Self::Polytope(planes) => {

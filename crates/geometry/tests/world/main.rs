@@ -8,3 +8,4 @@ mod random;
 mod reference;
 mod sets;
 mod tester;
+mod vast;
