@@ -6,7 +6,7 @@ use crate::models::color::from_srgb_bytes;
 
 /// Symbol, covalent radius in ångströms (Cordero et al., 2008) and sRGB colour (as in Jmol).
 #[rustfmt::skip]
-const ELEMENTS: [(&str, f32, u32); 98] = [
+const ELEMENTS: [(&str, f32, u32); 111] = [
     ("H", 0.31, 0xffffff), ("He", 0.28, 0xd9ffff), ("Li", 1.28, 0xcc80ff), ("Be", 0.96, 0xc2ff00),
     ("B", 0.84, 0xffb5b5), ("C", 0.76, 0x909090), ("N", 0.71, 0x3050f8), ("O", 0.66, 0xff0d0d),
     ("F", 0.57, 0x90e050), ("Ne", 0.58, 0xb3e3f5), ("Na", 1.66, 0xab5cf2), ("Mg", 1.41, 0x8aff00),
@@ -31,7 +31,12 @@ const ELEMENTS: [(&str, f32, u32); 98] = [
     ("At", 1.50, 0x754f45), ("Rn", 1.50, 0x428296), ("Fr", 2.60, 0x420066), ("Ra", 2.21, 0x007d00),
     ("Ac", 2.15, 0x70abfa), ("Th", 2.06, 0x00baff), ("Pa", 2.00, 0x00a1ff), ("U", 1.96, 0x008fff),
     ("Np", 1.90, 0x0080ff), ("Pu", 1.87, 0x006bff), ("Am", 1.80, 0x545cf2), ("Cm", 1.69, 0x785ce3),
-    // Deuterium, and a dummy atom.
+    // Cordero's table ends at curium, whose radius these take.
+    ("Bk", 1.69, 0x8a4fe3), ("Cf", 1.69, 0xa136d4), ("Es", 1.69, 0xb31fd4), ("Fm", 1.69, 0xb31fba),
+    ("Md", 1.69, 0xb30da6), ("No", 1.69, 0xbd0d87), ("Lr", 1.69, 0xc70066), ("Rf", 1.69, 0xcc0059),
+    ("Db", 1.69, 0xd1004f), ("Sg", 1.69, 0xd90045), ("Bh", 1.69, 0xe00038), ("Hs", 1.69, 0xe6002e),
+    ("Mt", 1.69, 0xeb0026),
+    // Deuterium, and a dummy atom, whose radius is our own.
     ("D", 0.31, 0xffffc0), ("X", 0.50, 0xff1493),
 ];
 
@@ -42,10 +47,12 @@ pub(super) fn find(name: &[u8]) -> Option<(f32, Rgb)> {
         ELEMENTS.iter().find(|entry| symbol.eq_ignore_ascii_case(entry.0.as_bytes()))
     };
     let letters = name.split(|byte| !byte.is_ascii_alphabetic()).next()?;
-    let &(_, radius, color) = lookup(letters).or_else(|| match letters {
-        [b'H' | b'C' | b'N' | b'O' | b'S' | b'P', _] => lookup(&letters[..1]),
-        _ => None,
-    })?;
+    let &(_, radius, color) = match letters {
+        // In a force field these are types of light atoms, not the heavy elements that they spell.
+        b"HS" | b"SG" | b"NO" | b"CF" | b"hs" | b"no" | b"cf" => lookup(&letters[..1]),
+        [b'H' | b'C' | b'N' | b'O' | b'S' | b'P', _] => lookup(letters).or(lookup(&letters[..1])),
+        _ => lookup(letters),
+    }?;
     let [_, red, green, blue] = color.to_be_bytes();
     Some((radius, from_srgb_bytes([red, green, blue])))
 }

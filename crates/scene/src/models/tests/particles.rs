@@ -63,6 +63,8 @@ fn elements_have_their_sizes_and_colours() {
     assert!((0.97..1.2).contains(&(water.radii[0] + water.radii[1])));
     let untidy = "\u{feff} 3 \r\n# caf\u{e9}\r\nOW\t0 0 0 -0.8\r\nHW1 9.7D-1 0 0 0.4\r\n\r\nh2 0 97*^-2 0 0.4\r\n\r\n";
     assert_eq!(particles("a.xyz", untidy), water);
+    let heavy = particles("a.xyz", "3\n\nCf 0 0 0\nBk 3 0 0\nSG 6 0 0\n");
+    assert_eq!(srgb(&heavy), [[161, 54, 212], [138, 79, 227], [255, 255, 48]]);
 }
 
 #[test]
