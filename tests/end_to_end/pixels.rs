@@ -118,6 +118,7 @@ fn impossible_values_are_refused_by_key_and_line() {
         (format!("{sphere}radius = nan"), "radius", 4),
         ("[image]\nsize = [0, 10]".into(), "size", 2),
         (format!("{sphere}radius = 1\nscale = [1, 0, 1]"), "scale", 5),
+        (format!("{sphere}radius = 1\nvelocity = [1, 0, 0]\n{sphere}radius = 1e20"), "objects", 1),
     ] {
         let sandbox = Sandbox::with_scene(&scene);
         for command in ["check scene.toml", "render scene.toml"] {

@@ -7,7 +7,9 @@ use std::{
 };
 
 use raytile_geometry::{BuildCache, World};
-use raytile_scene::{Document, FileCache, LoadProgress, Loader, Lowered, ModelView, Shutter};
+use raytile_scene::{
+    Document, FileCache, LoadProgress, Loader, Lowered, ModelView, Problem, Shutter,
+};
 
 use crate::{
     CompiledScene, Error, Renderer, Seconds,
@@ -138,7 +140,8 @@ impl Compiler {
             || World::build(&objects, shutter, &mut self.trees),
             || self.file_keys.geometry_key(&document.scene, &files, read_from),
         );
-        let world = world?;
+        let world =
+            world.map_err(|error| document.explain(&Problem::new(error).within("objects")))?;
         if frame == 0 {
             self.built.first_subject = Some((world.bounds(), world.outline()));
         }

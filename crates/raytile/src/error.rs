@@ -10,9 +10,6 @@ pub enum Error {
     /// The scene, or a file that it names, is wrong or cannot be read.
     #[error(transparent)]
     Scene(#[from] raytile_scene::Error),
-    /// The objects are more than the tracer can hold.
-    #[error(transparent)]
-    Geometry(#[from] raytile_geometry::BuildError),
     /// A crop is empty, or reaches outside the image.
     #[error(
         "the crop {},{},{},{} is not within the {} x {} image",

@@ -18,6 +18,12 @@ pub(super) fn parse(text: &str) -> Result<Value, Unparsable> {
     let root = DeTable::parse(text).map_err(|error| {
         let problem = match error.message() {
             message if message.contains("recurs") => too_deep_to_parse(),
+            message if message.contains("escaped value") || message.contains("unicode value") => {
+                Problem::new("a backslash starts an escape between double quotes")
+                    .with_help("write a path with `/`, or between single quotes")
+            }
+            message if message.contains("mantissa") => Problem::new("not a number")
+                .with_help("a decimal point needs a digit on each side, as in `0.5`"),
             message => Problem::new(message),
         };
         Unparsable(problem, error.span())

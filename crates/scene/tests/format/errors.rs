@@ -19,6 +19,17 @@ fn an_error_shows_its_line() {
 }
 
 #[test]
+fn slips_in_toml_syntax_name_their_cause() {
+    for (text, cause) in [
+        (r#"file = "C:\models\part.stl""#, "single quotes"),
+        (r#"file = "C:\Users\part.stl""#, "single quotes"),
+        ("radius = .5", "`0.5`"),
+    ] {
+        assert_refused(parse(text, Syntax::Toml), 1, &[cause]);
+    }
+}
+
+#[test]
 fn misspellings_get_the_nearest_name() {
     for (text, near) in [
         ("[camra]", "camera"),
