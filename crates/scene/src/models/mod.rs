@@ -26,8 +26,8 @@ use std::path::PathBuf;
 
 pub use error::{Location, ReadError};
 pub use format::{Contents, Format, Identity, UpAxis, identify};
-pub(crate) use mesh::smooth_normals;
 pub use mesh::{DEFAULT_CREASE_ANGLE, MeshOptions, read_mesh};
+pub(crate) use mesh::{MAX_CORNERS, smooth_normals, triangulate_if_concave};
 pub use particles::{ParticleFile, ParticleOptions};
 
 /// The most triangles, or particles in a frame, that a file may hold.

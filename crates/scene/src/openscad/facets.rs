@@ -9,6 +9,8 @@ use crate::Problem;
 
 /// The most triangles and outline corners that one file may make. Equal shapes count once.
 pub(super) const MAX_FACETS: usize = 20_000_000;
+/// The most crossings of 2D edges, beyond a few for each edge, that one file may have.
+const MAX_CROSSINGS: usize = 1_000_000;
 /// From this many facets to a turn, a shape is meant to be round rather than a polygon.
 const ROUND: f64 = 16.0;
 /// Facets to a turn for a true curve that has no closed form, which leaves it within 0.03%.
@@ -69,21 +71,35 @@ impl Fineness {
     }
 }
 
-/// What is left of [`MAX_FACETS`].
-pub(super) struct Budget(f64);
+/// What is left of [`MAX_FACETS`] and [`MAX_CROSSINGS`].
+pub(super) struct Budget {
+    facets: f64,
+    crossings: f64,
+}
 
 impl Budget {
     pub fn new() -> Self {
-        Self(MAX_FACETS as f64)
+        Self { facets: MAX_FACETS as f64, crossings: MAX_CROSSINGS as f64 }
     }
 
     /// Pays for facets before they are made.
     pub fn spend(&mut self, facets: f64, node: &Node<'_>) -> Result<(), Fault> {
-        self.0 -= facets;
-        if self.0 >= 0.0 {
+        self.facets -= facets;
+        if self.facets >= 0.0 {
             return Ok(());
         }
         let message = format!("`{}` takes the model past {MAX_FACETS} facets", node.name);
         Err(node.fault(Problem::new(message).with_help("lower `$fn`, or raise `$fa` and `$fs`")))
+    }
+
+    /// Pays for crossings before they are worked out.
+    pub fn untangle(&mut self, crossings: f64, node: &Node<'_>) -> Result<(), Fault> {
+        self.crossings -= crossings;
+        if self.crossings >= 0.0 {
+            return Ok(());
+        }
+        let message = format!("2D edges cross or crowd each other more than {MAX_CROSSINGS} times");
+        let help = "check the order of a polygon's points, or extrude the shapes one by one";
+        Err(node.fault(Problem::new(message).with_help(help)))
     }
 }

@@ -3,7 +3,8 @@
 use super::{
     Fault,
     arguments::Arguments,
-    facets::{FINE, Fineness},
+    crossings,
+    facets::{Budget, FINE, Fineness},
     parse::Node,
     placement::{rounding, rounding_of},
     region::{Corner, Region},
@@ -13,14 +14,36 @@ use super::{
 impl<'a> Builder<'a> {
     /// The union of 2D nodes.
     pub fn region(&mut self, nodes: &[usize], context: &Context) -> Result<Region, Fault> {
-        self.members(nodes, context, Self::flat).map(Region::union)
+        let members = self.members(nodes, context, Self::flat)?;
+        match nodes.first() {
+            Some(first) => self.unite(members, &self.nodes[*first]),
+            None => Ok(Region::default()),
+        }
+    }
+
+    fn unite(&mut self, mut regions: Vec<Region>, node: &Node<'_>) -> Result<Region, Fault> {
+        // Most crossings in a heap of shapes lie inside it, and vanish as its halves are united.
+        if regions.len() > 2 && crossings::excess(regions.iter().flat_map(Region::outlines)) > 0.0 {
+            let rest = regions.split_off(regions.len() / 2);
+            regions = vec![self.unite(regions, node)?, self.unite(rest, node)?];
+        }
+        if let [first, second] = &regions[..] {
+            self.afford([first, second], node)?;
+        }
+        Ok(Region::union(regions))
+    }
+
+    /// Pays for a boolean of two regions.
+    fn afford(&mut self, operands: [&Region; 2], node: &Node<'_>) -> Result<(), Fault> {
+        self.budget
+            .untangle(crossings::excess(operands.into_iter().flat_map(Region::outlines)), node)
     }
 
     pub fn flat(&mut self, node: &'a Node<'a>, context: &Context) -> Result<Region, Fault> {
         let region = match node.name {
             "square" => square(node)?.placed(&context.placement),
             "circle" => self.circle(node)?.placed(&context.placement),
-            "polygon" => polygon(node)?.placed(&context.placement),
+            "polygon" => polygon(node, &mut self.budget)?.placed(&context.placement),
             "hull" => Region::hull(&self.members(&node.children, context, Self::flat)?),
             _ => self.flat_boolean(node, context)?,
         };
@@ -34,11 +57,15 @@ impl<'a> Builder<'a> {
         };
         let mut region = self.region(&[*first], context)?;
         if node.name == "difference" {
-            return Ok(region.difference(&self.region(others, context)?));
+            let cutter = self.region(others, context)?;
+            self.afford([&region, &cutter], node)?;
+            return Ok(region.difference(&cutter));
         }
         for other in others {
             self.budget.spend(region.corner_count(), node)?;
-            region = region.intersection(&self.region(&[*other], context)?);
+            let other = self.region(&[*other], context)?;
+            self.afford([&region, &other], node)?;
+            region = region.intersection(&other);
         }
         Ok(region)
     }
@@ -77,7 +104,7 @@ fn square(node: &Node<'_>) -> Result<Region, Fault> {
     Ok(Region::simple(outline, rounding_of(&size)))
 }
 
-fn polygon(node: &Node<'_>) -> Result<Region, Fault> {
+fn polygon(node: &Node<'_>, budget: &mut Budget) -> Result<Region, Fault> {
     let arguments = Arguments::of(node, &["points", "paths"])?;
     let points: Vec<Corner> = arguments.or("points", Vec::new())?;
     let paths: Vec<Vec<u32>> = arguments.or("paths", Vec::new())?;
@@ -86,6 +113,7 @@ fn polygon(node: &Node<'_>) -> Result<Region, Fault> {
     let outline = |path: &Vec<u32>| path.iter().map(|index| points[*index as usize]).collect();
     let outlines =
         if paths.is_empty() { vec![points] } else { paths.iter().map(outline).collect() };
+    budget.untangle(crossings::excess(outlines.iter()), node)?;
     Ok(Region::even_odd(&outlines, error))
 }
 

@@ -5,6 +5,8 @@
 //! carried down to the leaves, so the tree is no deeper than its booleans.
 
 mod arguments;
+mod cap;
+mod crossings;
 mod extrude;
 mod facets;
 mod flat;

@@ -48,12 +48,16 @@ impl Region {
         Self { error: error + GRID * region.reach(), ..region }
     }
 
+    pub fn outlines(&self) -> impl Iterator<Item = &Vec<Corner>> {
+        self.islands.iter().flatten()
+    }
+
     pub fn corners(&self) -> impl Iterator<Item = Corner> {
-        self.islands.iter().flatten().flatten().copied()
+        self.outlines().flatten().copied()
     }
 
     pub fn corner_count(&self) -> f64 {
-        self.islands.iter().flatten().map(Vec::len).sum::<usize>() as f64
+        self.outlines().map(Vec::len).sum::<usize>() as f64
     }
 
     /// The distance from the origin to the farthest corner.
@@ -89,7 +93,7 @@ impl Region {
     }
 
     pub fn perimeter(&self) -> f64 {
-        let corners = self.islands.iter().flatten().flat_map(|outline| neighbours(outline));
+        let corners = self.outlines().flat_map(|outline| neighbours(outline));
         corners.map(|[_, from, to]| (to - from).norm()).sum()
     }
 

@@ -20,7 +20,12 @@ use super::{
     surface::{Surface, Sweep},
     walk::{Builder, Context, Want},
 };
-use crate::{Problem, lower::sin_cos_degrees, models::smooth_normals, validate::SMALLEST};
+use crate::{
+    Problem,
+    lower::sin_cos_degrees,
+    models::{MAX_CORNERS, smooth_normals},
+    validate::SMALLEST,
+};
 
 /// A leaf in its node's space.
 #[derive(Clone)]
@@ -53,8 +58,8 @@ impl<'a> Builder<'a> {
     fn member(&mut self, node: &'a Node<'a>, context: &Context) -> Result<Option<Object>, Fault> {
         match node.name {
             "difference" | "intersection" => return self.boolean(node, context),
-            // Extruding each operand by itself lets circles become true cylinders, and spares
-            // capping an outline with a host of holes, which takes quadratic time.
+            // Extruding each operand by itself lets circles become true cylinders, and a host of
+            // equal holes share one mesh.
             "linear_extrude"
                 if context.want == Want::Solid && (self.smooth || node.descendants > 2000) =>
             {
@@ -175,6 +180,9 @@ impl<'a> Builder<'a> {
         let points: Vec<[f64; 3]> = arguments.or("points", Vec::new())?;
         let faces: Vec<Vec<u32>> = arguments.or("faces", arguments.or("triangles", Vec::new())?)?;
         arguments.check_indices(&faces, points.len())?;
+        if faces.iter().any(|face| face.len() > MAX_CORNERS) {
+            return Err(arguments.fault(&format!("a face has more than {MAX_CORNERS} corners")));
+        }
         self.budget.spend(faces.iter().map(|face| face.len().max(2) as f64 - 2.0).sum(), node)?;
         let error = points.iter().map(|point| rounding_of(point)).fold(0.0, f64::max);
         let surface = Surface::of_faces(points.into_iter().map(Point::from).collect(), &faces);

@@ -1,11 +1,13 @@
 //! Closed surfaces of triangles: polyhedra, and outlines swept through space.
 
-use std::collections::BTreeMap;
-
 use raytile_math::{Aabb, Point, Vector};
 use raytile_model::Mesh;
 
-use super::region::{Corner, Region};
+use super::{
+    cap::{edges, fill},
+    region::{Corner, Region},
+};
+use crate::models::triangulate_if_concave;
 
 /// Triangles over shared points.
 #[derive(Default)]
@@ -43,14 +45,15 @@ impl<F: Fn(u32, Corner) -> Point> Sweep<F> {
     }
 
     fn island(&self, outlines: &[Vec<Corner>], surface: &mut Surface) {
-        let corners = outlines.concat();
+        let mut corners = outlines.concat();
+        let lengths: Vec<u32> = outlines.iter().map(|outline| outline.len() as u32).collect();
+        let cap = if self.closed { Vec::new() } else { fill(&mut corners, &lengths) };
         let (first, stride) = (surface.points.len() as u32, corners.len() as u32);
         let rings = self.steps + u32::from(!self.closed);
         for step in 0..rings {
             surface.points.extend(corners.iter().map(|corner| (self.place)(step, *corner)));
         }
         let ring = |step: u32| first + step % rings * stride;
-        let lengths: Vec<u32> = outlines.iter().map(|outline| outline.len() as u32).collect();
         for step in 0..self.steps {
             let (low, high) = (ring(step), ring(step + 1));
             for [from, to] in edges(&lengths) {
@@ -62,11 +65,9 @@ impl<F: Fn(u32, Corner) -> Point> Sweep<F> {
                 surface.triangles.extend(halves);
             }
         }
-        if !self.closed {
-            for [a, b, c] in fill(&corners, &lengths) {
-                surface.triangles.push([c, b, a].map(|corner| ring(0) + corner));
-                surface.triangles.push([a, b, c].map(|corner| ring(self.steps) + corner));
-            }
+        for [a, b, c] in cap {
+            surface.triangles.push([c, b, a].map(|corner| ring(0) + corner));
+            surface.triangles.push([a, b, c].map(|corner| ring(self.steps) + corner));
         }
     }
 }
@@ -76,17 +77,11 @@ impl Surface {
     pub fn of_faces(points: Vec<Point>, faces: &[Vec<u32>]) -> Self {
         let mut triangles = Vec::new();
         for face in faces.iter().filter(|face| face.len() >= 3) {
-            let spoke =
-                |corner: u32| points[face[corner as usize] as usize] - points[face[0] as usize];
-            let lengths = [face.len() as u32];
-            let normal: Vector = edges(&lengths).map(|[a, b]| spoke(a).cross(&spoke(b))).sum();
-            let axis = normal.iamax();
-            let flatten = |spoke: Vector| {
-                [spoke[(axis + 1) % 3], spoke[(axis + 2) % 3] * normal[axis].signum()]
-            };
-            let corners: Vec<Corner> = (0..lengths[0]).map(spoke).map(flatten).collect();
-            let filling = fill(&corners, &lengths).into_iter();
-            triangles.extend(filling.map(|triangle| triangle.map(|corner| face[corner as usize])));
+            let outline: Vec<Vector> =
+                face.iter().map(|index| points[*index as usize].coords).collect();
+            let filling = triangulate_if_concave(&outline)
+                .unwrap_or_else(|| (2..face.len()).map(|last| [0, last - 1, last]).collect());
+            triangles.extend(filling.iter().map(|triangle| triangle.map(|corner| face[corner])));
         }
         Self { points, triangles }
     }
@@ -118,59 +113,4 @@ impl Surface {
         }
         Mesh { offset, positions, triangles, ..Mesh::default() }
     }
-}
-
-/// The edges of outlines of the given lengths, whose corners are numbered in one run.
-fn edges(lengths: &[u32]) -> impl Iterator<Item = [u32; 2]> {
-    let starts = lengths.iter().scan(0, |end, length| Some(std::mem::replace(end, *end + length)));
-    starts.zip(lengths).flat_map(|(start, &length)| {
-        (0..length).map(move |corner| [start + corner, start + (corner + 1) % length])
-    })
-}
-
-/// Triangles whose border is exactly an anticlockwise outline and its clockwise holes.
-fn fill(corners: &[Corner], lengths: &[u32]) -> Vec<[u32; 3]> {
-    if corners.len() == 3 {
-        return vec![[0, 1, 2]];
-    }
-    let ends = lengths.iter().scan(0, |end, length| {
-        *end += length;
-        Some(*end)
-    });
-    let holes: Vec<u32> = ends.take(lengths.len() - 1).collect();
-    let mut indices = Vec::new();
-    earcut::Earcut::new().earcut(corners.iter().copied(), &holes, &mut indices);
-    let mut triangles = indices.as_chunks().0.to_vec();
-    stitch(&mut triangles, lengths);
-    triangles
-}
-
-/// Ear clipping skips corners that lie on a straight line, which would leave the mesh open there.
-/// Whatever border the triangles lack or have too much of forms loops without area; fans fill them.
-fn stitch(triangles: &mut Vec<[u32; 3]>, lengths: &[u32]) {
-    let mut lacking: BTreeMap<[u32; 2], u32> = BTreeMap::new();
-    let reversed = triangles.iter().flat_map(|&[a, b, c]| [[b, a], [c, b], [a, c]]);
-    for [from, to] in edges(lengths).chain(reversed) {
-        if !cancel(&mut lacking, [to, from]) {
-            *lacking.entry([from, to]).or_default() += 1;
-        }
-    }
-    while let Some((&[hub, mut here], _)) = lacking.first_key_value() {
-        cancel(&mut lacking, [hub, here]);
-        while let Some((&[_, next], _)) = lacking.range([here, 0]..=[here, u32::MAX]).next() {
-            cancel(&mut lacking, [here, next]);
-            if next == hub {
-                break;
-            }
-            triangles.push([hub, here, next]);
-            here = next;
-        }
-    }
-}
-
-/// Removes one copy of an edge, if there is one.
-fn cancel(edges: &mut BTreeMap<[u32; 2], u32>, edge: [u32; 2]) -> bool {
-    let count = edges.remove(&edge);
-    edges.extend(count.filter(|count| *count > 1).map(|count| (edge, count - 1)));
-    count.is_some()
 }

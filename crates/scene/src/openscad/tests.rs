@@ -152,6 +152,28 @@ fn a_plate_with_very_many_holes_is_a_difference_of_shared_prisms() {
 }
 
 #[test]
+fn a_tapered_plate_keeps_thousands_of_holes_that_touch_at_their_corners() {
+    let cells = (1..=80).flat_map(|x| (1..=80).map(move |y| [x, y, 0]));
+    let holes: String = cells
+        .filter(|[x, y, _]| (x + y) % 2 == 0)
+        .map(|at| moved(at.map(f64::from), "square(1);"))
+        .collect();
+    let text =
+        format!("linear_extrude(3, scale = 0.5) {{ difference() {{ square(82); {holes} }} }}");
+    let expected = (82.0 * 82.0 - 3200.0) * 1.75;
+    assert!((volume(&model(&text)) / expected - 1.0).abs() < 1e-4);
+}
+
+#[test]
+fn a_heap_of_shapes_is_not_a_tangle() {
+    let heap: String =
+        (0..=2000).map(|i| moved([f64::from(i) / 2e3, 0.0, 0.0], "square(1);")).collect();
+    assert!(
+        (volume(&model(&format!("linear_extrude(3, scale = 0) {{ {heap} }}"))) - 2.0).abs() < 1e-5
+    );
+}
+
+#[test]
 fn prefixes_and_empty_operands_mean_what_they_do_in_openscad() {
     let side = |text: &str| match model(text).form {
         Form::Box { max, .. } => Some(max.x),
@@ -210,6 +232,18 @@ fn tolerance_covers_rounding_and_no_more() {
 #[test]
 fn what_cannot_be_built_is_refused_by_name_and_line() {
     let deep = "difference() { cube(1); ".repeat(200) + &"}".repeat(200);
+    let points: Vec<_> = (0..5000).map(|i| [i % 2 * 99, i * 2027 % 5003]).collect();
+    let tangle = format!("linear_extrude(1) {{ polygon({points:?}); }}");
+    let teeth: Vec<_> = (0..60_000).map(|i| [i, 1 + i % 2 * 99_999]).chain([[60_000, 0]]).collect();
+    let comb = format!("linear_extrude(1) {{ polygon({teeth:?}); }}");
+    let bars = |along: fn(f64) -> [f64; 3], bar| -> String {
+        (0..1000).map(|i| moved(along(f64::from(2 * i)), bar)).collect()
+    };
+    let grille = format!(
+        "linear_extrude(1, scale = 2) {{ difference() {{ group() {{ {} }} {} }} }}",
+        bars(|x| [x, 0.0, 0.0], "square([1, 2000]);"),
+        bars(|y| [0.0, y, 0.0], "square([2000, 1]);"),
+    );
     for (text, phrase) in [
         ("linear_extrude(height = 1) { text(text = \"a\"); }", "`text` is not supported"),
         ("minkowski() { cube(1); }", "`minkowski` is not supported"),
@@ -223,7 +257,10 @@ fn what_cannot_be_built_is_refused_by_name_and_line() {
         ("circle(r = 1);", "is 2D"),
         ("group() { cube(1);", "ends before"),
         ("cube(size = width);", "expected a value, found `width`"),
-        (&deep, "levels deep"),
+        (&deep, "`difference` is nested more than 120 levels deep"),
+        (&tangle, "cross or crowd"),
+        (&grille, "cross or crowd"),
+        (&comb, "cross or crowd"),
     ] {
         let Err(error) = read("a.csg".as_ref(), &format!("\n{text}"), false) else {
             panic!("{text}")
@@ -235,7 +272,7 @@ fn what_cannot_be_built_is_refused_by_name_and_line() {
 
 #[test]
 fn groups_nest_without_limit() {
-    let groups = "group() {".repeat(50_000) + "cube(1);" + &"}".repeat(50_000);
+    let groups = "group() { render() {".repeat(25_000) + "cube(1);" + &"}".repeat(50_000);
     assert!(matches!(model(&groups).form, Form::Box { .. }));
 }
 
@@ -275,6 +312,10 @@ proptest! {
         let area = cells.as_flattened().iter().filter(|filled| **filled).count() as f64;
         let solid = model(&format!("linear_extrude(height = 1) {{ {text} }}"));
         prop_assert!((volume(&solid) - area).abs() < 1e-3);
+        // Triangles that overlap or lie outside the outline would cancel in the volume.
+        let on_floor = triangles(&solid).into_iter().filter(|corners| corners.iter().all(|at| at.z < 0.5));
+        let floor: f64 = on_floor.map(|[a, b, c]| (b - a).cross(&(c - a)).norm() / 2.0).sum();
+        prop_assert!((floor - area).abs() < 1e-3);
     }
 
     #[test]

@@ -67,7 +67,7 @@ impl Context {
 
 /// The state of turning one file's nodes into objects.
 pub(super) struct Builder<'a> {
-    nodes: &'a [Node<'a>],
+    pub nodes: &'a [Node<'a>],
     /// Whether finely faceted shapes become true curves.
     pub smooth: bool,
     pub budget: Budget,
@@ -118,8 +118,11 @@ impl<'a> Builder<'a> {
         }
         context.nesting += usize::from(!node.children.is_empty());
         if context.nesting > MAX_NESTING {
-            let message = format!("operations nest more than {MAX_NESTING} levels deep");
-            return Err(node.fault(Problem::new(message)));
+            let message = format!("`{name}` is nested more than {MAX_NESTING} levels deep");
+            let help = "differences, intersections, hulls and extrusions count, but groups do not; \
+                        let one `difference` take many cutters, or export parts by themselves and \
+                        join them in a scene as named shapes";
+            return Err(node.fault(Problem::new(message).with_help(help)));
         }
         let complaint = match context.is_flat() {
             true if solid => "is 3D, but is inside an extrusion",

@@ -9,7 +9,7 @@ use super::polygon;
 use crate::models::{MAX_PRIMITIVES, error::within_limit};
 
 /// The most corners of one face.
-const MAX_CORNERS: usize = 250_000;
+pub(crate) const MAX_CORNERS: usize = 250_000;
 
 /// Triangles, with each polygon held as a fan until the positions are known.
 #[derive(Default)]

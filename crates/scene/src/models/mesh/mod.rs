@@ -20,6 +20,8 @@ use super::{
     format,
     positions::Positions,
 };
+pub(crate) use faces::MAX_CORNERS;
+pub(crate) use polygon::triangulate_if_concave;
 
 /// The crease angle, in degrees, of a mesh that names none.
 pub const DEFAULT_CREASE_ANGLE: f64 = 40.0;

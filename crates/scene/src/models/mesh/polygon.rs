@@ -10,7 +10,7 @@ use raytile_math::Vector;
 type Point = [f64; 2];
 
 /// Triangles as indices into `outline`; `None` if the fan from the first corner will do.
-pub(super) fn triangulate_if_concave(outline: &[Vector]) -> Option<Vec<[usize; 3]>> {
+pub(crate) fn triangulate_if_concave(outline: &[Vector]) -> Option<Vec<[usize; 3]>> {
     let fan =
         outline[1..].windows(2).map(|edge| (edge[0] - outline[0]).cross(&(edge[1] - outline[0])));
     let normal: Vector = fan.clone().sum();
