@@ -49,15 +49,39 @@ impl<'a> Culler<'a> {
             }
         }
         let Some(bvh) = &self.objects.bvh else { return Some(candidates) };
+        let sweep = Sweep::new(beam, [-self.half_time, self.half_time]);
         let mut visit = |index: usize, range: [f32; 2]| {
             let member = &self.objects.bounded[index];
-            let is_simple =
-                self.leaf(&member.node).is_some_and(|leaf| !matches!(leaf.kind, Kind::Placed(..)));
-            self.is_clear_of(&member.node, &Stretch { beam, range })
-                || candidates.try_push((&member.node, (!is_simple).then_some(member))).is_ok()
+            let Some(member) = self.narrowed(member, &sweep, &Stretch { beam, range }) else {
+                return true;
+            };
+            let worth_a_box = (!self.is_simple(&member.node)).then_some(member);
+            candidates.try_push((&member.node, worth_a_box)).is_ok()
         };
-        let sweep = Sweep::new(beam, [-self.half_time, self.half_time]);
         sweep.visit_leaves(simd, bvh, 0, &mut visit).then_some(candidates)
+    }
+
+    /// What the beam can touch of an object: nothing, all of it, or one operand of a small union.
+    fn narrowed(&self, member: &'a Member, sweep: &Sweep, stretch: &Stretch) -> Option<&'a Member> {
+        let Node::Union(group) = &member.node else {
+            return (!self.is_clear_of(&member.node, stretch)).then_some(member);
+        };
+        if group.bvh.is_some() || !group.unbounded.is_empty() {
+            return Some(member);
+        }
+        let mut touched = group.bounded.iter().filter(|operand| {
+            let range = sweep.overlap(operand.corners);
+            range.is_some_and(|range| {
+                !self.is_clear_of(&operand.node, &Stretch { range, ..*stretch })
+            })
+        });
+        let first = touched.next()?;
+        Some(if self.is_simple(&first.node) && touched.next().is_none() { first } else { member })
+    }
+
+    /// Whether a node is one shape, which is about as quick to test as its box.
+    fn is_simple(&self, node: &Node) -> bool {
+        self.leaf(node).is_some_and(|leaf| !matches!(leaf.kind, Kind::Placed(..)))
     }
 
     fn leaf(&self, node: &Node) -> Option<&'a Leaf> {
@@ -67,6 +91,9 @@ impl<'a> Culler<'a> {
 
     /// Looks for a plane between the beam and a shape that fills its box poorly.
     fn is_clear_of(&self, node: &Node, stretch: &Stretch) -> bool {
+        if let Node::Intersection(intersection) = node {
+            return intersection.operands.iter().any(|operand| self.is_clear_of(operand, stretch));
+        }
         let Some(leaf) = self.leaf(node) else { return false };
         let travel = Vector3::from(leaf.velocity.unwrap_or_default()) * self.half_time;
         // Whether the beam stays in front of a plane that has the shape behind it at mid-shutter.

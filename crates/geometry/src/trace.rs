@@ -32,7 +32,7 @@ impl<S: Simd> Seek<'_, S> {
                 let Some(([entry, exit], hit)) = self.ends(leaf, convex, live) else {
                     return LaneMask::NONE;
                 };
-                *surface = entry;
+                *surface = entry.clone();
                 let has_entered = hit & !entry.is_beyond(*near);
                 surface.move_to(&Cursor { leaving: LaneMask::ALL, ..exit }, has_entered);
                 hit & surface.is_beyond(*near) & !surface.is_beyond(*limit)
@@ -155,7 +155,7 @@ impl<S: Simd> Seek<'_, S> {
         let is_stuck = left & !leaves & surface.on_sheet;
         if is_stuck.any() {
             let past = surface.reach + (surface.reach.abs() * ROUNDING).max(TINY);
-            let mut retry = exit;
+            let mut retry = exit.clone();
             found |= self.boolean_surface(simd, node, [&past, limit], &mut retry, is_stuck);
             exit.move_to(&retry, is_stuck);
         }

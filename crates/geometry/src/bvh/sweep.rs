@@ -111,6 +111,21 @@ impl Sweep {
         ([start, end], start.simd_le(end).to_bitmask() as u8)
     }
 
+    /// As [`Self::overlaps`], for one box.
+    #[inline(always)]
+    pub fn overlap(&self, corners: [[f32; 3]; 2]) -> Option<[f32; 2]> {
+        let (mut start, mut end) = (0.0_f32, self.length);
+        for row in 0..6 {
+            let distance = corners[row % 2][row / 2] * self.scale[row] + self.bias[row];
+            if self.role[row] > 0.0 {
+                start = start.max(distance);
+            } else {
+                end = end.min(distance);
+            }
+        }
+        (start <= end).then_some([start, end])
+    }
+
     /// As [`Self::overlaps`], for the children of a node throughout the beam's time.
     #[inline(always)]
     pub(super) fn children<S: Simd>(

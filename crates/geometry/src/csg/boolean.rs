@@ -38,7 +38,7 @@ impl<S: Simd> Seek<'_, S> {
         let mut walk =
             GroupWalk::new(group, self.rays, &mut stack, [cursor.behind(), *limit], live);
         while let Some((operand, lanes)) = walk.next(nearest.limit, live) {
-            let mut answer = *cursor;
+            let mut answer = cursor.clone();
             let found = self.node(operand, &mut answer, &nearest.limit, lanes);
             if found.any() {
                 nearest.offer(&answer, found);
@@ -162,12 +162,12 @@ impl<S: Simd> Seek<'_, S> {
     ) -> LaneMask {
         let mut nearest = Nearest::new(cursor, *limit);
         for operand in operands {
-            let mut answer = *cursor;
+            let mut answer = cursor.clone();
             let found = self.node(operand, &mut answer, &nearest.limit, live);
             nearest.offer(&answer, found);
         }
         if let Some(cutters) = cutters {
-            let mut answer = *cursor;
+            let mut answer = cursor.clone();
             let found = self.of_cutters().union(cutters, &mut answer, &nearest.limit, live);
             nearest.offer(&answer, found);
         }

@@ -2,7 +2,6 @@
 
 use raytile_math::{LaneMask, simd::*};
 
-#[derive(Clone, Copy)]
 pub struct Cursor<S: Simd> {
     pub distance: f32x16<S>,
     /// `distance` plus its error. Every move raises it, which is why searches end.
@@ -15,6 +14,14 @@ pub struct Cursor<S: Simd> {
     pub on_sheet: LaneMask,
     /// The lanes that leave a solid here; known only once a search is over.
     pub leaving: LaneMask,
+}
+
+/// Field by field: as one block a cursor is just large enough to be copied by a library call.
+impl<S: Simd> Clone for Cursor<S> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl<S: Simd> Cursor<S> {
@@ -89,7 +96,7 @@ pub struct Nearest<S: Simd> {
 impl<S: Simd> Nearest<S> {
     #[inline(always)]
     pub fn new(start: &Cursor<S>, limit: f32x16<S>) -> Self {
-        Self { cursor: *start, limit, found: LaneMask::NONE, touching: LaneMask::NONE }
+        Self { cursor: start.clone(), limit, found: LaneMask::NONE, touching: LaneMask::NONE }
     }
 
     /// As [`Self::offer`], between separate objects. There an exit loses a tie, or else what

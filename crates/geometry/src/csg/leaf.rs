@@ -111,7 +111,7 @@ impl<S: Simd> Seek<'_, S> {
         limit: &f32x16<S>,
         live: LaneMask,
     ) -> LaneMask {
-        let mut crossing = *cursor;
+        let mut crossing = cursor.clone();
         let found = self.first_crossing(simd, leaf, cursor.behind(), &mut crossing, limit, live);
         let is_ahead = found & crossing.is_beyond(cursor.reach);
         let is_here = found & !is_ahead;

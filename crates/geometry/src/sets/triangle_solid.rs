@@ -38,7 +38,7 @@ impl Triangles {
         let mut found = live & !in_bounds;
         if seek.goal == Side::Inside && found.any() {
             // From outside the bounds, the first crossing of any kind leads in.
-            let mut entry = *cursor;
+            let mut entry = cursor.clone();
             found = hit(simd, self, seek, leaf, Wanted::Closest, [&cursor.reach, limit], found)
                 .place(&mut entry);
             cursor.move_to(&entry, found);
