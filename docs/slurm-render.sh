@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Renders one image as a Slurm job array, and merges the parts in a job that depends on it.
 #
-#   scripts/slurm-render.sh SHARDS OUTPUT INPUT [OPTIONS OF raytile render]
+#   docs/slurm-render.sh SHARDS OUTPUT INPUT [OPTIONS OF raytile render]
 #
 # CPUS     processors for each shard and for the merge (8)
 # ONLY     the shards to render, such as 3,7, when the other parts are there already (all)
