@@ -28,6 +28,7 @@ mod pending;
 mod pixel;
 mod record;
 mod settings;
+mod write_back;
 
 pub use error::Error;
 pub use image::Image;

@@ -19,11 +19,8 @@ use crate::{
     journal::{self, Journal, Recovered},
     pending::{Block, PackedTile, Pending, lock},
     record,
+    write_back::WriteBack,
 };
-
-/// An image that took this many save intervals is forced to the disk before its saved state is
-/// deleted. For a quicker one, that would cost more than rendering it again after a power cut.
-const SAVES_WORTH_A_SYNC: u32 = 20;
 
 thread_local! {
     /// Where a worker assembles the block that it encodes.
@@ -52,6 +49,7 @@ pub struct Output {
 struct Written {
     file: BufWriter<File>,
     entries: Vec<Entry>,
+    write_back: WriteBack,
 }
 
 struct Saver {
@@ -108,6 +106,7 @@ impl Output {
             written: Mutex::new(Written {
                 file: BufWriter::with_capacity(64 << 10, file),
                 entries,
+                write_back: WriteBack::default(),
             }),
             saver: settings.key.is_some().then(|| Mutex::new(Saver { journal, last_save: began })),
             save_interval: settings.save_interval,
@@ -158,12 +157,10 @@ impl Output {
     fn publish(&mut self) -> io::Result<()> {
         let mut written = lock(&self.written);
         written.file.flush()?;
-        let Written { file, entries } = &mut *written;
+        let Written { file, entries, write_back } = &mut *written;
         self.codec.finish(&self.layout, entries, file.get_mut())?;
-        let was_long = self.began.elapsed() / SAVES_WORTH_A_SYNC >= self.save_interval;
-        if was_long || self.resumed != Resumed::default() {
-            self.draft.file.sync_all()?;
-        }
+        // Else a power cut could leave the new name on a torn file.
+        write_back.finish(&self.draft.file)?;
         self.draft.publish()
     }
 
@@ -241,7 +238,8 @@ impl Sink for Output {
         written.file.write_all(&block.stored).map_err(Error::writing(&self.path))?;
         written.entries.push(block.entry);
         self.pending.close(number, mem::take(&mut block.stored));
-        Ok(())
+        let grown = written.write_back.grew(&self.draft.file, block.entry.length as usize);
+        Ok(grown.map_err(Error::writing(&self.path))?)
     }
 }
 
