@@ -73,6 +73,20 @@ impl OutputNames {
     }
 }
 
+/// Whether one of `files` is `path`, however they are spelt, and even if neither exists yet.
+pub fn is_among(path: &Path, files: impl IntoIterator<Item = impl AsRef<Path>>) -> bool {
+    let place = place(path);
+    place.is_some() && files.into_iter().any(|file| self::place(file.as_ref()) == place)
+}
+
+/// Where writing to `path` would put a file.
+fn place(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok().or_else(|| {
+        let path = std::path::absolute(path).ok()?;
+        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    })
+}
+
 /// A file's name without its extension: `melt` for `runs/melt.dump.gz`.
 fn stem(path: &Path) -> PathBuf {
     let is_gzip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));

@@ -27,7 +27,7 @@ pub fn table(rows: &[Vec<String>], markdown: bool) -> String {
 /// Keeps a file's name from being read as markup.
 fn escape_markdown(text: &str) -> String {
     let escape = |character: char| match character {
-        '\\' | '|' | '*' | '_' | '`' | '[' | ']' | '<' | '>' | '&' | '~' => {
+        '\\' | '|' | '*' | '_' | '`' | '[' | ']' | '<' | '>' | '&' | '~' | '$' => {
             format!("\\{character}")
         }
         '\n' | '\r' => " ".into(),
@@ -43,6 +43,7 @@ mod tests {
     #[test]
     fn columns_line_up_and_names_stay_text() {
         let rows = [["scene", "runs"], ["a|<b>", "7"]].map(|row| row.map(String::from).to_vec());
+        assert_eq!(escape_markdown("$x$"), r"\$x\$");
         assert_eq!(table(&rows, false), "scene  runs\na|<b>     7\n");
         assert_eq!(
             table(&rows, true),

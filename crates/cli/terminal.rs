@@ -9,7 +9,10 @@ use std::{
 
 use serde::Serialize;
 
-use crate::failure::{Failure, Result};
+use crate::{
+    failure::{Failure, Result},
+    names,
+};
 
 /// Writes a result. A reader that has stopped listening, like `head`, is no failure.
 pub fn print(text: impl AsRef<[u8]>) -> Result {
@@ -28,17 +31,10 @@ pub fn tell(message: impl Display) {
 pub struct JsonSink(Option<PathBuf>);
 
 impl JsonSink {
-    /// Fails now, not after the work, if the file is one of `others` or cannot be written.
-    pub fn open(path: &Path, others: &[PathBuf]) -> Result<Self> {
+    /// Fails now, not after the work, if the file cannot be written.
+    pub fn open(path: &Path) -> Result<Self> {
         if path == "-" {
             return Ok(Self(None));
-        }
-        let real = path.canonicalize().ok();
-        if others
-            .iter()
-            .any(|other| other == path || real.is_some() && other.canonicalize().ok() == real)
-        {
-            return Err(Failure::Usage(format!("the JSON would overwrite {}", path.display())));
         }
         let probe = match fs::metadata(path) {
             Err(_) => File::create_new(path).and_then(|_| fs::remove_file(path)),
@@ -50,6 +46,16 @@ impl JsonSink {
         };
         probe.map_err(|error| unwritable(path, &error))?;
         Ok(Self(Some(path.into())))
+    }
+
+    /// Refuses to be one of `files`, which the command reads or is yet to write.
+    pub fn spare(&self, files: impl IntoIterator<Item = impl AsRef<Path>>) -> Result {
+        match &self.0 {
+            Some(path) if names::is_among(path, files) => {
+                Err(Failure::Usage(format!("the JSON would overwrite {}", path.display())))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn is_standard_output(&self) -> bool {

@@ -6,7 +6,7 @@ use raytile::{Output, Sink, output::Settings};
 
 use crate::{
     failure::{Failure, Result},
-    terminal,
+    names, terminal,
 };
 
 /// Opens `path` and has `fill` put the pixels in. The file is then ready to finish.
@@ -38,11 +38,7 @@ pub fn fill<T>(
 
 /// Refuses an output that would replace one of the files that it is made from.
 pub fn protect_inputs(path: &Path, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result {
-    let Ok(real) = path.canonicalize() else { return Ok(()) };
-    if inputs
-        .into_iter()
-        .any(|input| input.as_ref().canonicalize().is_ok_and(|input| input == real))
-    {
+    if names::is_among(path, inputs) {
         return Err(Failure::Usage(format!("the output {} is also an input", path.display())));
     }
     Ok(())

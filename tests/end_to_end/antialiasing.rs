@@ -100,3 +100,30 @@ fn the_heat_map_shows_the_wire_and_no_trace_of_culling() {
     assert!(picture.rgb(8, 30)[0] > 2 * picture.rgb(60, 30)[0]);
     assert_eq!([picture.rgb(1, 30), picture.rgb(60, 30)], [[72, 28, 128]; 2]);
 }
+
+#[test]
+fn soft_light_leaves_little_grain_by_default() {
+    let sun =
+        |angle| format!(r#"{{ type = "directional", direction = [0, -1, 0], angle = {angle} }}"#);
+    for (lighting, lights) in
+        [("ambient = 0.8, occlusion_distance = 9", String::new()), ("ambient = 0.1", sun(60))]
+    {
+        // The floor under a ball, which is out of sight.
+        let scene = format!(
+            r#"
+            image = {{ size = [48, 32] }}
+            camera = {{ position = [0, 0.5, 1], look_at = [0, 0, 0], fov = 20 }}
+            lighting = {{ {lighting} }}
+            lights = [{lights}]
+            objects = [
+              {{ type = "plane", point = [0, 0, 0], normal = [0, 1, 0] }},
+              {{ type = "sphere", center = [0.5, 2, 0], radius = 1 }},
+            ]
+            "#
+        );
+        let truth = render(&scene, "--aa sobol --spp 1024 --seed 1");
+        let [default, draft] =
+            ["", "--noise 0.04"].map(|options| render(&scene, options).rms_from(&truth));
+        assert!(default < 4.0 && default < 0.7 * draft, "{lighting}: {default} and {draft} levels");
+    }
+}

@@ -35,7 +35,7 @@ mod against {
         // A file that this process wrote may still be open in another test's child.
         let mut install = Command::new("install");
         install.args([sandbox.path("script"), sandbox.path("other")]).status().unwrap();
-        sandbox.run(&format!("bench scene.toml --size 32x24 --against ./other {options}"))
+        sandbox.run(&format!("bench scene.toml --size 32x24 --against other {options}"))
     }
 
     #[test]

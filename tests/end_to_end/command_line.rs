@@ -150,3 +150,26 @@ fn help_has_examples_and_shells_have_completions() {
         );
     }
 }
+
+#[test]
+fn a_scene_with_the_wrong_extension_is_told_the_right_ones() {
+    let sandbox = Sandbox::new();
+    for name in ["scene", "scene.toml.txt"] {
+        sandbox.write(name, "objects = []");
+        sandbox.run(&format!("render {name}")).expect_failure(1, &[name, ".toml or .json", "OBJ"]);
+    }
+}
+
+#[test]
+fn stats_overwrite_no_picture_and_no_model() {
+    let sandbox = Sandbox::with_scene(r#"objects = [{ type = "mesh", file = "a.obj" }]"#);
+    let mesh = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+    sandbox.write("a.obj", mesh);
+    for options in
+        ["-o new.png --stats ./new.png", "--frames 0..1 -o #.png --stats 1.png", "--stats a.obj"]
+    {
+        let outcome = sandbox.run(&format!("render scene.toml --size 8x8 {options}"));
+        outcome.expect_failure(2, &["overwrite"]);
+    }
+    assert_eq!(fs::read_to_string(sandbox.path("a.obj")).unwrap(), mesh);
+}

@@ -69,8 +69,7 @@ pub fn run(args: Args) -> Result {
     let names =
         OutputNames::new(&args.input, args.output.as_deref(), args.frames.as_ref(), args.shard)?;
     let frames = args.frames.clone().unwrap_or(0..=0);
-    let in_use = [args.input.clone(), names.of(*frames.start())];
-    let json = args.stats.as_deref().map(|stats| JsonSink::open(stats, &in_use)).transpose()?;
+    let json = args.stats.as_deref().map(JsonSink::open).transpose()?;
 
     let renderer = args.options.machine.renderer()?;
     let mut input = Input::open(&renderer, &args.input, &args.options.scene, args.quiet)?;
@@ -81,8 +80,11 @@ pub fn run(args: Args) -> Result {
         // Each frame's file is completed while the next frame renders.
         let mut completing = None;
         for frame in frames {
-            let (frame_stats, unfinished) =
-                render(&args, &renderer, &input.compile(frame)?, names.of(frame))?;
+            let (scene, path) = (input.compile(frame)?, names.of(frame));
+            if let Some(json) = &json {
+                json.spare(scene.files().iter().chain([&args.input, &path]))?;
+            }
+            let (frame_stats, unfinished) = render(&args, &renderer, &scene, path)?;
             stats += frame_stats;
             let next = unfinished.map(|file| scope.spawn(|| file.complete(args.quiet)));
             mem::replace(&mut completing, next).map(join).transpose()?;

@@ -32,6 +32,7 @@ pub(crate) struct Pipeline {
     /// The pixel that rays which hit nothing make before roll-off, if it is always the same.
     pub background: Option<Rgba>,
     pub seed: u64,
+    pub noise: f64,
     /// The settings of a file that holds the whole picture.
     pub output: output::Settings,
     /// Everything in the scene and its files that decides a pixel.
@@ -53,7 +54,9 @@ impl Pipeline {
         let camera = make_camera(&scene.camera.options, &settings::camera(&scene.camera), &stage)
             .map_err(|problem| problem.within("camera"))?;
 
-        let sampling = settings::sampling(scene);
+        let environment = settings::environment(scene, &geometry, camera.orientation());
+        let noise = settings::noise(scene, &environment);
+        let sampling = settings::sampling(scene, noise);
         let make_strategy = registry.strategies.get(settings::strategy_name(scene))?;
         let mut strategy = make_strategy(&scene.sampling.options, &sampling)
             .map_err(|problem| problem.within("sampling"))?;
@@ -64,7 +67,6 @@ impl Pipeline {
             strategy = Box::new(HeatMap { strategy, srgb: sampling.srgb });
         }
 
-        let environment = settings::environment(scene, &geometry, camera.orientation());
         let make_lighting = registry.lighting_models.get(settings::lighting_name(scene))?;
         let lighting = make_lighting(&scene.lighting.options, &environment)
             .map_err(|problem| problem.within("lighting"))?;
@@ -83,6 +85,7 @@ impl Pipeline {
             tone,
             background,
             seed: scene.sampling.seed,
+            noise,
             output: output::Settings { description, ..settings::output(&scene.image) },
         })
     }
@@ -120,6 +123,11 @@ impl CompiledScene {
     /// The strategy that samples the picture.
     pub fn strategy(&self) -> &dyn Strategy {
         &*self.pipeline.strategy
+    }
+
+    /// The standard error at which `auto` stops: the scene's own, or the default that suits it.
+    pub fn noise(&self) -> f64 {
+        self.pipeline.noise
     }
 
     /// The box around the finite objects, throughout the shutter. It may be empty.

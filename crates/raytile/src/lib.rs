@@ -53,7 +53,7 @@ pub use raytile_camera::Pose;
 pub use raytile_geometry::Summary;
 pub use raytile_math::{self as math, Rect, SimdLevel};
 pub use raytile_output::{self as output, Image, Output};
-pub use raytile_sampling::{DEFAULT_NOISE, MAX_SPP};
+pub use raytile_sampling::MAX_SPP;
 pub use raytile_scene::{self as scene, Document, Scene};
 pub use raytile_scheduler::{Blocks, CancelToken, Progress, Shard, Sink, SinkError, Tile};
 pub use registry::Registry;

@@ -47,7 +47,26 @@ pub(crate) fn needs_bounds(camera: &format::Camera) -> bool {
     !(camera.position.is_some() && is_aimed && has_field && has_focus)
 }
 
-pub(crate) fn sampling(scene: &Scene) -> sampling::Settings {
+/// The standard error at which `auto` stops.
+pub(crate) fn noise(scene: &Scene, environment: &Environment) -> f64 {
+    let is_soft = |light: &Light| match light.source {
+        Source::Point { radius, .. } => radius > 0.0,
+        Source::Directional { angle, .. } => angle > 0.0,
+    };
+    let blurs = |material: &Material| {
+        material.roughness > 0.0
+            && (material.metallic || material.glass || material.reflectance > 0.0)
+    };
+    let is_light_sampled = environment.occlusion_distance > 0.0
+        || environment.lights.iter().any(is_soft)
+        || environment.materials.iter().any(blurs);
+    let has_grain =
+        scene.camera.aperture > 0.0 || is_light_sampled && lighting_name(scene) != "ambient";
+    let default = if has_grain { sampling::DEFAULT_GRAIN } else { sampling::DEFAULT_NOISE };
+    scene.sampling.noise.unwrap_or(default)
+}
+
+pub(crate) fn sampling(scene: &Scene, noise: f64) -> sampling::Settings {
     let table = &scene.sampling;
     sampling::Settings {
         spp: table.spp,
@@ -66,7 +85,7 @@ pub(crate) fn sampling(scene: &Scene) -> sampling::Settings {
         srgb: scene.image.encoding == format::Encoding::Srgb,
         threshold: table.threshold as f32,
         depth: table.depth,
-        noise: table.noise.map(|noise| noise as f32),
+        noise: Some(noise as f32),
         clamp: table.clamp.map(|clamp| clamp as f32),
     }
 }

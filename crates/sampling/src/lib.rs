@@ -32,7 +32,7 @@ mod supersample;
 mod table;
 mod warp;
 
-pub use auto::DEFAULT_NOISE;
+pub use auto::{DEFAULT_GRAIN, DEFAULT_NOISE};
 pub use clamp::Clamped;
 pub use filter::{Filter, ShutterCurve};
 pub use heat_map::HeatMap;

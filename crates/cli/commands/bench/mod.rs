@@ -10,7 +10,7 @@ mod workloads;
 use std::{
     env,
     hash::{BuildHasher, RandomState},
-    path::PathBuf,
+    path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
@@ -67,8 +67,19 @@ pub struct Args {
 pub fn run(args: Args) -> Result {
     let deadline = Instant::now() + args.budget;
     let threshold = args.threshold / 100.0;
-    let json = args.json.as_deref().map(|json| JsonSink::open(json, &args.inputs)).transpose()?;
-    let runner = Runner::new(env::current_exe()?, args.against, args.options.words)?;
+    let json = args.json.as_deref().map(JsonSink::open).transpose()?;
+    if let Some(json) = &json {
+        json.spare(args.inputs.iter().chain(&args.against))?;
+    }
+    // A bare name would be sought on the PATH alone, and might find another build there.
+    let against = args.against.map(|other| {
+        if other.is_file() && other.parent() == Some("".as_ref()) {
+            Path::new(".").join(other)
+        } else {
+            other
+        }
+    });
+    let runner = Runner::new(env::current_exe()?, against, args.options.words)?;
     let cases = if args.inputs.is_empty() {
         suite::built_in(runner.folder())?
     } else {

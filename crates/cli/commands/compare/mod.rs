@@ -66,7 +66,8 @@ pub fn run(args: Args) -> Result {
     let RenderOptions { crop, scene: overrides, machine } = &args.options;
     let renderer = machine.renderer()?;
     let mut input = Input::open(&renderer, &args.input, overrides, args.quiet)?;
-    let region = input.compile(0)?.region(*crop)?;
+    let scene = input.compile(0)?;
+    let region = scene.region(*crop)?;
 
     let folder = args.output.clone().unwrap_or_else(|| {
         let mut name = args.input.file_stem().unwrap_or_default().to_owned();
@@ -76,7 +77,8 @@ pub fn run(args: Args) -> Result {
     let unwritable =
         |error| Failure::Failed(format!("cannot write in {}: {error}", folder.display()));
     fs::create_dir_all(&folder).map_err(unwritable)?;
-    let json = JsonSink::open(&folder.join("report.json"), std::slice::from_ref(&args.input))?;
+    let json = JsonSink::open(&folder.join("report.json"))?;
+    json.spare([&args.input])?;
 
     let highest_spp = overrides.spp.unwrap_or(DEFAULT_HIGHEST_SPP);
     let strategies = renderer.registry().strategy_names();
@@ -87,6 +89,7 @@ pub fn run(args: Args) -> Result {
             .collect(),
         highest_spp,
         reference_spp: args.reference_spp.unwrap_or(MAX_SPP.min(REFERENCE_FACTOR * highest_spp)),
+        noise: scene.noise(),
         runs: args.runs,
         region,
         quiet: args.quiet,

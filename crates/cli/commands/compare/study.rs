@@ -20,6 +20,7 @@ pub struct Plan<'a> {
     pub strategies: Vec<&'a str>,
     pub highest_spp: u32,
     pub reference_spp: u32,
+    pub noise: f64,
     pub runs: u32,
     pub region: Rect,
     pub quiet: bool,
@@ -117,7 +118,8 @@ impl Study {
 
         let label = |run: u32, trial: &Trial| format!("run {run} of {}: {trial}", plan.runs);
         let mut results = Vec::new();
-        for trial in plan.strategies.iter().flat_map(|aa| Trial::series(aa, plan.highest_spp, &own))
+        for trial in
+            plan.strategies.iter().flat_map(|aa| Trial::series(aa, plan.highest_spp, plan.noise))
         {
             let stats = studio.render(trial.sampling(&own), label(1, &trial))?;
             let picture = studio.picture();

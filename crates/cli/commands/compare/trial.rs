@@ -2,7 +2,7 @@
 
 use std::{fmt, iter};
 
-use raytile::{DEFAULT_NOISE, scene::Sampling};
+use raytile::scene::Sampling;
 use serde::Serialize;
 
 use crate::terminal::{three_digits, time};
@@ -31,7 +31,7 @@ impl Trial {
     }
 
     /// A strategy at rising levels of effort, set by whichever key decides its rays.
-    pub fn series(aa: &str, highest_spp: u32, scene: &Sampling) -> Vec<Self> {
+    pub fn series(aa: &str, highest_spp: u32, noise: f64) -> Vec<Self> {
         let plain = Self::new(aa, None);
         match aa {
             "none" | "supersample" => vec![plain],
@@ -40,7 +40,7 @@ impl Trial {
                 .collect(),
             "auto" => [2.0, 1.0, 0.5, 0.25]
                 .map(|factor| Self {
-                    noise: Some(factor * scene.noise.unwrap_or(DEFAULT_NOISE)),
+                    noise: Some(factor * noise),
                     featured: factor == 1.0,
                     ..Self::new(aa, Some(highest_spp))
                 })
@@ -148,7 +148,7 @@ mod tests {
         for (highest, counts) in
             [(1, &[1][..]), (9, &[4, 9]), (16, &[4, 16]), (99, &[4, 16, 64, 99])]
         {
-            let series = |aa| Trial::series(aa, highest, &Sampling::default());
+            let series = |aa| Trial::series(aa, highest, 0.04);
             assert_eq!(series("sobol").iter().flat_map(|t| t.spp).collect::<Vec<_>>(), counts);
             for aa in Sampling::STRATEGIES {
                 assert_eq!(series(aa).iter().filter(|trial| trial.featured).count(), 1, "{aa}");

@@ -23,6 +23,10 @@ use crate::{
 /// a picture about as clean as 64 jittered samples do.
 pub const DEFAULT_NOISE: f64 = 0.04;
 
+/// The default for a picture with soft light or blur, whose error covers smooth surfaces as grain.
+/// That shows far sooner than error along edges. Any lower, and every edge would take 256 samples.
+pub const DEFAULT_GRAIN: f64 = 0.016;
+
 const DEFAULT_CAP: u32 = 256;
 
 /// The side of a cell with its halo. The cell's first pixel is at [1, 1].

@@ -9,6 +9,9 @@ use super::{
     source::Source,
 };
 
+const UNKNOWN: &str = "not an OBJ, PLY, STL or XYZ file, nor a LAMMPS text dump; \
+    a scene's name ends with .toml or .json, and an OpenSCAD model's with .csg";
+
 /// A format of model files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -87,7 +90,7 @@ pub(super) fn open(path: &Path) -> Result<(Format, Source)> {
         "ply" => Format::Ply,
         "xyz" | "extxyz" | "exyz" => Format::Xyz,
         "dump" | "lammpstrj" | "lammpsdump" => Format::LammpsDump,
-        _ => return Err(Fault::new("not an OBJ, PLY, STL or XYZ file, nor a LAMMPS text dump")),
+        _ => return Err(Fault::new(UNKNOWN)),
     };
     Ok((format, source))
 }
