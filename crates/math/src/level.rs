@@ -26,7 +26,10 @@ pub enum SimdLevel {
 #[cfg(target_arch = "x86_64")]
 pub type Baseline = fearless_simd::Sse2;
 /// The instruction set that every processor of the architecture has.
-#[cfg(not(target_arch = "x86_64"))]
+#[cfg(target_arch = "aarch64")]
+pub type Baseline = fearless_simd::Neon;
+/// The instruction set that every processor of the architecture has.
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub type Baseline = fearless_simd::Fallback;
 
 /// The token of the [`Baseline`], for short vectors that need no dispatch.
@@ -34,7 +37,9 @@ pub type Baseline = fearless_simd::Fallback;
 pub fn baseline() -> Baseline {
     #[cfg(target_arch = "x86_64")]
     return Level::baseline().as_sse2().expect("x86-64 has SSE2");
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(target_arch = "aarch64")]
+    return Level::baseline().as_neon().expect("AArch64 has NEON");
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     return Baseline::new();
 }
 
@@ -77,7 +82,7 @@ impl SimdLevel {
 
     /// Whether `mul_add` rounds once. Levels that differ in this may differ in pixels.
     pub fn has_fma(self) -> bool {
-        !matches!(self, Self::Baseline(_))
+        cfg!(target_arch = "aarch64") || !matches!(self, Self::Baseline(_))
     }
 }
 
@@ -109,7 +114,10 @@ macro_rules! dispatch {
             #[cfg(target_arch = "x86_64")]
             $crate::SimdLevel::Avx2($simd) => $crate::dispatch!(@run $simd, $body),
             #[cfg(target_arch = "aarch64")]
-            $crate::SimdLevel::Neon($simd) => $crate::dispatch!(@run $simd, $body),
+            $crate::SimdLevel::Neon($simd) | $crate::SimdLevel::Baseline($simd) => {
+                $crate::dispatch!(@run $simd, $body)
+            }
+            #[cfg(not(target_arch = "aarch64"))]
             $crate::SimdLevel::Baseline($simd) => $crate::dispatch!(@run $simd, $body),
         }
     };
