@@ -215,8 +215,11 @@ impl<'a> Compiler<'a> {
         }
         let kind = Kind::Placed(Box::new(self.placement(&space, spin)?), inner);
         let offset = (space.to_body * Point::origin()).coords.amax();
-        let part = self.add(kind, bounds.transformed(&space.to_body), offset, &space, body)?;
+        let mut part = self.add(kind, bounds.transformed(&space.to_body), offset, &space, body)?;
         body.next_id += surfaces - 1;
+        if let Some(part) = &mut part {
+            part.shapes = surfaces;
+        }
         Ok(part)
     }
 

@@ -15,6 +15,8 @@ const MOST_LISTED: usize = 6;
 pub struct Part {
     draft: Draft,
     pub bounds: MovingBounds,
+    /// How many shapes the part has, with every instance counted.
+    pub shapes: u32,
 }
 
 enum Draft {
@@ -57,7 +59,7 @@ impl Divide {
 
 impl Part {
     pub fn leaf(index: usize, bounds: MovingBounds) -> Self {
-        Self { draft: Draft::Leaf(index as u32, None), bounds }
+        Self { draft: Draft::Leaf(index as u32, None), bounds, shapes: 1 }
     }
 
     pub fn trimming(mut self, trim: Trim) -> Self {
@@ -74,6 +76,7 @@ impl Part {
     pub fn without_inner_walls(self) -> Self {
         Self {
             bounds: self.bounds,
+            shapes: self.shapes,
             draft: Draft::Intersection { operands: vec![self], cutters: Vec::new() },
         }
     }
@@ -85,7 +88,7 @@ impl Part {
             return members.pop();
         }
         let bounds = members.iter().fold(MovingBounds::EMPTY, |all, part| all.union(part.bounds));
-        Some(Self { draft: Draft::Union(members), bounds })
+        Some(Self { shapes: shapes_in(&members), draft: Draft::Union(members), bounds })
     }
 
     /// What is in all of `parts` and in none of `taken`; `None` if that is plainly nothing.
@@ -118,7 +121,8 @@ impl Part {
         if operands.len() == 1 && cutters.is_empty() {
             return operands.pop();
         }
-        Some(Self { draft: Draft::Intersection { operands, cutters }, bounds })
+        let shapes = shapes_in(&operands) + shapes_in(&cutters);
+        Some(Self { draft: Draft::Intersection { operands, cutters }, bounds, shapes })
     }
 
     /// Adds the part to a union's members, or its own members if it is a union too.
@@ -166,6 +170,10 @@ impl Part {
     }
 }
 
+fn shapes_in(parts: &[Part]) -> u32 {
+    parts.iter().map(|part| part.shapes).sum()
+}
+
 /// Moves the shorter list onto the longer, so that flattening a chain takes linear time. Ids, not
 /// places in a list, tell which operand came first.
 fn append(parts: &mut Vec<Part>, mut more: Vec<Part>) {
@@ -176,7 +184,9 @@ fn append(parts: &mut Vec<Part>, mut more: Vec<Part>) {
 }
 
 /// Groups parts, with a tree over the bounded ones if there are more than `most_listed`.
-pub fn group(parts: Vec<Part>, half_time: f32, most_listed: usize) -> Group {
+pub fn group(mut parts: Vec<Part>, half_time: f32, most_listed: usize) -> Group {
+    // What the quick members find limits how far the slow ones have to look.
+    parts.sort_by_key(|part| part.shapes);
     let (mut bounded, unbounded): (Vec<_>, Vec<_>) =
         parts.into_iter().partition(|part| part.bounds.swept().is_finite());
     let mut bvh = None;

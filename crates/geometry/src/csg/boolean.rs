@@ -2,9 +2,9 @@
 
 use raytile_math::{LaneMask, simd::*};
 
-use super::{Cursor, EXIT, GroupWalk, Nearest, Seek, Side};
+use super::{Cursor, GroupWalk, Nearest, Seek, Side};
 use crate::{
-    body::{Group, Intersection, Kind, Node},
+    body::{Group, Intersection, Node},
     bvh::{Met, PacketStack, SpotStack, SpotWalk},
     prefetch::prefetch,
 };
@@ -59,12 +59,14 @@ impl<S: Simd> Seek<'_, S> {
         limit: &f32x16<S>,
         live: LaneMask,
     ) -> LaneMask {
-        let (mut found, mut unsettled) = (live, live);
-        let (mut stack, mut met) = (SpotStack::new(), Met::new());
+        let simd = self.rays.simd;
+        let mut escape =
+            Escape { cursor, limit, found: live, last_left: u32x16::splat(simd, u32::MAX) };
+        let (mut unsettled, mut stack, mut met) = (live, SpotStack::new(), Met::new());
         while unsettled.any() {
-            let spot @ [_, reach] = [cursor.behind(), cursor.reach];
-            for operand in &group.unbounded {
-                self.leave_operand(operand, cursor, limit, unsettled, &mut found);
+            let spot @ [_, reach] = [escape.cursor.behind(), escape.cursor.reach];
+            for (index, operand) in group.unbounded.iter().enumerate() {
+                escape.leave(self, operand, group.bounded.len() + index, unsettled);
             }
             if let Some(bvh) = &group.bvh {
                 let mut walk = SpotWalk::new(bvh, self.rays, &mut stack, spot, unsettled);
@@ -75,49 +77,22 @@ impl<S: Simd> Seek<'_, S> {
                         }
                     }
                     for &(slot, lanes) in &met {
-                        self.leave_operand(
-                            &group.bounded[slot].node,
-                            cursor,
-                            limit,
-                            lanes,
-                            &mut found,
-                        );
+                        escape.leave(self, &group.bounded[slot].node, slot, lanes);
                     }
                 }
             } else {
-                for member in &group.bounded {
-                    let lanes = unsettled & member.is_met(self.rays, spot);
-                    self.leave_operand(&member.node, cursor, limit, lanes, &mut found);
+                for (slot, member) in group.bounded.iter().enumerate() {
+                    escape.leave(
+                        self,
+                        &member.node,
+                        slot,
+                        unsettled & member.is_met(self.rays, spot),
+                    );
                 }
             }
-            unsettled &= found & cursor.has_passed(reach);
+            unsettled &= escape.found & escape.cursor.has_passed(reach);
         }
-        found
-    }
-
-    /// Moves `lanes` out of one operand, and takes those that stay in it from `found`.
-    #[inline(always)]
-    fn leave_operand(
-        &self,
-        operand: &Node,
-        cursor: &mut Cursor<S>,
-        limit: &f32x16<S>,
-        mut lanes: LaneMask,
-        found: &mut LaneMask,
-    ) {
-        lanes &= *found;
-        // A ray that stands on a convex solid's exit is out of it for good.
-        if let Node::Leaf(index) = operand
-            && let leaf = &self.leaves[*index as usize]
-            && let Kind::Convex(_) = leaf.kind
-        {
-            lanes &= !LaneMask::of(
-                cursor.id.simd_eq(self.first_id + leaf.id) & cursor.part.simd_eq(EXIT),
-            );
-        }
-        if lanes.any() {
-            *found &= self.node(operand, cursor, limit, lanes) | !lanes;
-        }
+        escape.found
     }
 
     #[simd]
@@ -173,5 +148,29 @@ impl<S: Simd> Seek<'_, S> {
         }
         cursor.move_to(&nearest.cursor, nearest.found);
         nearest.found
+    }
+}
+
+/// A packet on its way out of a union.
+struct Escape<'a, S: Simd> {
+    cursor: &'a mut Cursor<S>,
+    limit: &'a f32x16<S>,
+    /// The lanes that may yet get out by `limit`.
+    found: LaneMask,
+    /// The number of the operand whose exit each lane stands on. Asking that one again would cost
+    /// a pass over its whole subtree, at every level of nesting.
+    last_left: u32x16<S>,
+}
+
+impl<S: Simd> Escape<'_, S> {
+    /// Moves `lanes` out of one operand.
+    #[inline(always)]
+    fn leave(&mut self, seek: &Seek<S>, operand: &Node, number: usize, mut lanes: LaneMask) {
+        let (number, reach) = (u32x16::splat(seek.rays.simd, number as u32), self.cursor.reach);
+        lanes &= self.found & !LaneMask::of(self.last_left.simd_eq(number));
+        if lanes.any() {
+            self.found &= seek.node(operand, self.cursor, self.limit, lanes) | !lanes;
+            self.last_left = self.cursor.reach.simd_gt(reach).select(number, self.last_left);
+        }
     }
 }
