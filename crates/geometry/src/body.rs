@@ -59,6 +59,8 @@ pub enum Node {
 pub struct Intersection {
     pub operands: Vec<Node>,
     pub cutters: Option<Group>,
+    /// Whether the cutters have fewer shapes in all than the operands.
+    pub has_fewer_cutters: bool,
 }
 
 /// Nodes with a tree over them.

@@ -162,6 +162,7 @@ impl Part {
             Draft::Union(members) => Node::Union(Box::new(group(members, half_time, MOST_LISTED))),
             Draft::Intersection { operands, cutters } => {
                 Node::Intersection(Box::new(Intersection {
+                    has_fewer_cutters: shapes_in(&cutters) < shapes_in(&operands),
                     operands: operands.into_iter().map(|part| part.into_node(half_time)).collect(),
                     cutters: (!cutters.is_empty()).then(|| group(cutters, half_time, MOST_LISTED)),
                 }))

@@ -99,7 +99,7 @@ impl<S: Simd> Seek<'_, S> {
     pub(super) fn enter_intersection(
         &self,
         _: S,
-        Intersection { operands, cutters }: &Intersection,
+        Intersection { operands, cutters, .. }: &Intersection,
         cursor: &mut Cursor<S>,
         limit: &f32x16<S>,
         live: LaneMask,
@@ -130,21 +130,25 @@ impl<S: Simd> Seek<'_, S> {
     pub(super) fn leave_intersection(
         &self,
         _: S,
-        Intersection { operands, cutters }: &Intersection,
+        Intersection { operands, cutters, has_fewer_cutters }: &Intersection,
         cursor: &mut Cursor<S>,
         limit: &f32x16<S>,
         live: LaneMask,
     ) -> LaneMask {
         let mut nearest = Nearest::new(cursor, *limit);
-        for operand in operands {
-            let mut answer = cursor.clone();
-            let found = self.node(operand, &mut answer, &nearest.limit, live);
-            nearest.offer(&answer, found);
-        }
-        if let Some(cutters) = cutters {
-            let mut answer = cursor.clone();
-            let found = self.of_cutters().union(cutters, &mut answer, &nearest.limit, live);
-            nearest.offer(&answer, found);
+        // Whichever is smaller goes first, and limits how far the other has to look.
+        for is_cutters_turn in [*has_fewer_cutters, !has_fewer_cutters] {
+            if !is_cutters_turn {
+                for operand in operands {
+                    let mut answer = cursor.clone();
+                    let found = self.node(operand, &mut answer, &nearest.limit, live);
+                    nearest.offer(&answer, found);
+                }
+            } else if let Some(cutters) = cutters {
+                let mut answer = cursor.clone();
+                let found = self.of_cutters().union(cutters, &mut answer, &nearest.limit, live);
+                nearest.offer(&answer, found);
+            }
         }
         cursor.move_to(&nearest.cursor, nearest.found);
         nearest.found
