@@ -46,12 +46,7 @@ impl<S: Simd> Seek<'_, S> {
             ),
             Kind::Placed(placement, body) => {
                 let rays = &placement.enter(self.rays, leaf.error);
-                let inner = Seek {
-                    rays,
-                    leaves: &body.leaves.all,
-                    first_id: self.first_id + leaf.id,
-                    ..*self
-                };
+                let inner = self.within(leaf, body, rays);
                 inner.first_surface(simd, &body.root, wanted, &[*near, *limit], surface, live)
             }
             Kind::Triangles(mesh) => {

@@ -66,21 +66,21 @@ impl World {
     /// Finds the first surface on each live ray.
     pub fn closest(&self, level: SimdLevel, batch: &[RayPacket], hits: &mut [HitPacket]) {
         dispatch!(level, simd => {
-                   let candidates = self.candidates(simd, batch);
-                   for (packet, hits) in batch.iter().zip(hits) {
-                       (hits.found, hits.leaving, hits.touching, hits.sheet) = Default::default();
-                       if !is_idle(packet, &candidates) {
-                           let rays = Rays::load(simd, level, packet);
-                           let mut nearest = unsearched(simd, packet);
-                           self.search(&rays, packet.live, &candidates, Wanted::Closest, &mut nearest);
-                           let Nearest { cursor, found, .. } = &nearest;
-        hits.touching = nearest.touching;
-                           if found.any() {
-                               surface::fill(&self.leaves, &self.owners, &rays, cursor, *found, hits);
-                           }
-                       }
-                   }
-               });
+            let candidates = self.candidates(simd, batch);
+            for (packet, hits) in batch.iter().zip(hits) {
+                (hits.found, hits.leaving, hits.touching, hits.sheet) = Default::default();
+                if !is_idle(packet, &candidates) {
+                    let rays = Rays::load(simd, level, packet);
+                    let mut nearest = unsearched(simd, packet);
+                    self.search(&rays, packet.live, &candidates, Wanted::Closest, &mut nearest);
+                    let Nearest { cursor, found, touching, .. } = &nearest;
+                    hits.touching = *touching;
+                    if found.any() {
+                        surface::fill(&self.leaves, &self.owners, &rays, cursor, *found, hits);
+                    }
+                }
+            }
+        });
     }
 
     /// Finds the live rays that meet any surface.

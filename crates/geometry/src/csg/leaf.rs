@@ -25,9 +25,7 @@ impl<S: Simd> Seek<'_, S> {
             Kind::Convex(convex) => self.convex(leaf, convex, cursor, limit, live),
             Kind::Placed(placement, body) => {
                 let rays = &placement.enter(self.rays, leaf.error);
-                let first_id = self.first_id + leaf.id;
-                Seek { rays, leaves: &body.leaves.all, first_id, ..*self }
-                    .node(&body.root, cursor, limit, live)
+                self.within(leaf, body, rays).node(&body.root, cursor, limit, live)
             }
             Kind::Spheres(spheres) => spheres.seek(simd, self, leaf, cursor, limit, live),
             Kind::Triangles(mesh) if mesh.is_closed() => {

@@ -33,7 +33,7 @@ pub use leaf::EXIT;
 use raytile_math::{LaneMask, simd::*};
 
 use crate::{
-    body::{Leaf, Node},
+    body::{Body, Leaf, Node},
     rays::Rays,
 };
 
@@ -77,6 +77,13 @@ impl<S: Simd> Seek<'_, S> {
                 Side::Outside => self.leave_intersection(simd, intersection, cursor, limit, live),
             },
         }
+    }
+
+    /// The same question to a placed body, given the rays in its space.
+    #[inline(always)]
+    pub fn within<'b>(&self, leaf: &Leaf, body: &'b Body, rays: &'b Rays<S>) -> Seek<'b, S> {
+        let Self { first_id, goal, is_cutting, .. } = *self;
+        Seek { rays, leaves: &body.leaves.all, first_id: first_id + leaf.id, goal, is_cutting }
     }
 
     /// The question to put to cutters.
