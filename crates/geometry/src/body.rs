@@ -18,6 +18,8 @@ use crate::{
 pub struct Body {
     pub leaves: Leaves,
     pub root: Node,
+    /// Whether the root is [bulky](Node::is_bulky).
+    pub is_bulky: bool,
     /// Throughout the shutter.
     pub bounds: Aabb,
 }
@@ -46,6 +48,17 @@ pub enum Kind {
     Placed(Box<Placement>, Arc<Body>),
 }
 
+impl Kind {
+    #[inline(always)]
+    pub fn is_bulky(&self) -> bool {
+        match self {
+            Self::Triangles(_) | Self::Spheres(_) => true,
+            Self::Placed(_, body) => body.is_bulky,
+            _ => false,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub enum Node {
     /// An index into the body's leaves.
@@ -61,16 +74,37 @@ pub struct Intersection {
     pub cutters: Option<Group>,
     /// Whether the cutters have fewer shapes in all than the operands.
     pub has_fewer_cutters: bool,
+    /// Whether the first operand is [bulky](Node::is_bulky), and the rest merely trim it.
+    pub is_bulky: bool,
+}
+
+/// The parts of an intersection, or some of them.
+#[derive(Clone, Copy)]
+pub struct Terms<'a> {
+    pub operands: &'a [Node],
+    pub cutters: Option<&'a Group>,
+    pub has_fewer_cutters: bool,
+}
+
+impl Intersection {
+    /// The cutters, and the operands from the `first` on.
+    #[inline(always)]
+    pub fn terms(&self, first: usize) -> Terms<'_> {
+        let (operands, cutters) = (&self.operands[first..], self.cutters.as_ref());
+        Terms { operands, cutters, has_fewer_cutters: self.has_fewer_cutters }
+    }
 }
 
 /// Nodes with a tree over them.
 #[derive(Debug)]
 pub struct Group {
-    /// In the order of the tree's leaves, one to a leaf.
+    /// Numbered as the tree's leaves are, so that neighbours in space are neighbours in memory.
     pub bounded: Vec<Member>,
     pub unbounded: Vec<Node>,
     /// `None` if there are so few that testing each one's box is quicker.
     pub bvh: Option<Bvh>,
+    /// Whether the members are many, or one is [bulky](Node::is_bulky).
+    pub is_bulky: bool,
 }
 
 #[derive(Debug)]
@@ -78,6 +112,16 @@ pub struct Member {
     pub node: Node,
     /// The lowest and highest corner, throughout the shutter.
     pub corners: [[f32; 3]; 2],
+    pub rod: Option<Box<Rod>>,
+}
+
+/// An endless cylinder around a member that fills its box poorly.
+#[derive(Debug)]
+pub struct Rod {
+    pub center: [f32; 3],
+    /// Of length one.
+    pub axis: [f32; 3],
+    pub radius: f32,
 }
 
 /// A body's leaves, in the order of its trees so that neighbours in space are neighbours in memory.
@@ -116,6 +160,22 @@ impl Leaves {
 }
 
 impl Node {
+    #[inline(always)]
+    pub fn leaf<'a>(&self, leaves: &'a [Leaf]) -> Option<&'a Leaf> {
+        let Self::Leaf(index) = self else { return None };
+        Some(&leaves[*index as usize])
+    }
+
+    /// Whether the node is best met by a whole batch at once.
+    #[inline(always)]
+    pub fn is_bulky(&self, leaves: &[Leaf]) -> bool {
+        match self {
+            Self::Leaf(index) => leaves[*index as usize].kind.is_bulky(),
+            Self::Union(group) => group.is_bulky,
+            Self::Intersection(intersection) => intersection.is_bulky,
+        }
+    }
+
     fn for_each_leaf(&mut self, visit: &mut dyn FnMut(&mut u32)) {
         match self {
             Self::Leaf(index) => visit(index),

@@ -21,6 +21,15 @@ impl MovingBounds {
         Self([moved(self.0[0], -travel), moved(self.0[1], travel)])
     }
 
+    /// The bounds from one moment to another, each from −1 at the opening to 1 at the closing.
+    pub fn between(&self, moments: [f64; 2]) -> Self {
+        let [opening, closing] = self.0;
+        Self(moments.map(|moment| 0.5 + 0.5 * moment).map(|share| Aabb {
+            min: opening.min + (closing.min - opening.min) * share,
+            max: opening.max + (closing.max - opening.max) * share,
+        }))
+    }
+
     /// A box that holds the object throughout.
     pub fn swept(&self) -> Aabb {
         self.0[0].union(self.0[1])

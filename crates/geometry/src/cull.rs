@@ -5,13 +5,13 @@ use raytile_math::{Beam, RayPacket, nalgebra::Vector3, simd::*};
 
 use crate::{
     body::{Group, Kind, Leaf, Member, Node},
-    bvh::{BeamBuilder, Sweep},
+    bvh::{BeamBuilder, IntervalRay},
     rays::{HORIZON, ROUNDING},
     shapes::{Convex, Plane},
 };
 
-/// With more objects than this in reach, each packet is better off walking the tree itself.
-const MOST_CANDIDATES: usize = 8;
+/// With more objects than this in reach, the rays are better off walking the tree.
+const MOST_CANDIDATES: usize = 16;
 
 /// An object in reach, with its box if testing that first is worth while.
 pub type Candidates<'a> = ArrayVec<(&'a Node, Option<&'a Member>), MOST_CANDIDATES>;
@@ -49,20 +49,22 @@ impl<'a> Culler<'a> {
             }
         }
         let Some(bvh) = &self.objects.bvh else { return Some(candidates) };
-        let sweep = Sweep::new(beam, [-self.half_time, self.half_time]);
+        let sweep = IntervalRay::new(beam, [-self.half_time, self.half_time]);
         let mut visit = |index: usize, range: [f32; 2]| {
             let member = &self.objects.bounded[index];
             let Some(member) = self.narrowed(member, &sweep, &Stretch { beam, range }) else {
                 return true;
             };
             let worth_a_box = (!self.is_simple(&member.node)).then_some(member);
-            candidates.try_push((&member.node, worth_a_box)).is_ok()
+            // A tree may hold an object in several pieces, and in each slice of the shutter.
+            candidates.iter().any(|(known, _)| std::ptr::eq(*known, &member.node))
+                || candidates.try_push((&member.node, worth_a_box)).is_ok()
         };
-        sweep.visit_leaves(simd, bvh, 0, &mut visit).then_some(candidates)
+        sweep.visit_leaves(simd, bvh, &mut visit).then_some(candidates)
     }
 
     /// What the beam can touch of an object: nothing, all of it, or one operand of a small union.
-    fn narrowed(&self, member: &'a Member, sweep: &Sweep, stretch: &Stretch) -> Option<&'a Member> {
+    fn narrowed(&self, member: &'a Member, sweep: &IntervalRay, stretch: &Stretch) -> Option<&'a Member> {
         let Node::Union(group) = &member.node else {
             return (!self.is_clear_of(&member.node, stretch)).then_some(member);
         };
@@ -81,12 +83,7 @@ impl<'a> Culler<'a> {
 
     /// Whether a node is one shape, which is about as quick to test as its box.
     fn is_simple(&self, node: &Node) -> bool {
-        self.leaf(node).is_some_and(|leaf| !matches!(leaf.kind, Kind::Placed(..)))
-    }
-
-    fn leaf(&self, node: &Node) -> Option<&'a Leaf> {
-        let Node::Leaf(index) = node else { return None };
-        Some(&self.leaves[*index as usize])
+        node.leaf(self.leaves).is_some_and(|leaf| !matches!(leaf.kind, Kind::Placed(..)))
     }
 
     /// Looks for a plane between the beam and a shape that fills its box poorly.
@@ -94,7 +91,7 @@ impl<'a> Culler<'a> {
         if let Node::Intersection(intersection) = node {
             return intersection.operands.iter().any(|operand| self.is_clear_of(operand, stretch));
         }
-        let Some(leaf) = self.leaf(node) else { return false };
+        let Some(leaf) = node.leaf(self.leaves) else { return false };
         let travel = Vector3::from(leaf.velocity.unwrap_or_default()) * self.half_time;
         // Whether the beam stays in front of a plane that has the shape behind it at mid-shutter.
         let is_in_front = |normal: Vector3<f32>, offset: f32| {

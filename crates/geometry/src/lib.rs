@@ -4,23 +4,25 @@
 //! closest-hit and any-hit queries for batches of rays. A query narrows in steps:
 //!
 //! 1. `cull` bounds the whole batch with one beam and keeps the few objects that it may touch.
-//! 2. `trace` takes each packet to its first surface, recording only a distance and an id.
+//! 2. `batch` and `trace` take each ray to its first surface, recording only a distance and an id.
 //!    Booleans go through `csg`; meshes and particles through `sets`; both walk a `bvh`.
 //! 3. `surface` works out normals and colours, once, for the surfaces that won.
 //!
 //! There is no fixed epsilon. Each distance carries a bound on its error (see `rays`), and
 //! surfaces that are closer than their bounds count as one.
 
+mod batch;
 mod body;
 mod bounds;
 mod bvh;
 mod compile;
 mod csg;
 mod cull;
+mod lines;
+mod memory;
 mod outline;
 mod paint;
 mod placement;
-mod prefetch;
 mod rays;
 mod sets;
 mod shapes;

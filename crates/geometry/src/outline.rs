@@ -6,7 +6,6 @@ use crate::{
     body::{Group, Kind, Leaf, Node},
     bounds::{padded, transformed},
     bvh::{Bounds, Bvh},
-    sets::Set,
     shapes::Convex,
 };
 
@@ -22,10 +21,9 @@ pub fn outline(
     objects: &Group,
     leaves: &[Leaf],
     to_scene: Affine3<f64>,
-    half_time: f32,
     bounds: Aabb,
 ) -> Vec<Point> {
-    let points = Outliner { leaves, to_scene, half_time }.group(objects, BOXES);
+    let points = Outliner { leaves, to_scene }.group(objects, BOXES);
     // The finite parts of an infinite object are in the bounds, but not in the outline.
     if objects.unbounded.is_empty() || nearly_holds(Aabb::of_points(points.iter().copied()), bounds)
     {
@@ -47,7 +45,6 @@ fn aabb([low, high]: [[f32; 3]; 2]) -> Aabb {
 struct Outliner<'a> {
     leaves: &'a [Leaf],
     to_scene: Affine3<f64>,
-    half_time: f32,
 }
 
 impl Outliner<'_> {
@@ -85,8 +82,8 @@ impl Outliner<'_> {
     fn leaf(&self, leaf: &Leaf, budget: usize) -> Option<Vec<Point>> {
         match &leaf.kind {
             _ if leaf.velocity.is_some() => None,
-            Kind::Triangles(mesh) => Some(self.cover(&mesh.blocks().bvh, budget)),
-            Kind::Spheres(spheres) => Some(self.cover(&spheres.blocks().bvh, budget)),
+            Kind::Triangles(mesh) => Some(self.cover(&mesh.tree.bvh, budget)),
+            Kind::Spheres(spheres) => Some(self.cover(&spheres.tree.bvh, budget)),
             Kind::Triangle(triangle) => Some(
                 triangle.corners.map(|at| self.to_scene * Point::from(at.map(f64::from))).into(),
             ),
@@ -103,7 +100,6 @@ impl Outliner<'_> {
                 let inner = Outliner {
                     leaves: &body.leaves.all,
                     to_scene: self.to_scene * placement.fixed_transform()?,
-                    ..*self
                 };
                 Some(inner.node(&body.root, body.bounds, budget))
             }
@@ -112,7 +108,7 @@ impl Outliner<'_> {
     }
 
     fn cover(&self, bvh: &Bvh, budget: usize) -> Vec<Point> {
-        self.corners(bvh.cover(budget, self.half_time))
+        self.corners(bvh.cover(budget))
     }
 
     fn corners(&self, boxes: impl IntoIterator<Item = Aabb>) -> Vec<Point> {

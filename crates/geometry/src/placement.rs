@@ -9,7 +9,7 @@ use raytile_math::{
 
 use crate::{
     compile::affine,
-    rays::{ROUNDING, Rays},
+    rays::{ROUNDING, Spare},
 };
 
 /// A 3 × 3 matrix, by rows.
@@ -84,13 +84,13 @@ impl Placement {
 
     /// The rays in the body's space; `error` is that of the body's place in its parent's.
     #[inline(always)]
-    pub fn enter<S: Simd>(&self, rays: &Rays<S>, error: f32) -> Rays<S> {
+    pub fn enter<S: Simd>(&self, rays: &Spare<S>, error: f32) -> Spare<S> {
         let from_center = rays.origin_relative_to(self.velocity) - rays.splat3(self.center);
         let origin = self.turn(self.to_body.apply(from_center), -rays.time);
         let direction = self.turn(self.to_body.apply(rays.direction), -rays.time);
         let slack =
             (rays.slack + error).mul_add(self.stretch, origin.magnitude() * (ROUNDING / 2.0));
-        Rays::new(rays.level, origin, direction, rays.time, [slack, rays.drift * self.stretch])
+        Spare { origin, direction, slack, drift: rays.drift * self.stretch, ..*rays }
     }
 
     /// A point of the parent's space in the body's, for a body that does not spin.

@@ -1,6 +1,8 @@
 //! Rays as the kernels want them, with the bound on their rounding error.
 
-use raytile_math::{LaneMask, RayPacket, SimdLevel, Vec3, Wide3, simd::*};
+use std::ops::Deref;
+
+use raytile_math::{RayPacket, Vec3, Wide3, simd::*};
 
 /// A computed point lies within this share of the magnitudes that went into it from the true
 /// surface: eight roundings, which covers the longest chain in any kernel.
@@ -19,18 +21,23 @@ pub const HORIZON: f32 = 1e12;
 /// A packet of rays in some body's space. Distances are the same in every space, so `direction`
 /// need not have length one.
 #[derive(Clone, Copy)]
-pub struct Rays<S: Simd> {
+pub struct Spare<S: Simd> {
     pub simd: S,
-    pub level: SimdLevel,
     pub origin: Wide3<S>,
     pub direction: Wide3<S>,
     pub time: f32x16<S>,
-    pub inverse_direction: Wide3<S>,
-    pub inverse_length_squared: f32x16<S>,
     /// The error in position at distance 0.
     pub slack: f32x16<S>,
     /// How much the error in position grows with each unit of distance.
     pub drift: f32x16<S>,
+}
+
+/// The same with what kernels precompute, which is twice as large.
+#[derive(Clone, Copy)]
+pub struct Rays<S: Simd> {
+    pub spare: Spare<S>,
+    pub inverse_direction: Wide3<S>,
+    pub inverse_length_squared: f32x16<S>,
     /// The slope of a ray that just counts as grazing.
     pub least_slope: f32x16<S>,
     /// The ray meets a box's low side `x` at `x × inverse_direction + slab_bias[0]`, and its high
@@ -38,38 +45,49 @@ pub struct Rays<S: Simd> {
     pub slab_bias: [Wide3<S>; 2],
 }
 
-impl<S: Simd> Rays<S> {
-    #[inline(always)]
-    pub fn load(simd: S, level: SimdLevel, packet: &RayPacket) -> Self {
-        let (origin, direction) = (packet.origin.load(simd), packet.direction.load(simd));
-        let error = [origin.magnitude() * ROUNDING, f32x16::splat(simd, ROUNDING)];
-        Self::new(level, origin, direction, packet.time.load(simd), error)
-    }
+impl<S: Simd> Deref for Rays<S> {
+    type Target = Spare<S>;
 
     #[inline(always)]
-    pub fn new(
-        level: SimdLevel,
-        origin: Wide3<S>,
-        direction: Wide3<S>,
-        time: f32x16<S>,
-        [slack, drift]: [f32x16<S>; 2],
-    ) -> Self {
+    fn deref(&self) -> &Spare<S> {
+        &self.spare
+    }
+}
+
+impl<S: Simd> Spare<S> {
+    #[inline(always)]
+    pub fn load(simd: S, packet: &RayPacket) -> Self {
+        let (origin, direction) = (packet.origin.load(simd), packet.direction.load(simd));
+        let (slack, drift) = (origin.magnitude() * ROUNDING, f32x16::splat(simd, ROUNDING));
+        Self { simd, origin, direction, time: packet.time.load(simd), slack, drift }
+    }
+
+    /// `yes` in the lanes of `mask`, `no` in the rest. Their times must agree.
+    #[inline(always)]
+    pub fn select(mask: mask32x16<S>, yes: &Self, no: &Self) -> Self {
+        Self {
+            origin: Vec3::select(mask, yes.origin, no.origin),
+            direction: Vec3::select(mask, yes.direction, no.direction),
+            slack: mask.select(yes.slack, no.slack),
+            drift: mask.select(yes.drift, no.drift),
+            ..*no
+        }
+    }
+
+    /// Inlined, this works out only what is used.
+    #[inline(always)]
+    pub fn prepare(&self) -> Rays<S> {
+        let Self { origin, direction, slack, .. } = *self;
         let inverse_direction = Vec3 {
             x: nonzero(direction.x).recip(),
             y: nonzero(direction.y).recip(),
             z: nonzero(direction.z).recip(),
         };
         let pad = Vec3 { x: slack, y: slack, z: slack };
-        Self {
-            simd: time.token(),
-            level,
-            origin,
-            direction,
-            time,
+        Rays {
+            spare: Self { origin, direction, slack, ..*self },
             inverse_direction,
             inverse_length_squared: direction.dot(direction).recip(),
-            slack,
-            drift,
             least_slope: direction.magnitude() * GRAZING,
             slab_bias: [
                 (-origin - pad).component_mul(inverse_direction),
@@ -108,6 +126,9 @@ impl<S: Simd> Rays<S> {
         distance.abs().mul_add(self.drift, self.slack + surface_error)
     }
 
+}
+
+impl<S: Simd> Rays<S> {
     /// The error in a `distance`, where `slope` is the direction's part along the unit normal.
     #[inline(always)]
     pub fn distance_error(
@@ -131,22 +152,6 @@ impl<S: Simd> Rays<S> {
         }
         inside
     }
-
-    /// For each axis, the lanes whose direction is longest along it.
-    #[inline(always)]
-    pub fn by_major_axis(&self) -> [LaneMask; 3] {
-        let Vec3 { x, y, z } = self.direction;
-        let along_x = LaneMask::of(x.abs().simd_ge(y.abs().max(z.abs())));
-        let along_y = LaneMask::of(y.abs().simd_ge(z.abs())) & !along_x;
-        [along_x, along_y, !(along_x | along_y)]
-    }
-}
-
-/// As [`Rays::by_major_axis`], for one direction.
-#[inline(always)]
-pub fn major_axis([x, y, z]: [f32; 3]) -> usize {
-    let is_across_x = (x.abs() < y.abs()) | (x.abs() < z.abs());
-    usize::from(is_across_x) << usize::from(y.abs() < z.abs())
 }
 
 /// The value, moved away from zero if it is closer than [`TINY`].

@@ -48,15 +48,6 @@ impl<S: Simd> Patch<S> {
     }
 }
 
-/// Takes from `lanes` the first one and all that have the same key, and returns the key and those.
-#[inline(always)]
-pub fn take_alike<S: Simd>(keys: &u32x16<S>, lanes: &mut LaneMask) -> Option<(u32, LaneMask)> {
-    let key = keys[lanes.lanes().next()?];
-    let alike = *lanes & LaneMask::of(keys.simd_eq(key));
-    *lanes &= !alike;
-    Some((key, alike))
-}
-
 /// What a hit tells about the top-level object that it is on.
 #[derive(Clone, Copy, Debug)]
 pub struct Owner {
@@ -78,7 +69,7 @@ pub fn fill<S: Simd>(
     let simd = rays.simd;
     (hits.found, hits.sheet) = (found, LaneMask::NONE);
     let (mut waiting, mut is_smooth) = (found, LaneMask::NONE);
-    while let Some((id, lanes)) = take_alike(&cursor.id, &mut waiting) {
+    while let Some((id, lanes)) = waiting.take_alike(&cursor.id) {
         let patch = describe(simd, leaves, id, rays, cursor, lanes);
         let owner = owners[owners.partition_point(|owner| owner.first_id <= id) - 1];
         let material = patch.material.unwrap_or_default();
@@ -186,7 +177,7 @@ fn describe<S: Simd>(
             Patch { is_sheet: !custom.is_solid, ..Patch::flat(crossing.normal) }
         }
         Kind::Placed(placement, body) => {
-            let inner = placement.enter(rays, leaf.error);
+            let inner = placement.enter(rays, leaf.error).prepare();
             let mut patch = describe(simd, &body.leaves, id - leaf.id, &inner, cursor, lanes);
             patch.normal = placement.normal_in_parent(patch.normal, rays.time);
             if let Some(Smoothing { normal, lift }) = &mut patch.smoothing {

@@ -6,9 +6,22 @@ use crate::{
     body::{Kind, Leaf, Node},
     csg::{Cursor, Seek, Side},
     rays::{ROUNDING, TINY},
-    sets::{self, Wanted},
+    sets::{self, Goal, Hits, Inquiry, Kernel},
     shapes::Plane,
 };
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wanted {
+    Closest,
+    Any,
+}
+
+impl From<Wanted> for Goal<'_> {
+    #[inline(always)]
+    fn from(wanted: Wanted) -> Self {
+        if wanted == Wanted::Any { Self::Any } else { Self::Closest }
+    }
+}
 
 impl<S: Simd> Seek<'_, S> {
     /// Finds a surface of `node` between `near` and `limit`. Returns the `live` lanes that have
@@ -45,20 +58,13 @@ impl<S: Simd> Seek<'_, S> {
                 |crossing| crossing.is_beyond(*near) & !crossing.is_beyond(*limit),
             ),
             Kind::Placed(placement, body) => {
-                let rays = &placement.enter(self.rays, leaf.error);
+                let rays = &placement.enter(self.rays, leaf.error).prepare();
                 let inner = self.within(leaf, body, rays);
                 inner.first_surface(simd, &body.root, wanted, &[*near, *limit], surface, live)
             }
-            Kind::Triangles(mesh) => {
-                let crossings = sets::hit(simd, &**mesh, self, leaf, wanted, [near, limit], live);
-                let found = crossings.place(surface);
-                if !mesh.is_closed() {
-                    surface.leaving = LaneMask::NONE;
-                }
-                found
-            }
+            Kind::Triangles(mesh) => self.cross_set(&**mesh, leaf, wanted, [*near, *limit], surface, live),
             Kind::Spheres(spheres) => {
-                sets::hit(simd, &**spheres, self, leaf, wanted, [near, limit], live).place(surface)
+                self.cross_set(&spheres.shells(), leaf, wanted, [*near, *limit], surface, live)
             }
             Kind::Custom(_) => self.first_crossing(simd, leaf, *near, surface, limit, live),
         }
@@ -77,8 +83,7 @@ impl<S: Simd> Seek<'_, S> {
     ) -> LaneMask {
         match &leaf.kind {
             Kind::Triangles(mesh) => {
-                sets::hit(simd, &**mesh, self, leaf, Wanted::Closest, [&from, limit], live)
-                    .place(surface)
+                self.cross_set(&**mesh, leaf, Wanted::Closest, [from, *limit], surface, live)
             }
             Kind::Custom(custom) => {
                 let next = custom.next_crossing(self.rays, from, leaf.error, live);
@@ -95,6 +100,43 @@ impl<S: Simd> Seek<'_, S> {
                 |crossing| LaneMask::of(crossing.reach.simd_ge(from)) & !crossing.is_beyond(*limit),
             ),
         }
+    }
+
+    #[inline(always)]
+    fn cross_set(
+        &self,
+        kernel: &impl Kernel,
+        leaf: &Leaf,
+        wanted: Wanted,
+        range: [f32x16<S>; 2],
+        surface: &mut Cursor<S>,
+        live: LaneMask,
+    ) -> LaneMask {
+        let mut inquiry = [Inquiry::new(self.rays, range, live)];
+        sets::search(self.rays.simd, kernel, wanted.into(), &mut inquiry);
+        *surface = self.place(kernel, leaf, wanted, &inquiry[0].hits, &range[1]);
+        inquiry[0].hits.found()
+    }
+
+    /// A set's hits as a cursor. The error of just any hit matters only near the `end` of its ray.
+    #[inline(always)]
+    pub fn place(
+        &self,
+        kernel: &impl Kernel,
+        leaf: &Leaf,
+        wanted: Wanted,
+        hits: &Hits<S>,
+        end: &f32x16<S>,
+    ) -> Cursor<S> {
+        let (surface, mut lanes) = ((self.first_id + leaf.id, leaf.error), hits.found());
+        if wanted == Wanted::Any {
+            lanes &= hits.cursor(kernel, self.rays, surface, LaneMask::NONE).has_passed(*end);
+        }
+        let mut cursor = hits.cursor(kernel, self.rays, surface, lanes);
+        if matches!(&leaf.kind, Kind::Triangles(mesh) if !mesh.is_closed()) {
+            cursor.leaving = LaneMask::NONE;
+        }
+        cursor
     }
 
     /// Crosses a plane or a triangle. Most rays fail `is_in_range`, and need no test of the edges.

@@ -7,14 +7,15 @@ use raytile_model::Object;
 
 use crate::{
     BuildCache, BuildError, Summary,
-    body::{Group, Leaves, Node},
-    bvh::PacketStack,
+    batch::{Search, Task, Tasks},
+    body::{Group, Leaves},
+    bvh::PACKETS,
     compile,
-    csg::{Cursor, GroupWalk, Nearest, Seek, Side},
+    csg::Nearest,
     cull::{Candidates, Culler, beam_of},
     outline::outline,
-    rays::{HORIZON, Rays},
-    sets::Wanted,
+    rays::Rays,
+    trace::Wanted,
     surface::{self, Owner},
 };
 
@@ -55,7 +56,7 @@ impl World {
     /// closely. Empty if nothing closer is known.
     pub fn outline(&self) -> Vec<Point> {
         let to_scene = compile::to_scene(&self.frame);
-        outline(&self.objects, &self.leaves.all, to_scene, self.half_time, self.bounds)
+        outline(&self.objects, &self.leaves.all, to_scene, self.bounds)
     }
 
     /// What the world holds.
@@ -65,38 +66,35 @@ impl World {
 
     /// Finds the first surface on each live ray.
     pub fn closest(&self, level: SimdLevel, batch: &[RayPacket], hits: &mut [HitPacket]) {
-        dispatch!(level, simd => {
-            let candidates = self.candidates(simd, batch);
-            for (packet, hits) in batch.iter().zip(hits) {
+        for (batch, hits) in batch.chunks(PACKETS).zip(hits.chunks_mut(PACKETS)) {
+            for hits in &mut hits[..batch.len()] {
                 (hits.found, hits.leaving, hits.touching, hits.sheet) = Default::default();
-                if !is_idle(packet, &candidates) {
-                    let rays = Rays::load(simd, level, packet);
-                    let mut nearest = unsearched(simd, packet);
-                    self.search(&rays, packet.live, &candidates, Wanted::Closest, &mut nearest);
-                    let Nearest { cursor, found, touching, .. } = &nearest;
-                    hits.touching = *touching;
-                    if found.any() {
-                        surface::fill(&self.leaves, &self.owners, &rays, cursor, *found, hits);
-                    }
-                }
             }
-        });
+            dispatch!(level, simd => self.search(
+                simd,
+                batch,
+                Wanted::Closest,
+                #[inline(always)]
+                |packet, rays, Nearest { cursor, found, touching, .. }| {
+                    hits[packet].touching = *touching;
+                    surface::fill(&self.leaves, &self.owners, rays, cursor, *found, &mut hits[packet]);
+                },
+            ));
+        }
     }
 
     /// Finds the live rays that meet any surface.
     pub fn occluded(&self, level: SimdLevel, batch: &[RayPacket], blocked: &mut [LaneMask]) {
-        dispatch!(level, simd => {
-            let candidates = self.candidates(simd, batch);
-            for (packet, blocked) in batch.iter().zip(blocked) {
-                *blocked = LaneMask::NONE;
-                if !is_idle(packet, &candidates) {
-                    let rays = Rays::load(simd, level, packet);
-                    let mut nearest = unsearched(simd, packet);
-                    self.search(&rays, packet.live, &candidates, Wanted::Any, &mut nearest);
-                    *blocked = nearest.found;
-                }
-            }
-        });
+        for (batch, blocked) in batch.chunks(PACKETS).zip(blocked.chunks_mut(PACKETS)) {
+            blocked[..batch.len()].fill(LaneMask::NONE);
+            dispatch!(level, simd => self.search(
+                simd,
+                batch,
+                Wanted::Any,
+                #[inline(always)]
+                |packet, _, nearest| blocked[packet] = nearest.found,
+            ));
+        }
     }
 
     /// False only if no ray in the beam hits anything at any time in the shutter.
@@ -108,116 +106,58 @@ impl World {
         Culler { objects: &self.objects, leaves: &self.leaves.all, half_time: self.half_time }
     }
 
-    #[inline(always)]
-    fn candidates<S: Simd>(&self, simd: S, batch: &[RayPacket]) -> Option<Candidates<'_>> {
-        match beam_of(simd, batch) {
-            Some(beam) => self.culler().candidates(simd, &beam),
-            None => Some(Candidates::new()),
-        }
-    }
-
-    /// Searches within `nearest`'s limit from its cursor, and leaves the outcome there.
+    /// Searches up to [`PACKETS`] packets, and reports each that has found something.
     #[inline(always)]
     fn search<S: Simd>(
         &self,
-        rays: &Rays<S>,
-        live: LaneMask,
-        candidates: &Option<Candidates>,
+        simd: S,
+        batch: &[RayPacket],
         wanted: Wanted,
-        nearest: &mut Nearest<S>,
+        mut report: impl FnMut(usize, &Rays<S>, &Nearest<S>),
     ) {
-        let (near, far) = (nearest.cursor.distance, nearest.limit);
-        let seek = Seek {
-            rays,
-            leaves: &self.leaves.all,
-            first_id: 0,
-            goal: Side::Inside,
-            is_cutting: false,
-        };
-        let mut search = Search {
-            seek,
-            wanted,
-            range: [near, far],
-            far,
-            live,
-            nearest,
-            surface: Cursor::start(near),
-        };
-        let Some(candidates) = candidates else {
-            return search.walk(rays.simd, &self.objects);
-        };
-        for (node, member) in candidates {
-            let mut lanes = search.live;
-            if let Some(member) = member {
-                lanes &= member.is_met(rays, search.range);
+        let Some(beam) = beam_of(simd, batch) else { return };
+        let search = Search::new(&self.leaves.all, wanted);
+        let candidates = self.culler().candidates(simd, &beam);
+        if candidates.as_ref().is_some_and(|all| all.is_empty()) {
+            return;
+        }
+        let (bulky, light): (Candidates, Candidates) =
+            candidates.iter().flatten().copied().partition(|(node, _)| search.is_bulky(node));
+        // Where nothing needs the whole batch, each packet is finished while it is at hand.
+        let is_light = candidates.is_some() && bulky.is_empty();
+        let mut tasks = Tasks::new();
+        for (index, packet) in batch.iter().enumerate() {
+            let mut task = Task::new(simd, packet);
+            if packet.live.any() && !light.is_empty() {
+                let rays = &task.rays.prepare();
+                for (node, member) in &light {
+                    let mut lanes = task.live;
+                    if let Some(member) = member {
+                        lanes &= member.is_met(rays, task.range());
+                    }
+                    if lanes.any() {
+                        search.visit_packet(&mut task, rays, node, lanes);
+                    }
+                }
+                if is_light && task.nearest.found.any() {
+                    report(index, rays, &task.nearest);
+                }
             }
-            if lanes.any() {
-                search.visit(node, lanes);
+            if !is_light {
+                tasks.push(task);
             }
         }
-    }
-}
-
-/// A search of the whole of each ray that has found nothing yet.
-#[inline(always)]
-fn unsearched<S: Simd>(simd: S, packet: &RayPacket) -> Nearest<S> {
-    Nearest::new(&Cursor::start(packet.near.load(simd)), packet.far.load(simd).min(HORIZON))
-}
-
-#[inline(always)]
-fn is_idle(packet: &RayPacket, candidates: &Option<Candidates>) -> bool {
-    packet.live.is_empty() || candidates.as_ref().is_some_and(|all| all.is_empty())
-}
-
-/// One packet's way through the top-level objects.
-struct Search<'a, S: Simd> {
-    seek: Seek<'a, S>,
-    wanted: Wanted,
-    /// Where a surface can still matter.
-    range: [f32x16<S>; 2],
-    far: f32x16<S>,
-    live: LaneMask,
-    nearest: &'a mut Nearest<S>,
-    /// Room for each object's answer.
-    surface: Cursor<S>,
-}
-
-impl<S: Simd> Search<'_, S> {
-    #[inline(always)]
-    fn visit(&mut self, node: &Node, lanes: LaneMask) -> bool {
-        let (seek, surface) = (&self.seek, &mut self.surface);
-        let simd = seek.rays.simd;
-        let mut found = seek.first_surface(simd, node, self.wanted, &self.range, surface, lanes);
-        if found.is_empty() {
-            return false;
+        if candidates.is_none() {
+            search.group(simd, &self.objects, &mut tasks);
         }
-        // A surface that the ray ends on, such as a ceiling with a light in it, is not in the way.
-        let at_end = found & surface.has_passed(self.far);
-        found &= !at_end;
-        if at_end.any() && self.wanted == Wanted::Any {
-            // It need not have been the first, though.
-            let first =
-                seek.first_surface(simd, node, Wanted::Closest, &self.range, surface, at_end);
-            found |= first & !surface.has_passed(self.far);
-        }
-        if self.wanted == Wanted::Any {
-            self.nearest.found |= found;
-            self.live &= !found;
-        } else {
-            self.nearest.offer_object(surface, found);
-            self.range[1] = self.nearest.limit;
-        }
-        true
-    }
-
-    #[simd]
-    fn walk(&mut self, _: S, objects: &Group) {
-        let mut stack = PacketStack::new();
-        let mut walk = GroupWalk::new(objects, self.seek.rays, &mut stack, self.range, self.live);
-        while let Some((node, lanes)) = walk.next(self.range[1], self.live) {
-            if self.visit(node, lanes) {
-                walk.shorten(self.range[1], self.live);
+        for (node, member) in bulky {
+            match member {
+                Some(member) => search.visit_member(simd, &mut tasks, member),
+                None => search.visit_node(simd, &mut tasks, node, |_| LaneMask::ALL),
             }
+        }
+        for (index, task) in tasks.iter().enumerate().filter(|(_, task)| task.nearest.found.any()) {
+            report(index, &task.rays.prepare(), &task.nearest);
         }
     }
 }

@@ -145,6 +145,22 @@ impl LaneMask {
         self.0.count_ones()
     }
 
+    /// The largest of `values` in these lanes, or `f32::MIN` if there are none.
+    #[inline(always)]
+    pub fn most<S: Simd>(self, values: f32x16<S>) -> f32 {
+        let simd = values.token();
+        self.load(simd).select(values, f32x16::splat(simd, f32::MIN)).reduce_max()
+    }
+
+    /// Removes the first lane and all that have the same key, and returns the key and those lanes.
+    #[inline(always)]
+    pub fn take_alike<S: Simd>(&mut self, keys: &u32x16<S>) -> Option<(u32, Self)> {
+        let key = keys[self.lanes().next()?];
+        let alike = *self & Self::of(keys.simd_eq(key));
+        *self &= !alike;
+        Some((key, alike))
+    }
+
     /// The lanes of the set, in ascending order.
     #[inline(always)]
     pub fn lanes(self) -> impl Iterator<Item = usize> {

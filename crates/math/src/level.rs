@@ -62,6 +62,20 @@ impl SimdLevel {
         levels.into_iter().flatten().collect()
     }
 
+    /// The level that a kernel is running at. It is a constant there.
+    #[inline(always)]
+    pub fn of(simd: impl fearless_simd::Simd) -> Self {
+        match simd.level() {
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512(token) => Self::Avx512(token),
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2(token) => Self::Avx2(token),
+            #[cfg(target_arch = "aarch64")]
+            Level::Neon(token) => Self::Neon(token),
+            _ => Self::Baseline(baseline()),
+        }
+    }
+
     /// The fastest level that this processor has.
     pub fn best() -> Self {
         Self::available()[0]
@@ -81,6 +95,7 @@ impl SimdLevel {
     }
 
     /// Whether `mul_add` rounds once. Levels that differ in this may differ in pixels.
+    #[inline(always)]
     pub fn has_fma(self) -> bool {
         cfg!(target_arch = "aarch64") || !matches!(self, Self::Baseline(_))
     }

@@ -1,205 +1,233 @@
-//! Builds a tree from the top down, with subtrees in parallel.
-
-use std::ops::Range;
+//! Builds a tree for each slice of the shutter, and lays out its nodes.
 
 use arrayvec::ArrayVec;
 use rayon::prelude::*;
+use raytile_math::Lanes;
 
 use super::{
-    Bvh, Child, MAX_DEPTH, Node, Sides, WIDTH,
-    split::{Bounds, Reference, bounds_of, halve, split},
+    Bounds, Bvh, Child, Node, Sides, WIDTH, collapse::Branch, slice_times, split::Reference,
 };
 use crate::rays::ROUNDING;
 
-/// A subtree with more primitives than this shares its children out among threads.
-const PARALLEL_SIZE: usize = 1 << 13;
-
-/// Below this depth runs are simply halved, which ends any run within [`MAX_DEPTH`].
-const BALANCED_DEPTH: usize = MAX_DEPTH - 12;
+/// Fills the columns of a leaf that hold no primitive.
+pub const NO_PRIMITIVE: u32 = u32::MAX;
 
 /// The low side of an unused slot: beyond the horizon, yet finite in every product.
 const FAR_AWAY: f32 = 1e19;
 
+/// The shutter is sliced until no leaf's area grows, on average, by more than this within a slice.
+const MOST_GROWTH: f32 = 3.0;
+const MOST_SLICES: usize = 32;
+/// Every slice holds every primitive, so there are more than two only up to this total.
+const MOST_SLICED: usize = 1 << 23;
+
+/// How many leaves stand for all, in estimates.
+const SAMPLED_LEAVES: usize = 256;
+
+/// How many primitives a leaf holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Grain {
+    /// One, whose number the leaf has.
+    Single,
+    /// Up to [`WIDTH`], which are listed in [`Built::leaves`].
+    Wide,
+}
+
 pub struct Built {
     pub bvh: Bvh,
-    /// The primitive in each slot. A leaf is a run of slots.
-    pub order: Vec<u32>,
-    /// Every leaf, by ascending slot.
-    pub leaves: Vec<Child>,
+    /// The primitives of each wide leaf.
+    pub leaves: Vec<Lanes<u32>>,
 }
 
-/// Builds a tree with at most `leaf_size` primitives in a leaf.
+/// Builds a tree for the times from `-half_time` to `half_time`; pass 0 if nothing moves.
 ///
-/// `bounds` gives a primitive's box at times `-half_time` and `half_time`; pass 0 if nothing moves.
+/// `bounds` gives a primitive's boxes at two times, whose blend holds it in between.
 pub fn build(
     count: usize,
-    leaf_size: usize,
+    grain: Grain,
     half_time: f32,
-    bounds: impl Fn(usize) -> [Bounds; 2] + Sync,
+    bounds: impl Fn(usize, [f32; 2]) -> [Bounds; 2] + Sync,
 ) -> Built {
-    let reference = |index: usize| {
-        let [opening, closing] = bounds(index);
-        Reference::new(opening.halfway_to(closing), index as u32)
-    };
-    let mut references: Vec<Reference> =
-        (0..count).into_par_iter().with_min_len(PARALLEL_SIZE).map(reference).collect();
-    let mut tree = Subtree::default();
-    let builder = Builder { leaf_size, half_time, bounds: &bounds };
-    let (_, [opening, closing]) = builder.node(&mut references, 0, 0, &mut tree);
-    let corners = if count == 0 { [[0.0; 3]; 2] } else { padded([opening.union(closing); 2])[0] };
-    let order = references.par_iter().with_min_len(PARALLEL_SIZE).map(|each| each.index());
-    Built {
-        bvh: Bvh { nodes: tree.nodes, rates: tree.rates, corners },
-        order: order.collect(),
-        leaves: tree.leaves,
-    }
-}
-
-#[derive(Default)]
-struct Subtree {
-    nodes: Vec<Node>,
-    rates: Vec<Sides>,
-    leaves: Vec<Child>,
-}
-
-impl Subtree {
-    /// Takes over the nodes of `other`, and returns what its `root` is called here.
-    fn adopt(&mut self, other: Self, root: Child) -> Child {
-        let base = self.nodes.len();
-        let renamed =
-            |child: Child| if child.is_leaf() { child } else { Child::node(base + child.index()) };
-        let nodes = other.nodes.into_iter();
-        self.nodes.extend(nodes.map(|node| Node { children: node.children.map(renamed), ..node }));
-        self.rates.extend(other.rates);
-        self.leaves.extend(other.leaves);
-        renamed(root)
-    }
-}
-
-/// A finished child, with its bounds as the shutter opens and closes.
-type Branch = (Child, [Bounds; 2]);
-
-struct Builder<'a> {
-    leaf_size: usize,
-    half_time: f32,
-    bounds: &'a (dyn Fn(usize) -> [Bounds; 2] + Sync),
-}
-
-impl Builder<'_> {
-    /// Builds a leaf or a node over `run`, whose first primitive has slot `first`.
-    fn branch(
-        &self,
-        run: &mut [Reference],
-        first: usize,
-        depth: usize,
-        tree: &mut Subtree,
-    ) -> Branch {
-        if run.len() > self.leaf_size {
-            return self.node(run, first, depth, tree);
+    let mut layout = Layout { grain, bounds: &bounds, bvh: Bvh::default(), leaves: Vec::new() };
+    layout.bvh.half_time = half_time;
+    let mut draft = Draft::at(0.0, count, &bounds);
+    let slices = draft.slices_needed(half_time, &bounds);
+    layout.bvh.typical_leaf_size = draft.typical_leaf_size(grain);
+    let mut all = Bounds::empty();
+    for slice in 0..slices {
+        let times @ [from, to] = slice_times(slice, slices, half_time);
+        if slices > 1 {
+            drop(draft);
+            draft = Draft::at(from.midpoint(to), count, &bounds);
         }
-        let leaf = Child::leaf(first..first + run.len());
-        tree.leaves.push(leaf);
-        if self.half_time == 0.0 {
-            return (leaf, [bounds_of(run); 2]);
-        }
-        (leaf, union(run.iter().map(|reference| (self.bounds)(reference.index() as usize))))
+        let root = layout.node(&draft, &draft.tree, times);
+        layout.bvh.roots.push(root.child);
+        layout.bvh.most_waiting = layout.bvh.most_waiting.max(root.most_waiting);
+        all = all.union(root.ends[0]).union(root.ends[1]);
+    }
+    if count > 0 {
+        layout.bvh.corners = all.padded(ROUNDING * all.magnitude()).corners();
+    }
+    Built { bvh: layout.bvh, leaves: layout.leaves }
+}
+
+/// A binary tree over the primitives as they are at one moment.
+struct Draft {
+    references: Vec<Reference>,
+    tree: Branch,
+}
+
+impl Draft {
+    fn at(
+        time: f32,
+        count: usize,
+        bounds: &(impl Fn(usize, [f32; 2]) -> [Bounds; 2] + Sync),
+    ) -> Self {
+        let reference = |index: usize| Reference::new(bounds(index, [time; 2])[0], index);
+        let mut references = crate::memory::large_vec(count);
+        references.par_extend((0..count).into_par_iter().with_min_len(1 << 12).map(reference));
+        Self { tree: Branch::new(&mut references), references }
     }
 
-    fn node(
-        &self,
-        run: &mut [Reference],
-        first: usize,
-        depth: usize,
-        tree: &mut Subtree,
-    ) -> Branch {
-        let is_large = run.len() > PARALLEL_SIZE;
-        let mut parts: ArrayVec<(usize, &mut [Reference]), WIDTH> = ArrayVec::new();
-        let ranges = self.divide(run, depth);
-        let mut rest = run;
-        for range in ranges {
-            let part = rest.split_off_mut(..range.len()).expect("the ranges tile the run");
-            parts.push((first + range.start, part));
-        }
+    /// Places spread evenly over the tree's order.
+    fn sample(&self) -> impl Iterator<Item = usize> {
+        (0..self.references.len()).step_by(self.references.len() / SAMPLED_LEAVES + 1)
+    }
 
-        let index = tree.nodes.len();
-        tree.nodes.push(Node::EMPTY);
-        if self.half_time != 0.0 {
-            tree.rates.push(Sides([[0.0; WIDTH]; 6]));
-        }
-        let branches: ArrayVec<Branch, WIDTH> = if is_large {
-            let apart = parts.par_iter_mut().with_max_len(1).map(|(first, part)| {
-                let mut subtree = Subtree::default();
-                (self.branch(part, *first, depth + 1, &mut subtree), subtree)
-            });
-            let subtrees = apart.collect::<Vec<_>>().into_iter();
-            subtrees.map(|((root, ends), subtree)| (tree.adopt(subtree, root), ends)).collect()
-        } else {
-            parts
-                .into_iter()
-                .map(|(first, part)| self.branch(part, first, depth + 1, tree))
-                .collect()
+    fn typical_leaf_size(&self, grain: Grain) -> f32 {
+        let size = |place: usize| match grain {
+            Grain::Single => self.references[place].0.longest_side(),
+            Grain::Wide => self.tree.leaf_at(place).bounds.longest_side(),
         };
-        for (slot, &branch) in branches.iter().enumerate() {
-            self.attach(tree, index, slot, branch);
-        }
-        (Child::node(index), union(branches.into_iter().map(|(_, ends)| ends)))
+        let mut sizes: Vec<f32> = self.sample().map(size).collect();
+        sizes.sort_by(f32::total_cmp);
+        sizes.get(sizes.len() / 2).copied().unwrap_or_default()
     }
 
-    /// Cuts a run into a node's children, by splitting the widest again and again.
-    fn divide(&self, run: &mut [Reference], depth: usize) -> ArrayVec<Range<usize>, WIDTH> {
-        let is_balanced = depth >= BALANCED_DEPTH;
-        let mut parts: ArrayVec<(Range<usize>, f32), WIDTH> = ArrayVec::new();
-        parts.extend((!run.is_empty()).then_some((0..run.len(), 0.0)));
-        while !parts.is_full() {
-            let splittable = (0..parts.len()).filter(|&part| parts[part].0.len() > self.leaf_size);
-            let Some(widest) = splittable.max_by(|&a, &b| parts[a].1.total_cmp(&parts[b].1)) else {
-                break;
-            };
-            let Range { start, end } = parts[widest].0;
-            let part = &mut run[start..end];
-            let (length, halves) =
-                if is_balanced { halve(part) } else { split(part, self.leaf_size) };
-            let weighed = |range: Range<usize>, bounds: Bounds| {
-                let weight = if is_balanced { range.len() as f32 } else { bounds.half_area() };
-                (range, weight)
-            };
-            parts[widest] = weighed(start..start + length, halves[0]);
-            parts.insert(widest + 1, weighed(start + length..end, halves[1]));
+    /// Neighbours that fly apart or swing round make a leaf grow, the less the shorter the time.
+    fn slices_needed(
+        &self,
+        half_time: f32,
+        bounds: &impl Fn(usize, [f32; 2]) -> [Bounds; 2],
+    ) -> usize {
+        if half_time == 0.0 || self.tree.is_leaf() {
+            return 1;
         }
-        parts.into_iter().map(|(range, _)| range).collect()
+        let area = |reach: f32| -> f32 {
+            let leaves = self.sample().map(|place| self.tree.leaf_at(place).run.clone());
+            let ends = leaves.flat_map(|run| {
+                union(self.references[run].iter().map(|each| bounds(each.index(), [-reach, reach])))
+            });
+            ends.map(Bounds::half_area).sum()
+        };
+        let most = (MOST_SLICED / self.references.len()).clamp(2, MOST_SLICES);
+        let allowed = MOST_GROWTH * area(0.0);
+        (1..most).find(|&slices| area(half_time / slices as f32) <= allowed).unwrap_or(most)
     }
+}
 
-    fn attach(&self, tree: &mut Subtree, index: usize, slot: usize, (child, ends): Branch) {
-        let node = &mut tree.nodes[index];
-        node.children[slot] = child;
-        node.occupied |= 1 << slot;
-        let [opening, closing] = padded(ends);
-        for row in 0..6 {
-            let (from, to) = (opening[row % 2][row / 2], closing[row % 2][row / 2]);
-            node.sides.0[row][slot] = (from + to) * 0.5;
-            if let Some(rates) = tree.rates.get_mut(index) {
-                rates.0[row][slot] = (to - from) * 0.5 / self.half_time;
+/// A finished node or leaf.
+struct Placed {
+    child: Child,
+    /// Its bounds at both ends of the slice.
+    ends: [Bounds; 2],
+    most_waiting: usize,
+}
+
+struct Layout<'a, F> {
+    grain: Grain,
+    bounds: &'a F,
+    bvh: Bvh,
+    leaves: Vec<Lanes<u32>>,
+}
+
+impl<F: Fn(usize, [f32; 2]) -> [Bounds; 2]> Layout<'_, F> {
+    fn node(&mut self, draft: &Draft, branch: &Branch, times: [f32; 2]) -> Placed {
+        let index = self.bvh.nodes.len();
+        self.bvh.nodes.push(Node::EMPTY);
+        if self.bvh.half_time != 0.0 {
+            self.bvh.rates.push(Sides::default());
+        }
+        let mut children: ArrayVec<Placed, WIDTH> = ArrayVec::new();
+        if branch.is_leaf() && self.grain == Grain::Single {
+            children.extend(draft.references[branch.run.clone()].iter().map(|each| Placed {
+                child: Child::leaf(each.index()),
+                ends: self.ends(std::slice::from_ref(each), each.0, times),
+                most_waiting: 0,
+            }));
+        } else {
+            for branch in branch.children().into_iter().filter(|branch| !branch.run.is_empty()) {
+                children.push(if branch.is_leaf() && self.grain == Grain::Wide {
+                    self.wide_leaf(draft, branch, times)
+                } else {
+                    self.node(draft, branch, times)
+                });
             }
         }
+        for (slot, child) in children.iter().enumerate() {
+            self.attach(index, slot, child, times);
+        }
+        let below = children.iter().map(|child| child.most_waiting).max().unwrap_or_default();
+        Placed {
+            child: Child::node(index),
+            ends: union(children.iter().map(|child| child.ends)),
+            most_waiting: WIDTH + below,
+        }
+    }
+
+    fn wide_leaf(&mut self, draft: &Draft, branch: &Branch, times: [f32; 2]) -> Placed {
+        let (run, mut primitives) =
+            (&draft.references[branch.run.clone()], Lanes::splat(NO_PRIMITIVE));
+        for (primitive, reference) in primitives.iter_mut().zip(run) {
+            *primitive = reference.index() as u32;
+        }
+        self.leaves.push(primitives);
+        let ends = self.ends(run, branch.bounds, times);
+        Placed { child: Child::leaf(self.leaves.len() - 1), ends, most_waiting: 0 }
+    }
+
+    /// The bounds of a run at both `times`, given those in the `middle`.
+    fn ends(&self, run: &[Reference], middle: Bounds, times: [f32; 2]) -> [Bounds; 2] {
+        if self.bvh.half_time == 0.0 {
+            return [middle; 2];
+        }
+        union(run.iter().map(|reference| (self.bounds)(reference.index(), times)))
+    }
+
+    /// Puts a child in a slot, its box moved outwards by the rounding error of any test within it.
+    fn attach(&mut self, index: usize, slot: usize, placed: &Placed, [from, to]: [f32; 2]) {
+        let (node, [first, last]) = (&mut self.bvh.nodes[index], placed.ends);
+        node.children[slot] = placed.child.0;
+        let mut rate = Bounds::new([0.0; 3], [0.0; 3]);
+        if let Some(rates) = self.bvh.rates.get_mut(index) {
+            rate.low = (last.low - first.low) / (to - from);
+            rate.high = (last.high - first.high) / (to - from);
+            rates.set(slot, rate);
+        }
+        let middle =
+            Bounds { low: first.low - rate.low * from, high: first.high - rate.high * from };
+        let magnitude = first.union(last).magnitude() + rate.magnitude() * self.bvh.half_time;
+        node.sides.set(slot, middle.padded(ROUNDING * magnitude));
     }
 }
 
 impl Node {
     const EMPTY: Self = {
-        let (low, high) = ([FAR_AWAY; WIDTH], [-FAR_AWAY; WIDTH]);
+        let (low, high) = (Lanes::splat(FAR_AWAY), Lanes::splat(-FAR_AWAY));
         let sides = Sides([low, high, low, high, low, high]);
-        Self { sides, children: [Child::ROOT; WIDTH], occupied: 0 }
+        Self { sides, children: Lanes::splat(Child::NONE.0) }
     };
+}
+
+impl Sides {
+    fn set(&mut self, slot: usize, bounds: Bounds) {
+        let corners = bounds.corners();
+        for (row, sides) in self.0.iter_mut().enumerate() {
+            sides[slot] = corners[row % 2][row / 2];
+        }
+    }
 }
 
 fn union(all: impl Iterator<Item = [Bounds; 2]>) -> [Bounds; 2] {
     all.fold([Bounds::empty(); 2], |all, ends| [all[0].union(ends[0]), all[1].union(ends[1])])
-}
-
-/// The corners of both boxes, moved outwards by the rounding error of any test within them.
-fn padded(ends: [Bounds; 2]) -> [[[f32; 3]; 2]; 2] {
-    let corners = ends.map(Bounds::corners);
-    let sides = corners.as_flattened().as_flattened().iter();
-    let margin = ROUNDING * sides.fold(0.0, |most: f32, side| most.max(side.abs()));
-    corners.map(|[low, high]| [low.map(|side| side - margin), high.map(|side| side + margin)])
 }

@@ -1,97 +1,101 @@
-//! An eight-wide bounding volume hierarchy whose boxes move linearly in time.
+//! A sixteen-wide bounding volume hierarchy whose boxes move linearly in time.
 //!
-//! One tree type serves the scene's objects, a union's operands, triangles and particles. A
-//! [`PacketWalk`] takes coherent rays down it together, a [`RayWalk`] takes one ray alone, and a
-//! [`Relay`] takes turns between rays that only ask whether anything is in their way. A
-//! [`SpotWalk`] finds what lies at points.
+//! One tree type serves the scene's objects, a union's operands, triangles and particles.
+//!
+//! - `pieces` cuts up slanted slivers, `split` makes a binary tree of the boxes, `collapse` widens
+//!   it, and `build` does so for each slice of the shutter.
+//! - A [`Walk`] takes a whole batch down a tree, as single rays or as a [`Frustum`] for each packet.
+//! - A boolean asks about one packet at a time: along its rays with a [`PacketWalk`], and at points
+//!   with a [`SpotWalk`].
 
+mod bounds;
 mod build;
+mod collapse;
+mod frustum;
+mod interval;
 mod packet;
-mod relay;
-mod single;
+mod pieces;
 mod split;
 mod spots;
-mod sweep;
+mod traverse;
+mod walk;
 
-use std::{collections::VecDeque, ops::Range};
+use std::collections::VecDeque;
 
-use arrayvec::ArrayVec;
-pub use build::{Built, build};
+pub use bounds::Bounds;
+pub use build::{Built, Grain, NO_PRIMITIVE, build};
+pub use frustum::Frustum;
+pub use interval::{BeamBuilder, IntervalRay};
 pub use packet::{PacketStack, PacketWalk};
-use raytile_math::{Aabb, LaneMask, Vec3, Wide3, baseline, simd::*};
-pub use relay::Relay;
-pub use single::{Ray, RayStack, RayWalk};
-pub use split::Bounds;
+pub use pieces::{Outline, Pieces};
+use raytile_math::{Aabb, LANES, LaneMask, Lanes, Vec3, Wide3, baseline, simd::*};
 pub use spots::{Met, SpotStack, SpotWalk};
-pub use sweep::{BeamBuilder, Sweep};
+pub use traverse::{Frustums, Visitor, traverse};
+pub use walk::{Arrivals, PACKETS, Step, Walk};
 
 use crate::rays::Rays;
 
-/// How many children a node has at most.
-pub const WIDTH: usize = 8;
-
-/// The builder makes no deeper tree, so a walk's stack has a fixed size.
-const MAX_DEPTH: usize = 32;
-
-type Stack<T> = ArrayVec<T, { MAX_DEPTH * WIDTH }>;
+/// How many children a node has at most, and how many primitives a leaf.
+pub const WIDTH: usize = LANES;
 
 /// For each child: low x, high x, low y, high y, low z, high z.
-#[derive(Clone, Copy, Debug)]
-#[repr(align(32))]
-struct Sides([[f32; WIDTH]; 6]);
+#[derive(Clone, Copy, Debug, Default)]
+struct Sides([Lanes<f32>; 6]);
 
 #[derive(Clone, Copy, Debug)]
-#[repr(C, align(64))]
 struct Node {
     /// The children's boxes at mid-shutter. An unused slot has a box turned inside out.
     sides: Sides,
-    children: [Child; WIDTH],
-    /// A bit for each slot in use.
-    occupied: u8,
+    children: Lanes<u32>,
 }
 
-/// A node's index, or a leaf's run of primitives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A node, a leaf or nothing. Each kind has a bit, which a walk adds to the length of a list.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Child(u32);
 
 impl Child {
-    pub const ROOT: Self = Self::node(0);
-    const COUNT_BITS: u32 = 4;
+    const NONE: Self = Self(0);
 
-    const fn node(index: usize) -> Self {
-        Self((index as u32) << Self::COUNT_BITS)
+    fn node(index: usize) -> Self {
+        Self((index as u32) << 2 | 1)
     }
 
-    fn leaf(slots: Range<usize>) -> Self {
-        Self(Self::node(slots.start).0 | slots.len() as u32)
+    fn leaf(index: usize) -> Self {
+        Self((index as u32) << 2 | 2)
     }
 
     #[inline(always)]
-    pub fn is_leaf(self) -> bool {
-        self.count() != 0
+    fn is_node(self) -> bool {
+        self.0 & 1 != 0
     }
 
-    /// A node's index, or the first slot of a leaf in the tree's order of primitives.
+    #[inline(always)]
+    fn is_leaf(self) -> bool {
+        self.0 & 2 != 0
+    }
+
+    /// The number of a node or a leaf.
     #[inline(always)]
     pub fn index(self) -> usize {
-        (self.0 >> Self::COUNT_BITS) as usize
-    }
-
-    /// How many primitives a leaf has.
-    #[inline(always)]
-    pub fn count(self) -> usize {
-        (self.0 & ((1 << Self::COUNT_BITS) - 1)) as usize
+        (self.0 >> 2) as usize
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Bvh {
-    /// The root comes first, and is a node even if there is no primitive.
     nodes: Vec<Node>,
     /// For each node, how fast its sides move. Empty if nothing moves.
     rates: Vec<Sides>,
+    /// A node for each equal slice of the shutter, with a whole tree below it.
+    roots: Vec<Child>,
+    /// Half the time that the shutter is open, or 0 if nothing moves.
+    half_time: f32,
+    /// The most children that can wait on one ray's stack.
+    most_waiting: usize,
     /// The lowest and highest corner of everything, throughout the shutter.
     pub corners: [[f32; 3]; 2],
+    /// The median of the longest side of the leaves.
+    pub typical_leaf_size: f32,
 }
 
 impl Bvh {
@@ -104,19 +108,28 @@ impl Bvh {
         !self.rates.is_empty()
     }
 
-    /// About `count` boxes that together hold everything from `-half_time` to `half_time`.
-    pub fn cover(&self, count: usize, half_time: f32) -> Vec<Aabb> {
-        let (mut boxes, mut waiting) = (Vec::new(), VecDeque::from([0]));
-        while let Some(index) = waiting.pop_front() {
-            let sides = self.sides_during(baseline(), index, [-half_time, half_time]);
-            for slot in slots(self.nodes[index].occupied) {
-                let child = self.nodes[index].children[slot];
+    /// Gives each leaf another number.
+    pub fn renumber_leaves(&mut self, mut number: impl FnMut(usize) -> usize) {
+        let children = self.nodes.iter_mut().flat_map(|node| node.children.iter_mut());
+        for child in children.filter(|child| Child(**child).is_leaf()) {
+            *child = Child::leaf(number(Child(*child).index())).0;
+        }
+    }
+
+    /// About `count` boxes that together hold everything, throughout the shutter.
+    pub fn cover(&self, count: usize) -> Vec<Aabb> {
+        let (mut boxes, mut waiting) = (Vec::new(), VecDeque::from_iter(self.slices()));
+        while let Some((node, times)) = waiting.pop_front() {
+            let sides = self.sides_during(baseline(), node.index(), times);
+            let node = &self.nodes[node.index()];
+            for slot in node.occupied(baseline()).lanes() {
+                let child = node.child(slot);
                 if child.is_leaf() || boxes.len() + WIDTH * waiting.len() >= count {
                     let [low, high] =
                         [0, 1].map(|side| [0, 2, 4].map(|row| sides[row + side][slot]));
                     boxes.push(Bounds::new(low, high).into());
                 } else {
-                    waiting.push_back(child.index());
+                    waiting.push_back((child, times));
                 }
             }
         }
@@ -129,29 +142,51 @@ impl Bvh {
         rays.clip([rays.splat3(self.corners[0]), rays.splat3(self.corners[1])], range)
     }
 
+    /// Each root, with the first and last moment of its slice.
+    fn slices(&self) -> impl Iterator<Item = (Child, [f32; 2])> {
+        let times = |slice: usize| slice_times(slice, self.roots.len(), self.half_time);
+        self.roots.iter().copied().zip((0..).map(times))
+    }
+
+    /// The slice of the shutter that each time is in.
+    #[inline(always)]
+    fn slice_at<S: Simd>(&self, time: f32x16<S>) -> i32x16<S> {
+        let count = self.roots.len();
+        if count == 1 {
+            return i32x16::splat(time.token(), 0);
+        }
+        let slice: i32x16<S> =
+            ((time + self.half_time) * (0.5 * count as f32 / self.half_time)).to_int();
+        slice.max(0).min(count as i32 - 1)
+    }
+
+    /// Takes from `lanes` the first ray and all in the same slice, and returns their root and them.
+    #[inline(always)]
+    fn take_slice<S: Simd>(
+        &self,
+        time: f32x16<S>,
+        lanes: &mut LaneMask,
+    ) -> Option<(Child, LaneMask)> {
+        let (slice, alike) = lanes.take_alike(&self.slice_at(time).bitcast())?;
+        Some((self.roots[slice as usize], alike))
+    }
+
     /// The first and last time of the `live` rays, if time matters to this tree.
     #[inline(always)]
-    fn times<S: Simd>(&self, rays: &Rays<S>, live: LaneMask) -> [f32; 2] {
-        if !self.is_moving() {
-            return [0.0; 2];
-        }
-        let live = live.load(rays.simd);
-        [
-            live.select(rays.time, rays.splat(f32::MAX)).reduce_min(),
-            live.select(rays.time, rays.splat(f32::MIN)).reduce_max(),
-        ]
+    fn times<S: Simd>(&self, time: f32x16<S>, live: LaneMask) -> [f32; 2] {
+        if self.is_moving() { [-live.most(-time), live.most(time)] } else { [0.0; 2] }
     }
 
     /// The sides of boxes that hold a node's children from one time to another.
     #[inline(always)]
-    fn sides_during<S: Simd>(&self, simd: S, node: usize, [from, to]: [f32; 2]) -> [f32x8<S>; 6] {
-        let mut sides = [f32x8::splat(simd, 0.0); 6];
-        for (row, side) in sides.iter_mut().enumerate() {
-            *side = self.nodes[node].sides.row(simd, row);
+    fn sides_during<S: Simd>(&self, simd: S, node: usize, [from, to]: [f32; 2]) -> [f32x16<S>; 6] {
+        let mut sides = [f32x16::splat(simd, 0.0); 6];
+        for (side, row) in sides.iter_mut().zip(&self.nodes[node].sides.0) {
+            *side = row.load(simd);
         }
         if let Some(rates) = self.rates.get(node) {
             for (row, side) in sides.iter_mut().enumerate() {
-                let rate = rates.row(simd, row);
+                let rate = rates.0[row].load(simd);
                 let (first, last) = (rate.mul_add(from, *side), rate.mul_add(to, *side));
                 *side = if row % 2 == 0 { first.min(last) } else { first.max(last) };
             }
@@ -169,40 +204,30 @@ impl Bvh {
     }
 }
 
-impl Sides {
+/// The first and last moment of one of `count` equal slices of the shutter.
+fn slice_times(slice: usize, count: usize, half_time: f32) -> [f32; 2] {
+    [slice, slice + 1].map(|end| half_time * (2.0 * end as f32 / count as f32 - 1.0))
+}
+
+impl Node {
     #[inline(always)]
-    fn row<S: Simd>(&self, simd: S, row: usize) -> f32x8<S> {
-        f32x8::load_array_ref(simd, &self.0[row])
+    fn child(&self, slot: usize) -> Child {
+        Child(self.children[slot % WIDTH])
     }
 
     #[inline(always)]
+    fn occupied<S: Simd>(&self, simd: S) -> LaneMask {
+        LaneMask::of(self.children.load(simd).simd_ne(Child::NONE.0))
+    }
+}
+
+impl Sides {
+    #[inline(always)]
     fn corners<S: Simd>(&self, simd: S, slot: usize) -> [Wide3<S>; 2] {
-        let side = |row: usize| self.0[row][slot];
+        let side = |row: usize| self.0[row][slot % WIDTH];
         [
             Vec3::splat(simd, [side(0), side(2), side(4)]),
             Vec3::splat(simd, [side(1), side(3), side(5)]),
         ]
     }
-}
-
-/// The slots whose bits are set, in ascending order.
-#[inline(always)]
-pub fn slots(mut bits: u8) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let slot = (bits != 0).then_some(bits.trailing_zeros() as usize % WIDTH)?;
-        bits &= bits - 1;
-        Some(slot)
-    })
-}
-
-/// Pushes an entry, keeping those from `base` on sorted so that the nearest is popped first.
-#[inline(always)]
-fn push_sorted<T: Copy>(stack: &mut Stack<(f32, T)>, base: usize, entry: (f32, T)) {
-    stack.push(entry);
-    let mut place = stack.len() - 1;
-    while place > base && stack[place - 1].0 < entry.0 {
-        stack[place] = stack[place - 1];
-        place -= 1;
-    }
-    stack[place] = entry;
 }

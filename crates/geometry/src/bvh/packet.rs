@@ -1,24 +1,26 @@
-//! Walks a packet down a tree, front to back.
+//! Walks one packet down a tree, front to back, and keeps its rays together.
 //!
-//! The packet's beam picks among a node's eight children at the price of one ray. Only the
-//! children that it touches are tested against the sixteen rays, and not even those while the beam
-//! is so thin that all its rays go the same way.
+//! The packet's beam picks among a node's children at the price of one ray. Only the children that
+//! it touches are tested against the sixteen rays.
 
-use raytile_math::{Beam, LaneMask, simd::*};
+use raytile_math::{LaneMask, simd::*};
+use smallvec::SmallVec;
 
-use super::{BeamBuilder, Bvh, Child, Stack, Sweep, push_sorted, slots};
+use super::{BeamBuilder, Bvh, Child, IntervalRay, WIDTH};
 use crate::rays::{ROUNDING, Rays};
 
 /// A child that waits to be visited, by its parent and its slot there.
 #[derive(Clone, Copy)]
 pub struct Pending {
+    /// Where the beam enters it.
+    distance: f32,
     parent: u32,
     slot: u8,
     lanes: LaneMask,
 }
 
 /// Kept outside the walk so that it is never copied.
-pub type PacketStack = Stack<(f32, Pending)>;
+pub type PacketStack = SmallVec<[Pending; 4 * WIDTH]>;
 
 pub struct PacketWalk<'a, S: Simd> {
     bvh: &'a Bvh,
@@ -26,10 +28,11 @@ pub struct PacketWalk<'a, S: Simd> {
     stack: &'a mut PacketStack,
     /// Where each ray starts; the beam's distances count from there.
     from: f32x16<S>,
-    pub beam: Beam,
-    pub sweep: Sweep,
-    /// Whether each ray is tested against the boxes that the beam touches.
-    pub tests_lanes: bool,
+    beam: IntervalRay,
+    /// The rays whose slice of the shutter has yet to be walked.
+    waiting: LaneMask,
+    /// Whether some ray has found something since the walk began.
+    is_shortened: bool,
 }
 
 impl<'a, S: Simd> PacketWalk<'a, S> {
@@ -45,60 +48,70 @@ impl<'a, S: Simd> PacketWalk<'a, S> {
         let mut builder = BeamBuilder::new(rays.simd);
         let margin = rays.position_error(from, 0.0);
         builder.add([rays.at(from), rays.direction], [margin, to - from], live);
-        let beam = builder.finish();
-        let sweep = Sweep::new(&beam, bvh.times(rays, live));
-        Self { bvh, rays, stack, from, beam, sweep, tests_lanes: true }
+        let beam = IntervalRay::new(&builder.finish(), bvh.times(rays.time, live));
+        Self { bvh, rays, stack, from, beam, waiting: live, is_shortened: false }
     }
 
-    /// Goes into a node, or the root, with the given lanes.
-    #[inline(always)]
-    pub fn enter(&mut self, node: Child, lanes: LaneMask) {
-        let ([start, _], touched) = self.sweep.children(self.rays.simd, self.bvh, node.index());
-        let base = self.stack.len();
-        for slot in slots(touched) {
-            let pending = Pending { parent: node.index() as u32, slot: slot as u8, lanes };
-            push_sorted(self.stack, base, (start[slot], pending));
-        }
-    }
-
-    /// The next node or leaf that some `live` ray reaches before `limit`, and the rays that may.
-    #[inline(always)]
-    pub fn next(&mut self, limit: f32x16<S>, live: LaneMask) -> Option<(Child, LaneMask)> {
-        loop {
-            let (distance, Pending { parent, slot, lanes }) = self.stack.pop()?;
-            let mut lanes = lanes & live;
-            if distance > self.sweep.length || lanes.is_empty() {
-                continue;
-            }
-            let (parent, slot) = (parent as usize, usize::from(slot) % super::WIDTH);
-            let child = self.bvh.nodes[parent].children[slot];
-            if self.tests_lanes {
-                let corners = self.bvh.child_corners(parent, slot, self.rays);
-                let [start, end] = self.rays.clip(corners, [self.from, limit]);
-                lanes &= LaneMask::of(start.simd_le(end));
-            }
-            if lanes.any() {
-                return Some((child, lanes));
-            }
-        }
-    }
-
-    /// As [`Self::next`], entering every node on the way.
+    /// The next leaf that some `live` ray reaches before `limit`, and the rays that may.
     #[inline(always)]
     pub fn next_leaf(&mut self, limit: f32x16<S>, live: LaneMask) -> Option<(Child, LaneMask)> {
         loop {
-            let (child, lanes) = self.next(limit, live)?;
-            if child.is_leaf() {
+            let (child, mut lanes) = match self.stack.pop() {
+                None => self.bvh.take_slice(self.rays.time, &mut self.waiting)?,
+                Some(pending) if pending.distance > self.beam.length => continue,
+                Some(Pending { parent, slot, mut lanes, .. }) => {
+                    let (parent, slot) = (parent as usize, usize::from(slot));
+                    if self.is_shortened {
+                        lanes &= self.meeting(parent, slot, limit);
+                    }
+                    (self.bvh.nodes[parent].child(slot), lanes)
+                }
+            };
+            lanes &= live;
+            if lanes.any() && child.is_leaf() {
                 return Some((child, lanes));
+            } else if lanes.any() {
+                self.enter(child.index(), limit, lanes);
             }
-            self.enter(child, lanes);
         }
     }
 
     /// Ends the beam where the last of the `live` rays now ends.
     #[inline(always)]
     pub fn shorten(&mut self, limit: f32x16<S>, live: LaneMask) {
-        let lengths = live.load(self.rays.simd).select(limit - self.from, self.rays.splat(0.0));
-        self.sweep.length = self.sweep.length.min(lengths.reduce_max() * (1.0 + ROUNDING));
+        let length = live.most(limit - self.from).max(0.0);
+        self.beam.length = self.beam.length.min(length * (1.0 + ROUNDING));
+        self.is_shortened = true;
+    }
+
+    /// Stacks the children of a node that some of `lanes` meet, so that the nearest is on top.
+    #[inline(always)]
+    fn enter(&mut self, node: usize, limit: f32x16<S>, lanes: LaneMask) {
+        let ([start, _], touched) = self.beam.children(self.rays.simd, self.bvh, node);
+        let base = self.stack.len();
+        for slot in touched.lanes() {
+            let lanes = lanes & self.meeting(node, slot, limit);
+            if lanes.is_empty() {
+                continue;
+            }
+            let distance = start[slot];
+            let pending = Pending { distance, parent: node as u32, slot: slot as u8, lanes };
+            self.stack.push(pending);
+            let siblings = &mut self.stack[base..];
+            let mut place = siblings.len() - 1;
+            while place > 0 && siblings[place - 1].distance < distance {
+                siblings[place] = siblings[place - 1];
+                place -= 1;
+            }
+            siblings[place] = pending;
+        }
+    }
+
+    /// The rays that meet a child's box before `limit`.
+    #[inline(always)]
+    fn meeting(&self, node: usize, slot: usize, limit: f32x16<S>) -> LaneMask {
+        let corners = self.bvh.child_corners(node, slot, self.rays);
+        let [start, end] = self.rays.clip(corners, [self.from, limit]);
+        LaneMask::of(start.simd_le(end))
     }
 }

@@ -1,85 +1,20 @@
 //! Splits a run of primitives in two by the surface area heuristic, with bins: Wald, "On fast
 //! Construction of SAH-based Bounding Volume Hierarchies" (2007).
 //!
-//! All of it runs at the baseline level, so a tree is the same on every machine.
+//! A long run is judged by a sample, so most levels of a tree cost only the partition.
 
-use rayon::prelude::*;
 use raytile_math::{
-    Aabb, Baseline, Point,
+    Baseline,
     simd::{fearless_simd::i32x4, *},
 };
 
-type Quad = f32x4<Baseline>;
+use super::{Bounds, WIDTH, bounds::Quad};
 
 /// More bins find better planes, but each is swept for every split.
 const MAX_BINS: usize = 16;
 
-/// A run longer than this is binned by several threads.
-const CHUNK: usize = 1 << 15;
-
-/// A box in `f32`.
-#[derive(Clone, Copy, Debug)]
-pub struct Bounds {
-    low: Quad,
-    high: Quad,
-}
-
-#[inline(always)]
-fn quad([x, y, z]: [f32; 3], spare: f32) -> Quad {
-    Quad::load_array(raytile_math::baseline(), [x, y, z, spare])
-}
-
-impl Bounds {
-    #[inline(always)]
-    pub fn new(low: [f32; 3], high: [f32; 3]) -> Self {
-        Self { low: quad(low, 0.0), high: quad(high, 0.0) }
-    }
-
-    #[inline(always)]
-    pub fn empty() -> Self {
-        Self::new([f32::INFINITY; 3], [f32::NEG_INFINITY; 3])
-    }
-
-    #[inline(always)]
-    pub fn union(self, other: Self) -> Self {
-        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
-    }
-
-    #[inline(always)]
-    pub fn corners(self) -> [[f32; 3]; 2] {
-        [self.low, self.high].map(|corner| [corner[0], corner[1], corner[2]])
-    }
-
-    #[inline(always)]
-    pub(super) fn halfway_to(self, other: Self) -> Self {
-        Self { low: (self.low + other.low) * 0.5, high: (self.high + other.high) * 0.5 }
-    }
-
-    #[inline(always)]
-    pub(super) fn half_area(self) -> f32 {
-        let size = self.high - self.low;
-        size[0] * (size[1] + size[2]) + size[1] * size[2]
-    }
-
-    /// Twice the centre, which orders boxes just as well.
-    #[inline(always)]
-    fn centroid(self) -> Quad {
-        self.low + self.high
-    }
-}
-
-impl From<Aabb> for Bounds {
-    fn from(bounds: Aabb) -> Self {
-        Self::new(bounds.min.cast::<f32>().into(), bounds.max.cast::<f32>().into())
-    }
-}
-
-impl From<Bounds> for Aabb {
-    fn from(bounds: Bounds) -> Self {
-        let [min, max] = bounds.corners().map(|corner| Point::from(corner.map(f64::from)));
-        Self { min, max }
-    }
-}
+/// A run is binned whole up to this length, where it matters how full the leaves come out.
+const MOST_UNSAMPLED: usize = 128;
 
 /// A primitive's box, with its index in the spare lanes as two exact small numbers. Raw bits there
 /// would be subnormal, which some processors are slow at.
@@ -88,139 +23,112 @@ pub(super) struct Reference(pub Bounds);
 
 impl Reference {
     #[inline(always)]
-    pub fn new(mut bounds: Bounds, index: u32) -> Self {
-        (bounds.low[3], bounds.high[3]) = ((index & 0xffff) as f32, (index >> 16) as f32);
+    pub fn new(mut bounds: Bounds, index: usize) -> Self {
+        (bounds.low[3], bounds.high[3]) = (f32::from(index as u16), (index >> 16) as u32 as f32);
         Self(bounds)
     }
 
     #[inline(always)]
-    pub fn index(self) -> u32 {
-        self.0.low[3] as u32 | (self.0.high[3] as u32) << 16
-    }
-}
-
-pub(super) fn bounds_of(references: &[Reference]) -> Bounds {
-    references.iter().fold(Bounds::empty(), |all, reference| all.union(reference.0))
-}
-
-/// Folds each chunk of a long run on its own thread.
-fn fold_chunks<T: Send>(
-    references: &[Reference],
-    fold: impl Fn(&[Reference]) -> T + Sync + Send,
-    merge: impl Fn(T, T) -> T + Sync + Send,
-) -> T {
-    if references.len() <= CHUNK {
-        return fold(references);
-    }
-    references.par_chunks(CHUNK).map(fold).reduce_with(merge).expect("the run is not empty")
-}
-
-/// Maps a centroid to its bin along each axis.
-#[derive(Clone, Copy)]
-struct Grid {
-    low: Quad,
-    scale: Quad,
-    bins: usize,
-}
-
-impl Grid {
-    fn new(references: &[Reference]) -> Self {
-        let centroids = |chunk: &[Reference]| {
-            let points = chunk.iter().map(|reference| reference.0.centroid());
-            points.fold(Bounds::empty(), |all, point| all.union(Bounds { low: point, high: point }))
-        };
-        let Bounds { low, high } = fold_chunks(references, centroids, Bounds::union);
-        let bins = (4 + references.len() / 8).min(MAX_BINS);
-        let scale = (high - low).max(1e-30).recip() * (bins as f32 * 0.999);
-        Self { low, scale, bins }
+    pub fn index(self) -> usize {
+        (self.0.low[3] as i32 | (self.0.high[3] as i32) << 16) as usize
     }
 
+    /// Twice the centre, which orders boxes just as well.
     #[inline(always)]
-    fn bins_of(&self, reference: Reference) -> i32x4<Baseline> {
-        ((reference.0.centroid() - self.low) * self.scale).to_int()
+    fn centroid(self) -> Quad {
+        self.0.low + self.0.high
     }
 }
 
-#[derive(Clone, Copy)]
+/// Reorders the run into two, and returns the length of the first. Neither is empty.
+pub(super) fn split(run: &mut [Reference]) -> usize {
+    // An odd stride does not fall in step with the rows of a grid.
+    let stride = if run.len() <= MOST_UNSAMPLED { 1 } else { (run.len().isqrt() / 5) | 1 };
+    let plane = Bins::of(run, stride).best_plane().or_else(|| Bins::of(run, 1).best_plane());
+    let length = plane.map_or(0, |plane| plane.partition(run));
+    if (1..run.len()).contains(&length) { length } else { middle(run) }
+}
+
+/// A place to split a run whatever its shape, which leaves the leaves full.
+pub(super) fn middle(run: &[Reference]) -> usize {
+    (run.len() / 2).next_multiple_of(WIDTH)
+}
+
 struct Bins {
+    /// The lowest centroid.
+    low: Quad,
+    /// Bins for each unit of centroid.
+    scale: Quad,
+    used: usize,
     bounds: [[Bounds; MAX_BINS]; 3],
     counts: [[u32; MAX_BINS]; 3],
 }
 
 impl Bins {
-    fn fill(grid: &Grid, references: &[Reference]) -> Self {
-        let mut all = Self { bounds: [[Bounds::empty(); MAX_BINS]; 3], counts: [[0; MAX_BINS]; 3] };
-        for &reference in references {
-            let bins = grid.bins_of(reference);
+    /// Bins every `stride`-th reference, to stand for as many.
+    #[inline(always)]
+    fn of(run: &[Reference], stride: usize) -> Self {
+        let sample = || run.iter().step_by(stride);
+        let Bounds { low, high } =
+            sample().fold(Bounds::empty(), |all, reference| all.with(reference.centroid()));
+        let used = (6 + run.len() / 8).min(MAX_BINS);
+        let scale = (high - low).max(1e-30).recip() * (used as f32 * 0.999);
+        let (mut bounds, mut counts) = ([[Bounds::empty(); MAX_BINS]; 3], [[0; MAX_BINS]; 3]);
+        for reference in sample() {
+            let bins: i32x4<Baseline> = ((reference.centroid() - low) * scale).to_int();
             for axis in 0..3 {
                 let bin = bins[axis] as usize % MAX_BINS;
-                all.bounds[axis][bin] = all.bounds[axis][bin].union(reference.0);
-                all.counts[axis][bin] += 1;
+                bounds[axis][bin] = bounds[axis][bin].union(reference.0);
+                counts[axis][bin] += stride as u32;
             }
         }
-        all
-    }
-
-    fn merge(mut self, other: Self) -> Self {
-        for axis in 0..3 {
-            for bin in 0..MAX_BINS {
-                self.bounds[axis][bin] = self.bounds[axis][bin].union(other.bounds[axis][bin]);
-                self.counts[axis][bin] += other.counts[axis][bin];
-            }
-        }
-        self
+        Self { low, scale, used, bounds, counts }
     }
 
     /// The cheapest plane between bins. A leaf is tested all at once, so cost counts leaves.
-    fn best_plane(&self, bins: usize, leaf_size: usize) -> Option<Plane> {
-        let leaves = |count: u32| ((count + leaf_size as u32 - 1) >> leaf_size.ilog2()) as f32;
+    #[inline(always)]
+    fn best_plane(&self) -> Option<Plane> {
+        // An empty side has infinite area and no leaves, so its cost is NaN and never least.
+        let cost =
+            |bounds: Bounds, count: u32| bounds.half_area() * count.div_ceil(WIDTH as u32) as f32;
         let (mut best, mut least) = (None, f32::INFINITY);
-        for axis in 0..3 {
-            let mut above = [(Bounds::empty(), 0); MAX_BINS + 1];
-            for bin in (1..bins).rev() {
-                let (bounds, count) = above[bin + 1];
-                above[bin] = (bounds.union(self.bounds[axis][bin]), count + self.counts[axis][bin]);
+        for (axis, (bounds, counts)) in self.bounds.iter().zip(&self.counts).enumerate() {
+            let (mut above, mut high, mut count) = ([0.0; MAX_BINS], Bounds::empty(), 0);
+            for bin in (1..self.used).rev() {
+                (high, count) = (high.union(bounds[bin]), count + counts[bin]);
+                above[bin] = cost(high, count);
             }
-            let (mut low, mut low_count) = (Bounds::empty(), 0);
-            for (bin, &(high, high_count)) in above.iter().enumerate().take(bins).skip(1) {
-                low = low.union(self.bounds[axis][bin - 1]);
-                low_count += self.counts[axis][bin - 1];
-                let cost =
-                    low.half_area() * leaves(low_count) + high.half_area() * leaves(high_count);
-                if cost < least && low_count > 0 && high_count > 0 {
-                    (best, least) = (Some(Plane { axis, bin, halves: [low, high] }), cost);
-                }
+            let (mut low, mut count) = (Bounds::empty(), 0);
+            for bin in 1..self.used {
+                (low, count) = (low.union(bounds[bin - 1]), count + counts[bin - 1]);
+                let total = cost(low, count) + above[bin];
+                (best, least) = std::hint::select_unpredictable(
+                    total < least,
+                    (Some((axis, bin)), total),
+                    (best, least),
+                );
             }
         }
-        best
+        best.map(|(axis, bin)| Plane { axis, at: self.low[axis] + bin as f32 / self.scale[axis] })
     }
 }
 
 struct Plane {
     axis: usize,
-    /// The first bin of the second half.
-    bin: usize,
-    halves: [Bounds; 2],
+    /// The least centroid of the second half.
+    at: f32,
 }
 
-/// Reorders the run into two, and returns the length of the first and the bounds of both.
-/// `leaf_size` is a power of two.
-pub(super) fn split(references: &mut [Reference], leaf_size: usize) -> (usize, [Bounds; 2]) {
-    let grid = Grid::new(references);
-    let bins = fold_chunks(references, |chunk| Bins::fill(&grid, chunk), Bins::merge);
-    let Some(plane) = bins.best_plane(grid.bins, leaf_size) else { return halve(references) };
-    // Swapping every time costs less than a branch that goes either way at random.
-    let mut length = 0;
-    for index in 0..references.len() {
-        let is_low = (grid.bins_of(references[index])[plane.axis] as usize) < plane.bin;
-        references.swap(index, length);
-        length += usize::from(is_low);
+impl Plane {
+    fn partition(&self, run: &mut [Reference]) -> usize {
+        let (axis, mut length) = (self.axis % 4, 0);
+        // Swapping every time costs less than a branch that goes either way at random.
+        for index in 0..run.len() {
+            let Bounds { low, high } = &run[index].0;
+            let is_low = low[axis] + high[axis] < self.at;
+            run.swap(index, length);
+            length += usize::from(is_low);
+        }
+        length
     }
-    (length, plane.halves)
-}
-
-/// Splits the run in the middle, whatever its shape.
-pub(super) fn halve(references: &[Reference]) -> (usize, [Bounds; 2]) {
-    let (low, high) = references.split_at(references.len() / 2);
-    (low.len(), [bounds_of(low), bounds_of(high)])
 }

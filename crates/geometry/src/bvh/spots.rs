@@ -2,18 +2,19 @@
 
 use arrayvec::ArrayVec;
 use raytile_math::{LaneMask, Vec3, Wide3, simd::*};
+use smallvec::SmallVec;
 
-use super::{Bvh, Child, Stack, WIDTH, slots, sweep::BeamBuilder};
-use crate::{prefetch::prefetch, rays::Rays};
+use super::{BeamBuilder, Bvh, Child, WIDTH};
+use crate::{memory::prefetch, rays::Rays};
 
 /// The spots' common box stands in for them at a node where it touches no more children than this.
 const FEW_CHILDREN: u32 = 3;
 
 /// Kept outside the walk so that it is never copied.
-pub type SpotStack = Stack<(Child, LaneMask)>;
+pub type SpotStack = SmallVec<[(Child, LaneMask); 4 * WIDTH]>;
 
 /// Leaves by their slots, each with some rays.
-pub type Met = ArrayVec<(usize, LaneMask), { 4 * WIDTH }>;
+pub type Met = ArrayVec<(usize, LaneMask), { 3 * WIDTH }>;
 
 pub struct SpotWalk<'a, S: Simd> {
     bvh: &'a Bvh,
@@ -40,8 +41,10 @@ impl<'a, S: Simd> SpotWalk<'a, S> {
         let mut all = BeamBuilder::new(rays.simd);
         all.add([center, rays.direction], [reach, reach], live);
         stack.clear();
-        stack.push((Child::ROOT, live));
-        let (corners, times) = (all.finish().start, bvh.times(rays, live));
+        let (corners, times, mut waiting) = (all.finish().start, bvh.times(rays.time, live), live);
+        while let Some(slice) = bvh.take_slice(rays.time, &mut waiting) {
+            stack.push(slice);
+        }
         Self { bvh, rays, stack, spots: [center - margin, center + margin], corners, times }
     }
 
@@ -55,22 +58,22 @@ impl<'a, S: Simd> SpotWalk<'a, S> {
         {
             let (index, [low, high]) = (node.index(), self.corners);
             let sides = self.bvh.sides_during(self.rays.simd, index, self.times);
-            let mut touched = self.bvh.nodes[index].occupied;
+            let mut touched = self.bvh.nodes[index].occupied(self.rays.simd);
             for axis in 0..3 {
                 let overlaps =
                     sides[2 * axis].simd_le(high[axis]) & sides[2 * axis + 1].simd_ge(low[axis]);
-                touched &= overlaps.to_bitmask() as u8;
+                touched &= LaneMask::of(overlaps);
             }
-            for slot in slots(touched) {
-                let child = self.bvh.nodes[index].children[slot];
+            for slot in touched.lanes() {
+                let child = self.bvh.nodes[index].child(slot);
                 if child.is_leaf() {
                     let lanes = lanes & self.within(index, slot);
                     if lanes.any() {
                         leaves.push((child.index(), lanes));
                     }
                 } else {
-                    prefetch::<4>(&self.bvh.nodes[child.index()]);
-                    let is_tested = touched.count_ones() > FEW_CHILDREN;
+                    prefetch::<7>(&self.bvh.nodes[child.index()]);
+                    let is_tested = touched.count() > FEW_CHILDREN;
                     let lanes = if is_tested { lanes & self.within(index, slot) } else { lanes };
                     if lanes.any() {
                         self.stack.push((child, lanes));

@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use raytile_model::{Mesh, MeshColors, Particles};
 
 use super::{BuildError, MAX_SET_SIZE};
-use crate::sets::{Set, Spheres, Triangles};
+use crate::sets::{Spheres, Triangles};
 
 /// The trees that the last build used, for the next to use again.
 #[derive(Debug, Default)]
@@ -61,11 +61,11 @@ impl BuildCache {
         let meshes = self
             .meshes
             .values()
-            .map(|Entry { set, .. }| set.blocks().bytes() + mesh_bytes(&set.mesh));
+            .map(|Entry { set, .. }| set.bytes() + mesh_bytes(&set.mesh));
         let particles = self
             .particles
             .values()
-            .map(|Entry { set, .. }| set.blocks().bytes() + particle_bytes(&set.particles));
+            .map(|Entry { set, .. }| set.bytes() + particle_bytes(&set.particles));
         meshes.chain(particles).sum::<usize>() as u64
     }
 }

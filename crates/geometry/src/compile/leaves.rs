@@ -9,6 +9,7 @@ use super::{
     BuildError,
     cache::address,
     convex_mesh::ConvexMesh,
+    group::Closer,
     objects::{BodyBuilder, Compiled, Compiler},
     parts::{Divide, Trim},
     space::{Space, affine, translation, upright},
@@ -75,8 +76,13 @@ impl Compiler<'_> {
             Convex::Cone(cone) => Vector::from(cone.center.map(f64::from)).amax(),
             _ => 0.0,
         };
-        let part =
+        let mut part =
             self.add(Kind::Convex(convex), MovingBounds::still(bounds), offset, space, body)?;
+        if let (Form::Cone { from, to, radii }, Some(part)) = (form, &mut part) {
+            let ends = [space.to_body * from, space.to_body * to];
+            let radius = radii[0].max(radii[1]) * space.stretch() + body.last_margin();
+            part.closer = self.is_still(space).then(|| Box::new(Closer::Rod { ends, radius }));
+        }
         Ok(part.map(
             |part| if is_block { part.trimming(Trim::Block(body.last_margin())) } else { part },
         ))
@@ -109,13 +115,13 @@ impl Compiler<'_> {
         let normal = (exact[1] - exact[0]).cross(&(exact[2] - exact[0]));
         let normal = normal.try_normalize(0.0).unwrap_or_else(Vector::x);
         let triangle = Triangle { corners, plane: plane((normal, normal.dot(&exact[0].coords))) };
-        self.add(
-            Kind::Triangle(triangle),
-            MovingBounds::still(Aabb::of_points(exact)),
-            0.0,
-            space,
-            body,
-        )
+        let bounds = MovingBounds::still(Aabb::of_points(exact));
+        let mut part = self.add(Kind::Triangle(triangle), bounds, 0.0, space, body)?;
+        if let Some(part) = &mut part {
+            let closer = Closer::Triangle { corners: exact, margin: body.last_margin() };
+            part.closer = self.is_still(space).then(|| Box::new(closer));
+        }
+        Ok(part)
     }
 
     fn custom(&mut self, shape: Arc<dyn Shape>, space: &Space, body: &mut BodyBuilder) -> Compiled {
@@ -153,7 +159,7 @@ impl Compiler<'_> {
             }
         }
         let prototype = self.shared(mesh, set.frame, |this, inner, body| {
-            let bounds = MovingBounds::still(set.bounds());
+            let bounds = MovingBounds::still(set.tree.bounds());
             this.add(Kind::Triangles(set), bounds, 0.0, inner, body)
         })?;
         self.place(prototype, &space, 0.0, body)
@@ -166,11 +172,11 @@ impl Compiler<'_> {
         body: &mut BodyBuilder,
     ) -> Compiled {
         let set = self.survey.cache.particles(particles, self.survey.shutter)?;
-        if !set.bounds().is_finite() {
+        if !set.tree.bounds().is_finite() {
             return Err(BuildError::OutOfRange);
         }
         let prototype = self.shared(particles, set.frame, |this, inner, body| {
-            let bounds = MovingBounds::still(set.bounds());
+            let bounds = MovingBounds::still(set.tree.bounds());
             this.add(Kind::Spheres(set), bounds, 0.0, inner, body)
         })?;
         self.place(prototype, &space.within(&translation(particles.offset)), 0.0, body)

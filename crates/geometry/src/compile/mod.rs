@@ -5,6 +5,7 @@
 
 mod cache;
 mod convex_mesh;
+mod group;
 mod leaves;
 mod objects;
 mod parts;
@@ -18,7 +19,8 @@ use raytile_model::{MAX_DEPTH, Object};
 pub(crate) use self::space::{affine, to_scene};
 use self::{
     objects::{BodyBuilder, Compiler},
-    parts::{Part, group},
+    group::group,
+    parts::Part,
     space::Space,
     survey::frame_around_most,
 };

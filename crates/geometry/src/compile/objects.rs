@@ -8,6 +8,7 @@ use raytile_model::{Form, Object, Paint, Spin};
 use super::{
     BuildCache, BuildError,
     convex_mesh::ConvexMesh,
+    group::{Closer, Orbit},
     parts::Part,
     space::{Axle, Space, affine, to_scene},
     survey::Survey,
@@ -151,6 +152,10 @@ impl<'a> Compiler<'a> {
                     .flatten()
                     .and_then(|first| Part::intersection(vec![first], parts.flatten().collect())))
             }
+            // A set is a body of its own already, and entering two would take twice as long.
+            Form::Instance(shared) if matches!(shared.form, Form::Mesh(_) | Form::Particles(_)) && shared.spin.is_none() => {
+                self.object(shared, &Space { is_operand: false, ..space.clone() }, body)
+            }
             Form::Instance(shared) => {
                 let frame = self.survey.instance(shared, 0)?.frame();
                 let prototype = self
@@ -173,10 +178,11 @@ impl<'a> Compiler<'a> {
             return Ok(None);
         };
         self.bytes += body.bytes();
-        let (bounds, mut root) = (part.bounds, part.into_node(self.half_time as f32));
+        let (bounds, is_bulky) = (part.bounds, part.is_bulky);
+        let mut root = part.into_node(self.half_time as f32);
         let leaves = Leaves::arrange(body.leaves, std::iter::once(&mut root));
         Ok(Some(Prototype {
-            body: Arc::new(Body { leaves, root, bounds: bounds.swept() }),
+            body: Arc::new(Body { leaves, root, is_bulky, bounds: bounds.swept() }),
             frame,
             bounds,
             surfaces: body.next_id,
@@ -210,8 +216,9 @@ impl<'a> Compiler<'a> {
             return Ok(None);
         };
         let space = space.within(&to_scene(&frame));
+        let own_bounds = bounds.swept();
         if spin != 0.0 {
-            bounds = MovingBounds::still(spun(bounds.swept(), spin * self.half_time));
+            bounds = MovingBounds::still(spun(own_bounds, spin * self.half_time));
         }
         let kind = Kind::Placed(Box::new(self.placement(&space, spin)?), inner);
         let offset = (space.to_body * Point::origin()).coords.amax();
@@ -219,6 +226,10 @@ impl<'a> Compiler<'a> {
         body.next_id += surfaces - 1;
         if let Some(part) = &mut part {
             part.shapes = surfaces;
+            part.closer = (spin != 0.0 && own_bounds.is_finite()).then(|| {
+                let (Space { to_body, velocity, .. }, margin) = (space, body.last_margin());
+                Box::new(Closer::Orbit(Orbit { bounds: own_bounds, rate: spin, to_body, velocity, margin }))
+            });
         }
         Ok(part)
     }
@@ -227,9 +238,12 @@ impl<'a> Compiler<'a> {
         Placement::new(&space.to_body, self.velocity(space), spin).ok_or(BuildError::OutOfRange)
     }
 
+    pub fn is_still(&self, space: &Space) -> bool {
+        space.velocity * self.half_time == Vector::zeros()
+    }
+
     fn velocity(&self, space: &Space) -> Option<[f32; 3]> {
-        (space.velocity * self.half_time != Vector::zeros())
-            .then(|| space.velocity.cast::<f32>().into())
+        (!self.is_still(space)).then(|| space.velocity.cast::<f32>().into())
     }
 
     /// Adds a leaf that has `bounds` in the body before the space's own motion, and whose stored
@@ -257,11 +271,13 @@ impl<'a> Compiler<'a> {
         };
         let error = f64::from(ROUNDING) * reach + space.tolerance + f64::from(TINY);
         let (id, velocity, finish) = (body.next_id, self.velocity(space), space.finish.clone());
+        let is_bulky = kind.is_bulky();
         body.leaves.push(Leaf { kind, id, error: error as f32, velocity, finish });
         body.next_id += 1;
         Ok(Some(Part::leaf(
             body.leaves.len() - 1,
             bounds.travelling(travel).padded(body.last_margin()),
+            is_bulky,
         )))
     }
 }

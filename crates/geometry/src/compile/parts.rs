@@ -2,21 +2,27 @@
 
 use raytile_math::{Aabb, Vector};
 
+use super::group::{Closer, group};
 use crate::{
-    body::{Group, Intersection, Member, Node},
-    bounds::{MovingBounds, clipped, magnitude, padded},
-    bvh::{self, Bounds},
-    rays::ROUNDING,
+    body::{Intersection, Node},
+    bounds::{MovingBounds, clipped, padded},
 };
 
 /// A union of up to this many bounded operands gets no tree.
 const MOST_LISTED: usize = 6;
+
+/// A union of more operands than this is bulky, whatever they are.
+const CROWD: usize = 32;
 
 pub struct Part {
     draft: Draft,
     pub bounds: MovingBounds,
     /// How many shapes the part has, with every instance counted.
     pub shapes: u32,
+    /// See [`Node::is_bulky`].
+    pub is_bulky: bool,
+    /// What holds a leaf better than its bounds do.
+    pub closer: Option<Box<Closer>>,
 }
 
 enum Draft {
@@ -58,8 +64,8 @@ impl Divide {
 }
 
 impl Part {
-    pub fn leaf(index: usize, bounds: MovingBounds) -> Self {
-        Self { draft: Draft::Leaf(index as u32, None), bounds, shapes: 1 }
+    pub fn leaf(index: usize, bounds: MovingBounds, is_bulky: bool) -> Self {
+        Self { draft: Draft::Leaf(index as u32, None), bounds, shapes: 1, is_bulky, closer: None }
     }
 
     pub fn trimming(mut self, trim: Trim) -> Self {
@@ -73,8 +79,10 @@ impl Part {
     }
 
     /// The same solid, traced as a boolean, so that shells or spheres that overlap are merged.
-    pub fn without_inner_walls(self) -> Self {
+    pub fn without_inner_walls(mut self) -> Self {
         Self {
+            is_bulky: false,
+            closer: self.closer.take(),
             bounds: self.bounds,
             shapes: self.shapes,
             draft: Draft::Intersection { operands: vec![self], cutters: Vec::new() },
@@ -88,7 +96,8 @@ impl Part {
             return members.pop();
         }
         let bounds = members.iter().fold(MovingBounds::EMPTY, |all, part| all.union(part.bounds));
-        Some(Self { shapes: shapes_in(&members), draft: Draft::Union(members), bounds })
+        let (shapes, is_bulky) = (shapes_in(&members), is_bulky(&members));
+        Some(Self { draft: Draft::Union(members), bounds, shapes, is_bulky, closer: None })
     }
 
     /// What is in all of `parts` and in none of `taken`; `None` if that is plainly nothing.
@@ -122,7 +131,10 @@ impl Part {
             return operands.pop();
         }
         let shapes = shapes_in(&operands) + shapes_in(&cutters);
-        Some(Self { draft: Draft::Intersection { operands, cutters }, bounds, shapes })
+        let bulk = operands.iter().position(|operand| operand.is_bulky);
+        operands.swap(0, bulk.unwrap_or(0));
+        let draft = Draft::Intersection { operands, cutters };
+        Some(Self { draft, bounds, shapes, is_bulky: bulk.is_some(), closer: None })
     }
 
     /// Adds the part to a union's members, or its own members if it is a union too.
@@ -162,6 +174,7 @@ impl Part {
             Draft::Union(members) => Node::Union(Box::new(group(members, half_time, MOST_LISTED))),
             Draft::Intersection { operands, cutters } => {
                 Node::Intersection(Box::new(Intersection {
+                    is_bulky: self.is_bulky,
                     has_fewer_cutters: shapes_in(&cutters) < shapes_in(&operands),
                     operands: operands.into_iter().map(|part| part.into_node(half_time)).collect(),
                     cutters: (!cutters.is_empty()).then(|| group(cutters, half_time, MOST_LISTED)),
@@ -169,6 +182,10 @@ impl Part {
             }
         }
     }
+}
+
+pub fn is_bulky(members: &[Part]) -> bool {
+    members.len() > CROWD || members.iter().any(|member| member.is_bulky)
 }
 
 fn shapes_in(parts: &[Part]) -> u32 {
@@ -182,31 +199,4 @@ fn append(parts: &mut Vec<Part>, mut more: Vec<Part>) {
         std::mem::swap(parts, &mut more);
     }
     parts.append(&mut more);
-}
-
-/// Groups parts, with a tree over the bounded ones if there are more than `most_listed`.
-pub fn group(mut parts: Vec<Part>, half_time: f32, most_listed: usize) -> Group {
-    // What the quick members find limits how far the slow ones have to look.
-    parts.sort_by_key(|part| part.shapes);
-    let (mut bounded, unbounded): (Vec<_>, Vec<_>) =
-        parts.into_iter().partition(|part| part.bounds.swept().is_finite());
-    let mut bvh = None;
-    if bounded.len() > most_listed {
-        let is_moving = bounded.iter().any(|part| part.bounds.0[0] != part.bounds.0[1]);
-        let bounds = |index: usize| bounded[index].bounds.0.map(Bounds::from);
-        let built = bvh::build(bounded.len(), 1, if is_moving { half_time } else { 0.0 }, bounds);
-        let mut unsorted: Vec<Option<Part>> = bounded.into_iter().map(Some).collect();
-        bounded = built.order.iter().filter_map(|&index| unsorted[index as usize].take()).collect();
-        bvh = Some(built.bvh);
-    }
-    let member = |part: Part| {
-        let swept = part.bounds.swept();
-        let corners = Bounds::from(padded(swept, f64::from(ROUNDING) * magnitude(swept))).corners();
-        Member { node: part.into_node(half_time), corners }
-    };
-    Group {
-        bounded: bounded.into_iter().map(member).collect(),
-        unbounded: unbounded.into_iter().map(|part| part.into_node(half_time)).collect(),
-        bvh,
-    }
 }

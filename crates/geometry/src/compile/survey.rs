@@ -148,7 +148,7 @@ impl<'a> Survey<'a> {
             Form::Custom(shape) => Size::leaf(shape.bounds(self.shutter)),
             Form::Mesh(mesh) => {
                 let set = self.cache.mesh(mesh)?;
-                let mut size = Size::leaf(set.bounds())
+                let mut size = Size::leaf(set.tree.bounds())
                     .transformed(&(translation(mesh.offset) * to_scene(&set.frame)));
                 size.summary.triangles = mesh.triangles.len() as u64;
                 size.summary.open_meshes = u64::from(!set.is_closed());
@@ -156,7 +156,7 @@ impl<'a> Survey<'a> {
             }
             Form::Particles(particles) => {
                 let set = self.cache.particles(particles, self.shutter)?;
-                let mut size = Size::leaf(set.bounds())
+                let mut size = Size::leaf(set.tree.bounds())
                     .transformed(&(translation(particles.offset) * to_scene(&set.frame)));
                 size.summary.particles = particles.centers.len() as u64;
                 size

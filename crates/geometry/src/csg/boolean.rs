@@ -4,9 +4,9 @@ use raytile_math::{LaneMask, simd::*};
 
 use super::{Cursor, GroupWalk, Nearest, Seek, Side};
 use crate::{
-    body::{Group, Intersection, Node},
+    body::{Group, Node, Terms},
     bvh::{Met, PacketStack, SpotStack, SpotWalk},
-    prefetch::prefetch,
+    memory::prefetch,
 };
 
 impl<S: Simd> Seek<'_, S> {
@@ -96,10 +96,10 @@ impl<S: Simd> Seek<'_, S> {
     }
 
     #[simd]
-    pub(super) fn enter_intersection(
+    pub fn enter_intersection(
         &self,
         _: S,
-        Intersection { operands, cutters, .. }: &Intersection,
+        Terms { operands, cutters, .. }: Terms,
         cursor: &mut Cursor<S>,
         limit: &f32x16<S>,
         live: LaneMask,
@@ -127,17 +127,17 @@ impl<S: Simd> Seek<'_, S> {
     }
 
     #[simd]
-    pub(super) fn leave_intersection(
+    pub fn leave_intersection(
         &self,
         _: S,
-        Intersection { operands, cutters, has_fewer_cutters }: &Intersection,
+        Terms { operands, cutters, has_fewer_cutters }: Terms,
         cursor: &mut Cursor<S>,
         limit: &f32x16<S>,
         live: LaneMask,
     ) -> LaneMask {
         let mut nearest = Nearest::new(cursor, *limit);
         // Whichever is smaller goes first, and limits how far the other has to look.
-        for is_cutters_turn in [*has_fewer_cutters, !has_fewer_cutters] {
+        for is_cutters_turn in [has_fewer_cutters, !has_fewer_cutters] {
             if !is_cutters_turn {
                 for operand in operands {
                     let mut answer = cursor.clone();

@@ -4,8 +4,8 @@ use raytile_math::{LaneMask, simd::*};
 
 use crate::{
     body::{Group, Member, Node},
-    bvh::{Child, PacketStack, PacketWalk},
-    rays::Rays,
+    bvh::{PacketStack, PacketWalk},
+    rays::{ROUNDING, Rays, Spare},
 };
 
 pub struct GroupWalk<'a, S: Simd> {
@@ -33,9 +33,7 @@ impl<'a, S: Simd> GroupWalk<'a, S> {
             let [from, to] = bvh.clip(rays, range);
             let live = live & LaneMask::of(from.simd_le(to));
             if live.any() {
-                let mut walk = PacketWalk::new(bvh, rays, stack, [from, to], live);
-                walk.enter(Child::ROOT, live);
-                tree = Some((walk, live));
+                tree = Some((PacketWalk::new(bvh, rays, stack, [from, to], live), live));
             }
         }
         Self { group, rays, from: range[0], unbounded: group.unbounded.iter(), listed, tree }
@@ -74,8 +72,21 @@ impl Member {
     /// The lanes that are in the member's box somewhere in `range`.
     #[inline(always)]
     pub fn is_met<S: Simd>(&self, rays: &Rays<S>, range: [f32x16<S>; 2]) -> LaneMask {
+        if self.rod.is_some() {
+            return self.is_passed_closely(rays);
+        }
         let corners = [rays.splat3(self.corners[0]), rays.splat3(self.corners[1])];
         let [start, end] = rays.clip(corners, range);
         LaneMask::of(start.simd_le(end))
+    }
+
+    /// The lanes whose line comes near enough to the member's axis, if it is a rod.
+    #[inline(always)]
+    pub fn is_passed_closely<S: Simd>(&self, rays: &Spare<S>) -> LaneMask {
+        let Some(rod) = &self.rod else { return LaneMask::ALL };
+        let (offset, along) = (rays.origin - rays.splat3(rod.center), rays.splat3(rod.axis));
+        let across = rays.direction.cross(along);
+        let error = offset.magnitude().mul_add(4.0 * ROUNDING, rays.slack) * rays.direction.magnitude();
+        LaneMask::of(offset.dot(across).abs().simd_le(across.length().mul_add(rod.radius, error)))
     }
 }

@@ -24,7 +24,7 @@ impl<S: Simd> Seek<'_, S> {
         match &leaf.kind {
             Kind::Convex(convex) => self.convex(leaf, convex, cursor, limit, live),
             Kind::Placed(placement, body) => {
-                let rays = &placement.enter(self.rays, leaf.error);
+                let rays = &placement.enter(self.rays, leaf.error).prepare();
                 self.within(leaf, body, rays).node(&body.root, cursor, limit, live)
             }
             Kind::Spheres(spheres) => spheres.seek(simd, self, leaf, cursor, limit, live),

@@ -28,7 +28,7 @@ mod group;
 mod leaf;
 
 pub use cursor::{Cursor, Nearest};
-pub use group::GroupWalk;
+use group::GroupWalk;
 pub use leaf::EXIT;
 use raytile_math::{LaneMask, simd::*};
 
@@ -55,7 +55,13 @@ pub struct Seek<'a, S: Simd> {
     pub is_cutting: bool,
 }
 
-impl<S: Simd> Seek<'_, S> {
+impl<'a, S: Simd> Seek<'a, S> {
+    /// Seeks the inside of a body whose surfaces are numbered from 0.
+    #[inline(always)]
+    pub fn new(rays: &'a Rays<S>, leaves: &'a [Leaf]) -> Self {
+        Self { rays, leaves, first_id: 0, goal: Side::Inside, is_cutting: false }
+    }
+
     /// Moves each `live` lane of the cursor on to where the ray is first on the goal's side of
     /// `node`. Returns the lanes that get there by `limit`; the other live ones hold anything.
     #[inline(always)]
@@ -73,8 +79,8 @@ impl<S: Simd> Seek<'_, S> {
             }
             Node::Union(group) => self.union(group, cursor, limit, live),
             Node::Intersection(intersection) => match self.goal {
-                Side::Inside => self.enter_intersection(simd, intersection, cursor, limit, live),
-                Side::Outside => self.leave_intersection(simd, intersection, cursor, limit, live),
+                Side::Inside => self.enter_intersection(simd, intersection.terms(0), cursor, limit, live),
+                Side::Outside => self.leave_intersection(simd, intersection.terms(0), cursor, limit, live),
             },
         }
     }

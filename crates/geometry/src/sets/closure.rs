@@ -4,7 +4,7 @@
 //! hashes tell that in one pass, with no table of edges and no merging of corners.
 
 use rayon::prelude::*;
-use raytile_math::Vector;
+use raytile_math::{LaneMask, Vector, simd::*};
 use raytile_model::Mesh;
 
 const TRIANGLES_PER_TASK: usize = 1 << 14;
@@ -45,9 +45,11 @@ impl Closure {
         }
     }
 
-    /// Whether a point is inside, given the sum of the windings of the crossings beyond it.
-    pub fn encloses(self, winding: i32) -> bool {
-        if self == Self::Unoriented { winding % 2 != 0 } else { winding != 0 }
+    /// Which points are inside, given the sum of the windings of the crossings beyond each.
+    #[inline(always)]
+    pub fn encloses<S: Simd>(self, windings: u32x16<S>) -> LaneMask {
+        let counted_bits = if self == Self::Unoriented { 1 } else { u32::MAX };
+        LaneMask::of((windings & counted_bits).simd_ne(0))
     }
 }
 

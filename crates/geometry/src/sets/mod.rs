@@ -1,72 +1,54 @@
 //! Large sets of one kind of primitive: the triangles of a mesh, and particles.
 //!
-//! Coherent rays walk the tree as a packet and meet one primitive at a time. Other rays walk it
-//! alone and meet a whole leaf at a time. Both go through the same kernel.
+//! A coherent packet meets one primitive at a time, and a ray alone meets a whole leaf at a time.
+//! Both go through the same [`Kernel`].
 
-mod blocks;
 mod closure;
+mod crossings;
 mod frame;
-mod hits;
-mod lane;
 mod particle_solid;
 mod particles;
 mod search;
 mod shading;
+mod tree;
 mod triangle_solid;
 mod triangles;
 
 pub use closure::Closure;
 pub use particles::Spheres;
 use raytile_math::{LaneMask, simd::*};
-pub use search::{Wanted, hit};
+pub use search::{Goal, Hits, Inquiry, search};
+pub use tree::Tree;
 pub use triangles::Triangles;
 
-use self::{
-    blocks::Blocks,
-    frame::{MARGIN, frame_of, framed},
-    hits::{Hit, Hits},
-};
+use self::frame::{MARGIN, frame_of, framed};
 use crate::{
-    bvh::{Child, Ray, Sweep},
+    bvh::Frustum,
+    lines::{Line, Pick},
     rays::Rays,
 };
 
-pub trait Set {
-    /// What the kernel precomputes for a packet.
-    type Packet<S: Simd>;
-    /// What the kernel precomputes for one ray.
-    type Single<S: Simd>;
+/// How rays meet the primitives of a set. A primitive's *slot* is 16 × its leaf + its column there.
+pub trait Kernel {
+    fn tree(&self) -> &Tree;
 
-    fn blocks(&self) -> &Blocks;
+    /// The columns of a leaf that some ray in the frustum may meet.
+    fn touched<S: Simd>(&self, simd: S, frustum: &Frustum, leaf: usize) -> LaneMask;
 
-    /// Prepares some of the `live` rays, at least one, and tells which.
-    fn prepare_packet<S: Simd>(rays: &Rays<S>, live: LaneMask) -> (Self::Packet<S>, LaneMask);
+    /// False only if one ray misses all of a leaf. Quicker than [`Self::cross`].
+    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> bool;
 
-    fn prepare_single<S: Simd>(ray: Ray<S>) -> Self::Single<S>;
+    /// Where rays first cross the picked columns of a leaf.
+    fn cross<S: Simd>(&self, line: &Line<S>, leaf: usize, columns: Pick) -> Crossing<S>;
 
-    /// Offers `hits` the crossings of a leaf's primitives.
-    fn hit_packet<S: Simd>(
-        &self,
-        probe: &Probe<S, Self::Packet<S>>,
-        leaf: Child,
-        lanes: LaneMask,
-        hits: &mut Hits<S>,
-    );
-
-    /// Offers `best` the crossings of a leaf's primitives, and tells whether it took one.
-    fn hit_single<S: Simd>(
-        &self,
-        ray: &Self::Single<S>,
-        leaf: Child,
-        from: f32,
-        best: &mut Hit,
-    ) -> bool;
+    /// The direction's part along the outward unit normal, where rays have crossed these slots.
+    fn slopes<S: Simd>(&self, rays: &Rays<S>, hits: &Hits<S>, lanes: LaneMask) -> f32x16<S>;
 }
 
-/// A packet on its way through a set.
-pub struct Probe<'a, S: Simd, P> {
-    pub rays: &'a Rays<S>,
-    pub prepared: &'a P,
-    pub sweep: &'a Sweep,
-    pub from: &'a f32x16<S>,
+pub struct Crossing<S: Simd> {
+    pub distance: f32x16<S>,
+    /// The lanes that have one, beyond the ray's start.
+    pub is_found: mask32x16<S>,
+    /// The lanes that see a triangle's corners run clockwise.
+    pub is_clockwise: mask32x16<S>,
 }

@@ -2,13 +2,9 @@
 
 use raytile_math::{LaneMask, simd::*};
 
-use super::{
-    Set, Spheres,
-    lane::{LaneCursor, LaneError},
-};
+use super::{Goal, Hits, Inquiry, Spheres, particles::Balls, search};
 use crate::{
     body::Leaf,
-    bvh::{Child, Ray, RayStack, RayWalk, slots},
     csg::{Cursor, Seek, Side},
 };
 
@@ -16,100 +12,51 @@ impl Spheres {
     #[simd]
     pub fn seek<S: Simd>(
         &self,
-        _: S,
+        simd: S,
         seek: &Seek<S>,
         leaf: &Leaf,
         cursor: &mut Cursor<S>,
         limit: &f32x16<S>,
         live: LaneMask,
     ) -> LaneMask {
-        let (mut found, mut stack) = (LaneMask::NONE, RayStack::new());
-        for lane in live.lanes() {
-            let ray = Ray { rays: seek.rays, lane };
-            let search = Search {
-                spheres: self,
-                ray,
-                id: seek.first_id + leaf.id,
-                error: LaneError::new(seek.rays, leaf, lane),
-            };
-            let place = LaneCursor::of(cursor, lane);
-            let answer = match seek.goal {
-                Side::Inside => search.enter(place, limit[lane], &mut stack),
-                Side::Outside => search.leave(place, limit[lane], &mut stack),
-            };
-            if let Some(place) = answer {
-                place.store(cursor, lane);
-                found |= LaneMask::only(lane);
+        let (rays, surface) = (seek.rays, (seek.first_id + leaf.id, leaf.error));
+        let (balls, spare) = (&Balls { spheres: self, is_solid: true }, &rays.spare);
+        if seek.goal == Side::Inside {
+            let near = passed(cursor);
+            let mut inquiry = [Inquiry::new(spare, [near, limit.max(near)], live)];
+            search(simd, balls, Goal::Closest, &mut inquiry);
+            let (hits, found) = (&inquiry[0].hits, inquiry[0].hits.found());
+            if found.any() {
+                let is_ahead = found & LaneMask::of(hits.distance.simd_gt(near));
+                let [distance, _] = self.ends(rays, &hits.slot, found);
+                let entry = Hits { distance, ..*hits }.cursor(balls, rays, surface, found);
+                cursor.share_with(&entry, found & !is_ahead);
+                cursor.move_to(&entry, is_ahead);
             }
+            return found;
+        }
+
+        // Hops to the exit of a sphere around the cursor, until there is none.
+        let (mut unsettled, mut found) = (live, live);
+        while unsettled.any() {
+            let near = passed(cursor);
+            let mut inquiry = [Inquiry::new(spare, [near; 2], unsettled)];
+            search(simd, balls, Goal::Any, &mut inquiry);
+            let hits = &inquiry[0].hits;
+            unsettled = hits.found();
+            let [_, distance] = self.ends(rays, &hits.slot, unsettled);
+            let exit = Hits { distance: distance.max(near), ..*hits }.cursor(balls, rays, surface, unsettled);
+            cursor.move_to(&exit, unsettled);
+            found &= !(unsettled & exit.is_beyond(*limit));
+            unsettled &= found;
         }
         found
     }
 }
 
-struct Search<'a, S: Simd> {
-    spheres: &'a Spheres,
-    ray: Ray<'a, S>,
-    id: u32,
-    error: LaneError,
-}
-
-impl<S: Simd> Search<'_, S> {
-    #[inline(always)]
-    fn enter(
-        &self,
-        mut cursor: LaneCursor,
-        mut limit: f32,
-        stack: &mut RayStack,
-    ) -> Option<LaneCursor> {
-        let (line, bvh) = (Spheres::prepare_single(self.ray), &self.spheres.blocks().bvh);
-        let mut walk = RayWalk::new(bvh, self.ray, stack, Child::ROOT, cursor.behind());
-        let mut nearest = None;
-        limit = limit.max(cursor.reach);
-        while let Some(leaf) = walk.next_leaf::<true>(limit) {
-            let (chords, columns) = self.spheres.chords(&line, leaf);
-            for column in slots(columns) {
-                let [entry, exit] =
-                    chords.ends(column).map(|end| self.error.cursor_on(end, self.id));
-                if entry.behind() > cursor.reach {
-                    if entry.distance <= limit {
-                        (nearest, limit) = (Some(entry), entry.distance);
-                    }
-                } else if exit.behind() > cursor.reach {
-                    cursor.share_with(&entry);
-                    return Some(cursor);
-                }
-            }
-        }
-        nearest
-    }
-
-    /// Hops to the farthest exit of the spheres around the cursor, until there are none.
-    #[inline(always)]
-    fn leave(
-        &self,
-        mut cursor: LaneCursor,
-        limit: f32,
-        stack: &mut RayStack,
-    ) -> Option<LaneCursor> {
-        let (line, bvh) = (Spheres::prepare_single(self.ray), &self.spheres.blocks().bvh);
-        loop {
-            let reach = cursor.reach;
-            let mut walk = RayWalk::new(bvh, self.ray, stack, Child::ROOT, cursor.behind());
-            while let Some(leaf) = walk.next_leaf::<false>(reach) {
-                let (chords, columns) = self.spheres.chords(&line, leaf);
-                for column in slots(columns) {
-                    let [entry, exit] =
-                        chords.ends(column).map(|end| self.error.cursor_on(end, self.id));
-                    if entry.behind() <= cursor.reach && exit.behind() > cursor.reach {
-                        cursor = exit;
-                    }
-                }
-            }
-            if cursor.reach == reach {
-                return Some(cursor);
-            } else if cursor.behind() > limit {
-                return None;
-            }
-        }
-    }
+/// The distance up to which spheres' ends count as passed: the cursor's error, and as much again
+/// for theirs.
+#[inline(always)]
+fn passed<S: Simd>(cursor: &Cursor<S>) -> f32x16<S> {
+    cursor.reach + (cursor.reach - cursor.distance)
 }

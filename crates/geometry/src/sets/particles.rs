@@ -2,30 +2,30 @@
 
 use std::sync::Arc;
 
-use raytile_math::{Aabb, Frame, LaneMask, Vec3, simd::*};
+use raytile_math::{Frame, LaneMask, Lanes, Vec3, Wide3, simd::*};
 use raytile_model::Particles;
 
-use super::{Blocks, Hit, Hits, MARGIN, Probe, Set, frame_of};
+use super::{
+    Crossing, Hits, Kernel, MARGIN, Tree, frame_of,
+    tree::{column, gather},
+};
 use crate::{
-    bvh::{Bounds, Child, Ray, slots},
+    bvh::{self, Bounds, Frustum, Grain, Pieces, WIDTH},
+    lines::{Axis, Line, Pick},
     rays::Rays,
     shapes::Chord,
 };
-
-/// The rows of a block: the centre at mid-shutter, the radius, and the velocity if there is motion.
-const CENTER: usize = 0;
-const RADIUS: usize = 3;
-const VELOCITY: usize = 4;
-const XYZ: [usize; 3] = [0, 1, 2];
 
 #[derive(Debug)]
 pub struct Spheres {
     pub particles: Arc<Particles>,
     /// From the set's centres to the space that the spheres are stored in.
     pub frame: Frame,
-    /// The time from the set's epoch to mid-shutter.
-    elapsed: f64,
-    blocks: Blocks,
+    pub tree: Tree,
+    /// For each leaf, the centres at mid-shutter and the radii.
+    blocks: Vec<[[Lanes<f32>; 4]; 1]>,
+    /// Likewise; empty if nothing moves.
+    velocities: Vec<[[Lanes<f32>; 3]; 1]>,
 }
 
 impl Spheres {
@@ -35,169 +35,170 @@ impl Spheres {
         let elapsed = (opening + closing) / 2.0 - particles.epoch;
         let half_time =
             particles.velocities.as_ref().map_or(0.0, |_| ((closing - opening) / 2.0) as f32);
-        let numbers = |index: usize| numbers_of(&particles, &frame, elapsed, index);
-        let bounds = |index: usize| {
-            let [x, y, z, radius, vx, vy, vz] = numbers(index);
-            [-half_time, half_time].map(|time| {
-                let center = [x + vx * time, y + vy * time, z + vz * time];
-                Bounds::new(center.map(|value| value - radius), center.map(|value| value + radius))
-            })
+        let given_velocity =
+            |index: usize| particles.velocities.as_ref().map_or([0.0; 3], |all| all[index]);
+        let scaled = |value: f64| (value * frame.scale) as f32;
+        let velocity = |index: usize| given_velocity(index).map(|part| scaled(part.into()));
+        let sphere = |index: usize| {
+            let (center, velocity) = (particles.centers[index], given_velocity(index));
+            let along = |axis: usize| {
+                f64::from(center[axis]) - frame.origin[axis] + f64::from(velocity[axis]) * elapsed
+            };
+            [along(0), along(1), along(2), particles.radii[index].into()].map(scaled)
         };
-        let rows = if half_time == 0.0 { VELOCITY } else { VELOCITY + 3 };
-        let blocks = Blocks::build(particles.centers.len(), half_time, bounds, rows, numbers);
-        Self { particles, frame, elapsed, blocks }
+        let bounds = |index: usize, times: [f32; 2]| {
+            let ([x, y, z, radius], [vx, vy, vz]) = (sphere(index), velocity(index));
+            let at = |time: f32| [x + vx * time, y + vy * time, z + vz * time];
+            times.map(|time| Bounds::new(at(time), at(time)).padded(radius))
+        };
+        let count = particles.centers.len();
+        let tree = Tree::new(bvh::build(count, Grain::Wide, half_time, bounds), &Pieces::whole(count));
+        let blocks = tree.pack(|index| [sphere(index)]);
+        let velocities = if half_time == 0.0 { Vec::new() } else { tree.pack(|index| [velocity(index)]) };
+        Self { particles, frame, tree, blocks, velocities }
     }
 
-    pub fn bounds(&self) -> Aabb {
-        Bounds::new(self.blocks.bvh.corners[0], self.blocks.bvh.corners[1]).into()
+    pub fn bytes(&self) -> usize {
+        self.tree.bytes() + size_of_val(&self.blocks[..]) + size_of_val(&self.velocities[..])
     }
 
-    /// A particle's centre at `time` since mid-shutter.
+    /// The spheres' surfaces.
     #[inline(always)]
-    pub(super) fn center(&self, index: usize, time: f32) -> [f32; 3] {
-        let [x, y, z, _, vx, vy, vz] =
-            numbers_of(&self.particles, &self.frame, self.elapsed, index);
-        [x + vx * time, y + vy * time, z + vz * time]
+    pub fn shells(&self) -> Balls<'_> {
+        Balls { spheres: self, is_solid: false }
     }
 
-    /// Where one ray enters and leaves the spheres of a leaf; only the returned columns are hit.
+    /// The centre and radius of each lane's slot, at its ray's time.
     #[inline(always)]
-    pub(super) fn chords<S: Simd>(&self, line: &Line<S>, leaf: Child) -> (Chords<S>, u8) {
-        let (simd, block) = (line.time.token(), self.blocks.block(leaf));
-        let mut center = block.vectors(simd, CENTER, XYZ);
-        if self.blocks.bvh.is_moving() {
-            center = block.vectors(simd, VELOCITY, XYZ).mul_add(line.time, center);
-        }
-        let radius = block.row(simd, RADIUS);
-        let chord =
-            Chord::new(line.origin - center, line.direction, line.inverse_length_squared, radius);
-        let columns = chord.half_squared.simd_gt(0.0).to_bitmask() as u8 & block.occupied();
-        (
-            Chords { chord, scale: radius * line.inverse_length_squared, first_slot: leaf.index() },
-            columns,
-        )
-    }
-}
-
-#[inline(always)]
-fn numbers_of(particles: &Particles, frame: &Frame, elapsed: f64, index: usize) -> [f32; 7] {
-    let velocity = particles.velocities.as_ref().map_or([0.0; 3], |all| all[index]).map(f64::from);
-    let center = |axis: usize| {
-        f64::from(particles.centers[index][axis]) - frame.origin[axis] + velocity[axis] * elapsed
-    };
-    let radius = f64::from(particles.radii[index]);
-    [center(0), center(1), center(2), radius, velocity[0], velocity[1], velocity[2]]
-        .map(|value| (value * frame.scale) as f32)
-}
-
-/// One ray, eight times.
-pub struct Line<S: Simd> {
-    origin: Vec3<f32x8<S>>,
-    direction: Vec3<f32x8<S>>,
-    inverse_length_squared: f32x8<S>,
-    time: f32x8<S>,
-}
-
-pub(super) struct Chords<S: Simd> {
-    chord: Chord<f32x8<S>>,
-    /// Half a chord over this is the slope at its ends.
-    scale: f32x8<S>,
-    first_slot: usize,
-}
-
-impl<S: Simd> Chords<S> {
-    /// The entry and the exit of one sphere.
-    #[inline(always)]
-    pub fn ends(&self, column: usize) -> [Hit; 2] {
-        let (middle, half) = (self.chord.middle[column], self.chord.half_squared[column].sqrt());
-        let (slope, slot) = (half / self.scale[column], (self.first_slot + column) as u32);
-        [
-            Hit { distance: middle - half, slope: -slope, slot },
-            Hit { distance: middle + half, slope, slot },
-        ]
-    }
-}
-
-impl Set for Spheres {
-    type Packet<S: Simd> = ();
-    type Single<S: Simd> = Line<S>;
-
-    #[inline(always)]
-    fn blocks(&self) -> &Blocks {
-        &self.blocks
-    }
-
-    #[inline(always)]
-    fn prepare_packet<S: Simd>(_: &Rays<S>, live: LaneMask) -> ((), LaneMask) {
-        ((), live)
-    }
-
-    #[inline(always)]
-    fn prepare_single<S: Simd>(ray: Ray<S>) -> Line<S> {
-        let Ray { rays, lane } = ray;
-        Line {
-            origin: Vec3::splat(rays.simd, rays.origin.lane(lane)),
-            direction: Vec3::splat(rays.simd, rays.direction.lane(lane)),
-            inverse_length_squared: ray.spread(&rays.inverse_length_squared),
-            time: ray.spread(&rays.time),
-        }
-    }
-
-    #[inline(always)]
-    fn hit_packet<S: Simd>(
+    pub(super) fn gather<S: Simd>(
         &self,
-        probe: &Probe<S, ()>,
-        leaf: Child,
+        time: f32x16<S>,
+        slots: &u32x16<S>,
         lanes: LaneMask,
-        hits: &mut Hits<S>,
-    ) {
-        let (rays, block, is_moving) =
-            (probe.rays, self.blocks.block(leaf), self.blocks.bvh.is_moving());
-        let simd = rays.simd;
-        let (mut first, radii) =
-            (block.vectors(simd, CENTER, XYZ), block.row(simd, RADIUS) + MARGIN);
-        let mut last = first;
+    ) -> (Wide3<S>, f32x16<S>) {
+        let [x, y, z, radius, vx, vy, vz] = gather(
+            slots,
+            lanes,
+            #[inline(always)]
+            |slot| {
+                let [x, y, z, radius] = column(&self.blocks[slot / WIDTH][0], slot);
+                let velocities = self.velocities.get(slot / WIDTH);
+                let [vx, vy, vz] = velocities.map_or([0.0; 3], |[rows]| column(rows, slot));
+                [x, y, z, radius, vx, vy, vz]
+            },
+        );
+        (Vec3 { x: vx, y: vy, z: vz }.mul_add(time, Vec3 { x, y, z }), radius)
+    }
+
+    /// Where each ray enters and leaves the sphere in its slot.
+    #[inline(always)]
+    pub(super) fn ends<S: Simd>(
+        &self,
+        rays: &Rays<S>,
+        slots: &u32x16<S>,
+        lanes: LaneMask,
+    ) -> [f32x16<S>; 2] {
+        let (center, radius) = self.gather(rays.time, slots, lanes);
+        let chord =
+            Chord::new(rays.origin - center, rays.direction, rays.inverse_length_squared, radius);
+        let half = chord.half_squared.max(0.0).sqrt();
+        [chord.middle - half, chord.middle + half]
+    }
+
+    /// How lines pass the picked spheres of a leaf, measured along their major axis.
+    #[inline(always)]
+    fn chord<S: Simd>(&self, line: &Line<S>, leaf: usize, columns: Pick) -> Chord<f32x16<S>> {
+        let (center, radius) = self.pick(leaf, columns, line.axes, line.time);
+        let direction = Vec3 { x: line.shear[0], y: line.shear[1], z: f32x16::splat(radius.token(), 1.0) };
+        Chord::new(line.origin - center, direction, line.inverse_length_squared, radius)
+    }
+
+    /// The picked centres of a leaf at some times, in the order of `axes`, and their radii.
+    #[inline(always)]
+    fn pick<S: Simd>(
+        &self,
+        leaf: usize,
+        columns: Pick,
+        axes: [Axis; 3],
+        time: f32x16<S>,
+    ) -> (Wide3<S>, f32x16<S>) {
+        let (simd, [[rows @ .., radii]]) = (time.token(), &self.blocks[leaf]);
+        let mut center = columns.vector(simd, rows, axes);
+        if let Some([rows]) = self.velocities.get(leaf) {
+            center = columns.vector(simd, rows, axes).mul_add(time, center);
+        }
+        (center, columns.of(simd, radii))
+    }
+}
+
+pub struct Balls<'a> {
+    pub(super) spheres: &'a Spheres,
+    /// Whether a ray that starts in a sphere meets it there, and not where it leaves.
+    pub(super) is_solid: bool,
+}
+
+impl Kernel for Balls<'_> {
+    #[inline(always)]
+    fn tree(&self) -> &Tree {
+        &self.spheres.tree
+    }
+
+    /// Seen along the frustum, a sphere is an ellipse that slides along a line. Looks for a gap
+    /// between that and the frustum along the three axes, and across the line.
+    #[inline(always)]
+    fn touched<S: Simd>(&self, simd: S, frustum: &Frustum, leaf: usize) -> LaneMask {
+        let (Frustum { axes, slope, times, .. }, spheres) = (frustum, self.spheres);
+        let (first, radius) = spheres.pick(leaf, Pick::All, *axes, f32x16::splat(simd, times[0]));
+        let (exists, radius) = (radius.simd_gt(0.0), radius + MARGIN);
+        let first = frustum.project(first);
+        let (mut middle, mut step) = (first, Vec3::splat(simd, [0.0; 3]));
+        let is_moving = spheres.tree.bvh.is_moving();
         if is_moving {
-            let velocities = block.vectors(simd, VELOCITY, XYZ);
-            last = velocities.mul_add(f32x8::splat(simd, probe.sweep.times[1]), first);
-            first = velocities.mul_add(f32x8::splat(simd, probe.sweep.times[0]), first);
+            let (last, _) = spheres.pick(leaf, Pick::All, *axes, f32x16::splat(simd, times[1]));
+            step = (frustum.project(last) - first) * 0.5;
+            middle = first + step;
         }
-        let mut sides = [radii; 6];
-        for axis in 0..3 {
-            sides[2 * axis] = first[axis].min(last[axis]) - radii;
-            sides[2 * axis + 1] = first[axis].max(last[axis]) + radii;
+        let reach = radius + step.z.abs();
+        let widths = frustum.half_widths_at(middle.z + reach);
+        let mut is_touched =
+            exists & (middle.z + reach).simd_ge(0.0) & (middle.z - reach).simd_le(frustum.length);
+        for side in 0..2 {
+            let stretch = (1.0 + slope[side] * slope[side]).sqrt();
+            is_touched &=
+                middle[side].abs().simd_le(radius.mul_add(stretch, widths[side] + step[side].abs()));
         }
-        for column in slots(probe.sweep.overlaps(&sides).1 & block.occupied()) {
-            let mut center = rays.splat3(block.vector(CENTER, XYZ, column));
-            if is_moving {
-                center =
-                    rays.splat3(block.vector(VELOCITY, XYZ, column)).mul_add(rays.time, center);
-            }
-            let radius = rays.splat(block.number(RADIUS, column));
-            let chord = Chord::new(
-                rays.origin - center,
-                rays.direction,
-                rays.inverse_length_squared,
-                radius,
-            );
-            let lanes = lanes & LaneMask::of(chord.half_squared.simd_gt(0.0));
-            if lanes.any() {
-                let half = chord.half_squared.sqrt();
-                let step = (chord.middle - half).simd_gt(*probe.from).select(-half, half);
-                let slope = step / (radius * rays.inverse_length_squared);
-                hits.offer([chord.middle + step, slope], leaf.index() + column, probe.from, lanes);
-            }
+        if is_moving {
+            let lean = step.y.mul_sub(slope[0], step.x * slope[1]);
+            let stretch = lean.mul_add(lean, step.x.mul_add(step.x, step.y * step.y)).sqrt();
+            let width = step.y.abs().mul_add(widths[0], step.x.abs() * widths[1]);
+            let offset = step.y.mul_sub(middle.x, step.x * middle.y);
+            is_touched &= offset.abs().simd_le(radius.mul_add(stretch, width));
+        }
+        LaneMask::of(is_touched)
+    }
+
+    #[inline(always)]
+    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> bool {
+        self.spheres.chord(line, leaf, Pick::All).half_squared.simd_gt(0.0).any_true()
+    }
+
+    #[inline(always)]
+    fn cross<S: Simd>(&self, line: &Line<S>, leaf: usize, columns: Pick) -> Crossing<S> {
+        let (simd, chord) = (line.time.token(), self.spheres.chord(line, leaf, columns));
+        let middle = chord.middle * line.inverse_major;
+        let half = chord.half_squared.abs().sqrt() * line.inverse_major.abs();
+        let (entry, exit) = (middle - half, middle + half);
+        let from_inside = if self.is_solid { line.near } else { exit };
+        Crossing {
+            distance: entry.simd_gt(line.near).select(entry, from_inside),
+            is_found: chord.half_squared.simd_gt(0.0) & exit.simd_gt(line.near),
+            is_clockwise: mask32x16::splat(simd, false),
         }
     }
 
     #[inline(always)]
-    fn hit_single<S: Simd>(&self, line: &Line<S>, leaf: Child, from: f32, best: &mut Hit) -> bool {
-        let (chords, columns) = self.chords(line, leaf);
-        let mut is_found = false;
-        for column in slots(columns) {
-            let [entry, exit] = chords.ends(column);
-            is_found |= best.offer(if entry.distance > from { entry } else { exit }, from);
-        }
-        is_found
+    fn slopes<S: Simd>(&self, rays: &Rays<S>, hits: &Hits<S>, lanes: LaneMask) -> f32x16<S> {
+        let (center, radius) = self.spheres.gather(rays.time, &hits.slot, lanes);
+        rays.direction.mul_add(hits.distance, rays.origin - center).dot(rays.direction) / radius
     }
 }

@@ -1,148 +1,238 @@
-//! Takes rays through a set: together while they stay close, and otherwise one by one.
+//! Finds the crossings of a batch of rays with a set.
 
-use raytile_math::{Beam, LaneMask, simd::*};
+use std::hint::select_unpredictable;
 
-use super::{Hits, Probe, Set};
+use raytile_math::{LANES, LaneMask, simd::*};
+
+use super::{Crossing, Kernel, Tree, crossings::Crossings};
 use crate::{
-    body::Leaf,
-    bvh::{Child, PacketStack, PacketWalk, Ray, RayStack, RayWalk, Relay},
-    csg::{Cursor, Seek},
-    rays::Rays,
+    bvh::{Arrivals, Frustums, PACKETS, Step, Visitor, WIDTH, Walk, traverse},
+    csg::Cursor,
+    lines::{Line, Lines, Pick},
+    rays::{Rays, Spare},
 };
 
-/// A packet with no more rays than this in a node goes on as single rays.
-const FEW_LANES: u32 = 3;
+const NO_SLOT: u32 = u32::MAX;
 
-/// A packet whose directions differ by more than this share of their length is no packet at all.
-const INCOHERENT_SPREAD: f32 = 0.5;
-
-/// A beam narrower than this many typical leaves stands in for its rays in a still tree.
-const THIN_BEAM: f32 = 3.0;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wanted {
+pub enum Goal<'a> {
+    /// The nearest crossing. The earlier primitive wins a tie, so the order of tests is free.
     Closest,
     Any,
+    /// Every crossing of one packet.
+    All(&'a mut Crossings),
 }
 
-/// The outcome of [`hit`].
-pub struct Crossings<S: Simd> {
-    cursor: Cursor<S>,
-    found: LaneMask,
+/// The best crossing so far of each ray of a packet.
+#[derive(Clone, Copy)]
+pub struct Hits<S: Simd> {
+    /// Where there is none yet, the end of the ray.
+    pub distance: f32x16<S>,
+    pub slot: u32x16<S>,
 }
 
-impl<S: Simd> Crossings<S> {
-    #[inline(always)]
-    pub fn place(self, cursor: &mut Cursor<S>) -> LaneMask {
-        *cursor = self.cursor;
-        self.found
-    }
-}
-
-/// Finds a crossing of each `live` ray beyond `from` and up to `limit`.
-#[simd]
-pub fn hit<S: Simd, T: Set>(
-    simd: S,
-    set: &T,
-    seek: &Seek<S>,
-    leaf: &Leaf,
-    wanted: Wanted,
-    [from, limit]: [&f32x16<S>; 2],
+/// A packet's question to a set, and then the answer.
+pub struct Inquiry<'a, S: Simd> {
+    rays: &'a Spare<S>,
+    near: f32x16<S>,
     live: LaneMask,
-) -> Crossings<S> {
-    let (rays, blocks) = (seek.rays, set.blocks());
-    let slot = u32x16::splat(simd, u32::MAX);
-    let mut hits = Hits { distance: *limit, slope: *limit, slot, found: LaneMask::NONE };
-    let inside = blocks.bvh.clip(rays, [*from, *limit]);
-    let mut waiting = live & LaneMask::of(inside[0].simd_le(inside[1]));
-    while waiting.count() > FEW_LANES {
-        let mut stack = PacketStack::new();
-        let mut walk = PacketWalk::new(&blocks.bvh, rays, &mut stack, inside, waiting);
-        let Some(width) = width(&walk.beam) else { break };
-        let (prepared, mut live) = T::prepare_packet(rays, waiting);
-        waiting &= !live;
-        let is_thin = !blocks.bvh.is_moving() && width < THIN_BEAM * blocks.typical_leaf_size;
-        walk.tests_lanes = !is_thin;
-        walk.enter(Child::ROOT, live);
-        while let Some((child, lanes)) = walk.next(hits.distance, live) {
-            let before = hits.distance;
-            if child.is_leaf() {
-                let probe = Probe { rays, prepared: &prepared, sweep: &walk.sweep, from };
-                set.hit_packet(&probe, child, lanes, &mut hits);
-            } else if is_thin || lanes.count() > FEW_LANES {
-                walk.enter(child, lanes);
-                continue;
-            } else {
-                hit_singly(simd, set, rays, (child, lanes), wanted, from, &mut hits);
-            }
-            if wanted == Wanted::Any {
-                live &= !hits.found;
-                if live.is_empty() {
-                    break;
-                }
-            } else if hits.distance.simd_lt(before).any_true() {
-                walk.shorten(hits.distance, live);
-            }
+    pub hits: Hits<S>,
+}
+
+impl<'a, S: Simd> Inquiry<'a, S> {
+    /// Asks for crossings beyond `near` and up to `far`.
+    #[inline(always)]
+    pub fn new(rays: &'a Spare<S>, [near, far]: [f32x16<S>; 2], live: LaneMask) -> Self {
+        let slot = u32x16::splat(near.token(), NO_SLOT);
+        Self { rays, near, live, hits: Hits { distance: far, slot } }
+    }
+}
+
+impl<S: Simd> Hits<S> {
+    #[inline(always)]
+    pub fn found(&self) -> LaneMask {
+        LaneMask::of(self.slot.simd_ne(NO_SLOT))
+    }
+
+    /// The hits as places on the surface numbered `id`. Only in `lanes` are the error and the side
+    /// worked out; the rest get the largest error that a hit can have.
+    #[inline(always)]
+    pub fn cursor(
+        &self,
+        kernel: &impl Kernel,
+        rays: &Rays<S>,
+        (id, surface_error): (u32, f32),
+        lanes: LaneMask,
+    ) -> Cursor<S> {
+        let mut slope = rays.splat(0.0);
+        if lanes.any() {
+            slope = lanes.load(rays.simd).select(kernel.slopes(rays, self, lanes), slope);
         }
+        let error = rays.distance_error(self.distance, slope, surface_error);
+        let leaving = LaneMask::of(slope.simd_gt(0.0));
+        Cursor { leaving, ..Cursor::on(self.distance, error, id, self.slot) }
     }
-    if waiting.any() {
-        hit_singly(simd, set, rays, (Child::ROOT, waiting), wanted, from, &mut hits);
-    }
-    let error = rays.distance_error(hits.distance, hits.slope, leaf.error);
-    let mut cursor = Cursor::on(hits.distance, error, seek.first_id + leaf.id, hits.slot);
-    cursor.leaving = LaneMask::of(hits.slope.simd_gt(0.0));
-    Crossings { cursor, found: hits.found }
 }
 
-/// How wide a beam is halfway along; `None` if its rays have little in common.
-#[inline(always)]
-fn width(beam: &Beam) -> Option<f32> {
-    let (mut spread, mut speed, mut width) = (0.0_f32, 0.0_f32, 0.0_f32);
-    for axis in 0..3 {
-        let (low, high) = (beam.direction[0][axis], beam.direction[1][axis]);
-        (spread, speed) = (spread.max(high - low), speed.max(high.max(-low)));
-        width =
-            width.max(beam.start[1][axis] - beam.start[0][axis] + (high - low) * beam.length * 0.5);
-    }
-    (spread < INCOHERENT_SPREAD * speed).then_some(width)
-}
-
-/// Takes each of `lanes` by itself through the subtree below `root`.
+/// Answers up to [`PACKETS`] inquiries.
 #[simd]
-fn hit_singly<S: Simd, T: Set>(
+pub fn search<S: Simd, K: Kernel>(simd: S, kernel: &K, goal: Goal, inquiries: &mut [Inquiry<S>]) {
+    let is_sorted = matches!(goal, Goal::Closest);
+    traverse(simd, &kernel.tree().bvh, is_sorted, &mut Search { simd, kernel, goal, inquiries });
+}
+
+struct Search<'a, 'b, 'c, S: Simd, K> {
     simd: S,
-    set: &T,
-    rays: &Rays<S>,
-    (root, lanes): (Child, LaneMask),
-    wanted: Wanted,
-    from: &f32x16<S>,
-    hits: &mut Hits<S>,
-) {
-    let bvh = &set.blocks().bvh;
-    if wanted == Wanted::Any {
-        let mut relay =
-            Relay::new(bvh, set.blocks().payload(), rays, [from, &hits.distance], (root, lanes));
-        while let Some(at_leaf) = relay.advance(simd) {
-            for lane in at_leaf.lanes() {
-                let (ray, mut best) = (T::prepare_single(Ray { rays, lane }), hits.lane(lane));
-                if set.hit_single(&ray, relay.next(lane), from[lane], &mut best) {
-                    hits.set_lane(lane, best);
-                } else {
-                    relay.go_on(lane);
+    kernel: &'a K,
+    goal: Goal<'b>,
+    inquiries: &'a mut [Inquiry<'c, S>],
+}
+
+impl<S: Simd, K: Kernel> Visitor<S> for Search<'_, '_, '_, S, K> {
+    const WIDEST: f32 = 1.5;
+    const PATIENCE: u32 = 24;
+
+    #[inline(always)]
+    fn packets(&self) -> usize {
+        self.inquiries.len()
+    }
+
+    #[inline(always)]
+    fn rays(&self, packet: usize) -> Rays<S> {
+        self.inquiries[packet].rays.prepare()
+    }
+
+    #[inline(always)]
+    fn open(&self, packet: usize) -> (LaneMask, [f32x16<S>; 2]) {
+        let Inquiry { near, live, hits, .. } = &self.inquiries[packet];
+        let done = if matches!(self.goal, Goal::Any) { hits.found() } else { LaneMask::NONE };
+        (*live & !done, [*near, hits.distance])
+    }
+
+    #[inline(always)]
+    fn visit_packets(&mut self, steps: &[Step], lines: &[Lines; PACKETS], frustums: &mut Frustums) {
+        let Self { simd, kernel, .. } = *self;
+        // With no branch in it, this loop waits for all the leaves' memory at once.
+        let mut touched = [LaneMask::NONE; PACKETS];
+        for (columns, step) in touched.iter_mut().zip(steps) {
+            let frustum = &mut frustums[step.walker() % PACKETS];
+            *columns = kernel.touched(simd, frustum, step.at.index());
+            frustum.tests += columns.count();
+        }
+        for (columns, step) in touched.into_iter().zip(steps).filter(|(columns, _)| columns.any()) {
+            let (packet, leaf) = (step.walker() % PACKETS, step.at.index());
+            let (frustum, primitives) = (&frustums[packet], &kernel.tree().primitives[leaf]);
+            let (line, lanes) = (lines[packet].packet(simd, frustum.axes), frustum.lanes.load(simd));
+            if let Goal::All(all) = &mut self.goal {
+                for column in columns.lanes() {
+                    let mut crossing = kernel.cross(&line, leaf, Pick::One(column));
+                    crossing.is_found &= lanes;
+                    all.add_packet(&crossing, (leaf * WIDTH + column) as u32, primitives[column]);
+                }
+                continue;
+            }
+            // A leaf's primitives ascend, so within it the first of a tie stays.
+            let never = f32x16::splat(simd, f32::INFINITY);
+            let (mut distance, mut slot) = (never, u32x16::splat(simd, 0));
+            for column in columns.lanes() {
+                let crossing = kernel.cross(&line, leaf, Pick::One(column));
+                let own = crossing.is_found.select(crossing.distance, never);
+                slot = own.simd_lt(distance).select(u32x16::splat(simd, column as u32), slot);
+                distance = distance.min(own);
+            }
+            let hits = &mut self.inquiries[packet].hits;
+            slot += (leaf * WIDTH) as u32;
+            let mut wins = lanes & distance.simd_lt(hits.distance);
+            let ties = lanes & distance.simd_eq(hits.distance);
+            if ties.any_true() {
+                wins |= win_ties(kernel.tree(), [slot, hits.slot], LaneMask::of(ties)).load(simd);
+            }
+            hits.distance = wins.select(distance, hits.distance);
+            hits.slot = wins.select(slot, hits.slot);
+        }
+    }
+
+    #[inline(always)]
+    fn visit_rays(&mut self, Arrivals { steps, far }: Arrivals<'_>, lines: &[Lines; PACKETS]) {
+        let Self { simd, kernel, .. } = *self;
+        // Most rays miss a leaf. A short loop that finds which overlaps their waits for memory.
+        let (mut kept, mut count) = ([Step::default(); PACKETS * LANES], 0);
+        for &step in steps {
+            kept[count % (PACKETS * LANES)] = step;
+            count += usize::from(kernel.may_cross(&line(simd, lines, step), step.at.index()));
+        }
+        let steps = &kept[..count];
+        match &mut self.goal {
+            Goal::Any => {
+                for &step in steps {
+                    let (ray, crossing) = (step.walker(), cross(simd, kernel, lines, step));
+                    let found = LaneMask::of(crossing.is_found & crossing.distance.simd_le(far[ray])).0;
+                    let column = found.trailing_zeros() as usize % WIDTH;
+                    let (hits, lane) = (&mut self.inquiries[ray / LANES].hits, ray % LANES);
+                    let slot = (step.at.index() * WIDTH + column) as u32;
+                    hits.distance[lane] = crossing.distance[column];
+                    hits.slot[lane] = select_unpredictable(found != 0, slot, NO_SLOT);
+                    far[ray] = select_bits(found != 0, Walk::DONE, far[ray]);
+                }
+            }
+            Goal::Closest => {
+                for &step in steps {
+                    let (ray, crossing) = (step.walker(), cross(simd, kernel, lines, step));
+                    let never = f32x16::splat(simd, f32::INFINITY);
+                    let distances = crossing.is_found.select(crossing.distance, never);
+                    let distance = distances.reduce_min();
+                    let column = LaneMask::of(distances.simd_eq(distance)).0.trailing_zeros();
+                    let slot = (step.at.index() * WIDTH + column as usize % WIDTH) as u32;
+                    let (hits, lane) = (&mut self.inquiries[ray / LANES].hits, ray % LANES);
+                    let (old, mut wins) = (hits.slot[lane], distance < far[ray]);
+                    if distance == far[ray] {
+                        wins = wins_tie(kernel.tree(), slot, old);
+                    }
+                    hits.slot[lane] = select_unpredictable(wins, slot, old);
+                    far[ray] = if distance < far[ray] { distance } else { far[ray] };
+                    hits.distance[lane] = far[ray];
+                }
+            }
+            Goal::All(all) => {
+                for &step in steps {
+                    let (leaf, crossing) = (step.at.index(), cross(simd, kernel, lines, step));
+                    let primitives = &kernel.tree().primitives[leaf];
+                    all.add_leaf(step.walker() % LANES, &crossing, leaf, primitives);
                 }
             }
         }
-        return relay.finish();
     }
-    let mut stack = RayStack::new();
-    for lane in lanes.lanes() {
-        let (ray, mut best) = (Ray { rays, lane }, hits.lane(lane));
-        let prepared = T::prepare_single(ray);
-        let mut walk = RayWalk::new(bvh, ray, &mut stack, root, from[lane]);
-        while let Some(leaf) = walk.next_leaf::<true>(best.distance) {
-            if set.hit_single(&prepared, leaf, from[lane], &mut best) {
-                hits.set_lane(lane, best);
-            }
+}
+
+/// Whether a crossing in slot `new` beats one in `old` at the same distance.
+#[inline(always)]
+fn wins_tie(tree: &Tree, new: u32, old: u32) -> bool {
+    old == NO_SLOT || tree.primitive(new as usize) < tree.primitive(old as usize)
+}
+
+#[inline(always)]
+fn win_ties<S: Simd>(tree: &Tree, [new, old]: [u32x16<S>; 2], mut ties: LaneMask) -> LaneMask {
+    let mut wins = LaneMask::NONE;
+    while let Some((new, mut lanes)) = ties.take_alike(&new) {
+        while let Some((old, lanes)) = lanes.take_alike(&old) {
+            wins |= if wins_tie(tree, new, old) { lanes } else { LaneMask::NONE };
         }
     }
+    wins
+}
+
+#[inline(always)]
+fn line<S: Simd>(simd: S, lines: &[Lines; PACKETS], step: Step) -> Line<S> {
+    lines[step.walker() / LANES].single(simd, step.walker() % LANES)
+}
+
+#[inline(always)]
+fn cross<S: Simd>(simd: S, kernel: &impl Kernel, lines: &[Lines; PACKETS], step: Step) -> Crossing<S> {
+    kernel.cross(&line(simd, lines, step), step.at.index(), Pick::All)
+}
+
+/// Chooses among integers, since a choice among floats compiles to a branch.
+#[inline(always)]
+fn select_bits(condition: bool, yes: f32, no: f32) -> f32 {
+    let mask = u32::from(condition).wrapping_neg();
+    f32::from_bits(yes.to_bits() & mask | no.to_bits() & !mask)
 }

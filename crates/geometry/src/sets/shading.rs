@@ -1,36 +1,30 @@
 //! The normals and colours of meshes and particles.
 
-use raytile_math::{LaneMask, Lanes3, Vec3, Wide3, simd::*};
+use raytile_math::{LaneMask, Vec3, Wide3, simd::*};
 use raytile_model::MeshColors;
 
-use super::{Set, Spheres, Triangles, triangles::corners_of};
+use super::{Spheres, Triangles, tree::gather, triangles::corners_from};
 use crate::{
     rays::{Rays, TINY},
     shapes::triangle::unit_normal,
-    surface::{Patch, Smoothing, take_alike},
+    surface::{Patch, Smoothing},
 };
 
 impl Spheres {
     #[simd]
     pub fn describe<S: Simd>(
         &self,
-        simd: S,
+        _: S,
         rays: &Rays<S>,
         distance: &f32x16<S>,
         slots: &u32x16<S>,
         lanes: LaneMask,
     ) -> Patch<S> {
-        let (mut centers, mut colors) = (Lanes3::default(), Lanes3::default());
-        for lane in lanes.lanes() {
-            let index = self.blocks().order[slots[lane] as usize] as usize;
-            centers.set_lane(lane, self.center(index, rays.time[lane]));
-            if let Some(all) = &self.particles.colors {
-                colors.set_lane(lane, all[index]);
-            }
-        }
-        let mut patch = Patch::flat(rays.at(*distance) - centers.load(simd));
-        if self.particles.colors.is_some() {
-            patch.color = Some(colors.load(simd));
+        let (center, _) = self.gather(rays.time, slots, lanes);
+        let mut patch = Patch::flat(rays.at(*distance) - center);
+        if let Some(colors) = &self.particles.colors {
+            let [x, y, z] = gather(slots, lanes, |slot| colors[self.tree.primitive(slot)]);
+            patch.color = Some(Vec3 { x, y, z });
         }
         patch
     }
@@ -40,53 +34,62 @@ impl Triangles {
     #[simd]
     pub fn describe<S: Simd>(
         &self,
-        simd: S,
+        _: S,
         rays: &Rays<S>,
         distance: &f32x16<S>,
         slots: &u32x16<S>,
-        mut lanes: LaneMask,
+        lanes: LaneMask,
     ) -> Patch<S> {
-        let (mesh, point, zero) = (&*self.mesh, rays.at(*distance), rays.splat3([0.0; 3]));
-        let (mut normals, mut colors) = (zero, zero);
-        let mut smoothing = Smoothing { normal: zero, lift: zero };
-        while let Some((slot, alike)) = take_alike(slots, &mut lanes) {
-            let (index, alike) = (self.blocks().order[slot as usize] as usize, alike.load(simd));
-            let corners = corners_of(mesh, &self.frame, index);
-            let normal = unit_normal(corners);
-            normals = Vec3::select(alike, rays.splat3(normal), normals);
-            if let Some(MeshColors::PerTriangle(all)) = &mesh.colors {
-                colors = Vec3::select(alike, rays.splat3(all[index]), colors);
-            }
-            if let Some(MeshColors::PerVertex(all)) = &mesh.colors {
-                let own = mesh.triangles[index].map(|corner| all[corner as usize]);
-                colors = Vec3::select(alike, Facet::new(corners, normal, point).blend(own), colors);
-            }
-            if let Some(given) = &mesh.normals {
-                let own = given.corners[index]
-                    .map(|corner| on_side_of(normal, given.normals[corner as usize]));
-                let Smoothing { normal, lift } =
-                    Facet::new(corners, normal, point).smooth(own, rays.direction);
-                smoothing.normal = Vec3::select(alike, normal, smoothing.normal);
-                smoothing.lift = Vec3::select(alike, lift, smoothing.lift);
-            }
+        let (mesh, corners) = (&*self.mesh, self.gather(slots, lanes));
+        let mut patch = Patch { is_sheet: !self.is_closed(), ..Patch::flat(unit_normal(corners)) };
+        if mesh.colors.is_none() && mesh.normals.is_none() {
+            return patch;
         }
-        Patch {
-            smoothing: mesh.normals.is_some().then_some(smoothing),
-            color: mesh.colors.is_some().then_some(colors),
-            is_sheet: !self.is_closed(),
-            ..Patch::flat(normals)
+        let facet = Facet::new(corners, patch.normal, rays.at(*distance));
+        match &mesh.colors {
+            Some(MeshColors::PerTriangle(all)) => {
+                let [x, y, z] = gather(slots, lanes, |slot| all[self.tree.primitive(slot)]);
+                patch.color = Some(Vec3 { x, y, z });
+            }
+            Some(MeshColors::PerVertex(all)) => {
+                patch.color = Some(facet.blend(self.at_corners(&mesh.triangles, all, slots, lanes)));
+            }
+            None => {}
         }
+        if let Some(given) = &mesh.normals {
+            let mut normals = self.at_corners(&given.corners, &given.normals, slots, lanes);
+            for normal in &mut normals {
+                *normal = on_side_of(patch.normal, *normal);
+            }
+            patch.smoothing = Some(facet.smooth(normals, rays.direction));
+        }
+        patch
+    }
+
+    /// The `values` that `indices` name for the corners of each lane's triangle.
+    #[inline(always)]
+    fn at_corners<S: Simd>(
+        &self,
+        indices: &[[u32; 3]],
+        values: &[[f32; 3]],
+        slots: &u32x16<S>,
+        lanes: LaneMask,
+    ) -> [Wide3<S>; 3] {
+        corners_from(gather(slots, lanes, |slot| {
+            let [a, b, c] = indices[self.tree.primitive(slot)].map(|index| values[index as usize]);
+            [a[0], a[1], a[2], b[0], b[1], b[2], c[0], c[1], c[2]]
+        }))
     }
 }
 
 /// A corner's normal, turned to the side of the triangle's own, which also stands in for a zero.
 #[inline(always)]
-fn on_side_of(own: [f32; 3], given: [f32; 3]) -> [f32; 3] {
-    let agreement = own[0] * given[0] + own[1] * given[1] + own[2] * given[2];
-    if agreement == 0.0 { own } else { given.map(|value| value * agreement.signum()) }
+fn on_side_of<S: Simd>(own: Wide3<S>, given: Wide3<S>) -> Wide3<S> {
+    let agreement = own.dot(given);
+    Vec3::select(agreement.simd_eq(0.0), own, Vec3::select(agreement.simd_lt(0.0), -given, given))
 }
 
-/// Points on one triangle.
+/// Points, each on a triangle.
 struct Facet<S: Simd> {
     normal: Wide3<S>,
     /// From each point to each corner.
@@ -97,14 +100,8 @@ struct Facet<S: Simd> {
 
 impl<S: Simd> Facet<S> {
     #[inline(always)]
-    fn new([a, b, c]: [[f32; 3]; 3], normal: [f32; 3], point: Wide3<S>) -> Self {
-        let simd = point.x.token();
-        let normal = Wide3::splat(simd, normal);
-        let (a, b, c) = (
-            Vec3::splat(simd, a) - point,
-            Vec3::splat(simd, b) - point,
-            Vec3::splat(simd, c) - point,
-        );
+    fn new([a, b, c]: [Wide3<S>; 3], normal: Wide3<S>, point: Wide3<S>) -> Self {
+        let (a, b, c) = (a - point, b - point, c - point);
         // Rounding can put a point just outside, and a sliver's areas at zero.
         let least = TINY * TINY;
         let u = b.cross(c).dot(normal).max(least);
@@ -115,20 +112,20 @@ impl<S: Simd> Facet<S> {
     }
 
     #[inline(always)]
-    fn blend(&self, [a, b, c]: [[f32; 3]; 3]) -> Wide3<S> {
-        let ([u, v, w], simd) = (self.weights, self.normal.x.token());
-        Vec3::splat(simd, a).mul_add(u, Vec3::splat(simd, b).mul_add(v, Wide3::splat(simd, c) * w))
+    fn blend(&self, [a, b, c]: [Wide3<S>; 3]) -> Wide3<S> {
+        let [u, v, w] = self.weights;
+        a.mul_add(u, b.mul_add(v, c * w))
     }
 
     /// Lifts each point out of the corners' tangent planes, on the side that the ray comes from:
     /// Hanika, "Hacking the Shadow Terminator" (2021).
     #[inline(always)]
-    fn smooth(&self, normals: [[f32; 3]; 3], direction: Wide3<S>) -> Smoothing<S> {
+    fn smooth(&self, normals: [Wide3<S>; 3], direction: Wide3<S>) -> Smoothing<S> {
         let simd = self.normal.x.token();
         let side = f32x16::splat(simd, 1.0).copysign(-direction.dot(self.normal));
         let mut lift = Wide3::splat(simd, [0.0; 3]);
         for (corner, normal) in normals.into_iter().enumerate() {
-            let outwards = Wide3::splat(simd, normal) * side;
+            let outwards = normal * side;
             let depth = self.to_corners[corner].dot(outwards).max(0.0);
             lift = outwards.mul_add(depth * self.weights[corner], lift);
         }

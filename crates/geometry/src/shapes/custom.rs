@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use raytile_math::{LaneMask, Wide3, simd::*};
+use raytile_math::{LaneMask, SimdLevel, Wide3, simd::*};
 use raytile_model::{Shape, ShapeRays};
 
 use super::convex::ENDLESS;
@@ -41,7 +41,7 @@ impl Custom {
             time: (rays.time + self.epoch).into(),
             live,
         };
-        let answer = self.shape.next_crossing(rays.level, &question);
+        let answer = self.shape.next_crossing(SimdLevel::of(rays.simd), &question);
         let (distance, normal) = (answer.distance.load(rays.simd), answer.normal.load(rays.simd));
         // Loops over crossings end even if a shape breaks its promise to move on.
         let found = answer.found & live & LaneMask::of(distance.simd_gt(after));

@@ -1,97 +1,108 @@
 //! The watertight triangle test of Woop, Benthin and Wald (2013).
 //!
 //! Corners are projected along the ray onto a plane in which the ray is the origin. Neighbours
-//! project a shared corner to the same bits and get opposite values on a shared edge, so no ray
-//! slips between them.
+//! project a shared corner to the same bits, and the side of an edge that the ray is on is found
+//! exactly, so no ray slips between them or crosses both.
 
-use raytile_math::{LaneMask, Vec3, Wide3, simd::*};
+use raytile_math::{LaneMask, SimdLevel, Vec3, Wide3, simd::*};
 
 use super::Plane;
-use crate::rays::Rays;
+use crate::{
+    lines::{Line, Lines},
+    rays::{Rays, TINY},
+};
 
-/// The axes in the order that puts a ray's `major` one last.
-#[inline(always)]
-pub fn axes(major: usize) -> [usize; 3] {
-    const AXES: &[[usize; 3]; 3] = &[[1, 2, 0], [2, 0, 1], [0, 1, 2]];
-    AXES[major]
+/// Triangles as seen along rays.
+pub struct Shadow<S: Simd> {
+    /// How far each corner is from the ray's origin, along the major axis.
+    depths: [f32x16<S>; 3],
+    /// Twice the area between the ray and the edge opposite each corner.
+    areas: [f32x16<S>; 3],
+    pub is_pierced: mask32x16<S>,
+    pub is_clockwise: mask32x16<S>,
 }
 
-/// Rays with a common major axis, their coordinates in the order of [`axes`].
-#[derive(Clone, Copy)]
-pub struct Projection<V> {
-    pub origin: Vec3<V>,
-    /// How a point's first two coordinates change with its third, when slid back along the ray.
-    pub shear: [V; 2],
-}
-
-impl<S: Simd> Projection<f32x16<S>> {
+impl<S: Simd> Shadow<S> {
+    /// The corners are in the order of the line's axes.
     #[inline(always)]
-    pub fn of_packet(rays: &Rays<S>, origin: &Wide3<S>, major: usize) -> Self {
-        let [x, y, z] = axes(major);
-        let backwards = -rays.inverse_direction[z];
-        Self {
-            origin: Vec3 { x: origin[x], y: origin[y], z: origin[z] },
-            shear: [rays.direction[x] * backwards, rays.direction[y] * backwards],
+    pub fn of([a, b, c]: [Wide3<S>; 3], line: &Line<S>) -> Self {
+        let [a, b, c] = [project(a, line), project(b, line), project(c, line)];
+        let areas = [area(b, c), area(c, a), area(a, b)];
+        let [mut low, mut high] = extremes(areas);
+        // A triangle seen edge-on has no area at all, and its neighbours stand in for it.
+        if (low.simd_eq(0.0) ^ high.simd_eq(0.0)).any_true() {
+            let [u, v, w] = areas;
+            [low, high] = extremes([nudged(u, b, c), nudged(v, c, a), nudged(w, a, b)]);
         }
+        let is_clockwise = high.simd_lt(0.0);
+        let is_pierced = low.simd_gt(0.0) | is_clockwise;
+        Self { depths: [a.z, b.z, c.z], areas, is_pierced, is_clockwise }
+    }
+
+    /// How far along the major axis a ray pierces its triangle. The areas are precise even in a
+    /// sliver, so the point is within rounding of both.
+    #[inline(always)]
+    pub fn depth(&self) -> f32x16<S> {
+        let ([u, v, w], [a, b, c]) = (self.areas, self.depths);
+        v.mul_add(b - a, w * (c - a)) / (u + v + w) + a
     }
 }
 
-impl<S: Simd, V: SimdFloat<S, Element = f32> + ExtractToken<S = S>> Projection<V> {
-    #[inline(always)]
-    pub fn project(&self, corner: Vec3<V>) -> [V; 2] {
-        let Vec3 { x, y, z } = corner - self.origin;
-        [z.mul_add(self.shear[0], x), z.mul_add(self.shear[1], y)]
-    }
-
-    /// A bit for each lane in which the ray passes through the triangle, its edges included.
-    #[inline(always)]
-    pub fn pierces(&self, [a, b, c]: [Vec3<V>; 3]) -> u64 {
-        let (a, b, c) = (self.project(a), self.project(b), self.project(c));
-        // Fusing these products would make an edge's value depend on its direction.
-        let u = b[0] * c[1] - b[1] * c[0];
-        let v = c[0] * a[1] - c[1] * a[0];
-        let w = a[0] * b[1] - a[1] * b[0];
-        let (none_below, none_above) = (u.min(v).min(w).simd_ge(0.0), u.max(v).max(w).simd_le(0.0));
-        // Both hold for a triangle seen edge-on, which its neighbours stand in for.
-        (none_below ^ none_above).to_bitmask()
-    }
-}
-
-/// As [`Projection::pierces`], for sixteen rays and one triangle.
+/// A quick form of [`Shadow::is_pierced`] that may say yes on an edge. Rounding keeps the order of
+/// two products, so an area here has the right sign or is zero.
 #[inline(always)]
-pub fn pierced<S: Simd>(projection: &Projection<f32x16<S>>, [a, b, c]: [[f32; 3]; 3]) -> LaneMask {
-    let simd = projection.origin.x.token();
-    let corners = [Vec3::splat(simd, a), Vec3::splat(simd, b), Vec3::splat(simd, c)];
-    LaneMask(projection.pierces(corners) as u16)
+pub fn may_pierce<S: Simd>([a, b, c]: [Wide3<S>; 3], line: &Line<S>) -> mask32x16<S> {
+    let [a, b, c] = [project(a, line), project(b, line), project(c, line)];
+    let [low, high] = extremes([b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x]);
+    low.simd_ge(0.0) ^ high.simd_le(0.0)
 }
 
-/// Which way round projected corners enclose the ray: 1, −1, or 0 if they do not.
-///
-/// Exact. A ray on an edge or a corner is taken as moved by (ε, ε²), so that it passes through
-/// just one of the triangles that meet there.
-pub fn winding([a, b, c]: [[f32; 2]; 3]) -> i32 {
-    let side = |p: [f32; 2], q: [f32; 2]| {
-        let ([px, py], [qx, qy]) = (p.map(f64::from), q.map(f64::from));
-        let leading = [px * qy - py * qx, py - qy, qx - px].into_iter().find(|&term| term != 0.0);
-        leading.map_or(0, |term| if term > 0.0 { 1 } else { -1 })
+#[inline(always)]
+fn project<S: Simd>(corner: Wide3<S>, line: &Line<S>) -> Wide3<S> {
+    let Vec3 { x, y, z } = corner - line.origin;
+    Vec3 { x: (-z).mul_add(line.shear[0], x), y: (-z).mul_add(line.shear[1], y), z }
+}
+
+#[inline(always)]
+fn area<S: Simd>(from: Wide3<S>, to: Wide3<S>) -> f32x16<S> {
+    difference_of_products([from.x, to.y], [from.y, to.x])
+}
+
+#[inline(always)]
+fn extremes<S: Simd>([u, v, w]: [f32x16<S>; 3]) -> [f32x16<S>; 2] {
+    [u.min(v).min(w), u.max(v).max(w)]
+}
+
+/// Has the sign of `area` once the ray is moved by (ε, ε²), off any edge or corner that it is on.
+#[inline(always)]
+fn nudged<S: Simd>(area: f32x16<S>, from: Wide3<S>, to: Wide3<S>) -> f32x16<S> {
+    area.simd_eq(0.0).select(from.y.simd_eq(to.y).select(to.x - from.x, from.y - to.y), area)
+}
+
+/// `a × b − c × d` to within two roundings of the result, so with the right sign: Kahan's
+/// algorithm, or without fused multiply-add, exact products in `f64`.
+#[inline(always)]
+fn difference_of_products<S: Simd>([a, b]: [f32x16<S>; 2], [c, d]: [f32x16<S>; 2]) -> f32x16<S> {
+    if SimdLevel::of(a.token()).has_fma() {
+        let product = c * d;
+        return a.mul_sub(b, product) - c.mul_sub(d, product);
+    }
+    let (a, b, c, d) = (a.widen(), b.widen(), c.widen(), d.widen());
+    (a.0 * b.0 - c.0 * d.0).narrow(a.1 * b.1 - c.1 * d.1)
+}
+
+/// The unit normal about which the corners run anticlockwise.
+#[inline(always)]
+pub fn unit_normal<S: Simd>([a, b, c]: [Wide3<S>; 3]) -> Wide3<S> {
+    let (u, v) = (b - a, c - a);
+    let normal = Vec3 {
+        x: difference_of_products([u.y, v.z], [u.z, v.y]),
+        y: difference_of_products([u.z, v.x], [u.x, v.z]),
+        z: difference_of_products([u.x, v.y], [u.y, v.x]),
     };
-    (side(a, b) + side(b, c) + side(c, a)) / 3
-}
-
-/// The unit normal about which the corners run anticlockwise. Worked out in `f64`, since a
-/// sliver's would be far off in `f32`.
-#[inline(always)]
-pub fn unit_normal(corners: [[f32; 3]; 3]) -> [f32; 3] {
-    let edge = |to: usize, axis: usize| f64::from(corners[to][axis]) - f64::from(corners[0][axis]);
-    let x = edge(1, 1) * edge(2, 2) - edge(1, 2) * edge(2, 1);
-    let y = edge(1, 2) * edge(2, 0) - edge(1, 0) * edge(2, 2);
-    let z = edge(1, 0) * edge(2, 1) - edge(1, 1) * edge(2, 0);
-    let length = (x * x + y * y + z * z).sqrt();
-    if length == 0.0 {
-        return [1.0, 0.0, 0.0];
-    }
-    let scale = length.recip();
-    [(x * scale) as f32, (y * scale) as f32, (z * scale) as f32]
+    // Scaled up, the square of a tiny triangle's area does not vanish. One with no area faces x.
+    let normal = normal * TINY.recip();
+    Vec3 { x: normal.x + TINY, ..normal }.normalize()
 }
 
 /// A triangle that is an object by itself.
@@ -104,15 +115,19 @@ pub struct Triangle {
 impl Triangle {
     /// The `live` lanes whose line passes through the triangle.
     #[inline(always)]
-    pub fn covers<S: Simd>(&self, rays: &Rays<S>, origin: Wide3<S>, live: LaneMask) -> LaneMask {
-        let mut covered = LaneMask::NONE;
-        for (major, lanes) in rays.by_major_axis().into_iter().enumerate() {
-            if (lanes & live).any() {
-                let ([x, y, z], [a, b, c]) = (axes(major), &self.corners);
-                let corners = [[a[x], a[y], a[z]], [b[x], b[y], b[z]], [c[x], c[y], c[z]]];
-                covered |= lanes & pierced(&Projection::of_packet(rays, &origin, major), corners);
-            }
+    pub fn covers<S: Simd>(&self, rays: &Rays<S>, origin: Wide3<S>, mut live: LaneMask) -> LaneMask {
+        let (mut moved, mut covered) = (*rays, LaneMask::NONE);
+        moved.spare.origin = origin;
+        let lines = Lines::new(&moved, rays.time);
+        while let Some((line, lanes)) = lines.take_alike(rays.simd, &mut live) {
+            let ([x, y, z], [a, b, c]) = (line.axes.map(|axis| axis as usize), &self.corners);
+            let corners = [
+                rays.splat3([a[x], a[y], a[z]]),
+                rays.splat3([b[x], b[y], b[z]]),
+                rays.splat3([c[x], c[y], c[z]]),
+            ];
+            covered |= lanes & LaneMask::of(Shadow::of(corners, &line).is_pierced);
         }
-        covered & live
+        covered
     }
 }

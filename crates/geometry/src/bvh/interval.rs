@@ -1,9 +1,9 @@
-//! Tests a beam against eight boxes at once, by interval arithmetic: Boulos, Wald and Shirley,
+//! Tests a beam against sixteen boxes at once, by interval arithmetic: Boulos, Wald and Shirley,
 //! "Geometric and Arithmetic Culling Methods for Entire Ray Packets" (2006).
 
 use raytile_math::{Beam, LaneMask, Vec3, Wide3, simd::*};
 
-use super::Bvh;
+use super::{Bvh, Child};
 use crate::rays::TINY;
 
 /// Gathers the beam that holds the rays of one or more packets.
@@ -72,18 +72,18 @@ fn extremes<S: Simd>([low, high]: [Wide3<S>; 2]) -> [[f32; 3]; 2] {
 /// Along each axis the beam lies between two lines. It overlaps a box where the upper line is
 /// above the low side and the lower line below the high side, so each of the six sides bounds the
 /// distance either from below or from above.
-pub struct Sweep {
+pub struct IntervalRay {
     /// For each side `x`, its line meets it at `x × scale + bias`.
     scale: [f32; 6],
     bias: [f32; 6],
     /// For each side, +∞ if that distance is where the overlap starts, and −∞ if where it ends.
     role: [f32; 6],
     /// The first and last moment of the beam's rays.
-    pub times: [f32; 2],
+    times: [f32; 2],
     pub length: f32,
 }
 
-impl Sweep {
+impl IntervalRay {
     #[inline(always)]
     pub fn new(beam: &Beam, times: [f32; 2]) -> Self {
         let (mut scale, mut bias, mut role) = ([0.0; 6], [0.0; 6], [0.0; 6]);
@@ -98,17 +98,17 @@ impl Sweep {
         Self { scale, bias, role, times, length: beam.length }
     }
 
-    /// Where the beam's overlap with each of eight boxes starts and ends, and which it has one with.
+    /// Where the beam's overlap with each of sixteen boxes starts and ends, and which it has one with.
     #[inline(always)]
-    pub fn overlaps<S: Simd>(&self, sides: &[f32x8<S>; 6]) -> ([f32x8<S>; 2], u8) {
+    fn overlaps<S: Simd>(&self, sides: &[f32x16<S>; 6]) -> ([f32x16<S>; 2], LaneMask) {
         let simd = sides[0].token();
-        let (mut start, mut end) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, self.length));
+        let (mut start, mut end) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, self.length));
         for (row, side) in sides.iter().enumerate() {
             let distance = side.mul_add(self.scale[row], self.bias[row]);
             start = start.max(distance.min(self.role[row]));
             end = end.min(distance.max(self.role[row]));
         }
-        ([start, end], start.simd_le(end).to_bitmask() as u8)
+        ([start, end], LaneMask::of(start.simd_le(end)))
     }
 
     /// As [`Self::overlaps`], for one box.
@@ -133,28 +133,38 @@ impl Sweep {
         simd: S,
         bvh: &Bvh,
         index: usize,
-    ) -> ([f32x8<S>; 2], u8) {
+    ) -> ([f32x16<S>; 2], LaneMask) {
         let (overlap, touched) = self.overlaps(&bvh.sides_during(simd, index, self.times));
-        (overlap, touched & bvh.nodes[index].occupied)
+        (overlap, touched & bvh.nodes[index].occupied(simd))
     }
 
     /// Calls `visit` with each leaf that the beam touches and the distances between which it does,
     /// for as long as that returns true. Returns whether it always did.
-    #[simd]
+    #[inline(always)]
     pub fn visit_leaves<S: Simd>(
         &self,
         simd: S,
         bvh: &Bvh,
-        node: usize,
         visit: &mut dyn FnMut(usize, [f32; 2]) -> bool,
     ) -> bool {
-        let ([start, end], touched) = self.children(simd, bvh, node);
-        super::slots(touched).all(|slot| {
-            let child = bvh.nodes[node].children[slot];
+        bvh.slices().all(|(root, times)| Self { times, ..*self }.visit(simd, bvh, root, visit))
+    }
+
+    #[simd]
+    fn visit<S: Simd>(
+        &self,
+        simd: S,
+        bvh: &Bvh,
+        node: Child,
+        visit: &mut dyn FnMut(usize, [f32; 2]) -> bool,
+    ) -> bool {
+        let ([start, end], touched) = self.children(simd, bvh, node.index());
+        touched.lanes().all(|slot| {
+            let child = bvh.nodes[node.index()].child(slot);
             if child.is_leaf() {
                 visit(child.index(), [start[slot], end[slot]])
             } else {
-                self.visit_leaves(simd, bvh, child.index(), visit)
+                self.visit(simd, bvh, child, visit)
             }
         })
     }

@@ -1,0 +1,110 @@
+//! Takes a batch to the members of a group, each by itself.
+
+use arrayvec::ArrayVec;
+use raytile_math::{LANES, LaneMask, Lanes, simd::*};
+
+use super::{Search, Task, Visit};
+use crate::{
+    body::{Group, Member},
+    bvh::{Arrivals, Frustums, PACKETS, Step, Visitor, Walk, traverse},
+    lines::Lines,
+    rays::Rays,
+    trace::Wanted,
+};
+
+impl Search<'_> {
+    #[simd]
+    pub fn group<S: Simd>(&self, simd: S, group: &Group, tasks: &mut [Task<S>]) {
+        for node in &group.unbounded {
+            self.visit_node(simd, tasks, node, |_| LaneMask::ALL);
+        }
+        if let Some(bvh) = &group.bvh {
+            let mut members = Members { simd, search: self, members: &group.bounded, tasks };
+            return traverse(simd, bvh, self.wanted == Wanted::Closest, &mut members);
+        }
+        for member in &group.bounded {
+            self.visit_member(simd, tasks, member);
+        }
+    }
+
+    /// Takes the rays that meet a member's box to it.
+    #[inline(always)]
+    pub fn visit_member<S: Simd>(&self, simd: S, tasks: &mut [Task<S>], member: &Member) {
+        self.visit_node(
+            simd,
+            tasks,
+            &member.node,
+            #[inline(always)]
+            |task| member.is_met(&task.rays.prepare(), task.range()),
+        );
+    }
+}
+
+struct Members<'a, S: Simd> {
+    simd: S,
+    search: &'a Search<'a>,
+    members: &'a [Member],
+    tasks: &'a mut [Task<S>],
+}
+
+impl<S: Simd> Visitor<S> for Members<'_, S> {
+    const WIDEST: f32 = 3.0;
+    const PATIENCE: u32 = 64;
+
+    #[inline(always)]
+    fn packets(&self) -> usize {
+        self.tasks.len()
+    }
+
+    #[inline(always)]
+    fn rays(&self, packet: usize) -> Rays<S> {
+        self.tasks[packet].rays.prepare()
+    }
+
+    #[inline(always)]
+    fn open(&self, packet: usize) -> (LaneMask, [f32x16<S>; 2]) {
+        (self.tasks[packet].live, self.tasks[packet].range())
+    }
+
+    #[inline(always)]
+    fn visit_packets(&mut self, steps: &[Step], _: &[Lines; PACKETS], frustums: &mut Frustums) {
+        let mut visits: ArrayVec<Visit, PACKETS> = ArrayVec::new();
+        for step in steps {
+            let (packet, member) = (step.walker() % PACKETS, &self.members[step.at.index()]);
+            let (task, frustum) = (&self.tasks[packet], &mut frustums[packet]);
+            let lanes = task.live & frustum.lanes & member.is_met(&task.rays.prepare(), task.range());
+            frustum.tests += 1;
+            if lanes.any() {
+                visits.push(Visit { node: &member.node, packet: packet as u8, lanes });
+            }
+        }
+        self.search.visit(self.simd, self.tasks, &mut visits);
+    }
+
+    #[inline(always)]
+    fn visit_rays(&mut self, Arrivals { steps, far }: Arrivals<'_>, _: &[Lines; PACKETS]) {
+        // The rays of a packet that are at the same member visit it together.
+        let (mut members, mut arrived) = ([Lanes::splat(0); PACKETS], [LaneMask::NONE; PACKETS]);
+        for step in steps {
+            let (packet, lane) = (step.walker() / LANES, step.walker() % LANES);
+            members[packet][lane] = step.at.index() as u32;
+            arrived[packet] |= LaneMask::only(lane);
+        }
+        let mut visits: ArrayVec<Visit, { PACKETS * LANES }> = ArrayVec::new();
+        for (packet, mut lanes) in arrived.into_iter().enumerate() {
+            let members = members[packet].load(self.simd);
+            while let Some((member, lanes)) = lanes.take_alike(&members) {
+                let member = &self.members[member as usize];
+                let lanes = lanes & member.is_passed_closely(&self.tasks[packet].rays);
+                if lanes.any() {
+                    visits.push(Visit { node: &member.node, packet: packet as u8, lanes });
+                }
+            }
+        }
+        self.search.visit(self.simd, self.tasks, &mut visits);
+        let done = f32x16::splat(self.simd, Walk::DONE);
+        for (task, far) in self.tasks.iter().zip(far.as_chunks_mut().0) {
+            task.live.load(self.simd).select(task.nearest.limit, done).store_array(far);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! All the crossings of a packet with a mesh, to be read nearest first.
+
+use raytile_math::{LANES, LaneMask, Lanes, simd::*};
+
+use super::{Crossing, Hits};
+use crate::bvh::{NO_PRIMITIVE, WIDTH};
+
+/// At most one crossing of each ray.
+#[derive(Clone, Copy)]
+struct Layer {
+    /// Infinite where there is none.
+    distance: Lanes<f32>,
+    /// The slot, and in the lowest bit whether the triangle is seen clockwise.
+    code: Lanes<u32>,
+    primitive: Lanes<u32>,
+}
+
+const EMPTY: Layer = Layer {
+    distance: Lanes::splat(f32::INFINITY),
+    code: Lanes::splat(0),
+    primitive: Lanes::splat(NO_PRIMITIVE),
+};
+
+#[derive(Default)]
+pub struct Crossings {
+    layers: Vec<Layer>,
+    /// For each ray, the first layer above all its crossings.
+    heights: Lanes<u32>,
+    /// The sum of the windings of each ray's crossings, in two's complement.
+    windings: Lanes<u32>,
+    /// Whether a crossing may be offered twice.
+    has_repeats: bool,
+}
+
+impl Crossings {
+    #[inline(always)]
+    pub(super) fn clear(&mut self, has_repeats: bool) {
+        self.layers.clear();
+        (self.heights, self.windings) = Default::default();
+        self.has_repeats = has_repeats;
+    }
+
+    /// Adds the crossings of a packet with one triangle.
+    #[inline(always)]
+    pub(super) fn add_packet<S: Simd>(&mut self, crossing: &Crossing<S>, slot: u32, primitive: u32) {
+        let (simd, mut is_new) = (crossing.distance.token(), crossing.is_found);
+        if !is_new.any_true() {
+            return;
+        }
+        if self.has_repeats {
+            for layer in &self.layers {
+                is_new &= layer.primitive.load(simd).simd_ne(primitive);
+            }
+        }
+        let number = |value: u32| u32x16::splat(simd, value);
+        let code = crossing.is_clockwise.select(number(2 * slot + 1), number(2 * slot));
+        self.layers.push(Layer {
+            distance: is_new.select(crossing.distance, EMPTY.distance.load(simd)).into(),
+            code: code.into(),
+            primitive: is_new.select(number(primitive), number(NO_PRIMITIVE)).into(),
+        });
+        let (heights, windings) = (self.heights.load(simd), self.windings.load(simd));
+        self.heights = is_new.select(number(self.layers.len() as u32), heights).into();
+        self.windings = is_new.select(windings + winding(code), windings).into();
+    }
+
+    /// Adds the crossings of one ray with a leaf.
+    #[inline(always)]
+    pub(super) fn add_leaf<S: Simd>(
+        &mut self,
+        lane: usize,
+        crossing: &Crossing<S>,
+        leaf: usize,
+        primitives: &Lanes<u32>,
+    ) {
+        let (lane, clockwise) = (lane % LANES, LaneMask::of(crossing.is_clockwise));
+        for column in LaneMask::of(crossing.is_found).lanes() {
+            let (height, primitive) = (self.heights[lane] as usize, primitives[column]);
+            let is_known = |layer: &Layer| layer.primitive[lane] == primitive;
+            if self.has_repeats && self.layers[..height].iter().any(is_known) {
+                continue;
+            }
+            if height == self.layers.len() {
+                self.layers.push(EMPTY);
+            }
+            let (layer, turn) = (&mut self.layers[height], u32::from(clockwise.contains(column)));
+            layer.distance[lane] = crossing.distance[column];
+            layer.code[lane] = 2 * (leaf * WIDTH + column) as u32 + turn;
+            layer.primitive[lane] = primitive;
+            self.heights[lane] += 1;
+            self.windings[lane] = self.windings[lane].wrapping_add(2 * turn).wrapping_sub(1);
+        }
+    }
+
+    /// How often the mesh winds around each ray's start.
+    #[inline(always)]
+    pub(super) fn windings<S: Simd>(&self, simd: S) -> u32x16<S> {
+        self.windings.load(simd)
+    }
+
+    /// Removes each ray's nearest crossing, and returns it with its winding. The distance is
+    /// infinite where there is none.
+    #[inline(always)]
+    pub(super) fn take_nearest<S: Simd>(&mut self, simd: S) -> (Hits<S>, u32x16<S>) {
+        let (mut distance, mut code) = (EMPTY.distance.load(simd), EMPTY.code.load(simd));
+        // The nearest so far is held, and what it displaces takes its place in the layer.
+        for layer in &mut self.layers {
+            let (own, own_code) = (layer.distance.load(simd), layer.code.load(simd));
+            let wins = own.simd_lt(distance) | (own.simd_eq(distance) & own_code.simd_lt(code));
+            layer.distance = wins.select(distance, own).into();
+            layer.code = wins.select(code, own_code).into();
+            (distance, code) = (wins.select(own, distance), wins.select(own_code, code));
+        }
+        (Hits { distance, slot: code >> 1 }, winding(code))
+    }
+}
+
+/// 1 or −1.
+#[inline(always)]
+fn winding<S: Simd>(code: u32x16<S>) -> u32x16<S> {
+    ((code & 1) << 1) - 1
+}

@@ -1,0 +1,94 @@
+//! A set's tree, and the way from its slots to primitives and their numbers.
+
+use rayon::prelude::*;
+use raytile_math::{Aabb, LaneMask, Lanes, simd::*};
+
+use crate::{
+    bvh::{Bounds, Built, Bvh, NO_PRIMITIVE, Pieces, WIDTH},
+    memory::large_vec,
+};
+
+#[derive(Debug)]
+pub struct Tree {
+    pub bvh: Bvh,
+    /// For each leaf, its primitives in ascending order.
+    pub(super) primitives: Vec<Lanes<u32>>,
+    /// Whether a primitive may be in several leaves that one ray meets.
+    pub(super) has_pieces: bool,
+}
+
+impl Tree {
+    /// Takes over a tree that was built over `pieces`.
+    pub(super) fn new(Built { bvh, mut leaves }: Built, pieces: &Pieces) -> Self {
+        leaves.par_iter_mut().with_min_len(1 << 10).for_each(|leaf| {
+            for piece in leaf.iter_mut().filter(|piece| **piece != NO_PRIMITIVE) {
+                *piece = pieces.primitive(*piece as usize) as u32;
+            }
+            leaf.sort_unstable();
+        });
+        Self { bvh, primitives: leaves, has_pieces: pieces.any_is_cut() }
+    }
+
+    /// Lays out `N` vectors of each primitive side by side, for each leaf. Spare columns are zero.
+    pub(super) fn pack<const N: usize, const LENGTH: usize>(
+        &self,
+        vectors: impl Fn(usize) -> [[f32; LENGTH]; N] + Sync,
+    ) -> Vec<[[Lanes<f32>; LENGTH]; N]> {
+        let block = |leaf: &Lanes<u32>| {
+            let mut block = [[Lanes::default(); LENGTH]; N];
+            let primitives = leaf.iter().take_while(|&&primitive| primitive != NO_PRIMITIVE);
+            for (column, &primitive) in primitives.enumerate() {
+                let numbers = vectors(primitive as usize);
+                for (row, &number) in block.as_flattened_mut().iter_mut().zip(numbers.as_flattened()) {
+                    row[column] = number;
+                }
+            }
+            block
+        };
+        let mut blocks = large_vec(self.primitives.len());
+        blocks.par_extend(self.primitives.par_iter().with_min_len(1 << 8).map(block));
+        blocks
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        Bounds::new(self.bvh.corners[0], self.bvh.corners[1]).into()
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.bvh.bytes() + size_of_val(&self.primitives[..])
+    }
+
+    #[inline(always)]
+    pub(super) fn primitive(&self, slot: usize) -> usize {
+        self.primitives[slot / WIDTH][slot % WIDTH] as usize
+    }
+}
+
+/// The numbers of each lane's slot, and zeros in the other lanes. Neighbouring rays mostly hit the
+/// same few primitives, so this takes a step for each slot rather than for each lane.
+#[inline(always)]
+pub(super) fn gather<S: Simd, const N: usize>(
+    slots: &u32x16<S>,
+    mut lanes: LaneMask,
+    numbers: impl Fn(usize) -> [f32; N],
+) -> [f32x16<S>; N] {
+    let simd = slots.token();
+    let mut rows = [f32x16::splat(simd, 0.0); N];
+    while let Some((slot, alike)) = lanes.take_alike(slots) {
+        let (alike, numbers) = (alike.load(simd), numbers(slot as usize));
+        for index in 0..N {
+            rows[index] = alike.select(f32x16::splat(simd, numbers[index]), rows[index]);
+        }
+    }
+    rows
+}
+
+/// The numbers of one slot, from the rows of its leaf.
+#[inline(always)]
+pub(super) fn column<const N: usize>(rows: &[Lanes<f32>], slot: usize) -> [f32; N] {
+    let mut numbers = [0.0; N];
+    for (number, row) in numbers.iter_mut().zip(rows) {
+        *number = row[slot % WIDTH];
+    }
+    numbers
+}
