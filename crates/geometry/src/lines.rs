@@ -17,8 +17,9 @@ pub enum Axis {
 #[inline(always)]
 fn axes(major: u32) -> [Axis; 3] {
     use Axis::{X, Y, Z};
-    const AXES: &[[Axis; 3]; 4] = &[[Y, Z, X], [Z, X, Y], [X, Y, Z], [X, Y, Z]];
-    AXES[major as usize % 4]
+    const CYCLE: &[Axis; 7] = &[X, Y, Z, X, Y, Z, X];
+    let major = major as usize % 4;
+    [CYCLE[major + 1], CYCLE[major + 2], CYCLE[major]]
 }
 
 /// A packet whose lanes each have their coordinates in the order of their own [`Line::axes`].

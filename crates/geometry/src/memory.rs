@@ -1,31 +1,6 @@
-//! Large arrays, scratch space that threads keep, and asking for memory ahead of its use.
+//! Scratch space that threads keep, and asking for memory ahead of its use.
 
 use std::{cell::RefCell, thread::LocalKey};
-
-/// An empty list with room for `capacity` items. A large one asks for huge pages, which spares a
-/// build most of its page faults and a scattered ray most of its misses in the address cache.
-pub fn large_vec<T>(capacity: usize) -> Vec<T> {
-    let mut list = Vec::with_capacity(capacity);
-    advise_huge_pages(list.spare_capacity_mut());
-    list
-}
-
-#[cfg(target_os = "linux")]
-#[expect(unsafe_code, reason = "a system call")]
-fn advise_huge_pages<T>(room: &mut [T]) {
-    const HUGE_PAGE: usize = 2 << 20;
-    let start = room.as_mut_ptr().cast::<u8>();
-    let skipped = start.align_offset(HUGE_PAGE);
-    let length = size_of_val(room).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
-    if length > 0 {
-        // SAFETY: The range lies within `room`, and this advice changes no byte of it. If it is
-        // refused, the pages stay small.
-        unsafe { libc::madvise(start.wrapping_add(skipped).cast(), length, libc::MADV_HUGEPAGE) };
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-fn advise_huge_pages<T>(_: &mut [T]) {}
 
 /// A thread's spare scratch spaces, which are too large to make for each query. Queries nest.
 pub struct Pool<T>(RefCell<Vec<Box<T>>>);

@@ -6,7 +6,7 @@ use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 use super::{Search, Task, Visit};
 use crate::{
     body::{Group, Member},
-    bvh::{Arrivals, Frustums, PACKETS, Step, Visitor, Walk, traverse},
+    bvh::{Arrivals, Frustums, PACKETS, Steps, Visitor, Walk, traverse},
     lines::Lines,
     rays::Rays,
     trace::Wanted,
@@ -19,7 +19,7 @@ impl Search<'_> {
             self.visit_node(simd, tasks, node, |_| LaneMask::ALL);
         }
         if let Some(bvh) = &group.bvh {
-            let mut members = Members { simd, search: self, members: &group.bounded, tasks };
+            let mut members = Members { search: self, members: &group.bounded, tasks };
             return traverse(simd, bvh, self.wanted == Wanted::Closest, &mut members);
         }
         for member in &group.bounded {
@@ -41,7 +41,6 @@ impl Search<'_> {
 }
 
 struct Members<'a, S: Simd> {
-    simd: S,
     search: &'a Search<'a>,
     members: &'a [Member],
     tasks: &'a mut [Task<S>],
@@ -66,11 +65,12 @@ impl<S: Simd> Visitor<S> for Members<'_, S> {
         (self.tasks[packet].live, self.tasks[packet].range())
     }
 
-    #[inline(always)]
-    fn visit_packets(&mut self, steps: &[Step], _: &[Lines; PACKETS], frustums: &mut Frustums) {
+    #[inline(never)]
+    #[simd]
+    fn visit_packets(&mut self, simd: S, steps: &Steps, _: &[Lines; PACKETS], frustums: &mut Frustums) {
         let mut visits: ArrayVec<Visit, PACKETS> = ArrayVec::new();
-        for step in steps {
-            let (packet, member) = (step.walker() % PACKETS, &self.members[step.at.index()]);
+        for step in steps.iter() {
+            let (packet, member) = (step.walker % PACKETS, &self.members[step.place]);
             let (task, frustum) = (&self.tasks[packet], &mut frustums[packet]);
             let lanes = task.live & frustum.lanes & member.is_met(&task.rays.prepare(), task.range());
             frustum.tests += 1;
@@ -78,21 +78,22 @@ impl<S: Simd> Visitor<S> for Members<'_, S> {
                 visits.push(Visit { node: &member.node, packet: packet as u8, lanes });
             }
         }
-        self.search.visit(self.simd, self.tasks, &mut visits);
+        self.search.visit(simd, self.tasks, &mut visits);
     }
 
-    #[inline(always)]
-    fn visit_rays(&mut self, Arrivals { steps, far }: Arrivals<'_>, _: &[Lines; PACKETS]) {
+    #[inline(never)]
+    #[simd]
+    fn visit_rays(&mut self, simd: S, Arrivals { steps, far, .. }: Arrivals<'_>, _: &[Lines; PACKETS]) {
         // The rays of a packet that are at the same member visit it together.
         let (mut members, mut arrived) = ([Lanes::splat(0); PACKETS], [LaneMask::NONE; PACKETS]);
-        for step in steps {
-            let (packet, lane) = (step.walker() / LANES, step.walker() % LANES);
-            members[packet][lane] = step.at.index() as u32;
+        for step in steps.iter() {
+            let (packet, lane) = (step.walker / LANES, step.walker % LANES);
+            members[packet][lane] = step.place as u32;
             arrived[packet] |= LaneMask::only(lane);
         }
         let mut visits: ArrayVec<Visit, { PACKETS * LANES }> = ArrayVec::new();
         for (packet, mut lanes) in arrived.into_iter().enumerate() {
-            let members = members[packet].load(self.simd);
+            let members = members[packet].load(simd);
             while let Some((member, lanes)) = lanes.take_alike(&members) {
                 let member = &self.members[member as usize];
                 let lanes = lanes & member.is_passed_closely(&self.tasks[packet].rays);
@@ -101,10 +102,10 @@ impl<S: Simd> Visitor<S> for Members<'_, S> {
                 }
             }
         }
-        self.search.visit(self.simd, self.tasks, &mut visits);
-        let done = f32x16::splat(self.simd, Walk::DONE);
+        self.search.visit(simd, self.tasks, &mut visits);
+        let done = f32x16::splat(simd, Walk::DONE);
         for (task, far) in self.tasks.iter().zip(far.as_chunks_mut().0) {
-            task.live.load(self.simd).select(task.nearest.limit, done).store_array(far);
+            task.live.load(simd).select(task.nearest.limit, done).store_array(far);
         }
     }
 }

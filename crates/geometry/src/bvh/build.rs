@@ -84,8 +84,7 @@ impl Draft {
         bounds: &(impl Fn(usize, [f32; 2]) -> [Bounds; 2] + Sync),
     ) -> Self {
         let reference = |index: usize| Reference::new(bounds(index, [time; 2])[0], index);
-        let mut references = crate::memory::large_vec(count);
-        references.par_extend((0..count).into_par_iter().with_min_len(1 << 12).map(reference));
+        let mut references: Vec<Reference> = (0..count).into_par_iter().with_min_len(1 << 12).map(reference).collect();
         Self { tree: Branch::new(&mut references), references }
     }
 
@@ -213,7 +212,7 @@ impl<F: Fn(usize, [f32; 2]) -> [Bounds; 2]> Layout<'_, F> {
 
 impl Node {
     const EMPTY: Self = {
-        let (low, high) = (Lanes::splat(FAR_AWAY), Lanes::splat(-FAR_AWAY));
+        let (low, high) = ([FAR_AWAY; WIDTH], [-FAR_AWAY; WIDTH]);
         let sides = Sides([low, high, low, high, low, high]);
         Self { sides, children: Lanes::splat(Child::NONE.0) }
     };

@@ -15,7 +15,9 @@ mod frustum;
 mod interval;
 mod packet;
 mod pieces;
+mod slabs;
 mod split;
+mod stacks;
 mod spots;
 mod traverse;
 mod walk;
@@ -31,7 +33,7 @@ pub use pieces::{Outline, Pieces};
 use raytile_math::{Aabb, LANES, LaneMask, Lanes, Vec3, Wide3, baseline, simd::*};
 pub use spots::{Met, SpotStack, SpotWalk};
 pub use traverse::{Frustums, Visitor, traverse};
-pub use walk::{Arrivals, PACKETS, Step, Walk};
+pub use walk::{Arrivals, PACKETS, Step, Steps, Walk};
 
 use crate::rays::Rays;
 
@@ -40,7 +42,8 @@ pub const WIDTH: usize = LANES;
 
 /// For each child: low x, high x, low y, high y, low z, high z.
 #[derive(Clone, Copy, Debug, Default)]
-struct Sides([Lanes<f32>; 6]);
+#[repr(align(64))]
+struct Sides([[f32; WIDTH]; 6]);
 
 #[derive(Clone, Copy, Debug)]
 struct Node {
@@ -49,29 +52,26 @@ struct Node {
     children: Lanes<u32>,
 }
 
-/// A node, a leaf or nothing. Each kind has a bit, which a walk adds to the length of a list.
+/// A node, a leaf or nothing. Each kind has a bit, below the number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Child(u32);
 
 impl Child {
     const NONE: Self = Self(0);
+    const NODE: u32 = 1;
+    const LEAF: u32 = 2;
 
     fn node(index: usize) -> Self {
-        Self((index as u32) << 2 | 1)
+        Self((index as u32) << 2 | Self::NODE)
     }
 
     fn leaf(index: usize) -> Self {
-        Self((index as u32) << 2 | 2)
-    }
-
-    #[inline(always)]
-    fn is_node(self) -> bool {
-        self.0 & 1 != 0
+        Self((index as u32) << 2 | Self::LEAF)
     }
 
     #[inline(always)]
     fn is_leaf(self) -> bool {
-        self.0 & 2 != 0
+        self.0 & Self::LEAF != 0
     }
 
     /// The number of a node or a leaf.
@@ -182,11 +182,11 @@ impl Bvh {
     fn sides_during<S: Simd>(&self, simd: S, node: usize, [from, to]: [f32; 2]) -> [f32x16<S>; 6] {
         let mut sides = [f32x16::splat(simd, 0.0); 6];
         for (side, row) in sides.iter_mut().zip(&self.nodes[node].sides.0) {
-            *side = row.load(simd);
+            *side = f32x16::load_array_ref(simd, row);
         }
         if let Some(rates) = self.rates.get(node) {
             for (row, side) in sides.iter_mut().enumerate() {
-                let rate = rates.0[row].load(simd);
+                let rate = f32x16::load_array_ref(simd, &rates.0[row]);
                 let (first, last) = (rate.mul_add(from, *side), rate.mul_add(to, *side));
                 *side = if row % 2 == 0 { first.min(last) } else { first.max(last) };
             }

@@ -2,7 +2,7 @@
 
 use raytile_math::{LaneMask, simd::*};
 
-use super::{Bvh, Frustum, PACKETS, Step, Walk, walk::Arrivals};
+use super::{Bvh, Frustum, PACKETS, Steps, Walk, walk::Arrivals};
 use crate::{lines::Lines, memory::Pool, rays::Rays};
 
 /// The rays of a batch, and what happens to them at leaves.
@@ -23,10 +23,10 @@ pub trait Visitor<S: Simd> {
     fn open(&self, packet: usize) -> (LaneMask, [f32x16<S>; 2]);
 
     /// Each step has a packet at a leaf. Adds the tests that it takes to its frustum's count.
-    fn visit_packets(&mut self, steps: &[Step], lines: &[Lines; PACKETS], frustums: &mut Frustums);
+    fn visit_packets(&mut self, simd: S, steps: &Steps, lines: &[Lines; PACKETS], frustums: &mut Frustums);
 
     /// Each step has a ray at a leaf.
-    fn visit_rays(&mut self, arrivals: Arrivals<'_>, lines: &[Lines; PACKETS]);
+    fn visit_rays(&mut self, simd: S, arrivals: Arrivals<'_>, lines: &[Lines; PACKETS]);
 }
 
 pub type Frustums = [Frustum; PACKETS];
@@ -47,7 +47,7 @@ thread_local! {
 pub fn traverse<S: Simd, V: Visitor<S>>(simd: S, bvh: &Bvh, is_sorted: bool, visitor: &mut V) {
     let mut scratch = Pool::take(&SCRATCH);
     let Scratch { walk, lines, frustums } = &mut *scratch;
-    walk.prepare(bvh);
+    walk.prepare(simd, bvh);
 
     let (mut singles, mut has_frustums) = ([LaneMask::NONE; PACKETS], false);
     for packet in 0..visitor.packets().min(PACKETS) {
@@ -73,11 +73,11 @@ pub fn traverse<S: Simd, V: Visitor<S>>(simd: S, bvh: &Bvh, is_sorted: bool, vis
     }
 
     while has_frustums
-        && let Some(Arrivals { steps, far }) = walk.advance::<S, true>(simd, bvh, is_sorted)
+        && let Some(Arrivals { steps, far, .. }) = walk.advance::<S, true>(simd, bvh, is_sorted)
     {
-        visitor.visit_packets(steps, lines, frustums);
-        for step in steps {
-            let packet = step.walker() % PACKETS;
+        visitor.visit_packets(simd, steps, lines, frustums);
+        for step in steps.iter() {
+            let packet = step.walker % PACKETS;
             let (frustum, (live, [_, to])) = (&mut frustums[packet], visitor.open(packet));
             let live = live & frustum.lanes;
             if is_sorted {
@@ -93,7 +93,7 @@ pub fn traverse<S: Simd, V: Visitor<S>>(simd: S, bvh: &Bvh, is_sorted: bool, vis
         walk.add_rays(bvh, packet, &visitor.rays(packet), visitor.open(packet).1, lanes);
     }
     while let Some(arrivals) = walk.advance::<S, false>(simd, bvh, is_sorted) {
-        visitor.visit_rays(arrivals, lines);
+        visitor.visit_rays(simd, arrivals, lines);
     }
     Pool::put_back(&SCRATCH, scratch);
 }

@@ -35,8 +35,8 @@ pub trait Kernel {
     /// The columns of a leaf that some ray in the frustum may meet.
     fn touched<S: Simd>(&self, simd: S, frustum: &Frustum, leaf: usize) -> LaneMask;
 
-    /// False only if one ray misses all of a leaf. Quicker than [`Self::cross`].
-    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> bool;
+    /// The columns of a leaf that one ray may cross. Quicker than [`Self::cross`].
+    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> LaneMask;
 
     /// Where rays first cross the picked columns of a leaf.
     fn cross<S: Simd>(&self, line: &Line<S>, leaf: usize, columns: Pick) -> Crossing<S>;

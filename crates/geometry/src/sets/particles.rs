@@ -12,7 +12,7 @@ use super::{
 use crate::{
     bvh::{self, Bounds, Frustum, Grain, Pieces, WIDTH},
     lines::{Axis, Line, Pick},
-    rays::Rays,
+    rays::{ROUNDING, Rays},
     shapes::Chord,
 };
 
@@ -178,8 +178,12 @@ impl Kernel for Balls<'_> {
     }
 
     #[inline(always)]
-    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> bool {
-        self.spheres.chord(line, leaf, Pick::All).half_squared.simd_gt(0.0).any_true()
+    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> LaneMask {
+        // Compared as squares, with room for rounding, since the root takes long.
+        let chord = self.spheres.chord(line, leaf, Pick::All);
+        let behind = chord.middle.mul_add(-line.inverse_major, line.near).max(0.0);
+        let reach = line.inverse_major * line.inverse_major * (1.0 + 4.0 * ROUNDING);
+        LaneMask::of((chord.half_squared * reach).simd_gt(behind * behind))
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use raytile_math::{LANES, LaneMask, simd::*};
 
 use super::{Crossing, Kernel, Tree, crossings::Crossings};
 use crate::{
-    bvh::{Arrivals, Frustums, PACKETS, Step, Visitor, WIDTH, Walk, traverse},
+    bvh::{Arrivals, Frustums, PACKETS, Step, Steps, Visitor, WIDTH, Walk, traverse},
     csg::Cursor,
     lines::{Line, Lines, Pick},
     rays::{Rays, Spare},
@@ -77,11 +77,10 @@ impl<S: Simd> Hits<S> {
 #[simd]
 pub fn search<S: Simd, K: Kernel>(simd: S, kernel: &K, goal: Goal, inquiries: &mut [Inquiry<S>]) {
     let is_sorted = matches!(goal, Goal::Closest);
-    traverse(simd, &kernel.tree().bvh, is_sorted, &mut Search { simd, kernel, goal, inquiries });
+    traverse(simd, &kernel.tree().bvh, is_sorted, &mut Search { kernel, goal, inquiries });
 }
 
 struct Search<'a, 'b, 'c, S: Simd, K> {
-    simd: S,
     kernel: &'a K,
     goal: Goal<'b>,
     inquiries: &'a mut [Inquiry<'c, S>],
@@ -108,18 +107,19 @@ impl<S: Simd, K: Kernel> Visitor<S> for Search<'_, '_, '_, S, K> {
         (*live & !done, [*near, hits.distance])
     }
 
-    #[inline(always)]
-    fn visit_packets(&mut self, steps: &[Step], lines: &[Lines; PACKETS], frustums: &mut Frustums) {
-        let Self { simd, kernel, .. } = *self;
+    #[inline(never)]
+    #[simd]
+    fn visit_packets(&mut self, simd: S, steps: &Steps, lines: &[Lines; PACKETS], frustums: &mut Frustums) {
+        let kernel = self.kernel;
         // With no branch in it, this loop waits for all the leaves' memory at once.
         let mut touched = [LaneMask::NONE; PACKETS];
-        for (columns, step) in touched.iter_mut().zip(steps) {
-            let frustum = &mut frustums[step.walker() % PACKETS];
-            *columns = kernel.touched(simd, frustum, step.at.index());
+        for (columns, step) in touched.iter_mut().zip(steps.iter()) {
+            let frustum = &mut frustums[step.walker % PACKETS];
+            *columns = kernel.touched(simd, frustum, step.place);
             frustum.tests += columns.count();
         }
-        for (columns, step) in touched.into_iter().zip(steps).filter(|(columns, _)| columns.any()) {
-            let (packet, leaf) = (step.walker() % PACKETS, step.at.index());
+        for (columns, step) in touched.into_iter().zip(steps.iter()).filter(|(columns, _)| columns.any()) {
+            let (packet, leaf) = (step.walker % PACKETS, step.place);
             let (frustum, primitives) = (&frustums[packet], &kernel.tree().primitives[leaf]);
             let (line, lanes) = (lines[packet].packet(simd, frustum.axes), frustum.lanes.load(simd));
             if let Goal::All(all) = &mut self.goal {
@@ -151,37 +151,34 @@ impl<S: Simd, K: Kernel> Visitor<S> for Search<'_, '_, '_, S, K> {
         }
     }
 
-    #[inline(always)]
-    fn visit_rays(&mut self, Arrivals { steps, far }: Arrivals<'_>, lines: &[Lines; PACKETS]) {
-        let Self { simd, kernel, .. } = *self;
+    #[inline(never)]
+    #[simd]
+    fn visit_rays(&mut self, simd: S, Arrivals { steps, far, spare }: Arrivals<'_>, lines: &[Lines; PACKETS]) {
+        let kernel = self.kernel;
         // Most rays miss a leaf. A short loop that finds which overlaps their waits for memory.
-        let (mut kept, mut count) = ([Step::default(); PACKETS * LANES], 0);
-        for &step in steps {
-            kept[count % (PACKETS * LANES)] = step;
-            count += usize::from(kernel.may_cross(&line(simd, lines, step), step.at.index()));
-        }
-        let steps = &kept[..count];
+        spare.filter(simd, steps, #[inline(always)] |step| kernel.may_cross(&line(simd, lines, step), step.place));
+        let steps = &*spare;
         match &mut self.goal {
             Goal::Any => {
-                for &step in steps {
-                    let (ray, crossing) = (step.walker(), cross(simd, kernel, lines, step));
+                for step in steps.iter() {
+                    let (ray, crossing) = (step.walker, cross(simd, kernel, lines, step));
                     let found = LaneMask::of(crossing.is_found & crossing.distance.simd_le(far[ray])).0;
                     let column = found.trailing_zeros() as usize % WIDTH;
                     let (hits, lane) = (&mut self.inquiries[ray / LANES].hits, ray % LANES);
-                    let slot = (step.at.index() * WIDTH + column) as u32;
+                    let slot = (step.place * WIDTH + column) as u32;
                     hits.distance[lane] = crossing.distance[column];
                     hits.slot[lane] = select_unpredictable(found != 0, slot, NO_SLOT);
                     far[ray] = select_bits(found != 0, Walk::DONE, far[ray]);
                 }
             }
             Goal::Closest => {
-                for &step in steps {
-                    let (ray, crossing) = (step.walker(), cross(simd, kernel, lines, step));
+                for step in steps.iter() {
+                    let (ray, crossing) = (step.walker, cross(simd, kernel, lines, step));
                     let never = f32x16::splat(simd, f32::INFINITY);
                     let distances = crossing.is_found.select(crossing.distance, never);
                     let distance = distances.reduce_min();
                     let column = LaneMask::of(distances.simd_eq(distance)).0.trailing_zeros();
-                    let slot = (step.at.index() * WIDTH + column as usize % WIDTH) as u32;
+                    let slot = (step.place * WIDTH + column as usize % WIDTH) as u32;
                     let (hits, lane) = (&mut self.inquiries[ray / LANES].hits, ray % LANES);
                     let (old, mut wins) = (hits.slot[lane], distance < far[ray]);
                     if distance == far[ray] {
@@ -193,10 +190,10 @@ impl<S: Simd, K: Kernel> Visitor<S> for Search<'_, '_, '_, S, K> {
                 }
             }
             Goal::All(all) => {
-                for &step in steps {
-                    let (leaf, crossing) = (step.at.index(), cross(simd, kernel, lines, step));
+                for step in steps.iter() {
+                    let (leaf, crossing) = (step.place, cross(simd, kernel, lines, step));
                     let primitives = &kernel.tree().primitives[leaf];
-                    all.add_leaf(step.walker() % LANES, &crossing, leaf, primitives);
+                    all.add_leaf(step.walker % LANES, &crossing, leaf, primitives);
                 }
             }
         }
@@ -222,12 +219,12 @@ fn win_ties<S: Simd>(tree: &Tree, [new, old]: [u32x16<S>; 2], mut ties: LaneMask
 
 #[inline(always)]
 fn line<S: Simd>(simd: S, lines: &[Lines; PACKETS], step: Step) -> Line<S> {
-    lines[step.walker() / LANES].single(simd, step.walker() % LANES)
+    lines[step.walker / LANES].single(simd, step.walker % LANES)
 }
 
 #[inline(always)]
 fn cross<S: Simd>(simd: S, kernel: &impl Kernel, lines: &[Lines; PACKETS], step: Step) -> Crossing<S> {
-    kernel.cross(&line(simd, lines, step), step.at.index(), Pick::All)
+    kernel.cross(&line(simd, lines, step), step.place, Pick::All)
 }
 
 /// Chooses among integers, since a choice among floats compiles to a branch.

@@ -5,7 +5,6 @@ use raytile_math::{Aabb, LaneMask, Lanes, simd::*};
 
 use crate::{
     bvh::{Bounds, Built, Bvh, NO_PRIMITIVE, Pieces, WIDTH},
-    memory::large_vec,
 };
 
 #[derive(Debug)]
@@ -45,9 +44,7 @@ impl Tree {
             }
             block
         };
-        let mut blocks = large_vec(self.primitives.len());
-        blocks.par_extend(self.primitives.par_iter().with_min_len(1 << 8).map(block));
-        blocks
+        self.primitives.par_iter().with_min_len(1 << 8).map(block).collect()
     }
 
     pub fn bounds(&self) -> Aabb {

@@ -13,7 +13,6 @@ use super::{
 use crate::{
     bvh::{self, Bounds, Frustum, Grain, Outline, Pieces, WIDTH},
     lines::{Axis, Line, Pick},
-    memory::large_vec,
     rays::Rays,
     shapes::triangle::{Shadow, may_pierce, unit_normal},
 };
@@ -33,9 +32,8 @@ impl Triangles {
     pub fn build(mesh: Arc<Mesh>) -> Self {
         let frame = frame_of(&mesh.positions, 0.0);
         let build = || {
-            let mut positions = large_vec(mesh.positions.len());
             let given = mesh.positions.par_iter().with_min_len(1 << 14);
-            positions.par_extend(given.map(|&position| framed(&frame, position)));
+            let positions: Vec<[f32; 3]> = given.map(|&position| framed(&frame, position)).collect();
             let corners = |index: usize| mesh.triangles[index].map(|id| positions[id as usize]);
             let outline = |index: usize| Some(Outline { corners: corners(index), radius: 0.0 });
             let pieces = Pieces::cut(mesh.triangles.len(), outline);
@@ -115,8 +113,8 @@ impl Kernel for Triangles {
     }
 
     #[inline(always)]
-    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> bool {
-        may_pierce(self.pick(line.time.token(), leaf, Pick::All, line.axes), line).any_true()
+    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> LaneMask {
+        LaneMask::of(may_pierce(self.pick(line.time.token(), leaf, Pick::All, line.axes), line))
     }
 
     #[inline(always)]

@@ -1,0 +1,129 @@
+//! A stack of children for each walker, pushed sixteen at a time.
+
+use raytile_math::{LaneMask, simd::*};
+
+use super::{Child, WIDTH, slabs::Each, walk::WALKERS};
+
+/// Each stack has [`Child::NONE`] at the bottom, and room for a whole node above its top.
+#[derive(Default)]
+pub(super) struct Stacks {
+    children: Vec<u32>,
+    /// In a sorted walk, the bits of the distance at which the walker enters each child.
+    distances: Vec<u32>,
+    /// The place above each walker's last child.
+    top: Each<u32>,
+    stride: usize,
+}
+
+/// The stacks during a sweep, in a form that stays in registers.
+pub(super) struct OpenStacks<'a> {
+    children: &'a mut [u32],
+    distances: &'a mut [u32],
+    top: &'a mut [u32; WALKERS],
+    stride: usize,
+}
+
+impl Stacks {
+    /// Makes room for `height` children on each stack.
+    #[inline(always)]
+    pub fn reserve(&mut self, height: usize) {
+        // An odd number of cache lines apart, the stacks do not compete for the same few sets.
+        let stride = (((height + 1).div_ceil(WIDTH) + 1) | 1) * WIDTH;
+        if stride > self.stride {
+            let blank = vec![Child::NONE.0; stride * WALKERS];
+            (self.children, self.distances, self.stride) = (blank.clone(), blank, stride);
+        }
+    }
+
+    /// Empties the stacks of a packet's sixteen walkers.
+    #[inline(always)]
+    pub fn clear_packet<S: Simd>(&mut self, simd: S, packet: usize) {
+        let walkers = lane_numbers(simd) + (packet * WIDTH) as u32;
+        self.top.set_packet(packet, walkers * self.stride as u32 + 1);
+    }
+
+    #[inline(always)]
+    pub fn open(&mut self) -> OpenStacks<'_> {
+        let distances = &mut self.distances[..self.children.len()];
+        OpenStacks { children: &mut self.children, distances, top: &mut self.top.0, stride: self.stride }
+    }
+}
+
+/// The free places above a stack's top.
+pub(super) struct Room<'a> {
+    children: &'a mut [u32],
+    distances: &'a mut [u32],
+    top: &'a mut u32,
+}
+
+impl OpenStacks<'_> {
+    #[inline(always)]
+    pub fn room(&mut self, walker: usize) -> Room<'_> {
+        let places = self.top[walker] as usize..self.top[walker] as usize + WIDTH;
+        let (children, distances) = (&mut self.children[places.clone()], &mut self.distances[places]);
+        Room { children, distances, top: &mut self.top[walker] }
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self, walker: usize) -> Child {
+        self.top[walker] -= 1;
+        Child(self.children[self.top[walker] as usize])
+    }
+
+    /// Of the last sixteen children, drops those beyond `far` and brings the nearest to the top.
+    #[inline(always)]
+    pub fn sort<S: Simd>(&mut self, simd: S, walker: usize, [near, far]: [f32; 2]) {
+        let count = (self.top[walker] as usize - (walker * self.stride + 1)).min(WIDTH) as u32;
+        self.top[walker] -= count;
+        let room = self.room(walker);
+        let children = u32x16::from_slice(simd, room.children);
+        let distances: f32x16<S> = u32x16::from_slice(simd, room.distances).bitcast();
+        let wanted = distances.simd_le(far) & lane_numbers(simd).simd_lt(count);
+        room.push_sorted(children, distances, wanted, near);
+    }
+}
+
+impl Room<'_> {
+    #[inline(always)]
+    pub fn push<S: Simd>(self, children: u32x16<S>, wanted: mask32x16<S>) {
+        *self.top += compress(children, wanted, self.children) as u32;
+    }
+
+    /// As [`Self::push`], with the nearest last. No distance is below `near`.
+    #[inline(always)]
+    pub fn push_sorted<S: Simd>(self, children: u32x16<S>, distances: f32x16<S>, wanted: mask32x16<S>, near: f32) {
+        let (simd, last_lane) = (children.token(), WIDTH as u32 - 1);
+        // With its lane in the lowest bits, each key is unique and names its child.
+        let keys = (distances - near).to_bits() & !last_lane | lane_numbers(simd);
+        let least = wanted.select(keys, u32x16::splat(simd, u32::MAX)).reduce_min();
+        let others = wanted & keys.simd_ne(least);
+        compress(distances.to_bits(), others, self.distances);
+        let count = compress(children, others, self.children);
+        // The nearest is popped before any distance is read again.
+        self.children[count % WIDTH] = children[(least & last_lane) as usize];
+        *self.top += LaneMask::of(wanted).count();
+    }
+}
+
+#[inline(always)]
+pub(super) fn lane_numbers<S: Simd>(simd: S) -> u32x16<S> {
+    u32x16::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15])
+}
+
+/// Writes the chosen values to the start of `room`, and anything after them. Returns their number.
+#[inline(always)]
+pub(super) fn compress<S: Simd>(values: u32x16<S>, chosen: mask32x16<S>, room: &mut [u32]) -> usize {
+    let (lanes, room) = (LaneMask::of(chosen), &mut room[..WIDTH]);
+    match S::u32s::LEN {
+        WIDTH => values.compress(chosen).store_slice(room),
+        // Two stores are quicker than joining the halves.
+        8 => {
+            let ((low, high), chosen) = (values.split(), values.token().split_mask32x16(chosen));
+            low.compress(chosen.0).store_slice(&mut room[..8]);
+            let count = (lanes.0 as u8).count_ones() as usize;
+            high.compress(chosen.1).store_slice(&mut room[count..][..8]);
+        }
+        _ => lanes.lanes().zip(room).for_each(|(lane, place)| *place = values[lane]),
+    }
+    lanes.count() as usize
+}
