@@ -15,7 +15,7 @@ pub enum Axis {
 
 /// The axes in the order that puts the `major` one last.
 #[inline(always)]
-fn axes(major: u32) -> [Axis; 3] {
+pub fn axes(major: u32) -> [Axis; 3] {
     use Axis::{X, Y, Z};
     const CYCLE: &[Axis; 7] = &[X, Y, Z, X, Y, Z, X];
     let major = major as usize % 4;
@@ -53,22 +53,19 @@ pub struct Line<S: Simd> {
 
 impl Lines {
     #[inline(always)]
-    pub fn new<S: Simd>(rays: &Rays<S>, near: f32x16<S>) -> Self {
+    pub fn set<S: Simd>(&mut self, rays: &Rays<S>, near: f32x16<S>) {
         let (simd, Vec3 { x, y, z }) = (rays.simd, rays.direction);
         let along = [x.abs().simd_ge(y.abs().max(z.abs())), y.abs().simd_ge(z.abs())];
         let number = |axis: u32| u32x16::splat(simd, axis);
         let direction = in_order(along, rays.direction);
         let inverse_major = in_order(along, rays.inverse_direction).z;
         let (x, y) = (direction.x * inverse_major, direction.y * inverse_major);
-        Self {
-            origin: in_order(along, rays.origin).into(),
-            shear: [x.into(), y.into()],
-            inverse_major: inverse_major.into(),
-            inverse_length_squared: x.mul_add(x, y.mul_add(y, 1.0)).recip().into(),
-            near: near.into(),
-            time: rays.time.into(),
-            major: along[0].select(number(0), along[1].select(number(1), number(2))).into(),
-        }
+        self.origin = in_order(along, rays.origin).into();
+        self.shear = [x.into(), y.into()];
+        self.inverse_major = inverse_major.into();
+        self.inverse_length_squared = x.mul_add(x, y.mul_add(y, 1.0)).recip().into();
+        (self.near, self.time) = (near.into(), rays.time.into());
+        self.major = along[0].select(number(0), along[1].select(number(1), number(2))).into();
     }
 
     /// Removes from `lanes` the first ray and all with the same major axis, and returns those.

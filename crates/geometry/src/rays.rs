@@ -20,7 +20,6 @@ pub const HORIZON: f32 = 1e12;
 
 /// A packet of rays in some body's space. Distances are the same in every space, so `direction`
 /// need not have length one.
-#[derive(Clone, Copy)]
 pub struct Spare<S: Simd> {
     pub simd: S,
     pub origin: Wide3<S>,
@@ -33,7 +32,6 @@ pub struct Spare<S: Simd> {
 }
 
 /// The same with what kernels precompute, which is twice as large.
-#[derive(Clone, Copy)]
 pub struct Rays<S: Simd> {
     pub spare: Spare<S>,
     pub inverse_direction: Wide3<S>,
@@ -43,6 +41,14 @@ pub struct Rays<S: Simd> {
     /// The ray meets a box's low side `x` at `x × inverse_direction + slab_bias[0]`, and its high
     /// side likewise with `slab_bias[1]`; the sides are moved outwards by `slack`.
     pub slab_bias: [Wide3<S>; 2],
+}
+
+/// Field by field, since one block this large would be copied by a library call.
+impl<S: Simd> Clone for Spare<S> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl<S: Simd> Deref for Rays<S> {
@@ -85,7 +91,7 @@ impl<S: Simd> Spare<S> {
         };
         let pad = Vec3 { x: slack, y: slack, z: slack };
         Rays {
-            spare: Self { origin, direction, slack, ..*self },
+            spare: self.clone(),
             inverse_direction,
             inverse_length_squared: direction.dot(direction).recip(),
             least_slope: direction.magnitude() * GRAZING,

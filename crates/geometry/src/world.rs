@@ -127,7 +127,11 @@ impl World {
         let is_light = candidates.is_some() && bulky.is_empty();
         let mut tasks = Tasks::new();
         for (index, packet) in batch.iter().enumerate() {
-            let mut task = Task::new(simd, packet);
+            if is_light {
+                tasks.clear();
+            }
+            tasks.push(Task::new(simd, packet));
+            let task = &mut tasks[if is_light { 0 } else { index }];
             if packet.live.any() && !light.is_empty() {
                 let rays = &task.rays.prepare();
                 for (node, member) in &light {
@@ -136,16 +140,16 @@ impl World {
                         lanes &= member.is_met(rays, task.range());
                     }
                     if lanes.any() {
-                        search.visit_packet(&mut task, rays, node, lanes);
+                        search.visit_packet(task, rays, node, lanes);
                     }
                 }
                 if is_light && task.nearest.found.any() {
                     report(index, rays, &task.nearest);
                 }
             }
-            if !is_light {
-                tasks.push(task);
-            }
+        }
+        if is_light {
+            return;
         }
         if candidates.is_none() {
             search.group(simd, &self.objects, &mut tasks);

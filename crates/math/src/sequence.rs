@@ -19,7 +19,7 @@ pub fn sobol_pair<S: Simd>(key: u32x16<S>, index: u32x16<S>, number: u32) -> [f3
     let order_seed = hash(key + number.wrapping_mul(0x9e37_79b9));
     let first_seed = hash(order_seed + 1);
     let second_seed = hash(first_seed + 1);
-    let shuffled = reverse_bits(scramble(reverse_bits(index), order_seed));
+    let shuffled = scramble(index.reverse_bits(), order_seed).reverse_bits();
     [fraction(scramble(shuffled, first_seed)), fraction(scramble(pascal(shuffled), second_seed))]
 }
 
@@ -41,14 +41,6 @@ fn pascal<S: Simd>(mut bits: u32x16<S>) -> u32x16<S> {
     bits
 }
 
-#[inline(always)]
-fn reverse_bits<S: Simd>(mut bits: u32x16<S>) -> u32x16<S> {
-    for (shift, low_halves) in HALVES {
-        bits = ((bits >> shift) & low_halves) | ((bits & low_halves) << shift);
-    }
-    bits
-}
-
 /// For blocks of 2, 4, … 32 bits: the width of half a block, and the low half of every block.
 const HALVES: [(u32, u32); 5] =
     [(1, 0x5555_5555), (2, 0x3333_3333), (4, 0x0f0f_0f0f), (8, 0x00ff_00ff), (16, 0x0000_ffff)];
@@ -56,7 +48,7 @@ const HALVES: [(u32, u32); 5] =
 /// The binary fraction whose first digit is the lowest bit.
 #[inline(always)]
 fn fraction<S: Simd>(bits: u32x16<S>) -> f32x16<S> {
-    let digits: i32x16<S> = (reverse_bits(bits) >> 8).bitcast();
+    let digits: i32x16<S> = (bits.reverse_bits() >> 8).bitcast();
     digits.to_float::<f32x16<S>>() * (1.0 / (1 << 24) as f32)
 }
 

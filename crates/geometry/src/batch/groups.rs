@@ -6,9 +6,9 @@ use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 use super::{Search, Task, Visit};
 use crate::{
     body::{Group, Member},
-    bvh::{Arrivals, Frustums, PACKETS, Steps, Visitor, Walk, traverse},
+    bvh::{Arrivals, Frustums, PACKETS, Visitor, Walk, traverse},
     lines::Lines,
-    rays::Rays,
+    rays::Spare,
     trace::Wanted,
 };
 
@@ -56,8 +56,8 @@ impl<S: Simd> Visitor<S> for Members<'_, S> {
     }
 
     #[inline(always)]
-    fn rays(&self, packet: usize) -> Rays<S> {
-        self.tasks[packet].rays.prepare()
+    fn rays(&self, packet: usize) -> &Spare<S> {
+        &self.tasks[packet].rays
     }
 
     #[inline(always)]
@@ -67,13 +67,13 @@ impl<S: Simd> Visitor<S> for Members<'_, S> {
 
     #[inline(never)]
     #[simd]
-    fn visit_packets(&mut self, simd: S, steps: &Steps, _: &[Lines; PACKETS], frustums: &mut Frustums) {
+    fn visit_packets(&mut self, simd: S, Arrivals { steps, .. }: Arrivals<'_>, _: &[Lines; PACKETS], frustums: &mut Frustums) {
         let mut visits: ArrayVec<Visit, PACKETS> = ArrayVec::new();
         for step in steps.iter() {
             let (packet, member) = (step.walker % PACKETS, &self.members[step.place]);
-            let (task, frustum) = (&self.tasks[packet], &mut frustums[packet]);
-            let lanes = task.live & frustum.lanes & member.is_met(&task.rays.prepare(), task.range());
-            frustum.tests += 1;
+            let task = &self.tasks[packet];
+            let lanes = task.live & frustums.lanes[packet] & member.is_met(&task.rays.prepare(), task.range());
+            frustums.tests[packet] += 1;
             if lanes.any() {
                 visits.push(Visit { node: &member.node, packet: packet as u8, lanes });
             }

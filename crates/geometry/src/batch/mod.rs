@@ -6,16 +6,16 @@
 
 mod booleans;
 mod groups;
+mod instances;
 
 use arrayvec::ArrayVec;
 use raytile_math::{LaneMask, RayPacket, simd::*};
 
 use crate::{
-    body::{Body, Kind, Leaf, Node},
+    body::{Kind, Leaf, Node},
     bvh::PACKETS,
     csg::{Cursor, Nearest, Seek},
     rays::{HORIZON, Rays, Spare},
-    sets::{self, Inquiry, Kernel},
     trace::Wanted,
 };
 
@@ -69,7 +69,7 @@ impl<S: Simd> Task<S> {
     #[inline(always)]
     fn branch(&self, live: LaneMask) -> Self {
         let nearest = Nearest::new(&Cursor::start(self.near), self.nearest.limit);
-        Self { live, nearest, ..*self }
+        Self { rays: self.rays.clone(), near: self.near, end: self.end, live, nearest }
     }
 
     #[inline(always)]
@@ -98,31 +98,23 @@ impl<'a> Search<'a> {
     pub fn visit_packet<S: Simd>(&self, task: &mut Task<S>, rays: &Rays<S>, node: &Node, lanes: LaneMask) {
         let (seek, mut surface) = (Seek::new(rays, self.leaves), Cursor::start(task.near));
         let found = seek.first_surface(rays.simd, node, self.wanted, &task.range(), &mut surface, lanes);
-        self.accept(task, node, &surface, found);
-    }
-
-    /// Offers a packet the surfaces of a node that it has found.
-    #[inline(always)]
-    fn accept<S: Simd>(&self, task: &mut Task<S>, node: &Node, surface: &Cursor<S>, found: LaneMask) {
-        if found.is_empty() {
-            return;
+        if found.any() {
+            let at_end = found & surface.has_passed(task.end);
+            task.offer(self.wanted, &surface, found & !at_end);
+            if at_end.any() && self.wanted == Wanted::Any {
+                self.look_sooner(rays.simd, task, node, at_end);
+            }
         }
-        let at_end = found & surface.has_passed(task.end);
-        let mut found = found & !at_end;
-        if at_end.any() && self.wanted == Wanted::Any {
-            found |= self.is_blocked_sooner(task.rays.simd, task, node, at_end);
-        }
-        task.offer(self.wanted, surface, found);
     }
 
     /// A surface at the end of a ray need not have been its first.
-    #[simd]
     #[inline(never)]
-    fn is_blocked_sooner<S: Simd>(&self, simd: S, task: &Task<S>, node: &Node, lanes: LaneMask) -> LaneMask {
+    #[simd]
+    fn look_sooner<S: Simd>(&self, simd: S, task: &mut Task<S>, node: &Node, lanes: LaneMask) {
         let (rays, mut first) = (&task.rays.prepare(), Cursor::start(task.near));
         let seek = Seek::new(rays, self.leaves);
-        seek.first_surface(simd, node, Wanted::Closest, &task.range(), &mut first, lanes)
-            & !first.has_passed(task.end)
+        let found = seek.first_surface(simd, node, Wanted::Closest, &task.range(), &mut first, lanes);
+        task.offer(self.wanted, &first, found & !first.has_passed(task.end));
     }
 
     /// Takes the `lanes` of each packet to one node.
@@ -158,85 +150,37 @@ impl<'a> Search<'a> {
                 self.visit_packet(task, &task.rays.prepare(), node, lanes);
             }
         }
-        let place = |visit: &Visit| std::ptr::from_ref(self.destination(visit.node)).addr();
-        visits[..bulky].sort_unstable_by_key(place);
+        let visits = &mut visits[..bulky];
+        let place = |visit: &Visit| std::ptr::from_ref(self.destination(visit.node).1).addr();
+        if !visits.is_sorted_by_key(place) {
+            visits.sort_unstable_by_key(place);
+        }
         let inner = Self { nesting: self.nesting + 1, ..*self };
-        for visits in visits[..bulky].chunk_by(|a, b| place(a) == place(b)) {
-            match visits[0].node {
-                Node::Union(group) => inner.union(simd, group, tasks, visits),
-                Node::Intersection(intersection) => inner.trimmed(simd, intersection, tasks, visits),
-                Node::Leaf(index) => match &self.leaves[*index as usize] {
-                    Leaf { kind: Kind::Placed(_, body), .. } => inner.enter(simd, body, tasks, visits),
-                    leaf @ Leaf { kind: Kind::Triangles(mesh), .. } => {
-                        self.set(simd, &**mesh, leaf, tasks, visits);
-                    }
-                    leaf @ Leaf { kind: Kind::Spheres(spheres), .. } => {
-                        self.set(simd, &spheres.shells(), leaf, tasks, visits);
-                    }
-                    _ => unreachable!("a single shape is not bulky"),
-                },
+        for visits in visits.chunk_by(|a, b| place(a) == place(b)) {
+            let (leaves, root) = self.destination(visits[0].node);
+            match (root.leaf(leaves), visits[0].node) {
+                (Some(leaf @ Leaf { kind: Kind::Triangles(mesh), .. }), _) => {
+                    self.set(simd, &**mesh, leaf, tasks, visits);
+                }
+                (Some(leaf @ Leaf { kind: Kind::Spheres(spheres), .. }), _) => {
+                    self.set(simd, &spheres.shells(), leaf, tasks, visits);
+                }
+                (_, Node::Leaf(_)) => inner.enter(simd, Search { leaves, ..inner }, root, tasks, visits),
+                (_, Node::Union(group)) => inner.union(simd, group, tasks, visits),
+                (_, Node::Intersection(intersection)) => inner.trimmed(simd, intersection, tasks, visits),
             }
         }
     }
 
-    /// The root of the body that a node places, or else the node.
+    /// The leaves and the root of the body that a node places, or else this body's and the node.
     #[inline(always)]
-    fn destination<'b>(&self, node: &'b Node) -> &'b Node
+    fn destination<'b>(&self, node: &'b Node) -> (&'a [Leaf], &'b Node)
     where
         'a: 'b,
     {
         match node.leaf(self.leaves) {
-            Some(Leaf { kind: Kind::Placed(_, body), .. }) => &body.root,
-            _ => node,
-        }
-    }
-
-    /// Takes rays into the instances of a body that they visit.
-    #[simd]
-    fn enter<S: Simd>(&self, simd: S, body: &Body, tasks: &mut [Task<S>], visits: &[Visit]) {
-        let (mut inner, mut places) = (Tasks::new(), [None; PACKETS]);
-        let mut first_ids = [u32x16::splat(simd, 0); PACKETS];
-        for visit in visits {
-            let Some(Leaf { kind: Kind::Placed(placement, _), id, error, .. }) = visit.node.leaf(self.leaves) else {
-                unreachable!("the visits are to instances");
-            };
-            let (packet, lanes) = (usize::from(visit.packet) % PACKETS, visit.lanes.load(simd));
-            let rays = placement.enter(&tasks[packet].rays, *error);
-            first_ids[packet] = lanes.select(u32x16::splat(simd, *id), first_ids[packet]);
-            if let Some(place) = places[packet] {
-                let task: &mut Task<S> = &mut inner[place];
-                task.rays = Spare::select(lanes, &rays, &task.rays);
-                task.live |= visit.lanes;
-            } else {
-                places[packet] = Some(inner.len());
-                inner.push(Task { rays, ..tasks[packet].branch(visit.lanes) });
-            }
-        }
-        let within = Search { leaves: &body.leaves.all, ..*self };
-        within.visit_node(simd, &mut inner, &body.root, |_| LaneMask::ALL);
-        for (packet, task) in tasks.iter_mut().enumerate() {
-            let Some(place) = places[packet] else { continue };
-            let Nearest { cursor, found, .. } = &mut inner[place].nearest;
-            cursor.id += first_ids[packet];
-            task.offer(self.wanted, cursor, *found);
-        }
-    }
-
-    #[simd]
-    fn set<S: Simd, K: Kernel>(&self, simd: S, kernel: &K, leaf: &Leaf, tasks: &mut [Task<S>], visits: &[Visit]) {
-        let mut inquiries: ArrayVec<Inquiry<S>, PACKETS> = ArrayVec::new();
-        for visit in visits {
-            let task = &tasks[usize::from(visit.packet)];
-            inquiries.push(Inquiry::new(&task.rays, task.range(), visit.lanes));
-        }
-        sets::search(simd, kernel, self.wanted.into(), &mut inquiries);
-        let answers: ArrayVec<_, PACKETS> = inquiries.iter().map(|inquiry| inquiry.hits).collect();
-        drop(inquiries);
-        for (visit, hits) in visits.iter().zip(&answers).filter(|(_, hits)| hits.found().any()) {
-            let task = &mut tasks[usize::from(visit.packet)];
-            let rays = &task.rays.prepare();
-            let surface = Seek::new(rays, self.leaves).place(kernel, leaf, self.wanted, hits, &task.end);
-            self.accept(task, visit.node, &surface, hits.found());
+            Some(Leaf { kind: Kind::Placed(_, body), .. }) => (&body.leaves.all, &body.root),
+            _ => (self.leaves, node),
         }
     }
 }

@@ -17,6 +17,8 @@ const FAR_AWAY: f32 = 1e19;
 
 /// The shutter is sliced until no leaf's area grows, on average, by more than this within a slice.
 const MOST_GROWTH: f32 = 3.0;
+/// Nor that of a single object, which is dear to visit, by more than this.
+const MOST_OWN_GROWTH: f32 = 1.5;
 const MOST_SLICES: usize = 32;
 /// Every slice holds every primitive, so there are more than two only up to this total.
 const MOST_SLICED: usize = 1 << 23;
@@ -48,10 +50,10 @@ pub fn build(
     half_time: f32,
     bounds: impl Fn(usize, [f32; 2]) -> [Bounds; 2] + Sync,
 ) -> Built {
-    let mut layout = Layout { grain, bounds: &bounds, bvh: Bvh::default(), leaves: Vec::new() };
+    let mut layout = Layout { grain, bounds: &bounds, bvh: Bvh::default(), leaves: Vec::new(), ends: Vec::new().into_iter() };
     layout.bvh.half_time = half_time;
     let mut draft = Draft::at(0.0, count, &bounds);
-    let slices = draft.slices_needed(half_time, &bounds);
+    let slices = draft.slices_needed(grain, half_time, &bounds);
     layout.bvh.typical_leaf_size = draft.typical_leaf_size(grain);
     let mut all = Bounds::empty();
     for slice in 0..slices {
@@ -60,6 +62,7 @@ pub fn build(
             drop(draft);
             draft = Draft::at(from.midpoint(to), count, &bounds);
         }
+        layout.start_slice(&draft, times);
         let root = layout.node(&draft, &draft.tree, times);
         layout.bvh.roots.push(root.child);
         layout.bvh.most_waiting = layout.bvh.most_waiting.max(root.most_waiting);
@@ -106,22 +109,27 @@ impl Draft {
     /// Neighbours that fly apart or swing round make a leaf grow, the less the shorter the time.
     fn slices_needed(
         &self,
+        grain: Grain,
         half_time: f32,
         bounds: &impl Fn(usize, [f32; 2]) -> [Bounds; 2],
     ) -> usize {
         if half_time == 0.0 || self.tree.is_leaf() {
             return 1;
         }
-        let area = |reach: f32| -> f32 {
-            let leaves = self.sample().map(|place| self.tree.leaf_at(place).run.clone());
-            let ends = leaves.flat_map(|run| {
-                union(self.references[run].iter().map(|each| bounds(each.index(), [-reach, reach])))
-            });
-            ends.map(Bounds::half_area).sum()
+        let leaves: Vec<_> = self.sample().map(|place| &self.references[self.tree.leaf_at(place).run.clone()]).collect();
+        // The area of the leaves' boxes, and that of their primitives' own.
+        let areas = |reach: f32| {
+            let ends = |each: &Reference| bounds(each.index(), [-reach, reach]);
+            let together = leaves.iter().flat_map(|run| union(run.iter().map(ends)));
+            let apart = leaves.iter().flat_map(|run| ends(&run[0]));
+            [together.map(Bounds::half_area).sum::<f32>(), apart.map(Bounds::half_area).sum()]
         };
-        let most = (MOST_SLICED / self.references.len()).clamp(2, MOST_SLICES);
-        let allowed = MOST_GROWTH * area(0.0);
-        (1..most).find(|&slices| area(half_time / slices as f32) <= allowed).unwrap_or(most)
+        let (most, least) = ((MOST_SLICED / self.references.len()).clamp(2, MOST_SLICES), areas(0.0));
+        let is_enough = |slices: &usize| {
+            let [together, apart] = areas(half_time / *slices as f32);
+            together <= MOST_GROWTH * least[0] && (grain == Grain::Wide || apart <= MOST_OWN_GROWTH * least[1])
+        };
+        (1..most).find(is_enough).unwrap_or(most)
     }
 }
 
@@ -138,9 +146,28 @@ struct Layout<'a, F> {
     bounds: &'a F,
     bvh: Bvh,
     leaves: Vec<Lanes<u32>>,
+    /// If anything moves, the bounds of the wide leaves that have yet to be placed.
+    ends: std::vec::IntoIter<[Bounds; 2]>,
 }
 
-impl<F: Fn(usize, [f32; 2]) -> [Bounds; 2]> Layout<'_, F> {
+impl<F: Fn(usize, [f32; 2]) -> [Bounds; 2] + Sync> Layout<'_, F> {
+    /// Does in parallel what there is to do for each primitive.
+    fn start_slice(&mut self, draft: &Draft, times: [f32; 2]) {
+        if self.grain == Grain::Single || draft.references.is_empty() {
+            return;
+        }
+        let (mut runs, bounds) = (Vec::new(), self.bounds);
+        draft.tree.for_each_leaf(&mut |leaf| runs.push(&draft.references[leaf.run.clone()]));
+        let runs = runs.par_iter().with_min_len(1 << 8);
+        self.leaves.par_extend(runs.clone().map(|run| {
+            Lanes(std::array::from_fn(|column| run.get(column).map_or(NO_PRIMITIVE, |each| each.index() as u32)))
+        }));
+        if self.bvh.half_time != 0.0 {
+            let ends = runs.map(|run| union(run.iter().map(|each| bounds(each.index(), times))));
+            self.ends = ends.collect::<Vec<_>>().into_iter();
+        }
+    }
+
     fn node(&mut self, draft: &Draft, branch: &Branch, times: [f32; 2]) -> Placed {
         let index = self.bvh.nodes.len();
         self.bvh.nodes.push(Node::EMPTY);
@@ -151,13 +178,15 @@ impl<F: Fn(usize, [f32; 2]) -> [Bounds; 2]> Layout<'_, F> {
         if branch.is_leaf() && self.grain == Grain::Single {
             children.extend(draft.references[branch.run.clone()].iter().map(|each| Placed {
                 child: Child::leaf(each.index()),
-                ends: self.ends(std::slice::from_ref(each), each.0, times),
+                ends: if self.bvh.half_time == 0.0 { [each.0; 2] } else { (self.bounds)(each.index(), times) },
                 most_waiting: 0,
             }));
         } else {
             for branch in branch.children().into_iter().filter(|branch| !branch.run.is_empty()) {
                 children.push(if branch.is_leaf() && self.grain == Grain::Wide {
-                    self.wide_leaf(draft, branch, times)
+                    self.bvh.parents.push((index * WIDTH + children.len()) as u32);
+                    let ends = self.ends.next().unwrap_or([branch.bounds; 2]);
+                    Placed { child: Child::leaf(self.bvh.parents.len() - 1), ends, most_waiting: 0 }
                 } else {
                     self.node(draft, branch, times)
                 });
@@ -172,25 +201,6 @@ impl<F: Fn(usize, [f32; 2]) -> [Bounds; 2]> Layout<'_, F> {
             ends: union(children.iter().map(|child| child.ends)),
             most_waiting: WIDTH + below,
         }
-    }
-
-    fn wide_leaf(&mut self, draft: &Draft, branch: &Branch, times: [f32; 2]) -> Placed {
-        let (run, mut primitives) =
-            (&draft.references[branch.run.clone()], Lanes::splat(NO_PRIMITIVE));
-        for (primitive, reference) in primitives.iter_mut().zip(run) {
-            *primitive = reference.index() as u32;
-        }
-        self.leaves.push(primitives);
-        let ends = self.ends(run, branch.bounds, times);
-        Placed { child: Child::leaf(self.leaves.len() - 1), ends, most_waiting: 0 }
-    }
-
-    /// The bounds of a run at both `times`, given those in the `middle`.
-    fn ends(&self, run: &[Reference], middle: Bounds, times: [f32; 2]) -> [Bounds; 2] {
-        if self.bvh.half_time == 0.0 {
-            return [middle; 2];
-        }
-        union(run.iter().map(|reference| (self.bounds)(reference.index(), times)))
     }
 
     /// Puts a child in a slot, its box moved outwards by the rounding error of any test within it.

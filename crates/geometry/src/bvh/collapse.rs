@@ -76,6 +76,13 @@ impl Branch {
         })
     }
 
+    pub fn for_each_leaf<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        match &self.fork {
+            Some(fork) => fork.halves.iter().for_each(|half| half.for_each_leaf(visit)),
+            None => visit(self),
+        }
+    }
+
     /// The children of the wide node that stands for this branch.
     pub fn children(&self) -> ArrayVec<&Self, WIDTH> {
         let mut children = ArrayVec::new();

@@ -1,109 +1,201 @@
 //! Four planes around the rays of a coherent packet, which walk a tree for the price of one ray.
+//!
+//! A frustum is measured in *depth*: distance along its rays' major axis from the plane where they
+//! start. Pairs of numbers are for the other two axes.
 
-use raytile_math::{LaneMask, Vec3, Wide3, simd::*};
+use raytile_math::{LaneMask, Lanes, Vec3, Wide3, simd::*};
 
-use super::{Bvh, Child};
+use super::PACKETS;
 use crate::{
-    lines::{Axis, Lines},
-    rays::{Rays, TINY},
+    lines::{Axis, Line, axes},
+    rays::{Spare, TINY},
 };
 
 /// Rays whose slopes differ by more than this have too little in common.
 const MOST_SPREAD: f32 = 0.25;
 
-/// Is measured in *depth*: distance along the rays' major axis from the plane where they start.
-/// Pairs are for the other two axes.
-#[derive(Clone, Copy, Debug, Default)]
+/// How many quantities bound a packet; the last two only if time matters.
+const EXTENTS: usize = 12;
+
+/// The frustum of each packet of a batch, one to a lane.
+#[derive(Default)]
+pub struct Frustums {
+    /// The rays that each holds.
+    pub lanes: [LaneMask; PACKETS],
+    /// How many primitives they have been tested against.
+    pub tests: [u32; PACKETS],
+    major: Lanes<u32>,
+    /// 1 or −1: how the major coordinate changes with depth.
+    forward: Lanes<f32>,
+    /// The major coordinate at depth 0, times `forward`.
+    start: Lanes<f32>,
+    /// The middle at depth 0, and its change with depth.
+    center: [Lanes<f32>; 2],
+    slope: [Lanes<f32>; 2],
+    /// Half the width at depth 0, and its change with depth.
+    half_width: [Lanes<f32>; 2],
+    spread: [Lanes<f32>; 2],
+    /// The depth at which the last ray ends.
+    pub(super) length: Lanes<f32>,
+    /// The first and last moment of the rays.
+    pub(super) times: [Lanes<f32>; 2],
+    /// Until [`Self::fit`], each quantity for each ray of each packet. Lower bounds are negated.
+    extents: [[Lanes<f32>; PACKETS]; EXTENTS],
+}
+
+/// Along one axis, a box's side `x` is first met at the depth `x × scale[0] + bias[0]`, and its
+/// opposite side last met likewise with index 1.
+#[derive(Clone, Copy)]
+pub(super) struct Slab<S: Simd> {
+    pub scale: [f32x16<S>; 2],
+    pub bias: [f32x16<S>; 2],
+}
+
+impl Frustums {
+    /// Notes the `live` rays of a packet over a finite range, unless they head different ways.
+    #[inline(always)]
+    pub(super) fn add<S: Simd>(
+        &mut self,
+        packet: usize,
+        rays: &Spare<S>,
+        line: &Line<S>,
+        [from, to]: [f32x16<S>; 2],
+        live: LaneMask,
+    ) -> bool {
+        let (simd, packet, major) = (rays.simd, packet % PACKETS, line.axes[2] as usize);
+        let backwards = live & LaneMask::of(line.inverse_major.simd_lt(0.0));
+        if backwards.any() && backwards != live {
+            return false;
+        }
+        let forward = if backwards.any() { -1.0 } else { 1.0 };
+        let (origin, rate) = (line.origin.z * forward, rays.direction[major] * forward);
+        let margin = rays.position_error(from.abs().max(to.abs()), 0.0);
+        let [first, last] = [rate.mul_add(from, origin), rate.mul_add(to, origin)];
+        // The rays are compared where the first one starts, and `fit` moves that plane back.
+        let plane = first[live.0.trailing_zeros() as usize % PACKETS];
+        let (lead, slope) = (plane - origin, [line.shear[0] * forward, line.shear[1] * forward]);
+        let [x, y] = [slope[0].mul_add(lead, line.origin.x), slope[1].mul_add(lead, line.origin.y)];
+        let extents = [
+            [x + margin, margin - x],
+            [y + margin, margin - y],
+            [slope[0], -slope[0]],
+            [slope[1], -slope[1]],
+            [last + margin, margin - first],
+            [rays.time, -rays.time],
+        ];
+        let (mask, least) = (live.load(simd), f32x16::splat(simd, f32::MIN));
+        for (all, &own) in self.extents.iter_mut().zip(extents.as_flattened()) {
+            all[packet] = mask.select(own, least).into();
+        }
+        (self.major[packet], self.forward[packet], self.start[packet]) = (major as u32, forward, plane);
+        (self.lanes[packet], self.tests[packet]) = (live, 0);
+        true
+    }
+
+    /// Fits frustums around what was added of the first `count` packets, and returns those that
+    /// are at most `widest` across halfway along.
+    #[inline(always)]
+    pub(super) fn fit<S: Simd>(&mut self, count: usize, is_moving: bool, widest: f32x16<S>) -> LaneMask {
+        let simd = widest.token();
+        let mut most = [f32x16::splat(simd, 0.0); EXTENTS];
+        let needed = if is_moving { EXTENTS } else { EXTENTS - 2 };
+        for (most, extents) in most.iter_mut().zip(&self.extents).take(needed) {
+            *most = maxima(simd, extents, count);
+        }
+        let (start, length) = (-most[9], most[8] + most[9]);
+        let (shift, mut is_narrow) = (self.start.load(simd) - start, LaneMask::ALL);
+        for side in 0..2 {
+            let (places, slopes) = (&most[2 * side..], &most[4 + 2 * side..]);
+            let (slope, spread) = ((slopes[0] - slopes[1]) * 0.5, (slopes[0] + slopes[1]) * 0.5);
+            let half_width = spread.mul_add(shift, (places[0] + places[1]) * 0.5);
+            self.center[side] = (-slope).mul_add(shift, (places[0] - places[1]) * 0.5).into();
+            (self.slope[side], self.spread[side]) = (slope.into(), spread.into());
+            self.half_width[side] = half_width.into();
+            let halfway = spread.mul_add(length, half_width * 2.0);
+            is_narrow &= LaneMask::of(halfway.simd_lt(widest) & spread.simd_lt(0.5 * MOST_SPREAD));
+        }
+        (self.start, self.length) = (start.into(), length.into());
+        self.times = [(-most[11]).into(), most[10].into()];
+        is_narrow
+    }
+
+    /// The slabs along x, y and z.
+    #[inline(always)]
+    pub(super) fn slabs<S: Simd>(&self, simd: S) -> [Slab<S>; 3] {
+        let along = Slab { scale: [self.forward.load(simd); 2], bias: [-self.start.load(simd); 2] };
+        let mut own = [along; 3];
+        for (side, slab) in own.iter_mut().enumerate().take(2) {
+            let (slope, spread) = (self.slope[side].load(simd), self.spread[side].load(simd));
+            let sign = f32x16::splat(simd, 1.0).copysign(slope);
+            let (center, half_width) = (self.center[side].load(simd) * sign, self.half_width[side].load(simd));
+            let slopes = [slope.abs() + spread, slope.abs() - spread];
+            // A trailing plane that leans back is replaced by a straight one, where it ends.
+            let trailing = slopes[1].min(0.0).mul_add(self.length.load(simd), center - half_width);
+            let scale = [slopes[0].max(TINY).recip(), slopes[1].max(TINY).recip()];
+            slab.scale = [scale[0] * sign, scale[1] * sign];
+            slab.bias = [-(center + half_width) * scale[0], -trailing * scale[1]];
+        }
+        let (major, mut slabs) = (self.major.load(simd), [along; 3]);
+        for (axis, slab) in slabs.iter_mut().enumerate() {
+            for (side, own) in own.iter().enumerate().take(2) {
+                let is_side = major.simd_eq(((axis + 2 - side) % 3) as u32);
+                for end in 0..2 {
+                    slab.scale[end] = is_side.select(own.scale[end], slab.scale[end]);
+                    slab.bias[end] = is_side.select(own.bias[end], slab.bias[end]);
+                }
+            }
+        }
+        slabs
+    }
+
+    /// Ends a frustum where the last of its `live` rays reaches its distance `to`.
+    #[inline(always)]
+    pub(super) fn shorten<S: Simd>(&mut self, packet: usize, rays: &Spare<S>, to: f32x16<S>, live: LaneMask) {
+        let major = self.get(packet).axes[2] as usize;
+        let end = rays.direction[major].mul_add(to, rays.origin[major]);
+        let last = live.most(end.mul_add(self.forward[packet], rays.position_error(to, 0.0)));
+        self.length[packet] = last - self.start[packet];
+    }
+
+    #[inline(always)]
+    pub fn get(&self, packet: usize) -> Frustum {
+        let pair = |pair: &[Lanes<f32>; 2]| [pair[0][packet], pair[1][packet]];
+        Frustum {
+            axes: axes(self.major[packet]),
+            forward: self.forward[packet],
+            start: self.start[packet],
+            center: pair(&self.center),
+            slope: pair(&self.slope),
+            half_width: pair(&self.half_width),
+            spread: pair(&self.spread),
+            length: self.length[packet],
+            times: pair(&self.times),
+        }
+    }
+}
+
+/// One of [`Frustums`].
 pub struct Frustum {
     /// The major axis comes last.
     pub axes: [Axis; 3],
-    /// The major coordinate at depth 0.
-    pub start: f32,
-    /// 1 or −1: how the major coordinate changes with depth.
-    pub forward: f32,
-    /// The middle at depth 0, and its change with depth.
-    pub center: [f32; 2],
+    forward: f32,
+    start: f32,
+    center: [f32; 2],
     pub slope: [f32; 2],
-    /// Half the width at depth 0, and its change with depth.
-    pub half_width: [f32; 2],
-    pub spread: [f32; 2],
-    /// The depth at which the last ray ends.
+    half_width: [f32; 2],
+    spread: [f32; 2],
     pub length: f32,
-    /// The first and last moment of the rays.
     pub times: [f32; 2],
-    /// The rays that it holds.
-    pub lanes: LaneMask,
-    /// How many primitives they have been tested against.
-    pub tests: u32,
-    pub(super) root: Child,
 }
 
 impl Frustum {
-    /// Holds the `live` rays over a finite range; `None` if that takes more than `widest`.
-    #[inline(always)]
-    pub fn around<S: Simd>(
-        bvh: &Bvh,
-        rays: &Rays<S>,
-        lines: &Lines,
-        [from, to]: [f32x16<S>; 2],
-        live: LaneMask,
-        widest: f32,
-    ) -> Option<Self> {
-        let (first, mut at_other_times, mut along_other_axes) = (live.lanes().next()?, live, live);
-        let (line, _) = lines.take_alike(rays.simd, &mut along_other_axes)?;
-        let (root, _) = bvh.take_slice(rays.time, &mut at_other_times)?;
-        let forward = 1_f32.copysign(line.inverse_major[first]);
-        let rate = rays.direction[line.axes[2] as usize] * forward;
-        if (at_other_times | along_other_axes | (live & LaneMask::of(rate.simd_le(0.0)))).any() {
-            return None;
-        }
-
-        let margin = rays.position_error(from.abs().max(to.abs()), 0.0);
-        let origin = line.origin.z * forward;
-        let start = -live.most(margin - rate.mul_add(from, origin));
-        let (lead, slopes) = (start - origin, [line.shear[0] * forward, line.shear[1] * forward]);
-        let x = slopes[0].mul_add(lead, line.origin.x);
-        let y = slopes[1].mul_add(lead, line.origin.y);
-        let highs = [x + margin, y + margin, slopes[0], slopes[1]];
-        let lows = [x - margin, y - margin, slopes[0], slopes[1]];
-        let [high, low] = extremes(highs, lows, live);
-        let (middle, half) = ((high + low) * 0.5, (high - low) * 0.5);
-        let mut frustum = Self {
-            axes: line.axes,
-            start: start * forward,
-            forward,
-            center: [middle[0], middle[1]],
-            slope: [middle[2], middle[3]],
-            half_width: [half[0], half[1]],
-            spread: [half[2], half[3]],
-            lanes: live,
-            root,
-            ..Self::default()
-        };
-        frustum.length = frustum.depth_at(rays, to, live);
-        frustum.times = bvh.times(rays.time, live);
-        let is_narrow = |side: usize| {
-            let halfway = 2.0 * frustum.half_width[side] + frustum.length * frustum.spread[side];
-            halfway < widest && 2.0 * frustum.spread[side] < MOST_SPREAD
-        };
-        (is_narrow(0) && is_narrow(1)).then_some(frustum)
-    }
-
-    /// The depth at which the last of the `live` rays reaches its distance `to`.
-    #[inline(always)]
-    pub fn depth_at<S: Simd>(&self, rays: &Rays<S>, to: f32x16<S>, live: LaneMask) -> f32 {
-        let major = self.axes[2] as usize;
-        let end = rays.direction[major].mul_add(to, rays.origin[major]) - self.start;
-        live.most(end.mul_add(self.forward, rays.position_error(to, 0.0)))
-    }
-
     /// Points, given in the order of the axes, as offsets from the middle line, and their depth.
     #[inline(always)]
     pub fn project<S: Simd>(&self, Vec3 { x, y, z }: Wide3<S>) -> Wide3<S> {
-        let depth = (z - self.start) * self.forward;
+        let depth = z.mul_sub(self.forward, self.start);
         Vec3 {
-            x: depth.mul_add(-self.slope[0], x - self.center[0]),
-            y: depth.mul_add(-self.slope[1], y - self.center[1]),
+            x: (-depth).mul_add(self.slope[0], x - self.center[0]),
+            y: (-depth).mul_add(self.slope[1], y - self.center[1]),
             z: depth,
         }
     }
@@ -115,55 +207,24 @@ impl Frustum {
             depth.mul_add(self.spread[1], self.half_width[1]),
         ]
     }
-
-    /// For the `side`-th of the axes: a box's side `x` is first met at the depth
-    /// `x × scale[0] + bias[0]`, and its opposite side last met likewise with index 1.
-    #[inline(always)]
-    pub(super) fn slab(&self, side: usize) -> Slab {
-        if side == 2 {
-            return Slab { scale: [self.forward; 2], bias: [-self.start * self.forward; 2] };
-        }
-        let sign = 1_f32.copysign(self.slope[side]);
-        let (center, slope) = (self.center[side] * sign, self.slope[side].abs());
-        let slopes = [slope + self.spread[side], slope - self.spread[side]];
-        // A trailing plane that leans back is replaced by a straight one, where it ends.
-        let trailing = center - self.half_width[side] + slopes[1].min(0.0) * self.length;
-        let scale = slopes.map(|slope| slope.max(TINY).recip());
-        Slab {
-            scale: scale.map(|scale| scale * sign),
-            bias: [-(center + self.half_width[side]) * scale[0], -trailing * scale[1]],
-        }
-    }
 }
 
-pub(super) struct Slab {
-    pub scale: [f32; 2],
-    pub bias: [f32; 2],
-}
-
-/// The highest of each of `highs` and the lowest of each of `lows` over the `live` lanes.
-/// Transposing as it goes, it reduces all eight at once.
+/// The largest value in each of the first `count` rows, one to a lane. Transposing as it goes, it
+/// reduces them all at once.
 #[inline(always)]
-fn extremes<S: Simd>(
-    highs: [f32x16<S>; 4],
-    lows: [f32x16<S>; 4],
-    live: LaneMask,
-) -> [f32x4<S>; 2] {
-    let simd = highs[0].token();
-    let (live, least) = (live.load(simd), f32x16::splat(simd, f32::MIN));
-    let mut all = [least; 8];
-    for index in 0..4 {
-        all[index] = live.select(highs[index], least);
-        all[index + 4] = live.select(-lows[index], least);
+fn maxima<S: Simd>(simd: S, rows: &[Lanes<f32>; PACKETS], count: usize) -> f32x16<S> {
+    if count == 1 {
+        return f32x16::splat(simd, rows[0].load(simd).reduce_max());
     }
-    for count in [4, 2, 1] {
-        for index in 0..count {
-            let (even, odd) = all[2 * index].deinterleave(all[2 * index + 1]);
-            all[index] = even.max(odd);
+    let mut all = [f32x16::splat(simd, 0.0); PACKETS];
+    for (vector, row) in all.iter_mut().zip(rows) {
+        *vector = row.load(simd);
+    }
+    for pairs in [8, 4, 2, 1] {
+        for pair in 0..pairs {
+            let (even, odd) = all[2 * pair].deinterleave(all[2 * pair + 1]);
+            all[pair] = even.max(odd);
         }
     }
-    let (first, second) = all[0].split();
-    let (even, odd) = first.deinterleave(second);
-    let (high, low) = even.max(odd).split();
-    [high, -low]
+    all[0]
 }

@@ -26,13 +26,13 @@ use std::collections::VecDeque;
 
 pub use bounds::Bounds;
 pub use build::{Built, Grain, NO_PRIMITIVE, build};
-pub use frustum::Frustum;
+pub use frustum::{Frustum, Frustums};
 pub use interval::{BeamBuilder, IntervalRay};
 pub use packet::{PacketStack, PacketWalk};
 pub use pieces::{Outline, Pieces};
 use raytile_math::{Aabb, LANES, LaneMask, Lanes, Vec3, Wide3, baseline, simd::*};
 pub use spots::{Met, SpotStack, SpotWalk};
-pub use traverse::{Frustums, Visitor, traverse};
+pub use traverse::{Visitor, traverse};
 pub use walk::{Arrivals, PACKETS, Step, Steps, Walk};
 
 use crate::rays::Rays;
@@ -65,6 +65,7 @@ impl Child {
         Self((index as u32) << 2 | Self::NODE)
     }
 
+    #[inline(always)]
     fn leaf(index: usize) -> Self {
         Self((index as u32) << 2 | Self::LEAF)
     }
@@ -86,6 +87,8 @@ pub struct Bvh {
     nodes: Vec<Node>,
     /// For each node, how fast its sides move. Empty if nothing moves.
     rates: Vec<Sides>,
+    /// For each wide leaf, 16 × its parent + its slot there.
+    parents: Vec<u32>,
     /// A node for each equal slice of the shutter, with a whole tree below it.
     roots: Vec<Child>,
     /// Half the time that the shutter is open, or 0 if nothing moves.
@@ -100,7 +103,7 @@ pub struct Bvh {
 
 impl Bvh {
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.nodes[..]) + size_of_val(&self.rates[..])
+        size_of_val(&self.nodes[..]) + size_of_val(&self.rates[..]) + size_of_val(&self.parents[..])
     }
 
     #[inline(always)]
@@ -140,6 +143,19 @@ impl Bvh {
     #[inline(always)]
     pub fn clip<S: Simd>(&self, rays: &Rays<S>, range: [f32x16<S>; 2]) -> [f32x16<S>; 2] {
         rays.clip([rays.splat3(self.corners[0]), rays.splat3(self.corners[1])], range)
+    }
+
+    /// The rays that are in a wide leaf's box somewhere in `range`.
+    #[inline(always)]
+    pub fn leaf_is_met<S: Simd>(&self, leaf: usize, rays: &Rays<S>, range: [f32x16<S>; 2]) -> LaneMask {
+        let place = self.parents[leaf] as usize;
+        self.child_is_met(place / WIDTH, place % WIDTH, rays, range)
+    }
+
+    #[inline(always)]
+    fn child_is_met<S: Simd>(&self, node: usize, slot: usize, rays: &Rays<S>, range: [f32x16<S>; 2]) -> LaneMask {
+        let [start, end] = rays.clip(self.child_corners(node, slot, rays), range);
+        LaneMask::of(start.simd_le(end))
     }
 
     /// Each root, with the first and last moment of its slice.

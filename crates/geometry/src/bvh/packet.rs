@@ -62,7 +62,7 @@ impl<'a, S: Simd> PacketWalk<'a, S> {
                 Some(Pending { parent, slot, mut lanes, .. }) => {
                     let (parent, slot) = (parent as usize, usize::from(slot));
                     if self.is_shortened {
-                        lanes &= self.meeting(parent, slot, limit);
+                        lanes &= self.bvh.child_is_met(parent, slot, self.rays, [self.from, limit]);
                     }
                     (self.bvh.nodes[parent].child(slot), lanes)
                 }
@@ -90,7 +90,7 @@ impl<'a, S: Simd> PacketWalk<'a, S> {
         let ([start, _], touched) = self.beam.children(self.rays.simd, self.bvh, node);
         let base = self.stack.len();
         for slot in touched.lanes() {
-            let lanes = lanes & self.meeting(node, slot, limit);
+            let lanes = lanes & self.bvh.child_is_met(node, slot, self.rays, [self.from, limit]);
             if lanes.is_empty() {
                 continue;
             }
@@ -105,13 +105,5 @@ impl<'a, S: Simd> PacketWalk<'a, S> {
             }
             siblings[place] = pending;
         }
-    }
-
-    /// The rays that meet a child's box before `limit`.
-    #[inline(always)]
-    fn meeting(&self, node: usize, slot: usize, limit: f32x16<S>) -> LaneMask {
-        let corners = self.bvh.child_corners(node, slot, self.rays);
-        let [start, end] = self.rays.clip(corners, [self.from, limit]);
-        LaneMask::of(start.simd_le(end))
     }
 }

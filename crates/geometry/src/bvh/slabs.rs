@@ -3,7 +3,7 @@
 use raytile_math::{Lanes, simd::*};
 
 use super::{
-    Frustum, PACKETS, Sides, WIDTH,
+    Frustums, PACKETS, Sides, WIDTH,
     walk::WALKERS,
 };
 use crate::rays::Rays;
@@ -43,7 +43,6 @@ pub(super) struct Slabs {
 impl Slabs {
     #[inline(always)]
     pub fn set_rays<S: Simd>(&mut self, packet: usize, rays: &Rays<S>, near: f32x16<S>) {
-        let rows = [u32x16::splat(rays.simd, 0), u32x16::splat(rays.simd, WIDTH as u32)];
         for axis in 0..3 {
             let scale = rays.inverse_direction[axis];
             let is_reversed = scale.simd_lt(0.0);
@@ -51,24 +50,25 @@ impl Slabs {
             self.scale[axis][0].set_packet(packet, scale);
             self.bias[axis][0].set_packet(packet, is_reversed.select(high, low));
             self.bias[axis][1].set_packet(packet, is_reversed.select(low, high));
-            self.first_row[axis].set_packet(packet, is_reversed.select(rows[1], rows[0]));
+            self.first_row[axis].set_packet(packet, first_row(scale));
         }
         self.times[0].set_packet(packet, rays.time);
         self.near.set_packet(packet, near);
     }
 
     #[inline(always)]
-    pub fn set_frustum(&mut self, walker: usize, frustum: &Frustum) {
-        for (side, axis) in frustum.axes.into_iter().enumerate() {
-            let (slab, axis) = (frustum.slab(side), axis as usize);
+    pub fn set_frustums<S: Simd>(&mut self, simd: S, frustums: &Frustums) {
+        for (axis, slab) in frustums.slabs(simd).into_iter().enumerate() {
             for end in 0..2 {
-                self.scale[axis][end].0[walker] = slab.scale[end];
-                self.bias[axis][end].0[walker] = slab.bias[end];
+                self.scale[axis][end].set_packet(0, slab.scale[end]);
+                self.bias[axis][end].set_packet(0, slab.bias[end]);
             }
-            self.first_row[axis].0[walker] = u32::from(slab.scale[0] < 0.0) * WIDTH as u32;
+            self.first_row[axis].set_packet(0, first_row(slab.scale[0]));
         }
-        [self.times[0].0[walker], self.times[1].0[walker]] = frustum.times;
-        self.near.0[walker] = 0.0;
+        for end in 0..2 {
+            self.times[end].set_packet(0, frustums.times[end]);
+        }
+        self.near.set_packet(0, Lanes::splat(0.0));
     }
 
     /// Where a walker enters each box, and which it enters before `far`.
@@ -103,6 +103,11 @@ impl Slabs {
         let start = first[0].max(self.near.0[walker]).max(first[1].max(first[2]));
         (start, start.simd_le(last[0].min(far).min(last[1].min(last[2]))))
     }
+}
+
+#[inline(always)]
+fn first_row<S: Simd>(scale: f32x16<S>) -> u32x16<S> {
+    (scale.to_bits() >> 31) * WIDTH as u32
 }
 
 impl Sides {

@@ -1,9 +1,9 @@
 //! Takes a batch through a tree: coherent packets as frustums, and then all other rays singly.
 
-use raytile_math::{LaneMask, simd::*};
+use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 
-use super::{Bvh, Frustum, PACKETS, Steps, Walk, walk::Arrivals};
-use crate::{lines::Lines, memory::Pool, rays::Rays};
+use super::{Bvh, Frustums, PACKETS, Walk, walk::Arrivals};
+use crate::{lines::Lines, memory::Pool, rays::Spare};
 
 /// The rays of a batch, and what happens to them at leaves.
 pub trait Visitor<S: Simd> {
@@ -17,19 +17,17 @@ pub trait Visitor<S: Simd> {
     /// At most [`PACKETS`].
     fn packets(&self) -> usize;
 
-    fn rays(&self, packet: usize) -> Rays<S>;
+    fn rays(&self, packet: usize) -> &Spare<S>;
 
     /// The rays that still look for something, and between which distances.
     fn open(&self, packet: usize) -> (LaneMask, [f32x16<S>; 2]);
 
     /// Each step has a packet at a leaf. Adds the tests that it takes to its frustum's count.
-    fn visit_packets(&mut self, simd: S, steps: &Steps, lines: &[Lines; PACKETS], frustums: &mut Frustums);
+    fn visit_packets(&mut self, simd: S, arrivals: Arrivals<'_>, lines: &[Lines; PACKETS], frustums: &mut Frustums);
 
     /// Each step has a ray at a leaf.
     fn visit_rays(&mut self, simd: S, arrivals: Arrivals<'_>, lines: &[Lines; PACKETS]);
 }
-
-pub type Frustums = [Frustum; PACKETS];
 
 #[derive(Default)]
 struct Scratch {
@@ -47,50 +45,57 @@ thread_local! {
 pub fn traverse<S: Simd, V: Visitor<S>>(simd: S, bvh: &Bvh, is_sorted: bool, visitor: &mut V) {
     let mut scratch = Pool::take(&SCRATCH);
     let Scratch { walk, lines, frustums } = &mut *scratch;
-    walk.prepare(simd, bvh);
+    walk.prepare(bvh);
 
-    let (mut singles, mut has_frustums) = ([LaneMask::NONE; PACKETS], false);
-    for packet in 0..visitor.packets().min(PACKETS) {
+    let count = visitor.packets().min(PACKETS);
+    let (mut singles, mut coherent) = ([LaneMask::NONE; PACKETS], LaneMask::NONE);
+    let (mut roots, mut widest) = (Lanes::splat(0), Lanes::splat(0.0));
+    for packet in 0..count {
         let (live, range) = visitor.open(packet);
         if live.is_empty() {
             continue;
         }
-        let rays = &visitor.rays(packet);
+        let rays = &visitor.rays(packet).prepare();
         let inside = bvh.clip(rays, range);
         let live = live & LaneMask::of(inside[0].simd_le(inside[1]));
-        if live.is_empty() {
-            continue;
-        }
-        lines[packet] = Lines::new(rays, range[0]);
-        let widest = V::WIDEST * bvh.typical_leaf_size * (live.count() - 1) as f32 / 15.0;
-        match Frustum::around(bvh, rays, &lines[packet], inside, live, widest) {
-            Some(frustum) => {
-                walk.add_frustum(packet, &frustum);
-                (frustums[packet], has_frustums) = (frustum, true);
-            }
-            None => singles[packet] = live,
+        singles[packet] = live;
+        lines[packet].set(rays, range[0]);
+        let (mut along_other_axes, mut at_other_times) = (live, live);
+        if let Some((line, _)) = lines[packet].take_alike(simd, &mut along_other_axes)
+            && along_other_axes.is_empty()
+            && let Some((root, _)) = bvh.take_slice(rays.time, &mut at_other_times)
+            && at_other_times.is_empty()
+            && frustums.add(packet, rays, &line, inside, live)
+        {
+            (roots[packet], widest[packet]) = (root.0, (live.count() - 1) as f32);
+            coherent |= LaneMask::only(packet);
         }
     }
 
-    while has_frustums
-        && let Some(Arrivals { steps, far, .. }) = walk.advance::<S, true>(simd, bvh, is_sorted)
-    {
-        visitor.visit_packets(simd, steps, lines, frustums);
-        for step in steps.iter() {
-            let packet = step.walker % PACKETS;
-            let (frustum, (live, [_, to])) = (&mut frustums[packet], visitor.open(packet));
-            let live = live & frustum.lanes;
-            if is_sorted {
-                frustum.length = frustum.length.min(frustum.depth_at(&visitor.rays(packet), to, live));
+    if coherent.any() {
+        let scale = V::WIDEST * bvh.typical_leaf_size / (LANES - 1) as f32;
+        coherent &= frustums.fit(count, bvh.is_moving(), widest.load(simd) * scale);
+    }
+    if coherent.any() {
+        walk.add_frustums(simd, frustums, &roots, coherent);
+        coherent.lanes().for_each(|packet| singles[packet] = LaneMask::NONE);
+        while let Some(Arrivals { steps, far, spare }) = walk.advance::<S, true>(simd, bvh, is_sorted) {
+            visitor.visit_packets(simd, Arrivals { steps, far, spare }, lines, frustums);
+            for packet in steps.iter().map(|step| step.walker % PACKETS) {
+                let (live, [_, to]) = visitor.open(packet);
+                let live = live & frustums.lanes[packet];
+                if is_sorted {
+                    frustums.shorten(packet, visitor.rays(packet), to, live);
+                }
+                let is_too_wide = frustums.tests[packet] > V::PATIENCE * frustums.lanes[packet].count();
+                singles[packet] = if is_too_wide { live } else { LaneMask::NONE };
+                far[packet] = if is_too_wide | live.is_empty() { Walk::DONE } else { frustums.length[packet] };
             }
-            let is_too_wide = frustum.tests > V::PATIENCE * frustum.lanes.count();
-            singles[packet] = if is_too_wide { live } else { LaneMask::NONE };
-            far[packet] = if is_too_wide | live.is_empty() { Walk::DONE } else { frustum.length };
         }
     }
 
     for (packet, lanes) in singles.into_iter().enumerate().filter(|(_, lanes)| lanes.any()) {
-        walk.add_rays(bvh, packet, &visitor.rays(packet), visitor.open(packet).1, lanes);
+        walk.add_rays(bvh, packet, &visitor.rays(packet).prepare(), visitor.open(packet).1, lanes);
     }
     while let Some(arrivals) = walk.advance::<S, false>(simd, bvh, is_sorted) {
         visitor.visit_rays(simd, arrivals, lines);

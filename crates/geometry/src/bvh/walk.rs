@@ -8,10 +8,10 @@
 
 use std::hint::select_unpredictable;
 
-use raytile_math::{LANES, LaneMask, simd::*};
+use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 
 use super::{
-    Bvh, Child, Frustum, Sides,
+    Bvh, Child, Frustums, Sides,
     slabs::{Each, Slabs},
     stacks::{OpenStacks, Stacks, compress, lane_numbers},
 };
@@ -36,12 +36,14 @@ pub struct Step {
 pub struct Steps {
     walkers: [u32; WALKERS + LANES],
     children: [u32; WALKERS + LANES],
+    /// Room for [`Self::filter`].
+    marks: [u32; WALKERS],
     len: usize,
 }
 
 impl Default for Steps {
     fn default() -> Self {
-        Self { walkers: [0; _], children: [0; _], len: 0 }
+        Self { walkers: [0; _], children: [0; _], marks: [0; _], len: 0 }
     }
 }
 
@@ -58,27 +60,49 @@ impl Steps {
         self.len += compress(children, wanted, &mut self.children[self.len..]);
     }
 
-    /// Appends the steps of `other` whose marks have one of `bits`.
+    /// Appends those of sixteen steps of `other`, from the `first` on, whose marks are not zero.
     #[inline(always)]
-    fn extend_where<S: Simd>(&mut self, simd: S, other: &Self, marks: &[u32; WALKERS + LANES], bits: u32) {
-        let rows = other.walkers.as_chunks().0.iter().zip(other.children.as_chunks().0).zip(marks.as_chunks().0);
-        for (first, ((walkers, children), marks)) in (0..other.len).step_by(LANES).zip(rows) {
-            let is_marked = (u32x16::load_array_ref(simd, marks) & bits).simd_ne(0);
-            let wanted = is_marked & lane_numbers(simd).simd_lt((other.len - first) as u32);
-            self.extend(u32x16::load_array_ref(simd, walkers), u32x16::load_array_ref(simd, children), wanted);
-        }
+    fn extend_marked<S: Simd>(&mut self, other: &Self, first: usize, marks: u32x16<S>) {
+        let simd = marks.token();
+        let wanted = marks.simd_ne(0) & lane_numbers(simd).simd_lt((other.len - first) as u32);
+        self.extend(row(simd, &other.walkers, first), row(simd, &other.children, first), wanted);
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Appends some rays of a packet, at one leaf.
+    #[inline(always)]
+    pub fn add_rays<S: Simd>(&mut self, simd: S, packet: usize, leaf: usize, lanes: LaneMask) {
+        let walkers = lane_numbers(simd) + (packet * LANES) as u32;
+        self.extend(walkers, u32x16::splat(simd, Child::leaf(leaf).0), lanes.load(simd));
+    }
+
+    /// Becomes the `chosen` of the first sixteen steps of `other`.
+    #[inline(always)]
+    pub fn choose<S: Simd>(&mut self, simd: S, other: &Self, chosen: LaneMask) {
+        self.len = 0;
+        self.extend(row(simd, &other.walkers, 0), row(simd, &other.children, 0), chosen.load(simd));
     }
 
     /// Becomes the steps of `other` for which `test` gives any lane.
     #[inline(always)]
     pub fn filter<S: Simd>(&mut self, simd: S, other: &Self, test: impl Fn(Step) -> LaneMask) {
-        let mut marks = [0; WALKERS + LANES];
-        for (mark, step) in marks.iter_mut().zip(other.iter()) {
+        for (mark, step) in self.marks.iter_mut().zip(other.iter()) {
             *mark = test(step).0.into();
         }
         self.len = 0;
-        self.extend_where(simd, other, &marks, u32::MAX);
+        for first in (0..other.len).step_by(LANES) {
+            self.extend_marked(other, first, row(simd, &self.marks, first));
+        }
     }
+}
+
+#[inline(always)]
+fn row<S: Simd>(simd: S, values: &[u32], first: usize) -> u32x16<S> {
+    u32x16::from_slice(simd, &values[first..first + LANES])
 }
 
 /// Walkers on their way through one tree: all rays, or all frustums.
@@ -89,8 +113,7 @@ pub struct Walk {
     stacks: Stacks,
     at_node: Steps,
     at_leaf: Steps,
-    /// Walkers that have just taken a child from their stacks.
-    popped: Steps,
+    spare: [Steps; 3],
 }
 
 /// The walkers that are at leaves.
@@ -98,8 +121,8 @@ pub struct Arrivals<'a> {
     pub steps: &'a Steps,
     /// Where each walker ends. Lower it to what is found, or to [`Walk::DONE`].
     pub far: &'a mut [f32; WALKERS],
-    /// A list to use freely.
-    pub spare: &'a mut Steps,
+    /// Lists to use freely.
+    pub spare: &'a mut [Steps; 3],
 }
 
 impl Walk {
@@ -108,9 +131,8 @@ impl Walk {
 
     /// Readies a walk of frustums or rays through a tree. Any earlier walk must have ended.
     #[inline(always)]
-    pub fn prepare<S: Simd>(&mut self, simd: S, bvh: &Bvh) {
+    pub fn prepare(&mut self, bvh: &Bvh) {
         self.stacks.reserve(bvh.most_waiting);
-        self.stacks.clear_packet(simd, 0);
     }
 
     /// Adds some lanes of a packet as rays.
@@ -133,14 +155,13 @@ impl Walk {
         }
     }
 
-    /// Adds a packet as a frustum, whose distances are depths.
+    /// Adds some packets as frustums, whose distances are depths.
     #[inline(always)]
-    pub fn add_frustum(&mut self, packet: usize, frustum: &Frustum) {
-        let (walker, Steps { walkers, children, len }) = (packet % PACKETS, &mut self.at_node);
-        self.slabs.set_frustum(walker, frustum);
-        self.far.0[walker] = frustum.length;
-        (walkers[*len], children[*len]) = (walker as u32, frustum.root.0);
-        *len += 1;
+    pub fn add_frustums<S: Simd>(&mut self, simd: S, frustums: &Frustums, roots: &Lanes<u32>, packets: LaneMask) {
+        self.slabs.set_frustums(simd, frustums);
+        self.far.set_packet(0, frustums.length);
+        self.stacks.clear_packet(simd, 0);
+        self.at_node.extend(lane_numbers(simd), roots.load(simd), packets.load(simd));
     }
 
     /// Takes every walker on to its next leaf; `None` once all are done. If `is_sorted`, near leaves
@@ -157,13 +178,13 @@ impl Walk {
         } else {
             self.sweep::<S, false, FRUSTUMS>(simd, bvh);
         }
-        let Self { at_leaf: steps, far, popped: spare, .. } = self;
+        let Self { at_leaf: steps, far, spare, .. } = self;
         (steps.len > 0).then_some(Arrivals { steps, far: &mut far.0, spare })
     }
 
     #[simd]
     fn sweep<S: Simd, const SORTED: bool, const FRUSTUMS: bool>(&mut self, simd: S, bvh: &Bvh) {
-        let Self { slabs, far: Each(far), stacks, at_node, at_leaf, popped } = self;
+        let Self { slabs, far: Each(far), stacks, at_node, at_leaf, spare: [popped, ..] } = self;
         let stacks = &mut stacks.open();
         if SORTED {
             for Step { walker, .. } in at_leaf.iter() {
@@ -173,8 +194,11 @@ impl Walk {
         popped.pop_for(at_leaf, |walker| select_unpredictable(far[walker] == Self::DONE, Child::NONE, stacks.pop(walker)));
         at_leaf.len = 0;
         loop {
-            at_node.extend_where(simd, popped, &popped.children, Child::NODE);
-            at_leaf.extend_where(simd, popped, &popped.children, Child::LEAF);
+            for first in (0..popped.len).step_by(LANES) {
+                let children = row(simd, &popped.children, first);
+                at_node.extend_marked(popped, first, children & Child::NODE);
+                at_leaf.extend_marked(popped, first, children & Child::LEAF);
+            }
             if at_node.len == 0 {
                 return;
             }

@@ -47,7 +47,8 @@ impl Spheres {
             [along(0), along(1), along(2), particles.radii[index].into()].map(scaled)
         };
         let bounds = |index: usize, times: [f32; 2]| {
-            let ([x, y, z, radius], [vx, vy, vz]) = (sphere(index), velocity(index));
+            let [x, y, z, radius] = sphere(index);
+            let [vx, vy, vz] = if times == [0.0; 2] { [0.0; 3] } else { velocity(index) };
             let at = |time: f32| [x + vx * time, y + vy * time, z + vz * time];
             times.map(|time| Bounds::new(at(time), at(time)).padded(radius))
         };

@@ -14,6 +14,9 @@ use crate::{
 
 const NO_SLOT: u32 = u32::MAX;
 
+/// If no more of a packet's rays than this meet a leaf's box, each meets the leaf by itself.
+const FEW_RAYS: u32 = 3;
+
 pub enum Goal<'a> {
     /// The nearest crossing. The earlier primitive wins a tie, so the order of tests is free.
     Closest,
@@ -31,19 +34,19 @@ pub struct Hits<S: Simd> {
 }
 
 /// A packet's question to a set, and then the answer.
-pub struct Inquiry<'a, S: Simd> {
-    rays: &'a Spare<S>,
+pub struct Inquiry<S: Simd> {
+    pub rays: Spare<S>,
     near: f32x16<S>,
-    live: LaneMask,
+    pub live: LaneMask,
     pub hits: Hits<S>,
 }
 
-impl<'a, S: Simd> Inquiry<'a, S> {
+impl<S: Simd> Inquiry<S> {
     /// Asks for crossings beyond `near` and up to `far`.
     #[inline(always)]
-    pub fn new(rays: &'a Spare<S>, [near, far]: [f32x16<S>; 2], live: LaneMask) -> Self {
+    pub fn new(rays: &Spare<S>, [near, far]: [f32x16<S>; 2], live: LaneMask) -> Self {
         let slot = u32x16::splat(near.token(), NO_SLOT);
-        Self { rays, near, live, hits: Hits { distance: far, slot } }
+        Self { rays: rays.clone(), near, live, hits: Hits { distance: far, slot } }
     }
 }
 
@@ -80,13 +83,13 @@ pub fn search<S: Simd, K: Kernel>(simd: S, kernel: &K, goal: Goal, inquiries: &m
     traverse(simd, &kernel.tree().bvh, is_sorted, &mut Search { kernel, goal, inquiries });
 }
 
-struct Search<'a, 'b, 'c, S: Simd, K> {
+struct Search<'a, 'b, S: Simd, K> {
     kernel: &'a K,
     goal: Goal<'b>,
-    inquiries: &'a mut [Inquiry<'c, S>],
+    inquiries: &'a mut [Inquiry<S>],
 }
 
-impl<S: Simd, K: Kernel> Visitor<S> for Search<'_, '_, '_, S, K> {
+impl<S: Simd, K: Kernel> Visitor<S> for Search<'_, '_, S, K> {
     const WIDEST: f32 = 1.5;
     const PATIENCE: u32 = 24;
 
@@ -96,8 +99,8 @@ impl<S: Simd, K: Kernel> Visitor<S> for Search<'_, '_, '_, S, K> {
     }
 
     #[inline(always)]
-    fn rays(&self, packet: usize) -> Rays<S> {
-        self.inquiries[packet].rays.prepare()
+    fn rays(&self, packet: usize) -> &Spare<S> {
+        &self.inquiries[packet].rays
     }
 
     #[inline(always)]
@@ -109,20 +112,35 @@ impl<S: Simd, K: Kernel> Visitor<S> for Search<'_, '_, '_, S, K> {
 
     #[inline(never)]
     #[simd]
-    fn visit_packets(&mut self, simd: S, steps: &Steps, lines: &[Lines; PACKETS], frustums: &mut Frustums) {
-        let kernel = self.kernel;
+    fn visit_packets(&mut self, simd: S, Arrivals { steps, spare, .. }: Arrivals<'_>, lines: &[Lines; PACKETS], frustums: &mut Frustums) {
+        let (kernel, [few, many, kept]) = (self.kernel, spare);
+        let mut is_many = LaneMask::NONE;
+        few.clear();
+        for (index, step) in steps.iter().enumerate() {
+            let packet = step.walker % PACKETS;
+            let (live, range) = self.open(packet);
+            let rays = &self.inquiries[packet].rays.prepare();
+            let lanes = live & frustums.lanes[packet] & kernel.tree().bvh.leaf_is_met(step.place, rays, range);
+            let is_few = lanes.count() <= FEW_RAYS;
+            few.add_rays(simd, packet, step.place, select_unpredictable(is_few, lanes, LaneMask::NONE));
+            is_many.0 |= u16::from(!is_few) << index;
+            frustums.tests[packet] += 1;
+        }
+        self.cross_leaves(simd, few, kept, lines, &mut [0.0; _]);
+        many.choose(simd, steps, is_many);
+        let steps = &*many;
         // With no branch in it, this loop waits for all the leaves' memory at once.
         let mut touched = [LaneMask::NONE; PACKETS];
         for (columns, step) in touched.iter_mut().zip(steps.iter()) {
-            let frustum = &mut frustums[step.walker % PACKETS];
-            *columns = kernel.touched(simd, frustum, step.place);
-            frustum.tests += columns.count();
+            *columns = kernel.touched(simd, &frustums.get(step.walker % PACKETS), step.place);
         }
         for (columns, step) in touched.into_iter().zip(steps.iter()).filter(|(columns, _)| columns.any()) {
             let (packet, leaf) = (step.walker % PACKETS, step.place);
-            let (frustum, primitives) = (&frustums[packet], &kernel.tree().primitives[leaf]);
-            let (line, lanes) = (lines[packet].packet(simd, frustum.axes), frustum.lanes.load(simd));
+            let line = lines[packet].packet(simd, frustums.get(packet).axes);
+            let lanes = frustums.lanes[packet].load(simd);
+            frustums.tests[packet] += columns.count();
             if let Goal::All(all) = &mut self.goal {
+                let primitives = &kernel.tree().primitives[leaf];
                 for column in columns.lanes() {
                     let mut crossing = kernel.cross(&line, leaf, Pick::One(column));
                     crossing.is_found &= lanes;
@@ -151,24 +169,32 @@ impl<S: Simd, K: Kernel> Visitor<S> for Search<'_, '_, '_, S, K> {
         }
     }
 
+    #[inline(always)]
+    fn visit_rays(&mut self, simd: S, Arrivals { steps, far, spare }: Arrivals<'_>, lines: &[Lines; PACKETS]) {
+        self.cross_leaves(simd, steps, &mut spare[0], lines, far);
+    }
+}
+
+impl<S: Simd, K: Kernel> Search<'_, '_, S, K> {
+    /// Tests single rays against whole leaves, and lowers `far` for those that find something.
     #[inline(never)]
     #[simd]
-    fn visit_rays(&mut self, simd: S, Arrivals { steps, far, spare }: Arrivals<'_>, lines: &[Lines; PACKETS]) {
+    fn cross_leaves(&mut self, simd: S, steps: &Steps, kept: &mut Steps, lines: &[Lines; PACKETS], far: &mut [f32; PACKETS * LANES]) {
         let kernel = self.kernel;
         // Most rays miss a leaf. A short loop that finds which overlaps their waits for memory.
-        spare.filter(simd, steps, #[inline(always)] |step| kernel.may_cross(&line(simd, lines, step), step.place));
-        let steps = &*spare;
+        kept.filter(simd, steps, #[inline(always)] |step| kernel.may_cross(&line(simd, lines, step), step.place));
+        let steps = &*kept;
         match &mut self.goal {
             Goal::Any => {
                 for step in steps.iter() {
                     let (ray, crossing) = (step.walker, cross(simd, kernel, lines, step));
-                    let found = LaneMask::of(crossing.is_found & crossing.distance.simd_le(far[ray])).0;
-                    let column = found.trailing_zeros() as usize % WIDTH;
                     let (hits, lane) = (&mut self.inquiries[ray / LANES].hits, ray % LANES);
-                    let slot = (step.place * WIDTH + column) as u32;
-                    hits.distance[lane] = crossing.distance[column];
-                    hits.slot[lane] = select_unpredictable(found != 0, slot, NO_SLOT);
-                    far[ray] = select_bits(found != 0, Walk::DONE, far[ray]);
+                    let found = LaneMask::of(crossing.is_found & crossing.distance.simd_le(hits.distance[lane]));
+                    if let Some(column) = found.lanes().next() {
+                        hits.distance[lane] = crossing.distance[column];
+                        hits.slot[lane] = (step.place * WIDTH + column) as u32;
+                        far[ray] = Walk::DONE;
+                    }
                 }
             }
             Goal::Closest => {
@@ -180,13 +206,10 @@ impl<S: Simd, K: Kernel> Visitor<S> for Search<'_, '_, '_, S, K> {
                     let column = LaneMask::of(distances.simd_eq(distance)).0.trailing_zeros();
                     let slot = (step.place * WIDTH + column as usize % WIDTH) as u32;
                     let (hits, lane) = (&mut self.inquiries[ray / LANES].hits, ray % LANES);
-                    let (old, mut wins) = (hits.slot[lane], distance < far[ray]);
-                    if distance == far[ray] {
-                        wins = wins_tie(kernel.tree(), slot, old);
+                    let best = hits.distance[lane];
+                    if distance < best || distance == best && wins_tie(kernel.tree(), slot, hits.slot[lane]) {
+                        (hits.distance[lane], hits.slot[lane], far[ray]) = (distance, slot, distance);
                     }
-                    hits.slot[lane] = select_unpredictable(wins, slot, old);
-                    far[ray] = if distance < far[ray] { distance } else { far[ray] };
-                    hits.distance[lane] = far[ray];
                 }
             }
             Goal::All(all) => {
@@ -225,11 +248,4 @@ fn line<S: Simd>(simd: S, lines: &[Lines; PACKETS], step: Step) -> Line<S> {
 #[inline(always)]
 fn cross<S: Simd>(simd: S, kernel: &impl Kernel, lines: &[Lines; PACKETS], step: Step) -> Crossing<S> {
     kernel.cross(&line(simd, lines, step), step.place, Pick::All)
-}
-
-/// Chooses among integers, since a choice among floats compiles to a branch.
-#[inline(always)]
-fn select_bits(condition: bool, yes: f32, no: f32) -> f32 {
-    let mask = u32::from(condition).wrapping_neg();
-    f32::from_bits(yes.to_bits() & mask | no.to_bits() & !mask)
 }

@@ -9,7 +9,7 @@ use raytile_math::{LaneMask, SimdLevel, Vec3, Wide3, simd::*};
 use super::Plane;
 use crate::{
     lines::{Line, Lines},
-    rays::{Rays, TINY},
+    rays::{ROUNDING, Rays, Spare, TINY},
 };
 
 /// Triangles as seen along rays.
@@ -48,13 +48,17 @@ impl<S: Simd> Shadow<S> {
     }
 }
 
-/// A quick form of [`Shadow::is_pierced`] that may say yes on an edge. Rounding keeps the order of
-/// two products, so an area here has the right sign or is zero.
+/// A quick form of the test that may say yes on an edge, or at the ray's very start.
 #[inline(always)]
 pub fn may_pierce<S: Simd>([a, b, c]: [Wide3<S>; 3], line: &Line<S>) -> mask32x16<S> {
     let [a, b, c] = [project(a, line), project(b, line), project(c, line)];
-    let [low, high] = extremes([b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x]);
-    low.simd_ge(0.0) ^ high.simd_le(0.0)
+    let areas @ [u, v, w] = [area(b, c), area(c, a), area(a, b)];
+    let [low, high] = extremes(areas);
+    // A ray that leaves a surface pierces it just behind its start.
+    let (total, size) = (u + v + w, a.z.abs().max(b.z.abs()).max(c.z.abs()));
+    let start = (-size * ROUNDING).mul_add(line.inverse_major.abs(), line.near);
+    let ahead = u.mul_add(a.z, v.mul_add(b.z, w * c.z)).mul_sub(line.inverse_major, start * total);
+    (low.min(ahead).simd_ge(0.0) & high.simd_gt(0.0)) | (high.max(ahead).simd_le(0.0) & low.simd_lt(0.0))
 }
 
 #[inline(always)]
@@ -116,9 +120,8 @@ impl Triangle {
     /// The `live` lanes whose line passes through the triangle.
     #[inline(always)]
     pub fn covers<S: Simd>(&self, rays: &Rays<S>, origin: Wide3<S>, mut live: LaneMask) -> LaneMask {
-        let (mut moved, mut covered) = (*rays, LaneMask::NONE);
-        moved.spare.origin = origin;
-        let lines = Lines::new(&moved, rays.time);
+        let (mut lines, mut covered) = (Lines::default(), LaneMask::NONE);
+        lines.set(&Rays { spare: Spare { origin, ..rays.spare }, ..*rays }, rays.time);
         while let Some((line, lanes)) = lines.take_alike(rays.simd, &mut live) {
             let ([x, y, z], [a, b, c]) = (line.axes.map(|axis| axis as usize), &self.corners);
             let corners = [
