@@ -27,7 +27,7 @@ impl<T: Default> Pool<T> {
     }
 }
 
-/// Starts to load `LINES` cache lines from `start` on, which need not be a valid address.
+/// Starts to load `LINES` cache lines into the second-level cache. Any address will do.
 #[inline(always)]
 pub fn prefetch<const LINES: usize>(start: *const impl Sized) {
     for line in 0..LINES {
@@ -39,7 +39,7 @@ pub fn prefetch<const LINES: usize>(start: *const impl Sized) {
 raytile_math::simd::fearless_simd::kernel!(
     #[inline(always)]
     fn fetch(_sse2: Sse2, line: *const i8) {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(line);
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(line);
     }
 );
 

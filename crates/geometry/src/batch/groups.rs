@@ -46,7 +46,7 @@ struct Members<'a, S: Simd> {
     tasks: &'a mut [Task<S>],
 }
 
-impl<S: Simd> Visitor<S> for Members<'_, S> {
+impl<S: Simd> Visitor<'static, S> for Members<'_, S> {
     const WIDEST: f32 = 3.0;
     const PATIENCE: u32 = 64;
 

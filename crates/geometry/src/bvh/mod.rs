@@ -33,7 +33,7 @@ pub use pieces::{Outline, Pieces};
 use raytile_math::{Aabb, LANES, LaneMask, Lanes, Vec3, Wide3, baseline, simd::*};
 pub use spots::{Met, SpotStack, SpotWalk};
 pub use traverse::{Visitor, traverse};
-pub use walk::{Arrivals, PACKETS, Step, Steps, Walk};
+pub use walk::{Arrivals, PACKETS, Payload, Step, Steps, Walk};
 
 use crate::rays::Rays;
 

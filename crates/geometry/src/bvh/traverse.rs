@@ -2,17 +2,21 @@
 
 use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 
-use super::{Bvh, Frustums, PACKETS, Walk, walk::Arrivals};
+use super::{Bvh, Frustums, PACKETS, Payload, Walk, walk::Arrivals};
 use crate::{lines::Lines, memory::Pool, rays::Spare};
 
 /// The rays of a batch, and what happens to them at leaves.
-pub trait Visitor<S: Simd> {
+pub trait Visitor<'a, S: Simd> {
     /// A frustum may be this many typical leaves wide, if its packet is full.
     const WIDEST: f32;
 
     /// How many tests of primitives a frustum may cost for each of its rays. After that it is
     /// among detail far finer than itself, and its rays start again singly.
     const PATIENCE: u32;
+
+    fn payload(&self) -> Payload<'a> {
+        Payload::default()
+    }
 
     /// At most [`PACKETS`].
     fn packets(&self) -> usize;
@@ -42,12 +46,12 @@ thread_local! {
 
 /// Brings each ray to every leaf that it meets before it ends; near ones first if `is_sorted`.
 #[inline(always)]
-pub fn traverse<S: Simd, V: Visitor<S>>(simd: S, bvh: &Bvh, is_sorted: bool, visitor: &mut V) {
+pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(simd: S, bvh: &Bvh, is_sorted: bool, visitor: &mut V) {
     let mut scratch = Pool::take(&SCRATCH);
     let Scratch { walk, lines, frustums } = &mut *scratch;
     walk.prepare(bvh);
 
-    let count = visitor.packets().min(PACKETS);
+    let (count, payload) = (visitor.packets().min(PACKETS), visitor.payload());
     let (mut singles, mut coherent) = ([LaneMask::NONE; PACKETS], LaneMask::NONE);
     let (mut roots, mut widest) = (Lanes::splat(0), Lanes::splat(0.0));
     for packet in 0..count {
@@ -79,7 +83,7 @@ pub fn traverse<S: Simd, V: Visitor<S>>(simd: S, bvh: &Bvh, is_sorted: bool, vis
     if coherent.any() {
         walk.add_frustums(simd, frustums, &roots, coherent);
         coherent.lanes().for_each(|packet| singles[packet] = LaneMask::NONE);
-        while let Some(Arrivals { steps, far, spare }) = walk.advance::<S, true>(simd, bvh, is_sorted) {
+        while let Some(Arrivals { steps, far, spare }) = walk.advance::<S, true>(simd, bvh, is_sorted, payload) {
             visitor.visit_packets(simd, Arrivals { steps, far, spare }, lines, frustums);
             for packet in steps.iter().map(|step| step.walker % PACKETS) {
                 let (live, [_, to]) = visitor.open(packet);
@@ -97,7 +101,7 @@ pub fn traverse<S: Simd, V: Visitor<S>>(simd: S, bvh: &Bvh, is_sorted: bool, vis
     for (packet, lanes) in singles.into_iter().enumerate().filter(|(_, lanes)| lanes.any()) {
         walk.add_rays(bvh, packet, &visitor.rays(packet).prepare(), visitor.open(packet).1, lanes);
     }
-    while let Some(arrivals) = walk.advance::<S, false>(simd, bvh, is_sorted) {
+    while let Some(arrivals) = walk.advance::<S, false>(simd, bvh, is_sorted, payload) {
         visitor.visit_rays(simd, arrivals, lines);
     }
     Pool::put_back(&SCRATCH, scratch);

@@ -15,7 +15,7 @@ use super::{
     slabs::{Each, Slabs},
     stacks::{OpenStacks, Stacks, compress, lane_numbers},
 };
-use crate::rays::Rays;
+use crate::{memory::prefetch, rays::Rays};
 
 /// How many packets are walked at once.
 pub const PACKETS: usize = 16;
@@ -116,6 +116,31 @@ pub struct Walk {
     spare: [Steps; 3],
 }
 
+/// What leaves hold, if that is worth fetching while other walkers are still at nodes.
+#[derive(Clone, Copy, Default)]
+pub struct Payload<'a> {
+    rows: &'a [Lanes<f32>],
+    /// How many rows each leaf has.
+    lines: usize,
+}
+
+impl<'a> Payload<'a> {
+    #[inline(always)]
+    pub fn of<const VECTORS: usize, const LENGTH: usize>(leaves: &'a [[[Lanes<f32>; LENGTH]; VECTORS]]) -> Self {
+        /// Less than this stays in the second-level cache anyway.
+        const CACHED_BYTES: usize = 1 << 20;
+        let lines = if size_of_val(leaves) > CACHED_BYTES { VECTORS * LENGTH } else { 0 };
+        Self { rows: leaves.as_flattened().as_flattened(), lines }
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, leaf: usize) {
+        for line in 0..self.lines {
+            prefetch::<1>(self.rows.as_ptr().wrapping_add(leaf * self.lines + line));
+        }
+    }
+}
+
 /// The walkers that are at leaves.
 pub struct Arrivals<'a> {
     pub steps: &'a Steps,
@@ -172,18 +197,19 @@ impl Walk {
         simd: S,
         bvh: &Bvh,
         is_sorted: bool,
+        payload: Payload,
     ) -> Option<Arrivals<'_>> {
         if is_sorted {
-            self.sweep::<S, true, FRUSTUMS>(simd, bvh);
+            self.sweep::<S, true, FRUSTUMS>(simd, bvh, payload);
         } else {
-            self.sweep::<S, false, FRUSTUMS>(simd, bvh);
+            self.sweep::<S, false, FRUSTUMS>(simd, bvh, payload);
         }
         let Self { at_leaf: steps, far, spare, .. } = self;
         (steps.len > 0).then_some(Arrivals { steps, far: &mut far.0, spare })
     }
 
     #[simd]
-    fn sweep<S: Simd, const SORTED: bool, const FRUSTUMS: bool>(&mut self, simd: S, bvh: &Bvh) {
+    fn sweep<S: Simd, const SORTED: bool, const FRUSTUMS: bool>(&mut self, simd: S, bvh: &Bvh, payload: Payload) {
         let Self { slabs, far: Each(far), stacks, at_node, at_leaf, spare: [popped, ..] } = self;
         let stacks = &mut stacks.open();
         if SORTED {
@@ -194,10 +220,16 @@ impl Walk {
         popped.pop_for(at_leaf, |walker| select_unpredictable(far[walker] == Self::DONE, Child::NONE, stacks.pop(walker)));
         at_leaf.len = 0;
         loop {
+            let waiting = at_leaf.len;
             for first in (0..popped.len).step_by(LANES) {
                 let children = row(simd, &popped.children, first);
                 at_node.extend_marked(popped, first, children & Child::NODE);
                 at_leaf.extend_marked(popped, first, children & Child::LEAF);
+            }
+            if payload.lines > 0 {
+                for &leaf in &at_leaf.children[waiting..at_leaf.len] {
+                    payload.prefetch(Child(leaf).index());
+                }
             }
             if at_node.len == 0 {
                 return;

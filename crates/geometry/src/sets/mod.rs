@@ -23,7 +23,7 @@ pub use triangles::Triangles;
 
 use self::frame::{MARGIN, frame_of, framed};
 use crate::{
-    bvh::Frustum,
+    bvh::{Frustum, Payload},
     lines::{Line, Pick},
     rays::Rays,
 };
@@ -31,6 +31,8 @@ use crate::{
 /// How rays meet the primitives of a set. A primitive's *slot* is 16 × its leaf + its column there.
 pub trait Kernel {
     fn tree(&self) -> &Tree;
+
+    fn payload(&self) -> Payload<'_>;
 
     /// The columns of a leaf that some ray in the frustum may meet.
     fn touched<S: Simd>(&self, simd: S, frustum: &Frustum, leaf: usize) -> LaneMask;

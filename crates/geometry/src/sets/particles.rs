@@ -10,7 +10,7 @@ use super::{
     tree::{column, gather},
 };
 use crate::{
-    bvh::{self, Bounds, Frustum, Grain, Pieces, WIDTH},
+    bvh::{self, Bounds, Frustum, Grain, Payload, Pieces, WIDTH},
     lines::{Axis, Line, Pick},
     rays::{ROUNDING, Rays},
     shapes::Chord,
@@ -142,6 +142,11 @@ impl Kernel for Balls<'_> {
     #[inline(always)]
     fn tree(&self) -> &Tree {
         &self.spheres.tree
+    }
+
+    #[inline(always)]
+    fn payload(&self) -> Payload<'_> {
+        Payload::of(&self.spheres.blocks)
     }
 
     /// Seen along the frustum, a sphere is an ellipse that slides along a line. Looks for a gap

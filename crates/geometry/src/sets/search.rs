@@ -6,7 +6,7 @@ use raytile_math::{LANES, LaneMask, simd::*};
 
 use super::{Crossing, Kernel, Tree, crossings::Crossings};
 use crate::{
-    bvh::{Arrivals, Frustums, PACKETS, Step, Steps, Visitor, WIDTH, Walk, traverse},
+    bvh::{Arrivals, Frustums, PACKETS, Payload, Step, Steps, Visitor, WIDTH, Walk, traverse},
     csg::Cursor,
     lines::{Line, Lines, Pick},
     rays::{Rays, Spare},
@@ -89,9 +89,14 @@ struct Search<'a, 'b, S: Simd, K> {
     inquiries: &'a mut [Inquiry<S>],
 }
 
-impl<S: Simd, K: Kernel> Visitor<S> for Search<'_, '_, S, K> {
+impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for Search<'a, '_, S, K> {
     const WIDEST: f32 = 1.5;
     const PATIENCE: u32 = 24;
+
+    #[inline(always)]
+    fn payload(&self) -> Payload<'a> {
+        self.kernel.payload()
+    }
 
     #[inline(always)]
     fn packets(&self) -> usize {

@@ -11,7 +11,7 @@ use super::{
     tree::{column, gather},
 };
 use crate::{
-    bvh::{self, Bounds, Frustum, Grain, Outline, Pieces, WIDTH},
+    bvh::{self, Bounds, Frustum, Grain, Outline, Payload, Pieces, WIDTH},
     lines::{Axis, Line, Pick},
     rays::Rays,
     shapes::triangle::{Shadow, may_pierce, unit_normal},
@@ -85,6 +85,11 @@ impl Kernel for Triangles {
     #[inline(always)]
     fn tree(&self) -> &Tree {
         &self.tree
+    }
+
+    #[inline(always)]
+    fn payload(&self) -> Payload<'_> {
+        Payload::of(&self.blocks)
     }
 
     /// Seen along the frustum, looks for a gap between it and a triangle along the three axes, and
