@@ -14,7 +14,31 @@ use crate::{
 const MOST_CANDIDATES: usize = 16;
 
 /// An object in reach, with its box if testing that first is worth while.
-pub type Candidates<'a> = ArrayVec<(&'a Node, Option<&'a Member>), MOST_CANDIDATES>;
+type Candidate<'a> = (&'a Node, Option<&'a Member>);
+
+/// The objects that the rays in a beam may hit.
+#[derive(Debug)]
+pub struct Reach<'a> {
+    candidates: ArrayVec<Candidate<'a>, MOST_CANDIDATES>,
+    /// False if they are too many to list.
+    pub(crate) is_listed: bool,
+}
+
+impl<'a> Reach<'a> {
+    /// True only if no ray hits anything.
+    pub fn is_empty(&self) -> bool {
+        self.is_listed && self.candidates.is_empty()
+    }
+
+    /// Whether a part of the beam could hardly do better.
+    pub(crate) fn is_narrow(&self) -> bool {
+        self.is_listed && self.candidates.len() <= 1
+    }
+
+    pub(crate) fn listed(&self) -> &[Candidate<'a>] {
+        if self.is_listed { &self.candidates } else { &[] }
+    }
+}
 
 /// The beam that holds a batch; `None` if the batch has no ray.
 #[inline(always)]
@@ -38,17 +62,23 @@ pub struct Culler<'a> {
 }
 
 impl<'a> Culler<'a> {
-    /// The objects that the beam may touch; `None` if they are too many to list.
     #[inline(always)]
-    pub fn candidates<S: Simd>(&self, simd: S, beam: &Beam) -> Option<Candidates<'a>> {
+    pub fn reach<S: Simd>(&self, simd: S, beam: &Beam) -> Reach<'a> {
+        let mut reach = Reach { candidates: ArrayVec::new(), is_listed: false };
+        reach.is_listed = self.list(simd, beam, &mut reach.candidates);
+        reach
+    }
+
+    /// Lists the objects that the beam may touch, and returns whether there was room for all.
+    #[inline(always)]
+    fn list<S: Simd>(&self, simd: S, beam: &Beam, candidates: &mut ArrayVec<Candidate<'a>, MOST_CANDIDATES>) -> bool {
         let beam = &Beam { length: beam.length.min(HORIZON), ..*beam };
-        let mut candidates = Candidates::new();
-        for node in &self.objects.unbounded {
-            if !self.is_clear_of(node, &Stretch { beam, range: [0.0, beam.length] }) {
-                candidates.try_push((node, None)).ok()?;
-            }
+        let whole = &Stretch { beam, range: [0.0, beam.length] };
+        let mut unbounded = self.objects.unbounded.iter().filter(|node| !self.is_clear_of(node, whole));
+        if !unbounded.all(|node| candidates.try_push((node, None)).is_ok()) {
+            return false;
         }
-        let Some(bvh) = &self.objects.bvh else { return Some(candidates) };
+        let Some(bvh) = &self.objects.bvh else { return true };
         let sweep = IntervalRay::new(beam, [-self.half_time, self.half_time]);
         let mut visit = |index: usize, range: [f32; 2]| {
             let member = &self.objects.bounded[index];
@@ -60,7 +90,7 @@ impl<'a> Culler<'a> {
             candidates.iter().any(|(known, _)| std::ptr::eq(*known, &member.node))
                 || candidates.try_push((&member.node, worth_a_box)).is_ok()
         };
-        sweep.visit_leaves(simd, bvh, &mut visit).then_some(candidates)
+        sweep.visit_leaves(simd, bvh, &mut visit)
     }
 
     /// What the beam can touch of an object: nothing, all of it, or one operand of a small union.
@@ -146,13 +176,20 @@ impl Stretch<'_> {
     }
 
     /// A lower bound on `normal · point` over the stretch, rounding included.
+    #[inline(always)]
     fn lowest(&self, normal: Vector3<f32>) -> f32 {
         let least = |[low, high]: [[f32; 3]; 2]| -> f32 {
             let terms =
-                (0..3).map(|axis| (low[axis] * normal[axis]).min(high[axis] * normal[axis]));
-            terms.map(|term| term - term.abs() * (ROUNDING / 2.0)).sum()
+                (0..3).map(|axis| lesser(low[axis] * normal[axis], high[axis] * normal[axis]));
+            terms.fold(0.0, |sum, term| sum + (term - term.abs() * (ROUNDING / 2.0)))
         };
         let approach = least(self.beam.direction);
-        least(self.beam.start) + (approach * self.range[0]).min(approach * self.range[1])
+        least(self.beam.start) + lesser(approach * self.range[0], approach * self.range[1])
     }
+}
+
+/// One instruction, where `f32::min` takes several to look after NaN.
+#[inline(always)]
+fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
 }

@@ -31,4 +31,5 @@ mod trace;
 mod world;
 
 pub use compile::{BuildCache, BuildError, MAX_PRIMITIVES, MAX_SET_SIZE, Summary};
+pub use cull::Reach;
 pub use world::World;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use raytile_math::{Rgb, Vec3, Wide3, simd::*};
-use raytile_model::MaterialId;
+use raytile_model::{Look, MaterialId};
 
 use crate::placement::Placement;
 
@@ -12,6 +12,18 @@ use crate::placement::Placement;
 pub struct Finish {
     pub coat: Option<Coat>,
     pub material: Option<MaterialId>,
+}
+
+impl Finish {
+    /// The colour of a top-level shape, unless it varies.
+    #[inline(always)]
+    pub fn plain_color(&self) -> Option<Rgb> {
+        match self.coat {
+            None => Some(Look::GREY),
+            Some(Coat::Plain(color)) => Some(color),
+            Some(Coat::Checker(..)) => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -4,10 +4,11 @@ use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, Vec3, Wide3, simd::*};
 use raytile_model::{Look, MaterialId};
 
 use crate::{
-    body::{Kind, Leaves},
-    csg::{Cursor, EXIT},
+    body::{Kind, Leaf, Leaves},
+    csg::{Cursor, EXIT, Nearest},
     paint::{Coat, checker},
-    rays::{Rays, TINY},
+    shapes::{Convex, Triangle},
+    rays::{Rays, Spare, TINY},
 };
 
 /// A new ray starts this many error bounds off the surface: one for the hit, one for the new ray.
@@ -57,64 +58,77 @@ pub struct Owner {
     pub interior: MaterialId,
 }
 
-#[inline(always)]
-pub fn fill<S: Simd>(
-    leaves: &Leaves,
-    owners: &[Owner],
-    rays: &Rays<S>,
-    cursor: &Cursor<S>,
-    found: LaneMask,
-    hits: &mut HitPacket,
-) {
-    let simd = rays.simd;
-    (hits.found, hits.sheet) = (found, LaneMask::NONE);
-    let (mut waiting, mut is_smooth) = (found, LaneMask::NONE);
-    while let Some((id, lanes)) = waiting.take_alike(&cursor.id) {
-        let patch = describe(simd, leaves, id, rays, cursor, lanes);
-        let owner = owners[owners.partition_point(|owner| owner.first_id <= id) - 1];
-        let material = patch.material.unwrap_or_default();
-        let color = match patch.color {
-            Some(color) => color,
-            None => rays.splat3(Look::GREY),
-        };
-        // The first patch need not spare any lane, and is nearly always the only one.
-        let target = Target((lanes | waiting != found).then_some(lanes), simd);
-        target.vectors(&mut hits.normal, patch.normal);
-        target.vectors(&mut hits.color, color);
-        target.number(&mut hits.material, material);
-        target.number(&mut hits.interior, if patch.is_sheet { material } else { owner.interior });
-        target.number(&mut hits.object, owner.index);
-        if let Some(smoothing) = patch.smoothing {
-            target.vectors(&mut hits.shading_normal, smoothing.normal);
-            target.vectors(&mut hits.lit_position, smoothing.lift);
-            is_smooth |= lanes;
-        }
-        if patch.is_sheet {
-            hits.sheet |= lanes;
-        }
+/// Fills in hits. It remembers the last surface, since packet after packet finds the same.
+pub struct Surfaces<'a> {
+    leaves: &'a Leaves,
+    owners: &'a [Owner],
+    last: Option<(u32, &'a Leaf, Owner)>,
+}
+
+impl<'a> Surfaces<'a> {
+    pub fn new(leaves: &'a Leaves, owners: &'a [Owner]) -> Self {
+        Self { leaves, owners, last: None }
     }
 
-    let normal = hits.normal.load(simd);
-    let slope = normal.dot(rays.direction);
-    let facing = normal.length().max(TINY).recip().copysign(-slope);
-    let (normal, position) = (normal * facing, rays.at(cursor.distance));
-    let across = (cursor.reach - cursor.distance) * (slope * facing).abs();
-    let clearance = rays.position_error(cursor.distance, 0.0).max(across) * CLEARANCE;
-    let (mut shading_normal, mut lit_position) = (normal, normal.mul_add(clearance, position));
-    if is_smooth.any() {
-        let (is_smooth, bent) = (is_smooth.load(simd), hits.shading_normal.load(simd));
-        let bent = bent * bent.length().max(TINY).recip().copysign(facing);
-        shading_normal = Vec3::select(is_smooth, bent, normal);
-        lit_position =
-            Vec3::select(is_smooth, lit_position + hits.lit_position.load(simd), lit_position);
+    #[inline(always)]
+    fn look_up(&mut self, id: u32) -> (&'a Leaf, Owner) {
+        let (_, leaf, owner) = match self.last {
+            Some(last) if last.0 == id => last,
+            _ => {
+                let owner = self.owners[self.owners.partition_point(|owner| owner.first_id <= id) - 1];
+                *self.last.insert((id, self.leaves.with(id), owner))
+            }
+        };
+        (leaf, owner)
     }
-    hits.distance = cursor.distance.into();
-    hits.position = position.into();
-    hits.normal = normal.into();
-    hits.shading_normal = shading_normal.into();
-    hits.clearance = clearance.into();
-    hits.lit_position = lit_position.into();
-    hits.leaving = cursor.leaving & found;
+
+    #[inline(always)]
+    pub fn fill<S: Simd>(&mut self, rays: &Spare<S>, nearest: &Nearest<S>, hits: &mut HitPacket) {
+        let (simd, Nearest { cursor, found, touching, .. }) = (rays.simd, nearest);
+        (hits.found, hits.touching, hits.leaving) = (*found, *touching, cursor.leaving & *found);
+        let (mut waiting, mut is_smooth) = (*found, LaneMask::NONE);
+        while let Some((id, lanes)) = waiting.take_alike(&cursor.id) {
+            let (leaf, owner) = self.look_up(id);
+            // The first patch need not spare any lane, and is nearly always the only one.
+            let target = Target((lanes | waiting != *found).then_some(lanes), simd);
+            // A plain shape, which is the most common by far, is described in place.
+            if let Some(mut patch) = simple_patch(leaf, &rays.prepare(), cursor)
+                && let Some(color) = leaf.finish.plain_color()
+            {
+                (patch.material, patch.color) = (leaf.finish.material, Some(rays.splat3(color)));
+                target.write(&patch, owner, lanes, hits);
+                continue;
+            }
+            let patch = describe(simd, leaf, id, &rays.clone(), cursor, lanes);
+            target.write(&patch, owner, lanes, hits);
+            if let Some(smoothing) = patch.smoothing {
+                target.vectors(&mut hits.shading_normal, smoothing.normal);
+                target.vectors(&mut hits.lit_position, smoothing.lift);
+                is_smooth |= lanes;
+            }
+        }
+
+        let normal = hits.normal.load(simd);
+        let slope = normal.dot(rays.direction);
+        let facing = normal.length().max(TINY).recip().copysign(-slope);
+        let (normal, position) = (normal * facing, rays.at(cursor.distance));
+        let across = (cursor.reach - cursor.distance) * (slope * facing).abs();
+        let clearance = rays.position_error(cursor.distance, 0.0).max(across) * CLEARANCE;
+        let (mut shading_normal, mut lit_position) = (normal, normal.mul_add(clearance, position));
+        if is_smooth.any() {
+            let (is_smooth, bent) = (is_smooth.load(simd), hits.shading_normal.load(simd));
+            let bent = bent * bent.length().max(TINY).recip().copysign(facing);
+            shading_normal = Vec3::select(is_smooth, bent, normal);
+            lit_position =
+                Vec3::select(is_smooth, lit_position + hits.lit_position.load(simd), lit_position);
+        }
+        hits.distance = cursor.distance.into();
+        hits.position = position.into();
+        hits.normal = normal.into();
+        hits.shading_normal = shading_normal.into();
+        hits.clearance = clearance.into();
+        hits.lit_position = lit_position.into();
+    }
 }
 
 /// The lanes to write to, or `None` if any may be overwritten.
@@ -122,6 +136,19 @@ pub fn fill<S: Simd>(
 struct Target<S: Simd>(Option<LaneMask>, S);
 
 impl<S: Simd> Target<S> {
+    #[inline(always)]
+    fn write(self, patch: &Patch<S>, owner: Owner, lanes: LaneMask, hits: &mut HitPacket) {
+        let material = patch.material.unwrap_or_default();
+        self.vectors(&mut hits.normal, patch.normal);
+        self.vectors(&mut hits.color, patch.color.unwrap_or(Vec3::splat(self.1, Look::GREY)));
+        self.number(&mut hits.material, material);
+        self.number(&mut hits.interior, if patch.is_sheet { material } else { owner.interior });
+        self.number(&mut hits.object, owner.index);
+        if patch.is_sheet {
+            hits.sheet |= lanes;
+        }
+    }
+
     #[inline(always)]
     fn vectors(self, field: &mut Lanes3, value: Wide3<S>) {
         *field = match self {
@@ -143,29 +170,38 @@ impl<S: Simd> Target<S> {
     }
 }
 
-/// The surface numbered `id` within a body.
+/// The surface of a leaf that takes only a few operations.
+#[inline(always)]
+fn simple_patch<S: Simd>(leaf: &Leaf, rays: &Rays<S>, cursor: &Cursor<S>) -> Option<Patch<S>> {
+    Some(match &leaf.kind {
+        Kind::Convex(convex @ (Convex::Sphere(_) | Convex::Cuboid(_))) => convex_patch(leaf, convex, rays, cursor),
+        Kind::Plane(plane) | Kind::Triangle(Triangle { plane, .. }) => {
+            Patch { is_sheet: true, ..Patch::flat(rays.splat3(plane.normal)) }
+        }
+        _ => return None,
+    })
+}
+
+#[inline(always)]
+fn convex_patch<S: Simd>(leaf: &Leaf, convex: &Convex, rays: &Rays<S>, cursor: &Cursor<S>) -> Patch<S> {
+    let span = convex.span(rays, rays.origin_relative_to(leaf.velocity));
+    Patch::flat(Vec3::select(cursor.part.simd_eq(EXIT), span.exit.normal, span.entry.normal))
+}
+
+/// The surface numbered `id`, which is in `leaf`.
 #[simd]
 fn describe<S: Simd>(
     simd: S,
-    leaves: &Leaves,
+    leaf: &Leaf,
     id: u32,
-    rays: &Rays<S>,
+    rays: &Spare<S>,
     cursor: &Cursor<S>,
     lanes: LaneMask,
 ) -> Patch<S> {
-    let leaf = leaves.with(id);
     let mut patch = match &leaf.kind {
-        Kind::Convex(convex) => {
-            let span = convex.span(rays, rays.origin_relative_to(leaf.velocity));
-            Patch::flat(Vec3::select(
-                cursor.part.simd_eq(EXIT),
-                span.exit.normal,
-                span.entry.normal,
-            ))
-        }
-        Kind::Plane(plane) => Patch { is_sheet: true, ..Patch::flat(rays.splat3(plane.normal)) },
-        Kind::Triangle(triangle) => {
-            Patch { is_sheet: true, ..Patch::flat(rays.splat3(triangle.plane.normal)) }
+        Kind::Convex(convex) => convex_patch(leaf, convex, &rays.prepare(), cursor),
+        Kind::Plane(plane) | Kind::Triangle(Triangle { plane, .. }) => {
+            Patch { is_sheet: true, ..Patch::flat(rays.splat3(plane.normal)) }
         }
         Kind::Triangles(mesh) => mesh.describe(simd, rays, &cursor.distance, &cursor.part, lanes),
         Kind::Spheres(spheres) => {
@@ -173,12 +209,12 @@ fn describe<S: Simd>(
         }
         Kind::Custom(custom) => {
             let crossing =
-                custom.next_crossing(rays, f32x16::from_bits(cursor.part), leaf.error, lanes);
+                custom.next_crossing(&rays.prepare(), f32x16::from_bits(cursor.part), leaf.error, lanes);
             Patch { is_sheet: !custom.is_solid, ..Patch::flat(crossing.normal) }
         }
         Kind::Placed(placement, body) => {
-            let inner = placement.enter(rays, leaf.error).prepare();
-            let mut patch = describe(simd, &body.leaves, id - leaf.id, &inner, cursor, lanes);
+            let inner = placement.enter(rays, leaf.error);
+            let mut patch = describe(simd, body.leaves.with(id - leaf.id), id - leaf.id, &inner, cursor, lanes);
             patch.normal = placement.normal_in_parent(patch.normal, rays.time);
             if let Some(Smoothing { normal, lift }) = &mut patch.smoothing {
                 *normal = placement.normal_in_parent(*normal, rays.time);

@@ -4,10 +4,10 @@ use raytile_math::{LaneMask, simd::*};
 
 use crate::{
     body::{Kind, Leaf, Node},
-    csg::{Cursor, Seek, Side},
+    csg::{Cursor, EXIT, Seek, Side},
     rays::{ROUNDING, TINY},
     sets::{self, Goal, Hits, Inquiry, Kernel},
-    shapes::Plane,
+    shapes::{Convex, Plane},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ impl<S: Simd> Seek<'_, S> {
         simd: S,
         node: &Node,
         wanted: Wanted,
-        [near, limit]: &[f32x16<S>; 2],
+        range @ [near, limit]: &[f32x16<S>; 2],
         surface: &mut Cursor<S>,
         live: LaneMask,
     ) -> LaneMask {
@@ -41,33 +41,53 @@ impl<S: Simd> Seek<'_, S> {
         };
         let leaf = &self.leaves[*index as usize];
         match &leaf.kind {
-            Kind::Convex(convex) => {
-                let Some(([entry, exit], hit)) = self.ends(leaf, convex, live) else {
-                    return LaneMask::NONE;
-                };
-                *surface = entry.clone();
-                let has_entered = hit & !entry.is_beyond(*near);
-                surface.move_to(&Cursor { leaving: LaneMask::ALL, ..exit }, has_entered);
-                hit & surface.is_beyond(*near) & !surface.is_beyond(*limit)
-            }
-            Kind::Plane(_) | Kind::Triangle(_) => self.flat_crossing(
-                leaf,
-                surface,
-                live,
-                #[inline(always)]
-                |crossing| crossing.is_beyond(*near) & !crossing.is_beyond(*limit),
-            ),
+            Kind::Convex(convex) => self.convex_surface(leaf, convex, range, surface, live),
+            Kind::Plane(_) | Kind::Triangle(_) => self.flat_surface(leaf, range, surface, live),
             Kind::Placed(placement, body) => {
                 let rays = &placement.enter(self.rays, leaf.error).prepare();
                 let inner = self.within(leaf, body, rays);
-                inner.first_surface(simd, &body.root, wanted, &[*near, *limit], surface, live)
+                inner.first_surface(simd, &body.root, wanted, range, surface, live)
             }
-            Kind::Triangles(mesh) => self.cross_set(&**mesh, leaf, wanted, [*near, *limit], surface, live),
+            Kind::Triangles(mesh) => self.cross_set(&**mesh, leaf, wanted, *range, surface, live),
             Kind::Spheres(spheres) => {
-                self.cross_set(&spheres.shells(), leaf, wanted, [*near, *limit], surface, live)
+                self.cross_set(&spheres.shells(), leaf, wanted, *range, surface, live)
             }
             Kind::Custom(_) => self.first_crossing(simd, leaf, *near, surface, limit, live),
         }
+    }
+
+    #[inline(always)]
+    pub fn convex_surface(
+        &self,
+        leaf: &Leaf,
+        convex: &Convex,
+        [near, limit]: &[f32x16<S>; 2],
+        surface: &mut Cursor<S>,
+        live: LaneMask,
+    ) -> LaneMask {
+        let span = convex.span(self.rays, self.rays.origin_relative_to(leaf.velocity));
+        // Most rays miss, or have just left the solid, and need no bound on an error.
+        let hit = live & LaneMask::of(span.entry.distance.max(*near).simd_le(span.exit.distance));
+        if hit.is_empty() {
+            return hit;
+        }
+        *surface = self.on_end(leaf, &span.entry, 0);
+        let has_entered = hit & !surface.is_beyond(*near);
+        if has_entered.any() {
+            surface.move_to(&Cursor { leaving: LaneMask::ALL, ..self.on_end(leaf, &span.exit, EXIT) }, has_entered);
+        }
+        hit & surface.is_beyond(*near) & !surface.is_beyond(*limit)
+    }
+
+    #[inline(always)]
+    pub fn flat_surface(&self, leaf: &Leaf, [near, limit]: &[f32x16<S>; 2], surface: &mut Cursor<S>, live: LaneMask) -> LaneMask {
+        self.flat_crossing(
+            leaf,
+            surface,
+            live,
+            #[inline(always)]
+            |crossing| crossing.is_beyond(*near) & !crossing.is_beyond(*limit),
+        )
     }
 
     /// The first crossing of a sheet or a custom shape that is not behind `from`.
@@ -160,7 +180,7 @@ impl<S: Simd> Seek<'_, S> {
         *surface = Cursor::on(crossing.distance, error, id, u32x16::splat(rays.simd, 0));
         let found = live & is_in_range(surface);
         match triangle {
-            Some(triangle) if found.any() => triangle.covers(rays, origin, found),
+            Some(triangle) if found.any() => triangle.covers(rays, origin, [crossing.distance, error], found),
             _ => found,
         }
     }

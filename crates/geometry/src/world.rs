@@ -1,5 +1,6 @@
 //! The compiled scene and its queries.
 
+use arrayvec::ArrayVec;
 use raytile_math::{
     Aabb, Beam, Frame, HitPacket, LaneMask, Point, RayPacket, SimdLevel, dispatch, simd::*,
 };
@@ -7,16 +8,16 @@ use raytile_model::Object;
 
 use crate::{
     BuildCache, BuildError, Summary,
-    batch::{Search, Task, Tasks},
+    batch::{Progress, Query, Search, Task, Tasks},
     body::{Group, Leaves},
     bvh::PACKETS,
     compile,
     csg::Nearest,
-    cull::{Candidates, Culler, beam_of},
+    cull::{Culler, Reach, beam_of},
     outline::outline,
-    rays::Rays,
+    rays::Spare,
     trace::Wanted,
-    surface::{self, Owner},
+    surface::{Owner, Surfaces},
 };
 
 /// Objects, compiled for one shutter interval. Rays and hits are in its [`frame`](Self::frame).
@@ -64,23 +65,27 @@ impl World {
         self.summary
     }
 
-    /// Finds the first surface on each live ray.
-    pub fn closest(&self, level: SimdLevel, batch: &[RayPacket], hits: &mut [HitPacket]) {
+    /// Finds the first surface on each live ray. If the rays are known to lie within a `reach`, a
+    /// batch need not work out its own.
+    pub fn closest_within(&self, level: SimdLevel, reach: Option<&Reach>, batch: &[RayPacket], hits: &mut [HitPacket]) {
         for (batch, hits) in batch.chunks(PACKETS).zip(hits.chunks_mut(PACKETS)) {
             for hits in &mut hits[..batch.len()] {
                 (hits.found, hits.leaving, hits.touching, hits.sheet) = Default::default();
             }
+            let mut surfaces = Surfaces::new(&self.leaves, &self.owners);
             dispatch!(level, simd => self.search(
                 simd,
-                batch,
+                (reach, batch),
                 Wanted::Closest,
                 #[inline(always)]
-                |packet, rays, Nearest { cursor, found, touching, .. }| {
-                    hits[packet].touching = *touching;
-                    surface::fill(&self.leaves, &self.owners, rays, cursor, *found, &mut hits[packet]);
-                },
+                |packet, rays, nearest| surfaces.fill(rays, nearest, &mut hits[packet]),
             ));
         }
+    }
+
+    /// Finds the first surface on each live ray.
+    pub fn closest(&self, level: SimdLevel, batch: &[RayPacket], hits: &mut [HitPacket]) {
+        self.closest_within(level, None, batch, hits);
     }
 
     /// Finds the live rays that meet any surface.
@@ -89,7 +94,7 @@ impl World {
             blocked[..batch.len()].fill(LaneMask::NONE);
             dispatch!(level, simd => self.search(
                 simd,
-                batch,
+                (None, batch),
                 Wanted::Any,
                 #[inline(always)]
                 |packet, _, nearest| blocked[packet] = nearest.found,
@@ -97,9 +102,9 @@ impl World {
         }
     }
 
-    /// False only if no ray in the beam hits anything at any time in the shutter.
-    pub fn may_hit(&self, level: SimdLevel, beam: &Beam) -> bool {
-        dispatch!(level, simd => self.culler().candidates(simd, beam).is_none_or(|all| !all.is_empty()))
+    /// What the rays in a beam may hit, at any time in the shutter.
+    pub fn reach(&self, level: SimdLevel, beam: &Beam) -> Reach<'_> {
+        dispatch!(level, simd => self.culler().reach(simd, beam))
     }
 
     fn culler(&self) -> Culler<'_> {
@@ -111,57 +116,64 @@ impl World {
     fn search<S: Simd>(
         &self,
         simd: S,
-        batch: &[RayPacket],
+        (reach, batch): (Option<&Reach>, &[RayPacket]),
         wanted: Wanted,
-        mut report: impl FnMut(usize, &Rays<S>, &Nearest<S>),
+        mut report: impl FnMut(usize, &Spare<S>, &Nearest<S>),
     ) {
-        let Some(beam) = beam_of(simd, batch) else { return };
+        let own_reach;
+        let reach = match reach.filter(|reach| reach.is_narrow()) {
+            Some(reach) => reach,
+            None => {
+                let Some(beam) = beam_of(simd, batch) else { return };
+                own_reach = self.culler().reach(simd, &beam);
+                &own_reach
+            }
+        };
+        if reach.is_empty() {
+            return;
+        }
         let search = Search::new(&self.leaves.all, wanted);
-        let candidates = self.culler().candidates(simd, &beam);
-        if candidates.as_ref().is_some_and(|all| all.is_empty()) {
-            return;
+        let mut packets: ArrayVec<Progress<S>, PACKETS> = ArrayVec::new();
+        for packet in batch {
+            packets.push(Progress::new(&Query::new(simd, packet), packet.live));
         }
-        let (bulky, light): (Candidates, Candidates) =
-            candidates.iter().flatten().copied().partition(|(node, _)| search.is_bulky(node));
-        // Where nothing needs the whole batch, each packet is finished while it is at hand.
-        let is_light = candidates.is_some() && bulky.is_empty();
+        let mut is_light = reach.is_listed;
+        for &candidate in reach.listed() {
+            if search.is_bulky(candidate.0) {
+                is_light = false;
+            } else {
+                search.visit_light(simd, #[inline(always)] |index| Query::new(simd, &batch[index]), &mut packets, candidate);
+            }
+        }
+        if !is_light {
+            self.search_bulky(simd, &search, reach, batch, &mut packets);
+        }
+        for (index, (packet, Progress { nearest, .. })) in batch.iter().zip(&packets).enumerate() {
+            if nearest.found.any() {
+                report(index, &Spare::load(simd, packet), nearest);
+            }
+        }
+    }
+
+    /// Takes a batch to the bulky objects in reach, or through the tree if those are not listed.
+    #[inline(never)]
+    #[simd]
+    fn search_bulky<S: Simd>(&self, simd: S, search: &Search, reach: &Reach, batch: &[RayPacket], packets: &mut [Progress<S>]) {
         let mut tasks = Tasks::new();
-        for (index, packet) in batch.iter().enumerate() {
-            if is_light {
-                tasks.clear();
-            }
-            tasks.push(Task::new(simd, packet));
-            let task = &mut tasks[if is_light { 0 } else { index }];
-            if packet.live.any() && !light.is_empty() {
-                let rays = &task.rays.prepare();
-                for (node, member) in &light {
-                    let mut lanes = task.live;
-                    if let Some(member) = member {
-                        lanes &= member.is_met(rays, task.range());
-                    }
-                    if lanes.any() {
-                        search.visit_packet(task, rays, node, lanes);
-                    }
-                }
-                if is_light && task.nearest.found.any() {
-                    report(index, rays, &task.nearest);
-                }
-            }
+        for (packet, progress) in batch.iter().zip(&*packets) {
+            tasks.push(Task { query: Query::new(simd, packet), progress: progress.clone() });
         }
-        if is_light {
-            return;
-        }
-        if candidates.is_none() {
+        if !reach.is_listed {
             search.group(simd, &self.objects, &mut tasks);
         }
-        for (node, member) in bulky {
+        for &(node, member) in reach.listed().iter().filter(|(node, _)| search.is_bulky(node)) {
             match member {
                 Some(member) => search.visit_member(simd, &mut tasks, member),
                 None => search.visit_node(simd, &mut tasks, node, |_| LaneMask::ALL),
             }
         }
-        for (index, task) in tasks.iter().enumerate().filter(|(_, task)| task.nearest.found.any()) {
-            report(index, &task.rays.prepare(), &task.nearest);
+        for (progress, task) in packets.iter_mut().zip(&tasks) {
+            *progress = task.progress.clone();
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The render loop: what one thread does with one cell.
 
-use raytile_geometry::World;
+use raytile_geometry::{Reach, World};
 use raytile_math::{
-    ColorPacket, HitPacket, LaneMask, RayPacket, Rect, Rgba, SamplePacket, SimdLevel,
+    ColorPacket, HitPacket, LaneMask, RayPacket, Rect, SamplePacket, SimdLevel,
 };
 use raytile_sampling::{BATCH, Cancelled, Cell, CellPixels};
 use raytile_scheduler::{CancelToken, CellRng};
@@ -44,7 +44,8 @@ impl<'a> Worker<'a> {
         let scene = self.scene;
         let cell =
             Cell { rect, seed: scene.seed, frame: scene.geometry.frame.into(), level: self.level };
-        if let Some(background) = self.culled(rect) {
+        let reach = self.reach(rect);
+        if let Some(background) = scene.background.filter(|_| reach.as_ref().is_some_and(Reach::is_empty)) {
             let samples = scene.strategy.flat_samples(&cell);
             self.counts.camera += samples;
             self.counts.culled += samples;
@@ -54,27 +55,27 @@ impl<'a> Worker<'a> {
         }
         let mut trace = |samples: &[SamplePacket], colors: &mut [ColorPacket]| {
             let mut batches = samples.chunks(BATCH).zip(colors.chunks_mut(BATCH));
-            batches.try_for_each(|(samples, colors)| self.trace([rect.x, rect.y], samples, colors))
+            batches.try_for_each(|(samples, colors)| self.trace([rect.x, rect.y], reach.as_ref(), samples, colors))
         };
         scene.strategy.render(&cell, rng, &mut trace, pixels)?;
         scene.tone.roll_off(pixels.as_flattened_mut());
         Ok(())
     }
 
-    /// The colour of the whole cell, if none of its samples can see anything but that.
-    fn culled(&self, rect: Rect) -> Option<Rgba> {
-        let background = self.scene.background?;
+    /// What the samples of a cell can see, if the camera can tell.
+    fn reach(&self, rect: Rect) -> Option<Reach<'a>> {
         let reach = f64::from(self.scene.strategy.reach());
         let min = [rect.x, rect.y].map(|edge| f64::from(edge) - reach);
         let max = [rect.right(), rect.bottom()].map(|edge| f64::from(edge) + reach);
         let beam = self.scene.camera.beam(min, max)?;
-        (!self.scene.geometry.world.may_hit(self.level, &beam)).then_some(background)
+        Some(self.scene.geometry.world.reach(self.level, &beam))
     }
 
     /// Camera, then geometry, then lighting, for at most [`BATCH`] packets.
     fn trace(
         &mut self,
         corner: [u32; 2],
+        reach: Option<&Reach>,
         samples: &[SamplePacket],
         colors: &mut [ColorPacket],
     ) -> Result<(), Cancelled> {
@@ -84,7 +85,7 @@ impl<'a> Worker<'a> {
         let (level, world) = (self.level, &self.scene.geometry.world);
         let (rays, hits) = (&mut self.rays[..samples.len()], &mut self.hits[..samples.len()]);
         self.scene.camera.rays(level, corner, samples, rays);
-        world.closest(level, rays, hits);
+        world.closest_within(level, reach, rays, hits);
         let mut tracer = CountingTracer { world, level, count: &mut self.counts.secondary };
         let batch = Batch { level, samples, rays, hits };
         self.scene.lighting.shade(batch, &mut tracer, &mut self.scratch, colors);

@@ -3,7 +3,7 @@
 
 use raytile_math::{LaneMask, simd::*};
 
-use super::{Search, Task, Tasks, Visit};
+use super::{Progress, Search, Task, Tasks, Visit};
 use crate::{
     body::{Group, Intersection, Node},
     bvh::PACKETS,
@@ -17,10 +17,11 @@ impl Search<'_> {
     pub(super) fn union<S: Simd>(&self, simd: S, group: &Group, tasks: &mut [Task<S>], visits: &[Visit]) {
         let mut inner = Tasks::new();
         for visit in visits {
-            inner.push(tasks[usize::from(visit.packet)].branch(visit.lanes));
+            let task = &tasks[usize::from(visit.packet)];
+            inner.push(task.branch(&task.query.rays, visit.lanes));
         }
         self.group(simd, group, &mut inner);
-        for (visit, Task { nearest, .. }) in visits.iter().zip(&mut inner) {
+        for (visit, Task { progress: Progress { nearest, .. }, .. }) in visits.iter().zip(&mut inner) {
             let task = &mut tasks[usize::from(visit.packet)];
             let inside = self.start_inside(simd, task, visit.node, nearest.found);
             nearest.cursor.leaving = LaneMask::NONE;
@@ -41,7 +42,7 @@ impl Search<'_> {
         let (mut inner, mut leaving) = (Tasks::new(), [LaneMask::NONE; PACKETS]);
         for (visit, leaving) in visits.iter().zip(&mut leaving) {
             let task = &tasks[usize::from(visit.packet)];
-            let (rays, [near, limit]) = (&task.rays.prepare(), task.range());
+            let (rays, [near, limit]) = (&task.query.rays.prepare(), task.range());
             let (inwards, mut edge) = (Seek::new(rays, self.leaves), Cursor::start(near));
             let outwards = Seek { goal: Side::Outside, ..inwards };
             *leaving = outwards.leave_intersection(simd, stencil, &mut edge, &limit, visit.lanes);
@@ -50,13 +51,13 @@ impl Search<'_> {
                 let start = &mut Cursor::start(near);
                 *leaving &= !outside | inwards.enter_intersection(simd, stencil, start, &limit, outside);
             }
-            let (mut branch, leaves) = (task.branch(visit.lanes & !outside), leaving.load(simd));
-            branch.end = leaves.select(edge.behind().min(task.end), task.end);
-            branch.nearest.limit = limit.min(branch.end);
+            let (mut branch, leaves) = (task.branch(&task.query.rays, visit.lanes & !outside), leaving.load(simd));
+            branch.query.end = leaves.select(edge.behind().min(task.query.end), task.query.end);
+            branch.progress.nearest.limit = limit.min(branch.query.end);
             inner.push(branch);
         }
         self.visit_node(simd, &mut inner, bulk, |_| LaneMask::ALL);
-        for ((visit, Task { nearest, .. }), leaving) in visits.iter().zip(&inner).zip(leaving) {
+        for ((visit, Task { progress: Progress { nearest, .. }, .. }), leaving) in visits.iter().zip(&inner).zip(leaving) {
             let task = &mut tasks[usize::from(visit.packet)];
             // From within, what was found may be an inner wall.
             let inside = self.start_inside(simd, task, bulk, nearest.found);
@@ -67,9 +68,9 @@ impl Search<'_> {
     /// Offers a packet what it has found, but takes its `undecided` lanes to the node again.
     #[inline(always)]
     fn settle<S: Simd>(&self, task: &mut Task<S>, node: &Node, nearest: &Nearest<S>, undecided: LaneMask) {
-        task.offer(self.wanted, &nearest.cursor, nearest.found & !undecided);
+        task.progress.offer(self.wanted, &nearest.cursor, nearest.found & !undecided);
         if undecided.any() {
-            self.visit_packet(task, &task.rays.prepare(), node, undecided);
+            self.visit_packet(&task.query, &mut task.progress, node, undecided);
         }
     }
 
@@ -78,9 +79,9 @@ impl Search<'_> {
     fn start_inside<S: Simd>(&self, simd: S, task: &Task<S>, node: &Node, lanes: LaneMask) -> LaneMask {
         let Some(first) = lanes.lanes().next() else { return lanes };
         // Any direction will tell, and a common one is the quickest.
-        let (own, zero) = (&task.rays, f32x16::splat(simd, 0.0));
+        let (own, zero) = (&task.query.rays, f32x16::splat(simd, 0.0));
         let direction = own.splat3(own.direction.lane(first));
-        let (origin, slack) = (own.at(task.near), own.position_error(task.near, 0.0));
+        let (origin, slack) = (own.at(task.query.near), own.position_error(task.query.near, 0.0));
         let starts = &Spare { origin, direction, slack, ..*own }.prepare();
         Seek::new(starts, self.leaves).node(node, &mut Cursor::start(zero), &zero, lanes)
     }

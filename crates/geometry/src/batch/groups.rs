@@ -35,7 +35,7 @@ impl Search<'_> {
             tasks,
             &member.node,
             #[inline(always)]
-            |task| member.is_met(&task.rays.prepare(), task.range()),
+            |task| member.is_met(&task.query.rays.prepare(), task.range()),
         );
     }
 }
@@ -57,12 +57,12 @@ impl<S: Simd> Visitor<'static, S> for Members<'_, S> {
 
     #[inline(always)]
     fn rays(&self, packet: usize) -> &Spare<S> {
-        &self.tasks[packet].rays
+        &self.tasks[packet].query.rays
     }
 
     #[inline(always)]
     fn open(&self, packet: usize) -> (LaneMask, [f32x16<S>; 2]) {
-        (self.tasks[packet].live, self.tasks[packet].range())
+        (self.tasks[packet].progress.live, self.tasks[packet].range())
     }
 
     #[inline(never)]
@@ -72,7 +72,7 @@ impl<S: Simd> Visitor<'static, S> for Members<'_, S> {
         for step in steps.iter() {
             let (packet, member) = (step.walker % PACKETS, &self.members[step.place]);
             let task = &self.tasks[packet];
-            let lanes = task.live & frustums.lanes[packet] & member.is_met(&task.rays.prepare(), task.range());
+            let lanes = task.progress.live & frustums.lanes[packet] & member.is_met(&task.query.rays.prepare(), task.range());
             frustums.tests[packet] += 1;
             if lanes.any() {
                 visits.push(Visit { node: &member.node, packet: packet as u8, lanes });
@@ -96,7 +96,7 @@ impl<S: Simd> Visitor<'static, S> for Members<'_, S> {
             let members = members[packet].load(simd);
             while let Some((member, lanes)) = lanes.take_alike(&members) {
                 let member = &self.members[member as usize];
-                let lanes = lanes & member.is_passed_closely(&self.tasks[packet].rays);
+                let lanes = lanes & member.is_passed_closely(&self.tasks[packet].query.rays);
                 if lanes.any() {
                     visits.push(Visit { node: &member.node, packet: packet as u8, lanes });
                 }
@@ -105,7 +105,7 @@ impl<S: Simd> Visitor<'static, S> for Members<'_, S> {
         self.search.visit(simd, self.tasks, &mut visits);
         let done = f32x16::splat(simd, Walk::DONE);
         for (task, far) in self.tasks.iter().zip(far.as_chunks_mut().0) {
-            task.live.load(simd).select(task.nearest.limit, done).store_array(far);
+            task.progress.live.load(simd).select(task.progress.nearest.limit, done).store_array(far);
         }
     }
 }

@@ -31,17 +31,17 @@ impl Search<'_> {
             let task = &tasks[usize::from(visit.packet)];
             let (rays, place) = self.admit(task, visit, &mut entries, &mut places);
             if let Some(own) = inner.get_mut(place) {
-                own.rays = Spare::select(visit.lanes.load(simd), &rays, &own.rays);
-                own.live |= visit.lanes;
+                own.query.rays = Spare::select(visit.lanes.load(simd), &rays, &own.query.rays);
+                own.progress.live |= visit.lanes;
             } else {
-                inner.push(Task { rays, ..task.branch(visit.lanes) });
+                inner.push(task.branch(&rays, visit.lanes));
             }
         }
         within.visit_node(simd, &mut inner, root, |_| LaneMask::ALL);
         for (entry, own) in entries.iter().zip(&mut inner) {
-            let Nearest { cursor, found, .. } = &mut own.nearest;
+            let Nearest { cursor, found, .. } = &mut own.progress.nearest;
             cursor.id += entry.first_ids;
-            tasks[entry.packet].offer(self.wanted, cursor, *found);
+            tasks[entry.packet].progress.offer(self.wanted, cursor, *found);
         }
     }
 
@@ -66,13 +66,13 @@ impl Search<'_> {
             if found.is_empty() {
                 continue;
             }
-            let mut surface = Seek::new(&rays.prepare(), &[]).place(kernel, leaf, self.wanted, hits, &task.end);
+            let mut surface = Seek::new(&rays.prepare(), &[]).place(kernel, leaf, self.wanted, hits, &task.query.end);
             surface.id += entry.first_ids;
-            let at_end = found & surface.has_passed(task.end);
-            task.offer(self.wanted, &surface, found & !at_end);
+            let at_end = found & surface.has_passed(task.query.end);
+            task.progress.offer(self.wanted, &surface, found & !at_end);
             if at_end.any() && self.wanted == Wanted::Any {
                 for visit in visits.iter().filter(|visit| usize::from(visit.packet) == entry.packet) {
-                    self.look_sooner(simd, task, visit.node, visit.lanes & at_end);
+                    self.look_sooner(simd, &task.query, &mut task.progress, visit.node, visit.lanes & at_end);
                 }
             }
         }
@@ -90,13 +90,13 @@ impl Search<'_> {
         let Some(Leaf { kind: Kind::Placed(placement, _), id, error, .. }) = visit.node.leaf(self.leaves) else {
             unreachable!("the visits are to instances");
         };
-        let (simd, packet) = (task.rays.simd, usize::from(visit.packet));
+        let (simd, packet) = (task.query.rays.simd, usize::from(visit.packet));
         let first_ids = u32x16::splat(simd, *id);
         let place = usize::from(*places[packet % PACKETS].get_or_insert(entries.len() as u8));
         match entries.get_mut(place) {
             Some(entry) => entry.first_ids = visit.lanes.load(simd).select(first_ids, entry.first_ids),
             None => entries.push(Entry { packet, first_ids }),
         }
-        (placement.enter(&task.rays, *error), place)
+        (placement.enter(&task.query.rays, *error), place)
     }
 }

@@ -7,6 +7,7 @@
 mod booleans;
 mod groups;
 mod instances;
+mod shapes;
 
 use arrayvec::ArrayVec;
 use raytile_math::{LaneMask, RayPacket, simd::*};
@@ -14,23 +15,32 @@ use raytile_math::{LaneMask, RayPacket, simd::*};
 use crate::{
     body::{Kind, Leaf, Node},
     bvh::PACKETS,
-    csg::{Cursor, Nearest, Seek},
-    rays::{HORIZON, Rays, Spare},
+    csg::{Cursor, Nearest},
+    rays::{HORIZON, Spare},
     trace::Wanted,
 };
 
 /// Bulky nodes within more than this many others are met a packet at a time, to spare the stack.
 const MOST_NESTED: u32 = 8;
 
-/// One packet's search, in some body's space.
-pub struct Task<S: Simd> {
+/// What a packet asks, in some body's space.
+pub struct Query<S: Simd> {
     pub rays: Spare<S>,
-    pub near: f32x16<S>,
+    near: f32x16<S>,
     /// A surface that reaches this far is not in the way, as a ceiling is not for a light in it.
     end: f32x16<S>,
+}
+
+/// What a packet has found so far.
+pub struct Progress<S: Simd> {
     /// The rays that still look for something.
-    pub live: LaneMask,
+    live: LaneMask,
     pub nearest: Nearest<S>,
+}
+
+pub struct Task<S: Simd> {
+    pub query: Query<S>,
+    pub progress: Progress<S>,
 }
 
 pub type Tasks<S> = ArrayVec<Task<S>, PACKETS>;
@@ -51,25 +61,25 @@ pub struct Search<'a> {
     nesting: u32,
 }
 
-impl<S: Simd> Task<S> {
+impl<S: Simd> Query<S> {
     #[inline(always)]
     pub fn new(simd: S, packet: &RayPacket) -> Self {
         let (near, end) = (packet.near.load(simd), packet.far.load(simd).min(HORIZON));
-        let nearest = Nearest::new(&Cursor::start(near), end);
-        Self { rays: Spare::load(simd, packet), near, end, live: packet.live, nearest }
+        Self { rays: Spare::load(simd, packet), near, end }
     }
+}
 
-    /// Where a surface can still matter.
+impl<S: Simd> Clone for Progress<S> {
     #[inline(always)]
-    pub fn range(&self) -> [f32x16<S>; 2] {
-        [self.near, self.nearest.limit]
+    fn clone(&self) -> Self {
+        Self { live: self.live, nearest: Nearest { cursor: self.nearest.cursor.clone(), ..self.nearest } }
     }
+}
 
-    /// What is left of the search for some lanes, to be made apart from it.
+impl<S: Simd> Progress<S> {
     #[inline(always)]
-    fn branch(&self, live: LaneMask) -> Self {
-        let nearest = Nearest::new(&Cursor::start(self.near), self.nearest.limit);
-        Self { rays: self.rays.clone(), near: self.near, end: self.end, live, nearest }
+    pub fn new(query: &Query<S>, live: LaneMask) -> Self {
+        Self { live, nearest: Nearest::new(&Cursor::start(query.near), query.end) }
     }
 
     #[inline(always)]
@@ -79,6 +89,24 @@ impl<S: Simd> Task<S> {
             self.live &= !found;
         } else {
             self.nearest.offer_object(surface, found);
+        }
+    }
+}
+
+impl<S: Simd> Task<S> {
+    /// Where a surface can still matter.
+    #[inline(always)]
+    fn range(&self) -> [f32x16<S>; 2] {
+        [self.query.near, self.progress.nearest.limit]
+    }
+
+    /// What is left of the search for some lanes, to be made apart from it with these `rays`.
+    #[inline(always)]
+    fn branch(&self, rays: &Spare<S>, live: LaneMask) -> Self {
+        let [near, limit] = self.range();
+        Self {
+            query: Query { rays: rays.clone(), ..self.query },
+            progress: Progress { live, nearest: Nearest::new(&Cursor::start(near), limit) },
         }
     }
 }
@@ -93,30 +121,6 @@ impl<'a> Search<'a> {
         node.is_bulky(self.leaves) && self.nesting < MOST_NESTED
     }
 
-    /// Takes some lanes of one packet, prepared as `rays`, to a node.
-    #[inline(always)]
-    pub fn visit_packet<S: Simd>(&self, task: &mut Task<S>, rays: &Rays<S>, node: &Node, lanes: LaneMask) {
-        let (seek, mut surface) = (Seek::new(rays, self.leaves), Cursor::start(task.near));
-        let found = seek.first_surface(rays.simd, node, self.wanted, &task.range(), &mut surface, lanes);
-        if found.any() {
-            let at_end = found & surface.has_passed(task.end);
-            task.offer(self.wanted, &surface, found & !at_end);
-            if at_end.any() && self.wanted == Wanted::Any {
-                self.look_sooner(rays.simd, task, node, at_end);
-            }
-        }
-    }
-
-    /// A surface at the end of a ray need not have been its first.
-    #[inline(never)]
-    #[simd]
-    fn look_sooner<S: Simd>(&self, simd: S, task: &mut Task<S>, node: &Node, lanes: LaneMask) {
-        let (rays, mut first) = (&task.rays.prepare(), Cursor::start(task.near));
-        let seek = Seek::new(rays, self.leaves);
-        let found = seek.first_surface(simd, node, Wanted::Closest, &task.range(), &mut first, lanes);
-        task.offer(self.wanted, &first, found & !first.has_passed(task.end));
-    }
-
     /// Takes the `lanes` of each packet to one node.
     #[inline(always)]
     pub fn visit_node<S: Simd>(
@@ -127,8 +131,8 @@ impl<'a> Search<'a> {
         lanes: impl Fn(&Task<S>) -> LaneMask,
     ) {
         let mut visits: ArrayVec<Visit, PACKETS> = ArrayVec::new();
-        for (task, packet) in tasks.iter().zip(0..).filter(|(task, _)| task.live.any()) {
-            let lanes = task.live & lanes(task);
+        for (task, packet) in tasks.iter().zip(0..).filter(|(task, _)| task.progress.live.any()) {
+            let lanes = task.progress.live & lanes(task);
             if lanes.any() {
                 visits.push(Visit { node, packet, lanes });
             }
@@ -146,8 +150,8 @@ impl<'a> Search<'a> {
                 visits[bulky] = visit;
                 bulky += 1;
             } else {
-                let task = &mut tasks[usize::from(packet)];
-                self.visit_packet(task, &task.rays.prepare(), node, lanes);
+                let Task { query, progress } = &mut tasks[usize::from(packet)];
+                self.visit_packet(query, progress, node, lanes);
             }
         }
         let visits = &mut visits[..bulky];

@@ -111,12 +111,8 @@ impl Compiler<'_> {
 
     fn triangle(&self, corners: &[Point; 3], space: &Space, body: &mut BodyBuilder) -> Compiled {
         let exact = corners.map(|corner| space.to_body * corner);
-        let corners = exact.map(|corner| rounded(corner.coords));
-        let normal = (exact[1] - exact[0]).cross(&(exact[2] - exact[0]));
-        let normal = normal.try_normalize(0.0).unwrap_or_else(Vector::x);
-        let triangle = Triangle { corners, plane: plane((normal, normal.dot(&exact[0].coords))) };
         let bounds = MovingBounds::still(Aabb::of_points(exact));
-        let mut part = self.add(Kind::Triangle(triangle), bounds, 0.0, space, body)?;
+        let mut part = self.add(Kind::Triangle(Triangle::new(exact)), bounds, 0.0, space, body)?;
         if let Some(part) = &mut part {
             let closer = Closer::Triangle { corners: exact, margin: body.last_margin() };
             part.closer = self.is_still(space).then(|| Box::new(closer));

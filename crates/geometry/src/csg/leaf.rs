@@ -5,7 +5,7 @@ use raytile_math::{LaneMask, simd::*};
 use super::{Cursor, Seek, Side};
 use crate::{
     body::{Kind, Leaf},
-    shapes::{Convex, Custom},
+    shapes::{Convex, Custom, End},
 };
 
 /// The `part` of a convex solid's surface where the ray leaves; where it enters is 0.
@@ -42,7 +42,7 @@ impl<S: Simd> Seek<'_, S> {
 
     /// The two ends of a convex solid, and the `live` lanes that have them.
     #[inline(always)]
-    pub fn ends(
+    fn ends(
         &self,
         leaf: &Leaf,
         convex: &Convex,
@@ -54,12 +54,13 @@ impl<S: Simd> Seek<'_, S> {
         if hit.is_empty() {
             return None;
         }
-        let (entry, exit, id) = (span.entry, span.exit, self.first_id + leaf.id);
-        let entry_error = rays.distance_error(entry.distance, entry.slope, leaf.error);
-        let exit_error = rays.distance_error(exit.distance, exit.slope, leaf.error);
-        let entry = Cursor::on(entry.distance, entry_error, id, u32x16::splat(rays.simd, 0));
-        let exit = Cursor::on(exit.distance, exit_error, id, u32x16::splat(rays.simd, EXIT));
-        Some(([entry, exit], hit))
+        Some(([self.on_end(leaf, &span.entry, 0), self.on_end(leaf, &span.exit, EXIT)], hit))
+    }
+
+    #[inline(always)]
+    pub fn on_end(&self, leaf: &Leaf, end: &End<S>, part: u32) -> Cursor<S> {
+        let error = self.rays.distance_error(end.distance, end.slope, leaf.error);
+        Cursor::on(end.distance, error, self.first_id + leaf.id, u32x16::splat(self.rays.simd, part))
     }
 
     #[inline(always)]

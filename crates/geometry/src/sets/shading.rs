@@ -5,7 +5,7 @@ use raytile_model::MeshColors;
 
 use super::{Spheres, Triangles, tree::gather, triangles::corners_from};
 use crate::{
-    rays::{Rays, TINY},
+    rays::{Spare, TINY},
     shapes::triangle::unit_normal,
     surface::{Patch, Smoothing},
 };
@@ -15,7 +15,7 @@ impl Spheres {
     pub fn describe<S: Simd>(
         &self,
         _: S,
-        rays: &Rays<S>,
+        rays: &Spare<S>,
         distance: &f32x16<S>,
         slots: &u32x16<S>,
         lanes: LaneMask,
@@ -35,7 +35,7 @@ impl Triangles {
     pub fn describe<S: Simd>(
         &self,
         _: S,
-        rays: &Rays<S>,
+        rays: &Spare<S>,
         distance: &f32x16<S>,
         slots: &u32x16<S>,
         lanes: LaneMask,

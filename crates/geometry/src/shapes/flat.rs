@@ -1,6 +1,6 @@
 //! Planes and boxes.
 
-use raytile_math::{Wide3, simd::*};
+use raytile_math::{Point, Vector, Wide3, simd::*};
 
 use super::{End, Span};
 use crate::rays::{Rays, nonzero};
@@ -13,6 +13,10 @@ pub struct Plane {
 }
 
 impl Plane {
+    pub fn through(point: Point, normal: Vector) -> Self {
+        Self { normal: normal.cast::<f32>().into(), offset: normal.dot(&point.coords) as f32 }
+    }
+
     #[inline(always)]
     pub fn crossing<S: Simd>(&self, rays: &Rays<S>, origin: Wide3<S>) -> End<S> {
         let normal = rays.splat3(self.normal);

@@ -4,7 +4,7 @@
 //! project a shared corner to the same bits, and the side of an edge that the ray is on is found
 //! exactly, so no ray slips between them or crosses both.
 
-use raytile_math::{LaneMask, SimdLevel, Vec3, Wide3, simd::*};
+use raytile_math::{LaneMask, Point, SimdLevel, Vec3, Vector, Wide3, simd::*};
 
 use super::Plane;
 use crate::{
@@ -114,23 +114,61 @@ pub fn unit_normal<S: Simd>([a, b, c]: [Wide3<S>; 3]) -> Wide3<S> {
 pub struct Triangle {
     pub corners: [[f32; 3]; 3],
     pub plane: Plane,
+    /// Through each edge, square to the triangle and facing out.
+    edges: Box<[Plane; 3]>,
+    /// How far those may be from the stored corners.
+    edge_error: f32,
 }
 
 impl Triangle {
-    /// The `live` lanes whose line passes through the triangle.
+    pub fn new(exact: [Point; 3]) -> Self {
+        let normal = (exact[1] - exact[0]).cross(&(exact[2] - exact[0]));
+        let normal = normal.try_normalize(0.0).unwrap_or_else(Vector::x);
+        let edges = [0, 1, 2].map(|edge| {
+            let outwards = (exact[(edge + 1) % 3] - exact[edge]).cross(&normal);
+            Plane::through(exact[edge], outwards.try_normalize(0.0).unwrap_or_default())
+        });
+        let magnitude = exact.iter().map(|corner| corner.coords.amax()).fold(0.0, f64::max);
+        Self {
+            corners: exact.map(|corner| corner.cast::<f32>().into()),
+            plane: Plane::through(exact[0], normal),
+            edges: Box::new(edges),
+            edge_error: 2.0 * ROUNDING * magnitude as f32,
+        }
+    }
+
+    /// The `live` lanes whose line passes through the triangle, given the distance to its plane
+    /// and the error in that.
     #[inline(always)]
-    pub fn covers<S: Simd>(&self, rays: &Rays<S>, origin: Wide3<S>, mut live: LaneMask) -> LaneMask {
-        let (mut lines, mut covered) = (Lines::default(), LaneMask::NONE);
-        lines.set(&Rays { spare: Spare { origin, ..rays.spare }, ..*rays }, rays.time);
-        while let Some((line, lanes)) = lines.take_alike(rays.simd, &mut live) {
+    pub fn covers<S: Simd>(&self, rays: &Rays<S>, origin: Wide3<S>, [distance, error]: [f32x16<S>; 2], live: LaneMask) -> LaneMask {
+        let (point, mut outside) = (rays.direction.mul_add(distance, origin), rays.splat(f32::MIN));
+        for edge in &*self.edges {
+            outside = outside.max(point.dot(rays.splat3(edge.normal)) - edge.offset);
+        }
+        let margin = (error * 4.0).mul_add(rays.direction.magnitude(), self.edge_error);
+        let is_clear = LaneMask::of(outside.abs().simd_gt(margin));
+        let covered = live & is_clear & LaneMask::of(outside.simd_lt(0.0));
+        if (live & !is_clear).is_empty() {
+            return covered;
+        }
+        covered | self.is_pierced(rays.simd, &Spare { origin, ..rays.spare }, live & !is_clear)
+    }
+
+    /// The watertight test, for the few rays near an edge.
+    #[inline(never)]
+    #[simd]
+    fn is_pierced<S: Simd>(&self, simd: S, rays: &Spare<S>, mut live: LaneMask) -> LaneMask {
+        let (mut lines, mut pierced) = (Lines::default(), LaneMask::NONE);
+        lines.set(&rays.prepare(), rays.time);
+        while let Some((line, lanes)) = lines.take_alike(simd, &mut live) {
             let ([x, y, z], [a, b, c]) = (line.axes.map(|axis| axis as usize), &self.corners);
             let corners = [
                 rays.splat3([a[x], a[y], a[z]]),
                 rays.splat3([b[x], b[y], b[z]]),
                 rays.splat3([c[x], c[y], c[z]]),
             ];
-            covered |= lanes & LaneMask::of(Shadow::of(corners, &line).is_pierced);
+            pierced |= lanes & LaneMask::of(Shadow::of(corners, &line).is_pierced);
         }
-        covered
+        pierced
     }
 }

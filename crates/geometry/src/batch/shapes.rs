@@ -1,0 +1,87 @@
+//! Takes a batch, packet by packet, to a node that is not bulky.
+
+use raytile_math::{LaneMask, simd::*};
+
+use super::{Progress, Query, Search};
+use crate::{
+    body::{Kind, Member, Node},
+    csg::{Cursor, Seek},
+    shapes::Convex,
+    trace::Wanted,
+};
+
+impl Search<'_> {
+    /// Takes every packet to a node. With a `member`, only the rays that meet its box go.
+    ///
+    /// A single shape gets a loop of its own, short enough for the processor to overlap packets.
+    #[inline(always)]
+    pub fn visit_light<S: Simd>(
+        &self,
+        simd: S,
+        query: impl Fn(usize) -> Query<S>,
+        packets: &mut [Progress<S>],
+        (node, member): (&Node, Option<&Member>),
+    ) {
+        macro_rules! each_packet {
+            (|$seek:ident, $range:ident, $surface:ident, $live:ident| $found:expr) => {
+                for (index, progress) in packets.iter_mut().enumerate() {
+                    let $live = progress.live;
+                    if $live.any() {
+                        let query = query(index);
+                        let (rays, $range) = (query.rays.prepare(), [query.near, progress.nearest.limit]);
+                        let ($seek, $surface) = (Seek::new(&rays, self.leaves), &mut Cursor::start(query.near));
+                        let found = $found;
+                        self.accept(&query, progress, node, $surface, found);
+                    }
+                }
+            };
+        }
+        match node.leaf(self.leaves).map(|leaf| (leaf, &leaf.kind)) {
+            Some((leaf, Kind::Convex(convex @ Convex::Sphere(_)))) => {
+                each_packet!(|seek, range, surface, live| seek.convex_surface(leaf, convex, &range, surface, live));
+            }
+            Some((leaf, Kind::Convex(convex))) => {
+                each_packet!(|seek, range, surface, live| seek.convex_surface(leaf, convex, &range, surface, live));
+            }
+            Some((leaf, Kind::Plane(_) | Kind::Triangle(_))) => {
+                each_packet!(|seek, range, surface, live| seek.flat_surface(leaf, &range, surface, live));
+            }
+            _ => each_packet!(|seek, range, surface, live| {
+                let lanes = if let Some(member) = member { live & member.is_met(seek.rays, range) } else { live };
+                if lanes.any() { seek.first_surface(simd, node, self.wanted, &range, surface, lanes) } else { lanes }
+            }),
+        }
+    }
+
+    /// Takes some lanes of one packet to a node.
+    #[inline(always)]
+    pub(super) fn visit_packet<S: Simd>(&self, query: &Query<S>, progress: &mut Progress<S>, node: &Node, lanes: LaneMask) {
+        let (rays, surface) = (&query.rays.prepare(), &mut Cursor::start(query.near));
+        let range = &[query.near, progress.nearest.limit];
+        let found = Seek::new(rays, self.leaves).first_surface(rays.simd, node, self.wanted, range, surface, lanes);
+        self.accept(query, progress, node, surface, found);
+    }
+
+    /// Offers a packet the surfaces of a node that it has found.
+    #[inline(always)]
+    fn accept<S: Simd>(&self, query: &Query<S>, progress: &mut Progress<S>, node: &Node, surface: &Cursor<S>, found: LaneMask) {
+        if found.any() {
+            let at_end = found & surface.has_passed(query.end);
+            progress.offer(self.wanted, surface, found & !at_end);
+            if at_end.any() && self.wanted == Wanted::Any {
+                let query = &Query { rays: query.rays.clone(), ..*query };
+                self.look_sooner(query.rays.simd, query, progress, node, at_end);
+            }
+        }
+    }
+
+    /// A surface at the end of a ray need not have been its first.
+    #[inline(never)]
+    #[simd]
+    pub(super) fn look_sooner<S: Simd>(&self, simd: S, query: &Query<S>, progress: &mut Progress<S>, node: &Node, lanes: LaneMask) {
+        let (rays, first) = (&query.rays.prepare(), &mut Cursor::start(query.near));
+        let range = &[query.near, query.end];
+        let found = Seek::new(rays, self.leaves).first_surface(simd, node, Wanted::Closest, range, first, lanes);
+        progress.offer(self.wanted, first, found & !first.has_passed(query.end));
+    }
+}
