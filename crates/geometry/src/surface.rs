@@ -1,14 +1,16 @@
 //! Turns the surfaces that a packet found into hits: points, normals and colours.
 
-use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, Vec3, Wide3, simd::*};
+use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, RayPacket, Vec3, Wide3, simd::*};
 use raytile_model::{Look, MaterialId};
 
 use crate::{
+    batch::Progress,
     body::{Kind, Leaf, Leaves},
+    bvh::PACKETS,
     csg::{Cursor, EXIT, Nearest},
     paint::{Coat, checker},
     shapes::{Convex, Triangle},
-    rays::{Rays, Spare, TINY},
+    rays::{Spare, TINY},
 };
 
 /// A new ray starts this many error bounds off the surface: one for the hit, one for the new ray.
@@ -82,24 +84,39 @@ impl<'a> Surfaces<'a> {
         (leaf, owner)
     }
 
+    /// Describes what each packet has found. Two short loops overlap better than a long one.
     #[inline(always)]
-    pub fn fill<S: Simd>(&mut self, rays: &Spare<S>, nearest: &Nearest<S>, hits: &mut HitPacket) {
-        let (simd, Nearest { cursor, found, touching, .. }) = (rays.simd, nearest);
+    pub fn fill<S: Simd>(&mut self, simd: S, batch: &[RayPacket], found: &[Progress<S>], hits: &mut [HitPacket]) {
+        let mut is_smooth = [LaneMask::NONE; PACKETS];
+        let packets = || batch.iter().zip(found.iter().map(|progress| &progress.nearest));
+        for (((rays, nearest), hits), is_smooth) in packets().zip(&mut *hits).zip(&mut is_smooth) {
+            *is_smooth = self.describe_all(simd, rays, nearest, hits);
+        }
+        for (((rays, nearest), hits), is_smooth) in packets().zip(hits).zip(is_smooth) {
+            if hits.found.any() {
+                locate(&Spare::load(simd, rays), &nearest.cursor, is_smooth, hits);
+            }
+        }
+    }
+
+    /// Writes colours, materials and raw normals, and returns the lanes whose surfaces are smoothed.
+    #[inline(always)]
+    fn describe_all<S: Simd>(&mut self, simd: S, packet: &RayPacket, nearest: &Nearest<S>, hits: &mut HitPacket) -> LaneMask {
+        let Nearest { cursor, found, touching, .. } = nearest;
         (hits.found, hits.touching, hits.leaving) = (*found, *touching, cursor.leaving & *found);
         let (mut waiting, mut is_smooth) = (*found, LaneMask::NONE);
         while let Some((id, lanes)) = waiting.take_alike(&cursor.id) {
             let (leaf, owner) = self.look_up(id);
             // The first patch need not spare any lane, and is nearly always the only one.
             let target = Target((lanes | waiting != *found).then_some(lanes), simd);
-            // A plain shape, which is the most common by far, is described in place.
-            if let Some(mut patch) = simple_patch(leaf, &rays.prepare(), cursor)
-                && let Some(color) = leaf.finish.plain_color()
+            if let Some(color) = leaf.finish.plain_color()
+                && let Some(mut patch) = simple_patch(leaf, &Spare::load(simd, packet), cursor)
             {
-                (patch.material, patch.color) = (leaf.finish.material, Some(rays.splat3(color)));
+                (patch.material, patch.color) = (leaf.finish.material, Some(Vec3::splat(simd, color)));
                 target.write(&patch, owner, lanes, hits);
                 continue;
             }
-            let patch = describe(simd, leaf, id, &rays.clone(), cursor, lanes);
+            let patch = describe(simd, leaf, id, &Spare::load(simd, packet), cursor, lanes);
             target.write(&patch, owner, lanes, hits);
             if let Some(smoothing) = patch.smoothing {
                 target.vectors(&mut hits.shading_normal, smoothing.normal);
@@ -107,28 +124,33 @@ impl<'a> Surfaces<'a> {
                 is_smooth |= lanes;
             }
         }
-
-        let normal = hits.normal.load(simd);
-        let slope = normal.dot(rays.direction);
-        let facing = normal.length().max(TINY).recip().copysign(-slope);
-        let (normal, position) = (normal * facing, rays.at(cursor.distance));
-        let across = (cursor.reach - cursor.distance) * (slope * facing).abs();
-        let clearance = rays.position_error(cursor.distance, 0.0).max(across) * CLEARANCE;
-        let (mut shading_normal, mut lit_position) = (normal, normal.mul_add(clearance, position));
-        if is_smooth.any() {
-            let (is_smooth, bent) = (is_smooth.load(simd), hits.shading_normal.load(simd));
-            let bent = bent * bent.length().max(TINY).recip().copysign(facing);
-            shading_normal = Vec3::select(is_smooth, bent, normal);
-            lit_position =
-                Vec3::select(is_smooth, lit_position + hits.lit_position.load(simd), lit_position);
-        }
-        hits.distance = cursor.distance.into();
-        hits.position = position.into();
-        hits.normal = normal.into();
-        hits.shading_normal = shading_normal.into();
-        hits.clearance = clearance.into();
-        hits.lit_position = lit_position.into();
+        is_smooth
     }
+}
+
+/// Turns raw normals to face the rays, and works out the points.
+#[inline(always)]
+fn locate<S: Simd>(rays: &Spare<S>, cursor: &Cursor<S>, is_smooth: LaneMask, hits: &mut HitPacket) {
+    let (simd, normal) = (rays.simd, hits.normal.load(rays.simd));
+    let slope = normal.dot(rays.direction);
+    let facing = normal.length().max(TINY).recip().copysign(-slope);
+    let (normal, position) = (normal * facing, rays.at(cursor.distance));
+    let across = (cursor.reach - cursor.distance) * (slope * facing).abs();
+    let clearance = rays.position_error(cursor.distance, 0.0).max(across) * CLEARANCE;
+    let (mut shading_normal, mut lit_position) = (normal, normal.mul_add(clearance, position));
+    if is_smooth.any() {
+        let (is_smooth, bent) = (is_smooth.load(simd), hits.shading_normal.load(simd));
+        let bent = bent * bent.length().max(TINY).recip().copysign(facing);
+        shading_normal = Vec3::select(is_smooth, bent, normal);
+        lit_position =
+            Vec3::select(is_smooth, lit_position + hits.lit_position.load(simd), lit_position);
+    }
+    hits.distance = cursor.distance.into();
+    hits.position = position.into();
+    hits.normal = normal.into();
+    hits.shading_normal = shading_normal.into();
+    hits.clearance = clearance.into();
+    hits.lit_position = lit_position.into();
 }
 
 /// The lanes to write to, or `None` if any may be overwritten.
@@ -170,22 +192,19 @@ impl<S: Simd> Target<S> {
     }
 }
 
-/// The surface of a leaf that takes only a few operations.
+/// The surface of a leaf, if that takes only a few operations.
 #[inline(always)]
-fn simple_patch<S: Simd>(leaf: &Leaf, rays: &Rays<S>, cursor: &Cursor<S>) -> Option<Patch<S>> {
+fn simple_patch<S: Simd>(leaf: &Leaf, rays: &Spare<S>, cursor: &Cursor<S>) -> Option<Patch<S>> {
     Some(match &leaf.kind {
-        Kind::Convex(convex @ (Convex::Sphere(_) | Convex::Cuboid(_))) => convex_patch(leaf, convex, rays, cursor),
+        Kind::Convex(Convex::Sphere(sphere)) => {
+            let origin = rays.origin_relative_to(leaf.velocity) - rays.splat3(sphere.center);
+            Patch::flat(rays.direction.mul_add(cursor.distance, origin))
+        }
         Kind::Plane(plane) | Kind::Triangle(Triangle { plane, .. }) => {
             Patch { is_sheet: true, ..Patch::flat(rays.splat3(plane.normal)) }
         }
         _ => return None,
     })
-}
-
-#[inline(always)]
-fn convex_patch<S: Simd>(leaf: &Leaf, convex: &Convex, rays: &Rays<S>, cursor: &Cursor<S>) -> Patch<S> {
-    let span = convex.span(rays, rays.origin_relative_to(leaf.velocity));
-    Patch::flat(Vec3::select(cursor.part.simd_eq(EXIT), span.exit.normal, span.entry.normal))
 }
 
 /// The surface numbered `id`, which is in `leaf`.
@@ -199,9 +218,12 @@ fn describe<S: Simd>(
     lanes: LaneMask,
 ) -> Patch<S> {
     let mut patch = match &leaf.kind {
-        Kind::Convex(convex) => convex_patch(leaf, convex, &rays.prepare(), cursor),
-        Kind::Plane(plane) | Kind::Triangle(Triangle { plane, .. }) => {
-            Patch { is_sheet: true, ..Patch::flat(rays.splat3(plane.normal)) }
+        Kind::Convex(Convex::Sphere(_)) | Kind::Plane(_) | Kind::Triangle(_) => {
+            simple_patch(leaf, rays, cursor).expect("these are simple")
+        }
+        Kind::Convex(convex) => {
+            let span = convex.span(&rays.prepare(), rays.origin_relative_to(leaf.velocity));
+            Patch::flat(Vec3::select(cursor.part.simd_eq(EXIT), span.exit.normal, span.entry.normal))
         }
         Kind::Triangles(mesh) => mesh.describe(simd, rays, &cursor.distance, &cursor.part, lanes),
         Kind::Spheres(spheres) => {

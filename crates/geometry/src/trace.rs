@@ -7,7 +7,7 @@ use crate::{
     csg::{Cursor, EXIT, Seek, Side},
     rays::{ROUNDING, TINY},
     sets::{self, Goal, Hits, Inquiry, Kernel},
-    shapes::{Convex, Plane},
+    shapes::{Plane, Span},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +41,10 @@ impl<S: Simd> Seek<'_, S> {
         };
         let leaf = &self.leaves[*index as usize];
         match &leaf.kind {
-            Kind::Convex(convex) => self.convex_surface(leaf, convex, range, surface, live),
+            Kind::Convex(convex) => {
+                let span = convex.span(self.rays, self.rays.origin_relative_to(leaf.velocity));
+                self.convex_surface(leaf, span, range, surface, live)
+            }
             Kind::Plane(_) | Kind::Triangle(_) => self.flat_surface(leaf, range, surface, live),
             Kind::Placed(placement, body) => {
                 let rays = &placement.enter(self.rays, leaf.error).prepare();
@@ -60,12 +63,11 @@ impl<S: Simd> Seek<'_, S> {
     pub fn convex_surface(
         &self,
         leaf: &Leaf,
-        convex: &Convex,
+        span: Span<S>,
         [near, limit]: &[f32x16<S>; 2],
         surface: &mut Cursor<S>,
         live: LaneMask,
     ) -> LaneMask {
-        let span = convex.span(self.rays, self.rays.origin_relative_to(leaf.velocity));
         // Most rays miss, or have just left the solid, and need no bound on an error.
         let hit = live & LaneMask::of(span.entry.distance.max(*near).simd_le(span.exit.distance));
         if hit.is_empty() {

@@ -12,10 +12,8 @@ use crate::{
     body::{Group, Leaves},
     bvh::PACKETS,
     compile,
-    csg::Nearest,
     cull::{Culler, Reach, beam_of},
     outline::outline,
-    rays::Spare,
     trace::Wanted,
     surface::{Owner, Surfaces},
 };
@@ -72,14 +70,11 @@ impl World {
             for hits in &mut hits[..batch.len()] {
                 (hits.found, hits.leaving, hits.touching, hits.sheet) = Default::default();
             }
-            let mut surfaces = Surfaces::new(&self.leaves, &self.owners);
-            dispatch!(level, simd => self.search(
-                simd,
-                (reach, batch),
-                Wanted::Closest,
-                #[inline(always)]
-                |packet, rays, nearest| surfaces.fill(rays, nearest, &mut hits[packet]),
-            ));
+            dispatch!(level, simd => {
+                let mut found = ArrayVec::new();
+                self.search(simd, (reach, batch), Wanted::Closest, &mut found);
+                Surfaces::new(&self.leaves, &self.owners).fill(simd, batch, &found, hits);
+            });
         }
     }
 
@@ -92,13 +87,13 @@ impl World {
     pub fn occluded(&self, level: SimdLevel, batch: &[RayPacket], blocked: &mut [LaneMask]) {
         for (batch, blocked) in batch.chunks(PACKETS).zip(blocked.chunks_mut(PACKETS)) {
             blocked[..batch.len()].fill(LaneMask::NONE);
-            dispatch!(level, simd => self.search(
-                simd,
-                (None, batch),
-                Wanted::Any,
-                #[inline(always)]
-                |packet, _, nearest| blocked[packet] = nearest.found,
-            ));
+            dispatch!(level, simd => {
+                let mut found = ArrayVec::new();
+                self.search(simd, (None, batch), Wanted::Any, &mut found);
+                for (blocked, progress) in blocked.iter_mut().zip(&found) {
+                    *blocked = progress.nearest.found;
+                }
+            });
         }
     }
 
@@ -111,14 +106,14 @@ impl World {
         Culler { objects: &self.objects, leaves: &self.leaves.all, half_time: self.half_time }
     }
 
-    /// Searches up to [`PACKETS`] packets, and reports each that has found something.
+    /// Searches up to [`PACKETS`] packets, and lists what each has found, unless nothing is in reach.
     #[inline(always)]
     fn search<S: Simd>(
         &self,
         simd: S,
         (reach, batch): (Option<&Reach>, &[RayPacket]),
         wanted: Wanted,
-        mut report: impl FnMut(usize, &Spare<S>, &Nearest<S>),
+        packets: &mut ArrayVec<Progress<S>, PACKETS>,
     ) {
         let own_reach;
         let reach = match reach.filter(|reach| reach.is_narrow()) {
@@ -133,7 +128,6 @@ impl World {
             return;
         }
         let search = Search::new(&self.leaves.all, wanted);
-        let mut packets: ArrayVec<Progress<S>, PACKETS> = ArrayVec::new();
         for packet in batch {
             packets.push(Progress::new(&Query::new(simd, packet), packet.live));
         }
@@ -142,16 +136,11 @@ impl World {
             if search.is_bulky(candidate.0) {
                 is_light = false;
             } else {
-                search.visit_light(simd, #[inline(always)] |index| Query::new(simd, &batch[index]), &mut packets, candidate);
+                search.visit_light(simd, #[inline(always)] |index| Query::new(simd, &batch[index]), packets, candidate);
             }
         }
         if !is_light {
-            self.search_bulky(simd, &search, reach, batch, &mut packets);
-        }
-        for (index, (packet, Progress { nearest, .. })) in batch.iter().zip(&packets).enumerate() {
-            if nearest.found.any() {
-                report(index, &Spare::load(simd, packet), nearest);
-            }
+            self.search_bulky(simd, &search, reach, batch, packets);
         }
     }
 

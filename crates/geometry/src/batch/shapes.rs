@@ -37,12 +37,14 @@ impl Search<'_> {
             };
         }
         match node.leaf(self.leaves).map(|leaf| (leaf, &leaf.kind)) {
-            Some((leaf, Kind::Convex(convex @ Convex::Sphere(_)))) => {
-                each_packet!(|seek, range, surface, live| seek.convex_surface(leaf, convex, &range, surface, live));
-            }
-            Some((leaf, Kind::Convex(convex))) => {
-                each_packet!(|seek, range, surface, live| seek.convex_surface(leaf, convex, &range, surface, live));
-            }
+            Some((leaf, Kind::Convex(Convex::Sphere(sphere)))) => each_packet!(|seek, range, surface, live| {
+                let span = sphere.span(seek.rays, seek.rays.origin_relative_to(leaf.velocity));
+                seek.convex_surface(leaf, span, &range, surface, live)
+            }),
+            Some((leaf, Kind::Convex(Convex::Cuboid(cuboid)))) => each_packet!(|seek, range, surface, live| {
+                let span = cuboid.span(seek.rays, seek.rays.origin_relative_to(leaf.velocity));
+                seek.convex_surface(leaf, span, &range, surface, live)
+            }),
             Some((leaf, Kind::Plane(_) | Kind::Triangle(_))) => {
                 each_packet!(|seek, range, surface, live| seek.flat_surface(leaf, &range, surface, live));
             }
