@@ -84,6 +84,8 @@ pub struct Terms<'a> {
     pub operands: &'a [Node],
     pub cutters: Option<&'a Group>,
     pub has_fewer_cutters: bool,
+    /// Which operand to ask first, where the cutters come after the last.
+    pub first_turn: usize,
 }
 
 impl Intersection {
@@ -91,7 +93,9 @@ impl Intersection {
     #[inline(always)]
     pub fn terms(&self, first: usize) -> Terms<'_> {
         let (operands, cutters) = (&self.operands[first..], self.cutters.as_ref());
-        Terms { operands, cutters, has_fewer_cutters: self.has_fewer_cutters }
+        // A bulky operand is asked last, so only where the others agree.
+        let first_turn = usize::from(self.is_bulky && first == 0);
+        Terms { operands, cutters, has_fewer_cutters: self.has_fewer_cutters, first_turn }
     }
 }
 

@@ -98,7 +98,7 @@ impl<'a> Culler<'a> {
         let Node::Union(group) = &member.node else {
             return (!self.is_clear_of(&member.node, stretch)).then_some(member);
         };
-        if group.bvh.is_some() || !group.unbounded.is_empty() {
+        if group.bvh.is_some() || group.is_bulky || !group.unbounded.is_empty() {
             return Some(member);
         }
         let mut touched = group.bounded.iter().filter(|operand| {
@@ -133,8 +133,8 @@ impl<'a> Culler<'a> {
         };
         match &leaf.kind {
             Kind::Plane(plane) => is_beside(*plane),
-            Kind::Convex(Convex::Polytope(planes)) => {
-                planes.iter().any(|plane| is_in_front(plane.normal.into(), plane.offset))
+            Kind::Convex(Convex::Polytope(polytope)) => {
+                polytope.planes().iter().any(|plane| is_in_front(plane.normal.into(), plane.offset))
             }
             Kind::Convex(Convex::Sphere(sphere)) => {
                 let (center, heading) = (Vector3::from(sphere.center), stretch.heading());

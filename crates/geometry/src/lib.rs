@@ -28,8 +28,10 @@ mod sets;
 mod shapes;
 mod surface;
 mod trace;
+mod tracer;
 mod world;
 
 pub use compile::{BuildCache, BuildError, MAX_PRIMITIVES, MAX_SET_SIZE, Summary};
 pub use cull::Reach;
+pub use tracer::Tracer;
 pub use world::World;

@@ -1,11 +1,12 @@
 //! Points whose convex hull holds the objects closely, for a camera to frame.
 
-use raytile_math::{Aabb, Point, Vector, nalgebra::Affine3};
+use raytile_math::{Aabb, Point, Vector, nalgebra::{Affine3, Matrix3}};
 
 use crate::{
     body::{Group, Kind, Leaf, Node},
     bounds::{padded, transformed},
     bvh::{Bounds, Bvh},
+    compile::affine,
     shapes::Convex,
 };
 
@@ -87,15 +88,11 @@ impl Outliner<'_> {
             Kind::Triangle(triangle) => Some(
                 triangle.corners.map(|at| self.to_scene * Point::from(at.map(f64::from))).into(),
             ),
-            Kind::Convex(Convex::Sphere(sphere)) if budget * 8 >= SPHERE_POINTS as usize => {
-                let (center, radius) =
-                    (Point::from(sphere.center.map(f64::from)), f64::from(sphere.radius));
-                Some(
-                    spiral()
-                        .map(|way| self.to_scene * (center + way * radius * SPHERE_SWELL))
-                        .collect(),
-                )
+            Kind::Convex(Convex::Sphere(sphere)) => {
+                let center = Vector::from(sphere.center.map(f64::from));
+                self.ball(affine(Matrix3::identity() * f64::from(sphere.radius), center), budget)
             }
+            Kind::Convex(Convex::Faceted(faceted)) => self.ball(faceted.ball()?, budget),
             Kind::Placed(placement, body) if body.bounds.is_finite() => {
                 let inner = Outliner {
                     leaves: &body.leaves.all,
@@ -105,6 +102,12 @@ impl Outliner<'_> {
             }
             _ => None,
         }
+    }
+
+    /// The outline of the unit sphere, transformed.
+    fn ball(&self, transform: Affine3<f64>, budget: usize) -> Option<Vec<Point>> {
+        let place = |way: Vector| self.to_scene * transform * Point::from(way * SPHERE_SWELL);
+        (budget * 8 >= SPHERE_POINTS as usize).then(|| spiral().map(place).collect())
     }
 
     fn cover(&self, bvh: &Bvh, budget: usize) -> Vec<Point> {

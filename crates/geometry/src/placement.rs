@@ -76,6 +76,12 @@ impl Placement {
         })
     }
 
+    /// How much the way into the body magnifies an error.
+    #[inline(always)]
+    pub fn stretch(&self) -> f64 {
+        self.stretch.into()
+    }
+
     /// From the body's space to its parent's, unless the body spins.
     pub fn fixed_transform(&self) -> Option<Affine3<f64>> {
         let linear = Matrix3::from(self.to_parent.0).transpose().cast();

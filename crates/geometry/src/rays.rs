@@ -83,12 +83,13 @@ impl<S: Simd> Spare<S> {
     /// Inlined, this works out only what is used.
     #[inline(always)]
     pub fn prepare(&self) -> Rays<S> {
+        let Vec3 { x, y, z } = self.direction;
+        self.with_inverse(Vec3 { x: nonzero(x).recip(), y: nonzero(y).recip(), z: nonzero(z).recip() })
+    }
+
+    #[inline(always)]
+    pub fn with_inverse(&self, inverse_direction: Wide3<S>) -> Rays<S> {
         let Self { origin, direction, slack, .. } = *self;
-        let inverse_direction = Vec3 {
-            x: nonzero(direction.x).recip(),
-            y: nonzero(direction.y).recip(),
-            z: nonzero(direction.z).recip(),
-        };
         let pad = Vec3 { x: slack, y: slack, z: slack };
         Rays {
             spare: self.clone(),

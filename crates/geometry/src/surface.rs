@@ -9,7 +9,7 @@ use crate::{
     bvh::PACKETS,
     csg::{Cursor, EXIT, Nearest},
     paint::{Coat, checker},
-    shapes::{Convex, Triangle},
+    shapes::{Convex, Triangle, Window},
     rays::{Spare, TINY},
 };
 
@@ -222,7 +222,8 @@ fn describe<S: Simd>(
             simple_patch(leaf, rays, cursor).expect("these are simple")
         }
         Kind::Convex(convex) => {
-            let span = convex.span(&rays.prepare(), rays.origin_relative_to(leaf.velocity));
+            let window = Window::new([cursor.behind(), cursor.reach], lanes);
+            let span = convex.span(&rays.prepare(), rays.origin_relative_to(leaf.velocity), &window);
             Patch::flat(Vec3::select(cursor.part.simd_eq(EXIT), span.exit.normal, span.entry.normal))
         }
         Kind::Triangles(mesh) => mesh.describe(simd, rays, &cursor.distance, &cursor.part, lanes),

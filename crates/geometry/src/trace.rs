@@ -7,7 +7,7 @@ use crate::{
     csg::{Cursor, EXIT, Seek, Side},
     rays::{ROUNDING, TINY},
     sets::{self, Goal, Hits, Inquiry, Kernel},
-    shapes::{Plane, Span},
+    shapes::{Plane, Span, Window},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +42,7 @@ impl<S: Simd> Seek<'_, S> {
         let leaf = &self.leaves[*index as usize];
         match &leaf.kind {
             Kind::Convex(convex) => {
-                let span = convex.span(self.rays, self.rays.origin_relative_to(leaf.velocity));
+                let span = convex.span(self.rays, self.rays.origin_relative_to(leaf.velocity), &Window::new(*range, live));
                 self.convex_surface(leaf, span, range, surface, live)
             }
             Kind::Plane(_) | Kind::Triangle(_) => self.flat_surface(leaf, range, surface, live),

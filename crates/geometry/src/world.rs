@@ -1,21 +1,18 @@
 //! The compiled scene and its queries.
 
-use arrayvec::ArrayVec;
-use raytile_math::{
-    Aabb, Beam, Frame, HitPacket, LaneMask, Point, RayPacket, SimdLevel, dispatch, simd::*,
-};
+use std::cell::Cell;
+
+use raytile_math::{Aabb, Beam, Frame, HitPacket, LaneMask, Point, RayPacket, SimdLevel, dispatch};
 use raytile_model::Object;
 
 use crate::{
-    BuildCache, BuildError, Summary,
-    batch::{Progress, Query, Search, Task, Tasks},
+    BuildCache, BuildError, Summary, Tracer,
+    batch::Start,
     body::{Group, Leaves},
-    bvh::PACKETS,
     compile,
-    cull::{Culler, Reach, beam_of},
+    cull::{Culler, Reach},
     outline::outline,
-    trace::Wanted,
-    surface::{Owner, Surfaces},
+    surface::Owner,
 };
 
 /// Objects, compiled for one shutter interval. Rays and hits are in its [`frame`](Self::frame).
@@ -63,38 +60,19 @@ impl World {
         self.summary
     }
 
-    /// Finds the first surface on each live ray. If the rays are known to lie within a `reach`, a
-    /// batch need not work out its own.
-    pub fn closest_within(&self, level: SimdLevel, reach: Option<&Reach>, batch: &[RayPacket], hits: &mut [HitPacket]) {
-        for (batch, hits) in batch.chunks(PACKETS).zip(hits.chunks_mut(PACKETS)) {
-            for hits in &mut hits[..batch.len()] {
-                (hits.found, hits.leaving, hits.touching, hits.sheet) = Default::default();
-            }
-            dispatch!(level, simd => {
-                let mut found = ArrayVec::new();
-                self.search(simd, (reach, batch), Wanted::Closest, &mut found);
-                Surfaces::new(&self.leaves, &self.owners).fill(simd, batch, &found, hits);
-            });
-        }
-    }
-
     /// Finds the first surface on each live ray.
     pub fn closest(&self, level: SimdLevel, batch: &[RayPacket], hits: &mut [HitPacket]) {
-        self.closest_within(level, None, batch, hits);
+        self.tracer(level).closest(batch, hits);
     }
 
     /// Finds the live rays that meet any surface.
     pub fn occluded(&self, level: SimdLevel, batch: &[RayPacket], blocked: &mut [LaneMask]) {
-        for (batch, blocked) in batch.chunks(PACKETS).zip(blocked.chunks_mut(PACKETS)) {
-            blocked[..batch.len()].fill(LaneMask::NONE);
-            dispatch!(level, simd => {
-                let mut found = ArrayVec::new();
-                self.search(simd, (None, batch), Wanted::Any, &mut found);
-                for (blocked, progress) in blocked.iter_mut().zip(&found) {
-                    *blocked = progress.nearest.found;
-                }
-            });
-        }
+        self.tracer(level).occluded(batch, blocked);
+    }
+
+    /// A way to make those queries that can be told what is known about the rays.
+    pub fn tracer(&self, level: SimdLevel) -> Tracer<'_> {
+        Tracer { world: self, level, reach: None, start: Cell::new(Start::Untested) }
     }
 
     /// What the rays in a beam may hit, at any time in the shutter.
@@ -102,67 +80,7 @@ impl World {
         dispatch!(level, simd => self.culler().reach(simd, beam))
     }
 
-    fn culler(&self) -> Culler<'_> {
+    pub(crate) fn culler(&self) -> Culler<'_> {
         Culler { objects: &self.objects, leaves: &self.leaves.all, half_time: self.half_time }
-    }
-
-    /// Searches up to [`PACKETS`] packets, and lists what each has found, unless nothing is in reach.
-    #[inline(always)]
-    fn search<S: Simd>(
-        &self,
-        simd: S,
-        (reach, batch): (Option<&Reach>, &[RayPacket]),
-        wanted: Wanted,
-        packets: &mut ArrayVec<Progress<S>, PACKETS>,
-    ) {
-        let own_reach;
-        let reach = match reach.filter(|reach| reach.is_narrow()) {
-            Some(reach) => reach,
-            None => {
-                let Some(beam) = beam_of(simd, batch) else { return };
-                own_reach = self.culler().reach(simd, &beam);
-                &own_reach
-            }
-        };
-        if reach.is_empty() {
-            return;
-        }
-        let search = Search::new(&self.leaves.all, wanted);
-        for packet in batch {
-            packets.push(Progress::new(&Query::new(simd, packet), packet.live));
-        }
-        let mut is_light = reach.is_listed;
-        for &candidate in reach.listed() {
-            if search.is_bulky(candidate.0) {
-                is_light = false;
-            } else {
-                search.visit_light(simd, #[inline(always)] |index| Query::new(simd, &batch[index]), packets, candidate);
-            }
-        }
-        if !is_light {
-            self.search_bulky(simd, &search, reach, batch, packets);
-        }
-    }
-
-    /// Takes a batch to the bulky objects in reach, or through the tree if those are not listed.
-    #[inline(never)]
-    #[simd]
-    fn search_bulky<S: Simd>(&self, simd: S, search: &Search, reach: &Reach, batch: &[RayPacket], packets: &mut [Progress<S>]) {
-        let mut tasks = Tasks::new();
-        for (packet, progress) in batch.iter().zip(&*packets) {
-            tasks.push(Task { query: Query::new(simd, packet), progress: progress.clone() });
-        }
-        if !reach.is_listed {
-            search.group(simd, &self.objects, &mut tasks);
-        }
-        for &(node, member) in reach.listed().iter().filter(|(node, _)| search.is_bulky(node)) {
-            match member {
-                Some(member) => search.visit_member(simd, &mut tasks, member),
-                None => search.visit_node(simd, &mut tasks, node, |_| LaneMask::ALL),
-            }
-        }
-        for (progress, task) in packets.iter_mut().zip(&tasks) {
-            *progress = task.progress.clone();
-        }
     }
 }

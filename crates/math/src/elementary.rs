@@ -26,6 +26,21 @@ pub fn sin_cos_turns<S: Simd>(turns: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
     )
 }
 
+/// The angle of the point (`x`, `y`) in turns, from −½ to ½, within 10⁻⁷.
+#[inline(always)]
+pub fn angle_turns<S: Simd>(y: f32x16<S>, x: f32x16<S>) -> f32x16<S> {
+    /// The arctangent from 0 to 1: Abramowitz and Stegun, formula 4.4.49.
+    const SERIES: [f32; 8] = [
+        0.999_999_33, -0.333_298_56, 0.199_465_36, -0.139_085_34, 0.096_420_04, -0.055_909_886, 0.021_861_229, -0.004_054_058,
+    ];
+
+    let (across, up) = (x.abs(), y.abs());
+    let ratio = across.min(up) / across.max(up).max(f32::MIN_POSITIVE);
+    let turns = ratio * (1.0 / TAU) as f32 * polynomial(ratio * ratio, SERIES);
+    let turns = up.simd_gt(across).select(0.25 - turns, turns);
+    x.simd_lt(0.0).select(0.5 - turns, turns).copysign(y)
+}
+
 /// Two to the power of each lane. Below 2⁻¹²⁶ it is zero, and it stops growing at 2¹²⁷.
 #[inline(always)]
 pub fn exp2<S: Simd>(exponent: f32x16<S>) -> f32x16<S> {

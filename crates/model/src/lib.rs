@@ -9,7 +9,7 @@ mod object;
 mod particles;
 mod shape;
 
-pub use mesh::{Mesh, MeshColors, MeshNormals};
+pub use mesh::{Facets, Mesh, MeshColors, MeshNormals, Profile};
 pub use object::{Form, Look, MAX_DEPTH, MaterialId, Object, Paint, Spin};
 pub use particles::Particles;
 pub use shape::{CrossingPacket, Shape, ShapeRays};

@@ -15,6 +15,35 @@ pub struct Mesh {
     pub normals: Option<MeshNormals>,
     /// The file's own colours.
     pub colors: Option<MeshColors>,
+    /// The same solid in closed form, which is quicker in a boolean.
+    pub facets: Option<Facets>,
+}
+
+/// A regular polygon about the z axis, with a corner toward +x, at each point of a profile. The
+/// mesh's `offset` does not move it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Facets {
+    /// How many sides the polygon has.
+    pub sides: u32,
+    /// Where the polygons are, and how large.
+    pub profile: Profile,
+}
+
+/// The polygons of [`Facets`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Profile {
+    /// On the unit sphere, in the middles of equal bands of latitude.
+    Ball {
+        /// How many bands there are.
+        rings: u32,
+    },
+    /// Two of them.
+    Cone {
+        /// Their heights, in ascending order.
+        heights: [f64; 2],
+        /// The distances to their corners. One may be zero.
+        radii: [f64; 2],
+    },
 }
 
 /// A normal for each corner of each triangle.

@@ -1,6 +1,6 @@
 //! The render loop: what one thread does with one cell.
 
-use raytile_geometry::{Reach, World};
+use raytile_geometry::Reach;
 use raytile_math::{
     ColorPacket, HitPacket, LaneMask, RayPacket, Rect, SamplePacket, SimdLevel,
 };
@@ -85,8 +85,11 @@ impl<'a> Worker<'a> {
         let (level, world) = (self.level, &self.scene.geometry.world);
         let (rays, hits) = (&mut self.rays[..samples.len()], &mut self.hits[..samples.len()]);
         self.scene.camera.rays(level, corner, samples, rays);
-        world.closest_within(level, reach, rays, hits);
-        let mut tracer = CountingTracer { world, level, count: &mut self.counts.secondary };
+        let from_camera = world.tracer(level).within(reach);
+        from_camera.closest(rays, hits);
+        let is_physical = self.scene.lighting.stops_at_opaque_surfaces();
+        let tracer = if is_physical { from_camera.onwards() } else { world.tracer(level) };
+        let mut tracer = CountingTracer { tracer, count: &mut self.counts.secondary };
         let batch = Batch { level, samples, rays, hits };
         self.scene.lighting.shade(batch, &mut tracer, &mut self.scratch, colors);
         self.scene.tone.expose(level, colors);
@@ -97,20 +100,19 @@ impl<'a> Worker<'a> {
 
 /// The world as a lighting model sees it.
 struct CountingTracer<'a> {
-    world: &'a World,
-    level: SimdLevel,
+    tracer: raytile_geometry::Tracer<'a>,
     count: &'a mut u64,
 }
 
 impl Tracer for CountingTracer<'_> {
     fn closest(&mut self, rays: &[RayPacket], hits: &mut [HitPacket]) {
         *self.count += count_lanes(rays.iter().map(|packet| packet.live));
-        self.world.closest(self.level, rays, hits);
+        self.tracer.closest(rays, hits);
     }
 
     fn occluded(&mut self, rays: &[RayPacket], blocked: &mut [LaneMask]) {
         *self.count += count_lanes(rays.iter().map(|packet| packet.live));
-        self.world.occluded(self.level, rays, blocked);
+        self.tracer.occluded(rays, blocked);
     }
 }
 

@@ -50,6 +50,12 @@ pub trait Lighting: Debug + Send + Sync {
         scratch: &mut Scratch,
         colors: &mut [ColorPacket],
     );
+
+    /// Whether every further ray starts at a hit, and on the near side of it unless that is glass.
+    /// Booleans of meshes and particles are faster for the promise.
+    fn stops_at_opaque_surfaces(&self) -> bool {
+        false
+    }
 }
 
 /// Samples, their rays and what those hit. The slices have one length.

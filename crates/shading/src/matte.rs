@@ -106,6 +106,10 @@ impl Lighting for Ambient {
 }
 
 impl Lighting for Brightest {
+    fn stops_at_opaque_surfaces(&self) -> bool {
+        true
+    }
+
     fn shade(
         &self,
         batch: Batch<'_>,
@@ -130,6 +134,10 @@ impl Lighting for Brightest {
 }
 
 impl Lighting for Diffuse {
+    fn stops_at_opaque_surfaces(&self) -> bool {
+        true
+    }
+
     fn shade(
         &self,
         batch: Batch<'_>,

@@ -114,6 +114,10 @@ impl Whitted {
 }
 
 impl Lighting for Whitted {
+    fn stops_at_opaque_surfaces(&self) -> bool {
+        true
+    }
+
     fn shade(
         &self,
         batch: Batch<'_>,

@@ -1,9 +1,10 @@
 //! Booleans with a bulky operand. For most rays their first surface is simply that of an operand,
 //! which a whole batch finds at full speed. The rest go through `csg`.
 
+use arrayvec::ArrayVec;
 use raytile_math::{LaneMask, simd::*};
 
-use super::{Progress, Search, Task, Tasks, Visit};
+use super::{Query, Search, Start, Task, Tasks, Visit};
 use crate::{
     body::{Group, Intersection, Node},
     bvh::PACKETS,
@@ -17,61 +18,63 @@ impl Search<'_> {
     pub(super) fn union<S: Simd>(&self, simd: S, group: &Group, tasks: &mut [Task<S>], visits: &[Visit]) {
         let mut inner = Tasks::new();
         for visit in visits {
-            let task = &tasks[usize::from(visit.packet)];
-            inner.push(task.branch(&task.query.rays, visit.lanes));
+            let task = &mut tasks[usize::from(visit.packet)];
+            let outside = self.settle_inside(simd, task, [visit.node; 2], visit.lanes);
+            inner.push(task.branch(&task.query.rays, outside));
         }
         self.group(simd, group, &mut inner);
-        for (visit, Task { progress: Progress { nearest, .. }, .. }) in visits.iter().zip(&mut inner) {
-            let task = &mut tasks[usize::from(visit.packet)];
-            let inside = self.start_inside(simd, task, visit.node, nearest.found);
-            nearest.cursor.leaving = LaneMask::NONE;
-            self.settle(task, visit.node, nearest, inside);
+        for (visit, own) in visits.iter().zip(&mut inner) {
+            let Nearest { cursor, found, .. } = &mut own.progress.nearest;
+            cursor.leaving = LaneMask::NONE;
+            tasks[usize::from(visit.packet)].progress.offer(self.wanted, cursor, *found);
         }
     }
 
     /// Until a ray leaves the *stencil*, which is all but the bulky operand, that one decides.
     #[simd]
-    pub(super) fn trimmed<S: Simd>(
-        &self,
-        simd: S,
-        intersection: &Intersection,
-        tasks: &mut [Task<S>],
-        visits: &[Visit],
-    ) {
+    pub(super) fn trimmed<S: Simd>(&self, simd: S, intersection: &Intersection, tasks: &mut [Task<S>], visits: &[Visit]) {
         let (bulk, stencil) = (&intersection.operands[0], intersection.terms(1));
-        let (mut inner, mut leaving) = (Tasks::new(), [LaneMask::NONE; PACKETS]);
-        for (visit, leaving) in visits.iter().zip(&mut leaving) {
-            let task = &tasks[usize::from(visit.packet)];
+        let mut inner = Tasks::new();
+        // For each visit, the lanes that get out of the stencil, and where they are clear of it.
+        let mut exits: ArrayVec<(LaneMask, f32x16<S>), PACKETS> = ArrayVec::new();
+        for visit in visits {
+            let task = &mut tasks[usize::from(visit.packet)];
             let (rays, [near, limit]) = (&task.query.rays.prepare(), task.range());
-            let (inwards, mut edge) = (Seek::new(rays, self.leaves), Cursor::start(near));
-            let outwards = Seek { goal: Side::Outside, ..inwards };
-            *leaving = outwards.leave_intersection(simd, stencil, &mut edge, &limit, visit.lanes);
-            let outside = *leaving & !edge.is_beyond(near);
-            if outside.any() {
-                let start = &mut Cursor::start(near);
-                *leaving &= !outside | inwards.enter_intersection(simd, stencil, start, &limit, outside);
-            }
-            let (mut branch, leaves) = (task.branch(&task.query.rays, visit.lanes & !outside), leaving.load(simd));
-            branch.query.end = leaves.select(edge.behind().min(task.query.end), task.query.end);
-            branch.progress.nearest.limit = limit.min(branch.query.end);
-            inner.push(branch);
+            let (outwards, edge) = (Seek { goal: Side::Outside, ..Seek::new(rays, self.leaves) }, &mut Cursor::start(near));
+            let leaving = outwards.leave_intersection(simd, stencil, edge, &limit, visit.lanes);
+            let within = visit.lanes & (!leaving | edge.is_beyond(near));
+            let clear = self.settle_inside(simd, task, [visit.node, bulk], within);
+            let mut own = task.branch(&task.query.rays, clear);
+            own.query.end = leaving.load(simd).select(edge.behind().min(own.query.end), own.query.end);
+            own.progress.nearest.limit = limit.min(own.query.end);
+            inner.push(own);
+            exits.push((leaving & (clear | !within), within.load(simd).select(edge.reach, near)));
         }
         self.visit_node(simd, &mut inner, bulk, |_| LaneMask::ALL);
-        for ((visit, Task { progress: Progress { nearest, .. }, .. }), leaving) in visits.iter().zip(&inner).zip(leaving) {
-            let task = &mut tasks[usize::from(visit.packet)];
-            // From within, what was found may be an inner wall.
-            let inside = self.start_inside(simd, task, bulk, nearest.found);
-            self.settle(task, visit.node, nearest, inside | (leaving & !nearest.found));
+        for ((visit, own), (leaving, near)) in visits.iter().zip(&inner).zip(exits) {
+            let Task { query, progress } = &mut tasks[usize::from(visit.packet)];
+            let Nearest { cursor, found, .. } = &own.progress.nearest;
+            progress.offer(self.wanted, cursor, *found);
+            if (leaving & !*found).any() {
+                let rest = &Query { rays: query.rays.clone(), near, end: query.end };
+                self.visit_packet(rest, progress, visit.node, leaving & !*found);
+            }
         }
     }
 
-    /// Offers a packet what it has found, but takes its `undecided` lanes to the node again.
+    /// Takes the rays that start inside `solid` to `node` in the general way, since the first
+    /// surface of an operand may be an inner wall. Returns the rest of `lanes`.
     #[inline(always)]
-    fn settle<S: Simd>(&self, task: &mut Task<S>, node: &Node, nearest: &Nearest<S>, undecided: LaneMask) {
-        task.progress.offer(self.wanted, &nearest.cursor, nearest.found & !undecided);
-        if undecided.any() {
-            self.visit_packet(&task.query, &mut task.progress, node, undecided);
+    fn settle_inside<S: Simd>(&self, simd: S, task: &mut Task<S>, [node, solid]: [&Node; 2], lanes: LaneMask) -> LaneMask {
+        if self.start.get() == Start::Outside {
+            return lanes;
         }
+        let inside = self.start_inside(simd, task, solid, lanes);
+        if inside.any() {
+            self.start.set(Start::Inside);
+            self.visit_packet(&task.query, &mut task.progress, node, inside);
+        }
+        lanes & !inside
     }
 
     /// Those of `lanes` whose rays start inside a node.

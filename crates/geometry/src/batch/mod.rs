@@ -9,6 +9,8 @@ mod groups;
 mod instances;
 mod shapes;
 
+use std::cell::Cell;
+
 use arrayvec::ArrayVec;
 use raytile_math::{LaneMask, RayPacket, simd::*};
 
@@ -58,7 +60,19 @@ pub struct Visit<'a> {
 pub struct Search<'a> {
     pub leaves: &'a [Leaf],
     pub wanted: Wanted,
+    start: &'a Cell<Start>,
     nesting: u32,
+}
+
+/// What is known of where the rays of a batch start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    /// Not in any opaque solid, which spares booleans of meshes and particles a costly test.
+    Outside,
+    /// Nothing yet. A search that tests them leaves this as it is if they pass.
+    Untested,
+    /// Some may be in an opaque solid.
+    Inside,
 }
 
 impl<S: Simd> Query<S> {
@@ -112,8 +126,8 @@ impl<S: Simd> Task<S> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(leaves: &'a [Leaf], wanted: Wanted) -> Self {
-        Self { leaves, wanted, nesting: 0 }
+    pub fn new(leaves: &'a [Leaf], wanted: Wanted, start: &'a Cell<Start>) -> Self {
+        Self { leaves, wanted, start, nesting: 0 }
     }
 
     #[inline(always)]

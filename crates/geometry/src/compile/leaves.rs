@@ -7,8 +7,6 @@ use raytile_model::{Form, Mesh, Particles, Shape};
 
 use super::{
     BuildError,
-    cache::address,
-    convex_mesh::ConvexMesh,
     group::Closer,
     objects::{BodyBuilder, Compiled, Compiler},
     parts::{Divide, Trim},
@@ -18,15 +16,11 @@ use super::{
 use crate::{
     body::Kind,
     bounds::{MovingBounds, is_vast, transformed},
-    shapes::{Cone, Convex, Cuboid, Custom, Globe, Plane, Sphere, Torus, Triangle},
+    shapes::{Cone, Convex, Cuboid, Custom, Globe, Plane, Polytope, Sphere, Torus, Triangle},
 };
 
 fn rounded(vector: Vector) -> [f32; 3] {
     vector.cast::<f32>().into()
-}
-
-fn plane((normal, offset): (Vector, f64)) -> Plane {
-    Plane { normal: rounded(normal), offset: offset as f32 }
 }
 
 impl Compiler<'_> {
@@ -98,11 +92,11 @@ impl Compiler<'_> {
     ) -> Compiled {
         let normal = (space.plane(normal, 0.0)).0;
         let offset = normal.dot(&(space.to_body * point).coords);
-        let stored = plane((normal, offset));
+        let stored = Plane::from((normal, offset));
         let kind = if is_sheet {
             Kind::Plane(stored)
         } else {
-            Kind::Convex(Convex::Polytope(Box::new([stored])))
+            Kind::Convex(Convex::Polytope(Polytope::new([stored])))
         };
         let part = self.add(kind, MovingBounds::EVERYTHING, offset, space, body)?;
         let play = (normal.dot(&space.velocity) * self.half_time).abs() + body.last_margin();
@@ -133,27 +127,11 @@ impl Compiler<'_> {
     }
 
     fn mesh(&mut self, mesh: &Arc<Mesh>, space: &Space, body: &mut BodyBuilder) -> Compiled {
-        let (set, space) = (self.survey.cache.mesh(mesh)?, space.within(&translation(mesh.offset)));
-        if space.is_operand {
-            let convex = self
-                .convex_meshes
-                .entry(address(mesh))
-                .or_insert_with(|| ConvexMesh::of(&set).map(Arc::new));
-            if let Some(convex) = convex.clone() {
-                let planes = convex
-                    .planes
-                    .iter()
-                    .map(|&(normal, offset)| plane(space.plane(normal, offset)));
-                let bounds =
-                    Aabb::of_points(convex.corners.iter().map(|corner| space.to_body * corner));
-                let space = Space {
-                    tolerance: space.tolerance + convex.error * space.stretch(),
-                    ..space.clone()
-                };
-                let kind = Kind::Convex(Convex::Polytope(planes.collect()));
-                return self.add(kind, MovingBounds::still(bounds), 0.0, &space, body);
-            }
+        let set = self.survey.cache.mesh(mesh)?;
+        if space.is_operand && let Some(part) = self.convex_mesh(&set, space, body)? {
+            return Ok(Some(part));
         }
+        let space = space.within(&translation(mesh.offset));
         let prototype = self.shared(mesh, set.frame, |this, inner, body| {
             let bounds = MovingBounds::still(set.tree.bounds());
             this.add(Kind::Triangles(set), bounds, 0.0, inner, body)
@@ -220,9 +198,7 @@ fn cuboid(own: Aabb, space: &Space) -> (Convex, Aabb) {
         [(Vector::ith(axis, -1.0), -own.min[axis]), (Vector::ith(axis, 1.0), own.max[axis])]
     });
     (
-        Convex::Polytope(
-            faces.map(|(normal, offset)| plane(space.plane(normal, offset))).collect(),
-        ),
+        Convex::Polytope(Polytope::new(faces.map(|(normal, offset)| Plane::from(space.plane(normal, offset))))),
         bounds,
     )
 }

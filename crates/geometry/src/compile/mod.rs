@@ -3,6 +3,7 @@
 //! A `survey` first checks the limits and finds how large everything is, which fixes the frames.
 //! `objects` then folds transforms and motion into `leaves`, and `parts` flattens the booleans.
 
+mod axes;
 mod cache;
 mod convex_mesh;
 mod group;
@@ -16,7 +17,7 @@ pub use cache::BuildCache;
 use raytile_math::Aabb;
 use raytile_model::{MAX_DEPTH, Object};
 
-pub(crate) use self::space::{affine, to_scene};
+pub(crate) use self::space::{affine, scaled_along_z, to_scene};
 use self::{
     objects::{BodyBuilder, Compiler},
     group::group,

@@ -7,6 +7,7 @@ use raytile_model::{Form, Object, Paint, Spin};
 
 use super::{
     BuildCache, BuildError,
+    axes::common_axes,
     convex_mesh::ConvexMesh,
     group::{Closer, Orbit},
     parts::Part,
@@ -131,6 +132,16 @@ impl<'a> Compiler<'a> {
     }
 
     fn form(&mut self, form: &Form, space: &Space, body: &mut BodyBuilder) -> Compiled {
+        if let Form::Union(operands) | Form::Intersection(operands) | Form::Difference(operands) = form
+            && let Some(axes) = common_axes(operands, &space.to_body)
+        {
+            let upright = axes.inverse();
+            let frame = self.survey.form(form, 0)?.transformed(&upright).frame();
+            let prototype = self.prototype(frame, space.is_operand, |this, inner, body| {
+                this.form(form, &inner.within(&upright), body)
+            })?;
+            return self.place(prototype, &space.within(&axes), 0.0, body);
+        }
         let mut each = |this: &mut Self, operands: &[Object]| {
             let space =
                 Space { is_operand: space.is_operand || operands.len() > 1, ..space.clone() };

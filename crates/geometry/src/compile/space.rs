@@ -62,8 +62,7 @@ impl Space {
 
     /// Whether each axis lands on an axis.
     pub fn keeps_axes(&self) -> bool {
-        let linear = linear_part(&self.to_body);
-        linear.column_iter().all(|image| image.lp_norm(1) <= image.amax() * (1.0 + NEGLIGIBLE))
+        keeps_axes(&linear_part(&self.to_body))
     }
 
     /// A plane `normal · point = offset` of this space in the body's, with a unit normal.
@@ -84,6 +83,15 @@ pub fn affine(linear: Matrix3<f64>, offset: Vector) -> Affine3<f64> {
     let mut matrix: Matrix4<f64> = linear.to_homogeneous();
     matrix.fixed_view_mut::<3, 1>(0, 3).copy_from(&offset);
     Affine3::from_matrix_unchecked(matrix)
+}
+
+pub fn keeps_axes(linear: &Matrix3<f64>) -> bool {
+    linear.column_iter().all(|image| image.lp_norm(1) <= image.amax() * (1.0 + NEGLIGIBLE))
+}
+
+/// Enlarges by `scale`, and then moves along z by `height`.
+pub fn scaled_along_z(scale: f64, height: f64) -> Affine3<f64> {
+    affine(Matrix3::identity() * scale, Vector::z() * height)
 }
 
 pub fn translation(offset: Vector) -> Affine3<f64> {

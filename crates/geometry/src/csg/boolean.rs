@@ -99,7 +99,7 @@ impl<S: Simd> Seek<'_, S> {
     pub fn enter_intersection(
         &self,
         _: S,
-        Terms { operands, cutters, .. }: Terms,
+        Terms { operands, cutters, first_turn, .. }: Terms,
         cursor: &mut Cursor<S>,
         limit: &f32x16<S>,
         live: LaneMask,
@@ -109,7 +109,7 @@ impl<S: Simd> Seek<'_, S> {
         let simd = self.rays.simd;
         let mut agreed = i32x16::splat(simd, 0);
         let (mut found, mut unsettled) = (live, live);
-        for turn in (0..count).cycle() {
+        for turn in (0..count).cycle().skip(first_turn) {
             let reach = cursor.reach;
             let arrived = match (operands.get(turn), cutters) {
                 (Some(operand), _) => self.node(operand, cursor, limit, unsettled),
@@ -130,7 +130,7 @@ impl<S: Simd> Seek<'_, S> {
     pub fn leave_intersection(
         &self,
         _: S,
-        Terms { operands, cutters, has_fewer_cutters }: Terms,
+        Terms { operands, cutters, has_fewer_cutters, .. }: Terms,
         cursor: &mut Cursor<S>,
         limit: &f32x16<S>,
         live: LaneMask,

@@ -5,7 +5,7 @@ use raytile_math::{LaneMask, simd::*};
 use super::{Cursor, Seek, Side};
 use crate::{
     body::{Kind, Leaf},
-    shapes::{Convex, Custom, End},
+    shapes::{Convex, Custom, End, Window},
 };
 
 /// The `part` of a convex solid's surface where the ray leaves; where it enters is 0.
@@ -40,17 +40,17 @@ impl<S: Simd> Seek<'_, S> {
         }
     }
 
-    /// The two ends of a convex solid, and the `live` lanes that have them.
+    /// The two ends of a convex solid, and the lanes that have them.
     #[inline(always)]
     fn ends(
         &self,
         leaf: &Leaf,
         convex: &Convex,
-        live: LaneMask,
+        window: &Window<S>,
     ) -> Option<([Cursor<S>; 2], LaneMask)> {
         let rays = self.rays;
-        let span = convex.span(rays, rays.origin_relative_to(leaf.velocity));
-        let hit = live & LaneMask::of(span.entry.distance.simd_le(span.exit.distance));
+        let span = convex.span(rays, rays.origin_relative_to(leaf.velocity), window);
+        let hit = window.lanes & LaneMask::of(span.entry.distance.simd_le(span.exit.distance));
         if hit.is_empty() {
             return None;
         }
@@ -72,7 +72,11 @@ impl<S: Simd> Seek<'_, S> {
         limit: &f32x16<S>,
         live: LaneMask,
     ) -> LaneMask {
-        let Some(([entry, mut exit], hit)) = self.ends(leaf, convex, live) else {
+        let mut window = Window::new([cursor.behind(), limit.max(cursor.reach)], live);
+        if self.goal == Side::Inside {
+            window.exits_to = cursor.reach;
+        }
+        let Some(([entry, mut exit], hit)) = self.ends(leaf, convex, &window) else {
             return if self.goal == Side::Inside { LaneMask::NONE } else { live };
         };
         let has_entered = !entry.is_beyond(cursor.reach);

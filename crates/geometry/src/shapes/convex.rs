@@ -1,8 +1,8 @@
 //! Convex solids, which a ray is inside of for one span.
 
-use raytile_math::{Vec3, Wide3, simd::*};
+use raytile_math::{LaneMask, Vec3, Wide3, simd::*};
 
-use super::{Cone, Cuboid, Globe, Plane, Sphere};
+use super::{Cone, Cuboid, Faceted, Globe, Polytope, Sphere};
 use crate::rays::Rays;
 
 /// Where a span that never starts or ends does so. Finite, so that its error is.
@@ -80,25 +80,36 @@ pub enum Convex {
     Globe(Globe),
     Cuboid(Cuboid),
     Cone(Cone),
-    /// What lies behind every plane; with one plane, a half-space.
-    Polytope(Box<[Plane]>),
+    Polytope(Polytope),
+    Faceted(Box<Faceted>),
+}
+
+/// The part of a packet in which the ends of a span matter. Outside it a span may be too long.
+pub struct Window<S: Simd> {
+    pub lanes: LaneMask,
+    pub from: f32x16<S>,
+    pub to: f32x16<S>,
+    /// An exit matters only up to here.
+    pub exits_to: f32x16<S>,
+}
+
+impl<S: Simd> Window<S> {
+    #[inline(always)]
+    pub fn new([from, to]: [f32x16<S>; 2], lanes: LaneMask) -> Self {
+        Self { lanes, from, to, exits_to: to }
+    }
 }
 
 impl Convex {
     #[inline(always)]
-    pub fn span<S: Simd>(&self, rays: &Rays<S>, origin: Wide3<S>) -> Span<S> {
+    pub fn span<S: Simd>(&self, rays: &Rays<S>, origin: Wide3<S>, window: &Window<S>) -> Span<S> {
         match self {
             Self::Sphere(sphere) => sphere.span(rays, origin),
             Self::Globe(globe) => globe.span(rays, origin),
             Self::Cuboid(cuboid) => cuboid.span(rays, origin),
             Self::Cone(cone) => cone.span(rays, origin),
-            Self::Polytope(planes) => {
-                let mut span = Span::endless(rays);
-                for plane in planes {
-                    plane.clip(&mut span, rays, origin);
-                }
-                span
-            }
+            Self::Polytope(polytope) => polytope.span(rays, origin, window),
+            Self::Faceted(faceted) => faceted.span(rays, origin, window),
         }
     }
 }

@@ -12,9 +12,15 @@ pub struct Plane {
     pub offset: f32,
 }
 
+impl From<(Vector, f64)> for Plane {
+    fn from((normal, offset): (Vector, f64)) -> Self {
+        Self { normal: normal.cast::<f32>().into(), offset: offset as f32 }
+    }
+}
+
 impl Plane {
     pub fn through(point: Point, normal: Vector) -> Self {
-        Self { normal: normal.cast::<f32>().into(), offset: normal.dot(&point.coords) as f32 }
+        Self::from((normal, normal.dot(&point.coords)))
     }
 
     #[inline(always)]

@@ -3,17 +3,21 @@
 mod cone;
 mod convex;
 mod custom;
+mod faceted;
 mod flat;
 mod globe;
+mod polytope;
 mod sphere;
 mod torus;
 pub mod triangle;
 
 pub use cone::Cone;
-pub use convex::{Convex, End, Span};
+pub use convex::{Convex, End, Span, Window};
 pub use custom::Custom;
+pub use faceted::Faceted;
 pub use flat::{Cuboid, Plane};
 pub use globe::Globe;
+pub use polytope::Polytope;
 pub use sphere::{Chord, Sphere};
 pub use torus::Torus;
 pub use triangle::Triangle;

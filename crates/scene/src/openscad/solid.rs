@@ -6,7 +6,7 @@ use raytile_math::{
     Aabb, Point, Vector,
     nalgebra::{Affine3, Matrix4},
 };
-use raytile_model::{Form, Look, Mesh, Object, Paint};
+use raytile_model::{Facets, Form, Look, Mesh, Object, Paint, Profile};
 
 use super::{
     Fault,
@@ -142,7 +142,8 @@ impl<'a> Builder<'a> {
                 Point::new(x * sine, y * sine, -cosine)
             };
             let circle = Region::circle(1.0, sides as u32, 0.0);
-            Ok(builder.faceted(Sweep::new(rings as u32 - 1, place).of(&circle), 0.0))
+            let facets = Facets { sides: sides as u32, profile: Profile::Ball { rings: rings as u32 } };
+            Ok(builder.lathed(Sweep::new(rings as u32 - 1, place).of(&circle), Some(facets), 0.0))
         })?;
         Ok(unit.map(|Piece { form, error, .. }| Piece {
             form,
@@ -172,7 +173,8 @@ impl<'a> Builder<'a> {
             let end = end as usize;
             Point::new(x * radii[end], y * radii[end], heights[end])
         };
-        Ok(self.faceted(Sweep::new(1, place).of(&Region::circle(1.0, sides as u32, 0.0)), error))
+        let facets = Facets { sides: sides as u32, profile: Profile::Cone { heights, radii } };
+        Ok(self.lathed(Sweep::new(1, place).of(&Region::circle(1.0, sides as u32, 0.0)), Some(facets), error))
     }
 
     fn polyhedron(&mut self, node: &Node<'_>) -> Result<Option<Piece>, Fault> {
@@ -240,10 +242,15 @@ impl<'a> Builder<'a> {
 
     /// A surface whose facets may stand for curves.
     pub fn faceted(&self, surface: Surface, error: f64) -> Option<Piece> {
+        self.lathed(surface, None, error)
+    }
+
+    /// As [`Self::faceted`], for a surface that may have a closed form.
+    fn lathed(&self, surface: Surface, facets: Option<Facets>, error: f64) -> Option<Piece> {
         /// In degrees: well above the bend of a refined curve, and below that of any polygon.
         const CREASE_ANGLE: f64 = 10.0;
 
-        let mut mesh = surface.into_mesh();
+        let mut mesh = Mesh { facets, ..surface.into_mesh() };
         if self.smooth {
             mesh.normals = smooth_normals(&mesh.positions, &mesh.triangles, CREASE_ANGLE);
         }

@@ -1,0 +1,172 @@
+//! Faceted balls and cones, such as OpenSCAD makes, in a time that does not grow with the facets.
+//!
+//! The solid lies between two round ones. Where those leave an end of its span in doubt, Newton's
+//! method finds it: from a point outside, go to the plane of the facet that faces the point, until
+//! the point is on that plane. The solid is convex, so no step overshoots.
+
+use raytile_math::{
+    LaneMask, Vec3, Wide3, angle_turns,
+    nalgebra::Affine3,
+    simd::*,
+    sin_cos_turns,
+};
+use raytile_model::{Facets, Profile};
+
+use super::{Cone, End, Span, Sphere, Window};
+use crate::{
+    placement::Placement,
+    rays::{Rays, Spare, nonzero},
+};
+
+/// Two or three steps are usual, and a grazing ray takes a few more.
+const MOST_STEPS: usize = 24;
+
+#[derive(Debug)]
+pub struct Faceted {
+    /// To a space in which the widest radius is one.
+    placement: Placement,
+    sides: f32,
+    /// From a circle's radius through the middle of a side to the radius through its corners.
+    widening: f32,
+    form: Form,
+}
+
+/// With the round solids outside and inside.
+#[derive(Debug)]
+enum Form {
+    Ball { rings: f32, offset: f32, round: [Sphere; 2] },
+    Cone([Cone; 2]),
+}
+
+impl Faceted {
+    /// `to_body` leads from the facets' own space, and `error` is in the body's units. `None` if
+    /// that flattens the solid.
+    pub fn new(Facets { sides, profile }: Facets, to_body: &Affine3<f64>, error: f64) -> Option<Self> {
+        let half_cosine = |count: f64| libm::cos(std::f64::consts::PI / count);
+        let narrowing = half_cosine(sides.into());
+        let (size, middle) = match profile {
+            Profile::Ball { .. } => (1.0, 0.0),
+            Profile::Cone { heights, radii } => (radii[0].max(radii[1]), heights[0].midpoint(heights[1])),
+        };
+        let to_body = to_body * crate::compile::scaled_along_z(size, middle);
+        let placement = Placement::new(&to_body, None, 0.0)?;
+        // The inner solid keeps clear of the facets, and of any face that is flush with one.
+        let gap = 1e-4 + 4.0 * error * placement.stretch();
+        let form = match profile {
+            Profile::Ball { rings } => {
+                let offset = half_cosine(2.0 * f64::from(rings));
+                let radii = [1.0 + gap, offset * narrowing - gap];
+                let round = radii.map(|radius| Sphere { center: [0.0; 3], radius: radius.max(0.0) as f32 });
+                Form::Ball { rings: rings as f32, offset: offset as f32, round }
+            }
+            Profile::Cone { heights, radii } => {
+                let half_height = (heights[1] - heights[0]) / 2.0 / size;
+                let (radius, flare) = (radii[0].midpoint(radii[1]) / size, (radii[1] - radii[0]) / 2.0 / size / half_height);
+                let cone = |scale: f64, gap: f64| Cone {
+                    center: [0.0; 3],
+                    axis: [0.0, 0.0, 1.0],
+                    ends: [-1.0, 1.0].map(|end| (end * (half_height - gap).max(0.0)) as f32),
+                    radius: (radius * scale - gap * (1.0 + flare.abs())).max(0.0) as f32,
+                    flare: (flare * scale) as f32,
+                };
+                Form::Cone([cone(1.0, 0.0), cone(narrowing, gap)])
+            }
+        };
+        Some(Self { placement, sides: sides as f32, widening: narrowing.recip() as f32, form })
+    }
+
+    /// For a ball, the transform that takes the unit sphere around it.
+    pub fn ball(&self) -> Option<Affine3<f64>> {
+        self.placement.fixed_transform().filter(|_| matches!(self.form, Form::Ball { .. }))
+    }
+
+    #[inline(always)]
+    pub fn span<S: Simd>(&self, rays: &Rays<S>, origin: Wide3<S>, window: &Window<S>) -> Span<S> {
+        let own = &self.placement.enter(&Spare { origin, ..rays.spare }, 0.0).prepare();
+        let (mut span, inner) = match &self.form {
+            Form::Ball { round: [outer, inner], .. } => (outer.span(own, own.origin), inner.span(own, own.origin)),
+            Form::Cone([outer, inner]) => (outer.span(own, own.origin), inner.span(own, own.origin)),
+        };
+        let (first, last) = (span.entry.distance.max(window.from), span.exit.distance.min(window.to));
+        let lanes = window.lanes & LaneMask::of(first.simd_le(last));
+        if lanes.any() {
+            let grazes = LaneMask::of(inner.entry.distance.simd_ge(inner.exit.distance));
+            let enters = lanes & (grazes | LaneMask::of(inner.entry.distance.simd_ge(window.from)));
+            let exits = lanes & (grazes | LaneMask::of(inner.exit.distance.simd_le(window.exits_to)));
+            // The exit goes first: a ray that has just left the solid then needs no entry.
+            let missed = self.refine::<S, false>(own, &mut span.exit, first, exits);
+            let last = span.exit.distance.min(window.to);
+            let enters = enters & !missed & LaneMask::of(first.simd_le(last));
+            let missed = missed | self.refine::<S, true>(own, &mut span.entry, last, enters);
+            span = span.only_where((!missed).load(rays.simd));
+        }
+        Span { entry: self.in_body(span.entry, rays), exit: self.in_body(span.exit, rays) }
+    }
+
+    /// Moves one end inwards to the facets, or until it is past `bound`. Returns the lanes that
+    /// turn out to miss the solid.
+    #[inline(always)]
+    fn refine<S: Simd, const IS_ENTRY: bool>(&self, rays: &Spare<S>, end: &mut End<S>, bound: f32x16<S>, mut lanes: LaneMask) -> LaneMask {
+        let (inwards, mut missed) = (if IS_ENTRY { 1.0 } else { -1.0 }, LaneMask::NONE);
+        for _ in 0..MOST_STEPS {
+            if lanes.is_empty() {
+                break;
+            }
+            let point = rays.at(end.distance);
+            let (normal, offset) = self.plane_facing(point);
+            let slope = nonzero(normal.dot(rays.direction));
+            let distance = (offset - normal.dot(rays.origin)) / slope;
+            let is_facing = LaneMask::of((slope * inwards).simd_lt(0.0));
+            let is_ahead = LaneMask::of(((distance - end.distance) * inwards).simd_gt(0.0));
+            // A ray that is outside a facet and heads away from it never gets in.
+            let is_outside = (normal.dot(point) - offset).simd_gt(rays.position_error(end.distance, 0.0));
+            missed |= lanes & !is_facing & LaneMask::of(is_outside);
+            lanes &= is_facing & is_ahead;
+            *end = End::select(lanes.load(rays.simd), End { distance, slope, normal }, *end);
+            lanes &= LaneMask::of(((bound - distance) * inwards).simd_ge(0.0));
+            // Between a round cone and its facets, one sector cannot be reached from the next.
+            if matches!(self.form, Form::Cone(_)) && (lanes & !self.is_in_sector(rays.at(distance), normal)).is_empty() {
+                break;
+            }
+        }
+        missed
+    }
+
+    /// Whether points lie in the wedges about the axis that facets with these normals span.
+    #[inline(always)]
+    fn is_in_sector<S: Simd>(&self, point: Wide3<S>, normal: Wide3<S>) -> LaneMask {
+        let along = point.x.mul_add(normal.x, point.y * normal.y) * self.widening;
+        let squares = point.x.mul_add(point.x, point.y * point.y) * normal.x.mul_add(normal.x, normal.y * normal.y);
+        LaneMask::of((along * along.abs()).simd_ge(squares))
+    }
+
+    /// The unit normal and the offset of the facet that each point is most in front of.
+    #[inline(always)]
+    fn plane_facing<S: Simd>(&self, point: Wide3<S>) -> (Wide3<S>, f32x16<S>) {
+        let side = (angle_turns(point.y, point.x) * self.sides).floor() + 0.5;
+        let (sine, cosine) = sin_cos_turns(side * self.sides.recip());
+        let (x, y, one) = (cosine * self.widening, sine * self.widening, f32x16::splat(side.token(), 1.0));
+        let (outwards, z, offset) = match &self.form {
+            Form::Ball { rings, offset, .. } => {
+                let radius = point.x.mul_add(x, point.y * y);
+                let band = (angle_turns(radius, point.z) * (2.0 * rings)).round_ties_even();
+                let (sine, cosine) = sin_cos_turns(band * (0.5 / rings));
+                (sine, cosine, *offset)
+            }
+            Form::Cone([outer, _]) => (one, one * -outer.flare, outer.radius),
+        };
+        // The length is between one and the widening, or else the flare gives it.
+        let scale = match &self.form {
+            Form::Ball { .. } => 1.0,
+            Form::Cone([outer, _]) => (self.widening * self.widening + outer.flare * outer.flare).sqrt().recip(),
+        };
+        (Vec3 { x: x * outwards, y: y * outwards, z } * scale, one * (offset * scale))
+    }
+
+    /// A slope in the body's space is at least this, so the error that it gives is safe.
+    #[inline(always)]
+    fn in_body<S: Simd>(&self, end: End<S>, rays: &Rays<S>) -> End<S> {
+        let slope = end.slope * (self.placement.stretch() as f32 * self.widening).recip();
+        End { slope, normal: self.placement.normal_in_parent(end.normal, rays.time), ..end }
+    }
+}

@@ -1,0 +1,128 @@
+//! Closest-hit and any-hit queries, for batches of any length.
+
+use std::cell::Cell;
+
+use arrayvec::ArrayVec;
+use raytile_math::{HitPacket, LaneMask, RayPacket, SimdLevel, dispatch, simd::*};
+
+use crate::{
+    Reach, World,
+    batch::{Progress, Query, Search, Start, Task, Tasks},
+    bvh::PACKETS,
+    cull::beam_of,
+    surface::Surfaces,
+    trace::Wanted,
+};
+
+/// Queries a [`World`], with what is known about the rays.
+#[derive(Debug)]
+pub struct Tracer<'a> {
+    pub(crate) world: &'a World,
+    pub(crate) level: SimdLevel,
+    pub(crate) reach: Option<&'a Reach<'a>>,
+    pub(crate) start: Cell<Start>,
+}
+
+impl<'a> Tracer<'a> {
+    /// For rays that can hit nothing outside `reach`.
+    #[must_use]
+    pub fn within(self, reach: Option<&'a Reach<'a>>) -> Self {
+        Self { reach: reach.filter(|reach| reach.is_narrow()), ..self }
+    }
+
+    /// For rays that go on from the hits of this one's, and never through an opaque surface. They
+    /// are outside every opaque solid if these were.
+    #[must_use]
+    pub fn onwards(self) -> Self {
+        let start = if self.start.get() == Start::Inside { Start::Inside } else { Start::Outside };
+        Self { reach: None, start: Cell::new(start), ..self }
+    }
+
+    /// Finds the first surface on each live ray.
+    pub fn closest(&self, batch: &[RayPacket], hits: &mut [HitPacket]) {
+        for (batch, hits) in batch.chunks(PACKETS).zip(hits.chunks_mut(PACKETS)) {
+            for hits in &mut hits[..batch.len()] {
+                (hits.found, hits.leaving, hits.touching, hits.sheet) = Default::default();
+            }
+            dispatch!(self.level, simd => {
+                let mut found = ArrayVec::new();
+                self.search(simd, batch, Wanted::Closest, &mut found);
+                Surfaces::new(&self.world.leaves, &self.world.owners).fill(simd, batch, &found, hits);
+            });
+        }
+    }
+
+    /// Finds the live rays that meet any surface.
+    pub fn occluded(&self, batch: &[RayPacket], blocked: &mut [LaneMask]) {
+        for (batch, blocked) in batch.chunks(PACKETS).zip(blocked.chunks_mut(PACKETS)) {
+            blocked[..batch.len()].fill(LaneMask::NONE);
+            dispatch!(self.level, simd => {
+                let mut found = ArrayVec::new();
+                self.search(simd, batch, Wanted::Any, &mut found);
+                for (blocked, progress) in blocked.iter_mut().zip(&found) {
+                    *blocked = progress.nearest.found;
+                }
+            });
+        }
+    }
+
+    /// Searches up to [`PACKETS`] packets, and lists what each has found, unless nothing is in reach.
+    #[inline(always)]
+    fn search<S: Simd>(
+        &self,
+        simd: S,
+        batch: &[RayPacket],
+        wanted: Wanted,
+        packets: &mut ArrayVec<Progress<S>, PACKETS>,
+    ) {
+        let own_reach;
+        let reach = match self.reach {
+            Some(reach) => reach,
+            None => {
+                let Some(beam) = beam_of(simd, batch) else { return };
+                own_reach = self.world.culler().reach(simd, &beam);
+                &own_reach
+            }
+        };
+        if reach.is_empty() {
+            return;
+        }
+        let search = Search::new(&self.world.leaves.all, wanted, &self.start);
+        for packet in batch {
+            packets.push(Progress::new(&Query::new(simd, packet), packet.live));
+        }
+        let mut is_light = reach.is_listed;
+        for &candidate in reach.listed() {
+            if search.is_bulky(candidate.0) {
+                is_light = false;
+            } else {
+                search.visit_light(simd, #[inline(always)] |index| Query::new(simd, &batch[index]), packets, candidate);
+            }
+        }
+        if !is_light {
+            self.search_bulky(simd, &search, reach, batch, packets);
+        }
+    }
+
+    /// Takes a batch to the bulky objects in reach, or through the tree if those are not listed.
+    #[inline(never)]
+    #[simd]
+    fn search_bulky<S: Simd>(&self, simd: S, search: &Search, reach: &Reach, batch: &[RayPacket], packets: &mut [Progress<S>]) {
+        let mut tasks = Tasks::new();
+        for (packet, progress) in batch.iter().zip(&*packets) {
+            tasks.push(Task { query: Query::new(simd, packet), progress: progress.clone() });
+        }
+        if !reach.is_listed {
+            search.group(simd, &self.world.objects, &mut tasks);
+        }
+        for &(node, member) in reach.listed().iter().filter(|(node, _)| search.is_bulky(node)) {
+            match member {
+                Some(member) => search.visit_member(simd, &mut tasks, member),
+                None => search.visit_node(simd, &mut tasks, node, |_| LaneMask::ALL),
+            }
+        }
+        for (progress, task) in packets.iter_mut().zip(&tasks) {
+            *progress = task.progress.clone();
+        }
+    }
+}
