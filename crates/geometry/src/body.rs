@@ -197,6 +197,14 @@ impl Node {
 }
 
 impl Group {
+    #[inline(always)]
+    pub fn only(&self) -> Option<&Node> {
+        match (&self.bounded[..], &self.unbounded[..]) {
+            ([Member { node, .. }], []) | ([], [node]) => Some(node),
+            _ => None,
+        }
+    }
+
     pub fn nodes(&mut self) -> impl Iterator<Item = &mut Node> {
         self.unbounded.iter_mut().chain(self.bounded.iter_mut().map(|member| &mut member.node))
     }

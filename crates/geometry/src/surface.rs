@@ -221,6 +221,10 @@ fn describe<S: Simd>(
         Kind::Convex(Convex::Sphere(_)) | Kind::Plane(_) | Kind::Triangle(_) => {
             simple_patch(leaf, rays, cursor).expect("these are simple")
         }
+        Kind::Convex(Convex::Faceted(faceted)) => {
+            let point = rays.direction.mul_add(cursor.distance, rays.origin_relative_to(leaf.velocity));
+            Patch::flat(faceted.normal_at(point, rays.time))
+        }
         Kind::Convex(convex) => {
             let window = Window::new([cursor.behind(), cursor.reach], lanes);
             let span = convex.span(&rays.prepare(), rays.origin_relative_to(leaf.velocity), &window);

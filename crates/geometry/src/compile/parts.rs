@@ -131,7 +131,9 @@ impl Part {
             return operands.pop();
         }
         let shapes = shapes_in(&operands) + shapes_in(&cutters);
-        let bulk = operands.iter().position(|operand| operand.is_bulky);
+        // Every ray would meet a second bulky part a packet at a time, whether it needs to or not.
+        let has_one_bulk = operands.iter().chain(&cutters).filter(|part| part.is_bulky).count() == 1;
+        let bulk = operands.iter().position(|operand| operand.is_bulky).filter(|_| has_one_bulk);
         operands.swap(0, bulk.unwrap_or(0));
         let draft = Draft::Intersection { operands, cutters };
         Some(Self { draft, bounds, shapes, is_bulky: bulk.is_some(), closer: None })

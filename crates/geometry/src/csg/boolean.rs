@@ -4,7 +4,7 @@ use raytile_math::{LaneMask, simd::*};
 
 use super::{Cursor, GroupWalk, Nearest, Seek, Side};
 use crate::{
-    body::{Group, Node, Terms},
+    body::{Group, Kind, Node, Terms},
     bvh::{Met, PacketStack, SpotStack, SpotWalk},
     memory::prefetch,
 };
@@ -18,6 +18,12 @@ impl<S: Simd> Seek<'_, S> {
         limit: &f32x16<S>,
         live: LaneMask,
     ) -> LaneMask {
+        // A lone cutter that is one shape is about as quick to test as its box.
+        if let Some(leaf) = group.only().and_then(|node| node.leaf(self.leaves))
+            && let Kind::Convex(_) = leaf.kind
+        {
+            return self.leaf(self.rays.simd, leaf, cursor, limit, live);
+        }
         match self.goal {
             Side::Inside => self.enter_union(self.rays.simd, group, cursor, limit, live),
             Side::Outside => self.leave_union(self.rays.simd, group, cursor, limit, live),

@@ -80,6 +80,7 @@ impl Faceted {
         self.placement.fixed_transform().filter(|_| matches!(self.form, Form::Ball { .. }))
     }
 
+    /// The ends' normals mean nothing; see [`Self::normal_at`].
     #[inline(always)]
     pub fn span<S: Simd>(&self, rays: &Rays<S>, origin: Wide3<S>, window: &Window<S>) -> Span<S> {
         let own = &self.placement.enter(&Spare { origin, ..rays.spare }, 0.0).prepare();
@@ -100,7 +101,7 @@ impl Faceted {
             let missed = missed | self.refine::<S, true>(own, &mut span.entry, last, enters);
             span = span.only_where((!missed).load(rays.simd));
         }
-        Span { entry: self.in_body(span.entry, rays), exit: self.in_body(span.exit, rays) }
+        Span { entry: self.in_body(span.entry), exit: self.in_body(span.exit) }
     }
 
     /// Moves one end inwards to the facets, or until it is past `bound`. Returns the lanes that
@@ -113,7 +114,8 @@ impl Faceted {
                 break;
             }
             let point = rays.at(end.distance);
-            let (normal, offset) = self.plane_facing(point);
+            let facet = self.facing(point);
+            let Facet { normal, offset, .. } = facet;
             let slope = nonzero(normal.dot(rays.direction));
             let distance = (offset - normal.dot(rays.origin)) / slope;
             let is_facing = LaneMask::of((slope * inwards).simd_lt(0.0));
@@ -124,49 +126,68 @@ impl Faceted {
             lanes &= is_facing & is_ahead;
             *end = End::select(lanes.load(rays.simd), End { distance, slope, normal }, *end);
             lanes &= LaneMask::of(((bound - distance) * inwards).simd_ge(0.0));
-            // Between a round cone and its facets, one sector cannot be reached from the next.
-            if matches!(self.form, Form::Cone(_)) && (lanes & !self.is_in_sector(rays.at(distance), normal)).is_empty() {
-                break;
-            }
+            lanes &= !self.holds(&facet, rays.at(distance));
         }
         missed
     }
 
-    /// Whether points lie in the wedges about the axis that facets with these normals span.
+    /// The facet that each point is most in front of.
     #[inline(always)]
-    fn is_in_sector<S: Simd>(&self, point: Wide3<S>, normal: Wide3<S>) -> LaneMask {
-        let along = point.x.mul_add(normal.x, point.y * normal.y) * self.widening;
-        let squares = point.x.mul_add(point.x, point.y * point.y) * normal.x.mul_add(normal.x, normal.y * normal.y);
-        LaneMask::of((along * along.abs()).simd_ge(squares))
-    }
-
-    /// The unit normal and the offset of the facet that each point is most in front of.
-    #[inline(always)]
-    fn plane_facing<S: Simd>(&self, point: Wide3<S>) -> (Wide3<S>, f32x16<S>) {
+    fn facing<S: Simd>(&self, point: Wide3<S>) -> Facet<S> {
         let side = (angle_turns(point.y, point.x) * self.sides).floor() + 0.5;
-        let (sine, cosine) = sin_cos_turns(side * self.sides.recip());
-        let (x, y, one) = (cosine * self.widening, sine * self.widening, f32x16::splat(side.token(), 1.0));
-        let (outwards, z, offset) = match &self.form {
+        let (y, x) = sin_cos_turns(side * self.sides.recip());
+        let (heading, one) = ([x * self.widening, y * self.widening], f32x16::splat(x.token(), 1.0));
+        let (outwards, upwards, offset) = match &self.form {
             Form::Ball { rings, offset, .. } => {
-                let radius = point.x.mul_add(x, point.y * y);
+                let radius = point.x.mul_add(heading[0], point.y * heading[1]);
                 let band = (angle_turns(radius, point.z) * (2.0 * rings)).round_ties_even();
                 let (sine, cosine) = sin_cos_turns(band * (0.5 / rings));
                 (sine, cosine, *offset)
             }
-            Form::Cone([outer, _]) => (one, one * -outer.flare, outer.radius),
+            Form::Cone([outer, _]) => {
+                let scale = (1.0 + outer.flare * outer.flare).sqrt().recip();
+                (one * scale, one * (-outer.flare * scale), outer.radius * scale)
+            }
         };
-        // The length is between one and the widening, or else the flare gives it.
-        let scale = match &self.form {
-            Form::Ball { .. } => 1.0,
-            Form::Cone([outer, _]) => (self.widening * self.widening + outer.flare * outer.flare).sqrt().recip(),
-        };
-        (Vec3 { x: x * outwards, y: y * outwards, z } * scale, one * (offset * scale))
+        let normal = Vec3 { x: heading[0] * outwards, y: heading[1] * outwards, z: upwards };
+        Facet { heading, normal, offset }
     }
 
-    /// A slope in the body's space is at least this, so the error that it gives is safe.
+    /// Which points of facets' planes are within the facets.
     #[inline(always)]
-    fn in_body<S: Simd>(&self, end: End<S>, rays: &Rays<S>) -> End<S> {
-        let slope = end.slope * (self.placement.stretch() as f32 * self.widening).recip();
-        End { slope, normal: self.placement.normal_in_parent(end.normal, rays.time), ..end }
+    fn holds<S: Simd>(&self, facet: &Facet<S>, Vec3 { x, y, z }: Wide3<S>) -> LaneMask {
+        let radius = x.mul_add(facet.heading[0], y * facet.heading[1]);
+        let mut is_within = (radius * radius.abs()).simd_ge(x.mul_add(x, y * y));
+        if let Form::Ball { .. } = self.form {
+            is_within &= radius.mul_add(radius, z * z).simd_le(1.0);
+        }
+        LaneMask::of(is_within)
     }
+
+    /// The normal at points of the surface.
+    #[inline(always)]
+    pub fn normal_at<S: Simd>(&self, point: Wide3<S>, time: f32x16<S>) -> Wide3<S> {
+        let point = self.placement.point_in_body(point, time);
+        let Facet { mut normal, offset, .. } = self.facing(point);
+        if let Form::Cone([outer, _]) = &self.form {
+            let is_on_end = (point.z.abs() - outer.ends[1]).simd_gt(normal.dot(point) - offset);
+            let along = Wide3::splat(time.token(), outer.axis) * f32x16::splat(time.token(), 1.0).copysign(point.z);
+            normal = Vec3::select(is_on_end, along, normal);
+        }
+        self.placement.normal_in_parent(normal, time)
+    }
+
+    /// The slope in the body's space is at least this, so the error that it gives is safe.
+    #[inline(always)]
+    fn in_body<S: Simd>(&self, end: End<S>) -> End<S> {
+        End { slope: end.slope * (self.placement.stretch() as f32 * self.widening).recip(), ..end }
+    }
+}
+
+struct Facet<S: Simd> {
+    /// A point's x and y along this are the radius of the polygon that it is on.
+    heading: [f32x16<S>; 2],
+    /// Of a length between one and the widening.
+    normal: Wide3<S>,
+    offset: f32,
 }
