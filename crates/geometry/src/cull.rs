@@ -11,10 +11,10 @@ use crate::{
 };
 
 /// With more objects than this in reach, the rays are better off walking the tree.
-const MOST_CANDIDATES: usize = 16;
+pub const MOST_CANDIDATES: usize = 16;
 
 /// An object in reach, with its box if testing that first is worth while.
-type Candidate<'a> = (&'a Node, Option<&'a Member>);
+pub type Candidate<'a> = (&'a Node, Option<&'a Member>);
 
 /// The objects that the rays in a beam may hit.
 #[derive(Debug)]

@@ -9,7 +9,7 @@ use crate::{
     Reach, World,
     batch::{Progress, Query, Search, Start, Task, Tasks},
     bvh::PACKETS,
-    cull::beam_of,
+    cull::{Candidate, MOST_CANDIDATES, beam_of},
     surface::Surfaces,
     trace::Wanted,
 };
@@ -91,31 +91,36 @@ impl<'a> Tracer<'a> {
         for packet in batch {
             packets.push(Progress::new(&Query::new(simd, packet), packet.live));
         }
-        let mut is_light = reach.is_listed;
+        let mut bulky: ArrayVec<Candidate, MOST_CANDIDATES> = ArrayVec::new();
         for &candidate in reach.listed() {
             if search.is_bulky(candidate.0) {
-                is_light = false;
+                bulky.push(candidate);
             } else {
-                search.visit_light(simd, #[inline(always)] |index| Query::new(simd, &batch[index]), packets, candidate);
+                search.visit_light(simd, batch, packets, candidate);
             }
         }
-        if !is_light {
-            self.search_bulky(simd, &search, reach, batch, packets);
+        let is_done = match bulky[..] {
+            [] => reach.is_listed,
+            [(node, _)] => search.visit_lone_set(simd, batch, packets, node),
+            _ => false,
+        };
+        if !is_done {
+            self.search_bulky(simd, &search, &bulky, batch, packets);
         }
     }
 
-    /// Takes a batch to the bulky objects in reach, or through the tree if those are not listed.
+    /// Takes a batch to the bulky objects in reach, or through the tree if there is no list.
     #[inline(never)]
     #[simd]
-    fn search_bulky<S: Simd>(&self, simd: S, search: &Search, reach: &Reach, batch: &[RayPacket], packets: &mut [Progress<S>]) {
+    fn search_bulky<S: Simd>(&self, simd: S, search: &Search, bulky: &[Candidate], batch: &[RayPacket], packets: &mut [Progress<S>]) {
         let mut tasks = Tasks::new();
         for (packet, progress) in batch.iter().zip(&*packets) {
             tasks.push(Task { query: Query::new(simd, packet), progress: progress.clone() });
         }
-        if !reach.is_listed {
+        if bulky.is_empty() {
             search.group(simd, &self.world.objects, &mut tasks);
         }
-        for &(node, member) in reach.listed().iter().filter(|(node, _)| search.is_bulky(node)) {
+        for &(node, member) in bulky {
             match member {
                 Some(member) => search.visit_member(simd, &mut tasks, member),
                 None => search.visit_node(simd, &mut tasks, node, |_| LaneMask::ALL),

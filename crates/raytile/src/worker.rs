@@ -53,6 +53,7 @@ impl<'a> Worker<'a> {
             scene.tone.roll_off(pixels.as_flattened_mut());
             return Ok(());
         }
+        self.scratch.start_cell(scene.strategy.is_progressive());
         let mut trace = |samples: &[SamplePacket], colors: &mut [ColorPacket]| {
             let mut batches = samples.chunks(BATCH).zip(colors.chunks_mut(BATCH));
             batches.try_for_each(|(samples, colors)| self.trace([rect.x, rect.y], reach.as_ref(), samples, colors))

@@ -41,6 +41,7 @@ impl Strategy for Clamped {
         self.strategy.reach()
     }
 
+    // Not progressive, since a limit on samples that correct one another would lose light.
     fn flat_samples(&self, cell: &Cell) -> u64 {
         self.strategy.flat_samples(cell)
     }

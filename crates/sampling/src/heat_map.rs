@@ -36,6 +36,10 @@ impl Strategy for HeatMap {
         self.strategy.reach()
     }
 
+    fn is_progressive(&self) -> bool {
+        self.strategy.is_progressive()
+    }
+
     fn flat_samples(&self, cell: &Cell) -> u64 {
         self.strategy.flat_samples(cell)
     }

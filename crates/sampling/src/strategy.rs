@@ -52,6 +52,12 @@ pub trait Strategy: Send + Sync {
         Some(color)
     }
 
+    /// Whether pixels take samples in passes until they are clean, each pixel under one key. Lighting
+    /// may then spend its rays where a pixel's earlier samples found noise.
+    fn is_progressive(&self) -> bool {
+        false
+    }
+
     /// Writes the pixels of `cell.rect`, calling `trace` as often as it likes. Batches of
     /// neighbouring pixels trace fastest. `rng` has been seeded for this cell.
     ///

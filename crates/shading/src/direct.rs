@@ -1,11 +1,11 @@
 //! Light that comes straight from a lamp.
 
-use raytile_math::{LaneMask, Lanes, Lanes3, SamplePacket, Wide3, simd::*};
+use raytile_math::{LaneMask, Lanes3, SamplePacket, Wide3, simd::*};
 
 use crate::{
     Batch,
     lamp::{Incidence, Lamp},
-    probes::Probes,
+    probes::{Offer, Probes},
 };
 
 /// How the surfaces of a batch answer a lamp.
@@ -40,17 +40,18 @@ pub(crate) trait Response {
     ) -> (Wide3<S>, LaneMask);
 }
 
-/// Fills `probes` with a shadow ray for each hit that faces the lamp.
+/// Fills `probes` with shadow rays from the hits that face a numbered lamp.
 #[inline(always)]
 pub(crate) fn probe_lamp<S: Simd>(
     simd: S,
     batch: &Batch<'_>,
     response: &impl Response,
-    lamp: &Lamp,
-    pair: u32,
+    (number, lamp): (usize, &Lamp),
+    first_pair: u32,
     probes: &mut Probes,
 ) {
-    probes.clear();
+    probes.start(1 + number);
+    let pair = first_pair + number as u32;
     for (packet, hit) in batch.hits.iter().enumerate() {
         let lanes = response.lanes(batch, packet);
         if lanes.is_empty() {
@@ -66,16 +67,9 @@ pub(crate) fn probe_lamp<S: Simd>(
         if (facing & worthwhile).is_empty() {
             continue;
         }
-        let (ray, light) = probes.push(packet);
-        *light = answer.into();
-        let (direction, length) =
-            lamp.shadow_ray(simd, &incidence, response.samples(batch, packet), pair);
-        ray.origin = hit.lit_position;
-        ray.direction = direction.into();
-        ray.near = Lanes::splat(0.0);
-        ray.far = length.into();
-        ray.time = batch.rays[packet].time;
-        ray.live = facing & worthwhile;
+        let (lanes, samples) = (facing & worthwhile, response.samples(batch, packet));
+        let offer = Offer { packet, lanes, light: answer, samples, pair, spread: lamp.spread(&incidence, lanes) };
+        probes.add(batch, &offer, #[inline(always)] |chance| lamp.shadow_ray(simd, &incidence, chance));
     }
 }
 

@@ -1,8 +1,8 @@
 //! Lights in render space, and the rays that go to them.
 
-use raytile_math::{Frame, Rgb, SamplePacket, Vector, Wide3, exp2, log2, simd::*};
+use raytile_math::{Frame, LaneMask, Rgb, Vector, Wide3, exp2, log2, simd::*};
 
-use crate::{Light, Source, warp::around};
+use crate::{Light, Source, ledger::Spread, warp::around};
 
 /// A [`Light`] made ready for rendering.
 #[derive(Clone, Copy, Debug)]
@@ -83,28 +83,44 @@ impl Lamp {
         }
     }
 
+    /// How the lamp looks from these lanes.
+    #[inline(always)]
+    pub(crate) fn spread<S: Simd>(&self, incidence: &Incidence<S>, lanes: LaneMask) -> Spread {
+        /// The sine of an angular radius.
+        const WIDE: f32 = 0.1;
+        if self.is_sharp() {
+            Spread::None
+        } else if (lanes & LaneMask::of(incidence.size.simd_gt(WIDE))).any() {
+            Spread::Wide
+        } else {
+            Spread::Narrow
+        }
+    }
+
+    /// Whether the lamp has no size.
+    #[inline(always)]
+    fn is_sharp(&self) -> bool {
+        matches!(self.place, Place::Near { radius: 0.0, .. } | Place::Far { angular_radius: [0.0, _], .. })
+    }
+
     /// The direction and length of shadow rays. For a lamp with a size they spread evenly over the
-    /// cone that it fills, by the samples' numbered `pair`.
+    /// cone that it fills, by two numbers from 0 to 1.
     #[inline(always)]
     pub(crate) fn shadow_ray<S: Simd>(
         &self,
         simd: S,
         incidence: &Incidence<S>,
-        samples: &SamplePacket,
-        pair: u32,
+        [area, turns]: [f32x16<S>; 2],
     ) -> (Wide3<S>, f32x16<S>) {
         /// Rays stop at a ball this much larger, so that a bulb of the lamp's size casts no shadow.
         const HALO: f32 = 1.0 + 1.0 / 256.0;
 
         let Incidence { toward, distance, size, .. } = *incidence;
         let rim_cosine = match self.place {
-            Place::Near { radius: 0.0, .. } | Place::Far { angular_radius: [0.0, _], .. } => {
-                return (toward, distance);
-            }
+            _ if self.is_sharp() => return (toward, distance),
             Place::Near { .. } => (-size).mul_add(size, 1.0).sqrt(),
             Place::Far { angular_radius: [_, cosine], .. } => f32x16::splat(simd, cosine),
         };
-        let [area, turns] = samples.pair(simd, pair);
         // 1 - cos, in a form that stays precise in a narrow cone.
         let drop = area * size * size / (rim_cosine + 1.0);
         let (sine, cosine) = ((drop * (-drop + 2.0)).sqrt(), -drop + 1.0);

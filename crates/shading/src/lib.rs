@@ -11,6 +11,7 @@ mod direct;
 mod environment;
 mod glass;
 mod lamp;
+mod ledger;
 mod light;
 mod material;
 mod matte;
@@ -76,6 +77,15 @@ pub struct Batch<'a> {
 pub struct Scratch {
     probes: probes::Probes,
     waves: whitted::Waves,
+    packed: packer::Packed,
+}
+
+impl Scratch {
+    /// Forgets the last cell. If the next `is_progressive`, its pixels come back for more samples,
+    /// and what they have seen so far decides where their rays to lights go.
+    pub fn start_cell(&mut self, is_progressive: bool) {
+        self.probes.ledger.reset(is_progressive);
+    }
 }
 
 /// What a lighting model may ask of the scene. Batches of similar rays are the fastest.

@@ -7,6 +7,7 @@ use crate::{
     direct::{Response, add_light, masked, probe_lamp},
     lamp::{Incidence, Lamp},
     occlusion::probe_ambient,
+    packer::Packer,
     probes::Probes,
 };
 
@@ -78,16 +79,20 @@ impl Diffuse {
         simd: S,
         batch: Batch<'_>,
         tracer: &mut dyn Tracer,
-        probes: &mut Probes,
+        Scratch { probes, packed, .. }: &mut Scratch,
         colors: &mut [ColorPacket],
     ) {
+        probes.ledger.open(simd, &batch, 1 + self.lamps.len());
+        // Only a ledger thins packets out.
+        let mut packer = Packer { tracer, packed };
+        let tracer: &mut dyn Tracer = if probes.ledger.is_open() { &mut packer } else { packer.tracer };
         fill(simd, &batch, &self.background, self.sure_ambient(), colors);
         if let Some(reach) = self.reach {
             probe_ambient(simd, &batch, &Lambert, self.ambient, reach, OCCLUSION_PAIR, probes);
             gather(simd, probes, tracer, colors);
         }
-        for (lamp, pair) in self.lamps.iter().zip(LAMP_PAIRS..) {
-            probe_lamp(simd, &batch, &Lambert, lamp, pair, probes);
+        for lamp in self.lamps.iter().enumerate() {
+            probe_lamp(simd, &batch, &Lambert, lamp, LAMP_PAIRS, probes);
             gather(simd, probes, tracer, colors);
         }
     }
@@ -117,10 +122,11 @@ impl Lighting for Brightest {
         Scratch { probes, .. }: &mut Scratch,
         colors: &mut [ColorPacket],
     ) {
+        probes.ledger.close();
         dispatch!(batch.level, simd => {
             fill(simd, &batch, &self.background, self.ambient, colors);
-            for (lamp, pair) in self.lamps.iter().zip(LAMP_PAIRS..) {
-                probe_lamp(simd, &batch, &Cosine, lamp, pair, probes);
+            for lamp in self.lamps.iter().enumerate() {
+                probe_lamp(simd, &batch, &Cosine, lamp, LAMP_PAIRS, probes);
                 probes.cast(tracer);
                 for (packet, lanes, light) in probes.arrivals() {
                     let old = colors[packet].rgb.load(simd);
@@ -142,10 +148,10 @@ impl Lighting for Diffuse {
         &self,
         batch: Batch<'_>,
         tracer: &mut dyn Tracer,
-        Scratch { probes, .. }: &mut Scratch,
+        scratch: &mut Scratch,
         colors: &mut [ColorPacket],
     ) {
-        dispatch!(batch.level, simd => self.light(simd, batch, tracer, probes, colors));
+        dispatch!(batch.level, simd => self.light(simd, batch, tracer, scratch, colors));
     }
 }
 

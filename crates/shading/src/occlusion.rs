@@ -1,15 +1,16 @@
 //! Ambient light, and the nearby surfaces that block it.
 
-use raytile_math::{Lanes, simd::*};
+use raytile_math::simd::*;
 
 use crate::{
     Batch,
     direct::Response,
-    probes::Probes,
+    ledger::Spread,
+    probes::{Offer, Probes},
     warp::{around, keep_above},
 };
 
-/// Fills `probes` with a ray of length `reach` from each matte hit, weighted by the cosine.
+/// Fills `probes` with rays of length `reach` from the matte hits, weighted by the cosine.
 #[inline(always)]
 pub(crate) fn probe_ambient<S: Simd>(
     simd: S,
@@ -20,24 +21,23 @@ pub(crate) fn probe_ambient<S: Simd>(
     pair: u32,
     probes: &mut Probes,
 ) {
-    probes.clear();
+    probes.start(0);
     for (packet, hit) in batch.hits.iter().enumerate() {
         let (albedo, lanes) = response.albedo(batch, packet);
         if lanes.is_empty() {
             continue;
         }
-        let [area, turns] = response.samples(batch, packet).pair(simd, pair);
-        let tilt = [area.sqrt(), (-area + 1.0).sqrt()];
-        let direction = around(hit.shading_normal.load(simd), tilt, turns);
-
-        let (ray, light) = probes.push(packet);
-        *light = (albedo.load(simd) * ambient).into();
-        ray.origin = hit.lit_position;
-        // A bent normal's hemisphere dips below the true surface, which would block it.
-        ray.direction = keep_above(direction, hit.normal.load(simd)).into();
-        ray.near = Lanes::splat(0.0);
-        ray.far = Lanes::splat(reach);
-        ray.time = batch.rays[packet].time;
-        ray.live = lanes;
+        let (light, samples) = (albedo.load(simd) * ambient, response.samples(batch, packet));
+        probes.add(
+            batch,
+            &Offer { packet, lanes, light, samples, pair, spread: Spread::Wide },
+            #[inline(always)]
+            |[area, turns]| {
+                let tilt = [area.sqrt(), (-area + 1.0).sqrt()];
+                let direction = around(hit.shading_normal.load(simd), tilt, turns);
+                // A bent normal's hemisphere dips below the true surface, which would block it.
+                (keep_above(direction, hit.normal.load(simd)), f32x16::splat(simd, reach))
+            },
+        );
     }
 }

@@ -1,8 +1,10 @@
 //! Rays that ask whether light gets through.
 
-use raytile_math::{LaneMask, Lanes3, RayPacket};
+use std::f32::consts::GOLDEN_RATIO;
 
-use crate::{Tracer, buffer::Buffer};
+use raytile_math::{LaneMask, Lanes, Lanes3, RayPacket, SamplePacket, Wide3, simd::*};
+
+use crate::{Batch, Tracer, buffer::Buffer, ledger::{Ledger, Plan, Spread}};
 
 /// A batch of shadow or occlusion rays, and the light at stake.
 #[derive(Debug, Default)]
@@ -10,6 +12,23 @@ pub(crate) struct Probes {
     pub rays: Buffer<RayPacket>,
     pub stakes: Buffer<Stake>,
     pub blocked: Buffer<LaneMask>,
+    /// Light that is taken to arrive, in these lanes, with no ray.
+    guesses: Buffer<(Stake, LaneMask)>,
+    pub ledger: Ledger,
+    /// The number of the source that the rays go to: ambient light, and then each lamp.
+    source: usize,
+}
+
+/// The light that sixteen hits would get from a source, and the way to it.
+pub(crate) struct Offer<'a, S: Simd> {
+    /// The index of the packet of hits.
+    pub packet: usize,
+    pub lanes: LaneMask,
+    pub light: Wide3<S>,
+    pub samples: &'a SamplePacket,
+    /// The samples' pair of dimensions that picks a direction.
+    pub pair: u32,
+    pub spread: Spread,
 }
 
 /// What a packet of probes decides.
@@ -23,17 +42,58 @@ pub(crate) struct Stake {
 
 impl Probes {
     #[inline(always)]
-    pub(crate) fn clear(&mut self) {
+    pub(crate) fn start(&mut self, source: usize) {
         self.rays.clear();
         self.stakes.clear();
+        self.guesses.clear();
+        self.source = source;
     }
 
-    /// Adds rays from a packet of hits, and their light, for the caller to fill in.
+    /// Adds as many rays as the ledger allows. `aim` gives the direction and length of the rays
+    /// for two numbers from 0 to 1.
     #[inline(always)]
-    pub(crate) fn push(&mut self, packet: usize) -> (&mut RayPacket, &mut Lanes3) {
-        let stake = self.stakes.push();
-        stake.packet = packet;
-        (self.rays.push(), &mut stake.light)
+    pub(crate) fn add<S: Simd>(
+        &mut self,
+        batch: &Batch<'_>,
+        offer: &Offer<'_, S>,
+        aim: impl Fn([f32x16<S>; 2]) -> (Wide3<S>, f32x16<S>),
+    ) {
+        let Offer { packet, lanes, light, .. } = *offer;
+        let (simd, plan) = (light.x.token(), self.ledger.plan(self.source, offer));
+        let zero = f32x16::splat(simd, 0.0);
+        let needs_chance = plan.is_some() || offer.spread != Spread::None;
+        let [area, turns] = if needs_chance { offer.samples.pair(simd, offer.pair) } else { [zero; 2] };
+        let Some(Plan { rate, guess }) = plan else {
+            return self.push(batch, packet, lanes, light, aim([area, turns]));
+        };
+        // The rays of all rounds divide the source evenly between them, and stay stratified.
+        let (weight, mut unspent) = (rate.recip(), f32x16::splat(simd, 1.0));
+        for round in (0..).map(|round: u8| f32::from(round)) {
+            let casts = (area + round).simd_lt(rate);
+            let live = lanes & LaneMask::of(casts);
+            if live.is_empty() {
+                break;
+            }
+            let chance = [((area + round) * weight).min(1.0), turns + round * GOLDEN_RATIO];
+            self.push(batch, packet, live, light * weight, aim(chance));
+            unspent = casts.select(unspent - weight, unspent);
+        }
+        let guessed = lanes & LaneMask::of((guess * unspent).simd_ne(0.0));
+        if guessed.any() {
+            *self.guesses.push() = (Stake { light: (light * (guess * unspent)).into(), packet }, guessed);
+        }
+    }
+
+    #[inline(always)]
+    fn push<S: Simd>(&mut self, batch: &Batch<'_>, packet: usize, live: LaneMask, light: Wide3<S>, (direction, length): (Wide3<S>, f32x16<S>)) {
+        *self.stakes.push() = Stake { light: light.into(), packet };
+        let ray = self.rays.push();
+        ray.origin = batch.hits[packet].lit_position;
+        ray.direction = direction.into();
+        ray.near = Lanes::splat(0.0);
+        ray.far = length.into();
+        ray.time = batch.rays[packet].time;
+        ray.live = live;
     }
 
     /// Finds which rays are blocked.
@@ -43,15 +103,19 @@ impl Probes {
         if !blocked.is_empty() {
             tracer.occluded(&self.rays, blocked);
         }
+        if self.ledger.is_open() {
+            for ((ray, blocked), stake) in self.rays.iter().zip(&*self.blocked).zip(&*self.stakes) {
+                self.ledger.record(stake.packet, self.source, [ray.live, ray.live & !*blocked]);
+            }
+        }
     }
 
     /// Where some light got through: the packet of hits, those lanes, and their light.
     #[inline(always)]
     pub(crate) fn arrivals(&self) -> impl Iterator<Item = (usize, LaneMask, &Lanes3)> {
         let probes = self.rays.iter().zip(&*self.blocked).zip(&*self.stakes);
-        probes.filter_map(|((ray, &blocked), stake)| {
-            let clear = ray.live & !blocked;
-            clear.any().then_some((stake.packet, clear, &stake.light))
-        })
+        let clear = probes.map(|((ray, &blocked), stake)| (stake, ray.live & !blocked));
+        let guessed = self.guesses.iter().map(|(stake, lanes)| (stake, *lanes));
+        clear.chain(guessed).filter(|(_, lanes)| lanes.any()).map(|(stake, lanes)| (stake.packet, lanes, &stake.light))
     }
 }

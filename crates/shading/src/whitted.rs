@@ -13,7 +13,7 @@ use crate::{
     glass::Passage,
     matte::{LAMP_PAIRS, OCCLUSION_PAIR},
     occlusion::probe_ambient,
-    packer::{Packed, Packer},
+    packer::Packer,
     palette::Palette,
     path::{Path, Wave},
     probes::Probes,
@@ -38,7 +38,6 @@ pub(crate) struct Waves {
     hits: Buffer<HitPacket>,
     coats: Buffer<Coat>,
     passage: Passage,
-    packed: Packed,
 }
 
 impl Whitted {
@@ -60,10 +59,10 @@ impl Whitted {
         palette: &Palette,
         camera: Batch<'_>,
         tracer: &mut dyn Tracer,
-        Scratch { probes, waves }: &mut Scratch,
+        Scratch { probes, waves, packed }: &mut Scratch,
         colors: &mut [ColorPacket],
     ) {
-        let Waves { current, next, hits, coats, passage, packed } = waves;
+        let Waves { current, next, hits, coats, passage } = waves;
         let tracer = &mut Packer { tracer, packed };
         current.clear();
         for (source, color) in colors[..camera.hits.len()].iter_mut().enumerate() {
@@ -72,8 +71,15 @@ impl Whitted {
         }
         for bounce in 0..=self.depth {
             let batch = if bounce == 0 {
+                // Light through glass is more than seen or hidden, which is all that a ledger knows.
+                if palette.has_glass {
+                    probes.ledger.close();
+                } else {
+                    probes.ledger.open(simd, &camera, 1 + self.matte.lamps.len());
+                }
                 camera
             } else {
+                probes.ledger.close();
                 tracer.closest(&current.rays, hits.resize(current.rays.len()));
                 Batch { rays: &current.rays, hits, ..camera }
             };
@@ -100,8 +106,8 @@ impl Whitted {
                 probe_ambient(simd, &batch, &coats, self.matte.ambient, reach, pair, probes);
                 gatherer.gather(simd, probes);
             }
-            for (lamp, pair) in self.matte.lamps.iter().zip(skipped_pairs + LAMP_PAIRS..) {
-                probe_lamp(simd, &batch, &coats, lamp, pair, probes);
+            for lamp in self.matte.lamps.iter().enumerate() {
+                probe_lamp(simd, &batch, &coats, lamp, skipped_pairs + LAMP_PAIRS, probes);
                 gatherer.gather(simd, probes);
             }
 

@@ -96,6 +96,15 @@ impl<S: Simd> Progress<S> {
         Self { live, nearest: Nearest::new(&Cursor::start(query.near), query.end) }
     }
 
+    /// Offers the surfaces that are not at the `end` of their rays. Returns the lanes whose surface
+    /// is, but need not have been the first.
+    #[inline(always)]
+    fn offer_before(&mut self, end: f32x16<S>, wanted: Wanted, surface: &Cursor<S>, found: LaneMask) -> LaneMask {
+        let at_end = found & surface.has_passed(end);
+        self.offer(wanted, surface, found & !at_end);
+        if wanted == Wanted::Any { at_end } else { LaneMask::NONE }
+    }
+
     #[inline(always)]
     fn offer(&mut self, wanted: Wanted, surface: &Cursor<S>, found: LaneMask) {
         if wanted == Wanted::Any {

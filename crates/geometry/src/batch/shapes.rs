@@ -1,6 +1,6 @@
 //! Takes a batch, packet by packet, to a node that is not bulky.
 
-use raytile_math::{LaneMask, simd::*};
+use raytile_math::{LaneMask, RayPacket, simd::*};
 
 use super::{Progress, Query, Search};
 use crate::{
@@ -18,16 +18,16 @@ impl Search<'_> {
     pub fn visit_light<S: Simd>(
         &self,
         simd: S,
-        query: impl Fn(usize) -> Query<S>,
+        batch: &[RayPacket],
         packets: &mut [Progress<S>],
         (node, member): (&Node, Option<&Member>),
     ) {
         macro_rules! each_packet {
             (|$seek:ident, $range:ident, $surface:ident, $live:ident| $found:expr) => {
-                for (index, progress) in packets.iter_mut().enumerate() {
+                for (packet, progress) in batch.iter().zip(packets) {
                     let $live = progress.live;
                     if $live.any() {
-                        let query = query(index);
+                        let query = Query::new(simd, packet);
                         let (rays, $range) = (query.rays.prepare(), [query.near, progress.nearest.limit]);
                         let ($seek, $surface) = (Seek::new(&rays, self.leaves), &mut Cursor::start(query.near));
                         let found = $found;
@@ -68,11 +68,10 @@ impl Search<'_> {
     #[inline(always)]
     fn accept<S: Simd>(&self, query: &Query<S>, progress: &mut Progress<S>, node: &Node, surface: &Cursor<S>, found: LaneMask) {
         if found.any() {
-            let at_end = found & surface.has_passed(query.end);
-            progress.offer(self.wanted, surface, found & !at_end);
-            if at_end.any() && self.wanted == Wanted::Any {
+            let doubtful = progress.offer_before(query.end, self.wanted, surface, found);
+            if doubtful.any() {
                 let query = &Query { rays: query.rays.clone(), ..*query };
-                self.look_sooner(query.rays.simd, query, progress, node, at_end);
+                self.look_sooner(query.rays.simd, query, progress, node, doubtful);
             }
         }
     }

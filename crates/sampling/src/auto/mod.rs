@@ -24,8 +24,8 @@ use crate::{
 pub const DEFAULT_NOISE: f64 = 0.04;
 
 /// The default for a picture with soft light or blur, whose error covers smooth surfaces as grain.
-/// That shows far sooner than error along edges. Any lower, and every edge would take 256 samples.
-pub const DEFAULT_GRAIN: f64 = 0.016;
+/// That shows far sooner than error along edges.
+pub const DEFAULT_GRAIN: f64 = 0.019;
 
 const DEFAULT_CAP: u32 = 256;
 
@@ -60,6 +60,10 @@ impl Auto {
 impl Strategy for Auto {
     fn reach(&self) -> f32 {
         self.reach
+    }
+
+    fn is_progressive(&self) -> bool {
+        true
     }
 
     fn flat_samples(&self, cell: &Cell) -> u64 {

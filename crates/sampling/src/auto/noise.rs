@@ -19,10 +19,15 @@ const LATEST_WEIGHT: f32 = 0.8;
 
 /// A pixel is beside a wire or an edge if a variance around it stands out above this multiple of
 /// their mean. Such pixels are few, their errors line up as jags and gaps, and their own samples
-/// may all have missed. So the excess counts [`FEATURE_WEIGHT`] times, up to [`FEATURE_LIMIT`].
+/// may all have missed. So the excess counts [`FEATURE_WEIGHT`] times, but only in a pixel with
+/// fewer samples than [`FEATURE_SAMPLES`].
 const FEATURE_CONTRAST: f32 = 1.7;
 const FEATURE_WEIGHT: f32 = 400.0;
-const FEATURE_LIMIT: f32 = 0.01;
+const FEATURE_SAMPLES: f32 = 64.0;
+
+/// Doubling a pixel costs in proportion to its samples. Below this many, the squared error that
+/// it may keep shrinks likewise, so that cheap grain goes before dear edges are polished.
+const FULL_ALLOWANCE: f32 = 64.0;
 
 type Map = [f32; SIDE * SIDE];
 
@@ -71,13 +76,14 @@ impl NoiseMap {
             let variance = shifted(simd, &self.variance, [1, row + 1]);
             let (difficulty, _) = mean_and_most(simd, &self.difficulty, row);
             let (mean, most) = mean_and_most(simd, &self.variance, row);
-            let feature = mean.mul_add(-FEATURE_CONTRAST, most).min(FEATURE_LIMIT) * FEATURE_WEIGHT;
+            let feature = mean.mul_add(-FEATURE_CONTRAST, most) * FEATURE_WEIGHT;
 
             // Whatever was measured, no error is taken to fall faster than the fastest rate.
-            let error_by_count_squared = (difficulty * count.sqrt()).max(variance).max(feature);
-            let allowed = count * noise;
-            let wanted =
-                error_by_count_squared.simd_gt(allowed * allowed) & count.simd_lt(cap as f32);
+            let error_by_count_squared = (difficulty * count.sqrt()).max(variance);
+            let allowed = count * noise * (count * noise);
+            let is_noisy = error_by_count_squared.simd_gt(allowed * (count / FULL_ALLOWANCE).min(1.0));
+            let is_at_feature = feature.simd_gt(allowed) & count.simd_lt(FEATURE_SAMPLES);
+            let wanted = (is_noisy | is_at_feature) & count.simd_lt(cap as f32);
             *noisy = LaneMask::of(wanted) & LaneMask::first(rect.width as usize);
         }
         noisy
