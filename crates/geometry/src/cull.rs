@@ -4,8 +4,10 @@ use arrayvec::ArrayVec;
 use raytile_math::{Beam, RayPacket, nalgebra::Vector3, simd::*};
 
 use crate::{
+    World,
     body::{Group, Kind, Leaf, Member, Node},
     bvh::{BeamBuilder, IntervalRay},
+    layer::Layer,
     rays::{HORIZON, ROUNDING},
     shapes::{Convex, Plane},
 };
@@ -18,25 +20,40 @@ pub type Candidate<'a> = (&'a Node, Option<&'a Member>);
 
 /// The objects that the rays in a beam may hit.
 #[derive(Debug)]
-pub struct Reach<'a> {
-    candidates: ArrayVec<Candidate<'a>, MOST_CANDIDATES>,
-    /// False if they are too many to list.
-    pub(crate) is_listed: bool,
+pub struct Reach<'a>(pub(crate) ArrayVec<Listing<'a>, 2>);
+
+/// Those of one layer that has any.
+#[derive(Debug)]
+pub struct Listing<'a> {
+    pub layer: &'a Layer,
+    /// Empty if they are too many to list.
+    pub candidates: ArrayVec<Candidate<'a>, MOST_CANDIDATES>,
 }
 
 impl<'a> Reach<'a> {
+    #[inline(always)]
+    pub(crate) fn of<S: Simd>(simd: S, world: &'a World, beam: &Beam) -> Self {
+        let mut reach = Self(ArrayVec::new());
+        for layer in world.layers() {
+            let culler = Culler { objects: &layer.objects, leaves: &layer.leaves.all, half_time: world.half_time };
+            let mut candidates = ArrayVec::new();
+            if !culler.list(simd, beam, &mut candidates) {
+                reach.0.push(Listing { layer, candidates: ArrayVec::new() });
+            } else if !candidates.is_empty() {
+                reach.0.push(Listing { layer, candidates });
+            }
+        }
+        reach
+    }
+
     /// True only if no ray hits anything.
     pub fn is_empty(&self) -> bool {
-        self.is_listed && self.candidates.is_empty()
+        self.0.is_empty()
     }
 
     /// Whether a part of the beam could hardly do better.
     pub(crate) fn is_narrow(&self) -> bool {
-        self.is_listed && self.candidates.len() <= 1
-    }
-
-    pub(crate) fn listed(&self) -> &[Candidate<'a>] {
-        if self.is_listed { &self.candidates } else { &[] }
+        self.0.iter().all(|listing| listing.candidates.len() == 1)
     }
 }
 
@@ -55,20 +72,13 @@ pub fn beam_of<S: Simd>(simd: S, batch: &[RayPacket]) -> Option<Beam> {
     if has_rays { Some(builder.finish()) } else { None }
 }
 
-pub struct Culler<'a> {
-    pub objects: &'a Group,
-    pub leaves: &'a [Leaf],
-    pub half_time: f32,
+struct Culler<'a> {
+    objects: &'a Group,
+    leaves: &'a [Leaf],
+    half_time: f32,
 }
 
 impl<'a> Culler<'a> {
-    #[inline(always)]
-    pub fn reach<S: Simd>(&self, simd: S, beam: &Beam) -> Reach<'a> {
-        let mut reach = Reach { candidates: ArrayVec::new(), is_listed: false };
-        reach.is_listed = self.list(simd, beam, &mut reach.candidates);
-        reach
-    }
-
     /// Lists the objects that the beam may touch, and returns whether there was room for all.
     #[inline(always)]
     fn list<S: Simd>(&self, simd: S, beam: &Beam, candidates: &mut ArrayVec<Candidate<'a>, MOST_CANDIDATES>) -> bool {

@@ -23,15 +23,11 @@ pub fn outline(
     leaves: &[Leaf],
     to_scene: Affine3<f64>,
     bounds: Aabb,
-) -> Vec<Point> {
+) -> Option<Vec<Point>> {
     let points = Outliner { leaves, to_scene }.group(objects, BOXES);
     // The finite parts of an infinite object are in the bounds, but not in the outline.
-    if objects.unbounded.is_empty() || nearly_holds(Aabb::of_points(points.iter().copied()), bounds)
-    {
-        points
-    } else {
-        Vec::new()
-    }
+    let is_whole = objects.unbounded.is_empty() || bounds.is_empty() || nearly_holds(Aabb::of_points(points.iter().copied()), bounds);
+    is_whole.then_some(points)
 }
 
 fn nearly_holds(outer: Aabb, inner: Aabb) -> bool {

@@ -4,10 +4,12 @@ use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, RayPacket, Vec3, Wide3, s
 use raytile_model::{Look, MaterialId};
 
 use crate::{
+    World,
     batch::Progress,
-    body::{Kind, Leaf, Leaves},
+    body::{Kind, Leaf},
     bvh::PACKETS,
     csg::{Cursor, EXIT, Nearest},
+    layer::Owner,
     paint::{Coat, checker},
     shapes::{Convex, Triangle, Window},
     rays::{Spare, TINY},
@@ -51,25 +53,15 @@ impl<S: Simd> Patch<S> {
     }
 }
 
-/// What a hit tells about the top-level object that it is on.
-#[derive(Clone, Copy, Debug)]
-pub struct Owner {
-    /// The number of the object's first surface.
-    pub first_id: u32,
-    pub index: u32,
-    pub interior: MaterialId,
-}
-
 /// Fills in hits. It remembers the last surface, since packet after packet finds the same.
 pub struct Surfaces<'a> {
-    leaves: &'a Leaves,
-    owners: &'a [Owner],
+    world: &'a World,
     last: Option<(u32, &'a Leaf, Owner)>,
 }
 
 impl<'a> Surfaces<'a> {
-    pub fn new(leaves: &'a Leaves, owners: &'a [Owner]) -> Self {
-        Self { leaves, owners, last: None }
+    pub fn new(world: &'a World) -> Self {
+        Self { world, last: None }
     }
 
     #[inline(always)]
@@ -77,8 +69,9 @@ impl<'a> Surfaces<'a> {
         let (_, leaf, owner) = match self.last {
             Some(last) if last.0 == id => last,
             _ => {
-                let owner = self.owners[self.owners.partition_point(|owner| owner.first_id <= id) - 1];
-                *self.last.insert((id, self.leaves.with(id), owner))
+                let owners = self.world.layers().filter_map(|layer| Some((layer, layer.owner(id)?)));
+                let (layer, owner) = owners.max_by_key(|(_, owner)| owner.first_id).expect("a surface has an object");
+                *self.last.insert((id, layer.leaves.with(id), owner))
             }
         };
         (leaf, owner)

@@ -8,8 +8,9 @@ use raytile_math::{HitPacket, LaneMask, RayPacket, SimdLevel, dispatch, simd::*}
 use crate::{
     Reach, World,
     batch::{Progress, Query, Search, Start, Task, Tasks},
+    body::Group,
     bvh::PACKETS,
-    cull::{Candidate, MOST_CANDIDATES, beam_of},
+    cull::{Candidate, Listing, MOST_CANDIDATES, beam_of},
     surface::Surfaces,
     trace::Wanted,
 };
@@ -47,7 +48,7 @@ impl<'a> Tracer<'a> {
             dispatch!(self.level, simd => {
                 let mut found = ArrayVec::new();
                 self.search(simd, batch, Wanted::Closest, &mut found);
-                Surfaces::new(&self.world.leaves, &self.world.owners).fill(simd, batch, &found, hits);
+                Surfaces::new(self.world).fill(simd, batch, &found, hits);
             });
         }
     }
@@ -80,54 +81,56 @@ impl<'a> Tracer<'a> {
             Some(reach) => reach,
             None => {
                 let Some(beam) = beam_of(simd, batch) else { return };
-                own_reach = self.world.culler().reach(simd, &beam);
+                own_reach = Reach::of(simd, self.world, &beam);
                 &own_reach
             }
         };
         if reach.is_empty() {
             return;
         }
-        let search = Search::new(&self.world.leaves.all, wanted, &self.start);
         for packet in batch {
             packets.push(Progress::new(&Query::new(simd, packet), packet.live));
         }
-        let mut bulky: ArrayVec<Candidate, MOST_CANDIDATES> = ArrayVec::new();
-        for &candidate in reach.listed() {
-            if search.is_bulky(candidate.0) {
-                bulky.push(candidate);
-            } else {
-                search.visit_light(simd, batch, packets, candidate);
+        for Listing { layer, candidates } in &reach.0 {
+            let search = Search::new(&layer.leaves.all, wanted, &self.start);
+            let mut bulky: ArrayVec<Candidate, MOST_CANDIDATES> = ArrayVec::new();
+            for &candidate in candidates {
+                if search.is_bulky(candidate.0) {
+                    bulky.push(candidate);
+                } else {
+                    search.visit_light(simd, batch, packets, candidate);
+                }
             }
-        }
-        let is_done = match bulky[..] {
-            [] => reach.is_listed,
-            [(node, _)] => search.visit_lone_set(simd, batch, packets, node),
-            _ => false,
-        };
-        if !is_done {
-            self.search_bulky(simd, &search, &bulky, batch, packets);
+            let is_done = match bulky[..] {
+                [] => !candidates.is_empty(),
+                [(node, _)] => search.visit_lone_set(simd, batch, packets, node),
+                _ => false,
+            };
+            if !is_done {
+                search_bulky(simd, &search, (&layer.objects, &bulky), batch, packets);
+            }
         }
     }
+}
 
-    /// Takes a batch to the bulky objects in reach, or through the tree if there is no list.
-    #[inline(never)]
-    #[simd]
-    fn search_bulky<S: Simd>(&self, simd: S, search: &Search, bulky: &[Candidate], batch: &[RayPacket], packets: &mut [Progress<S>]) {
-        let mut tasks = Tasks::new();
-        for (packet, progress) in batch.iter().zip(&*packets) {
-            tasks.push(Task { query: Query::new(simd, packet), progress: progress.clone() });
+/// Takes a batch to some bulky objects, or if there are none to all of a group.
+#[inline(never)]
+#[simd]
+fn search_bulky<S: Simd>(simd: S, search: &Search, (group, bulky): (&Group, &[Candidate]), batch: &[RayPacket], packets: &mut [Progress<S>]) {
+    let mut tasks = Tasks::new();
+    for (packet, progress) in batch.iter().zip(&*packets) {
+        tasks.push(Task { query: Query::new(simd, packet), progress: progress.clone() });
+    }
+    if bulky.is_empty() {
+        search.group(simd, group, &mut tasks);
+    }
+    for &(node, member) in bulky {
+        match member {
+            Some(member) => search.visit_member(simd, &mut tasks, member),
+            None => search.visit_node(simd, &mut tasks, node, |_| LaneMask::ALL),
         }
-        if bulky.is_empty() {
-            search.group(simd, &self.world.objects, &mut tasks);
-        }
-        for &(node, member) in bulky {
-            match member {
-                Some(member) => search.visit_member(simd, &mut tasks, member),
-                None => search.visit_node(simd, &mut tasks, node, |_| LaneMask::ALL),
-            }
-        }
-        for (progress, task) in packets.iter_mut().zip(&tasks) {
-            *progress = task.progress.clone();
-        }
+    }
+    for (progress, task) in packets.iter_mut().zip(&tasks) {
+        *progress = task.progress.clone();
     }
 }

@@ -1,6 +1,6 @@
 //! The compiled scene and its queries.
 
-use std::cell::Cell;
+use std::{cell::Cell, sync::Arc};
 
 use raytile_math::{Aabb, Beam, Frame, HitPacket, LaneMask, Point, RayPacket, SimdLevel, dispatch};
 use raytile_model::Object;
@@ -8,25 +8,27 @@ use raytile_model::Object;
 use crate::{
     BuildCache, BuildError, Summary, Tracer,
     batch::Start,
-    body::{Group, Leaves},
-    compile,
-    cull::{Culler, Reach},
+    compile::{self, Scenery},
+    cull::Reach,
+    layer::Layer,
     outline::outline,
-    surface::Owner,
 };
 
 /// Objects, compiled for one shutter interval. Rays and hits are in its [`frame`](Self::frame).
 #[derive(Debug)]
 pub struct World {
-    pub(crate) leaves: Leaves,
-    /// The top-level objects. They are not a union: one may be seen inside another.
-    pub(crate) objects: Group,
-    pub(crate) owners: Vec<Owner>,
+    /// The still objects, if they are many.
+    pub(crate) scenery: Option<Arc<Scenery>>,
+    /// The rest.
+    pub(crate) layer: Layer,
     pub(crate) half_time: f32,
     pub(crate) frame: Frame,
-    pub(crate) bounds: Aabb,
     pub(crate) summary: Summary,
 }
+
+/// What the frames of one animation share.
+#[derive(Debug, Default)]
+pub struct Kept(Option<Arc<Scenery>>);
 
 impl World {
     /// Compiles objects for the times from `shutter[0]` to `shutter[1]`, on the current rayon pool.
@@ -35,7 +37,16 @@ impl World {
         shutter: [f64; 2],
         cache: &mut BuildCache,
     ) -> Result<Self, BuildError> {
-        compile::world(objects, shutter, cache)
+        compile::world(objects, shutter, None, cache)
+    }
+
+    /// As [`Self::build`], for one frame of an animation. It takes over the still objects that
+    /// another frame has left in `kept`, so `objects` may differ from that one's only in their
+    /// particle sets. The result is the same either way.
+    pub fn build_frame(objects: &[Object], shutter: [f64; 2], kept: &mut Kept, cache: &mut BuildCache) -> Result<Self, BuildError> {
+        let world = compile::world(objects, shutter, kept.0.clone(), cache)?;
+        kept.0 = world.scenery.clone().or(kept.0.take());
+        Ok(world)
     }
 
     /// The map from the scene's space to that of rays and hits.
@@ -45,14 +56,16 @@ impl World {
 
     /// A box in the scene's space around what is finite, throughout the shutter. May be empty.
     pub fn bounds(&self) -> Aabb {
-        self.bounds
+        self.layers().fold(Aabb::EMPTY, |all, layer| all.union(layer.bounds))
     }
 
     /// Points in the scene's space whose convex hull holds the same as [`Self::bounds`], but more
     /// closely. Empty if nothing closer is known.
     pub fn outline(&self) -> Vec<Point> {
         let to_scene = compile::to_scene(&self.frame);
-        outline(&self.objects, &self.leaves.all, to_scene, self.bounds)
+        let of_layer = |layer: &Layer| outline(&layer.objects, &layer.leaves.all, to_scene, layer.bounds);
+        let outlines: Option<Vec<_>> = self.layers().map(of_layer).collect();
+        outlines.unwrap_or_default().concat()
     }
 
     /// What the world holds.
@@ -77,10 +90,13 @@ impl World {
 
     /// What the rays in a beam may hit, at any time in the shutter.
     pub fn reach(&self, level: SimdLevel, beam: &Beam) -> Reach<'_> {
-        dispatch!(level, simd => self.culler().reach(simd, beam))
+        dispatch!(level, simd => Reach::of(simd, self, beam))
     }
 
-    pub(crate) fn culler(&self) -> Culler<'_> {
-        Culler { objects: &self.objects, leaves: &self.leaves.all, half_time: self.half_time }
+    /// The layers that hold any object.
+    #[inline(always)]
+    pub(crate) fn layers(&self) -> impl Iterator<Item = &Layer> + Clone {
+        let still = self.scenery.as_ref().map(|scenery| &scenery.layer);
+        still.into_iter().chain([&self.layer]).filter(|layer| !layer.owners.is_empty())
     }
 }

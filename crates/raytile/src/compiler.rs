@@ -1,12 +1,13 @@
 //! From the editable scene to the compiled one.
 
 use std::{
-    path::Path,
+    path::{Path, PathBuf},
     sync::Arc,
     time::{Duration, Instant, SystemTime},
 };
 
-use raytile_geometry::{BuildCache, World};
+use raytile_geometry::{BuildCache, Kept, World};
+use raytile_output::Key;
 use raytile_scene::{
     Document, FileCache, LoadProgress, Loader, Lowered, ModelView, Problem, Shutter,
 };
@@ -21,8 +22,9 @@ use crate::{
 
 /// Compiles scenes, and remembers enough to do little for a small change.
 ///
-/// A change of camera, sampling, lights or image rebuilds no geometry. A change of objects or of
-/// frame reads no unchanged file again, and keeps the trees of meshes and particles.
+/// A change of camera, sampling, lights or image rebuilds no geometry. A change of objects reads
+/// no unchanged file again, and keeps the trees of meshes and particles. A change of frame also
+/// keeps whatever stands still.
 pub struct Compiler {
     renderer: Renderer,
     files: FileCache,
@@ -37,6 +39,11 @@ pub struct Compiler {
 struct Built {
     origin: Option<Origin>,
     latest: Option<Arc<Geometry>>,
+    /// The objects, if they are the same in every frame.
+    lowered: Option<Lowered>,
+    /// The digests of the objects, and the files that went into them.
+    key: Option<(Key, Vec<PathBuf>)>,
+    kept: Kept,
     /// What there is to frame in frame 0.
     first_subject: Option<Subject>,
 }
@@ -91,9 +98,10 @@ impl Compiler {
         renderer.install(|| {
             let (scene, registry) = (&document.scene, renderer.registry());
             let explain = |problem| document.explain(&problem);
-            scene.validate(&registry.names()).map_err(explain)?;
-
-            if self.built.origin.as_ref().is_some_and(|origin| !origin.matches(document)) {
+            if self.built.origin.as_ref().is_some_and(|origin| origin.matches(document)) {
+                scene.validate_settings(&registry.names()).map_err(explain)?;
+            } else {
+                scene.validate(&registry.names()).map_err(explain)?;
                 self.built = Built::default();
             }
             let (mut load, is_framing) = (Duration::ZERO, settings::needs_bounds(&scene.camera));
@@ -125,27 +133,35 @@ impl Compiler {
         }
         let (start, shapes) = (Instant::now(), &self.renderer.registry().shapes);
         let read_from = SystemTime::now();
-        let Lowered { objects, materials, files, warnings } = document.lower(&mut Loader {
-            cache: &mut self.files,
-            frame,
-            custom: &|name, keys| shapes.get(name)?(keys),
-            progress: &self.observer,
-        })?;
-        self.built.origin.get_or_insert_with(|| Origin::new(document, &files));
+        let lowered = match self.built.lowered.take() {
+            Some(lowered) => lowered,
+            None => document.lower(&mut Loader {
+                cache: &mut self.files,
+                frame,
+                custom: &|name, keys| shapes.get(name)?(keys),
+                progress: &self.observer,
+            })?,
+        };
+        let Lowered { objects, materials, files, warnings, .. } = &lowered;
+        self.built.origin.get_or_insert_with(|| Origin::new(document, files));
         *load += start.elapsed();
 
         let Shutter { interval, frame_step, .. } = document.scene.shutter;
         let shutter = interval.map(|time| time + f64::from(frame) * frame_step);
+        let known_key = self.built.key.take().filter(|(_, known)| known == files);
+        let new_key = || (self.file_keys.geometry_key(&document.scene, files, read_from), files.clone());
         let (world, key) = rayon::join(
-            || World::build(&objects, shutter, &mut self.trees),
-            || self.file_keys.geometry_key(&document.scene, &files, read_from),
+            || World::build_frame(objects, shutter, &mut self.built.kept, &mut self.trees),
+            || known_key.unwrap_or_else(new_key),
         );
         let world =
             world.map_err(|error| document.explain(&Problem::new(error).within("objects")))?;
         if frame == 0 {
             self.built.first_subject = Some((world.bounds(), world.outline()));
         }
-        let geometry = Geometry { world, frame, shutter, materials, files, warnings, key };
+        let (key, files) = self.built.key.insert(key).clone();
+        let geometry = Geometry { world, frame, shutter, materials: materials.clone(), files, warnings: warnings.clone(), key };
+        self.built.lowered = Some(lowered).filter(|lowered| !lowered.may_follow_frame);
         Ok(self.built.latest.insert(Arc::new(geometry)).clone())
     }
 }

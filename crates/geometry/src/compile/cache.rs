@@ -54,9 +54,10 @@ impl BuildCache {
         Ok(self.particles.entry((address(particles), times)).or_insert_with(build).take_part())
     }
 
-    /// Drops what this build did not use, and returns the memory of the rest.
-    pub(super) fn sweep(&mut self) -> u64 {
-        self.meshes.retain(|_, entry| std::mem::take(&mut entry.is_used));
+    /// Drops what this build did not use, and returns the memory of the rest. A build that
+    /// takes over still objects `keeps_meshes`, since it has not looked at theirs.
+    pub(super) fn sweep(&mut self, keeps_meshes: bool) -> u64 {
+        self.meshes.retain(|_, entry| std::mem::take(&mut entry.is_used) || keeps_meshes);
         self.particles.retain(|_, entry| std::mem::take(&mut entry.is_used));
         let meshes = self
             .meshes

@@ -2,11 +2,13 @@
 //!
 //! A `survey` first checks the limits and finds how large everything is, which fixes the frames.
 //! `objects` then folds transforms and motion into `leaves`, and `parts` flattens the booleans.
+//! `layers` does so for what stands still apart from what moves.
 
 mod axes;
 mod cache;
 mod convex_mesh;
 mod group;
+mod layers;
 mod leaves;
 mod objects;
 mod parts;
@@ -14,18 +16,12 @@ mod space;
 mod survey;
 
 pub use cache::BuildCache;
-use raytile_math::Aabb;
-use raytile_model::{MAX_DEPTH, Object};
+use raytile_model::MAX_DEPTH;
 
-pub(crate) use self::space::{affine, scaled_along_z, to_scene};
-use self::{
-    objects::{BodyBuilder, Compiler},
-    group::group,
-    parts::Part,
-    space::Space,
-    survey::frame_around_most,
+pub(crate) use self::{
+    layers::{Scenery, world},
+    space::{affine, scaled_along_z, to_scene},
 };
-use crate::{World, body::Leaves, surface::Owner};
 
 /// The most shapes that a scene may have once every instance is counted. A mesh or a particle set
 /// counts as one.
@@ -63,39 +59,6 @@ pub struct Summary {
     pub open_meshes: u64,
     /// The memory of the compiled geometry and of the meshes and particles that it refers to.
     pub bytes: u64,
-}
-
-pub fn world(
-    objects: &[Object],
-    shutter: [f64; 2],
-    cache: &mut BuildCache,
-) -> Result<World, BuildError> {
-    let mut compiler = Compiler::new(shutter, cache);
-    let sizes = objects.iter().map(|object| compiler.survey.object(object, 0));
-    let sizes = sizes.collect::<Result<Vec<_>, _>>()?;
-    let mut summary =
-        sizes.iter().try_fold(Summary::default(), |all, size| all.plus(size.summary))?;
-    let frame = frame_around_most(&sizes);
-
-    let (mut body, space) = (BodyBuilder::default(), Space::of(&frame));
-    let (mut parts, mut owners, mut bounds) = (Vec::new(), Vec::new(), Aabb::EMPTY);
-    for (index, (object, size)) in objects.iter().zip(&sizes).enumerate() {
-        let first_id = body.next_id;
-        let Some(part) = compiler.object(object, &space, &mut body)? else { continue };
-        owners.push(Owner {
-            first_id,
-            index: index as u32,
-            interior: size.interior.unwrap_or_default(),
-        });
-        let tight = crate::bounds::transformed(part.bounds.swept(), &to_scene(&frame));
-        bounds = bounds.union(if tight.is_finite() { tight } else { size.bounds });
-        parts.push(if object.is_see_through { Part::without_inner_walls(part) } else { part });
-    }
-    let half_time = compiler.half_time as f32;
-    summary.bytes = compiler.finish() + body.bytes();
-    let mut objects = group(parts, half_time, 0);
-    let leaves = Leaves::arrange(body.leaves, objects.nodes());
-    Ok(World { leaves, objects, owners, half_time, frame, bounds, summary })
 }
 
 impl Summary {

@@ -60,7 +60,8 @@ pub struct Compiler<'a> {
     /// By the address of the shared object, mesh or particles.
     prototypes: HashMap<usize, Option<Prototype>>,
     pub convex_meshes: HashMap<usize, Option<Arc<ConvexMesh>>>,
-    bytes: u64,
+    /// The memory of the finished bodies.
+    pub bytes: u64,
 }
 
 impl<'a> Compiler<'a> {
@@ -73,11 +74,6 @@ impl<'a> Compiler<'a> {
             convex_meshes: HashMap::new(),
             bytes: 0,
         }
-    }
-
-    /// Returns the memory of the bodies and sets.
-    pub fn finish(self) -> u64 {
-        self.bytes + self.survey.cache.sweep()
     }
 
     /// Compiles an object whose parent has the given space.

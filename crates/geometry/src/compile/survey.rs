@@ -58,11 +58,11 @@ pub fn frame_around_most(sizes: &[Size]) -> Frame {
     if finite.is_empty() {
         return sizes.first().map_or(Frame::IDENTITY, Size::frame);
     }
-    let (lower, upper) = ((finite.len() - 1) / 2, finite.len() / 2);
-    let mut median = |key: &dyn Fn(&Aabb) -> f64| {
-        finite.sort_by(|a, b| key(a).total_cmp(&key(b)));
-        let is_lower_smaller = finite[lower].size().max() <= finite[upper].size().max();
-        key(&finite[if is_lower_smaller { lower } else { upper }])
+    let median = |key: &dyn Fn(&Aabb) -> f64| {
+        // Of two in the middle, the smaller object's.
+        let mut keys: Vec<_> = finite.iter().map(|bounds| (key(bounds), bounds.size().max())).collect();
+        let [lower, upper] = [keys.len() - 1, keys.len()].map(|twice| *keys.select_nth_unstable_by(twice / 2, |a, b| a.0.total_cmp(&b.0)).1);
+        if lower.1 <= upper.1 { lower.0 } else { upper.0 }
     };
     let origin = [0, 1, 2].map(|axis| median(&|bounds| bounds.center()[axis]));
     let typical = Frame::around(origin.into(), median(&|bounds| bounds.size().max()));
@@ -70,19 +70,27 @@ pub fn frame_around_most(sizes: &[Size]) -> Frame {
     frame_around_finest(typical, &finite).unwrap_or(typical)
 }
 
+/// Whether a frame that was chosen for other objects is fine enough for these too.
+pub fn suits(frame: Frame, sizes: &[Size]) -> bool {
+    let mut boxes = sizes.iter().flat_map(|size| [size.bounds, size.finest]).filter(Aabb::is_finite);
+    boxes.all(|bounds| coarseness(frame, &bounds) <= COARSE)
+}
+
+/// An object this many of its own sizes from the origin is resolved to about 1/500 of itself.
+const COARSE: f64 = 4096.0;
+
+fn coarseness(frame: Frame, bounds: &Aabb) -> f64 {
+    (frame.point(bounds.center()).amax() + 1.0) / (bounds.size().max() * frame.scale)
+}
+
 /// Where most objects are huge or far, as a sun and a moon are, the typical frame is too coarse for
 /// the small ones that the picture is of. Gives a frame on those, if it serves every object.
 fn frame_around_finest(typical: Frame, objects: &[Aabb]) -> Option<Frame> {
-    /// An object this many of its own sizes from the origin is resolved to about 1/500 of itself.
-    const COARSE: f64 = 4096.0;
     /// Keeps the whole scene well within the range of render space.
     const LEAST_SHARE: f64 = 1e-9;
 
     let coarsest = |frame: Frame| {
-        let coarseness = |bounds: &Aabb| {
-            (frame.point(bounds.center()).amax() + 1.0) / (bounds.size().max() * frame.scale)
-        };
-        objects.iter().map(|bounds| (coarseness(bounds), bounds)).max_by(|a, b| a.0.total_cmp(&b.0))
+        objects.iter().map(|bounds| (coarseness(frame, bounds), bounds)).max_by(|a, b| a.0.total_cmp(&b.0))
     };
     let (before, finest) = coarsest(typical).filter(|(coarseness, _)| *coarseness > COARSE)?;
     let extent = objects.iter().copied().fold(Aabb::EMPTY, Aabb::union).size().max();

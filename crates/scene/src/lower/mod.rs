@@ -64,6 +64,8 @@ pub struct Lowered {
     pub files: Vec<PathBuf>,
     /// What is odd but does not stop a render.
     pub warnings: Vec<String>,
+    /// Whether another frame may have other objects, as it does if a particle file has several.
+    pub may_follow_frame: bool,
 }
 
 impl Document {

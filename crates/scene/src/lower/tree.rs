@@ -25,12 +25,14 @@ pub(super) fn lower(document: &Document, loader: &mut Loader<'_>) -> Result<Lowe
         shapes: HashMap::new(),
         files: BTreeSet::new(),
         warnings: BTreeSet::new(),
+        may_follow_frame: false,
     };
     Ok(Lowered {
         objects: lowering.objects()?,
         materials: lowering.materials,
         files: lowering.files.into_iter().collect(),
         warnings: lowering.warnings.into_iter().collect(),
+        may_follow_frame: lowering.may_follow_frame,
     })
 }
 
@@ -63,6 +65,7 @@ struct Lowering<'a, 'b> {
     shapes: HashMap<&'a str, Arc<model::Object>>,
     files: BTreeSet<PathBuf>,
     warnings: BTreeSet<String>,
+    may_follow_frame: bool,
 }
 
 impl<'a> Lowering<'a, '_> {
@@ -187,6 +190,7 @@ impl<'a> Lowering<'a, '_> {
         let frame_step = self.document.scene.shutter.frame_step;
         let loaded =
             self.loader.load(&path, identity, form, frame_step).map_err(Failure::Elsewhere)?;
+        self.may_follow_frame |= matches!(form, Form::Particles { frame: None, .. });
         self.files.extend(loaded.files.iter().cloned());
         self.warnings.extend(loaded.warnings.iter().cloned());
         Ok(loaded.model.clone())

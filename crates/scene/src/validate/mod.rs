@@ -15,14 +15,19 @@ use crate::{Names, Problem, Scene, VERSION, problem::Within};
 impl Scene {
     /// Checks every name and value. Reading a file does this; do it again after an edit.
     pub fn validate(&self, names: &Names) -> Result<(), Problem> {
+        self.validate_settings(names)?;
+        self.validate_objects(Some(&names.shapes))
+    }
+
+    /// As [`Self::validate`], for all but materials, shapes and objects.
+    pub fn validate_settings(&self, names: &Names) -> Result<(), Problem> {
         version(self.version).within("version")?;
         settings::image(&self.image).within("image")?;
         settings::camera(&self.camera, &names.cameras).within("camera")?;
         settings::shutter(&self.shutter).within("shutter")?;
         settings::sampling(&self.sampling, &names.strategies).within("sampling")?;
         settings::lighting(&self.lighting, &names.lighting_models).within("lighting")?;
-        if_given(self.lights.as_ref(), |lights| each(lights, settings::light)).within("lights")?;
-        self.validate_objects(Some(&names.shapes))
+        if_given(self.lights.as_ref(), |lights| each(lights, settings::light)).within("lights")
     }
 
     /// Checks materials, shapes and objects. Without `registered` names, any `type` will do.
