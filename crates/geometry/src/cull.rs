@@ -35,7 +35,11 @@ impl<'a> Reach<'a> {
     pub(crate) fn of<S: Simd>(simd: S, world: &'a World, beam: &Beam) -> Self {
         let mut reach = Self(ArrayVec::new());
         for layer in world.layers() {
-            let culler = Culler { objects: &layer.objects, leaves: &layer.leaves.all, half_time: world.half_time };
+            let culler = Culler {
+                objects: &layer.objects,
+                leaves: &layer.leaves.all,
+                half_time: world.half_time,
+            };
             let mut candidates = ArrayVec::new();
             if !culler.list(simd, beam, &mut candidates) {
                 reach.0.push(Listing { layer, candidates: ArrayVec::new() });
@@ -81,10 +85,16 @@ struct Culler<'a> {
 impl<'a> Culler<'a> {
     /// Lists the objects that the beam may touch, and returns whether there was room for all.
     #[inline(always)]
-    fn list<S: Simd>(&self, simd: S, beam: &Beam, candidates: &mut ArrayVec<Candidate<'a>, MOST_CANDIDATES>) -> bool {
+    fn list<S: Simd>(
+        &self,
+        simd: S,
+        beam: &Beam,
+        candidates: &mut ArrayVec<Candidate<'a>, MOST_CANDIDATES>,
+    ) -> bool {
         let beam = &Beam { length: beam.length.min(HORIZON), ..*beam };
         let whole = &Stretch { beam, range: [0.0, beam.length] };
-        let mut unbounded = self.objects.unbounded.iter().filter(|node| !self.is_clear_of(node, whole));
+        let mut unbounded =
+            self.objects.unbounded.iter().filter(|node| !self.is_clear_of(node, whole));
         if !unbounded.all(|node| candidates.try_push((node, None)).is_ok()) {
             return false;
         }
@@ -104,7 +114,12 @@ impl<'a> Culler<'a> {
     }
 
     /// What the beam can touch of an object: nothing, all of it, or one operand of a small union.
-    fn narrowed(&self, member: &'a Member, sweep: &IntervalRay, stretch: &Stretch) -> Option<&'a Member> {
+    fn narrowed(
+        &self,
+        member: &'a Member,
+        sweep: &IntervalRay,
+        stretch: &Stretch,
+    ) -> Option<&'a Member> {
         let Node::Union(group) = &member.node else {
             return (!self.is_clear_of(&member.node, stretch)).then_some(member);
         };

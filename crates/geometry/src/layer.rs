@@ -34,6 +34,12 @@ impl Layer {
     /// The last object whose surfaces are numbered from `id` or below.
     #[inline(always)]
     pub fn owner(&self, id: u32) -> Option<Owner> {
-        self.owners[..self.owners.partition_point(|owner| owner.first_id <= id)].last().copied()
+        // Where each object is one shape, no search is needed.
+        let guess = self.owners.get(id as usize).filter(|owner| owner.first_id == id);
+        guess
+            .or_else(|| {
+                self.owners[..self.owners.partition_point(|owner| owner.first_id <= id)].last()
+            })
+            .copied()
     }
 }

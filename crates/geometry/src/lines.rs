@@ -70,7 +70,11 @@ impl Lines {
 
     /// Removes from `lanes` the first ray and all with the same major axis, and returns those.
     #[inline(always)]
-    pub fn take_alike<S: Simd>(&self, simd: S, lanes: &mut LaneMask) -> Option<(Line<S>, LaneMask)> {
+    pub fn take_alike<S: Simd>(
+        &self,
+        simd: S,
+        lanes: &mut LaneMask,
+    ) -> Option<(Line<S>, LaneMask)> {
         let (major, alike) = lanes.take_alike(&self.major.load(simd))?;
         Some((self.packet(simd, axes(major)), alike))
     }

@@ -1,6 +1,9 @@
 //! Points whose convex hull holds the objects closely, for a camera to frame.
 
-use raytile_math::{Aabb, Point, Vector, nalgebra::{Affine3, Matrix3}};
+use raytile_math::{
+    Aabb, Point, Vector,
+    nalgebra::{Affine3, Matrix3},
+};
 
 use crate::{
     body::{Group, Kind, Leaf, Node},
@@ -26,7 +29,9 @@ pub fn outline(
 ) -> Option<Vec<Point>> {
     let points = Outliner { leaves, to_scene }.group(objects, BOXES);
     // The finite parts of an infinite object are in the bounds, but not in the outline.
-    let is_whole = objects.unbounded.is_empty() || bounds.is_empty() || nearly_holds(Aabb::of_points(points.iter().copied()), bounds);
+    let is_whole = objects.unbounded.is_empty()
+        || bounds.is_empty()
+        || nearly_holds(Aabb::of_points(points.iter().copied()), bounds);
     is_whole.then_some(points)
 }
 

@@ -84,7 +84,11 @@ impl<S: Simd> Spare<S> {
     #[inline(always)]
     pub fn prepare(&self) -> Rays<S> {
         let Vec3 { x, y, z } = self.direction;
-        self.with_inverse(Vec3 { x: nonzero(x).recip(), y: nonzero(y).recip(), z: nonzero(z).recip() })
+        self.with_inverse(Vec3 {
+            x: nonzero(x).recip(),
+            y: nonzero(y).recip(),
+            z: nonzero(z).recip(),
+        })
     }
 
     #[inline(always)]
@@ -132,7 +136,6 @@ impl<S: Simd> Spare<S> {
     pub fn position_error(&self, distance: f32x16<S>, surface_error: f32) -> f32x16<S> {
         distance.abs().mul_add(self.drift, self.slack + surface_error)
     }
-
 }
 
 impl<S: Simd> Rays<S> {

@@ -11,8 +11,8 @@ use crate::{
     csg::{Cursor, EXIT, Nearest},
     layer::Owner,
     paint::{Coat, checker},
-    shapes::{Convex, Triangle, Window},
     rays::{Spare, TINY},
+    shapes::{Convex, Triangle, Window},
 };
 
 /// A new ray starts this many error bounds off the surface: one for the hit, one for the new ray.
@@ -69,8 +69,7 @@ impl<'a> Surfaces<'a> {
         let (_, leaf, owner) = match self.last {
             Some(last) if last.0 == id => last,
             _ => {
-                let owners = self.world.layers().filter_map(|layer| Some((layer, layer.owner(id)?)));
-                let (layer, owner) = owners.max_by_key(|(_, owner)| owner.first_id).expect("a surface has an object");
+                let (layer, owner) = self.world.owner(id);
                 *self.last.insert((id, layer.leaves.with(id), owner))
             }
         };
@@ -79,7 +78,13 @@ impl<'a> Surfaces<'a> {
 
     /// Describes what each packet has found. Two short loops overlap better than a long one.
     #[inline(always)]
-    pub fn fill<S: Simd>(&mut self, simd: S, batch: &[RayPacket], found: &[Progress<S>], hits: &mut [HitPacket]) {
+    pub fn fill<S: Simd>(
+        &mut self,
+        simd: S,
+        batch: &[RayPacket],
+        found: &[Progress<S>],
+        hits: &mut [HitPacket],
+    ) {
         let mut is_smooth = [LaneMask::NONE; PACKETS];
         let packets = || batch.iter().zip(found.iter().map(|progress| &progress.nearest));
         for (((rays, nearest), hits), is_smooth) in packets().zip(&mut *hits).zip(&mut is_smooth) {
@@ -94,7 +99,13 @@ impl<'a> Surfaces<'a> {
 
     /// Writes colours, materials and raw normals, and returns the lanes whose surfaces are smoothed.
     #[inline(always)]
-    fn describe_all<S: Simd>(&mut self, simd: S, packet: &RayPacket, nearest: &Nearest<S>, hits: &mut HitPacket) -> LaneMask {
+    fn describe_all<S: Simd>(
+        &mut self,
+        simd: S,
+        packet: &RayPacket,
+        nearest: &Nearest<S>,
+        hits: &mut HitPacket,
+    ) -> LaneMask {
         let Nearest { cursor, found, touching, .. } = nearest;
         (hits.found, hits.touching, hits.leaving) = (*found, *touching, cursor.leaving & *found);
         let (mut waiting, mut is_smooth) = (*found, LaneMask::NONE);
@@ -105,7 +116,8 @@ impl<'a> Surfaces<'a> {
             if let Some(color) = leaf.finish.plain_color()
                 && let Some(mut patch) = simple_patch(leaf, &Spare::load(simd, packet), cursor)
             {
-                (patch.material, patch.color) = (leaf.finish.material, Some(Vec3::splat(simd, color)));
+                (patch.material, patch.color) =
+                    (leaf.finish.material, Some(Vec3::splat(simd, color)));
                 target.write(&patch, owner, lanes, hits);
                 continue;
             }
@@ -215,26 +227,37 @@ fn describe<S: Simd>(
             simple_patch(leaf, rays, cursor).expect("these are simple")
         }
         Kind::Convex(Convex::Faceted(faceted)) => {
-            let point = rays.direction.mul_add(cursor.distance, rays.origin_relative_to(leaf.velocity));
+            let point =
+                rays.direction.mul_add(cursor.distance, rays.origin_relative_to(leaf.velocity));
             Patch::flat(faceted.normal_at(point, rays.time))
         }
         Kind::Convex(convex) => {
             let window = Window::new([cursor.behind(), cursor.reach], lanes);
-            let span = convex.span(&rays.prepare(), rays.origin_relative_to(leaf.velocity), &window);
-            Patch::flat(Vec3::select(cursor.part.simd_eq(EXIT), span.exit.normal, span.entry.normal))
+            let span =
+                convex.span(&rays.prepare(), rays.origin_relative_to(leaf.velocity), &window);
+            Patch::flat(Vec3::select(
+                cursor.part.simd_eq(EXIT),
+                span.exit.normal,
+                span.entry.normal,
+            ))
         }
         Kind::Triangles(mesh) => mesh.describe(simd, rays, &cursor.distance, &cursor.part, lanes),
         Kind::Spheres(spheres) => {
             spheres.describe(simd, rays, &cursor.distance, &cursor.part, lanes)
         }
         Kind::Custom(custom) => {
-            let crossing =
-                custom.next_crossing(&rays.prepare(), f32x16::from_bits(cursor.part), leaf.error, lanes);
+            let crossing = custom.next_crossing(
+                &rays.prepare(),
+                f32x16::from_bits(cursor.part),
+                leaf.error,
+                lanes,
+            );
             Patch { is_sheet: !custom.is_solid, ..Patch::flat(crossing.normal) }
         }
         Kind::Placed(placement, body) => {
             let inner = placement.enter(rays, leaf.error);
-            let mut patch = describe(simd, body.leaves.with(id - leaf.id), id - leaf.id, &inner, cursor, lanes);
+            let mut patch =
+                describe(simd, body.leaves.with(id - leaf.id), id - leaf.id, &inner, cursor, lanes);
             patch.normal = placement.normal_in_parent(patch.normal, rays.time);
             if let Some(Smoothing { normal, lift }) = &mut patch.smoothing {
                 *normal = placement.normal_in_parent(*normal, rays.time);

@@ -42,7 +42,11 @@ impl<S: Simd> Seek<'_, S> {
         let leaf = &self.leaves[*index as usize];
         match &leaf.kind {
             Kind::Convex(convex) => {
-                let span = convex.span(self.rays, self.rays.origin_relative_to(leaf.velocity), &Window::new(*range, live));
+                let span = convex.span(
+                    self.rays,
+                    self.rays.origin_relative_to(leaf.velocity),
+                    &Window::new(*range, live),
+                );
                 self.convex_surface(leaf, span, range, surface, live)
             }
             Kind::Plane(_) | Kind::Triangle(_) => self.flat_surface(leaf, range, surface, live),
@@ -76,13 +80,22 @@ impl<S: Simd> Seek<'_, S> {
         *surface = self.on_end(leaf, &span.entry, 0);
         let has_entered = hit & !surface.is_beyond(*near);
         if has_entered.any() {
-            surface.move_to(&Cursor { leaving: LaneMask::ALL, ..self.on_end(leaf, &span.exit, EXIT) }, has_entered);
+            surface.move_to(
+                &Cursor { leaving: LaneMask::ALL, ..self.on_end(leaf, &span.exit, EXIT) },
+                has_entered,
+            );
         }
         hit & surface.is_beyond(*near) & !surface.is_beyond(*limit)
     }
 
     #[inline(always)]
-    pub fn flat_surface(&self, leaf: &Leaf, [near, limit]: &[f32x16<S>; 2], surface: &mut Cursor<S>, live: LaneMask) -> LaneMask {
+    pub fn flat_surface(
+        &self,
+        leaf: &Leaf,
+        [near, limit]: &[f32x16<S>; 2],
+        surface: &mut Cursor<S>,
+        live: LaneMask,
+    ) -> LaneMask {
         self.flat_crossing(
             leaf,
             surface,
@@ -182,7 +195,9 @@ impl<S: Simd> Seek<'_, S> {
         *surface = Cursor::on(crossing.distance, error, id, u32x16::splat(rays.simd, 0));
         let found = live & is_in_range(surface);
         match triangle {
-            Some(triangle) if found.any() => triangle.covers(rays, origin, [crossing.distance, error], found),
+            Some(triangle) if found.any() => {
+                triangle.covers(rays, origin, [crossing.distance, error], found)
+            }
             _ => found,
         }
     }

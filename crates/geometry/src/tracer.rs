@@ -116,7 +116,13 @@ impl<'a> Tracer<'a> {
 /// Takes a batch to some bulky objects, or if there are none to all of a group.
 #[inline(never)]
 #[simd]
-fn search_bulky<S: Simd>(simd: S, search: &Search, (group, bulky): (&Group, &[Candidate]), batch: &[RayPacket], packets: &mut [Progress<S>]) {
+fn search_bulky<S: Simd>(
+    simd: S,
+    search: &Search,
+    (group, bulky): (&Group, &[Candidate]),
+    batch: &[RayPacket],
+    packets: &mut [Progress<S>],
+) {
     let mut tasks = Tasks::new();
     for (packet, progress) in batch.iter().zip(&*packets) {
         tasks.push(Task { query: Query::new(simd, packet), progress: progress.clone() });

@@ -10,7 +10,7 @@ use crate::{
     batch::Start,
     compile::{self, Scenery},
     cull::Reach,
-    layer::Layer,
+    layer::{Layer, Owner},
     outline::outline,
 };
 
@@ -43,7 +43,12 @@ impl World {
     /// As [`Self::build`], for one frame of an animation. It takes over the still objects that
     /// another frame has left in `kept`, so `objects` may differ from that one's only in their
     /// particle sets. The result is the same either way.
-    pub fn build_frame(objects: &[Object], shutter: [f64; 2], kept: &mut Kept, cache: &mut BuildCache) -> Result<Self, BuildError> {
+    pub fn build_frame(
+        objects: &[Object],
+        shutter: [f64; 2],
+        kept: &mut Kept,
+        cache: &mut BuildCache,
+    ) -> Result<Self, BuildError> {
         let world = compile::world(objects, shutter, kept.0.clone(), cache)?;
         kept.0 = world.scenery.clone().or(kept.0.take());
         Ok(world)
@@ -63,7 +68,8 @@ impl World {
     /// closely. Empty if nothing closer is known.
     pub fn outline(&self) -> Vec<Point> {
         let to_scene = compile::to_scene(&self.frame);
-        let of_layer = |layer: &Layer| outline(&layer.objects, &layer.leaves.all, to_scene, layer.bounds);
+        let of_layer =
+            |layer: &Layer| outline(&layer.objects, &layer.leaves.all, to_scene, layer.bounds);
         let outlines: Option<Vec<_>> = self.layers().map(of_layer).collect();
         outlines.unwrap_or_default().concat()
     }
@@ -91,6 +97,17 @@ impl World {
     /// What the rays in a beam may hit, at any time in the shutter.
     pub fn reach(&self, level: SimdLevel, beam: &Beam) -> Reach<'_> {
         dispatch!(level, simd => Reach::of(simd, self, beam))
+    }
+
+    /// The top-level object that has the surface numbered `id`, and its layer.
+    pub(crate) fn owner(&self, id: u32) -> (&Layer, Owner) {
+        let moving = self.layer.owner(id).map(|owner| (&self.layer, owner));
+        let still = self
+            .scenery
+            .as_ref()
+            .and_then(|scenery| Some((&scenery.layer, scenery.layer.owner(id)?)));
+        let first_id = |found: &Option<(&Layer, Owner)>| found.map(|(_, owner)| owner.first_id);
+        std::cmp::max_by_key(moving, still, first_id).expect("a surface has an object")
     }
 
     /// The layers that hold any object.

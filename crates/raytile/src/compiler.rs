@@ -149,7 +149,8 @@ impl Compiler {
         let Shutter { interval, frame_step, .. } = document.scene.shutter;
         let shutter = interval.map(|time| time + f64::from(frame) * frame_step);
         let known_key = self.built.key.take().filter(|(_, known)| known == files);
-        let new_key = || (self.file_keys.geometry_key(&document.scene, files, read_from), files.clone());
+        let new_key =
+            || (self.file_keys.geometry_key(&document.scene, files, read_from), files.clone());
         let (world, key) = rayon::join(
             || World::build_frame(objects, shutter, &mut self.built.kept, &mut self.trees),
             || known_key.unwrap_or_else(new_key),
@@ -160,7 +161,15 @@ impl Compiler {
             self.built.first_subject = Some((world.bounds(), world.outline()));
         }
         let (key, files) = self.built.key.insert(key).clone();
-        let geometry = Geometry { world, frame, shutter, materials: materials.clone(), files, warnings: warnings.clone(), key };
+        let geometry = Geometry {
+            world,
+            frame,
+            shutter,
+            materials: materials.clone(),
+            files,
+            warnings: warnings.clone(),
+            key,
+        };
         self.built.lowered = Some(lowered).filter(|lowered| !lowered.may_follow_frame);
         Ok(self.built.latest.insert(Arc::new(geometry)).clone())
     }

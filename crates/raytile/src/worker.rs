@@ -1,9 +1,7 @@
 //! The render loop: what one thread does with one cell.
 
 use raytile_geometry::Reach;
-use raytile_math::{
-    ColorPacket, HitPacket, LaneMask, RayPacket, Rect, SamplePacket, SimdLevel,
-};
+use raytile_math::{ColorPacket, HitPacket, LaneMask, RayPacket, Rect, SamplePacket, SimdLevel};
 use raytile_sampling::{BATCH, Cancelled, Cell, CellPixels};
 use raytile_scheduler::{CancelToken, CellRng};
 use raytile_shading::{Batch, Scratch, Tracer};
@@ -45,7 +43,9 @@ impl<'a> Worker<'a> {
         let cell =
             Cell { rect, seed: scene.seed, frame: scene.geometry.frame.into(), level: self.level };
         let reach = self.reach(rect);
-        if let Some(background) = scene.background.filter(|_| reach.as_ref().is_some_and(Reach::is_empty)) {
+        if let Some(background) =
+            scene.background.filter(|_| reach.as_ref().is_some_and(Reach::is_empty))
+        {
             let samples = scene.strategy.flat_samples(&cell);
             self.counts.camera += samples;
             self.counts.culled += samples;
@@ -56,7 +56,9 @@ impl<'a> Worker<'a> {
         self.scratch.start_cell(scene.strategy.is_progressive());
         let mut trace = |samples: &[SamplePacket], colors: &mut [ColorPacket]| {
             let mut batches = samples.chunks(BATCH).zip(colors.chunks_mut(BATCH));
-            batches.try_for_each(|(samples, colors)| self.trace([rect.x, rect.y], reach.as_ref(), samples, colors))
+            batches.try_for_each(|(samples, colors)| {
+                self.trace([rect.x, rect.y], reach.as_ref(), samples, colors)
+            })
         };
         scene.strategy.render(&cell, rng, &mut trace, pixels)?;
         scene.tone.roll_off(pixels.as_flattened_mut());

@@ -68,8 +68,20 @@ pub(crate) fn probe_lamp<S: Simd>(
             continue;
         }
         let (lanes, samples) = (facing & worthwhile, response.samples(batch, packet));
-        let offer = Offer { packet, lanes, light: answer, samples, pair, spread: lamp.spread(&incidence, lanes) };
-        probes.add(batch, &offer, #[inline(always)] |chance| lamp.shadow_ray(simd, &incidence, chance));
+        let offer = Offer {
+            packet,
+            lanes,
+            light: answer,
+            samples,
+            pair,
+            spread: lamp.spread(&incidence, lanes),
+        };
+        probes.add(
+            batch,
+            &offer,
+            #[inline(always)]
+            |chance| lamp.shadow_ray(simd, &incidence, chance),
+        );
     }
 }
 

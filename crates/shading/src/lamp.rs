@@ -100,7 +100,10 @@ impl Lamp {
     /// Whether the lamp has no size.
     #[inline(always)]
     fn is_sharp(&self) -> bool {
-        matches!(self.place, Place::Near { radius: 0.0, .. } | Place::Far { angular_radius: [0.0, _], .. })
+        matches!(
+            self.place,
+            Place::Near { radius: 0.0, .. } | Place::Far { angular_radius: [0.0, _], .. }
+        )
     }
 
     /// The direction and length of shadow rays. For a lamp with a size they spread evenly over the

@@ -127,7 +127,13 @@ impl Ledger {
     }
 
     #[inline(always)]
-    fn shares_of<S: Simd>(&mut self, simd: S, samples: &SamplePacket, mut lanes: LaneMask, sources: usize) -> [Share; 2] {
+    fn shares_of<S: Simd>(
+        &mut self,
+        simd: S,
+        samples: &SamplePacket,
+        mut lanes: LaneMask,
+        sources: usize,
+    ) -> [Share; 2] {
         let mut shares = [Share::default(); 2];
         for share in &mut shares {
             let Some((key, lanes)) = lanes.take_alike(&samples.key.load(simd)) else { break };
@@ -163,7 +169,8 @@ impl Ledger {
     pub(crate) fn plan<S: Simd>(&mut self, source: usize, offer: &Offer<S>) -> Option<Plan<S>> {
         let Offer { packet, lanes, light, spread, .. } = *offer;
         let (simd, shares) = (light.x.token(), self.shares.get(packet)?);
-        let (mut plan, mut is_plain) = (Plan { rate: f32x16::splat(simd, 1.0), guess: f32x16::splat(simd, 0.0) }, true);
+        let (mut plan, mut is_plain) =
+            (Plan { rate: f32x16::splat(simd, 1.0), guess: f32x16::splat(simd, 0.0) }, true);
         for share in shares.iter().filter(|share| (share.lanes & lanes).any()) {
             let account = &mut self.accounts[share.first + source];
             account.light = (share.lanes & lanes).most(peak(light));

@@ -85,7 +85,8 @@ impl Diffuse {
         probes.ledger.open(simd, &batch, 1 + self.lamps.len());
         // Only a ledger thins packets out.
         let mut packer = Packer { tracer, packed };
-        let tracer: &mut dyn Tracer = if probes.ledger.is_open() { &mut packer } else { packer.tracer };
+        let tracer: &mut dyn Tracer =
+            if probes.ledger.is_open() { &mut packer } else { packer.tracer };
         fill(simd, &batch, &self.background, self.sure_ambient(), colors);
         if let Some(reach) = self.reach {
             probe_ambient(simd, &batch, &Lambert, self.ambient, reach, OCCLUSION_PAIR, probes);

@@ -4,7 +4,11 @@ use std::f32::consts::GOLDEN_RATIO;
 
 use raytile_math::{LaneMask, Lanes, Lanes3, RayPacket, SamplePacket, Wide3, simd::*};
 
-use crate::{Batch, Tracer, buffer::Buffer, ledger::{Ledger, Plan, Spread}};
+use crate::{
+    Batch, Tracer,
+    buffer::Buffer,
+    ledger::{Ledger, Plan, Spread},
+};
 
 /// A batch of shadow or occlusion rays, and the light at stake.
 #[derive(Debug, Default)]
@@ -62,7 +66,8 @@ impl Probes {
         let (simd, plan) = (light.x.token(), self.ledger.plan(self.source, offer));
         let zero = f32x16::splat(simd, 0.0);
         let needs_chance = plan.is_some() || offer.spread != Spread::None;
-        let [area, turns] = if needs_chance { offer.samples.pair(simd, offer.pair) } else { [zero; 2] };
+        let [area, turns] =
+            if needs_chance { offer.samples.pair(simd, offer.pair) } else { [zero; 2] };
         let Some(Plan { rate, guess }) = plan else {
             return self.push(batch, packet, lanes, light, aim([area, turns]));
         };
@@ -80,12 +85,20 @@ impl Probes {
         }
         let guessed = lanes & LaneMask::of((guess * unspent).simd_ne(0.0));
         if guessed.any() {
-            *self.guesses.push() = (Stake { light: (light * (guess * unspent)).into(), packet }, guessed);
+            *self.guesses.push() =
+                (Stake { light: (light * (guess * unspent)).into(), packet }, guessed);
         }
     }
 
     #[inline(always)]
-    fn push<S: Simd>(&mut self, batch: &Batch<'_>, packet: usize, live: LaneMask, light: Wide3<S>, (direction, length): (Wide3<S>, f32x16<S>)) {
+    fn push<S: Simd>(
+        &mut self,
+        batch: &Batch<'_>,
+        packet: usize,
+        live: LaneMask,
+        light: Wide3<S>,
+        (direction, length): (Wide3<S>, f32x16<S>),
+    ) {
         *self.stakes.push() = Stake { light: light.into(), packet };
         let ray = self.rays.push();
         ray.origin = batch.hits[packet].lit_position;
@@ -116,6 +129,9 @@ impl Probes {
         let probes = self.rays.iter().zip(&*self.blocked).zip(&*self.stakes);
         let clear = probes.map(|((ray, &blocked), stake)| (stake, ray.live & !blocked));
         let guessed = self.guesses.iter().map(|(stake, lanes)| (stake, *lanes));
-        clear.chain(guessed).filter(|(_, lanes)| lanes.any()).map(|(stake, lanes)| (stake.packet, lanes, &stake.light))
+        clear
+            .chain(guessed)
+            .filter(|(_, lanes)| lanes.any())
+            .map(|(stake, lanes)| (stake.packet, lanes, &stake.light))
     }
 }

@@ -15,7 +15,13 @@ use crate::{
 impl Search<'_> {
     /// A ray that starts outside a union enters it with the first operand that it meets.
     #[simd]
-    pub(super) fn union<S: Simd>(&self, simd: S, group: &Group, tasks: &mut [Task<S>], visits: &[Visit]) {
+    pub(super) fn union<S: Simd>(
+        &self,
+        simd: S,
+        group: &Group,
+        tasks: &mut [Task<S>],
+        visits: &[Visit],
+    ) {
         let mut inner = Tasks::new();
         for visit in visits {
             let task = &mut tasks[usize::from(visit.packet)];
@@ -32,7 +38,13 @@ impl Search<'_> {
 
     /// Until a ray leaves the *stencil*, which is all but the bulky operand, that one decides.
     #[simd]
-    pub(super) fn trimmed<S: Simd>(&self, simd: S, intersection: &Intersection, tasks: &mut [Task<S>], visits: &[Visit]) {
+    pub(super) fn trimmed<S: Simd>(
+        &self,
+        simd: S,
+        intersection: &Intersection,
+        tasks: &mut [Task<S>],
+        visits: &[Visit],
+    ) {
         let (bulk, stencil) = (&intersection.operands[0], intersection.terms(1));
         let mut inner = Tasks::new();
         // For each visit, the lanes that get out of the stencil, and where they are clear of it.
@@ -40,12 +52,16 @@ impl Search<'_> {
         for visit in visits {
             let task = &mut tasks[usize::from(visit.packet)];
             let (rays, [near, limit]) = (&task.query.rays.prepare(), task.range());
-            let (outwards, edge) = (Seek { goal: Side::Outside, ..Seek::new(rays, self.leaves) }, &mut Cursor::start(near));
+            let (outwards, edge) = (
+                Seek { goal: Side::Outside, ..Seek::new(rays, self.leaves) },
+                &mut Cursor::start(near),
+            );
             let leaving = outwards.leave_intersection(simd, stencil, edge, &limit, visit.lanes);
             let within = visit.lanes & (!leaving | edge.is_beyond(near));
             let clear = self.settle_inside(simd, task, [visit.node, bulk], within);
             let mut own = task.branch(&task.query.rays, clear);
-            own.query.end = leaving.load(simd).select(edge.behind().min(own.query.end), own.query.end);
+            own.query.end =
+                leaving.load(simd).select(edge.behind().min(own.query.end), own.query.end);
             own.progress.nearest.limit = limit.min(own.query.end);
             inner.push(own);
             exits.push((leaving & (clear | !within), within.load(simd).select(edge.reach, near)));
@@ -65,7 +81,13 @@ impl Search<'_> {
     /// Takes the rays that start inside `solid` to `node` in the general way, since the first
     /// surface of an operand may be an inner wall. Returns the rest of `lanes`.
     #[inline(always)]
-    fn settle_inside<S: Simd>(&self, simd: S, task: &mut Task<S>, [node, solid]: [&Node; 2], lanes: LaneMask) -> LaneMask {
+    fn settle_inside<S: Simd>(
+        &self,
+        simd: S,
+        task: &mut Task<S>,
+        [node, solid]: [&Node; 2],
+        lanes: LaneMask,
+    ) -> LaneMask {
         if self.start.get() == Start::Outside {
             return lanes;
         }
@@ -79,7 +101,13 @@ impl Search<'_> {
 
     /// Those of `lanes` whose rays start inside a node.
     #[simd]
-    fn start_inside<S: Simd>(&self, simd: S, task: &Task<S>, node: &Node, lanes: LaneMask) -> LaneMask {
+    fn start_inside<S: Simd>(
+        &self,
+        simd: S,
+        task: &Task<S>,
+        node: &Node,
+        lanes: LaneMask,
+    ) -> LaneMask {
         let Some(first) = lanes.lanes().next() else { return lanes };
         // Any direction will tell, and a common one is the quickest.
         let (own, zero) = (&task.query.rays, f32x16::splat(simd, 0.0));

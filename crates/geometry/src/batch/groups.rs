@@ -67,12 +67,20 @@ impl<S: Simd> Visitor<'static, S> for Members<'_, S> {
 
     #[inline(never)]
     #[simd]
-    fn visit_packets(&mut self, simd: S, Arrivals { steps, .. }: Arrivals<'_>, _: &[Lines; PACKETS], frustums: &mut Frustums) {
+    fn visit_packets(
+        &mut self,
+        simd: S,
+        Arrivals { steps, .. }: Arrivals<'_>,
+        _: &[Lines; PACKETS],
+        frustums: &mut Frustums,
+    ) {
         let mut visits: ArrayVec<Visit, PACKETS> = ArrayVec::new();
         for step in steps.iter() {
             let (packet, member) = (step.walker % PACKETS, &self.members[step.place]);
             let task = &self.tasks[packet];
-            let lanes = task.progress.live & frustums.lanes[packet] & member.is_met(&task.query.rays.prepare(), task.range());
+            let lanes = task.progress.live
+                & frustums.lanes[packet]
+                & member.is_met(&task.query.rays.prepare(), task.range());
             frustums.tests[packet] += 1;
             if lanes.any() {
                 visits.push(Visit { node: &member.node, packet: packet as u8, lanes });
@@ -83,7 +91,12 @@ impl<S: Simd> Visitor<'static, S> for Members<'_, S> {
 
     #[inline(never)]
     #[simd]
-    fn visit_rays(&mut self, simd: S, Arrivals { steps, far, .. }: Arrivals<'_>, _: &[Lines; PACKETS]) {
+    fn visit_rays(
+        &mut self,
+        simd: S,
+        Arrivals { steps, far, .. }: Arrivals<'_>,
+        _: &[Lines; PACKETS],
+    ) {
         // The rays of a packet that are at the same member visit it together.
         let (mut members, mut arrived) = ([Lanes::splat(0); PACKETS], [LaneMask::NONE; PACKETS]);
         for step in steps.iter() {
@@ -105,7 +118,11 @@ impl<S: Simd> Visitor<'static, S> for Members<'_, S> {
         self.search.visit(simd, self.tasks, &mut visits);
         let done = f32x16::splat(simd, Walk::DONE);
         for (task, far) in self.tasks.iter().zip(far.as_chunks_mut().0) {
-            task.progress.live.load(simd).select(task.progress.nearest.limit, done).store_array(far);
+            task.progress
+                .live
+                .load(simd)
+                .select(task.progress.nearest.limit, done)
+                .store_array(far);
         }
     }
 }

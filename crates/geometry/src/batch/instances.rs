@@ -25,7 +25,14 @@ type Entries<S> = ArrayVec<Entry<S>, PACKETS>;
 
 impl Search<'_> {
     #[simd]
-    pub(super) fn enter<S: Simd>(&self, simd: S, within: Search, root: &Node, tasks: &mut [Task<S>], visits: &[Visit]) {
+    pub(super) fn enter<S: Simd>(
+        &self,
+        simd: S,
+        within: Search,
+        root: &Node,
+        tasks: &mut [Task<S>],
+        visits: &[Visit],
+    ) {
         let (mut inner, mut entries, mut places) = (Tasks::new(), Entries::new(), [None; PACKETS]);
         for visit in visits {
             let task = &tasks[usize::from(visit.packet)];
@@ -47,7 +54,14 @@ impl Search<'_> {
 
     /// As [`Self::enter`] where the whole body is the set in `leaf`, as every set is.
     #[simd]
-    pub(super) fn set<S: Simd, K: Kernel>(&self, simd: S, kernel: &K, leaf: &Leaf, tasks: &mut [Task<S>], visits: &[Visit]) {
+    pub(super) fn set<S: Simd, K: Kernel>(
+        &self,
+        simd: S,
+        kernel: &K,
+        leaf: &Leaf,
+        tasks: &mut [Task<S>],
+        visits: &[Visit],
+    ) {
         let mut inquiries: ArrayVec<Inquiry<S>, PACKETS> = ArrayVec::new();
         let (mut entries, mut places) = (Entries::new(), [None; PACKETS]);
         for visit in visits {
@@ -63,9 +77,11 @@ impl Search<'_> {
         sets::search(simd, kernel, self.wanted.into(), &mut inquiries);
         for (entry, inquiry) in entries.iter().zip(&inquiries) {
             let Task { query, progress } = &mut tasks[entry.packet];
-            let doubtful = self.accept_hits((kernel, leaf), inquiry, entry.first_ids, query.end, progress);
+            let doubtful =
+                self.accept_hits((kernel, leaf), inquiry, entry.first_ids, query.end, progress);
             if doubtful.any() {
-                for visit in visits.iter().filter(|visit| usize::from(visit.packet) == entry.packet) {
+                for visit in visits.iter().filter(|visit| usize::from(visit.packet) == entry.packet)
+                {
                     self.look_sooner(simd, query, progress, visit.node, visit.lanes & doubtful);
                 }
             }
@@ -75,11 +91,21 @@ impl Search<'_> {
     /// Takes every packet to a node that is one placed set, with no tasks to keep. Returns false,
     /// and does nothing, if it is any other node.
     #[inline(always)]
-    pub fn visit_lone_set<S: Simd>(&self, simd: S, batch: &[RayPacket], packets: &mut [Progress<S>], node: &Node) -> bool {
+    pub fn visit_lone_set<S: Simd>(
+        &self,
+        simd: S,
+        batch: &[RayPacket],
+        packets: &mut [Progress<S>],
+        node: &Node,
+    ) -> bool {
         let (leaves, root) = self.destination(node);
         match root.leaf(leaves) {
-            Some(leaf @ Leaf { kind: Kind::Triangles(mesh), .. }) => self.lone_set(simd, &**mesh, leaf, batch, packets, node),
-            Some(leaf @ Leaf { kind: Kind::Spheres(spheres), .. }) => self.lone_set(simd, &spheres.shells(), leaf, batch, packets, node),
+            Some(leaf @ Leaf { kind: Kind::Triangles(mesh), .. }) => {
+                self.lone_set(simd, &**mesh, leaf, batch, packets, node)
+            }
+            Some(leaf @ Leaf { kind: Kind::Spheres(spheres), .. }) => {
+                self.lone_set(simd, &spheres.shells(), leaf, batch, packets, node)
+            }
             _ => return false,
         }
         true
@@ -87,17 +113,30 @@ impl Search<'_> {
 
     #[inline(never)]
     #[simd]
-    fn lone_set<S: Simd, K: Kernel>(&self, simd: S, kernel: &K, leaf: &Leaf, batch: &[RayPacket], packets: &mut [Progress<S>], node: &Node) {
+    fn lone_set<S: Simd, K: Kernel>(
+        &self,
+        simd: S,
+        kernel: &K,
+        leaf: &Leaf,
+        batch: &[RayPacket],
+        packets: &mut [Progress<S>],
+        node: &Node,
+    ) {
         let (placement, id, error) = self.instance(node);
         let mut inquiries: ArrayVec<Inquiry<S>, PACKETS> = ArrayVec::new();
         for (packet, progress) in batch.iter().zip(&*packets) {
             let Query { rays, near, .. } = Query::new(simd, packet);
-            inquiries.push(Inquiry::new(&placement.enter(&rays, error), [near, progress.nearest.limit], progress.live));
+            inquiries.push(Inquiry::new(
+                &placement.enter(&rays, error),
+                [near, progress.nearest.limit],
+                progress.live,
+            ));
         }
         sets::search(simd, kernel, self.wanted.into(), &mut inquiries);
         for ((packet, progress), inquiry) in batch.iter().zip(packets).zip(&inquiries) {
             let end = Query::new(simd, packet).end;
-            let doubtful = self.accept_hits((kernel, leaf), inquiry, u32x16::splat(simd, id), end, progress);
+            let doubtful =
+                self.accept_hits((kernel, leaf), inquiry, u32x16::splat(simd, id), end, progress);
             if doubtful.any() {
                 self.look_sooner(simd, &Query::new(simd, packet), progress, node, doubtful);
             }
@@ -117,7 +156,8 @@ impl Search<'_> {
         if hits.found().is_empty() {
             return LaneMask::NONE;
         }
-        let mut surface = Seek::new(&rays.prepare(), &[]).place(kernel, leaf, self.wanted, hits, &end);
+        let mut surface =
+            Seek::new(&rays.prepare(), &[]).place(kernel, leaf, self.wanted, hits, &end);
         surface.id += first_ids;
         progress.offer_before(end, self.wanted, &surface, hits.found())
     }
@@ -126,7 +166,9 @@ impl Search<'_> {
     #[inline(always)]
     fn instance(&self, node: &Node) -> (&Placement, u32, f32) {
         match node.leaf(self.leaves) {
-            Some(Leaf { kind: Kind::Placed(placement, _), id, error, .. }) => (placement, *id, *error),
+            Some(Leaf { kind: Kind::Placed(placement, _), id, error, .. }) => {
+                (placement, *id, *error)
+            }
             _ => unreachable!("the node is an instance"),
         }
     }
@@ -145,7 +187,9 @@ impl Search<'_> {
         let first_ids = u32x16::splat(simd, id);
         let place = usize::from(*places[packet % PACKETS].get_or_insert(entries.len() as u8));
         match entries.get_mut(place) {
-            Some(entry) => entry.first_ids = visit.lanes.load(simd).select(first_ids, entry.first_ids),
+            Some(entry) => {
+                entry.first_ids = visit.lanes.load(simd).select(first_ids, entry.first_ids)
+            }
             None => entries.push(Entry { packet, first_ids }),
         }
         (placement.enter(&task.query.rays, error), place)

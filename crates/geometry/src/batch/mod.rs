@@ -86,7 +86,10 @@ impl<S: Simd> Query<S> {
 impl<S: Simd> Clone for Progress<S> {
     #[inline(always)]
     fn clone(&self) -> Self {
-        Self { live: self.live, nearest: Nearest { cursor: self.nearest.cursor.clone(), ..self.nearest } }
+        Self {
+            live: self.live,
+            nearest: Nearest { cursor: self.nearest.cursor.clone(), ..self.nearest },
+        }
     }
 }
 
@@ -99,7 +102,13 @@ impl<S: Simd> Progress<S> {
     /// Offers the surfaces that are not at the `end` of their rays. Returns the lanes whose surface
     /// is, but need not have been the first.
     #[inline(always)]
-    fn offer_before(&mut self, end: f32x16<S>, wanted: Wanted, surface: &Cursor<S>, found: LaneMask) -> LaneMask {
+    fn offer_before(
+        &mut self,
+        end: f32x16<S>,
+        wanted: Wanted,
+        surface: &Cursor<S>,
+        found: LaneMask,
+    ) -> LaneMask {
         let at_end = found & surface.has_passed(end);
         self.offer(wanted, surface, found & !at_end);
         if wanted == Wanted::Any { at_end } else { LaneMask::NONE }
@@ -192,9 +201,13 @@ impl<'a> Search<'a> {
                 (Some(leaf @ Leaf { kind: Kind::Spheres(spheres), .. }), _) => {
                     self.set(simd, &spheres.shells(), leaf, tasks, visits);
                 }
-                (_, Node::Leaf(_)) => inner.enter(simd, Search { leaves, ..inner }, root, tasks, visits),
+                (_, Node::Leaf(_)) => {
+                    inner.enter(simd, Search { leaves, ..inner }, root, tasks, visits)
+                }
                 (_, Node::Union(group)) => inner.union(simd, group, tasks, visits),
-                (_, Node::Intersection(intersection)) => inner.trimmed(simd, intersection, tasks, visits),
+                (_, Node::Intersection(intersection)) => {
+                    inner.trimmed(simd, intersection, tasks, visits)
+                }
             }
         }
     }

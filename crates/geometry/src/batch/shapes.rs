@@ -28,8 +28,10 @@ impl Search<'_> {
                     let $live = progress.live;
                     if $live.any() {
                         let query = Query::new(simd, packet);
-                        let (rays, $range) = (query.rays.prepare(), [query.near, progress.nearest.limit]);
-                        let ($seek, $surface) = (Seek::new(&rays, self.leaves), &mut Cursor::start(query.near));
+                        let (rays, $range) =
+                            (query.rays.prepare(), [query.near, progress.nearest.limit]);
+                        let ($seek, $surface) =
+                            (Seek::new(&rays, self.leaves), &mut Cursor::start(query.near));
                         let found = $found;
                         self.accept(&query, progress, node, $surface, found);
                     }
@@ -37,36 +39,70 @@ impl Search<'_> {
             };
         }
         match node.leaf(self.leaves).map(|leaf| (leaf, &leaf.kind)) {
-            Some((leaf, Kind::Convex(Convex::Sphere(sphere)))) => each_packet!(|seek, range, surface, live| {
-                let span = sphere.span(seek.rays, seek.rays.origin_relative_to(leaf.velocity));
-                seek.convex_surface(leaf, span, &range, surface, live)
-            }),
-            Some((leaf, Kind::Convex(Convex::Cuboid(cuboid)))) => each_packet!(|seek, range, surface, live| {
-                let span = cuboid.span(seek.rays, seek.rays.origin_relative_to(leaf.velocity));
-                seek.convex_surface(leaf, span, &range, surface, live)
-            }),
+            Some((leaf, Kind::Convex(Convex::Sphere(sphere)))) => {
+                each_packet!(|seek, range, surface, live| {
+                    let span = sphere.span(seek.rays, seek.rays.origin_relative_to(leaf.velocity));
+                    seek.convex_surface(leaf, span, &range, surface, live)
+                })
+            }
+            Some((leaf, Kind::Convex(Convex::Cuboid(cuboid)))) => {
+                each_packet!(|seek, range, surface, live| {
+                    let span = cuboid.span(seek.rays, seek.rays.origin_relative_to(leaf.velocity));
+                    seek.convex_surface(leaf, span, &range, surface, live)
+                })
+            }
             Some((leaf, Kind::Plane(_) | Kind::Triangle(_))) => {
-                each_packet!(|seek, range, surface, live| seek.flat_surface(leaf, &range, surface, live));
+                each_packet!(
+                    |seek, range, surface, live| seek.flat_surface(leaf, &range, surface, live)
+                );
             }
             _ => each_packet!(|seek, range, surface, live| {
-                let lanes = if let Some(member) = member { live & member.is_met(seek.rays, range) } else { live };
-                if lanes.any() { seek.first_surface(simd, node, self.wanted, &range, surface, lanes) } else { lanes }
+                let lanes = if let Some(member) = member {
+                    live & member.is_met(seek.rays, range)
+                } else {
+                    live
+                };
+                if lanes.any() {
+                    seek.first_surface(simd, node, self.wanted, &range, surface, lanes)
+                } else {
+                    lanes
+                }
             }),
         }
     }
 
     /// Takes some lanes of one packet to a node.
     #[inline(always)]
-    pub(super) fn visit_packet<S: Simd>(&self, query: &Query<S>, progress: &mut Progress<S>, node: &Node, lanes: LaneMask) {
+    pub(super) fn visit_packet<S: Simd>(
+        &self,
+        query: &Query<S>,
+        progress: &mut Progress<S>,
+        node: &Node,
+        lanes: LaneMask,
+    ) {
         let (rays, surface) = (&query.rays.prepare(), &mut Cursor::start(query.near));
         let range = &[query.near, progress.nearest.limit];
-        let found = Seek::new(rays, self.leaves).first_surface(rays.simd, node, self.wanted, range, surface, lanes);
+        let found = Seek::new(rays, self.leaves).first_surface(
+            rays.simd,
+            node,
+            self.wanted,
+            range,
+            surface,
+            lanes,
+        );
         self.accept(query, progress, node, surface, found);
     }
 
     /// Offers a packet the surfaces of a node that it has found.
     #[inline(always)]
-    fn accept<S: Simd>(&self, query: &Query<S>, progress: &mut Progress<S>, node: &Node, surface: &Cursor<S>, found: LaneMask) {
+    fn accept<S: Simd>(
+        &self,
+        query: &Query<S>,
+        progress: &mut Progress<S>,
+        node: &Node,
+        surface: &Cursor<S>,
+        found: LaneMask,
+    ) {
         if found.any() {
             let doubtful = progress.offer_before(query.end, self.wanted, surface, found);
             if doubtful.any() {
@@ -79,10 +115,24 @@ impl Search<'_> {
     /// A surface at the end of a ray need not have been its first.
     #[inline(never)]
     #[simd]
-    pub(super) fn look_sooner<S: Simd>(&self, simd: S, query: &Query<S>, progress: &mut Progress<S>, node: &Node, lanes: LaneMask) {
+    pub(super) fn look_sooner<S: Simd>(
+        &self,
+        simd: S,
+        query: &Query<S>,
+        progress: &mut Progress<S>,
+        node: &Node,
+        lanes: LaneMask,
+    ) {
         let (rays, first) = (&query.rays.prepare(), &mut Cursor::start(query.near));
         let range = &[query.near, query.end];
-        let found = Seek::new(rays, self.leaves).first_surface(simd, node, Wanted::Closest, range, first, lanes);
+        let found = Seek::new(rays, self.leaves).first_surface(
+            simd,
+            node,
+            Wanted::Closest,
+            range,
+            first,
+            lanes,
+        );
         progress.offer(self.wanted, first, found & !first.has_passed(query.end));
     }
 }

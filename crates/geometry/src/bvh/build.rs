@@ -50,7 +50,13 @@ pub fn build(
     half_time: f32,
     bounds: impl Fn(usize, [f32; 2]) -> [Bounds; 2] + Sync,
 ) -> Built {
-    let mut layout = Layout { grain, bounds: &bounds, bvh: Bvh::default(), leaves: Vec::new(), ends: Vec::new().into_iter() };
+    let mut layout = Layout {
+        grain,
+        bounds: &bounds,
+        bvh: Bvh::default(),
+        leaves: Vec::new(),
+        ends: Vec::new().into_iter(),
+    };
     layout.bvh.half_time = half_time;
     let mut draft = Draft::at(0.0, count, &bounds);
     let slices = draft.slices_needed(grain, half_time, &bounds);
@@ -87,7 +93,8 @@ impl Draft {
         bounds: &(impl Fn(usize, [f32; 2]) -> [Bounds; 2] + Sync),
     ) -> Self {
         let reference = |index: usize| Reference::new(bounds(index, [time; 2])[0], index);
-        let mut references: Vec<Reference> = (0..count).into_par_iter().with_min_len(1 << 12).map(reference).collect();
+        let mut references: Vec<Reference> =
+            (0..count).into_par_iter().with_min_len(1 << 12).map(reference).collect();
         Self { tree: Branch::new(&mut references), references }
     }
 
@@ -116,7 +123,10 @@ impl Draft {
         if half_time == 0.0 || self.tree.is_leaf() {
             return 1;
         }
-        let leaves: Vec<_> = self.sample().map(|place| &self.references[self.tree.leaf_at(place).run.clone()]).collect();
+        let leaves: Vec<_> = self
+            .sample()
+            .map(|place| &self.references[self.tree.leaf_at(place).run.clone()])
+            .collect();
         // The area of the leaves' boxes, and that of their primitives' own.
         let areas = |reach: f32| {
             let ends = |each: &Reference| bounds(each.index(), [-reach, reach]);
@@ -124,10 +134,12 @@ impl Draft {
             let apart = leaves.iter().flat_map(|run| ends(&run[0]));
             [together.map(Bounds::half_area).sum::<f32>(), apart.map(Bounds::half_area).sum()]
         };
-        let (most, least) = ((MOST_SLICED / self.references.len()).clamp(2, MOST_SLICES), areas(0.0));
+        let (most, least) =
+            ((MOST_SLICED / self.references.len()).clamp(2, MOST_SLICES), areas(0.0));
         let is_enough = |slices: &usize| {
             let [together, apart] = areas(half_time / *slices as f32);
-            together <= MOST_GROWTH * least[0] && (grain == Grain::Wide || apart <= MOST_OWN_GROWTH * least[1])
+            together <= MOST_GROWTH * least[0]
+                && (grain == Grain::Wide || apart <= MOST_OWN_GROWTH * least[1])
         };
         (1..most).find(is_enough).unwrap_or(most)
     }
@@ -160,7 +172,9 @@ impl<F: Fn(usize, [f32; 2]) -> [Bounds; 2] + Sync> Layout<'_, F> {
         draft.tree.for_each_leaf(&mut |leaf| runs.push(&draft.references[leaf.run.clone()]));
         let runs = runs.par_iter().with_min_len(1 << 8);
         self.leaves.par_extend(runs.clone().map(|run| {
-            Lanes(std::array::from_fn(|column| run.get(column).map_or(NO_PRIMITIVE, |each| each.index() as u32)))
+            Lanes(std::array::from_fn(|column| {
+                run.get(column).map_or(NO_PRIMITIVE, |each| each.index() as u32)
+            }))
         }));
         if self.bvh.half_time != 0.0 {
             let ends = runs.map(|run| union(run.iter().map(|each| bounds(each.index(), times))));
@@ -178,7 +192,11 @@ impl<F: Fn(usize, [f32; 2]) -> [Bounds; 2] + Sync> Layout<'_, F> {
         if branch.is_leaf() && self.grain == Grain::Single {
             children.extend(draft.references[branch.run.clone()].iter().map(|each| Placed {
                 child: Child::leaf(each.index()),
-                ends: if self.bvh.half_time == 0.0 { [each.0; 2] } else { (self.bounds)(each.index(), times) },
+                ends: if self.bvh.half_time == 0.0 {
+                    [each.0; 2]
+                } else {
+                    (self.bounds)(each.index(), times)
+                },
                 most_waiting: 0,
             }));
         } else {

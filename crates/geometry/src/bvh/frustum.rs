@@ -87,7 +87,8 @@ impl Frustums {
         for (all, &own) in self.extents.iter_mut().zip(extents.as_flattened()) {
             all[packet] = mask.select(own, least).into();
         }
-        (self.major[packet], self.forward[packet], self.start[packet]) = (major as u32, forward, plane);
+        (self.major[packet], self.forward[packet], self.start[packet]) =
+            (major as u32, forward, plane);
         (self.lanes[packet], self.tests[packet]) = (live, 0);
         true
     }
@@ -95,7 +96,12 @@ impl Frustums {
     /// Fits frustums around what was added of the first `count` packets, and returns those that
     /// are at most `widest` across halfway along.
     #[inline(always)]
-    pub(super) fn fit<S: Simd>(&mut self, count: usize, is_moving: bool, widest: f32x16<S>) -> LaneMask {
+    pub(super) fn fit<S: Simd>(
+        &mut self,
+        count: usize,
+        is_moving: bool,
+        widest: f32x16<S>,
+    ) -> LaneMask {
         let simd = widest.token();
         let mut most = [f32x16::splat(simd, 0.0); EXTENTS];
         let needed = if is_moving { EXTENTS } else { EXTENTS - 2 };
@@ -127,7 +133,8 @@ impl Frustums {
         for (side, slab) in own.iter_mut().enumerate().take(2) {
             let (slope, spread) = (self.slope[side].load(simd), self.spread[side].load(simd));
             let sign = f32x16::splat(simd, 1.0).copysign(slope);
-            let (center, half_width) = (self.center[side].load(simd) * sign, self.half_width[side].load(simd));
+            let (center, half_width) =
+                (self.center[side].load(simd) * sign, self.half_width[side].load(simd));
             let slopes = [slope.abs() + spread, slope.abs() - spread];
             // A trailing plane that leans back is replaced by a straight one, where it ends.
             let trailing = slopes[1].min(0.0).mul_add(self.length.load(simd), center - half_width);
@@ -150,7 +157,13 @@ impl Frustums {
 
     /// Ends a frustum where the last of its `live` rays reaches its distance `to`.
     #[inline(always)]
-    pub(super) fn shorten<S: Simd>(&mut self, packet: usize, rays: &Spare<S>, to: f32x16<S>, live: LaneMask) {
+    pub(super) fn shorten<S: Simd>(
+        &mut self,
+        packet: usize,
+        rays: &Spare<S>,
+        to: f32x16<S>,
+        live: LaneMask,
+    ) {
         let major = self.get(packet).axes[2] as usize;
         let end = rays.direction[major].mul_add(to, rays.origin[major]);
         let last = live.most(end.mul_add(self.forward[packet], rays.position_error(to, 0.0)));

@@ -17,8 +17,8 @@ mod packet;
 mod pieces;
 mod slabs;
 mod split;
-mod stacks;
 mod spots;
+mod stacks;
 mod traverse;
 mod walk;
 
@@ -147,13 +147,24 @@ impl Bvh {
 
     /// The rays that are in a wide leaf's box somewhere in `range`.
     #[inline(always)]
-    pub fn leaf_is_met<S: Simd>(&self, leaf: usize, rays: &Rays<S>, range: [f32x16<S>; 2]) -> LaneMask {
+    pub fn leaf_is_met<S: Simd>(
+        &self,
+        leaf: usize,
+        rays: &Rays<S>,
+        range: [f32x16<S>; 2],
+    ) -> LaneMask {
         let place = self.parents[leaf] as usize;
         self.child_is_met(place / WIDTH, place % WIDTH, rays, range)
     }
 
     #[inline(always)]
-    fn child_is_met<S: Simd>(&self, node: usize, slot: usize, rays: &Rays<S>, range: [f32x16<S>; 2]) -> LaneMask {
+    fn child_is_met<S: Simd>(
+        &self,
+        node: usize,
+        slot: usize,
+        rays: &Rays<S>,
+        range: [f32x16<S>; 2],
+    ) -> LaneMask {
         let [start, end] = rays.clip(self.child_corners(node, slot, rays), range);
         LaneMask::of(start.simd_le(end))
     }

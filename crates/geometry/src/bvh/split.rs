@@ -14,7 +14,7 @@ use super::{Bounds, WIDTH, bounds::Quad};
 const MAX_BINS: usize = 16;
 
 /// A run is binned whole up to this length, where it matters how full the leaves come out.
-const MOST_UNSAMPLED: usize = 128;
+const MOST_UNSAMPLED: usize = 80;
 
 /// A primitive's box, with its index in the spare lanes as two exact small numbers. Raw bits there
 /// would be subnormal, which some processors are slow at.
@@ -43,7 +43,7 @@ impl Reference {
 /// Reorders the run into two, and returns the length of the first. Neither is empty.
 pub(super) fn split(run: &mut [Reference]) -> usize {
     // An odd stride does not fall in step with the rows of a grid.
-    let stride = if run.len() <= MOST_UNSAMPLED { 1 } else { (run.len().isqrt() / 5) | 1 };
+    let stride = if run.len() <= MOST_UNSAMPLED { 1 } else { (run.len().isqrt() / 4) | 1 };
     let plane = Bins::of(run, stride).best_plane().or_else(|| Bins::of(run, 1).best_plane());
     let length = plane.map_or(0, |plane| plane.partition(run));
     if (1..run.len()).contains(&length) { length } else { middle(run) }
@@ -71,7 +71,7 @@ impl Bins {
         let sample = || run.iter().step_by(stride);
         let Bounds { low, high } =
             sample().fold(Bounds::empty(), |all, reference| all.with(reference.centroid()));
-        let used = (6 + run.len() / 8).min(MAX_BINS);
+        let used = (6 + run.len() / 32).min(MAX_BINS);
         let scale = (high - low).max(1e-30).recip() * (used as f32 * 0.999);
         let (mut bounds, mut counts) = ([[Bounds::empty(); MAX_BINS]; 3], [[0; MAX_BINS]; 3]);
         for reference in sample() {

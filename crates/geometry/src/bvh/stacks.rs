@@ -45,7 +45,12 @@ impl Stacks {
     #[inline(always)]
     pub fn open(&mut self) -> OpenStacks<'_> {
         let distances = &mut self.distances[..self.children.len()];
-        OpenStacks { children: &mut self.children, distances, top: &mut self.top.0, stride: self.stride }
+        OpenStacks {
+            children: &mut self.children,
+            distances,
+            top: &mut self.top.0,
+            stride: self.stride,
+        }
     }
 }
 
@@ -60,7 +65,8 @@ impl OpenStacks<'_> {
     #[inline(always)]
     pub fn room(&mut self, walker: usize) -> Room<'_> {
         let places = self.top[walker] as usize..self.top[walker] as usize + WIDTH;
-        let (children, distances) = (&mut self.children[places.clone()], &mut self.distances[places]);
+        let (children, distances) =
+            (&mut self.children[places.clone()], &mut self.distances[places]);
         Room { children, distances, top: &mut self.top[walker] }
     }
 
@@ -91,7 +97,13 @@ impl Room<'_> {
 
     /// As [`Self::push`], with the nearest last. No distance is below `near`.
     #[inline(always)]
-    pub fn push_sorted<S: Simd>(self, children: u32x16<S>, distances: f32x16<S>, wanted: mask32x16<S>, near: f32) {
+    pub fn push_sorted<S: Simd>(
+        self,
+        children: u32x16<S>,
+        distances: f32x16<S>,
+        wanted: mask32x16<S>,
+        near: f32,
+    ) {
         let (simd, last_lane) = (children.token(), WIDTH as u32 - 1);
         // With its lane in the lowest bits, each key is unique and names its child.
         let keys = (distances - near).to_bits() & !last_lane | lane_numbers(simd);
@@ -112,7 +124,11 @@ pub(super) fn lane_numbers<S: Simd>(simd: S) -> u32x16<S> {
 
 /// Writes the chosen values to the start of `room`, and anything after them. Returns their number.
 #[inline(always)]
-pub(super) fn compress<S: Simd>(values: u32x16<S>, chosen: mask32x16<S>, room: &mut [u32]) -> usize {
+pub(super) fn compress<S: Simd>(
+    values: u32x16<S>,
+    chosen: mask32x16<S>,
+    room: &mut [u32],
+) -> usize {
     let (lanes, room) = (LaneMask::of(chosen), &mut room[..WIDTH]);
     match S::u32s::LEN {
         WIDTH => values.compress(chosen).store_slice(room),

@@ -27,7 +27,13 @@ pub trait Visitor<'a, S: Simd> {
     fn open(&self, packet: usize) -> (LaneMask, [f32x16<S>; 2]);
 
     /// Each step has a packet at a leaf. Adds the tests that it takes to its frustum's count.
-    fn visit_packets(&mut self, simd: S, arrivals: Arrivals<'_>, lines: &[Lines; PACKETS], frustums: &mut Frustums);
+    fn visit_packets(
+        &mut self,
+        simd: S,
+        arrivals: Arrivals<'_>,
+        lines: &[Lines; PACKETS],
+        frustums: &mut Frustums,
+    );
 
     /// Each step has a ray at a leaf.
     fn visit_rays(&mut self, simd: S, arrivals: Arrivals<'_>, lines: &[Lines; PACKETS]);
@@ -46,7 +52,12 @@ thread_local! {
 
 /// Brings each ray to every leaf that it meets before it ends; near ones first if `is_sorted`.
 #[inline(always)]
-pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(simd: S, bvh: &Bvh, is_sorted: bool, visitor: &mut V) {
+pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(
+    simd: S,
+    bvh: &Bvh,
+    is_sorted: bool,
+    visitor: &mut V,
+) {
     let mut scratch = Pool::take(&SCRATCH);
     let Scratch { walk, lines, frustums } = &mut *scratch;
     walk.prepare(bvh);
@@ -83,7 +94,9 @@ pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(simd: S, bvh: &Bvh, is_sorted: b
     if coherent.any() {
         walk.add_frustums(simd, frustums, &roots, coherent);
         coherent.lanes().for_each(|packet| singles[packet] = LaneMask::NONE);
-        while let Some(Arrivals { steps, far, spare }) = walk.advance::<S, true>(simd, bvh, is_sorted, payload) {
+        while let Some(Arrivals { steps, far, spare }) =
+            walk.advance::<S, true>(simd, bvh, is_sorted, payload)
+        {
             visitor.visit_packets(simd, Arrivals { steps, far, spare }, lines, frustums);
             for packet in steps.iter().map(|step| step.walker % PACKETS) {
                 let (live, [_, to]) = visitor.open(packet);
@@ -91,15 +104,27 @@ pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(simd: S, bvh: &Bvh, is_sorted: b
                 if is_sorted {
                     frustums.shorten(packet, visitor.rays(packet), to, live);
                 }
-                let is_too_wide = frustums.tests[packet] > V::PATIENCE * frustums.lanes[packet].count();
+                let is_too_wide =
+                    frustums.tests[packet] > V::PATIENCE * frustums.lanes[packet].count();
                 singles[packet] = if is_too_wide { live } else { LaneMask::NONE };
-                far[packet] = if is_too_wide | live.is_empty() { Walk::DONE } else { frustums.length[packet] };
+                far[packet] = if is_too_wide | live.is_empty() {
+                    Walk::DONE
+                } else {
+                    frustums.length[packet]
+                };
             }
         }
     }
 
     for (packet, lanes) in singles.into_iter().enumerate().filter(|(_, lanes)| lanes.any()) {
-        walk.add_rays(bvh, packet, &visitor.rays(packet).prepare(), visitor.open(packet).1, lanes);
+        walk.add_rays(
+            bvh,
+            packet,
+            &visitor.rays(packet).prepare(),
+            visitor.open(packet).1,
+            lanes,
+            is_sorted,
+        );
     }
     while let Some(arrivals) = walk.advance::<S, false>(simd, bvh, is_sorted, payload) {
         visitor.visit_rays(simd, arrivals, lines);

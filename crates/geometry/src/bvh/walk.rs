@@ -11,7 +11,7 @@ use std::hint::select_unpredictable;
 use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 
 use super::{
-    Bvh, Child, Frustums, Sides,
+    Bvh, Child, Frustums, Sides, WIDTH,
     slabs::{Each, Slabs},
     stacks::{OpenStacks, Stacks, compress, lane_numbers},
 };
@@ -21,6 +21,9 @@ use crate::{memory::prefetch, rays::Rays};
 pub const PACKETS: usize = 16;
 
 pub(super) const WALKERS: usize = PACKETS * LANES;
+
+/// Fewer rays of a packet than this are better off each by itself.
+const MOST_OF_A_PACKET: u32 = 9;
 
 /// A walker at a node or a leaf.
 #[derive(Clone, Copy)]
@@ -51,7 +54,10 @@ impl Steps {
     #[inline(always)]
     pub fn iter(&self) -> impl Iterator<Item = Step> {
         let steps = self.walkers[..self.len].iter().zip(&self.children[..self.len]);
-        steps.map(|(&walker, &child)| Step { walker: walker as usize % WALKERS, place: Child(child).index() })
+        steps.map(|(&walker, &child)| Step {
+            walker: walker as usize % WALKERS,
+            place: Child(child).index(),
+        })
     }
 
     #[inline(always)]
@@ -126,7 +132,9 @@ pub struct Payload<'a> {
 
 impl<'a> Payload<'a> {
     #[inline(always)]
-    pub fn of<const VECTORS: usize, const LENGTH: usize>(leaves: &'a [[[Lanes<f32>; LENGTH]; VECTORS]]) -> Self {
+    pub fn of<const VECTORS: usize, const LENGTH: usize>(
+        leaves: &'a [[[Lanes<f32>; LENGTH]; VECTORS]],
+    ) -> Self {
         /// Less than this stays in the second-level cache anyway.
         const CACHED_BYTES: usize = 1 << 20;
         let lines = if size_of_val(leaves) > CACHED_BYTES { VECTORS * LENGTH } else { 0 };
@@ -169,6 +177,7 @@ impl Walk {
         rays: &Rays<S>,
         [near, far]: [f32x16<S>; 2],
         mut lanes: LaneMask,
+        is_sorted: bool,
     ) {
         let simd = rays.simd;
         self.slabs.set_rays(packet, rays, near);
@@ -176,13 +185,70 @@ impl Walk {
         self.stacks.clear_packet(simd, packet);
         let walkers = lane_numbers(simd) + (packet * LANES) as u32;
         while let Some((root, lanes)) = bvh.take_slice(rays.time, &mut lanes) {
-            self.at_node.extend(walkers, u32x16::splat(simd, root.0), lanes.load(simd));
+            let root = u32x16::splat(simd, root.0);
+            if is_sorted || lanes.count() < MOST_OF_A_PACKET {
+                self.at_node.extend(walkers, root, lanes.load(simd));
+            } else {
+                self.descend(simd, bvh, (packet, rays), &[near, far], (Child(root[0]), lanes));
+                // Like those that come from a leaf, they go on with what is on their stacks.
+                self.at_leaf.extend(walkers, root, lanes.load(simd));
+            }
+        }
+    }
+
+    /// Takes a packet's rays down together while most go the same way, as rays that leave one spot
+    /// do all the way to that spot, and stacks what each touches besides. Sixteen rays against one
+    /// box cost less than half as much as each of them against sixteen.
+    #[simd]
+    fn descend<S: Simd>(
+        &mut self,
+        simd: S,
+        bvh: &Bvh,
+        (packet, rays): (usize, &Rays<S>),
+        range: &[f32x16<S>; 2],
+        (mut place, mut lanes): (Child, LaneMask),
+    ) {
+        let (stacks, one) = (&mut self.stacks.open(), u32x16::splat(simd, 1));
+        while lanes.any() {
+            let node = &bvh.nodes[place.index()];
+            // For each ray, a bit for each child that it touches.
+            let (mut touched, mut bit) =
+                (u32x16::splat(simd, 0), lanes.load(simd).select(one, one - 1));
+            for slot in 0..node.occupied(simd).count() as usize {
+                let [start, end] = rays.clip(bvh.child_corners(place.index(), slot, rays), *range);
+                (touched, bit) = (start.simd_le(end).select(touched | bit, touched), bit + bit);
+            }
+            // A child that three rays touch is likely one that most do.
+            let (touched_by, bits) = (touched.to_array(), u32::from(lanes.0));
+            let three = [bits.trailing_zeros(), (bits & 0xffc0).trailing_zeros(), bits.ilog2()];
+            let common = three
+                .into_iter()
+                .fold(u32::MAX, |all, lane| all & touched_by[lane as usize % LANES]);
+            let slot = common.trailing_zeros() as usize % WIDTH;
+            let met = LaneMask::of((touched & 1 << slot).simd_ne(0));
+            place = node.child(slot);
+            lanes = LaneMask::NONE;
+            if met.count() >= MOST_OF_A_PACKET && !place.is_leaf() {
+                (lanes, touched) = (met, touched & !(1 << slot));
+            }
+            let children = node.children.load(simd);
+            for (lane, slots) in touched.to_array().into_iter().enumerate() {
+                stacks
+                    .room((packet * LANES + lane) % WALKERS)
+                    .push(children, LaneMask(slots as u16).load(simd));
+            }
         }
     }
 
     /// Adds some packets as frustums, whose distances are depths.
     #[inline(always)]
-    pub fn add_frustums<S: Simd>(&mut self, simd: S, frustums: &Frustums, roots: &Lanes<u32>, packets: LaneMask) {
+    pub fn add_frustums<S: Simd>(
+        &mut self,
+        simd: S,
+        frustums: &Frustums,
+        roots: &Lanes<u32>,
+        packets: LaneMask,
+    ) {
         self.slabs.set_frustums(simd, frustums);
         self.far.set_packet(0, frustums.length);
         self.stacks.clear_packet(simd, 0);
@@ -209,7 +275,12 @@ impl Walk {
     }
 
     #[simd]
-    fn sweep<S: Simd, const SORTED: bool, const FRUSTUMS: bool>(&mut self, simd: S, bvh: &Bvh, payload: Payload) {
+    fn sweep<S: Simd, const SORTED: bool, const FRUSTUMS: bool>(
+        &mut self,
+        simd: S,
+        bvh: &Bvh,
+        payload: Payload,
+    ) {
         let Self { slabs, far: Each(far), stacks, at_node, at_leaf, spare: [popped, ..] } = self;
         let stacks = &mut stacks.open();
         if SORTED {
@@ -217,7 +288,9 @@ impl Walk {
                 stacks.sort(simd, walker, [slabs.near.0[walker], far[walker]]);
             }
         }
-        popped.pop_for(at_leaf, |walker| select_unpredictable(far[walker] == Self::DONE, Child::NONE, stacks.pop(walker)));
+        popped.pop_for(at_leaf, |walker| {
+            select_unpredictable(far[walker] == Self::DONE, Child::NONE, stacks.pop(walker))
+        });
         at_leaf.len = 0;
         loop {
             let waiting = at_leaf.len;
@@ -271,11 +344,23 @@ struct Pusher<'a, const SORTED: bool, const FRUSTUMS: bool> {
 impl<const SORTED: bool, const FRUSTUMS: bool> Pusher<'_, SORTED, FRUSTUMS> {
     /// Pushes the children of a node that a walker touches.
     #[inline(always)]
-    fn push<S: Simd>(&self, simd: S, stacks: &mut OpenStacks, Step { walker, place }: Step, rates: Option<&Sides>) {
+    fn push<S: Simd>(
+        &self,
+        simd: S,
+        stacks: &mut OpenStacks,
+        Step { walker, place }: Step,
+        rates: Option<&Sides>,
+    ) {
         let (node, room) = (&self.bvh.nodes[place], stacks.room(walker));
-        let (distances, touched) = self.slabs.test::<S, FRUSTUMS>(simd, (&node.sides, rates), walker, self.far[walker]);
+        let (distances, touched) =
+            self.slabs.test::<S, FRUSTUMS>(simd, (&node.sides, rates), walker, self.far[walker]);
         if SORTED {
-            room.push_sorted(node.children.load(simd), distances, touched, self.slabs.near.0[walker]);
+            room.push_sorted(
+                node.children.load(simd),
+                distances,
+                touched,
+                self.slabs.near.0[walker],
+            );
         } else {
             room.push(node.children.load(simd), touched);
         }

@@ -25,14 +25,21 @@ pub fn common_axes(operands: &[Object], to_body: &Affine3<f64>) -> Option<Affine
     // One scale for all three keeps spheres and cylinders round.
     axes /= axes.column(0).norm();
     let (inverse, to_body) = (axes.try_inverse()?, linear_part(to_body));
-    let count = |from: Matrix3<f64>| shapes.iter().filter(|&shape| keeps_axes(&(from * shape))).count();
+    let count =
+        |from: Matrix3<f64>| shapes.iter().filter(|&shape| keeps_axes(&(from * shape))).count();
     let is_rigid = (axes.transpose() * axes - Matrix3::identity()).amax() < 1e-3;
     let gained = count(inverse).saturating_sub(count(to_body));
-    (is_rigid && gained >= LEAST_SHAPES.max(shapes.len() * 3 / 4)).then(|| affine(axes, Vector::zeros()))
+    (is_rigid && gained >= LEAST_SHAPES.max(shapes.len() * 3 / 4))
+        .then(|| affine(axes, Vector::zeros()))
 }
 
 /// Lists the transforms of the first boxes and meshes, looking at no more objects than `budget`.
-fn sample(operands: &[Object], outer: Matrix3<f64>, shapes: &mut Vec<Matrix3<f64>>, budget: &mut usize) {
+fn sample(
+    operands: &[Object],
+    outer: Matrix3<f64>,
+    shapes: &mut Vec<Matrix3<f64>>,
+    budget: &mut usize,
+) {
     for operand in operands {
         if shapes.len() == SAMPLE || *budget == 0 {
             return;
@@ -42,7 +49,9 @@ fn sample(operands: &[Object], outer: Matrix3<f64>, shapes: &mut Vec<Matrix3<f64
         match &operand.form {
             _ if operand.spin.is_some() => {}
             Form::Box { .. } | Form::Mesh(_) => shapes.push(linear),
-            Form::Union(of) | Form::Intersection(of) | Form::Difference(of) => sample(of, linear, shapes, budget),
+            Form::Union(of) | Form::Intersection(of) | Form::Difference(of) => {
+                sample(of, linear, shapes, budget)
+            }
             _ => {}
         }
     }

@@ -59,10 +59,8 @@ impl BuildCache {
     pub(super) fn sweep(&mut self, keeps_meshes: bool) -> u64 {
         self.meshes.retain(|_, entry| std::mem::take(&mut entry.is_used) || keeps_meshes);
         self.particles.retain(|_, entry| std::mem::take(&mut entry.is_used));
-        let meshes = self
-            .meshes
-            .values()
-            .map(|Entry { set, .. }| set.bytes() + mesh_bytes(&set.mesh));
+        let meshes =
+            self.meshes.values().map(|Entry { set, .. }| set.bytes() + mesh_bytes(&set.mesh));
         let particles = self
             .particles
             .values()

@@ -29,29 +29,58 @@ const MOST_TRIANGLES: usize = 4 * MOST_PLANES;
 
 impl Compiler<'_> {
     /// A mesh as a convex solid; `None` if it is not one.
-    pub fn convex_mesh(&mut self, set: &Triangles, space: &Space, body: &mut BodyBuilder) -> Compiled {
+    pub fn convex_mesh(
+        &mut self,
+        set: &Triangles,
+        space: &Space,
+        body: &mut BodyBuilder,
+    ) -> Compiled {
         let (mesh, placed) = (&set.mesh, space.within(&translation(set.mesh.offset)));
         if mesh.normals.is_some() || mesh.colors.is_some() {
             return Ok(None);
         }
-        let error = |bounds: Aabb, space: &Space| f64::from(ROUNDING) * magnitude(bounds) + space.tolerance;
-        let convex = self.convex_meshes.entry(address(mesh)).or_insert_with(|| ConvexMesh::of(set).map(Arc::new)).clone();
+        let error =
+            |bounds: Aabb, space: &Space| f64::from(ROUNDING) * magnitude(bounds) + space.tolerance;
+        let convex = self
+            .convex_meshes
+            .entry(address(mesh))
+            .or_insert_with(|| ConvexMesh::of(set).map(Arc::new))
+            .clone();
         let bounds = match &convex {
-            Some(convex) => Aabb::of_points(convex.corners.iter().map(|corner| placed.to_body * corner)),
+            Some(convex) => {
+                Aabb::of_points(convex.corners.iter().map(|corner| placed.to_body * corner))
+            }
             None => transformed(set.tree.bounds(), &(placed.to_body * to_scene(&set.frame))),
         };
-        let (solid, space) = match (mesh.facets.filter(|facets| facets.sides >= LEAST_SIDES), convex) {
-            (Some(facets), _) => {
-                let Some(faceted) = Faceted::new(facets, &space.to_body, error(bounds, space)) else { return Ok(None) };
-                (Convex::Faceted(Box::new(faceted)), placed)
-            }
-            (None, Some(convex)) => {
-                let space = Space { tolerance: placed.tolerance + convex.error * placed.stretch(), ..placed };
-                let planes = convex.planes.iter().map(|&(normal, offset)| Plane::from(space.plane(normal, offset)));
-                (Convex::Polytope(Polytope::within(planes.collect(), bounds, error(bounds, &space))), space)
-            }
-            (None, None) => return Ok(None),
-        };
+        let (solid, space) =
+            match (mesh.facets.filter(|facets| facets.sides >= LEAST_SIDES), convex) {
+                (Some(facets), _) => {
+                    let Some(faceted) = Faceted::new(facets, &space.to_body, error(bounds, space))
+                    else {
+                        return Ok(None);
+                    };
+                    (Convex::Faceted(Box::new(faceted)), placed)
+                }
+                (None, Some(convex)) => {
+                    let space = Space {
+                        tolerance: placed.tolerance + convex.error * placed.stretch(),
+                        ..placed
+                    };
+                    let planes = convex
+                        .planes
+                        .iter()
+                        .map(|&(normal, offset)| Plane::from(space.plane(normal, offset)));
+                    (
+                        Convex::Polytope(Polytope::within(
+                            planes.collect(),
+                            bounds,
+                            error(bounds, &space),
+                        )),
+                        space,
+                    )
+                }
+                (None, None) => return Ok(None),
+            };
         self.add(Kind::Convex(solid), MovingBounds::still(bounds), 0.0, &space, body)
     }
 }

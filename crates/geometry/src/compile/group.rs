@@ -20,9 +20,15 @@ use crate::{
 /// What holds a leaf better than a box that moves in a straight line.
 pub enum Closer {
     /// A still shape within `radius` of the line between two points.
-    Rod { ends: [Point; 2], radius: f64 },
+    Rod {
+        ends: [Point; 2],
+        radius: f64,
+    },
     /// A still triangle, to within `margin`.
-    Triangle { corners: [Point; 3], margin: f64 },
+    Triangle {
+        corners: [Point; 3],
+        margin: f64,
+    },
     Orbit(Orbit),
 }
 
@@ -48,8 +54,10 @@ impl Orbit {
         let radius = corners.into_iter().fold(0.0, f64::max) * stretch(&linear_part(&self.to_body));
         let ends = [0, 1].map(|end| {
             let (sin, cos) = libm::sincos(angles[end]);
-            let turn = affine(Matrix3::new(cos, -sin, 0.0, sin, cos, 0.0, 0.0, 0.0, 1.0), Vector::zeros());
-            let (bounds, travel) = (transformed(self.bounds, &(self.to_body * turn)), self.velocity * times[end]);
+            let turn =
+                affine(Matrix3::new(cos, -sin, 0.0, sin, cos, 0.0, 0.0, 0.0, 1.0), Vector::zeros());
+            let (bounds, travel) =
+                (transformed(self.bounds, &(self.to_body * turn)), self.velocity * times[end]);
             Aabb { min: bounds.min + travel, max: bounds.max + travel }
         });
         // The error of linear interpolation is at most an eighth of the second derivative.
@@ -81,7 +89,8 @@ pub fn group(mut parts: Vec<Part>, half_time: f32, most_listed: usize) -> Group 
 /// Builds a tree over parts, and puts them in the order of its leaves.
 fn tree(parts: &mut Vec<Part>, half_time: f32) -> Bvh {
     let is_moving = |part: &Part| {
-        part.bounds.0[0] != part.bounds.0[1] || matches!(part.closer.as_deref(), Some(Closer::Orbit(_)))
+        part.bounds.0[0] != part.bounds.0[1]
+            || matches!(part.closer.as_deref(), Some(Closer::Orbit(_)))
     };
     let half_time = if parts.iter().any(is_moving) { half_time } else { 0.0 };
     let pieces = Pieces::cut(parts.len(), |index| outline(&parts[index]));

@@ -128,7 +128,9 @@ impl Compiler<'_> {
 
     fn mesh(&mut self, mesh: &Arc<Mesh>, space: &Space, body: &mut BodyBuilder) -> Compiled {
         let set = self.survey.cache.mesh(mesh)?;
-        if space.is_operand && let Some(part) = self.convex_mesh(&set, space, body)? {
+        if space.is_operand
+            && let Some(part) = self.convex_mesh(&set, space, body)?
+        {
             return Ok(Some(part));
         }
         let space = space.within(&translation(mesh.offset));
@@ -198,7 +200,9 @@ fn cuboid(own: Aabb, space: &Space) -> (Convex, Aabb) {
         [(Vector::ith(axis, -1.0), -own.min[axis]), (Vector::ith(axis, 1.0), own.max[axis])]
     });
     (
-        Convex::Polytope(Polytope::new(faces.map(|(normal, offset)| Plane::from(space.plane(normal, offset))))),
+        Convex::Polytope(Polytope::new(
+            faces.map(|(normal, offset)| Plane::from(space.plane(normal, offset))),
+        )),
         bounds,
     )
 }

@@ -128,7 +128,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn form(&mut self, form: &Form, space: &Space, body: &mut BodyBuilder) -> Compiled {
-        if let Form::Union(operands) | Form::Intersection(operands) | Form::Difference(operands) = form
+        if let Form::Union(operands) | Form::Intersection(operands) | Form::Difference(operands) =
+            form
             && let Some(axes) = common_axes(operands, &space.to_body)
         {
             let upright = axes.inverse();
@@ -160,7 +161,10 @@ impl<'a> Compiler<'a> {
                     .and_then(|first| Part::intersection(vec![first], parts.flatten().collect())))
             }
             // A set is a body of its own already, and entering two would take twice as long.
-            Form::Instance(shared) if matches!(shared.form, Form::Mesh(_) | Form::Particles(_)) && shared.spin.is_none() => {
+            Form::Instance(shared)
+                if matches!(shared.form, Form::Mesh(_) | Form::Particles(_))
+                    && shared.spin.is_none() =>
+            {
                 self.object(shared, &Space { is_operand: false, ..space.clone() }, body)
             }
             Form::Instance(shared) => {
@@ -235,7 +239,13 @@ impl<'a> Compiler<'a> {
             part.shapes = surfaces;
             part.closer = (spin != 0.0 && own_bounds.is_finite()).then(|| {
                 let (Space { to_body, velocity, .. }, margin) = (space, body.last_margin());
-                Box::new(Closer::Orbit(Orbit { bounds: own_bounds, rate: spin, to_body, velocity, margin }))
+                Box::new(Closer::Orbit(Orbit {
+                    bounds: own_bounds,
+                    rate: spin,
+                    to_body,
+                    velocity,
+                    margin,
+                }))
             });
         }
         Ok(part)

@@ -132,7 +132,8 @@ impl Part {
         }
         let shapes = shapes_in(&operands) + shapes_in(&cutters);
         // Every ray would meet a second bulky part a packet at a time, whether it needs to or not.
-        let has_one_bulk = operands.iter().chain(&cutters).filter(|part| part.is_bulky).count() == 1;
+        let has_one_bulk =
+            operands.iter().chain(&cutters).filter(|part| part.is_bulky).count() == 1;
         let bulk = operands.iter().position(|operand| operand.is_bulky).filter(|_| has_one_bulk);
         operands.swap(0, bulk.unwrap_or(0));
         let draft = Draft::Intersection { operands, cutters };

@@ -60,8 +60,10 @@ pub fn frame_around_most(sizes: &[Size]) -> Frame {
     }
     let median = |key: &dyn Fn(&Aabb) -> f64| {
         // Of two in the middle, the smaller object's.
-        let mut keys: Vec<_> = finite.iter().map(|bounds| (key(bounds), bounds.size().max())).collect();
-        let [lower, upper] = [keys.len() - 1, keys.len()].map(|twice| *keys.select_nth_unstable_by(twice / 2, |a, b| a.0.total_cmp(&b.0)).1);
+        let mut keys: Vec<_> =
+            finite.iter().map(|bounds| (key(bounds), bounds.size().max())).collect();
+        let [lower, upper] = [keys.len() - 1, keys.len()]
+            .map(|twice| *keys.select_nth_unstable_by(twice / 2, |a, b| a.0.total_cmp(&b.0)).1);
         if lower.1 <= upper.1 { lower.0 } else { upper.0 }
     };
     let origin = [0, 1, 2].map(|axis| median(&|bounds| bounds.center()[axis]));
@@ -72,7 +74,8 @@ pub fn frame_around_most(sizes: &[Size]) -> Frame {
 
 /// Whether a frame that was chosen for other objects is fine enough for these too.
 pub fn suits(frame: Frame, sizes: &[Size]) -> bool {
-    let mut boxes = sizes.iter().flat_map(|size| [size.bounds, size.finest]).filter(Aabb::is_finite);
+    let mut boxes =
+        sizes.iter().flat_map(|size| [size.bounds, size.finest]).filter(Aabb::is_finite);
     boxes.all(|bounds| coarseness(frame, &bounds) <= COARSE)
 }
 
@@ -90,7 +93,10 @@ fn frame_around_finest(typical: Frame, objects: &[Aabb]) -> Option<Frame> {
     const LEAST_SHARE: f64 = 1e-9;
 
     let coarsest = |frame: Frame| {
-        objects.iter().map(|bounds| (coarseness(frame, bounds), bounds)).max_by(|a, b| a.0.total_cmp(&b.0))
+        objects
+            .iter()
+            .map(|bounds| (coarseness(frame, bounds), bounds))
+            .max_by(|a, b| a.0.total_cmp(&b.0))
     };
     let (before, finest) = coarsest(typical).filter(|(coarseness, _)| *coarseness > COARSE)?;
     let extent = objects.iter().copied().fold(Aabb::EMPTY, Aabb::union).size().max();

@@ -105,7 +105,8 @@ impl<S: Simd> Nearest<S> {
     pub fn offer_object(&mut self, surface: &Cursor<S>, mut lanes: LaneMask) {
         if (lanes & self.found).any() {
             // An object that a tree holds in pieces may be met twice.
-            let is_same = surface.id.simd_eq(self.cursor.id) & surface.distance.simd_eq(self.cursor.distance);
+            let is_same =
+                surface.id.simd_eq(self.cursor.id) & surface.distance.simd_eq(self.cursor.distance);
             lanes &= !(self.found & LaneMask::of(is_same));
             let tied = lanes & self.found & !self.cursor.is_beyond(surface.reach);
             let (ours, theirs) = (tied & self.cursor.leaving, tied & surface.leaving);

@@ -86,7 +86,8 @@ impl Member {
         let Some(rod) = &self.rod else { return LaneMask::ALL };
         let (offset, along) = (rays.origin - rays.splat3(rod.center), rays.splat3(rod.axis));
         let across = rays.direction.cross(along);
-        let error = offset.magnitude().mul_add(4.0 * ROUNDING, rays.slack) * rays.direction.magnitude();
+        let error =
+            offset.magnitude().mul_add(4.0 * ROUNDING, rays.slack) * rays.direction.magnitude();
         LaneMask::of(offset.dot(across).abs().simd_le(across.length().mul_add(rod.radius, error)))
     }
 }

@@ -60,7 +60,12 @@ impl<S: Simd> Seek<'_, S> {
     #[inline(always)]
     pub fn on_end(&self, leaf: &Leaf, end: &End<S>, part: u32) -> Cursor<S> {
         let error = self.rays.distance_error(end.distance, end.slope, leaf.error);
-        Cursor::on(end.distance, error, self.first_id + leaf.id, u32x16::splat(self.rays.simd, part))
+        Cursor::on(
+            end.distance,
+            error,
+            self.first_id + leaf.id,
+            u32x16::splat(self.rays.simd, part),
+        )
     }
 
     #[inline(always)]

@@ -79,8 +79,12 @@ impl<'a, S: Simd> Seek<'a, S> {
             }
             Node::Union(group) => self.union(group, cursor, limit, live),
             Node::Intersection(intersection) => match self.goal {
-                Side::Inside => self.enter_intersection(simd, intersection.terms(0), cursor, limit, live),
-                Side::Outside => self.leave_intersection(simd, intersection.terms(0), cursor, limit, live),
+                Side::Inside => {
+                    self.enter_intersection(simd, intersection.terms(0), cursor, limit, live)
+                }
+                Side::Outside => {
+                    self.leave_intersection(simd, intersection.terms(0), cursor, limit, live)
+                }
             },
         }
     }

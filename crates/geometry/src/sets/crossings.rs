@@ -42,7 +42,12 @@ impl Crossings {
 
     /// Adds the crossings of a packet with one triangle.
     #[inline(always)]
-    pub(super) fn add_packet<S: Simd>(&mut self, crossing: &Crossing<S>, slot: u32, primitive: u32) {
+    pub(super) fn add_packet<S: Simd>(
+        &mut self,
+        crossing: &Crossing<S>,
+        slot: u32,
+        primitive: u32,
+    ) {
         let (simd, mut is_new) = (crossing.distance.token(), crossing.is_found);
         if !is_new.any_true() {
             return;

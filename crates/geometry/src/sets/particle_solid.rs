@@ -45,7 +45,8 @@ impl Spheres {
             let hits = &inquiry[0].hits;
             unsettled = hits.found();
             let [_, distance] = self.ends(rays, &hits.slot, unsettled);
-            let exit = Hits { distance: distance.max(near), ..*hits }.cursor(balls, rays, surface, unsettled);
+            let exit = Hits { distance: distance.max(near), ..*hits }
+                .cursor(balls, rays, surface, unsettled);
             cursor.move_to(&exit, unsettled);
             found &= !(unsettled & exit.is_beyond(*limit));
             unsettled &= found;

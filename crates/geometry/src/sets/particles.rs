@@ -53,9 +53,11 @@ impl Spheres {
             times.map(|time| Bounds::new(at(time), at(time)).padded(radius))
         };
         let count = particles.centers.len();
-        let tree = Tree::new(bvh::build(count, Grain::Wide, half_time, bounds), &Pieces::whole(count));
+        let tree =
+            Tree::new(bvh::build(count, Grain::Wide, half_time, bounds), &Pieces::whole(count));
         let blocks = tree.pack(|index| [sphere(index)]);
-        let velocities = if half_time == 0.0 { Vec::new() } else { tree.pack(|index| [velocity(index)]) };
+        let velocities =
+            if half_time == 0.0 { Vec::new() } else { tree.pack(|index| [velocity(index)]) };
         Self { particles, frame, tree, blocks, velocities }
     }
 
@@ -110,7 +112,8 @@ impl Spheres {
     #[inline(always)]
     fn chord<S: Simd>(&self, line: &Line<S>, leaf: usize, columns: Pick) -> Chord<f32x16<S>> {
         let (center, radius) = self.pick(leaf, columns, line.axes, line.time);
-        let direction = Vec3 { x: line.shear[0], y: line.shear[1], z: f32x16::splat(radius.token(), 1.0) };
+        let direction =
+            Vec3 { x: line.shear[0], y: line.shear[1], z: f32x16::splat(radius.token(), 1.0) };
         Chord::new(line.origin - center, direction, line.inverse_length_squared, radius)
     }
 
@@ -170,8 +173,9 @@ impl Kernel for Balls<'_> {
             exists & (middle.z + reach).simd_ge(0.0) & (middle.z - reach).simd_le(frustum.length);
         for side in 0..2 {
             let stretch = (1.0 + slope[side] * slope[side]).sqrt();
-            is_touched &=
-                middle[side].abs().simd_le(radius.mul_add(stretch, widths[side] + step[side].abs()));
+            is_touched &= middle[side]
+                .abs()
+                .simd_le(radius.mul_add(stretch, widths[side] + step[side].abs()));
         }
         if is_moving {
             let lean = step.y.mul_sub(slope[0], step.x * slope[1]);

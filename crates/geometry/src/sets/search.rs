@@ -117,7 +117,13 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for Search<'a, '_, S, K> {
 
     #[inline(never)]
     #[simd]
-    fn visit_packets(&mut self, simd: S, Arrivals { steps, spare, .. }: Arrivals<'_>, lines: &[Lines; PACKETS], frustums: &mut Frustums) {
+    fn visit_packets(
+        &mut self,
+        simd: S,
+        Arrivals { steps, spare, .. }: Arrivals<'_>,
+        lines: &[Lines; PACKETS],
+        frustums: &mut Frustums,
+    ) {
         let (kernel, [few, many, kept]) = (self.kernel, spare);
         let mut is_many = LaneMask::NONE;
         few.clear();
@@ -125,9 +131,16 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for Search<'a, '_, S, K> {
             let packet = step.walker % PACKETS;
             let (live, range) = self.open(packet);
             let rays = &self.inquiries[packet].rays.prepare();
-            let lanes = live & frustums.lanes[packet] & kernel.tree().bvh.leaf_is_met(step.place, rays, range);
+            let lanes = live
+                & frustums.lanes[packet]
+                & kernel.tree().bvh.leaf_is_met(step.place, rays, range);
             let is_few = lanes.count() <= FEW_RAYS;
-            few.add_rays(simd, packet, step.place, select_unpredictable(is_few, lanes, LaneMask::NONE));
+            few.add_rays(
+                simd,
+                packet,
+                step.place,
+                select_unpredictable(is_few, lanes, LaneMask::NONE),
+            );
             is_many.0 |= u16::from(!is_few) << index;
             frustums.tests[packet] += 1;
         }
@@ -139,7 +152,9 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for Search<'a, '_, S, K> {
         for (columns, step) in touched.iter_mut().zip(steps.iter()) {
             *columns = kernel.touched(simd, &frustums.get(step.walker % PACKETS), step.place);
         }
-        for (columns, step) in touched.into_iter().zip(steps.iter()).filter(|(columns, _)| columns.any()) {
+        for (columns, step) in
+            touched.into_iter().zip(steps.iter()).filter(|(columns, _)| columns.any())
+        {
             let (packet, leaf) = (step.walker % PACKETS, step.place);
             let line = lines[packet].packet(simd, frustums.get(packet).axes);
             let lanes = frustums.lanes[packet].load(simd);
@@ -175,7 +190,12 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for Search<'a, '_, S, K> {
     }
 
     #[inline(always)]
-    fn visit_rays(&mut self, simd: S, Arrivals { steps, far, spare }: Arrivals<'_>, lines: &[Lines; PACKETS]) {
+    fn visit_rays(
+        &mut self,
+        simd: S,
+        Arrivals { steps, far, spare }: Arrivals<'_>,
+        lines: &[Lines; PACKETS],
+    ) {
         self.cross_leaves(simd, steps, &mut spare[0], lines, far);
     }
 }
@@ -184,17 +204,31 @@ impl<S: Simd, K: Kernel> Search<'_, '_, S, K> {
     /// Tests single rays against whole leaves, and lowers `far` for those that find something.
     #[inline(never)]
     #[simd]
-    fn cross_leaves(&mut self, simd: S, steps: &Steps, kept: &mut Steps, lines: &[Lines; PACKETS], far: &mut [f32; PACKETS * LANES]) {
+    fn cross_leaves(
+        &mut self,
+        simd: S,
+        steps: &Steps,
+        kept: &mut Steps,
+        lines: &[Lines; PACKETS],
+        far: &mut [f32; PACKETS * LANES],
+    ) {
         let kernel = self.kernel;
         // Most rays miss a leaf. A short loop that finds which overlaps their waits for memory.
-        kept.filter(simd, steps, #[inline(always)] |step| kernel.may_cross(&line(simd, lines, step), step.place));
+        kept.filter(
+            simd,
+            steps,
+            #[inline(always)]
+            |step| kernel.may_cross(&line(simd, lines, step), step.place),
+        );
         let steps = &*kept;
         match &mut self.goal {
             Goal::Any => {
                 for step in steps.iter() {
                     let (ray, crossing) = (step.walker, cross(simd, kernel, lines, step));
                     let (hits, lane) = (&mut self.inquiries[ray / LANES].hits, ray % LANES);
-                    let found = LaneMask::of(crossing.is_found & crossing.distance.simd_le(hits.distance[lane]));
+                    let found = LaneMask::of(
+                        crossing.is_found & crossing.distance.simd_le(hits.distance[lane]),
+                    );
                     if let Some(column) = found.lanes().next() {
                         hits.distance[lane] = crossing.distance[column];
                         hits.slot[lane] = (step.place * WIDTH + column) as u32;
@@ -212,8 +246,11 @@ impl<S: Simd, K: Kernel> Search<'_, '_, S, K> {
                     let slot = (step.place * WIDTH + column as usize % WIDTH) as u32;
                     let (hits, lane) = (&mut self.inquiries[ray / LANES].hits, ray % LANES);
                     let best = hits.distance[lane];
-                    if distance < best || distance == best && wins_tie(kernel.tree(), slot, hits.slot[lane]) {
-                        (hits.distance[lane], hits.slot[lane], far[ray]) = (distance, slot, distance);
+                    if distance < best
+                        || distance == best && wins_tie(kernel.tree(), slot, hits.slot[lane])
+                    {
+                        (hits.distance[lane], hits.slot[lane], far[ray]) =
+                            (distance, slot, distance);
                     }
                 }
             }
@@ -251,6 +288,11 @@ fn line<S: Simd>(simd: S, lines: &[Lines; PACKETS], step: Step) -> Line<S> {
 }
 
 #[inline(always)]
-fn cross<S: Simd>(simd: S, kernel: &impl Kernel, lines: &[Lines; PACKETS], step: Step) -> Crossing<S> {
+fn cross<S: Simd>(
+    simd: S,
+    kernel: &impl Kernel,
+    lines: &[Lines; PACKETS],
+    step: Step,
+) -> Crossing<S> {
     kernel.cross(&line(simd, lines, step), step.place, Pick::All)
 }

@@ -52,7 +52,8 @@ impl Triangles {
                 patch.color = Some(Vec3 { x, y, z });
             }
             Some(MeshColors::PerVertex(all)) => {
-                patch.color = Some(facet.blend(self.at_corners(&mesh.triangles, all, slots, lanes)));
+                patch.color =
+                    Some(facet.blend(self.at_corners(&mesh.triangles, all, slots, lanes)));
             }
             None => {}
         }

@@ -3,9 +3,7 @@
 use rayon::prelude::*;
 use raytile_math::{Aabb, LaneMask, Lanes, simd::*};
 
-use crate::{
-    bvh::{Bounds, Built, Bvh, NO_PRIMITIVE, Pieces, WIDTH},
-};
+use crate::bvh::{Bounds, Built, Bvh, NO_PRIMITIVE, Pieces, WIDTH};
 
 #[derive(Debug)]
 pub struct Tree {
@@ -38,7 +36,9 @@ impl Tree {
             let primitives = leaf.iter().take_while(|&&primitive| primitive != NO_PRIMITIVE);
             for (column, &primitive) in primitives.enumerate() {
                 let numbers = vectors(primitive as usize);
-                for (row, &number) in block.as_flattened_mut().iter_mut().zip(numbers.as_flattened()) {
+                for (row, &number) in
+                    block.as_flattened_mut().iter_mut().zip(numbers.as_flattened())
+                {
                     row[column] = number;
                 }
             }

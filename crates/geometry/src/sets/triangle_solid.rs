@@ -53,14 +53,23 @@ impl Triangles {
 
         let (mut windings, mut unsettled) = (crossings.windings(simd), in_bounds);
         while unsettled.any() {
-            let ((hits, winding), arrived) = (crossings.take_nearest(simd), self.is_on(seek.goal, windings));
+            let ((hits, winding), arrived) =
+                (crossings.take_nearest(simd), self.is_on(seek.goal, windings));
             unsettled &= LaneMask::of(hits.distance.simd_lt(f32::INFINITY));
             // Most crossings are out of reach whatever their error.
-            unsettled &= !stops_before(cursor, &hits.cursor(self, rays, surface, LaneMask::NONE), arrived, limit);
+            unsettled &= !stops_before(
+                cursor,
+                &hits.cursor(self, rays, surface, LaneMask::NONE),
+                arrived,
+                limit,
+            );
             let next = hits.cursor(self, rays, surface, unsettled);
             unsettled &= !stops_before(cursor, &next, arrived, limit);
             let is_ahead = next.is_beyond(cursor.reach);
-            cursor.share_with(&next, unsettled & !is_ahead & !arrived & self.is_on(seek.goal, windings - winding));
+            cursor.share_with(
+                &next,
+                unsettled & !is_ahead & !arrived & self.is_on(seek.goal, windings - winding),
+            );
             cursor.move_to(&next, unsettled & is_ahead);
             windings = unsettled.load(simd).select(windings - winding, windings);
         }
@@ -77,6 +86,11 @@ impl Triangles {
 
 /// The lanes whose search ends short of their `next` crossing.
 #[inline(always)]
-fn stops_before<S: Simd>(cursor: &Cursor<S>, next: &Cursor<S>, arrived: LaneMask, limit: &f32x16<S>) -> LaneMask {
+fn stops_before<S: Simd>(
+    cursor: &Cursor<S>,
+    next: &Cursor<S>,
+    arrived: LaneMask,
+    limit: &f32x16<S>,
+) -> LaneMask {
     next.is_beyond(cursor.reach) & (arrived | next.is_beyond(*limit))
 }

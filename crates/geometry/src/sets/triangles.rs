@@ -33,7 +33,8 @@ impl Triangles {
         let frame = frame_of(&mesh.positions, 0.0);
         let build = || {
             let given = mesh.positions.par_iter().with_min_len(1 << 14);
-            let positions: Vec<[f32; 3]> = given.map(|&position| framed(&frame, position)).collect();
+            let positions: Vec<[f32; 3]> =
+                given.map(|&position| framed(&frame, position)).collect();
             let corners = |index: usize| mesh.triangles[index].map(|id| positions[id as usize]);
             let outline = |index: usize| Some(Outline { corners: corners(index), radius: 0.0 });
             let pieces = Pieces::cut(mesh.triangles.len(), outline);
@@ -71,7 +72,11 @@ impl Triangles {
     #[inline(always)]
     fn pick<S: Simd>(&self, simd: S, leaf: usize, columns: Pick, axes: [Axis; 3]) -> [Wide3<S>; 3] {
         let [a, b, c] = &self.blocks[leaf];
-        [columns.vector(simd, a, axes), columns.vector(simd, b, axes), columns.vector(simd, c, axes)]
+        [
+            columns.vector(simd, a, axes),
+            columns.vector(simd, b, axes),
+            columns.vector(simd, c, axes),
+        ]
     }
 }
 
@@ -103,7 +108,8 @@ impl Kernel for Triangles {
         let widths = [widths[0] + 2.0 * MARGIN, widths[1] + 2.0 * MARGIN];
         let mut is_touched = farthest.simd_ge(-MARGIN) & nearest.simd_le(frustum.length + MARGIN);
         for side in 0..2 {
-            let (low, high) = (a[side].min(b[side]).min(c[side]), a[side].max(b[side]).max(c[side]));
+            let (low, high) =
+                (a[side].min(b[side]).min(c[side]), a[side].max(b[side]).max(c[side]));
             is_touched &= low.max(-high).simd_le(widths[side]);
         }
         let (mut may_be_left, mut may_be_right) = (is_touched, is_touched);

@@ -4,12 +4,7 @@
 //! method finds it: from a point outside, go to the plane of the facet that faces the point, until
 //! the point is on that plane. The solid is convex, so no step overshoots.
 
-use raytile_math::{
-    LaneMask, Vec3, Wide3, angle_turns,
-    nalgebra::Affine3,
-    simd::*,
-    sin_cos_turns,
-};
+use raytile_math::{LaneMask, Vec3, Wide3, angle_turns, nalgebra::Affine3, simd::*, sin_cos_turns};
 use raytile_model::{Facets, Profile};
 
 use super::{Cone, End, Span, Sphere, Window};
@@ -41,12 +36,18 @@ enum Form {
 impl Faceted {
     /// `to_body` leads from the facets' own space, and `error` is in the body's units. `None` if
     /// that flattens the solid.
-    pub fn new(Facets { sides, profile }: Facets, to_body: &Affine3<f64>, error: f64) -> Option<Self> {
+    pub fn new(
+        Facets { sides, profile }: Facets,
+        to_body: &Affine3<f64>,
+        error: f64,
+    ) -> Option<Self> {
         let half_cosine = |count: f64| libm::cos(std::f64::consts::PI / count);
         let narrowing = half_cosine(sides.into());
         let (size, middle) = match profile {
             Profile::Ball { .. } => (1.0, 0.0),
-            Profile::Cone { heights, radii } => (radii[0].max(radii[1]), heights[0].midpoint(heights[1])),
+            Profile::Cone { heights, radii } => {
+                (radii[0].max(radii[1]), heights[0].midpoint(heights[1]))
+            }
         };
         let to_body = to_body * crate::compile::scaled_along_z(size, middle);
         let placement = Placement::new(&to_body, None, 0.0)?;
@@ -56,12 +57,16 @@ impl Faceted {
             Profile::Ball { rings } => {
                 let offset = half_cosine(2.0 * f64::from(rings));
                 let radii = [1.0 + gap, offset * narrowing - gap];
-                let round = radii.map(|radius| Sphere { center: [0.0; 3], radius: radius.max(0.0) as f32 });
+                let round =
+                    radii.map(|radius| Sphere { center: [0.0; 3], radius: radius.max(0.0) as f32 });
                 Form::Ball { rings: rings as f32, offset: offset as f32, round }
             }
             Profile::Cone { heights, radii } => {
                 let half_height = (heights[1] - heights[0]) / 2.0 / size;
-                let (radius, flare) = (radii[0].midpoint(radii[1]) / size, (radii[1] - radii[0]) / 2.0 / size / half_height);
+                let (radius, flare) = (
+                    radii[0].midpoint(radii[1]) / size,
+                    (radii[1] - radii[0]) / 2.0 / size / half_height,
+                );
                 let cone = |scale: f64, gap: f64| Cone {
                     center: [0.0; 3],
                     axis: [0.0, 0.0, 1.0],
@@ -85,15 +90,21 @@ impl Faceted {
     pub fn span<S: Simd>(&self, rays: &Rays<S>, origin: Wide3<S>, window: &Window<S>) -> Span<S> {
         let own = &self.placement.enter(&Spare { origin, ..rays.spare }, 0.0).prepare();
         let (mut span, inner) = match &self.form {
-            Form::Ball { round: [outer, inner], .. } => (outer.span(own, own.origin), inner.span(own, own.origin)),
-            Form::Cone([outer, inner]) => (outer.span(own, own.origin), inner.span(own, own.origin)),
+            Form::Ball { round: [outer, inner], .. } => {
+                (outer.span(own, own.origin), inner.span(own, own.origin))
+            }
+            Form::Cone([outer, inner]) => {
+                (outer.span(own, own.origin), inner.span(own, own.origin))
+            }
         };
-        let (first, last) = (span.entry.distance.max(window.from), span.exit.distance.min(window.to));
+        let (first, last) =
+            (span.entry.distance.max(window.from), span.exit.distance.min(window.to));
         let lanes = window.lanes & LaneMask::of(first.simd_le(last));
         if lanes.any() {
             let grazes = LaneMask::of(inner.entry.distance.simd_ge(inner.exit.distance));
             let enters = lanes & (grazes | LaneMask::of(inner.entry.distance.simd_ge(window.from)));
-            let exits = lanes & (grazes | LaneMask::of(inner.exit.distance.simd_le(window.exits_to)));
+            let exits =
+                lanes & (grazes | LaneMask::of(inner.exit.distance.simd_le(window.exits_to)));
             // The exit goes first: a ray that has just left the solid then needs no entry.
             let missed = self.refine::<S, false>(own, &mut span.exit, first, exits);
             let last = span.exit.distance.min(window.to);
@@ -107,7 +118,13 @@ impl Faceted {
     /// Moves one end inwards to the facets, or until it is past `bound`. Returns the lanes that
     /// turn out to miss the solid.
     #[inline(always)]
-    fn refine<S: Simd, const IS_ENTRY: bool>(&self, rays: &Spare<S>, end: &mut End<S>, bound: f32x16<S>, mut lanes: LaneMask) -> LaneMask {
+    fn refine<S: Simd, const IS_ENTRY: bool>(
+        &self,
+        rays: &Spare<S>,
+        end: &mut End<S>,
+        bound: f32x16<S>,
+        mut lanes: LaneMask,
+    ) -> LaneMask {
         let (inwards, mut missed) = (if IS_ENTRY { 1.0 } else { -1.0 }, LaneMask::NONE);
         for _ in 0..MOST_STEPS {
             if lanes.is_empty() {
@@ -121,7 +138,8 @@ impl Faceted {
             let is_facing = LaneMask::of((slope * inwards).simd_lt(0.0));
             let is_ahead = LaneMask::of(((distance - end.distance) * inwards).simd_gt(0.0));
             // A ray that is outside a facet and heads away from it never gets in.
-            let is_outside = (normal.dot(point) - offset).simd_gt(rays.position_error(end.distance, 0.0));
+            let is_outside =
+                (normal.dot(point) - offset).simd_gt(rays.position_error(end.distance, 0.0));
             missed |= lanes & !is_facing & LaneMask::of(is_outside);
             lanes &= is_facing & is_ahead;
             *end = End::select(lanes.load(rays.simd), End { distance, slope, normal }, *end);
@@ -136,7 +154,8 @@ impl Faceted {
     fn facing<S: Simd>(&self, point: Wide3<S>) -> Facet<S> {
         let side = (angle_turns(point.y, point.x) * self.sides).floor() + 0.5;
         let (y, x) = sin_cos_turns(side * self.sides.recip());
-        let (heading, one) = ([x * self.widening, y * self.widening], f32x16::splat(x.token(), 1.0));
+        let (heading, one) =
+            ([x * self.widening, y * self.widening], f32x16::splat(x.token(), 1.0));
         let (outwards, upwards, offset) = match &self.form {
             Form::Ball { rings, offset, .. } => {
                 let radius = point.x.mul_add(heading[0], point.y * heading[1]);
@@ -171,7 +190,8 @@ impl Faceted {
         let Facet { mut normal, offset, .. } = self.facing(point);
         if let Form::Cone([outer, _]) = &self.form {
             let is_on_end = (point.z.abs() - outer.ends[1]).simd_gt(normal.dot(point) - offset);
-            let along = Wide3::splat(time.token(), outer.axis) * f32x16::splat(time.token(), 1.0).copysign(point.z);
+            let along = Wide3::splat(time.token(), outer.axis)
+                * f32x16::splat(time.token(), 1.0).copysign(point.z);
             normal = Vec3::select(is_on_end, along, normal);
         }
         self.placement.normal_in_parent(normal, time)

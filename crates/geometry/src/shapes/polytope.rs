@@ -55,14 +55,16 @@ impl Polytope {
             let is_face = heading.iter().filter(|&&sign| sign != 0).count() == 1;
             by_heading.entry(if is_face { [0; 3] } else { heading }).or_default().push(plane);
         }
-        let (mut planes, mut chamfers) = (by_heading.remove(&[0; 3]).unwrap_or_default(), Vec::new());
+        let (mut planes, mut chamfers) =
+            (by_heading.remove(&[0; 3]).unwrap_or_default(), Vec::new());
         let bounds = padded(bounds, 4.0 * error);
         for own in by_heading.into_values() {
             let cut_off = own.iter().map(|plane| {
                 let normal = Vector::from(plane.normal.map(f64::from));
                 clipped(bounds, -normal, 4.0 * error - f64::from(plane.offset))
             });
-            let corners = Bounds::from(padded(cut_off.fold(Aabb::EMPTY, Aabb::union), error)).corners();
+            let corners =
+                Bounds::from(padded(cut_off.fold(Aabb::EMPTY, Aabb::union), error)).corners();
             chamfers.push(Chamfer { planes: planes.len()..planes.len() + own.len(), corners });
             planes.extend(own);
         }
@@ -80,9 +82,11 @@ impl Polytope {
         let Some(Chamfered { bounds, chamfers }) = self.chamfered.as_deref() else {
             return clip(Span::endless(rays), &self.planes, rays, origin);
         };
-        let faces = &self.planes[..chamfers.first().map_or(self.planes.len(), |first| first.planes.start)];
+        let faces =
+            &self.planes[..chamfers.first().map_or(self.planes.len(), |first| first.planes.start)];
         let mut span = bounds.span(rays, origin);
-        if (window.lanes & LaneMask::of(span.entry.distance.simd_le(span.exit.distance))).is_empty() {
+        if (window.lanes & LaneMask::of(span.entry.distance.simd_le(span.exit.distance))).is_empty()
+        {
             return span;
         }
         span = clip(span, faces, rays, origin);

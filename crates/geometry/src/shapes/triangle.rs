@@ -58,7 +58,8 @@ pub fn may_pierce<S: Simd>([a, b, c]: [Wide3<S>; 3], line: &Line<S>) -> mask32x1
     let (total, size) = (u + v + w, a.z.abs().max(b.z.abs()).max(c.z.abs()));
     let start = (-size * ROUNDING).mul_add(line.inverse_major.abs(), line.near);
     let ahead = u.mul_add(a.z, v.mul_add(b.z, w * c.z)).mul_sub(line.inverse_major, start * total);
-    (low.min(ahead).simd_ge(0.0) & high.simd_gt(0.0)) | (high.max(ahead).simd_le(0.0) & low.simd_lt(0.0))
+    (low.min(ahead).simd_ge(0.0) & high.simd_gt(0.0))
+        | (high.max(ahead).simd_le(0.0) & low.simd_lt(0.0))
 }
 
 #[inline(always)]
@@ -140,7 +141,13 @@ impl Triangle {
     /// The `live` lanes whose line passes through the triangle, given the distance to its plane
     /// and the error in that.
     #[inline(always)]
-    pub fn covers<S: Simd>(&self, rays: &Rays<S>, origin: Wide3<S>, [distance, error]: [f32x16<S>; 2], live: LaneMask) -> LaneMask {
+    pub fn covers<S: Simd>(
+        &self,
+        rays: &Rays<S>,
+        origin: Wide3<S>,
+        [distance, error]: [f32x16<S>; 2],
+        live: LaneMask,
+    ) -> LaneMask {
         let (point, mut outside) = (rays.direction.mul_add(distance, origin), rays.splat(f32::MIN));
         for edge in &*self.edges {
             outside = outside.max(point.dot(rays.splat3(edge.normal)) - edge.offset);

@@ -81,7 +81,8 @@ impl NoiseMap {
             // Whatever was measured, no error is taken to fall faster than the fastest rate.
             let error_by_count_squared = (difficulty * count.sqrt()).max(variance);
             let allowed = count * noise * (count * noise);
-            let is_noisy = error_by_count_squared.simd_gt(allowed * (count / FULL_ALLOWANCE).min(1.0));
+            let is_noisy =
+                error_by_count_squared.simd_gt(allowed * (count / FULL_ALLOWANCE).min(1.0));
             let is_at_feature = feature.simd_gt(allowed) & count.simd_lt(FEATURE_SAMPLES);
             let wanted = (is_noisy | is_at_feature) & count.simd_lt(cap as f32);
             *noisy = LaneMask::of(wanted) & LaneMask::first(rect.width as usize);

@@ -142,7 +142,8 @@ impl<'a> Builder<'a> {
                 Point::new(x * sine, y * sine, -cosine)
             };
             let circle = Region::circle(1.0, sides as u32, 0.0);
-            let facets = Facets { sides: sides as u32, profile: Profile::Ball { rings: rings as u32 } };
+            let facets =
+                Facets { sides: sides as u32, profile: Profile::Ball { rings: rings as u32 } };
             Ok(builder.lathed(Sweep::new(rings as u32 - 1, place).of(&circle), Some(facets), 0.0))
         })?;
         Ok(unit.map(|Piece { form, error, .. }| Piece {
@@ -174,7 +175,11 @@ impl<'a> Builder<'a> {
             Point::new(x * radii[end], y * radii[end], heights[end])
         };
         let facets = Facets { sides: sides as u32, profile: Profile::Cone { heights, radii } };
-        Ok(self.lathed(Sweep::new(1, place).of(&Region::circle(1.0, sides as u32, 0.0)), Some(facets), error))
+        Ok(self.lathed(
+            Sweep::new(1, place).of(&Region::circle(1.0, sides as u32, 0.0)),
+            Some(facets),
+            error,
+        ))
     }
 
     fn polyhedron(&mut self, node: &Node<'_>) -> Result<Option<Piece>, Fault> {

@@ -93,7 +93,14 @@ impl Draft {
         let colors = (self.vertex_colors.map(MeshColors::PerVertex))
             .or((!colors.is_empty()).then_some(MeshColors::PerTriangle(colors)));
         Ok(Loaded {
-            model: Mesh { offset, positions, triangles, normals: normals.flatten(), colors, facets: None },
+            model: Mesh {
+                offset,
+                positions,
+                triangles,
+                normals: normals.flatten(),
+                colors,
+                facets: None,
+            },
             files: [path.into()].into_iter().chain(self.libraries).collect(),
             warnings: self
                 .warnings
