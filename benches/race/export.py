@@ -1,6 +1,7 @@
 """Write one scene for each renderer: raytile's TOML and PLY, the Embree peer's job, POV-Ray's SDL."""
 
 import json
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -33,8 +34,9 @@ def vertex_element(count: int, names: str) -> str:
 def ply(data: dict[str, Array]) -> bytes:
     header = "ply\nformat binary_little_endian 1.0\n"
     if "faces" not in data:
-        rows = np.column_stack([data["center"], data["radius"], data["velocity"]]).astype("<f4")
-        return (header + vertex_element(len(rows), "x y z radius vx vy vz") + "end_header\n").encode() + rows.tobytes()
+        rows = np.column_stack([data[key] for key in ("center", "radius", "velocity") if key in data]).astype("<f4")
+        names = "x y z radius vx vy vz" if "velocity" in data else "x y z radius"
+        return (header + vertex_element(len(rows), names) + "end_header\n").encode() + rows.tobytes()
     faces = np.zeros(len(data["faces"]), [("n", "u1"), ("v", "<i4", 3)])
     faces["n"], faces["v"] = 3, data["faces"]
     header += (
@@ -44,9 +46,15 @@ def ply(data: dict[str, Array]) -> bytes:
     return (header + "end_header\n").encode() + data["vertices"].astype("<f4").tobytes() + faces.tobytes()
 
 
+def with_operands(things: Iterable[Table]) -> Iterator[Table]:
+    for thing in things:
+        yield thing
+        yield from with_operands(thing.get("of", []))
+
+
 def raytile(scene: Table, path: Path) -> None:
     path.write_text("".join(f"{key} = {toml_value(value)}\n" for key, value in scene.items()))
-    for thing in scene["objects"]:
+    for thing in with_operands([*scene["objects"], *scene.get("shapes", {}).values()]):
         if "data" in thing:
             (path.parent / thing["file"]).write_bytes(ply(thing["data"]))
 
@@ -98,7 +106,18 @@ def moved(data: Table, key: str, times: list[float]) -> Array:
     return floats([floats(data[key]).reshape(-1, 3) + t * floats(data.get("velocity", 0)) for t in times])
 
 
+def placement(instance: Table) -> Array:
+    """The 3 x 4 matrix of an instance that is evenly scaled and turned about y."""
+    angle = np.radians(instance["rotate"][1])
+    turn = floats([[np.cos(angle), 0, np.sin(angle)], [0, 1, 0], [-np.sin(angle), 0, np.cos(angle)]])
+    return np.column_stack([instance["scale"] * turn, instance["translate"]])
+
+
 def embree(scene: Table, path: Path, pattern_count: int = 64) -> None:
+    """A scene with a named shape must hold nothing but instances of it."""
+    places = [placement(thing) for thing in scene["objects"] if thing["type"] == "instance"]
+    if places:
+        scene = scene | {"objects": list(scene["shapes"].values())}
     times = scene.get("shutter", {}).get("interval", [0, 1])
     if not any("velocity" in o.get("data", o) for o in scene["objects"]):
         times = times[:1]
@@ -129,6 +148,7 @@ def embree(scene: Table, path: Path, pattern_count: int = 64) -> None:
         vertices.shape[1],
         len(faces),
         len(times),
+        len(places),
     ]
     frame = [
         eye,
@@ -156,6 +176,7 @@ def embree(scene: Table, path: Path, pattern_count: int = 64) -> None:
         (vertices, "<f4"),
         (faces, "<u4"),
         (np.vstack(sphere_colors + face_colors), "<f4"),
+        (places, "<f4"),
     ]
     path.write_bytes(b"".join(np.asarray(values).astype(kind).tobytes() for values, kind in parts))
 

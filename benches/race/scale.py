@@ -1,9 +1,7 @@
 #!/usr/bin/env python3
 """Measure how raytile's time and memory grow with the job and shrink with threads (see docs/performance.md)."""
 
-import argparse
 import json
-import os
 import statistics
 from pathlib import Path
 
@@ -11,7 +9,7 @@ import numpy as np
 
 import export
 import workloads
-from race import CACHE, run
+from measure import absolute, command_line, enter, render_command, run
 
 
 class Meter:
@@ -20,14 +18,11 @@ class Meter:
 
     def __call__(self, name: str, scene: export.Table, *options: str) -> dict[str, float]:
         """The medians of each phase's seconds, of the whole process's (`wall`), and of its peak MiB."""
-        (CACHE / name).mkdir(parents=True, exist_ok=True)
-        os.chdir(CACHE / name)
+        enter(name)
         export.raytile(scene, Path("scene.toml"))
         rounds = []
         for _ in range(self.runs):
-            wall, peak = run(
-                [self.raytile, "render", "scene.toml", "-o", "ours.ppm", "--stats", "stats.json", *options]
-            )
+            wall, peak = run(render_command(self.raytile, "ours.ppm", "--stats", "stats.json", *options))
             rounds.append({**json.loads(Path("stats.json").read_text())["seconds"], "wall": wall, "MiB": peak})
         return {key: statistics.median(each[key] for each in rounds) for key in rounds[0]}
 
@@ -58,8 +53,6 @@ def particles(meter: Meter, rng: np.random.Generator) -> None:
 def instances(meter: Meter, rng: np.random.Generator) -> None:
     scene = workloads.mesh(rng, rings=1000, sides=50)
     knot = scene["objects"][0]
-    (CACHE / "instances").mkdir(parents=True, exist_ok=True)
-    (CACHE / "instances" / knot["file"]).write_bytes(export.ply(knot["data"]))
     places = [[x / 10 - 5, 0, z / 10 - 5] for x in range(100) for z in range(100)]
     scene["objects"] = [{"type": "instance", "shape": "knot", "scale": 0.015, "translate": place} for place in places]
     result = meter("instances", {**scene, "shapes": {"knot": knot}})
@@ -69,10 +62,8 @@ def instances(meter: Meter, rng: np.random.Generator) -> None:
 STUDIES = {study.__name__: study for study in (threads, holes, particles, instances)}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=list(STUDIES), metavar="STUDY", help=", ".join(STUDIES))
-    parser.add_argument("--raytile", required=True, type=lambda p: Path(p).resolve(), help="the binary to measure")
-    parser.add_argument("--runs", type=int, default=3)
+    parser = command_line(__doc__, "STUDY", STUDIES, runs=3)
+    parser.add_argument("--raytile", required=True, type=absolute, help="the binary to measure")
     args = parser.parse_args()
     for name in args.names:
-        STUDIES[name](Meter(args.raytile, args.runs), np.random.default_rng(0))
+        STUDIES[name](Meter(args.raytile, args.runs), np.random.default_rng(args.seed))
