@@ -37,7 +37,7 @@ pub fn angle_turns<S: Simd>(y: f32x16<S>, x: f32x16<S>) -> f32x16<S> {
         -0.139_085_34,
         0.096_420_04,
         -0.055_909_886,
-        0.021_861_229,
+        0.021_861_23,
         -0.004_054_058,
     ];
 
@@ -145,6 +145,20 @@ mod tests {
         for reach in [1.0, 1000.0] {
             check!(-reach, reach, |x| sin_cos_turns(x).0, |x| libm::sin(x * TAU), |_| EPSILON);
             check!(-reach, reach, |x| sin_cos_turns(x).1, |x| libm::cos(x * TAU), |_| EPSILON);
+        }
+    }
+
+    #[test]
+    fn angles_are_within_a_rounding_in_every_quadrant() {
+        for side in [-2.0_f32, -1e-3, 0.7] {
+            let wide = f64::from(side);
+            check!(
+                -9.0,
+                9.0,
+                |x| angle_turns(x * 0.0 + side, x),
+                |x| libm::atan2(wide, x) / TAU,
+                |_| 1e-7
+            );
         }
     }
 

@@ -151,15 +151,23 @@ impl Journal {
     }
 
     fn check_header(&self, records: &mut impl Read) -> Result<(), String> {
-        let damaged = || "the saved state is damaged".to_owned();
-        record::array(records).filter(|magic| *magic == MAGIC).ok_or_else(damaged)?;
-        if record::array(records).ok_or_else(damaged)? != VERSION.to_be_bytes() {
-            return Err("another version of raytile saved its state".to_owned());
-        }
-        let saved = record::read(records).and_then(|json| serde_json::from_slice(&json).ok());
-        let saved: Key = saved.ok_or_else(damaged)?;
+        let saved = read_key(records)?;
         self.key.difference(&saved).map_or(Ok(()), |what| Err(format!("{what} has changed")))
     }
+}
+
+/// The key of the render that left a journal beside the draft.
+pub(crate) fn saved_key(draft: &Draft) -> Option<Key> {
+    read_key(&mut BufReader::new(open_regular(&draft.journal_path, false).ok()?)).ok()
+}
+
+fn read_key(records: &mut impl Read) -> Result<Key, String> {
+    let damaged = || "the saved state is damaged".to_owned();
+    record::array(records).filter(|magic| *magic == MAGIC).ok_or_else(damaged)?;
+    if record::array(records).ok_or_else(damaged)? != VERSION.to_be_bytes() {
+        return Err("another version of raytile saved its state".to_owned());
+    }
+    record::read(records).and_then(|json| serde_json::from_slice(&json).ok()).ok_or_else(damaged)
 }
 
 impl Recovered {

@@ -15,7 +15,15 @@ use twox_hash::XxHash3_128;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Key(Vec<(String, u128)>);
 
+const PIXEL_VERSION: &str = "raytile's pixel version";
+
 impl Key {
+    /// Adds the version of the renderer's arithmetic. Saved work of another is never replaced.
+    #[must_use]
+    pub fn with_pixel_version(self, version: u32) -> Self {
+        self.with(PIXEL_VERSION, version.to_be_bytes())
+    }
+
     /// Adds an ingredient.
     #[must_use]
     pub fn with(mut self, label: impl Into<String>, content: impl AsRef<[u8]>) -> Self {
@@ -42,6 +50,11 @@ impl Key {
     pub fn join(mut self, other: &Self) -> Self {
         self.0.extend_from_slice(&other.0);
         self
+    }
+
+    /// The digest of the pixel version.
+    pub(crate) fn pixel_version(&self) -> Option<u128> {
+        self.0.iter().find(|(label, _)| label == PIXEL_VERSION).map(|&(_, digest)| digest)
     }
 
     /// One digest of all the ingredients.

@@ -13,7 +13,7 @@ use std::{
 use raytile_scheduler::{Blocks, Resumed, Sink, SinkError, Tile};
 
 use crate::{
-    Error, Settings,
+    Error, Key, Settings,
     draft::{Draft, remove_if_present},
     format::{self, Codec, Entry, Layout},
     journal::{self, Journal, Recovered},
@@ -59,10 +59,15 @@ struct Saver {
 
 impl Output {
     /// Begins the file, in the format that its extension names, or resumes it. Fails now if it
-    /// cannot be written, or if another render is writing it.
+    /// cannot be written, if another render is writing it, or if another release has yet to finish it.
     pub fn create(path: &Path, settings: &Settings) -> Result<Self, Error> {
         let (codec, layout) = format::choose(path, settings)?;
         let draft = Draft::open(path)?;
+        let saved = journal::saved_key(&draft).and_then(|key| key.pixel_version());
+        if saved.is_some() && saved != settings.key.as_ref().and_then(Key::pixel_version) {
+            let journal = draft.journal_path.clone();
+            return Err(Error::OtherRelease { path: path.to_owned(), journal });
+        }
         Self::begin(path, settings, codec, layout, draft).map_err(Error::writing(path))
     }
 

@@ -32,7 +32,7 @@ impl Renderer {
     ) -> Result<Settings, Error> {
         let (pipeline, fma) = (scene.pipeline(), self.level().has_fma());
         let key = Key::default()
-            .with("raytile's pixel version", PIXEL_VERSION.to_be_bytes())
+            .with_pixel_version(PIXEL_VERSION)
             .with("the use of fused multiply-add", [u8::from(fma)])
             .join(&pipeline.key);
         let mut description = pipeline.output.description.clone();

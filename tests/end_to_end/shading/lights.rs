@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use super::{DOWN, along, assert_close};
+use super::{DOWN, along, assert_close, render};
 
 const FLOOR: &str = r#"{ type = "plane", point = [0, 0, 0], normal = [0, 1, 0], color = 1 }"#;
 
@@ -81,4 +81,33 @@ fn openness_is_the_cosine_weighted_share_of_free_directions() {
     assert_eq!(openness(2.9, ball), 1.0);
     let ceiling = r#"{ type = "plane", point = [0, 30, 0], normal = [0, 1, 0] }"#;
     assert_close(openness(50.0, ceiling), 0.6 * 0.6, 0.002);
+}
+
+#[test]
+fn sharing_out_rays_under_auto_neither_gains_nor_loses_light() {
+    // Every pixel is the same point: in deep occlusion, a faint penumbra and a deep one.
+    let mean_and_rays = |aa: &str| {
+        let (pixels, stats) = render(&format!(
+            r#"
+            image.size = [48, 48]
+            camera = {{ type = "orthographic", position = [0, 0.01, 0], direction = [0, -1, 0], up = [0, 0, 1], viewplane = [1e-6, 1e-6] }}
+            sampling = {{ aa = "{aa}", spp = 256, noise = 0.0001 }}
+            lighting = {{ ambient = 0.5, occlusion_distance = 50 }}
+            lights = [
+              {{ type = "point", position = [0, 20, 0], radius = 5, intensity = 0.1 }},
+              {{ type = "point", position = [16, 20, 0], radius = 5, intensity = 0.2 }},
+              {{ type = "point", position = [-16, 20, 0], intensity = 0.2 }},
+            ]
+            objects = [
+              {FLOOR},
+              {{ type = "sphere", center = [2.7, 4, 0], radius = 2 }},
+              {{ type = "plane", point = [0, 30, 0], normal = [0, 1, 0] }},
+            ]"#
+        ));
+        let sum: f64 = pixels.iter().map(|pixel| f64::from(pixel[0])).sum();
+        (sum / pixels.len() as f64, stats.secondary_rays as f64 / stats.camera_rays as f64)
+    };
+    let ((even, all_rays), (shared, rays)) = (mean_and_rays("sobol"), mean_and_rays("auto"));
+    assert_close(shared, even, 0.001);
+    assert!(all_rays == 4.0 && rays < 3.9, "{rays} of {all_rays} rays a sample");
 }

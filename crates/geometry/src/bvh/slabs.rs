@@ -78,8 +78,8 @@ impl Slabs {
         far: f32,
     ) -> (f32x16<S>, mask32x16<S>) {
         let mut distances = [[f32x16::splat(simd, 0.0); 3]; 2];
-        for axis in 0..3 {
-            let first_row = self.first_row[axis].0[walker] as usize & WIDTH;
+        for (axis, first_row) in self.first_row.iter().enumerate() {
+            let first_row = first_row.0[walker] as usize & WIDTH;
             for (end, row) in [first_row, first_row ^ WIDTH].into_iter().enumerate() {
                 let scale = self.scale[axis][if FRUSTUM { end } else { 0 }].0[walker];
                 let (side, bias) = (sides.load(simd, axis, row), self.bias[axis][end].0[walker]);

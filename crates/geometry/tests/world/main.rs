@@ -1,6 +1,9 @@
 //! Holds compiled worlds against closed forms and a brute-force `f64` reference, at every SIMD level.
 
 mod booleans;
+mod convex;
+mod crowds;
+mod frames;
 mod generate;
 mod limits;
 mod objects;

@@ -10,12 +10,12 @@ use crate::{
 };
 
 /// How many scenes each test tries; set `RAYTILE_SEEDS` for a longer search.
-fn seeds() -> std::ops::Range<u64> {
+pub fn seeds() -> std::ops::Range<u64> {
     0..std::env::var("RAYTILE_SEEDS").map_or(150, |count| count.parse().unwrap())
 }
 
 /// Checks hits, and returns how many there were.
-fn check(seed: u64, objects: &[Object], rays: &[Ray]) -> usize {
+pub fn check(seed: u64, objects: &[Object], rays: &[Ray]) -> usize {
     let truths: Vec<Truth> = rays.iter().map(|ray| first_surface(objects, ray)).collect();
     let tester = Tester::new(objects);
     for hits in tester.cast(rays) {
@@ -77,6 +77,20 @@ fn moving_trees_match_the_reference() {
         })
         .sum();
     assert!(hits > 30 * seeds().count(), "only {hits} hits were checked");
+}
+
+#[test]
+fn opaque_trees_match_the_reference_from_outside() {
+    let hits: usize = seeds()
+        .map(|seed| {
+            let mut dice = Dice::new(seed);
+            let objects = [if seed % 3 == 0 { dice.grid_tree(3) } else { dice.moving_tree(3) }];
+            let mut rays = dice.rays(12, 2.0);
+            rays.retain(|ray| !contains(&objects[0], ray.origin, ray.time));
+            check(seed, &objects, &rays)
+        })
+        .sum();
+    assert!(hits > 25 * seeds().count(), "only {hits} hits were checked");
 }
 
 #[test]

@@ -107,15 +107,20 @@ fn add_cuts(object: &Object, origin: Point, direction: Vector, time: f64, cuts: 
     match &object.form {
         Form::Sphere { center, radius } => cuts.extend(ball(*center, *radius)),
         Form::Box { min, max } => {
-            cuts.extend((0..6).map(|i| plane([*min, *max][i / 3], Vector::ith(i % 3, 1.0))))
+            let faces = (0..6).map(|i| plane([*min, *max][i / 3], Vector::ith(i % 3, 1.0)));
+            let outside = |p: Point| (min - p).sup(&(p - max)).max();
+            cuts.extend(faces.filter(|&t| outside(o + d * t) < UNCLEAR));
         }
         Form::Cone { from, to, radii } => {
-            cuts.extend([plane(*from, to - from), plane(*to, to - from)]);
-            cuts.extend(roots(|t| {
-                let along = (o + d * t - from).dot(&(to - from)) / (to - from).norm_squared();
-                (o + d * t - from.lerp(to, along)).norm_squared()
-                    - (radii[0] + along * (radii[1] - radii[0])).powi(2)
-            }));
+            let along = |t: f64| (o + d * t - from).dot(&(to - from)) / (to - from).norm_squared();
+            let from_axis = |t: f64, along: f64| (o + d * t - from.lerp(to, along)).norm();
+            let radius = |t: f64| radii[0] + along(t) * (radii[1] - radii[0]);
+            let sides = roots(|t| from_axis(t, along(t)).powi(2) - radius(t).powi(2));
+            let all = [plane(*from, to - from), plane(*to, to - from), sides[0], sides[1]];
+            let reach = radii[0].max(radii[1]) + UNCLEAR;
+            cuts.extend(
+                all.into_iter().filter(|&t| from_axis(t, along(t).clamp(0.0, 1.0)) < reach),
+            );
         }
         Form::Torus { center, major, minor, .. } => {
             let [from, to] = ball(*center, major + minor + 0.01);

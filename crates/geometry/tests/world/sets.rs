@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use raytile_math::{Point, SimdLevel, Vector};
+use raytile_math::{
+    Point, SimdLevel, Vector,
+    nalgebra::{Affine3, Rotation3},
+};
 use raytile_model::{Form, Mesh, Object, Particles};
 
 use crate::{
@@ -34,7 +37,7 @@ fn check_against(tester: &Tester, rays: &[Ray], crossings: impl Fn(&Ray) -> Vec<
 #[test]
 fn particles_match_brute_force() {
     for (seed, count, radius, speed) in
-        [(0, 9, 0.7, 0.5), (1, 500, 0.1, 0.0), (2, 10_000, 0.03, 0.2)]
+        [(0, 9, 0.7, 0.5), (1, 500, 0.1, 0.0), (2, 10_000, 0.03, 0.2), (3, 5000, 0.04, 2.0)]
     {
         let mut dice = Dice::new(seed);
         let particles = Arc::new(Particles {
@@ -54,14 +57,15 @@ fn particles_match_brute_force() {
 
 #[test]
 fn a_moving_soup_of_triangles_matches_brute_force() {
-    for (seed, count, size) in [(0, 60, 0.8), (1, 10_000, 0.08)] {
+    for (seed, count, length, width) in
+        [(0, 60, 0.8, 0.8), (1, 10_000, 0.08, 0.08), (2, 3000, 1.0, 0.004)]
+    {
         let mut dice = Dice::new(seed);
         let mut soup = Mesh::default();
         for index in 0..count {
             let center = dice.vector(1.0);
-            soup.positions.extend(
-                [0; 3].map(|_| <[f32; 3]>::from((center + dice.vector(size)).cast::<f32>())),
-            );
+            let corners = [length, width, width].map(|reach| center + dice.vector(reach));
+            soup.positions.extend(corners.map(|corner| <[f32; 3]>::from(corner.cast::<f32>())));
             soup.triangles.push([0, 1, 2].map(|corner| 3 * index + corner));
         }
         let (rays, velocity) = (dice.rays(64, 1.0), dice.vector(0.5));
@@ -78,6 +82,29 @@ fn a_moving_soup_of_triangles_matches_brute_force() {
             .collect();
         check_against(&Tester::new(&loose), &rays, crossings);
     }
+}
+
+#[test]
+fn instances_of_a_mesh_match_brute_force() {
+    let (mut dice, shape) = (Dice::new(0), star(2, |d| 1.0 + 0.4 * (6.0 * d.x + d.y).sin()));
+    let shared = Arc::new(mesh(shape.clone()));
+    let copy = |_| {
+        let turn = Rotation3::new(dice.vector(3.0)).to_homogeneous();
+        let matrix =
+            turn.prepend_scaling(dice.between(0.05, 0.2)).append_translation(&dice.vector(1.0));
+        Object { transform: Affine3::from_matrix_unchecked(matrix), ..instance(&shared) }
+    };
+    let copies: Vec<_> = (0..200).map(copy).collect();
+    let placed = |copy: &Object| {
+        let transform = copy.transform;
+        triangles(&shape).map(move |corners| corners.map(|corner| transform * corner))
+    };
+    let all: Vec<_> = copies.iter().flat_map(placed).collect();
+    check_against(&Tester::new(&copies), &dice.rays(48, 1.0), |ray| {
+        all.iter()
+            .filter_map(|&corners| cross_triangle(corners, ray.origin, ray.direction))
+            .collect()
+    });
 }
 
 #[test]

@@ -46,13 +46,15 @@ impl Tester {
         Self(World::build(objects, SHUTTER, &mut BuildCache::default()).unwrap())
     }
 
-    /// The hits at each level. Checks that any-hit queries agree, and fused levels to the bit.
+    /// The hits at each level. Checks that any-hit queries agree, and that fused levels and
+    /// batches of other lengths do to the bit.
     pub fn cast(&self, rays: &[Ray]) -> Vec<Vec<Option<Hit>>> {
         let levels = SimdLevel::available();
-        let cast = |&level| {
-            rays.chunks(4 * LANES).flat_map(|batch| self.cast_batch(level, batch)).collect()
-        };
-        let all: Vec<Vec<_>> = levels.iter().map(cast).collect();
+        let all: Vec<Vec<_>> = levels.iter().map(|&level| self.cast_batch(level, rays)).collect();
+        let in_pieces = rays.chunks(LANES + 5).flat_map(|batch| self.cast_batch(levels[0], batch));
+        for ((ray, whole), piece) in rays.iter().zip(&all[0]).zip(in_pieces) {
+            assert_eq!(*whole, piece, "{ray:?} depends on its batch");
+        }
         for (level, hits) in levels.iter().zip(&all) {
             assert!(!level.has_fma() || *hits == all[0], "{level} differs from {}", levels[0]);
         }

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path, time::Duration};
 
-use raytile_output::{Output, Settings};
+use raytile_output::{Error, Key, Output, Settings};
 use raytile_scheduler::{CancelToken, Progress, Schedule, Tile};
 use tempfile::tempdir;
 
@@ -105,6 +105,17 @@ fn work_after_a_torn_tail_is_kept() {
         assert_eq!(output.resumed_pixels(), done);
         assert!(complete(output, &path) == unbroken);
     }
+}
+
+#[test]
+fn the_work_of_another_release_is_left_for_it_to_finish() {
+    let release =
+        |version| Settings { key: Some(Key::default().with_pixel_version(version)), ..eager("1") };
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("a.png");
+    let (_, done) = render_until(&path, &release(1), 60);
+    assert!(matches!(Output::create(&path, &release(2)), Err(Error::OtherRelease { .. })));
+    assert!(Output::create(&path, &release(1)).unwrap().resumed_pixels() >= done);
 }
 
 #[test]
