@@ -6,7 +6,7 @@ use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 use super::{Search, Task, Visit};
 use crate::{
     body::{Group, Member},
-    bvh::{Arrivals, Frustums, PACKETS, Visitor, Walk, traverse},
+    bvh::{Arrivals, Frustums, Order, PACKETS, Visitor, Walk, traverse},
     lines::Lines,
     rays::Spare,
     trace::Wanted,
@@ -20,7 +20,8 @@ impl Search<'_> {
         }
         if let Some(bvh) = &group.bvh {
             let mut members = Members { search: self, members: &group.bounded, tasks };
-            return traverse(simd, bvh, self.wanted == Wanted::Closest, &mut members);
+            let order = if self.wanted == Wanted::Closest { Order::Nearest } else { Order::Any };
+            return traverse(simd, bvh, order, &mut members);
         }
         for member in &group.bounded {
             self.visit_member(simd, tasks, member);

@@ -15,10 +15,12 @@ mod frustum;
 mod interval;
 mod packet;
 mod pieces;
+mod queue;
 mod slabs;
 mod split;
 mod spots;
 mod stacks;
+mod steps;
 mod traverse;
 mod walk;
 
@@ -32,8 +34,9 @@ pub use packet::{PacketStack, PacketWalk};
 pub use pieces::{Outline, Pieces};
 use raytile_math::{Aabb, LANES, LaneMask, Lanes, Vec3, Wide3, baseline, simd::*};
 pub use spots::{Met, SpotStack, SpotWalk};
+pub use steps::{Step, Steps};
 pub use traverse::{Visitor, traverse};
-pub use walk::{Arrivals, PACKETS, Payload, Step, Steps, Walk};
+pub use walk::{Arrivals, Order, PACKETS, Payload, Walk};
 
 use crate::rays::Rays;
 

@@ -2,7 +2,7 @@
 
 use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 
-use super::{Bvh, Frustums, PACKETS, Payload, Walk, walk::Arrivals};
+use super::{Bvh, Frustums, Order, PACKETS, Payload, Walk, walk::Arrivals};
 use crate::{lines::Lines, memory::Pool, rays::Spare};
 
 /// The rays of a batch, and what happens to them at leaves.
@@ -35,6 +35,9 @@ pub trait Visitor<'a, S: Simd> {
         frustums: &mut Frustums,
     );
 
+    /// A frustum has run out of patience, so its rays will meet again what they have met.
+    fn start_again(&mut self) {}
+
     /// Each step has a ray at a leaf.
     fn visit_rays(&mut self, simd: S, arrivals: Arrivals<'_>, lines: &[Lines; PACKETS]);
 }
@@ -50,14 +53,9 @@ thread_local! {
     static SCRATCH: Pool<Scratch> = const { Pool::new() };
 }
 
-/// Brings each ray to every leaf that it meets before it ends; near ones first if `is_sorted`.
+/// Brings each ray to every leaf that it meets before it ends.
 #[inline(always)]
-pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(
-    simd: S,
-    bvh: &Bvh,
-    is_sorted: bool,
-    visitor: &mut V,
-) {
+pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(simd: S, bvh: &Bvh, order: Order, visitor: &mut V) {
     let mut scratch = Pool::take(&SCRATCH);
     let Scratch { walk, lines, frustums } = &mut *scratch;
     walk.prepare(bvh);
@@ -95,17 +93,20 @@ pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(
         walk.add_frustums(simd, frustums, &roots, coherent);
         coherent.lanes().for_each(|packet| singles[packet] = LaneMask::NONE);
         while let Some(Arrivals { steps, far, spare }) =
-            walk.advance::<S, true>(simd, bvh, is_sorted, payload)
+            walk.advance::<S, true>(simd, bvh, order, payload)
         {
             visitor.visit_packets(simd, Arrivals { steps, far, spare }, lines, frustums);
             for packet in steps.iter().map(|step| step.walker % PACKETS) {
                 let (live, [_, to]) = visitor.open(packet);
                 let live = live & frustums.lanes[packet];
-                if is_sorted {
+                if order == Order::Nearest {
                     frustums.shorten(packet, visitor.rays(packet), to, live);
                 }
                 let is_too_wide =
                     frustums.tests[packet] > V::PATIENCE * frustums.lanes[packet].count();
+                if is_too_wide {
+                    visitor.start_again();
+                }
                 singles[packet] = if is_too_wide { live } else { LaneMask::NONE };
                 far[packet] = if is_too_wide | live.is_empty() {
                     Walk::DONE
@@ -123,10 +124,10 @@ pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(
             &visitor.rays(packet).prepare(),
             visitor.open(packet).1,
             lanes,
-            is_sorted,
+            order,
         );
     }
-    while let Some(arrivals) = walk.advance::<S, false>(simd, bvh, is_sorted, payload) {
+    while let Some(arrivals) = walk.advance::<S, false>(simd, bvh, order, payload) {
         visitor.visit_rays(simd, arrivals, lines);
     }
     Pool::put_back(&SCRATCH, scratch);

@@ -11,9 +11,10 @@ use std::hint::select_unpredictable;
 use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 
 use super::{
-    Bvh, Child, Frustums, Sides, WIDTH,
+    Bvh, Child, Frustums, Sides, Step, Steps, WIDTH,
+    queue::Queue,
     slabs::{Each, Slabs},
-    stacks::{OpenStacks, Stacks, compress, lane_numbers},
+    stacks::{OpenStacks, Stacks, lane_numbers},
 };
 use crate::{memory::prefetch, rays::Rays};
 
@@ -25,90 +26,15 @@ pub(super) const WALKERS: usize = PACKETS * LANES;
 /// Fewer rays of a packet than this are better off each by itself.
 const MOST_OF_A_PACKET: u32 = 9;
 
-/// A walker at a node or a leaf.
-#[derive(Clone, Copy)]
-pub struct Step {
-    /// A frustum has its packet's number, and a ray that of its lane in the whole batch.
-    pub walker: usize,
-    /// The number of the node or leaf.
-    pub place: usize,
-}
-
-/// A list of steps, with room to write a whole vector past its end.
-#[repr(align(64))]
-pub struct Steps {
-    walkers: [u32; WALKERS + LANES],
-    children: [u32; WALKERS + LANES],
-    /// Room for [`Self::filter`].
-    marks: [u32; WALKERS],
-    len: usize,
-}
-
-impl Default for Steps {
-    fn default() -> Self {
-        Self { walkers: [0; _], children: [0; _], marks: [0; _], len: 0 }
-    }
-}
-
-impl Steps {
-    #[inline(always)]
-    pub fn iter(&self) -> impl Iterator<Item = Step> {
-        let steps = self.walkers[..self.len].iter().zip(&self.children[..self.len]);
-        steps.map(|(&walker, &child)| Step {
-            walker: walker as usize % WALKERS,
-            place: Child(child).index(),
-        })
-    }
-
-    #[inline(always)]
-    fn extend<S: Simd>(&mut self, walkers: u32x16<S>, children: u32x16<S>, wanted: mask32x16<S>) {
-        compress(walkers, wanted, &mut self.walkers[self.len..]);
-        self.len += compress(children, wanted, &mut self.children[self.len..]);
-    }
-
-    /// Appends those of sixteen steps of `other`, from the `first` on, whose marks are not zero.
-    #[inline(always)]
-    fn extend_marked<S: Simd>(&mut self, other: &Self, first: usize, marks: u32x16<S>) {
-        let simd = marks.token();
-        let wanted = marks.simd_ne(0) & lane_numbers(simd).simd_lt((other.len - first) as u32);
-        self.extend(row(simd, &other.walkers, first), row(simd, &other.children, first), wanted);
-    }
-
-    #[inline(always)]
-    pub fn clear(&mut self) {
-        self.len = 0;
-    }
-
-    /// Appends some rays of a packet, at one leaf.
-    #[inline(always)]
-    pub fn add_rays<S: Simd>(&mut self, simd: S, packet: usize, leaf: usize, lanes: LaneMask) {
-        let walkers = lane_numbers(simd) + (packet * LANES) as u32;
-        self.extend(walkers, u32x16::splat(simd, Child::leaf(leaf).0), lanes.load(simd));
-    }
-
-    /// Becomes the `chosen` of the first sixteen steps of `other`.
-    #[inline(always)]
-    pub fn choose<S: Simd>(&mut self, simd: S, other: &Self, chosen: LaneMask) {
-        self.len = 0;
-        self.extend(row(simd, &other.walkers, 0), row(simd, &other.children, 0), chosen.load(simd));
-    }
-
-    /// Becomes the steps of `other` for which `test` gives any lane.
-    #[inline(always)]
-    pub fn filter<S: Simd>(&mut self, simd: S, other: &Self, test: impl Fn(Step) -> LaneMask) {
-        for (mark, step) in self.marks.iter_mut().zip(other.iter()) {
-            *mark = test(step).0.into();
-        }
-        self.len = 0;
-        for first in (0..other.len).step_by(LANES) {
-            self.extend_marked(other, first, row(simd, &self.marks, first));
-        }
-    }
-}
-
-#[inline(always)]
-fn row<S: Simd>(simd: S, values: &[u32], first: usize) -> u32x16<S> {
-    u32x16::from_slice(simd, &values[first..first + LANES])
+/// How a walker comes to its leaves.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    /// One at a time, the near ones first.
+    Nearest,
+    /// One at a time, since the first may end its walk.
+    Any,
+    /// Many at a time, since it needs them all.
+    All,
 }
 
 /// Walkers on their way through one tree: all rays, or all frustums.
@@ -117,6 +43,7 @@ pub struct Walk {
     slabs: Slabs,
     far: Each<f32>,
     stacks: Stacks,
+    queue: Queue,
     at_node: Steps,
     at_leaf: Steps,
     spare: [Steps; 3],
@@ -142,9 +69,14 @@ impl<'a> Payload<'a> {
     }
 
     #[inline(always)]
-    fn prefetch(&self, leaf: usize) {
-        for line in 0..self.lines {
-            prefetch::<1>(self.rows.as_ptr().wrapping_add(leaf * self.lines + line));
+    fn prefetch(&self, leaves: impl Iterator<Item = usize>) {
+        if self.lines == 0 {
+            return;
+        }
+        for leaf in leaves {
+            for line in 0..self.lines {
+                prefetch::<1>(self.rows.as_ptr().wrapping_add(leaf * self.lines + line));
+            }
         }
     }
 }
@@ -177,7 +109,7 @@ impl Walk {
         rays: &Rays<S>,
         [near, far]: [f32x16<S>; 2],
         mut lanes: LaneMask,
-        is_sorted: bool,
+        order: Order,
     ) {
         let simd = rays.simd;
         self.slabs.set_rays(packet, rays, near);
@@ -186,7 +118,7 @@ impl Walk {
         let walkers = lane_numbers(simd) + (packet * LANES) as u32;
         while let Some((root, lanes)) = bvh.take_slice(rays.time, &mut lanes) {
             let root = u32x16::splat(simd, root.0);
-            if is_sorted || lanes.count() < MOST_OF_A_PACKET {
+            if order != Order::Any || lanes.count() < MOST_OF_A_PACKET {
                 self.at_node.extend(walkers, root, lanes.load(simd));
             } else {
                 self.descend(simd, bvh, (packet, rays), &[near, far], (Child(root[0]), lanes));
@@ -255,23 +187,23 @@ impl Walk {
         self.at_node.extend(lane_numbers(simd), roots.load(simd), packets.load(simd));
     }
 
-    /// Takes every walker on to its next leaf; `None` once all are done. If `is_sorted`, near leaves
-    /// come first. `FRUSTUMS` says what was added.
+    /// Takes the walkers on to their next leaves; `None` once all are done. `FRUSTUMS` says what
+    /// was added.
     #[inline(always)]
     pub fn advance<S: Simd, const FRUSTUMS: bool>(
         &mut self,
         simd: S,
         bvh: &Bvh,
-        is_sorted: bool,
+        order: Order,
         payload: Payload,
     ) -> Option<Arrivals<'_>> {
-        if is_sorted {
-            self.sweep::<S, true, FRUSTUMS>(simd, bvh, payload);
-        } else {
-            self.sweep::<S, false, FRUSTUMS>(simd, bvh, payload);
+        match order {
+            Order::Nearest => self.sweep::<S, true, FRUSTUMS>(simd, bvh, payload),
+            Order::Any => self.sweep::<S, false, FRUSTUMS>(simd, bvh, payload),
+            Order::All => self.flood::<S, FRUSTUMS>(simd, bvh, payload),
         }
         let Self { at_leaf: steps, far, spare, .. } = self;
-        (steps.len > 0).then_some(Arrivals { steps, far: &mut far.0, spare })
+        (steps.len() > 0).then_some(Arrivals { steps, far: &mut far.0, spare })
     }
 
     #[simd]
@@ -281,7 +213,8 @@ impl Walk {
         bvh: &Bvh,
         payload: Payload,
     ) {
-        let Self { slabs, far: Each(far), stacks, at_node, at_leaf, spare: [popped, ..] } = self;
+        let Self { slabs, far: Each(far), stacks, at_node, at_leaf, spare: [popped, ..], .. } =
+            self;
         let stacks = &mut stacks.open();
         if SORTED {
             for Step { walker, .. } in at_leaf.iter() {
@@ -291,20 +224,12 @@ impl Walk {
         popped.pop_for(at_leaf, |walker| {
             select_unpredictable(far[walker] == Self::DONE, Child::NONE, stacks.pop(walker))
         });
-        at_leaf.len = 0;
+        at_leaf.clear();
         loop {
-            let waiting = at_leaf.len;
-            for first in (0..popped.len).step_by(LANES) {
-                let children = row(simd, &popped.children, first);
-                at_node.extend_marked(popped, first, children & Child::NODE);
-                at_leaf.extend_marked(popped, first, children & Child::LEAF);
-            }
-            if payload.lines > 0 {
-                for &leaf in &at_leaf.children[waiting..at_leaf.len] {
-                    payload.prefetch(Child(leaf).index());
-                }
-            }
-            if at_node.len == 0 {
+            let waiting = at_leaf.len();
+            popped.deal(simd, at_node, at_leaf);
+            payload.prefetch(at_leaf.places(waiting));
+            if at_node.len() == 0 {
                 return;
             }
             let pusher = Pusher::<SORTED, FRUSTUMS> { bvh, slabs, far };
@@ -318,20 +243,42 @@ impl Walk {
                 }
             }
             popped.pop_for(at_node, |walker| stacks.pop(walker));
-            at_node.len = 0;
+            at_node.clear();
         }
     }
-}
 
-impl Steps {
-    /// Becomes the walkers of `other`, each at its `next` child.
-    #[inline(always)]
-    fn pop_for(&mut self, other: &Self, mut next: impl FnMut(usize) -> Child) {
-        let steps = self.walkers.iter_mut().zip(&mut self.children);
-        for ((walker, child), step) in steps.zip(other.iter()) {
-            (*walker, *child) = (step.walker as u32, next(step.walker).0);
+    /// As [`Self::sweep`], with one queue in place of the stacks, so that even a lone walker has
+    /// many steps under way.
+    #[simd]
+    fn flood<S: Simd, const FRUSTUMS: bool>(&mut self, simd: S, bvh: &Bvh, payload: Payload) {
+        let Self { slabs, far: Each(far), queue, at_node, at_leaf, spare: [popped, ..], .. } = self;
+        let most = if FRUSTUMS { PACKETS } else { WALKERS };
+        at_leaf.clear();
+        loop {
+            for Step { walker, place } in at_node.iter() {
+                let (node, rates) = (&bvh.nodes[place], bvh.rates.get(place));
+                let (_, touched) =
+                    slabs.test::<S, FRUSTUMS>(simd, (&node.sides, rates), walker, far[walker]);
+                queue.push(walker, node.children.load(simd), touched);
+            }
+            at_node.clear();
+            let waiting = at_leaf.len();
+            popped.set(queue.take(most - waiting).map(|(walker, child)| {
+                (
+                    walker,
+                    select_unpredictable(
+                        far[walker as usize % WALKERS] == Self::DONE,
+                        Child::NONE,
+                        child,
+                    ),
+                )
+            }));
+            if popped.len() == 0 {
+                return;
+            }
+            popped.deal(simd, at_node, at_leaf);
+            payload.prefetch(at_leaf.places(waiting));
         }
-        self.len = other.len;
     }
 }
 

@@ -3,6 +3,8 @@
 //! A mesh is closed when every edge is matched by another between the same two positions. Sums of
 //! hashes tell that in one pass, with no table of edges and no merging of corners.
 
+use std::hint::select_unpredictable;
+
 use rayon::prelude::*;
 use raytile_math::{LaneMask, Vector, simd::*};
 use raytile_model::Mesh;
@@ -32,8 +34,9 @@ struct Sums {
 impl Closure {
     pub fn of(mesh: &Mesh) -> Self {
         let chunks = mesh.triangles.par_chunks(TRIANGLES_PER_TASK).map(|triangles| {
-            let corners = triangles.iter().map(|ids| ids.map(|id| mesh.positions[id as usize]));
-            corners.map(Sums::of).fold(Sums::default(), Sums::plus)
+            let corner = |id: u32| Corner::new(mesh.positions[id as usize]);
+            let sums = triangles.iter().map(|&[a, b, c]| Sums::of(corner(a), corner(b), corner(c)));
+            sums.fold(Sums::default(), Sums::plus)
         });
         let sums = chunks.collect::<Vec<_>>().into_iter().fold(Sums::default(), Sums::plus);
         match sums {
@@ -53,17 +56,33 @@ impl Closure {
     }
 }
 
-impl Sums {
-    fn of(corners: [[f32; 3]; 3]) -> Self {
-        let [a, b, c] = corners.map(|corner| Vector::from(corner.map(f64::from)));
-        let mut sums = Self { volume: a.dot(&b.cross(&c)), ..Self::default() };
+struct Corner {
+    position: Vector,
+    hash: u64,
+}
+
+impl Corner {
+    #[inline(always)]
+    fn new([x, y, z]: [f32; 3]) -> Self {
         // Adding zero turns −0 into 0.
-        let bits = corners.map(|corner| corner.map(|value| u64::from((value + 0.0).to_bits())));
-        let [a, b, c] = bits.map(|[x, y, z]| mix(mix(x << 32 | y) ^ z));
-        for (from, to) in [(a, b), (b, c), (c, a)] {
+        let bits = |value: f32| u64::from((value + 0.0).to_bits());
+        let hash = mix(mix(bits(x) << 32 | bits(y)) ^ bits(z));
+        Self { position: Vector::new(x.into(), y.into(), z.into()), hash }
+    }
+}
+
+impl Sums {
+    #[inline(always)]
+    fn of(a: Corner, b: Corner, c: Corner) -> Self {
+        let volume = a.position.dot(&b.position.cross(&c.position));
+        let mut sums = Self { volume, ..Self::default() };
+        for (from, to) in [(a.hash, b.hash), (b.hash, c.hash), (c.hash, a.hash)] {
             let edge = if from == to { 0 } else { mix(from.wrapping_add(to)) };
-            sums.directed =
-                sums.directed.wrapping_add(if from < to { edge } else { edge.wrapping_neg() });
+            sums.directed = sums.directed.wrapping_add(select_unpredictable(
+                from < to,
+                edge,
+                edge.wrapping_neg(),
+            ));
             sums.undirected ^= edge;
         }
         sums

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use raytile_math::{Frame, LaneMask, Lanes, Vec3, Wide3, simd::*};
 use raytile_model::Particles;
 
@@ -11,7 +12,7 @@ use super::{
 };
 use crate::{
     bvh::{self, Bounds, Frustum, Grain, Payload, Pieces, WIDTH},
-    lines::{Axis, Line, Pick},
+    lines::{Axis, Line, Lines, Pick},
     rays::{ROUNDING, Rays},
     shapes::Chord,
 };
@@ -37,25 +38,40 @@ impl Spheres {
             particles.velocities.as_ref().map_or(0.0, |_| ((closing - opening) / 2.0) as f32);
         let given_velocity =
             |index: usize| particles.velocities.as_ref().map_or([0.0; 3], |all| all[index]);
-        let scaled = |value: f64| (value * frame.scale) as f32;
-        let velocity = |index: usize| given_velocity(index).map(|part| scaled(part.into()));
         let sphere = |index: usize| {
             let (center, velocity) = (particles.centers[index], given_velocity(index));
             let along = |axis: usize| {
                 f64::from(center[axis]) - frame.origin[axis] + f64::from(velocity[axis]) * elapsed
             };
-            [along(0), along(1), along(2), particles.radii[index].into()].map(scaled)
-        };
-        let bounds = |index: usize, times: [f32; 2]| {
-            let [x, y, z, radius] = sphere(index);
-            let [vx, vy, vz] = if times == [0.0; 2] { [0.0; 3] } else { velocity(index) };
-            let at = |time: f32| [x + vx * time, y + vy * time, z + vz * time];
-            times.map(|time| Bounds::new(at(time), at(time)).padded(radius))
+            let numbers = [along(0), along(1), along(2), particles.radii[index].into()];
+            numbers.map(|value| (value * frame.scale) as f32)
         };
         let count = particles.centers.len();
-        let tree =
-            Tree::new(bvh::build(count, Grain::Wide, half_time, bounds), &Pieces::whole(count));
-        let blocks = tree.pack(|index| [sphere(index)]);
+        let spheres: Vec<[f32; 4]> =
+            (0..count).into_par_iter().with_min_len(1 << 14).map(sphere).collect();
+        let velocity = |index: usize| {
+            let [x, y, z] = given_velocity(index);
+            let scaled = |part: f32| (f64::from(part) * frame.scale) as f32;
+            [scaled(x), scaled(y), scaled(z)]
+        };
+        let tree = bvh::build(
+            count,
+            Grain::Wide,
+            half_time,
+            #[inline(always)]
+            |index: usize, times: [f32; 2]| {
+                let [x, y, z, radius] = spheres[index];
+                let [vx, vy, vz] = if times == [0.0; 2] { [0.0; 3] } else { velocity(index) };
+                let at = |time: f32| {
+                    let center = [x + vx * time, y + vy * time, z + vz * time];
+                    Bounds::new(center, center).padded(radius)
+                };
+                [at(times[0]), at(times[1])]
+            },
+        );
+        let tree = Tree::new(tree, &Pieces::whole(count));
+        let blocks = tree.pack(|index| [spheres[index]]);
+        drop(spheres);
         let velocities =
             if half_time == 0.0 { Vec::new() } else { tree.pack(|index| [velocity(index)]) };
         Self { particles, frame, tree, blocks, velocities }
@@ -188,7 +204,8 @@ impl Kernel for Balls<'_> {
     }
 
     #[inline(always)]
-    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> LaneMask {
+    fn may_cross<S: Simd>(&self, simd: S, lines: &Lines, lane: usize, leaf: usize) -> LaneMask {
+        let line = &lines.single(simd, lane);
         // Compared as squares, with room for rounding, since the root takes long.
         let chord = self.spheres.chord(line, leaf, Pick::All);
         let behind = chord.middle.mul_add(-line.inverse_major, line.near).max(0.0);

@@ -6,9 +6,11 @@ use raytile_math::{LANES, LaneMask, simd::*};
 
 use super::{Crossing, Kernel, Tree, crossings::Crossings};
 use crate::{
-    bvh::{Arrivals, Frustums, PACKETS, Payload, Step, Steps, Visitor, WIDTH, Walk, traverse},
+    bvh::{
+        Arrivals, Frustums, Order, PACKETS, Payload, Step, Steps, Visitor, WIDTH, Walk, traverse,
+    },
     csg::Cursor,
-    lines::{Line, Lines, Pick},
+    lines::{Lines, Pick},
     rays::{Rays, Spare},
 };
 
@@ -79,8 +81,12 @@ impl<S: Simd> Hits<S> {
 /// Answers up to [`PACKETS`] inquiries.
 #[simd]
 pub fn search<S: Simd, K: Kernel>(simd: S, kernel: &K, goal: Goal, inquiries: &mut [Inquiry<S>]) {
-    let is_sorted = matches!(goal, Goal::Closest);
-    traverse(simd, &kernel.tree().bvh, is_sorted, &mut Search { kernel, goal, inquiries });
+    let order = match goal {
+        Goal::Closest => Order::Nearest,
+        Goal::Any => Order::Any,
+        Goal::All(_) => Order::All,
+    };
+    traverse(simd, &kernel.tree().bvh, order, &mut Search { kernel, goal, inquiries });
 }
 
 struct Search<'a, 'b, S: Simd, K> {
@@ -113,6 +119,13 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for Search<'a, '_, S, K> {
         let Inquiry { near, live, hits, .. } = &self.inquiries[packet];
         let done = if matches!(self.goal, Goal::Any) { hits.found() } else { LaneMask::NONE };
         (*live & !done, [*near, hits.distance])
+    }
+
+    #[inline(always)]
+    fn start_again(&mut self) {
+        if let Goal::All(all) = &mut self.goal {
+            all.clear(self.kernel.tree().has_pieces);
+        }
     }
 
     #[inline(never)]
@@ -218,7 +231,9 @@ impl<S: Simd, K: Kernel> Search<'_, '_, S, K> {
             simd,
             steps,
             #[inline(always)]
-            |step| kernel.may_cross(&line(simd, lines, step), step.place),
+            |step| {
+                kernel.may_cross(simd, &lines[step.walker / LANES], step.walker % LANES, step.place)
+            },
         );
         let steps = &*kept;
         match &mut self.goal {
@@ -283,16 +298,15 @@ fn win_ties<S: Simd>(tree: &Tree, [new, old]: [u32x16<S>; 2], mut ties: LaneMask
 }
 
 #[inline(always)]
-fn line<S: Simd>(simd: S, lines: &[Lines; PACKETS], step: Step) -> Line<S> {
-    lines[step.walker / LANES].single(simd, step.walker % LANES)
-}
-
-#[inline(always)]
 fn cross<S: Simd>(
     simd: S,
     kernel: &impl Kernel,
     lines: &[Lines; PACKETS],
     step: Step,
 ) -> Crossing<S> {
-    kernel.cross(&line(simd, lines, step), step.place, Pick::All)
+    kernel.cross(
+        &lines[step.walker / LANES].single(simd, step.walker % LANES),
+        step.place,
+        Pick::All,
+    )
 }

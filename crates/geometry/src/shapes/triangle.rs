@@ -52,14 +52,13 @@ impl<S: Simd> Shadow<S> {
 #[inline(always)]
 pub fn may_pierce<S: Simd>([a, b, c]: [Wide3<S>; 3], line: &Line<S>) -> mask32x16<S> {
     let [a, b, c] = [project(a, line), project(b, line), project(c, line)];
-    let areas @ [u, v, w] = [area(b, c), area(c, a), area(a, b)];
-    let [low, high] = extremes(areas);
+    let [u, v, w] = [area(b, c), area(c, a), area(a, b)];
     // A ray that leaves a surface pierces it just behind its start.
     let (total, size) = (u + v + w, a.z.abs().max(b.z.abs()).max(c.z.abs()));
     let start = (-size * ROUNDING).mul_add(line.inverse_major.abs(), line.near);
     let ahead = u.mul_add(a.z, v.mul_add(b.z, w * c.z)).mul_sub(line.inverse_major, start * total);
-    (low.min(ahead).simd_ge(0.0) & high.simd_gt(0.0))
-        | (high.max(ahead).simd_le(0.0) & low.simd_lt(0.0))
+    let least = (u * total).min(v * total).min((w * total).min(ahead * total));
+    least.simd_ge(0.0) & total.simd_ne(0.0)
 }
 
 #[inline(always)]

@@ -154,6 +154,25 @@ fn rays_through_corners_and_edges_cross_once() {
 }
 
 #[test]
+fn a_packet_that_meets_far_finer_detail_counts_each_crossing_once() {
+    // A slab, then a speck with a thousand triangles to the packet, among many coarse boxes.
+    let mut dice = Dice::new(0);
+    let mut boxes = vec![[Point::new(-1.0, -1.0, 0.0), Point::new(1.0, 1.0, 1.0)]];
+    for (count, middle, reach, size) in
+        [(300, [0.0, 0.0, 3.0], 0.01, 0.001), (600, [30.0, 0.0, 0.0], 20.0, 1.0)]
+    {
+        let corners = (0..count).map(|_| Point::from(middle) + dice.vector(reach));
+        boxes.extend(corners.map(|min| [min, min + Vector::repeat(size)]));
+    }
+    let tester = Tester::new(&[difference([
+        painted(sphere([0.0; 3], 2.0), 0.5),
+        painted(mesh(box_mesh(&boxes)), 0.3),
+    ])]);
+    let upwards = |_| Ray::new(Point::new(0.0, 0.0, 0.5) + dice.vector(0.012), [0.0, 0.0, 1.0]);
+    tester.expect(&(0..64).map(upwards).collect::<Vec<_>>(), |ray| Some((1.0 - ray.origin.z, 0.3)));
+}
+
+#[test]
 fn an_open_mesh_is_a_sheet() {
     let mut open = octahedron();
     open.triangles.pop();

@@ -1,0 +1,136 @@
+//! Lists of walkers and where they are, which are filled and filtered sixteen at a time.
+
+use raytile_math::{LANES, LaneMask, simd::*};
+
+use super::{
+    Child,
+    stacks::{compress, lane_numbers},
+    walk::WALKERS,
+};
+
+/// A walker at a node or a leaf.
+#[derive(Clone, Copy)]
+pub struct Step {
+    /// A frustum has its packet's number, and a ray that of its lane in the whole batch.
+    pub walker: usize,
+    /// The number of the node or leaf.
+    pub place: usize,
+}
+
+/// A list of steps, with room to write a whole vector past its end.
+#[repr(align(64))]
+pub struct Steps {
+    walkers: [u32; WALKERS + LANES],
+    children: [u32; WALKERS + LANES],
+    /// Room for [`Self::filter`].
+    marks: [u32; WALKERS],
+    len: usize,
+}
+
+impl Default for Steps {
+    fn default() -> Self {
+        Self { walkers: [0; _], children: [0; _], marks: [0; _], len: 0 }
+    }
+}
+
+impl Steps {
+    #[inline(always)]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Step> {
+        let steps = self.walkers[..self.len].iter().zip(&self.children[..self.len]);
+        steps.map(|(&walker, &child)| Step {
+            walker: walker as usize % WALKERS,
+            place: Child(child).index(),
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn extend<S: Simd>(
+        &mut self,
+        walkers: u32x16<S>,
+        children: u32x16<S>,
+        wanted: mask32x16<S>,
+    ) {
+        compress(walkers, wanted, &mut self.walkers[self.len..]);
+        self.len += compress(children, wanted, &mut self.children[self.len..]);
+    }
+
+    /// Appends those of sixteen steps of `other`, from the `first` on, whose marks are not zero.
+    #[inline(always)]
+    fn extend_marked<S: Simd>(&mut self, other: &Self, first: usize, marks: u32x16<S>) {
+        let simd = marks.token();
+        let wanted = marks.simd_ne(0) & lane_numbers(simd).simd_lt((other.len - first) as u32);
+        self.extend(row(simd, &other.walkers, first), row(simd, &other.children, first), wanted);
+    }
+
+    /// Becomes the walkers of `other`, each at its `next` child.
+    #[inline(always)]
+    pub(super) fn pop_for(&mut self, other: &Self, mut next: impl FnMut(usize) -> Child) {
+        self.set(other.iter().map(|step| (step.walker as u32, next(step.walker))));
+    }
+
+    /// Appends each step to the list for nodes or to that for leaves.
+    #[inline(always)]
+    pub(super) fn deal<S: Simd>(&self, simd: S, at_node: &mut Self, at_leaf: &mut Self) {
+        for first in (0..self.len).step_by(LANES) {
+            let children = row(simd, &self.children, first);
+            at_node.extend_marked(self, first, children & Child::NODE);
+            at_leaf.extend_marked(self, first, children & Child::LEAF);
+        }
+    }
+
+    /// Becomes these walkers at these children.
+    #[inline(always)]
+    pub(super) fn set(&mut self, steps: impl ExactSizeIterator<Item = (u32, Child)>) {
+        self.len = steps.len();
+        for ((walker, child), step) in self.walkers.iter_mut().zip(&mut self.children).zip(steps) {
+            (*walker, *child) = (step.0, step.1.0);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The places of the steps from the `first` on.
+    #[inline(always)]
+    pub(super) fn places(&self, first: usize) -> impl Iterator<Item = usize> {
+        self.children[first..self.len].iter().map(|&child| Child(child).index())
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Appends some rays of a packet, at one leaf.
+    #[inline(always)]
+    pub fn add_rays<S: Simd>(&mut self, simd: S, packet: usize, leaf: usize, lanes: LaneMask) {
+        let walkers = lane_numbers(simd) + (packet * LANES) as u32;
+        self.extend(walkers, u32x16::splat(simd, Child::leaf(leaf).0), lanes.load(simd));
+    }
+
+    /// Becomes the `chosen` of the first sixteen steps of `other`.
+    #[inline(always)]
+    pub fn choose<S: Simd>(&mut self, simd: S, other: &Self, chosen: LaneMask) {
+        self.len = 0;
+        self.extend(row(simd, &other.walkers, 0), row(simd, &other.children, 0), chosen.load(simd));
+    }
+
+    /// Becomes the steps of `other` for which `test` gives any lane.
+    #[inline(always)]
+    pub fn filter<S: Simd>(&mut self, simd: S, other: &Self, test: impl Fn(Step) -> LaneMask) {
+        for (mark, step) in self.marks.iter_mut().zip(other.iter()) {
+            *mark = test(step).0.into();
+        }
+        self.len = 0;
+        for first in (0..other.len).step_by(LANES) {
+            self.extend_marked(other, first, row(simd, &self.marks, first));
+        }
+    }
+}
+
+#[inline(always)]
+fn row<S: Simd>(simd: S, values: &[u32], first: usize) -> u32x16<S> {
+    u32x16::from_slice(simd, &values[first..first + LANES])
+}
