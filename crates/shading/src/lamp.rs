@@ -99,7 +99,7 @@ impl Lamp {
 
     /// Whether the lamp has no size.
     #[inline(always)]
-    fn is_sharp(&self) -> bool {
+    pub(crate) fn is_sharp(&self) -> bool {
         matches!(
             self.place,
             Place::Near { radius: 0.0, .. } | Place::Far { angular_radius: [0.0, _], .. }

@@ -82,7 +82,7 @@ impl Diffuse {
         Scratch { probes, packed, .. }: &mut Scratch,
         colors: &mut [ColorPacket],
     ) {
-        probes.ledger.open(simd, &batch, 1 + self.lamps.len());
+        self.open_ledger(simd, &batch, probes);
         // Only a ledger thins packets out.
         let mut packer = Packer { tracer, packed };
         let tracer: &mut dyn Tracer =
@@ -95,6 +95,15 @@ impl Diffuse {
         for lamp in self.lamps.iter().enumerate() {
             probe_lamp(simd, &batch, &Lambert, lamp, LAMP_PAIRS, probes);
             gather(simd, probes, tracer, colors);
+        }
+    }
+
+    /// A sharp lamp that is the only source has no other to give its rays to.
+    #[inline(always)]
+    pub(crate) fn open_ledger<S: Simd>(&self, simd: S, batch: &Batch<'_>, probes: &mut Probes) {
+        match &self.lamps[..] {
+            [lamp] if lamp.is_sharp() && self.reach.is_none() => probes.ledger.close(),
+            lamps => probes.ledger.open(simd, batch, 1 + lamps.len()),
         }
     }
 }

@@ -75,7 +75,7 @@ impl Whitted {
                 if palette.has_glass {
                     probes.ledger.close();
                 } else {
-                    probes.ledger.open(simd, &camera, 1 + self.matte.lamps.len());
+                    self.matte.open_ledger(simd, &camera, probes);
                 }
                 camera
             } else {

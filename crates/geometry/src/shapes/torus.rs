@@ -40,6 +40,10 @@ impl Torus {
         let shift = -origin.dot(direction);
         let start = direction.mul_add(shift, origin);
 
+        if (rays.live & !self.pass_through_hole(start, direction)).is_empty() {
+            return CrossingPacket::default();
+        }
+
         let (stops, after) = (self.stops(start, direction), rays.after.load(simd));
         // For each stretch, the lanes that may cross in it beyond `after`, and those that start inside.
         let (mut untried, mut starts_inside) = ([LaneMask::NONE; 4], [LaneMask::NONE; 5]);
@@ -83,6 +87,16 @@ impl Torus {
         crossings.normal = Vec3 { x: point.x * inwards, y: point.y * inwards, z: point.z }.into();
         crossings.distance = ((along + shift) * scale).into();
         crossings
+    }
+
+    /// The lines that are well within the hole where they come level with the ring, and still are
+    /// where they leave it behind.
+    #[inline(always)]
+    fn pass_through_hole<S: Simd>(&self, start: Wide3<S>, direction: Wide3<S>) -> LaneMask {
+        let (reach, inverse) = (self.minor + 1e-3 * self.major, direction.z.recip());
+        let first = radial(direction.mul_add((-start.z - reach) * inverse, start));
+        let last = radial(direction.mul_add((-start.z + reach) * inverse, start));
+        LaneMask::of(first.simd_lt(self.major - reach) & last.simd_lt(self.major - reach))
     }
 
     #[inline(always)]
