@@ -20,6 +20,7 @@ pub struct Body {
     pub root: Node,
     /// Whether the root is [bulky](Node::is_bulky).
     pub is_bulky: bool,
+    pub has_sheets: bool,
     /// Throughout the shutter.
     pub bounds: Aabb,
 }
@@ -57,6 +58,17 @@ impl Kind {
             _ => false,
         }
     }
+
+    /// Whether some of its surface has no inside.
+    pub fn has_sheets(&self) -> bool {
+        match self {
+            Self::Convex(_) | Self::Spheres(_) => false,
+            Self::Plane(_) | Self::Triangle(_) => true,
+            Self::Triangles(mesh) => !mesh.is_closed(),
+            Self::Custom(custom) => !custom.is_solid,
+            Self::Placed(_, body) => body.has_sheets,
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -76,6 +88,8 @@ pub struct Intersection {
     pub has_fewer_cutters: bool,
     /// Whether the first operand is [bulky](Node::is_bulky), and the rest merely trim it.
     pub is_bulky: bool,
+    /// Whether any operand has a sheet.
+    pub has_sheets: bool,
 }
 
 /// The parts of an intersection, or some of them.

@@ -3,9 +3,9 @@
 //! [`World::build`] compiles a tree of objects for one shutter interval, and the world then answers
 //! closest-hit and any-hit queries for batches of rays. A query narrows in steps:
 //!
-//! 1. `cull` bounds the whole batch with one beam and keeps the few objects that it may touch.
-//! 2. `batch` and `trace` take each ray to its first surface, recording only a distance and an id.
-//!    Booleans go through `csg`; meshes and particles through `sets`; both walk a `bvh`.
+//! 1. `cull` bounds the rays with one beam and keeps the few objects that it may touch.
+//! 2. `batch` takes each ray to its first surface, recording only a distance and an id. Booleans go
+//!    through `csg`, and meshes and particles through `sets`; all three walk a `bvh`.
 //! 3. `surface` works out normals and colours, once, for the surfaces that won.
 //!
 //! There is no fixed epsilon. Each distance carries a bound on its error (see `rays`), and

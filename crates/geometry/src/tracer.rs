@@ -31,8 +31,8 @@ impl<'a> Tracer<'a> {
         Self { reach: reach.filter(|reach| reach.is_narrow()), ..self }
     }
 
-    /// For rays that go on from the hits of this one's, and never through an opaque surface. They
-    /// are outside every opaque solid if these were.
+    /// For rays that go on from the hits of this one's, and never through a surface. They are
+    /// outside every opaque solid if these were.
     #[must_use]
     pub fn onwards(self) -> Self {
         let start = if self.start.get() == Start::Inside { Start::Inside } else { Start::Outside };

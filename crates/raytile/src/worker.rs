@@ -90,7 +90,7 @@ impl<'a> Worker<'a> {
         self.scene.camera.rays(level, corner, samples, rays);
         let from_camera = world.tracer(level).within(reach);
         from_camera.closest(rays, hits);
-        let is_physical = self.scene.lighting.stops_at_opaque_surfaces();
+        let is_physical = self.scene.lighting.stays_outside_solids();
         let tracer = if is_physical { from_camera.onwards() } else { world.tracer(level) };
         let mut tracer = CountingTracer { tracer, count: &mut self.counts.secondary };
         let batch = Batch { level, samples, rays, hits };

@@ -31,7 +31,8 @@ impl Spread {
     fn rate(self, noise: f32) -> f32 {
         const EXPONENT: u32 = f32::INFINITY.to_bits();
         let most = if self == Self::Wide { 2.0 } else { 1.0 };
-        f32::from_bits((noise * RATE_FOR_NOISE).clamp(LEAST_RATE, most).to_bits() & EXPONENT)
+        // Infinite light makes the share NaN, which `min` drops and `clamp` would keep.
+        f32::from_bits((noise * RATE_FOR_NOISE).min(most).max(LEAST_RATE).to_bits() & EXPONENT)
     }
 }
 

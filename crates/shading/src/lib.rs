@@ -52,9 +52,9 @@ pub trait Lighting: Debug + Send + Sync {
         colors: &mut [ColorPacket],
     );
 
-    /// Whether every further ray starts at a hit, and on the near side of it unless that is glass.
+    /// Whether every further ray starts at a hit, on the side that it was seen from.
     /// Booleans of meshes and particles are faster for the promise.
-    fn stops_at_opaque_surfaces(&self) -> bool {
+    fn stays_outside_solids(&self) -> bool {
         false
     }
 }

@@ -121,7 +121,7 @@ impl Lighting for Ambient {
 }
 
 impl Lighting for Brightest {
-    fn stops_at_opaque_surfaces(&self) -> bool {
+    fn stays_outside_solids(&self) -> bool {
         true
     }
 
@@ -150,7 +150,7 @@ impl Lighting for Brightest {
 }
 
 impl Lighting for Diffuse {
-    fn stops_at_opaque_surfaces(&self) -> bool {
+    fn stays_outside_solids(&self) -> bool {
         true
     }
 

@@ -120,8 +120,9 @@ impl Whitted {
 }
 
 impl Lighting for Whitted {
-    fn stops_at_opaque_surfaces(&self) -> bool {
-        true
+    fn stays_outside_solids(&self) -> bool {
+        // Glass that is flush with an opaque face lets rays in behind it.
+        !self.palette.as_ref().is_some_and(|palette| palette.has_glass)
     }
 
     fn shade(

@@ -111,3 +111,16 @@ fn sharing_out_rays_under_auto_neither_gains_nor_loses_light() {
     assert_close(shared, even, 0.001);
     assert!(all_rays == 4.0 && rays < 3.9, "{rays} of {all_rays} rays a sample");
 }
+
+#[test]
+fn a_light_that_overflows_still_renders() {
+    let (pixels, _) = render(&format!(
+        r#"
+        image.size = [8, 8]
+        camera = {{ position = [0, 1, 1], look_at = [0, 0, 0] }}
+        lighting.occlusion_distance = 1
+        lights = [{{ type = "point", position = [0, 0.1, 0], radius = 0.01, intensity = 1e28, color = 1e9, falloff = 4 }}]
+        objects = [{FLOOR}, {{ type = "sphere", center = [0.3, 0.1, 0], radius = 0.1 }}]"#
+    ));
+    assert!(pixels.iter().any(|pixel| pixel[0] > 1e9));
+}

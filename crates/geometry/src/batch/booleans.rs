@@ -28,10 +28,9 @@ impl Search<'_> {
             let outside = self.settle_inside(simd, task, [visit.node; 2], visit.lanes);
             inner.push(task.branch(&task.query.rays, outside));
         }
-        self.group(simd, group, &mut inner);
-        for (visit, own) in visits.iter().zip(&mut inner) {
-            let Nearest { cursor, found, .. } = &mut own.progress.nearest;
-            cursor.leaving = LaneMask::NONE;
+        Self { is_entering: true, ..*self }.group(simd, group, &mut inner);
+        for (visit, own) in visits.iter().zip(&inner) {
+            let Nearest { cursor, found, .. } = &own.progress.nearest;
             tasks[usize::from(visit.packet)].progress.offer(self.wanted, cursor, *found);
         }
     }
@@ -47,7 +46,7 @@ impl Search<'_> {
     ) {
         let (bulk, stencil) = (&intersection.operands[0], intersection.terms(1));
         let mut inner = Tasks::new();
-        // For each visit, the lanes that get out of the stencil, and where they are clear of it.
+        // For each visit, the lanes that get out of the stencil, and where to go on from.
         let mut exits: ArrayVec<(LaneMask, f32x16<S>), PACKETS> = ArrayVec::new();
         for visit in visits {
             let task = &mut tasks[usize::from(visit.packet)];
@@ -64,9 +63,11 @@ impl Search<'_> {
                 leaving.load(simd).select(edge.behind().min(own.query.end), own.query.end);
             own.progress.nearest.limit = limit.min(own.query.end);
             inner.push(own);
-            exits.push((leaving & (clear | !within), within.load(simd).select(edge.reach, near)));
+            // A sheet may lie in the very face where the ray leaves, which neither stretch holds.
+            let passed = if intersection.has_sheets { LaneMask::NONE } else { within };
+            exits.push((leaving & (clear | !within), passed.load(simd).select(edge.reach, near)));
         }
-        self.visit_node(simd, &mut inner, bulk, |_| LaneMask::ALL);
+        Self { is_entering: true, ..*self }.visit_node(simd, &mut inner, bulk, |_| LaneMask::ALL);
         for ((visit, own), (leaving, near)) in visits.iter().zip(&inner).zip(exits) {
             let Task { query, progress } = &mut tasks[usize::from(visit.packet)];
             let Nearest { cursor, found, .. } = &own.progress.nearest;

@@ -159,6 +159,9 @@ impl Search<'_> {
         let mut surface =
             Seek::new(&rays.prepare(), &[]).place(kernel, leaf, self.wanted, hits, &end);
         surface.id += first_ids;
+        if self.is_entering {
+            surface.leaving = LaneMask::NONE;
+        }
         progress.offer_before(end, self.wanted, &surface, hits.found())
     }
 

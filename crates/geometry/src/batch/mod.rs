@@ -62,6 +62,8 @@ pub struct Search<'a> {
     pub wanted: Wanted,
     start: &'a Cell<Start>,
     nesting: u32,
+    /// Whether the rays start outside the nodes, so that none leaves one, however a face is wound.
+    is_entering: bool,
 }
 
 /// What is known of where the rays of a batch start.
@@ -145,7 +147,7 @@ impl<S: Simd> Task<S> {
 
 impl<'a> Search<'a> {
     pub fn new(leaves: &'a [Leaf], wanted: Wanted, start: &'a Cell<Start>) -> Self {
-        Self { leaves, wanted, start, nesting: 0 }
+        Self { leaves, wanted, start, nesting: 0, is_entering: false }
     }
 
     #[inline(always)]

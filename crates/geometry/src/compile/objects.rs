@@ -189,11 +189,11 @@ impl<'a> Compiler<'a> {
             return Ok(None);
         };
         self.bytes += body.bytes();
-        let (bounds, is_bulky) = (part.bounds, part.is_bulky);
+        let Part { bounds, is_bulky, has_sheets, .. } = part;
         let mut root = part.into_node(self.half_time as f32);
         let leaves = Leaves::arrange(body.leaves, std::iter::once(&mut root));
         Ok(Some(Prototype {
-            body: Arc::new(Body { leaves, root, is_bulky, bounds: bounds.swept() }),
+            body: Arc::new(Body { leaves, root, is_bulky, has_sheets, bounds: bounds.swept() }),
             frame,
             bounds,
             surfaces: body.next_id,
@@ -288,13 +288,10 @@ impl<'a> Compiler<'a> {
         };
         let error = f64::from(ROUNDING) * reach + space.tolerance + f64::from(TINY);
         let (id, velocity, finish) = (body.next_id, self.velocity(space), space.finish.clone());
-        let is_bulky = kind.is_bulky();
+        let bounds = bounds.travelling(travel);
         body.leaves.push(Leaf { kind, id, error: error as f32, velocity, finish });
         body.next_id += 1;
-        Ok(Some(Part::leaf(
-            body.leaves.len() - 1,
-            bounds.travelling(travel).padded(body.last_margin()),
-            is_bulky,
-        )))
+        let index = body.leaves.len() - 1;
+        Ok(Some(Part::leaf(index, &body.leaves[index].kind, bounds.padded(body.last_margin()))))
     }
 }

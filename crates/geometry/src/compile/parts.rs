@@ -4,7 +4,7 @@ use raytile_math::{Aabb, Vector};
 
 use super::group::{Closer, group};
 use crate::{
-    body::{Intersection, Node},
+    body::{Intersection, Kind, Node},
     bounds::{MovingBounds, clipped, padded},
 };
 
@@ -21,6 +21,7 @@ pub struct Part {
     pub shapes: u32,
     /// See [`Node::is_bulky`].
     pub is_bulky: bool,
+    pub has_sheets: bool,
     /// What holds a leaf better than its bounds do.
     pub closer: Option<Box<Closer>>,
 }
@@ -64,8 +65,16 @@ impl Divide {
 }
 
 impl Part {
-    pub fn leaf(index: usize, bounds: MovingBounds, is_bulky: bool) -> Self {
-        Self { draft: Draft::Leaf(index as u32, None), bounds, shapes: 1, is_bulky, closer: None }
+    pub fn leaf(index: usize, kind: &Kind, bounds: MovingBounds) -> Self {
+        let (is_bulky, has_sheets) = (kind.is_bulky(), kind.has_sheets());
+        Self {
+            draft: Draft::Leaf(index as u32, None),
+            bounds,
+            shapes: 1,
+            is_bulky,
+            has_sheets,
+            closer: None,
+        }
     }
 
     pub fn trimming(mut self, trim: Trim) -> Self {
@@ -82,6 +91,7 @@ impl Part {
     pub fn without_inner_walls(mut self) -> Self {
         Self {
             is_bulky: false,
+            has_sheets: self.has_sheets,
             closer: self.closer.take(),
             bounds: self.bounds,
             shapes: self.shapes,
@@ -97,7 +107,15 @@ impl Part {
         }
         let bounds = members.iter().fold(MovingBounds::EMPTY, |all, part| all.union(part.bounds));
         let (shapes, is_bulky) = (shapes_in(&members), is_bulky(&members));
-        Some(Self { draft: Draft::Union(members), bounds, shapes, is_bulky, closer: None })
+        let has_sheets = members.iter().any(|member| member.has_sheets);
+        Some(Self {
+            draft: Draft::Union(members),
+            bounds,
+            shapes,
+            is_bulky,
+            has_sheets,
+            closer: None,
+        })
     }
 
     /// What is in all of `parts` and in none of `taken`; `None` if that is plainly nothing.
@@ -136,8 +154,9 @@ impl Part {
             operands.iter().chain(&cutters).filter(|part| part.is_bulky).count() == 1;
         let bulk = operands.iter().position(|operand| operand.is_bulky).filter(|_| has_one_bulk);
         operands.swap(0, bulk.unwrap_or(0));
+        let has_sheets = operands.iter().any(|operand| operand.has_sheets);
         let draft = Draft::Intersection { operands, cutters };
-        Some(Self { draft, bounds, shapes, is_bulky: bulk.is_some(), closer: None })
+        Some(Self { draft, bounds, shapes, is_bulky: bulk.is_some(), has_sheets, closer: None })
     }
 
     /// Adds the part to a union's members, or its own members if it is a union too.
@@ -178,6 +197,7 @@ impl Part {
             Draft::Intersection { operands, cutters } => {
                 Node::Intersection(Box::new(Intersection {
                     is_bulky: self.is_bulky,
+                    has_sheets: self.has_sheets,
                     has_fewer_cutters: shapes_in(&cutters) < shapes_in(&operands),
                     operands: operands.into_iter().map(|part| part.into_node(half_time)).collect(),
                     cutters: (!cutters.is_empty()).then(|| group(cutters, half_time, MOST_LISTED)),

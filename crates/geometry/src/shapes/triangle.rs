@@ -165,7 +165,7 @@ impl Triangle {
     #[simd]
     fn is_pierced<S: Simd>(&self, simd: S, rays: &Spare<S>, mut live: LaneMask) -> LaneMask {
         let (mut lines, mut pierced) = (Lines::default(), LaneMask::NONE);
-        lines.set(&rays.prepare(), rays.time);
+        lines.set(&rays.prepare(), f32x16::splat(simd, 0.0));
         while let Some((line, lanes)) = lines.take_alike(simd, &mut live) {
             let ([x, y, z], [a, b, c]) = (line.axes.map(|axis| axis as usize), &self.corners);
             let corners = [

@@ -238,3 +238,28 @@ fn a_light_on_a_mesh_is_still_shadowed_by_the_rest_of_it() {
         Tester::new(&[mesh(box_mesh(&slabs))]).expect(&rays, |ray| Some((ray.far / 2.0, 0.8)));
     }
 }
+
+#[test]
+fn an_open_mesh_in_a_face_of_its_stencil_is_kept_from_either_side() {
+    let positions = vec![[-2.0, 0.0, -2.0], [2.0, 0.0, -2.0], [0.0, 0.0, 3.0]];
+    let sheet = mesh(Mesh { positions, triangles: vec![[0, 1, 2]], ..Mesh::default() });
+    let rays = [1.0, -1.0].map(|side| Ray::new([0.1, 2.0 * side, 0.2], [0.0, -side, 0.0]));
+    for stencil in [half_space([0.0; 3], [0.0, -1.0, 0.0]), cuboid([-9.0, 0.0, -9.0], [9.0; 3])] {
+        Tester::new(&[intersection([sheet.clone(), stencil])]).expect(&rays, |_| Some((2.0, 0.8)));
+    }
+}
+
+#[test]
+fn a_mesh_with_flipped_faces_wins_its_ties() {
+    let mut flipped = box_mesh(&[[Point::new(-1.0, -1.0, -1.0), Point::new(1.0, 1.0, 1.0)]]);
+    flipped.triangles.iter_mut().step_by(2).for_each(|face| face.swap(0, 1));
+    let (first, flush) = (painted(mesh(flipped), 0.3), cuboid([-2.0, -1.0, -1.0], [2.0, 1.0, 1.0]));
+    let cut = difference([first.clone(), sphere([0.0, -1.0, 0.0], 0.5)]);
+    let mut dice = Dice::new(0);
+    let down =
+        |_| Ray::new([dice.between(-0.9, 0.9), 3.0, dice.between(-0.9, 0.9)], [0.0, -1.0, 0.0]);
+    let rays: Vec<_> = (0..32).map(down).collect();
+    for objects in [vec![union([first, flush.clone()])], vec![cut, flush]] {
+        Tester::new(&objects).expect(&rays, |_| Some((2.0, 0.3)));
+    }
+}
