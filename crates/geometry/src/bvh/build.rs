@@ -5,7 +5,10 @@ use rayon::prelude::*;
 use raytile_math::Lanes;
 
 use super::{
-    Bounds, Bvh, Child, Node, Sides, WIDTH, collapse::Branch, slice_times, split::Reference,
+    Bounds, Bvh, Child, Node, Sides, WIDTH,
+    collapse::Branch,
+    slice_times,
+    split::{Effort, Reference},
 };
 use crate::rays::ROUNDING;
 
@@ -22,6 +25,9 @@ const MOST_OWN_GROWTH: f32 = 1.5;
 const MOST_SLICES: usize = 32;
 /// Every slice holds every primitive, so there are more than two only up to this total.
 const MOST_SLICED: usize = 1 << 23;
+
+/// Up to this many still primitives, a build is too short to be worth hurrying.
+const MOST_THOROUGH: usize = 1 << 18;
 
 /// How many leaves stand for all, in estimates.
 const SAMPLED_LEAVES: usize = 256;
@@ -58,7 +64,9 @@ pub fn build(
         ends: Vec::new().into_iter(),
     };
     layout.bvh.half_time = half_time;
-    let mut draft = Draft::at(0.0, count, &bounds);
+    let is_short = count <= MOST_THOROUGH && half_time == 0.0;
+    let effort = if is_short { Effort::Thorough } else { Effort::Quick };
+    let mut draft = Draft::at(0.0, count, effort, &bounds);
     let slices = draft.slices_needed(grain, half_time, &bounds);
     layout.bvh.typical_leaf_size = draft.typical_leaf_size(grain);
     let mut all = Bounds::empty();
@@ -66,7 +74,7 @@ pub fn build(
         let times @ [from, to] = slice_times(slice, slices, half_time);
         if slices > 1 {
             drop(draft);
-            draft = Draft::at(from.midpoint(to), count, &bounds);
+            draft = Draft::at(from.midpoint(to), count, effort, &bounds);
         }
         layout.start_slice(&draft, times);
         let root = layout.node(&draft, &draft.tree, times);
@@ -90,12 +98,13 @@ impl Draft {
     fn at(
         time: f32,
         count: usize,
+        effort: Effort,
         bounds: &(impl Fn(usize, [f32; 2]) -> [Bounds; 2] + Sync),
     ) -> Self {
         let reference = |index: usize| Reference::new(bounds(index, [time; 2])[0], index);
         let mut references: Vec<Reference> =
             (0..count).into_par_iter().with_min_len(1 << 12).map(reference).collect();
-        Self { tree: Branch::new(&mut references), references }
+        Self { tree: Branch::new(&mut references, effort), references }
     }
 
     /// Places spread evenly over the tree's order.

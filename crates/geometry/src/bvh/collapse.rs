@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 
 use super::{
     Bounds, WIDTH,
-    split::{Reference, middle, split},
+    split::{Effort, Reference, middle, split},
 };
 
 /// A run with more primitives than this shares its halves out among threads.
@@ -32,20 +32,21 @@ struct Fork {
 
 impl Branch {
     /// Builds a tree over references, and leaves them in its order.
-    pub fn new(references: &mut [Reference]) -> Self {
-        Self::grow(references, 0, 0)
+    pub fn new(references: &mut [Reference], effort: Effort) -> Self {
+        Self::grow(references, effort, 0, 0)
     }
 
-    fn grow(references: &mut [Reference], first: usize, depth: usize) -> Self {
+    fn grow(references: &mut [Reference], effort: Effort, first: usize, depth: usize) -> Self {
         let run = first..first + references.len();
         if run.len() <= WIDTH {
             let bounds = references.iter().fold(Bounds::empty(), |all, each| all.union(each.0));
             return Self { bounds, run, fork: None };
         }
-        let length = if depth < BALANCED_DEPTH { split(references) } else { middle(references) };
+        let length =
+            if depth < BALANCED_DEPTH { split(references, effort) } else { middle(references) };
         let (low, high) = references.split_at_mut(length);
-        let mut low = || Self::grow(low, first, depth + 1);
-        let mut high = || Self::grow(high, first + length, depth + 1);
+        let mut low = || Self::grow(low, effort, first, depth + 1);
+        let mut high = || Self::grow(high, effort, first + length, depth + 1);
         let (low, high) =
             if run.len() > PARALLEL_SIZE { rayon::join(low, high) } else { (low(), high()) };
 

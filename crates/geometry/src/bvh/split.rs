@@ -40,11 +40,24 @@ impl Reference {
     }
 }
 
+/// How hard a split looks for its plane.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Effort {
+    Quick,
+    /// Takes twice as long, and saves rays about 3%.
+    Thorough,
+}
+
 /// Reorders the run into two, and returns the length of the first. Neither is empty.
-pub(super) fn split(run: &mut [Reference]) -> usize {
+pub(super) fn split(run: &mut [Reference], effort: Effort) -> usize {
+    let (bins, sparseness) = match effort {
+        Effort::Quick => ((6 + run.len() / 32).min(MAX_BINS), run.len().isqrt() / 4),
+        Effort::Thorough => (MAX_BINS, run.len().isqrt() / 16),
+    };
     // An odd stride does not fall in step with the rows of a grid.
-    let stride = if run.len() <= MOST_UNSAMPLED { 1 } else { (run.len().isqrt() / 4) | 1 };
-    let plane = Bins::of(run, stride).best_plane().or_else(|| Bins::of(run, 1).best_plane());
+    let stride = if run.len() <= MOST_UNSAMPLED { 1 } else { sparseness | 1 };
+    let plane =
+        Bins::of(run, bins, stride).best_plane().or_else(|| Bins::of(run, bins, 1).best_plane());
     let length = plane.map_or(0, |plane| plane.partition(run));
     if (1..run.len()).contains(&length) { length } else { middle(run) }
 }
@@ -67,11 +80,10 @@ struct Bins {
 impl Bins {
     /// Bins every `stride`-th reference, to stand for as many.
     #[inline(always)]
-    fn of(run: &[Reference], stride: usize) -> Self {
+    fn of(run: &[Reference], used: usize, stride: usize) -> Self {
         let sample = || run.iter().step_by(stride);
         let Bounds { low, high } =
             sample().fold(Bounds::empty(), |all, reference| all.with(reference.centroid()));
-        let used = (6 + run.len() / 32).min(MAX_BINS);
         let scale = (high - low).max(1e-30).recip() * (used as f32 * 0.999);
         let (mut bounds, mut counts) = ([[Bounds::empty(); MAX_BINS]; 3], [[0; MAX_BINS]; 3]);
         for reference in sample() {

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use raytile_math::{Frame, Point, Vector, nalgebra::Matrix3};
+use raytile_math::{Aabb, Frame, Point, Vector, nalgebra::Matrix3};
 use raytile_model::{Form, Object, Paint, Spin};
 
 use super::{
@@ -16,11 +16,14 @@ use super::{
 };
 use crate::{
     body::{Body, Kind, Leaf, Leaves, Member},
-    bounds::{MovingBounds, is_vast, magnitude, ordinary_reach, spun},
+    bounds::{MovingBounds, is_vast, magnitude, ordinary_reach, padded, spun, transformed},
     paint::Coat,
     placement::Placement,
     rays::{HORIZON, ROUNDING, TINY},
 };
+
+/// About how many boxes stand for a mesh when it is turned.
+const COVER_BOXES: usize = 32;
 
 /// A part, or `None` for one that holds nothing.
 pub type Compiled = Result<Option<Part>, BuildError>;
@@ -49,6 +52,8 @@ pub struct Prototype {
     /// From the space that the body was described in to its own.
     frame: Frame,
     bounds: MovingBounds,
+    /// If the body is one mesh, a few boxes that hold it. Turned, they grow far less than one does.
+    cover: Option<Arc<[Aabb]>>,
     surfaces: u32,
 }
 
@@ -192,7 +197,15 @@ impl<'a> Compiler<'a> {
         let Part { bounds, is_bulky, has_sheets, .. } = part;
         let mut root = part.into_node(self.half_time as f32);
         let leaves = Leaves::arrange(body.leaves, std::iter::once(&mut root));
+        let cover = match root.leaf(&leaves.all) {
+            Some(Leaf { kind: Kind::Triangles(mesh), velocity: None, error, .. }) => {
+                let boxes = mesh.tree.bvh.cover(COVER_BOXES).into_iter();
+                Some(boxes.map(|each| padded(each, f64::from(*error))).collect())
+            }
+            _ => None,
+        };
         Ok(Some(Prototype {
+            cover,
             body: Arc::new(Body { leaves, root, is_bulky, has_sheets, bounds: bounds.swept() }),
             frame,
             bounds,
@@ -223,17 +236,22 @@ impl<'a> Compiler<'a> {
         spin: f64,
         body: &mut BodyBuilder,
     ) -> Compiled {
-        let Some(Prototype { body: inner, frame, mut bounds, surfaces }) = prototype else {
+        let Some(Prototype { body: inner, frame, bounds, cover, surfaces }) = prototype else {
             return Ok(None);
         };
         let space = space.within(&to_scene(&frame));
         let own_bounds = bounds.swept();
-        if spin != 0.0 {
-            bounds = MovingBounds::still(spun(own_bounds, spin * self.half_time));
-        }
+        let place = |bounds: Aabb| transformed(bounds, &space.to_body);
+        let bounds = match cover {
+            _ if spin != 0.0 => MovingBounds::still(place(spun(own_bounds, spin * self.half_time))),
+            Some(boxes) if !space.keeps_axes() => {
+                MovingBounds::still(boxes.iter().copied().map(place).fold(Aabb::EMPTY, Aabb::union))
+            }
+            _ => bounds.transformed(&space.to_body),
+        };
         let kind = Kind::Placed(Box::new(self.placement(&space, spin)?), inner);
         let offset = (space.to_body * Point::origin()).coords.amax();
-        let mut part = self.add(kind, bounds.transformed(&space.to_body), offset, &space, body)?;
+        let mut part = self.add(kind, bounds, offset, &space, body)?;
         body.next_id += surfaces - 1;
         if let Some(part) = &mut part {
             part.shapes = surfaces;
