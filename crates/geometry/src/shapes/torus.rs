@@ -1,16 +1,16 @@
 //! The torus, written against the same seam as shapes from other crates.
 //!
 //! Its quartic is too ill-conditioned to solve in `f32`, but its turning points are not. They cut
-//! the ray into stretches with at most one crossing each, which bisection of the well-conditioned
+//! the ray into stretches with at most one crossing each, which trisection of the well-conditioned
 //! distance to the ring then finds.
 
 use raytile_math::{Aabb, LaneMask, Point, SimdLevel, Vec3, Vector, Wide3, dispatch, simd::*};
 use raytile_model::{CrossingPacket, Shape, ShapeRays};
 
-/// Enough halvings to pin down every bit of an `f32`.
-const BISECTIONS: usize = 25;
+/// Enough to pin down every bit of an `f32`. Two tests overlap, so thirds are quicker than halves.
+const TRISECTIONS: usize = 16;
 
-/// A function is flat at a turning point, so its place needs fewer, even in a thin ring.
+/// A function is flat at a turning point, so these halvings place it, even in a thin ring.
 const TURNING_BISECTIONS: usize = 18;
 
 /// A ring about the z axis, centred on the origin.
@@ -58,7 +58,7 @@ impl Torus {
 
         let (mut crossings, mut along) = (CrossingPacket::default(), stops[0]);
         loop {
-            // Each lane takes its own first stretch, so that one bisection serves them all.
+            // Each lane takes its own first stretch, so that one search serves them all.
             let (mut low, mut high) = (stops[0], stops[0]);
             let (mut trying, mut leaving) = (LaneMask::NONE, LaneMask::NONE);
             for (stretch, untried) in untried.iter_mut().enumerate() {
@@ -71,10 +71,13 @@ impl Torus {
             if trying.is_empty() {
                 break;
             }
-            for _ in 0..BISECTIONS {
-                let middle = (low + high) * 0.5;
-                let is_past = self.contains(direction.mul_add(middle, start)) ^ leaving.load(simd);
-                (low, high) = (is_past.select(low, middle), is_past.select(middle, high));
+            for _ in 0..TRISECTIONS {
+                let (third, leaving) = ((high - low) * (1.0 / 3.0), leaving.load(simd));
+                let (first, second) = (low + third, high - third);
+                let is_past_first = self.contains(direction.mul_add(first, start)) ^ leaving;
+                let is_past_second = self.contains(direction.mul_add(second, start)) ^ leaving;
+                low = is_past_first.select(low, is_past_second.select(first, second));
+                high = is_past_first.select(first, is_past_second.select(second, high));
             }
             let found = trying & LaneMask::of(((high + shift) * scale).simd_gt(after));
             along = found.load(simd).select(high, along);
