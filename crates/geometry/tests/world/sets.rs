@@ -155,21 +155,24 @@ fn rays_through_corners_and_edges_cross_once() {
 
 #[test]
 fn a_packet_that_meets_far_finer_detail_counts_each_crossing_once() {
-    // A slab, then a speck with a thousand triangles to the packet, among many coarse boxes.
-    let mut dice = Dice::new(0);
-    let mut boxes = vec![[Point::new(-1.0, -1.0, 0.0), Point::new(1.0, 1.0, 1.0)]];
-    for (count, middle, reach, size) in
-        [(300, [0.0, 0.0, 3.0], 0.01, 0.001), (600, [30.0, 0.0, 0.0], 20.0, 1.0)]
-    {
-        let corners = (0..count).map(|_| Point::from(middle) + dice.vector(reach));
-        boxes.extend(corners.map(|min| [min, min + Vector::repeat(size)]));
+    // With a flipped face, one crossing too many puts the rays' start outside the thick plate.
+    for side in [1.0, -1.0] {
+        let plate = |from: f64, to: f64| {
+            let (low, high) = ((from * side).min(to * side), (from * side).max(to * side));
+            [Point::new(-1.0, -1.0, low), Point::new(1.0, 1.0, high)]
+        };
+        let thin =
+            (0..1000).map(|index| 2.0 + f64::from(index) / 100.0).map(|z| plate(z, z + 0.005));
+        let mut plates = box_mesh(&[vec![plate(0.0, 1.0)], thin.collect()].concat());
+        plates.triangles[0].swap(0, 1);
+        let tester =
+            Tester::new(&[difference([sphere([0.0; 3], 2.0), painted(mesh(plates), 0.3)])]);
+        let mut dice = Dice::new(0);
+        let ray =
+            |_| Ray::new(Point::new(0.3, 0.1, 0.5 * side) + dice.vector(0.01), [0.0, 0.0, side]);
+        let rays: Vec<_> = (0..64).map(ray).collect();
+        tester.expect(&rays, |ray| Some((1.0 - ray.origin.z.abs(), 0.3)));
     }
-    let tester = Tester::new(&[difference([
-        painted(sphere([0.0; 3], 2.0), 0.5),
-        painted(mesh(box_mesh(&boxes)), 0.3),
-    ])]);
-    let upwards = |_| Ray::new(Point::new(0.0, 0.0, 0.5) + dice.vector(0.012), [0.0, 0.0, 1.0]);
-    tester.expect(&(0..64).map(upwards).collect::<Vec<_>>(), |ray| Some((1.0 - ray.origin.z, 0.3)));
 }
 
 #[test]
