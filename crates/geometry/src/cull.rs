@@ -99,10 +99,10 @@ impl<'a> Culler<'a> {
             return false;
         }
         let Some(bvh) = &self.objects.bvh else { return true };
-        let sweep = IntervalRay::new(beam, [-self.half_time, self.half_time]);
+        let interval = IntervalRay::new(beam, [-self.half_time, self.half_time]);
         let mut visit = |index: usize, range: [f32; 2]| {
             let member = &self.objects.bounded[index];
-            let Some(member) = self.narrowed(member, &sweep, &Stretch { beam, range }) else {
+            let Some(member) = self.narrowed(member, &interval, &Stretch { beam, range }) else {
                 return true;
             };
             let worth_a_box = (!self.is_simple(&member.node)).then_some(member);
@@ -110,14 +110,14 @@ impl<'a> Culler<'a> {
             candidates.iter().any(|(known, _)| std::ptr::eq(*known, &member.node))
                 || candidates.try_push((&member.node, worth_a_box)).is_ok()
         };
-        sweep.visit_leaves(simd, bvh, &mut visit)
+        interval.visit_leaves(simd, bvh, &mut visit)
     }
 
     /// What the beam can touch of an object: nothing, all of it, or one operand of a small union.
     fn narrowed(
         &self,
         member: &'a Member,
-        sweep: &IntervalRay,
+        interval: &IntervalRay,
         stretch: &Stretch,
     ) -> Option<&'a Member> {
         let Node::Union(group) = &member.node else {
@@ -127,7 +127,7 @@ impl<'a> Culler<'a> {
             return Some(member);
         }
         let mut touched = group.bounded.iter().filter(|operand| {
-            let range = sweep.overlap(operand.corners);
+            let range = interval.overlap(operand.corners);
             range.is_some_and(|range| {
                 !self.is_clear_of(&operand.node, &Stretch { range, ..*stretch })
             })

@@ -87,12 +87,7 @@ impl Lines {
 
     #[inline(always)]
     pub fn single<S: Simd>(&self, simd: S, lane: usize) -> Line<S> {
-        self.line(simd, self.axes(lane), Pick::One(lane))
-    }
-
-    #[inline(always)]
-    pub fn axes(&self, lane: usize) -> [Axis; 3] {
-        axes(self.major[lane])
+        self.line(simd, axes(self.major[lane]), Pick::One(lane))
     }
 
     #[inline(always)]

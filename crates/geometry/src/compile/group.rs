@@ -7,6 +7,7 @@ use raytile_math::{
 
 use super::{
     affine,
+    leaves::rounded,
     parts::{Part, is_bulky},
 };
 use crate::{
@@ -125,17 +126,13 @@ fn bounds_during(part: &Part, times: [f32; 2], half_time: f32) -> MovingBounds {
     closer.unwrap_or_else(|| part.bounds.between(times.map(|time| time / f64::from(half_time))))
 }
 
-fn rounded(point: Point) -> [f32; 3] {
-    point.cast::<f32>().into()
-}
-
 fn outline(part: &Part) -> Option<Outline> {
     let (corners, radius) = match *part.closer.as_deref()? {
         Closer::Rod { ends: [from, to], radius } => ([from, to, to], radius),
         Closer::Triangle { corners, margin } => (corners, margin),
         Closer::Orbit(_) => return None,
     };
-    Some(Outline { corners: corners.map(rounded), radius: radius as f32 })
+    Some(Outline { corners: corners.map(|corner| rounded(corner.coords)), radius: radius as f32 })
 }
 
 /// The cylinder around a part, if that is far narrower than its box.
@@ -144,7 +141,7 @@ fn rod(part: &Part) -> Option<Box<Rod>> {
     let (size, along) = (part.bounds.swept().size(), to - from);
     let middle_side = size.sum() - size.max() - size.min();
     (middle_side > 16.0 * radius).then(|| {
-        let (center, axis) = (rounded(from + along / 2.0), rounded(along.normalize().into()));
+        let (center, axis) = (rounded(from.coords + along / 2.0), rounded(along.normalize()));
         Box::new(Rod { center, axis, radius: radius as f32 })
     })
 }

@@ -19,7 +19,7 @@ use crate::{
     shapes::{Cone, Convex, Cuboid, Custom, Globe, Plane, Polytope, Sphere, Torus, Triangle},
 };
 
-fn rounded(vector: Vector) -> [f32; 3] {
+pub(super) fn rounded(vector: Vector) -> [f32; 3] {
     vector.cast::<f32>().into()
 }
 

@@ -24,7 +24,7 @@ pub use triangles::Triangles;
 use self::frame::{MARGIN, frame_of, framed};
 use crate::{
     bvh::{Frustum, Payload},
-    lines::{Line, Lines, Pick},
+    lines::{Line, Pick},
     rays::Rays,
 };
 
@@ -38,7 +38,7 @@ pub trait Kernel {
     fn touched<S: Simd>(&self, simd: S, frustum: &Frustum, leaf: usize) -> LaneMask;
 
     /// The columns of a leaf that one ray may cross. Quicker than [`Self::cross`].
-    fn may_cross<S: Simd>(&self, simd: S, lines: &Lines, lane: usize, leaf: usize) -> LaneMask;
+    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> LaneMask;
 
     /// Where rays first cross the picked columns of a leaf.
     fn cross<S: Simd>(&self, line: &Line<S>, leaf: usize, columns: Pick) -> Crossing<S>;

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     bvh::{self, Bounds, Frustum, Grain, Payload, Pieces, WIDTH},
-    lines::{Axis, Line, Lines, Pick},
+    lines::{Axis, Line, Pick},
     rays::{ROUNDING, Rays},
     shapes::Chord,
 };
@@ -204,8 +204,7 @@ impl Kernel for Balls<'_> {
     }
 
     #[inline(always)]
-    fn may_cross<S: Simd>(&self, simd: S, lines: &Lines, lane: usize, leaf: usize) -> LaneMask {
-        let line = &lines.single(simd, lane);
+    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> LaneMask {
         // Compared as squares, with room for rounding, since the root takes long.
         let chord = self.spheres.chord(line, leaf, Pick::All);
         let behind = chord.middle.mul_add(-line.inverse_major, line.near).max(0.0);

@@ -10,7 +10,7 @@ use crate::{
         Arrivals, Frustums, Order, PACKETS, Payload, Step, Steps, Visitor, WIDTH, Walk, traverse,
     },
     csg::Cursor,
-    lines::{Lines, Pick},
+    lines::{Line, Lines, Pick},
     rays::{Rays, Spare},
 };
 
@@ -231,9 +231,7 @@ impl<S: Simd, K: Kernel> Search<'_, '_, S, K> {
             simd,
             steps,
             #[inline(always)]
-            |step| {
-                kernel.may_cross(simd, &lines[step.walker / LANES], step.walker % LANES, step.place)
-            },
+            |step| kernel.may_cross(&line(simd, lines, step), step.place),
         );
         let steps = &*kept;
         match &mut self.goal {
@@ -298,15 +296,16 @@ fn win_ties<S: Simd>(tree: &Tree, [new, old]: [u32x16<S>; 2], mut ties: LaneMask
 }
 
 #[inline(always)]
+fn line<S: Simd>(simd: S, lines: &[Lines; PACKETS], step: Step) -> Line<S> {
+    lines[step.walker / LANES].single(simd, step.walker % LANES)
+}
+
+#[inline(always)]
 fn cross<S: Simd>(
     simd: S,
     kernel: &impl Kernel,
     lines: &[Lines; PACKETS],
     step: Step,
 ) -> Crossing<S> {
-    kernel.cross(
-        &lines[step.walker / LANES].single(simd, step.walker % LANES),
-        step.place,
-        Pick::All,
-    )
+    kernel.cross(&line(simd, lines, step), step.place, Pick::All)
 }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     bvh::{self, Bounds, Frustum, Grain, Outline, Payload, Pieces, WIDTH},
-    lines::{Axis, Line, Lines, Pick},
+    lines::{Axis, Line, Pick},
     rays::Rays,
     shapes::triangle::{Shadow, may_pierce, unit_normal},
 };
@@ -124,10 +124,8 @@ impl Kernel for Triangles {
     }
 
     #[inline(always)]
-    fn may_cross<S: Simd>(&self, simd: S, lines: &Lines, lane: usize, leaf: usize) -> LaneMask {
-        // With no bounds check after it, the ray is broadcast straight from memory.
-        let corners = self.pick(simd, leaf, Pick::All, lines.axes(lane));
-        LaneMask::of(may_pierce(corners, &lines.single(simd, lane)))
+    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> LaneMask {
+        LaneMask::of(may_pierce(self.pick(line.time.token(), leaf, Pick::All, line.axes), line))
     }
 
     #[inline(always)]
