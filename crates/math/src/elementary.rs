@@ -112,6 +112,19 @@ const fn taylor<const N: usize>(rate: f64, first: usize, step: usize, sign: f64)
     terms
 }
 
+/// The sine and cosine of an angle, exact at quarter turns, so that faces meant to be flush are.
+pub fn sin_cos_degrees(degrees: f64) -> (f64, f64) {
+    let turn = degrees % 360.0;
+    let quarters = (turn / 90.0).round();
+    let (sine, cosine) = libm::sincos((turn - 90.0 * quarters).to_radians());
+    match quarters as i32 & 3 {
+        0 => (sine, cosine),
+        1 => (cosine, -sine),
+        2 => (-sine, -cosine),
+        _ => (-cosine, sine),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,15 +1,23 @@
 //! Plain descriptions of what there is to see: trees of [`Object`]s, in `f64` and scene units.
 //!
-//! `raytile-scene` reads files into these types and `raytile-geometry` compiles them for tracing,
+//! The readers of files make these types and `raytile-geometry` compiles them for tracing,
 //! so neither knows the other. Values are taken as valid: whoever builds them checks for NaN,
 //! negative radii, singular transforms and indices out of range.
 
 mod mesh;
+mod normals;
 mod object;
 mod particles;
+mod polygon;
 mod shape;
 
 pub use mesh::{Facets, Mesh, MeshColors, MeshNormals, Profile};
 pub use object::{Form, Look, MAX_DEPTH, MaterialId, Object, Paint, Spin};
 pub use particles::Particles;
+pub use polygon::{MAX_CORNERS, triangulate_if_concave};
 pub use shape::{CrossingPacket, Shape, ShapeRays};
+
+/// The largest size of any number.
+pub const LARGEST: f64 = 1e30;
+/// The smallest length or factor that must not be zero.
+pub const SMALLEST: f64 = 1e-30;

@@ -1,15 +1,10 @@
 //! The costly half of a compiled scene, and what it is built from.
 
-use std::{
-    collections::BTreeMap,
-    fs,
-    path::{Path, PathBuf},
-    time::SystemTime,
-};
+use std::{collections::BTreeMap, path::PathBuf};
 
 use raytile_geometry::World;
 use raytile_output::Key;
-use raytile_scene::{Document, Material, Object, Shutter};
+use raytile_scene::{Document, FileStamp, Material, Object, Shutter};
 
 /// One frame of a scene's objects, ready to trace. Scenes that differ in other ways share it.
 pub(crate) struct Geometry {
@@ -32,11 +27,8 @@ pub(crate) struct Origin {
     materials: BTreeMap<String, Material>,
     shutter: Shutter,
     directory: PathBuf,
-    files: Vec<(PathBuf, Option<Stamp>)>,
+    files: Vec<(PathBuf, Option<FileStamp>)>,
 }
-
-/// A file's length and the time of its last change.
-pub(crate) type Stamp = (u64, SystemTime);
 
 impl Origin {
     /// Notes a document, and the present state of the `files` that were read for it.
@@ -48,7 +40,7 @@ impl Origin {
             materials: scene.materials.clone(),
             shutter: scene.shutter.clone(),
             directory: document.directory.clone(),
-            files: files.iter().map(|file| (file.clone(), stamp(file))).collect(),
+            files: files.iter().map(|file| (file.clone(), FileStamp::of(file))).collect(),
         }
     }
 
@@ -61,11 +53,6 @@ impl Origin {
             && self.materials == scene.materials
             && self.shapes == scene.shapes
             && self.objects == scene.objects
-            && self.files.iter().all(|(file, old)| stamp(file) == *old)
+            && self.files.iter().all(|(file, old)| FileStamp::of(file) == *old)
     }
-}
-
-pub(crate) fn stamp(file: &Path) -> Option<Stamp> {
-    let metadata = fs::metadata(file).ok()?;
-    Some((metadata.len(), metadata.modified().ok()?))
 }

@@ -8,14 +8,10 @@ use std::{
 };
 
 use raytile_output::{Key, Settings};
-use raytile_scene::Scene;
+use raytile_scene::{FileStamp, Scene};
 use serde::Serialize;
 
-use crate::{
-    CompiledScene, Error, PIXEL_VERSION, Rect, Renderer,
-    geometry::{Stamp, stamp},
-    lighting_name, strategy_name,
-};
+use crate::{CompiledScene, Error, PIXEL_VERSION, Rect, Renderer, lighting_name, strategy_name};
 
 impl Renderer {
     /// What `scene` asks of a file that holds `crop`, or without one the whole picture.
@@ -94,7 +90,7 @@ fn json(value: impl Serialize) -> String {
 
 /// The keys of files' contents, kept so that an unchanged file is hashed once.
 #[derive(Default)]
-pub(crate) struct FileKeys(HashMap<PathBuf, (Stamp, Key)>);
+pub(crate) struct FileKeys(HashMap<PathBuf, (FileStamp, Key)>);
 
 impl FileKeys {
     /// The key of the objects of `scene`, which were read from `files` after the time `read_from`.
@@ -124,11 +120,11 @@ impl FileKeys {
             metadata => metadata.ok().filter(|metadata| metadata.is_file())?,
         };
         let key = match self.0.get(file) {
-            Some((known, key)) if Some(*known) == stamp(file) => key.clone(),
+            Some((known, key)) if Some(*known) == FileStamp::of(file) => key.clone(),
             _ => Key::default().with_file(file).ok()?,
         };
-        let stamp @ (_, modified) = stamp(file)?;
-        if (read_from..=SystemTime::now()).contains(&modified) {
+        let stamp = FileStamp::of(file)?;
+        if (read_from..=SystemTime::now()).contains(&stamp.modified) {
             return None;
         }
         self.0.insert(file.to_owned(), (stamp, key.clone()));

@@ -1,4 +1,4 @@
-//! The scene format and model readers of raytile.
+//! The scene format of raytile.
 //!
 //! A [`Scene`] is the format as plain data: read it from TOML or JSON, build or edit it in code,
 //! write it back. A [`Document`] is a scene that remembers its text, so that any [`Problem`], even
@@ -22,10 +22,9 @@ mod document;
 mod error;
 mod format;
 mod lower;
-pub mod models;
-mod openscad;
 mod problem;
 mod read;
+mod stamp;
 mod text;
 mod validate;
 
@@ -35,4 +34,6 @@ pub use error::{Error, Place};
 pub use format::*;
 pub use lower::{CustomShapes, FileCache, LoadProgress, Loader, Lowered};
 pub use problem::{Problem, Step};
+pub use raytile_import as models;
+pub use stamp::FileStamp;
 pub use text::{MAX_TEXT_SIZE, Syntax};

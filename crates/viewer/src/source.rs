@@ -2,15 +2,14 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs,
     path::{self, Path, PathBuf},
     thread,
-    time::{Duration, SystemTime},
+    time::Duration,
 };
 
 use raytile::{
     Document, Scene,
-    scene::{Form, Names, Object, Syntax},
+    scene::{FileStamp, Form, Names, Object, Syntax},
 };
 use serde_json::{Value, json};
 
@@ -31,13 +30,10 @@ pub(crate) struct Source {
     error: Option<String>,
     /// Rises when any watched file changes.
     version: u64,
-    watched: BTreeMap<PathBuf, Stamp>,
+    watched: BTreeMap<PathBuf, Option<FileStamp>>,
     /// What any reading has named, since the page can undo its way back to each.
     allowed: BTreeSet<Reference>,
 }
-
-/// A file's length and the time of its last change, if it exists.
-type Stamp = Option<(u64, SystemTime)>;
 
 /// A way in which a scene can reach the disk.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -62,7 +58,7 @@ impl Source {
     /// Counts a change to any of `files` as a change of the scene.
     pub fn watch(&mut self, files: &[PathBuf]) {
         for file in files {
-            self.watched.entry(file.clone()).or_insert_with(|| stamp(file));
+            self.watched.entry(file.clone()).or_insert_with(|| FileStamp::of(file));
         }
     }
 
@@ -77,7 +73,7 @@ impl Source {
     }
 
     fn refresh(&mut self) {
-        let look = || self.watched.keys().map(|file| (file.clone(), stamp(file))).collect();
+        let look = || self.watched.keys().map(|file| (file.clone(), FileStamp::of(file))).collect();
         let stamps: BTreeMap<_, _> = look();
         if stamps == self.watched {
             return;
@@ -178,11 +174,6 @@ fn each_form(scene: &mut Scene, visit: &mut dyn FnMut(&mut Form)) {
             form => visit(form),
         }
     }
-}
-
-fn stamp(file: &Path) -> Stamp {
-    let metadata = fs::metadata(file).ok()?;
-    Some((metadata.len(), metadata.modified().ok()?))
 }
 
 #[cfg(test)]

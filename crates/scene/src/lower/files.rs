@@ -2,19 +2,17 @@
 
 use std::{
     collections::HashMap,
-    fs,
     path::{Path, PathBuf},
     sync::Arc,
-    time::SystemTime,
 };
 
 use raytile_model as model;
 
 use super::{LoadProgress, Loader};
 use crate::{
-    Error, Form,
+    Error, FileStamp, Form, Problem,
     models::{self, Loaded, MeshOptions, ParticleFile, ParticleOptions, Progress, ReadError},
-    openscad,
+    text::read_text,
 };
 
 /// What has been read from files. Keep it across frames and edits to read each file once.
@@ -31,18 +29,11 @@ pub struct FileCache {
 #[derive(Debug, Default)]
 struct CachedFile {
     /// The file and those that it names, as they were when it was read.
-    stamps: HashMap<PathBuf, Stamp>,
+    stamps: HashMap<PathBuf, Option<FileStamp>>,
     /// Each way that the file has been read, and the last load to use it.
     readings: Vec<(Request, Loaded<model::Form>, u64)>,
     /// Keeps its place, so that an animation does not start from the top for each frame.
     frames: Option<ParticleFile>,
-}
-
-/// A file's size and time of change, if it exists.
-type Stamp = Option<(u64, Option<SystemTime>)>;
-
-fn stamp(path: &Path) -> Stamp {
-    fs::metadata(path).ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
 }
 
 /// How to read a file.
@@ -57,7 +48,8 @@ impl FileCache {
     /// Forgets files that have changed.
     pub(super) fn begin_load(&mut self) {
         self.load += 1;
-        self.files.retain(|_, file| file.stamps.iter().all(|(path, old)| stamp(path) == *old));
+        self.files
+            .retain(|_, file| file.stamps.iter().all(|(path, old)| FileStamp::of(path) == *old));
     }
 
     /// Forgets what the load did not use.
@@ -81,7 +73,7 @@ impl Loader<'_> {
     ) -> Result<&Loaded<model::Form>, Error> {
         let progress = |done, total| (self.progress)(LoadProgress { file: path, done, total });
         let file = self.cache.files.entry(identity).or_default();
-        file.stamps.entry(path.into()).or_insert_with(|| stamp(path));
+        file.stamps.entry(path.into()).or_insert_with(|| FileStamp::of(path));
         let request = match *form {
             Form::Mesh { smooth, crease_angle, .. } => Request::Mesh(MeshOptions {
                 smooth,
@@ -103,7 +95,7 @@ impl Loader<'_> {
         if known.is_none() {
             let loaded = file.read(path, &request, &progress)?;
             for named in &loaded.files {
-                file.stamps.entry(named.clone()).or_insert_with(|| stamp(named));
+                file.stamps.entry(named.clone()).or_insert_with(|| FileStamp::of(named));
             }
             file.readings.push((request, loaded, 0));
         }
@@ -136,10 +128,24 @@ impl CachedFile {
                 shared(particles, model::Form::Particles)
             }
             Request::Model { smooth } => {
-                shared(openscad::open(path, smooth)?, model::Form::Instance)
+                shared(read_openscad(path, smooth)?, model::Form::Instance)
             }
         })
     }
+}
+
+fn read_openscad(path: &Path, smooth: bool) -> Result<Loaded<model::Object>, Error> {
+    let (text, name) = (read_text(path)?, path.display());
+    let model = raytile_openscad::evaluate(&text, smooth).map_err(|fault| {
+        let problem = Problem { help: fault.help, ..Problem::new(fault.message) };
+        Error::at(path, &text, fault.span, &problem)
+    })?;
+    let warnings = model.warnings.iter().map(|fault| {
+        format!("{name}:{}: {}", 1 + text[..fault.span.start].matches('\n').count(), fault.message)
+    });
+    let emptiness = model.solid.is_none().then(|| format!("{name}: the model is empty"));
+    let model = model.solid.unwrap_or_else(|| model::Form::Union(Vec::new()).into());
+    Ok(Loaded { model, files: vec![path.into()], warnings: warnings.chain(emptiness).collect() })
 }
 
 fn shared<T>(loaded: Loaded<T>, form: fn(Arc<T>) -> model::Form) -> Loaded<model::Form> {

@@ -12,7 +12,6 @@ use std::{
 use raytile_model as model;
 
 pub use self::files::FileCache;
-pub(crate) use self::transform::sin_cos_degrees;
 use crate::{Document, Error, Form, Material, Options, Paint, Problem, Spin};
 
 /// Makes a registered shape from its `type` and its own keys.

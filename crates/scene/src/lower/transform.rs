@@ -3,6 +3,7 @@
 use raytile_math::{
     Vector,
     nalgebra::{Affine3, Matrix3},
+    sin_cos_degrees,
 };
 
 use crate::Object;
@@ -25,17 +26,4 @@ fn rotation(axis: usize, degrees: f64) -> Matrix3<f64> {
     (matrix[(u, u)], matrix[(u, v)]) = (cosine, -sine);
     (matrix[(v, u)], matrix[(v, v)]) = (sine, cosine);
     matrix
-}
-
-/// Exact at quarter turns, so that faces meant to be flush are.
-pub(crate) fn sin_cos_degrees(degrees: f64) -> (f64, f64) {
-    let turn = degrees % 360.0;
-    let quarters = (turn / 90.0).round();
-    let (sine, cosine) = libm::sincos((turn - 90.0 * quarters).to_radians());
-    match quarters as i32 & 3 {
-        0 => (sine, cosine),
-        1 => (cosine, -sine),
-        2 => (-sine, -cosine),
-        _ => (-cosine, sine),
-    }
 }

@@ -5,11 +5,8 @@ mod object;
 mod settings;
 mod value;
 
+pub(crate) use self::nesting::too_deep;
 use self::value::{Checked, each, if_given};
-pub(crate) use self::{
-    nesting::too_deep,
-    value::{LARGEST, SMALLEST},
-};
 use crate::{Names, Problem, Scene, VERSION, problem::Within};
 
 impl Scene {

@@ -3,15 +3,12 @@
 use std::ops::RangeInclusive;
 
 use raytile_math::Vector;
+pub(super) use raytile_model::{LARGEST, SMALLEST};
 
 use crate::{Color, Paint, Problem, Spin, problem::Within};
 
 pub(super) type Checked = Result<(), Problem>;
 
-/// The largest size of any number.
-pub(crate) const LARGEST: f64 = 1e30;
-/// The smallest length or factor that must not be zero.
-pub(crate) const SMALLEST: f64 = 1e-30;
 /// The largest channel of a colour; a few of them multiplied still fit in `f32`.
 pub(super) const BRIGHTEST: f64 = 1e9;
 

@@ -1,0 +1,50 @@
+//! Readers of mesh files (OBJ, PLY, STL) and particle files (PLY, XYZ, LAMMPS dumps).
+//!
+//! [`identify`] says what a file holds, [`read_mesh`] reads triangles, and a [`ParticleFile`] reads
+//! one frame of spheres after another.
+//!
+//! Every reader streams. The file, plain or gzipped, is cut into blocks of whole records; the
+//! blocks are decoded on the current rayon pool and joined in order, so the result is the same on
+//! any number of threads. Memory is taken as data arrives, never because a header asks for it.
+
+mod blocks;
+mod color;
+mod error;
+mod format;
+mod mesh;
+mod particles;
+mod ply;
+mod points;
+mod positions;
+mod source;
+mod table;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use std::path::PathBuf;
+
+pub use error::{Location, ReadError};
+pub use format::{Contents, Format, Identity, UpAxis, identify};
+pub use mesh::{DEFAULT_CREASE_ANGLE, MeshOptions, read_mesh};
+pub use particles::{ParticleFile, ParticleOptions};
+
+/// The most triangles, or particles in a frame, that a file may hold.
+pub const MAX_PRIMITIVES: usize = 100_000_000;
+
+/// The most vertices that a mesh may have: enough for triangles that share none.
+const MAX_VERTICES: usize = 3 * MAX_PRIMITIVES;
+
+/// Is told, from any thread, how many of a file's bytes have been read and how many it has.
+pub type Progress<'a> = &'a (dyn Fn(u64, u64) + Sync);
+
+/// A model, and what came up while it was read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Loaded<T> {
+    /// The mesh or the particles.
+    pub model: T,
+    /// Every file that was read: the model's own, then its material libraries.
+    pub files: Vec<PathBuf>,
+    /// What was missing or left out. Each names its file.
+    pub warnings: Vec<String>,
+}

@@ -1,0 +1,185 @@
+//! The diffuse colours of MTL libraries. Whatever is wrong with a library is only a warning.
+
+use std::{
+    collections::HashMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use raytile_math::Rgb;
+use raytile_model::Look;
+
+use crate::{
+    error::{Fault, Result, quote, within_limit},
+    mesh::Draft,
+    source::Source,
+    text::Words,
+};
+
+/// The most libraries that one file may name.
+const MAX_LIBRARIES: usize = 1000;
+
+type Name = Box<[u8]>;
+
+/// What an OBJ file says about materials.
+#[derive(Default)]
+pub(super) struct Materials {
+    /// The text of each distinct `mtllib`, with its line.
+    libraries: Vec<(Name, u64)>,
+    /// Each `usemtl` that has triangles.
+    switches: Vec<Switch>,
+}
+
+struct Switch {
+    name: Name,
+    first_triangle: usize,
+    line: u64,
+}
+
+#[derive(Default)]
+struct Material {
+    color: Option<Rgb>,
+    has_texture: bool,
+}
+
+impl Materials {
+    pub fn add_libraries(&mut self, names: Name, line: u64) -> Result<(), String> {
+        if !names.is_empty() && self.libraries.iter().all(|(known, _)| *known != names) {
+            self.libraries.push((names, line));
+        }
+        within_limit(self.libraries.len() as u64, MAX_LIBRARIES, "material libraries")
+    }
+
+    pub fn switch(&mut self, name: Name, first_triangle: usize, line: u64) {
+        self.switches.pop_if(|last| last.first_triangle == first_triangle);
+        self.switches.push(Switch { name, first_triangle, line });
+    }
+
+    /// Reads the libraries from `folder` and colours the triangles.
+    pub fn paint(&self, folder: &Path, draft: &mut Draft) {
+        let warnings_before = draft.warnings.len();
+        let known = self.read_libraries(folder, draft);
+        let all_were_read = !draft.libraries.is_empty() && draft.warnings.len() == warnings_before;
+        let find = |switch: &Switch| known.get(uncommented(&switch.name));
+
+        // Blender writes these names for a face with no material.
+        let is_named = |switch: &&Switch| !matches!(&*switch.name, b"" | b"(null)" | b"None");
+        if all_were_read
+            && let Some(switch) =
+                self.switches.iter().filter(is_named).find(|switch| find(switch).is_none())
+        {
+            let message =
+                format!("no library has the material {}, so it is grey", quote(&switch.name));
+            draft.warnings.push(Fault::on_line(switch.line, message));
+        }
+        if let Some(switch) = self
+            .switches
+            .iter()
+            .find(|switch| find(switch).is_some_and(|material| material.has_texture))
+        {
+            let message =
+                format!("textures are not read, so {} has a plain colour", quote(&switch.name));
+            draft.warnings.push(Fault::on_line(switch.line, message));
+        }
+
+        let color_of = |switch| find(switch).and_then(Material::plain_color);
+        if self.switches.iter().any(|switch| color_of(switch).is_some()) {
+            let (colors, mut current) = (&mut draft.faces.colors, Look::GREY);
+            colors.reserve_exact(draft.faces.triangles.len());
+            for switch in &self.switches {
+                colors.resize(switch.first_triangle, current);
+                current = color_of(switch).unwrap_or(Look::GREY);
+            }
+            colors.resize(draft.faces.triangles.len(), current);
+        }
+    }
+
+    fn read_libraries(&self, folder: &Path, draft: &mut Draft) -> HashMap<Name, Material> {
+        let mut known = HashMap::new();
+        for (names, line) in &self.libraries {
+            for found in find_libraries(folder, names) {
+                let outcome = found.and_then(|path| {
+                    if draft.libraries.contains(&path) {
+                        return Ok(());
+                    }
+                    draft.libraries.push(path.clone());
+                    read_library(&path, &mut known)
+                        .map_err(|fault| fault.in_file(&path).to_string())
+                });
+                draft.warnings.extend(outcome.err().map(|message| Fault::on_line(*line, message)));
+            }
+        }
+        known
+    }
+}
+
+impl Material {
+    /// Writers put black where a texture takes the colour's place.
+    fn plain_color(&self) -> Option<Rgb> {
+        self.color.filter(|&color| !self.has_texture || color != [0.0; 3])
+    }
+}
+
+/// A name less any comment. `#` starts one only as a word of its own, since `Material #25` is a name.
+fn uncommented(text: &[u8]) -> &[u8] {
+    let comment = text.windows(3).position(|three| three.trim_ascii() == b"#" && three[1] == b'#');
+    text[..comment.unwrap_or(text.len())].trim_ascii_end()
+}
+
+/// The files of an `mtllib`: one, whose name may hold spaces, or else several.
+fn find_libraries(folder: &Path, names: &[u8]) -> Vec<Result<PathBuf, String>> {
+    let find = |name: &[u8]| {
+        find_file(folder, name).ok_or_else(|| {
+            format!("the material library {} is missing, so its materials are grey", quote(name))
+        })
+    };
+    let whole = find(uncommented(names));
+    if whole.is_ok() {
+        return vec![whole];
+    }
+    let each: Vec<_> = Words::new(names).take(32).map(find).collect();
+    if each.iter().any(Result::is_ok) { each } else { vec![whole] }
+}
+
+/// A file that was named on another machine: perhaps with backslashes, in a folder that is not
+/// here, or in another case.
+fn find_file(folder: &Path, name: &[u8]) -> Option<PathBuf> {
+    let name = String::from_utf8_lossy(name).trim_matches('"').replace('\\', "/");
+    let last = name.rsplit('/').next()?;
+    [folder.join(&name), folder.join(last)].into_iter().find(|path| path.is_file()).or_else(|| {
+        let entries = fs::read_dir(folder.join(".")).ok()?.flatten().map(|entry| entry.file_name());
+        let alike = entries.filter(|entry| entry.eq_ignore_ascii_case(last)).min()?;
+        Some(folder.join(alike))
+    })
+}
+
+/// Adds a library's materials. A line that cannot be read spoils only its own material.
+fn read_library(path: &Path, known: &mut HashMap<Name, Material>) -> Result<()> {
+    let (mut source, mut current, mut outcome) = (Source::open(path)?, None::<Name>, Ok(()));
+    while let Some(block) = source.text_block(u64::MAX)? {
+        for (number, line) in block.rows() {
+            let mut words = Words::new(line);
+            let keyword = words.next().unwrap_or_default().to_ascii_lowercase();
+            match (&keyword[..], current.as_ref().and_then(|name| known.get_mut(name))) {
+                (b"newmtl", _) => {
+                    known.entry(uncommented(words.rest()).into()).or_default();
+                    current = Some(uncommented(words.rest()).into());
+                }
+                (b"kd", Some(material)) => match diffuse_color(words) {
+                    Ok(color) => material.color = Some(color),
+                    Err(message) => outcome = outcome.and(Err(Fault::on_line(number, message))),
+                },
+                (b"map_kd", Some(material)) => material.has_texture = true,
+                _ => {}
+            }
+        }
+    }
+    outcome
+}
+
+/// Three linear values, or one for grey.
+fn diffuse_color(mut words: Words<'_>) -> Result<Rgb, String> {
+    let red = words.number()?;
+    let color = if words.is_empty() { [red; 3] } else { [red, words.number()?, words.number()?] };
+    Ok(color.map(|value| if value > 0.0 { value.min(1.0) as f32 } else { 0.0 }))
+}

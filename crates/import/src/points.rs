@@ -1,0 +1,206 @@
+//! Reading a table of points: a mesh's vertices, or a frame's particles.
+
+use raytile_math::{Rgb, Vector, nalgebra::Matrix3};
+
+use crate::{
+    Progress,
+    error::{Fault, Result, within_limit},
+    positions::{Positions, check_range, in_range},
+    source::Source,
+    table::{Block, Cells, Label, Selection, Table},
+};
+
+/// A simulation box: a point at fractions `s` of its edges is at `origin + edges * s`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cell {
+    pub origin: Vector,
+    pub edges: Matrix3<f64>,
+}
+
+/// Which columns hold what.
+#[derive(Default)]
+pub(crate) struct Layout {
+    pub position: [usize; 3],
+    /// The file is two-dimensional: z is zero, whatever its column holds.
+    pub flat: bool,
+    /// The box that positions are fractions of.
+    pub cell: Option<Cell>,
+    /// Rows with no finite position are holes in a scan, rather than errors.
+    pub has_holes: bool,
+    pub normal: Option<[usize; 3]>,
+    pub velocity: Option<[usize; 3]>,
+    pub color: Option<[usize; 3]>,
+    /// A column, and the factor that makes it a radius.
+    pub radius: Option<(usize, f64)>,
+    pub label: Option<usize>,
+    pub measure: Option<Measure>,
+}
+
+/// A number for each point, to colour it by.
+#[derive(Clone, Copy)]
+pub(crate) enum Measure {
+    Column(usize),
+    /// The length of a vector.
+    Length([usize; 3]),
+    /// A coordinate of the position.
+    Axis(usize),
+}
+
+/// The values of a table. Each list is empty, or has an entry for each position.
+#[derive(Default)]
+pub(crate) struct Points {
+    pub positions: Positions,
+    pub normals: Vec<[f32; 3]>,
+    pub velocities: Vec<[f32; 3]>,
+    /// sRGB codes on the file's scale.
+    pub colors: Vec<Rgb>,
+    pub radii: Vec<f32>,
+    pub labels: Vec<Label>,
+    pub measures: Vec<f64>,
+    /// How many rows were left out as holes.
+    pub holes: usize,
+}
+
+impl Points {
+    /// Reads the table's rows, of which there may be `limit`.
+    pub fn read(
+        source: &mut Source,
+        table: &Table,
+        layout: &Layout,
+        limit: usize,
+        progress: Progress<'_>,
+    ) -> Result<Self> {
+        let check = |count| within_limit(count, limit, "points").map_err(Fault::new);
+        check(table.rows.unwrap_or_default())?;
+        let (selection, mut all) = (layout.selection(), Self::default());
+        let decode = |block: &Block| {
+            let points = layout.points(table.cells(block, &selection)?);
+            points.map_err(|(row, message)| table.fault(block, row, message))
+        };
+        table.read(source, progress, decode, |part| {
+            all.append(part);
+            check(all.positions.len() as u64)
+        })?;
+        all.velocities.shrink_to_fit();
+        all.radii.shrink_to_fit();
+        Ok(all)
+    }
+
+    fn append(&mut self, other: Self) {
+        self.positions.append(other.positions);
+        self.normals.extend(other.normals);
+        self.velocities.extend(other.velocities);
+        self.colors.extend(other.colors);
+        self.radii.extend(other.radii);
+        self.labels.extend(other.labels);
+        self.measures.extend(other.measures);
+        self.holes += other.holes;
+    }
+}
+
+impl Layout {
+    fn selection(&self) -> Selection {
+        let measure = match self.measure {
+            Some(Measure::Column(column)) => Some([column; 3]),
+            Some(Measure::Length(columns)) => Some(columns),
+            Some(Measure::Axis(_)) | None => None,
+        };
+        let triples = [Some(self.position), self.normal, self.velocity, self.color, measure];
+        let radius = self.radius.map(|(column, _)| column);
+        let mut selection =
+            Selection::of_numbers(triples.into_iter().flatten().flatten().chain(radius));
+        selection.label = self.label;
+        selection
+    }
+
+    /// The points of a block, or the row at fault and what is wrong with it.
+    fn points(&self, mut cells: Cells) -> Result<Points, (usize, String)> {
+        let holes =
+            if self.has_holes { remove_holes(&mut cells, self.position) } else { Vec::new() };
+        // Errors count the rows that were removed.
+        let in_block = |(row, message)| {
+            (holes.iter().fold(row, |row, &hole| row + usize::from(hole <= row)), message)
+        };
+        self.check(&cells).map_err(in_block)?;
+
+        let placed = cells.triples(self.position).map(|point| self.place(point));
+        let triples = |columns: Option<[usize; 3]>| match columns {
+            Some(columns) => {
+                cells.triples(columns).map(|triple| triple.map(|x| x as f32)).collect()
+            }
+            None => Vec::new(),
+        };
+        let radii = self.radius.map(|(column, factor)| {
+            cells.numbers[column].iter().map(|value| (value * factor) as f32).collect()
+        });
+        let measures = self.measure.map(|measure| match measure {
+            Measure::Column(column) => cells.numbers[column].clone(),
+            Measure::Length(columns) => {
+                cells.triples(columns).map(|v| Vector::from(v).norm()).collect()
+            }
+            Measure::Axis(axis) => placed.clone().map(|point| point[axis]).collect(),
+        });
+        Ok(Points {
+            positions: Positions::new(placed),
+            normals: triples(self.normal),
+            velocities: triples(self.velocity),
+            colors: triples(self.color),
+            radii: radii.unwrap_or_default(),
+            measures: measures.unwrap_or_default(),
+            labels: cells.labels,
+            holes: holes.len(),
+        })
+    }
+
+    #[inline]
+    fn place(&self, [x, y, z]: [f64; 3]) -> [f64; 3] {
+        let point = [x, y, if self.flat { 0.0 } else { z }];
+        self.cell
+            .as_ref()
+            .map_or(point, |cell| (cell.origin + cell.edges * Vector::from(point)).into())
+    }
+
+    fn check(&self, cells: &Cells) -> Result<(), (usize, String)> {
+        let check = |what, column: usize| match all_in_range(&cells.numbers[column]) {
+            true => Ok(()),
+            false => (cells.numbers[column].iter().enumerate()).try_for_each(|(row, &value)| {
+                check_range(what, &[value]).map_err(|why| (row, why))
+            }),
+        };
+        self.position.iter().try_for_each(|&column| check("a coordinate", column))?;
+        self.velocity.iter().flatten().try_for_each(|&column| check("a velocity", column))?;
+        if self.cell.is_some() {
+            for (row, point) in cells.triples(self.position).enumerate() {
+                check_range("a coordinate", &self.place(point)).map_err(|why| (row, why))?;
+            }
+        }
+        let Some((column, _)) = self.radius else { return Ok(()) };
+        check("the radius", column)?;
+        match cells.numbers[column].iter().position(|&radius| radius < 0.0) {
+            Some(row) => Err((row, "the radius is negative".into())),
+            None => Ok(()),
+        }
+    }
+}
+
+/// With no early exit, so that it is vectorised.
+fn all_in_range(values: &[f64]) -> bool {
+    values.iter().fold(true, |all, &value| all & in_range(value))
+}
+
+/// Removes the rows whose position is not finite, and lists them.
+fn remove_holes(cells: &mut Cells, position: [usize; 3]) -> Vec<usize> {
+    fn remove<T>(values: &mut Vec<T>, whole: &[bool]) {
+        let mut whole = whole.iter();
+        values.retain(|_| whole.next() == Some(&true));
+    }
+
+    if position.iter().all(|&column| all_in_range(&cells.numbers[column])) {
+        return Vec::new();
+    }
+    let whole: Vec<bool> =
+        cells.triples(position).map(|point| point.iter().all(|x| x.is_finite())).collect();
+    cells.numbers.iter_mut().for_each(|values| remove(values, &whole));
+    remove(&mut cells.labels, &whole);
+    (0..whole.len()).filter(|&row| !whole[row]).collect()
+}

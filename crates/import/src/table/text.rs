@@ -1,0 +1,80 @@
+//! Rows of text.
+
+use super::{Cells, Encoding, Label, Selection, Table};
+use crate::{
+    error::{Fault, Result, quote},
+    text::{Line, TextBlock, Words, is_number},
+};
+
+impl Table {
+    pub(super) fn text_cells(&self, block: &TextBlock, selection: &Selection) -> Result<Cells> {
+        let mut cells = Cells::new(selection, block.rows);
+        let reach = match self.encoding {
+            Encoding::ExactText => self.columns.len(),
+            _ => selection.reach(),
+        };
+        let mut spaced = Vec::new();
+        for (number, mut line) in block.rows() {
+            if let Encoding::DelimitedText(delimiter) = self.encoding {
+                spaced.clear();
+                spaced.extend(line.iter().map(|&byte| if byte == delimiter { b' ' } else { byte }));
+                line = &spaced;
+            }
+            let mut words = Words::new(line);
+            for (index, column) in self.columns[..reach].iter().enumerate() {
+                self.text_cell(index, &mut words, selection, &mut cells).map_err(|message| {
+                    Fault::on_line(number, format!("column {}: {message}", quote(&column.name)))
+                })?;
+            }
+            if self.encoding == Encoding::ExactText && !words.is_empty() {
+                return Err(Fault::on_line(
+                    number,
+                    format!("more values than the {reach} columns"),
+                ));
+            }
+        }
+        Ok(cells)
+    }
+
+    #[inline]
+    fn text_cell(
+        &self,
+        column: usize,
+        words: &mut Words<'_>,
+        selection: &Selection,
+        cells: &mut Cells,
+    ) -> Result<(), String> {
+        const MISSING: &str = "the line ends before it";
+        if self.columns[column].length.is_some() {
+            let length = words.number()?;
+            if length != f64::from(length as u32) {
+                return Err(format!("a list cannot have {length} items"));
+            }
+            let kept = cells.items.len();
+            for _ in 0..length as u32 {
+                cells.items.push(words.number()?);
+            }
+            match selection.list == Some(column) {
+                true => cells.list_ends.push(cells.items.len()),
+                false => cells.items.truncate(kept),
+            }
+            return Ok(());
+        }
+        if selection.label == Some(column) {
+            cells.labels.push(Label::parse(words.clone().next().ok_or(MISSING)?));
+        }
+        if selection.wants_numbers(column) {
+            cells.numbers[column].push(words.number()?);
+        } else {
+            words.next().ok_or(MISSING)?;
+        }
+        Ok(())
+    }
+
+    /// Whether a line looks like one of the rows.
+    pub(super) fn could_hold(&self, line: &Line) -> bool {
+        let numbers = line.words().filter(|word| is_number(word)).count();
+        let has_lists = self.columns.iter().any(|column| column.length.is_some());
+        numbers >= 3 && (has_lists || line.words().count() == self.columns.len())
+    }
+}

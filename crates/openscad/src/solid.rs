@@ -1,0 +1,310 @@
+//! The 3D nodes.
+
+use std::sync::Arc;
+
+use raytile_math::{
+    Aabb, Point, Vector,
+    nalgebra::{Affine3, Matrix4},
+    sin_cos_degrees,
+};
+use raytile_model::{
+    Facets, Form, Look, MAX_CORNERS, Mesh, MeshNormals, Object, Paint, Profile, SMALLEST,
+};
+
+use crate::{
+    arguments::Arguments,
+    error::Fault,
+    extrude::Extrusion,
+    flat::span,
+    hull::hull,
+    parse::Node,
+    placement::{Placement, rounding, rounding_of},
+    region::{Corner, Region},
+    surface::{Surface, Sweep},
+    walk::{Builder, Context, Want},
+};
+
+/// A leaf in its node's space.
+#[derive(Clone)]
+pub(crate) struct Piece {
+    form: Form,
+    /// The form is to be enlarged by this, which lets spheres of all sizes share a mesh.
+    scale: f64,
+    /// The distance from the origin to the farthest point.
+    reach: f64,
+    /// How far rounding may have moved the surface.
+    error: f64,
+}
+
+/// What makes two pieces the same.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) enum PieceKey {
+    /// A node's identity; whether it has to be faceted; the bits of a prism's heights.
+    Node(usize, bool, [u64; 2]),
+    /// The sides of a sphere of radius one.
+    Sphere(u32),
+}
+
+impl<'a> Builder<'a> {
+    /// The union of nodes; `None` if it is plainly empty.
+    pub fn solid(&mut self, nodes: &[usize], context: &Context) -> Result<Option<Object>, Fault> {
+        let members = self.members(nodes, context, Self::member)?;
+        Ok(combine(members.into_iter().flatten().collect(), Form::Union))
+    }
+
+    fn member(&mut self, node: &'a Node<'a>, context: &Context) -> Result<Option<Object>, Fault> {
+        match node.name {
+            "difference" | "intersection" => return self.boolean(node, context),
+            // Extruding each operand by itself lets circles become true cylinders, and a host of
+            // equal holes share one mesh.
+            "linear_extrude"
+                if context.want == Want::Solid && (self.smooth || node.descendants > 2000) =>
+            {
+                if let Some(heights) = Extrusion::of(node)?.straight() {
+                    let context = Context { want: Want::Prism(heights), ..*context };
+                    return self.solid(&node.children, &context);
+                }
+            }
+            _ => {}
+        }
+        let heights = if let Want::Prism(heights) = context.want { heights } else { [0.0; 2] };
+        let key =
+            PieceKey::Node(node.identity, context.want == Want::Corners, heights.map(f64::to_bits));
+        let piece = self.shared(key, |builder| builder.piece(node, context))?;
+        Ok(piece.map(|piece| piece.placed(context)))
+    }
+
+    fn boolean(&mut self, node: &'a Node<'a>, context: &Context) -> Result<Option<Object>, Fault> {
+        let mut operands = Vec::new();
+        for child in &node.children {
+            operands.push(self.solid(&[*child], context)?);
+        }
+        let is_difference = node.name == "difference";
+        let needed = if is_difference { operands.len().min(1) } else { operands.len() };
+        if operands[..needed].iter().any(Option::is_none) {
+            return Ok(None);
+        }
+        let operands: Vec<Object> = operands.into_iter().flatten().collect();
+        if context.want == Want::Corners && operands.len() > 1 {
+            let message = format!("`{}` inside a 3D `hull` is not supported", node.name);
+            return Err(node.fault(message));
+        }
+        Ok(combine(operands, if is_difference { Form::Difference } else { Form::Intersection }))
+    }
+
+    fn shared(
+        &mut self,
+        key: PieceKey,
+        make: impl FnOnce(&mut Self) -> Result<Option<Piece>, Fault>,
+    ) -> Result<Option<Piece>, Fault> {
+        if let Some(piece) = self.pieces.get(&key) {
+            return Ok(piece.clone());
+        }
+        let piece = make(self)?;
+        self.pieces.insert(key, piece.clone());
+        Ok(piece)
+    }
+
+    fn piece(&mut self, node: &'a Node<'a>, context: &Context) -> Result<Option<Piece>, Fault> {
+        let curves = context.want != Want::Corners;
+        match (node.name, context.want) {
+            (_, Want::Prism(heights)) => self.prism(node, heights, context),
+            ("cube", _) => cube(node),
+            ("sphere", _) => self.sphere(node, curves),
+            ("cylinder", _) => self.cylinder(node, curves),
+            ("polyhedron", _) => self.polyhedron(node),
+            ("linear_extrude", _) => self.linear_extrude(node, context),
+            ("rotate_extrude", _) => self.rotate_extrude(node, context),
+            _ => self.hull(node, context),
+        }
+    }
+
+    fn sphere(&mut self, node: &Node<'_>, curves: bool) -> Result<Option<Piece>, Fault> {
+        let arguments = Arguments::of(node, &["r"])?;
+        let (radius, fineness) = (arguments.or("r", 1.0)?, arguments.fineness()?);
+        if radius < SMALLEST {
+            return Ok(None);
+        }
+        if curves && self.is_round(fineness) {
+            let form = Form::Sphere { center: Point::origin(), radius };
+            return Ok(Some(Piece { form, scale: 1.0, reach: radius, error: rounding(radius) }));
+        }
+        let sides = self.sides(fineness, radius);
+        let unit = self.shared(PieceKey::Sphere(sides as u32), |builder| {
+            // The rings lie in the middles of equal bands of latitude, so the poles are flat.
+            let rings = (sides / 2.0).ceil();
+            builder.budget.spend(2.0 * sides * rings, node)?;
+            let place = |ring: u32, [x, y]: Corner| {
+                let (sine, cosine) = sin_cos_degrees(180.0 * (f64::from(ring) + 0.5) / rings);
+                Point::new(x * sine, y * sine, -cosine)
+            };
+            let circle = Region::circle(1.0, sides as u32, 0.0);
+            let facets =
+                Facets { sides: sides as u32, profile: Profile::Ball { rings: rings as u32 } };
+            Ok(builder.lathed(Sweep::new(rings as u32 - 1, place).of(&circle), Some(facets), 0.0))
+        })?;
+        Ok(unit.map(|Piece { form, error, .. }| Piece {
+            form,
+            scale: radius,
+            reach: radius,
+            error: error * radius + rounding(radius),
+        }))
+    }
+
+    fn cylinder(&mut self, node: &Node<'_>, curves: bool) -> Result<Option<Piece>, Fault> {
+        let arguments = Arguments::of(node, &["h", "r1", "r2", "center", "r"])?;
+        let (height, radius) = (arguments.or("h", 1.0)?, arguments.or("r", 1.0)?);
+        let radii: [f64; 2] = [arguments.or("r1", radius)?, arguments.or("r2", radius)?];
+        let widest = radii[0].max(radii[1]);
+        if height.min(widest) < SMALLEST || radii[0].min(radii[1]) < 0.0 {
+            return Ok(None);
+        }
+        let heights = span(height, arguments.or("center", false)?);
+        let error = rounding_of(&[height, radii[0], radii[1]]);
+        let fineness = arguments.fineness()?;
+        if curves && self.is_round(fineness) {
+            return Ok(Some(Piece::cone(heights, radii, error)));
+        }
+        let sides = self.sides(fineness, widest);
+        self.budget.spend(4.0 * sides, node)?;
+        let place = |end: u32, [x, y]: Corner| {
+            let end = end as usize;
+            Point::new(x * radii[end], y * radii[end], heights[end])
+        };
+        let facets = Facets { sides: sides as u32, profile: Profile::Cone { heights, radii } };
+        Ok(self.lathed(
+            Sweep::new(1, place).of(&Region::circle(1.0, sides as u32, 0.0)),
+            Some(facets),
+            error,
+        ))
+    }
+
+    fn polyhedron(&mut self, node: &Node<'_>) -> Result<Option<Piece>, Fault> {
+        let arguments = Arguments::of(node, &["points", "faces", "triangles"])?;
+        let points: Vec<[f64; 3]> = arguments.or("points", Vec::new())?;
+        let faces: Vec<Vec<u32>> = arguments.or("faces", arguments.or("triangles", Vec::new())?)?;
+        arguments.check_indices(&faces, points.len())?;
+        if faces.iter().any(|face| face.len() > MAX_CORNERS) {
+            return Err(arguments.fault(&format!("a face has more than {MAX_CORNERS} corners")));
+        }
+        self.budget.spend(faces.iter().map(|face| face.len().max(2) as f64 - 2.0).sum(), node)?;
+        let error = points.iter().map(|point| rounding_of(point)).fold(0.0, f64::max);
+        let surface = Surface::of_faces(points.into_iter().map(Point::from).collect(), &faces);
+        Ok(Piece::mesh(surface.into_mesh(), error))
+    }
+
+    fn prism(
+        &mut self,
+        node: &'a Node<'a>,
+        heights: [f64; 2],
+        context: &Context,
+    ) -> Result<Option<Piece>, Fault> {
+        let height_error = rounding(heights[1] - heights[0]);
+        if node.name == "circle" {
+            let arguments = Arguments::of(node, &["r"])?;
+            let radius = arguments.or("r", 1.0)?;
+            if radius >= SMALLEST && self.is_round(arguments.fineness()?) {
+                return Ok(Some(Piece::cone(
+                    heights,
+                    [radius; 2],
+                    rounding(radius) + height_error,
+                )));
+            }
+        }
+        let region = self.flat(node, &context.own_space(Want::Flat))?;
+        self.budget.spend(4.0 * region.corner_count(), node)?;
+        let place = |end: u32, [x, y]: Corner| Point::new(x, y, heights[end as usize]);
+        Ok(self.faceted(Sweep::new(1, place).of(&region), region.error + height_error))
+    }
+
+    fn hull(&mut self, node: &'a Node<'a>, context: &Context) -> Result<Option<Piece>, Fault> {
+        let context = context.own_space(Want::Corners);
+        let mut parts = Vec::from_iter(self.solid(&node.children, &context)?);
+        let (mut points, mut error) = (Vec::new(), 0.0_f64);
+        while let Some(part) = parts.pop() {
+            let corners = match part.form {
+                Form::Box { min, max } => Aabb { min, max }.corners().to_vec(),
+                Form::Mesh(mesh) => corners(&mesh).collect(),
+                Form::Union(members) => {
+                    parts.extend(members);
+                    continue;
+                }
+                _ => unreachable!("corners are wanted only of boxes, meshes and their unions"),
+            };
+            // Most corners end up inside the hull, and cost far less than a facet.
+            self.budget.spend(corners.len() as f64 / 4.0, node)?;
+            points.extend(corners.into_iter().map(|corner| part.transform * corner));
+            let stretch = Placement::identity().then(part.transform.matrix()).stretch();
+            error = error.max(part.tolerance * stretch / 2.0);
+        }
+        let surface = hull(&points);
+        self.budget.spend(surface.triangles.len() as f64, node)?;
+        Ok(self.faceted(surface, error))
+    }
+
+    /// A surface whose facets may stand for curves.
+    pub fn faceted(&self, surface: Surface, error: f64) -> Option<Piece> {
+        self.lathed(surface, None, error)
+    }
+
+    /// As [`Self::faceted`], for a surface that may have a closed form.
+    fn lathed(&self, surface: Surface, facets: Option<Facets>, error: f64) -> Option<Piece> {
+        /// In degrees: well above the bend of a refined curve, and below that of any polygon.
+        const CREASE_ANGLE: f64 = 10.0;
+
+        let mut mesh = Mesh { facets, ..surface.into_mesh() };
+        if self.smooth {
+            mesh.normals = MeshNormals::smooth(&mesh.positions, &mesh.triangles, CREASE_ANGLE);
+        }
+        Piece::mesh(mesh, error)
+    }
+}
+
+fn cube(node: &Node<'_>) -> Result<Option<Piece>, Fault> {
+    let arguments = Arguments::of(node, &["size", "center"])?;
+    let size: [f64; 3] = arguments.spread("size", 1.0)?;
+    let centered = arguments.or("center", false)?;
+    let [min, max] = [0, 1].map(|end| Point::from(size.map(|side| span(side, centered)[end])));
+    Ok(size.iter().all(|side| *side >= SMALLEST).then(|| Piece {
+        form: Form::Box { min, max },
+        scale: 1.0,
+        reach: max.coords.norm(),
+        error: rounding_of(&size),
+    }))
+}
+
+fn combine(mut operands: Vec<Object>, boolean: fn(Vec<Object>) -> Form) -> Option<Object> {
+    if operands.len() > 1 { Some(boolean(operands).into()) } else { operands.pop() }
+}
+
+fn corners(mesh: &Mesh) -> impl Iterator<Item = Point> {
+    mesh.positions.iter().map(|position| Point::from(position.map(f64::from)) + mesh.offset)
+}
+
+impl Piece {
+    fn cone(heights: [f64; 2], radii: [f64; 2], error: f64) -> Self {
+        let [from, to] = heights.map(|height| Point::new(0.0, 0.0, height));
+        let reach = Vector::new(radii[0].max(radii[1]), 0.0, to.z).norm();
+        Self { form: Form::Cone { from, to, radii }, scale: 1.0, reach, error }
+    }
+
+    fn mesh(mesh: Mesh, error: f64) -> Option<Self> {
+        let reach = corners(&mesh).map(|corner| corner.coords.norm()).fold(0.0, f64::max);
+        let narrowing = Aabb::of_points(corners(&mesh)).size().norm() * f64::from(f32::EPSILON);
+        let is_empty = mesh.triangles.is_empty();
+        let form = Form::Mesh(Arc::new(mesh));
+        (!is_empty).then_some(Self { form, scale: 1.0, reach, error: error + narrowing })
+    }
+
+    fn placed(self, Context { placement, color, .. }: &Context) -> Object {
+        // Twice the error, since the face that this one is flush with may be off as far.
+        let tolerance = 2.0 * placement.error(self.reach, self.error);
+        let matrix = placement.matrix * Matrix4::new_scaling(self.scale);
+        Object {
+            look: Look { paint: color.map(Paint::Plain), material: None },
+            transform: Affine3::from_matrix_unchecked(matrix),
+            tolerance: tolerance / (placement.stretch() * self.scale),
+            ..self.form.into()
+        }
+    }
+}

@@ -1,0 +1,337 @@
+use std::{collections::HashMap, f64::consts::PI, sync::Arc};
+
+use proptest::prelude::*;
+use raytile_math::{Aabb, Point};
+use raytile_model::{Form, Mesh, Object, Paint};
+
+use crate::{evaluate, hull::hull};
+
+fn model(text: &str) -> Object {
+    evaluate(text, false).unwrap().solid.unwrap_or(Form::Union(Vec::new()).into())
+}
+
+fn moved([x, y, z]: [f64; 3], child: &str) -> String {
+    format!("multmatrix([[1,0,0,{x}], [0,1,0,{y}], [0,0,1,{z}], [0,0,0,1]]) {{ {child} }}")
+}
+
+fn mesh_of(object: &Object) -> &Arc<Mesh> {
+    let Form::Mesh(mesh) = &object.form else { panic!("not a mesh: {:?}", object.form) };
+    mesh
+}
+
+fn operands(object: &Object) -> &[Object] {
+    match &object.form {
+        Form::Union(of) | Form::Intersection(of) | Form::Difference(of) => of,
+        form => panic!("not a boolean: {form:?}"),
+    }
+}
+
+fn triangles(object: &Object) -> Vec<[Point; 3]> {
+    let mesh = mesh_of(object);
+    let point =
+        |index: u32| Point::from(mesh.positions[index as usize].map(f64::from)) + mesh.offset;
+    mesh.triangles.iter().map(|corners| corners.map(|i| object.transform * point(i))).collect()
+}
+
+fn bounds(text: &str) -> Aabb {
+    Aabb::of_points(triangles(&model(text)).into_iter().flatten())
+}
+
+/// The volume of a mesh, which must run along each edge as often one way as the other.
+fn volume(object: &Object) -> f64 {
+    let mut balance = HashMap::new();
+    let mut volume = 0.0;
+    for corners @ [a, b, c] in triangles(object) {
+        volume += a.coords.dot(&b.coords.cross(&c.coords)) / 6.0;
+        let [a, b, c] = corners.map(|corner| <[f64; 3]>::from(corner).map(f64::to_bits));
+        for (from, to) in [(a, b), (b, c), (c, a)] {
+            *balance.entry((from.min(to), from.max(to))).or_insert(0) += from.cmp(&to) as i32;
+        }
+    }
+    assert!(balance.values().all(|count| *count == 0), "the mesh is open");
+    volume
+}
+
+#[test]
+fn meshes_are_closed_and_have_their_volumes() {
+    let hexagon = 1.5 * 3_f64.sqrt();
+    let ring = moved([2.0, 0.0, 0.0], "square(1);");
+    let holes = [1.0, 3.0, 5.0].map(|x| moved([x, 1.0, 0.0], "square(1);")).concat();
+    let plate = format!("difference() {{ square([7, 3]); {holes} }}");
+    let mirror = "multmatrix([[-1,0,0,0], [0,1,0,0], [0,0,1,0], [0,0,0,1]])";
+    let ell = "[0,0,0],[2,0,0],[2,1,0],[1,1,0],[1,2,0],[0,2,0],[0,1,0],[0,0,3]";
+    let sides = "[7,1,0],[7,2,1],[7,3,2],[7,4,3],[7,5,4],[7,6,5],[7,0,6]";
+    for (text, expected) in [
+        ("cylinder($fn = 6, h = 2, r1 = 1, r2 = 1, center = true);".into(), 2.0 * hexagon),
+        ("cylinder($fn = 6, h = 3, r1 = 0, r2 = 1);".into(), hexagon),
+        // Two rings at ±45°, each a square of area 4.
+        ("sphere($fn = 4, r = 2);".into(), 8.0 * 2_f64.sqrt()),
+        (format!("polyhedron(points = [{ell}], faces = [[0,1,2,3,4,5,6],{sides}]);"), 3.0),
+        (format!("hull() {{ cube(1); {} }}", moved([1.0, 1.0, 1.0], "cube(1);")), 4.0),
+        (format!("linear_extrude(height = 2) {{ {plate} }}"), 36.0),
+        (format!("linear_extrude(height = 3, scale = 0) {{ {plate} }}"), 18.0),
+        ("linear_extrude(height = 2, scale = [1, 0], slices = 3) { square(1); }".into(), 1.0),
+        (format!("linear_extrude(height = 1) {{ hull() {{ square(1); {ring} }} }}"), 3.0),
+        (format!("linear_extrude(height = 1) {{ square(1); {mirror} {{ square(2); }} }}"), 5.0),
+        (
+            "linear_extrude(height = 1) { intersection() { square(2); circle($fn = 4); } }".into(),
+            0.5,
+        ),
+        (
+            "linear_extrude(height = 1) { polygon(points = [[0,0],[4,0],[0,4],[1,1],[2,1],[1,2]], \
+                paths = [[2,1,0],[5,4,3]]); }"
+                .into(),
+            7.5,
+        ),
+        (format!("rotate_extrude($fn = 6) {{ {ring} }}"), 5.0 * hexagon),
+        (format!("rotate_extrude(angle = -120, $fn = 6) {{ {ring} }}"), 5.0 * hexagon / 3.0),
+        (
+            format!("rotate_extrude(angle = 180, $fn = 6) {{ {mirror} {{ square(1); }} }}"),
+            hexagon / 2.0,
+        ),
+    ] {
+        let found = volume(&model(&text));
+        assert!((found / expected - 1.0).abs() < 1e-5, "{text}: {found}, not {expected}");
+    }
+}
+
+#[test]
+fn a_twist_turns_clockwise_and_keeps_the_volume() {
+    let text =
+        "linear_extrude(height = 1, twist = 90, $fn = 0, $fa = 12, $fs = 0.1) { square([2, 1]); }";
+    assert!((bounds(text).min - Point::new(0.0, -2.0, 0.0)).norm() < 1e-6);
+    // Eight slices of four sides, and two ends.
+    assert_eq!(triangles(&model(text)).len(), 2 * (8 * 4 + 2));
+    let smooth = evaluate(text, true).unwrap().solid.unwrap();
+    assert!((volume(&smooth) - 2.0).abs() < 0.01);
+}
+
+#[test]
+fn facet_counts_follow_the_manual() {
+    for (arguments, sides) in [
+        ("$fn = 6, r = 9", 6),
+        ("$fn = 1, r = 9", 3),
+        ("$fn = 7.9, r = 9", 7),
+        ("$fn = 0, $fa = 12, $fs = 2, r = 1", 5),
+        ("$fn = 0, $fa = 12, $fs = 2, r = 5", 16),
+        ("$fn = 0, $fa = 12, $fs = 2, r = 100", 30),
+        ("$fn = undef, r = 100", 30),
+    ] {
+        let cylinder = model(&format!("cylinder({arguments});"));
+        assert_eq!(mesh_of(&cylinder).positions.len(), 2 * sides, "{arguments}");
+    }
+    // A circle has a corner on +x; a full revolution has it on -x unless told where to start.
+    assert_eq!(bounds("cylinder($fn = 3, r = 2);").max.x.round(), 2.0);
+    assert_eq!(bounds("rotate_extrude($fn = 3) { square(2); }").min.x.round(), -2.0);
+    assert_eq!(bounds("rotate_extrude(start = 0, $fn = 3) { square(2); }").max.x.round(), 2.0);
+}
+
+#[test]
+fn smooth_makes_fine_shapes_true_and_leaves_polygons() {
+    let text = "sphere($fn = 0); cylinder($fn = 40); cylinder($fn = 6);
+        linear_extrude(height = 2) { difference() { square(3); circle(); } }
+        hull() { sphere(); cube(0.1); }";
+    let object = evaluate(text, true).unwrap().solid.unwrap();
+    let [ball, rod, nut, plate, wrap] = operands(&object) else { panic!() };
+    assert!(matches!(ball.form, Form::Sphere { radius: 1.0, .. }));
+    assert!(matches!(rod.form, Form::Cone { radii: [1.0, 1.0], .. }));
+    assert_eq!(mesh_of(nut).positions.len(), 12);
+    assert!(mesh_of(nut).normals.is_none() && mesh_of(wrap).normals.is_some());
+    assert!(matches!(operands(plate)[1].form, Form::Cone { to, .. } if to.z == 2.0));
+    assert!((volume(wrap) / (4.0 / 3.0 * PI) - 1.0).abs() < 2e-3);
+}
+
+#[test]
+fn a_plate_with_very_many_holes_is_a_difference_of_shared_prisms() {
+    let holes: String = (0..1500).map(|x| moved([x.into(), 1.0, 0.0], "circle(0.25);")).collect();
+    let text = format!("linear_extrude(2) {{ difference() {{ square([1500, 2]); {holes} }} }}");
+    let plate = model(&text);
+    let [slab, first, .., last] = operands(&plate) else { panic!() };
+    assert!(matches!(plate.form, Form::Difference(_)) && volume(slab) == 6000.0);
+    assert!(Arc::ptr_eq(mesh_of(first), mesh_of(last)));
+}
+
+#[test]
+fn a_tapered_plate_keeps_thousands_of_holes_that_touch_at_their_corners() {
+    let cells = (1..=80).flat_map(|x| (1..=80).map(move |y| [x, y, 0]));
+    let holes: String = cells
+        .filter(|[x, y, _]| (x + y) % 2 == 0)
+        .map(|at| moved(at.map(f64::from), "square(1);"))
+        .collect();
+    let text =
+        format!("linear_extrude(3, scale = 0.5) {{ difference() {{ square(82); {holes} }} }}");
+    let expected = (82.0 * 82.0 - 3200.0) * 1.75;
+    assert!((volume(&model(&text)) / expected - 1.0).abs() < 1e-4);
+}
+
+#[test]
+fn a_heap_of_shapes_is_not_a_tangle() {
+    let heap: String =
+        (0..=2000).map(|i| moved([f64::from(i) / 2e3, 0.0, 0.0], "square(1);")).collect();
+    assert!(
+        (volume(&model(&format!("linear_extrude(3, scale = 0) {{ {heap} }}"))) - 2.0).abs() < 1e-5
+    );
+}
+
+#[test]
+fn prefixes_and_empty_operands_mean_what_they_do_in_openscad() {
+    let side = |text: &str| match model(text).form {
+        Form::Box { max, .. } => Some(max.x),
+        Form::Union(of) if of.is_empty() => None,
+        form => panic!("{form:?}"),
+    };
+    assert_eq!(side("difference() { %text(text = \"\\\"}\"); #cube(2); }"), Some(2.0));
+    assert_eq!(side("cube(1); difference() { cube(2); !cube(3); } !cube(4);"), Some(3.0));
+    assert_eq!(side("/* a */ difference() { cube(2); group(); cube(0); } // b"), Some(2.0));
+    assert_eq!(side("difference() { group(); cube(2); }"), None);
+    assert_eq!(side("intersection() { cube(2); group(); }"), None);
+    assert_eq!(side("multmatrix([[1,0,0,0],[0,1,0,0],[0,0,0,0],[0,0,0,1]]) { cube(2); }"), None);
+}
+
+#[test]
+fn the_outermost_colour_wins_and_is_srgb() {
+    let text = "color([-1,-1,-1,1]) { color([1,0.5,0,1]) { color([0,0,1,1]) { cube(1); } } }";
+    let Some(Paint::Plain([1.0, green, 0.0])) = model(text).look.paint else { panic!() };
+    assert!((green - 0.214).abs() < 1e-3);
+}
+
+#[test]
+fn equal_shapes_share_a_mesh() {
+    let pair = "hull() {\n\tcylinder(r = 1);\n}";
+    let text = format!(
+        "sphere($fn = 9, r = 1); sphere($fn = 9, r = 2); {pair} {}",
+        pair.replace('\t', " ")
+    );
+    let object = model(&text);
+    for pair in operands(&object).chunks(2) {
+        assert!(Arc::ptr_eq(mesh_of(&pair[0]), mesh_of(&pair[1])));
+    }
+}
+
+#[test]
+fn tolerance_covers_rounding_and_no_more() {
+    let turn = |[c, s]: [f64; 2], child: &str| {
+        format!("multmatrix([[{c},-{s},0,0], [{s},{c},0,0], [0,0,1,0], [0,0,0,1]]) {{ {child} }}")
+    };
+    let (once, twice) = ([0.866025, 0.5], [0.965926, 0.258819]);
+    let text = turn(once, "cube(100);") + &turn(twice, &turn(twice, "cube(100);")) + "cube(1000);";
+    let object = model(&text);
+    let [first, second, typed] = operands(&object) else { panic!() };
+    let corner = Point::new(100.0, 100.0, 100.0);
+    let gap = (first.transform * corner - second.transform * corner).norm();
+    let tolerance = first.tolerance.max(second.tolerance);
+    assert!(0.0 < gap && gap < tolerance && tolerance < 1e-3, "{gap} {tolerance}");
+    assert_eq!(typed.tolerance, 0.0);
+
+    // In the plane, edges that were meant to be flush leave no sliver.
+    let operands = turn(once, "square(100);") + &turn(twice, &turn(twice, "square([100, 50]);"));
+    let half = model(&format!("linear_extrude(height = 1) {{ difference() {{ {operands} }} }}"));
+    assert_eq!(mesh_of(&half).positions.len(), 8);
+}
+
+#[test]
+fn what_cannot_be_built_is_refused_by_name_and_line() {
+    let deep = "difference() { cube(1); ".repeat(200) + &"}".repeat(200);
+    let points: Vec<_> = (0..5000).map(|i| [i % 2 * 99, i * 2027 % 5003]).collect();
+    let tangle = format!("linear_extrude(1) {{ polygon({points:?}); }}");
+    let teeth: Vec<_> = (0..60_000).map(|i| [i, 1 + i % 2 * 99_999]).chain([[60_000, 0]]).collect();
+    let comb = format!("linear_extrude(1) {{ polygon({teeth:?}); }}");
+    let bars = |along: fn(f64) -> [f64; 3], bar| -> String {
+        (0..1000).map(|i| moved(along(f64::from(2 * i)), bar)).collect()
+    };
+    let grille = format!(
+        "linear_extrude(1, scale = 2) {{ difference() {{ group() {{ {} }} {} }} }}",
+        bars(|x| [x, 0.0, 0.0], "square([1, 2000]);"),
+        bars(|y| [0.0, y, 0.0], "square([2000, 1]);"),
+    );
+    for (text, phrase) in [
+        ("linear_extrude(height = 1) { text(text = \"a\"); }", "`text` is not supported"),
+        ("minkowski() { cube(1); }", "`minkowski` is not supported"),
+        ("hull() { difference() { cube(2); cube(1); } }", "`difference` inside a 3D `hull`"),
+        ("sphere(d = 2);", "unknown argument `d`"),
+        ("sphere(r = nan);", "`r` must be a number"),
+        ("sphere($fn = 1e9, r = 1);", "facets"),
+        ("linear_extrude(twist = 1e20) { square(1); }", "facets"),
+        ("polyhedron(points = [[0,0,0]], faces = [[0,1,2]]);", "no point 1"),
+        ("rotate_extrude() { circle(r = 1); }", "one side"),
+        ("circle(r = 1);", "is 2D"),
+        ("group() { cube(1);", "ends before"),
+        ("cube(size = width);", "expected a value, found `width`"),
+        (&deep, "`difference` is nested more than 120 levels deep"),
+        (&tangle, "cross or crowd"),
+        (&grille, "cross or crowd"),
+        (&comb, "cross or crowd"),
+    ] {
+        let Err(error) = evaluate(&format!("\n{text}"), false) else { panic!("{text}") };
+        assert!(error.message.contains(phrase), "{error:?}");
+        assert!(error.span.start > 0);
+    }
+}
+
+#[test]
+fn groups_nest_without_limit() {
+    let groups = "group() { render() {".repeat(25_000) + "cube(1);" + &"}".repeat(50_000);
+    assert!(matches!(model(&groups).form, Form::Box { .. }));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    /// A small lattice is all shared planes, shared lines and repeated points.
+    #[test]
+    fn a_hull_is_closed_and_holds_every_point(lattice in prop::collection::vec([0..4, 0..4, 0..4], 0..60)) {
+        let points: Vec<Point> = lattice.iter().map(|at| at.map(f64::from).into()).collect();
+        let object = Object::from(Form::Mesh(Arc::new(hull(&points).into_mesh())));
+        let faces = triangles(&object);
+        prop_assert!(volume(&object) > 0.0 || faces.is_empty() && points.len() < 12);
+        for [a, b, c] in faces {
+            let normal = (b - a).cross(&(c - a));
+            prop_assert!(normal.norm() > 0.0 && points.contains(&a));
+            prop_assert!(points.iter().all(|point| normal.dot(&(point - a)) <= 0.0));
+        }
+    }
+
+    #[test]
+    fn extruded_squares_have_the_area_of_their_cells(
+        squares in prop::collection::vec((any::<bool>(), [0..6, 0..6], [1..4, 1..4]), 1..12)
+    ) {
+        let (mut text, mut cells) = ("square(9);".to_owned(), [[true; 9]; 9]);
+        for (adds, [x, y], [width, height]) in squares {
+            let square = moved([x, y, 0].map(f64::from), &format!("square([{width}, {height}]);"));
+            text = format!("{}() {{ {text} {square} }}", if adds { "union" } else { "difference" });
+            for column in &mut cells[x as usize..][..width as usize] {
+                column[y as usize..][..height as usize].fill(adds);
+            }
+        }
+        let area = cells.as_flattened().iter().filter(|filled| **filled).count() as f64;
+        let solid = model(&format!("linear_extrude(height = 1) {{ {text} }}"));
+        prop_assert!((volume(&solid) - area).abs() < 1e-3);
+        // Triangles that overlap or lie outside the outline would cancel in the volume.
+        let on_floor = triangles(&solid).into_iter().filter(|corners| corners.iter().all(|at| at.z < 0.5));
+        let floor: f64 = on_floor.map(|[a, b, c]| (b - a).cross(&(c - a)).norm() / 2.0).sum();
+        prop_assert!((floor - area).abs() < 1e-3);
+    }
+
+    #[test]
+    fn a_damaged_file_is_read_or_refused_with_a_place(
+        at: prop::sample::Index,
+        length in 0..6_usize,
+        patch in r#"[-\[\]{}();"=,.0e%!/*é]{0,3}|1e30|1e-300"#,
+    ) {
+        let mut text = format!(
+            "difference() {{ hull() {{ sphere($fn = 5, r = 1); {} }} color([1, 0, 0, 1]) {{ \
+                rotate_extrude(angle = 90) {{ polygon(points = [[0, 0], [1, 0], [0, 1]]); }} }} \
+                linear_extrude(height = 1, twist = 9) {{ difference() {{ square(2); circle(1); }} }} }}",
+            moved([1.0, 2.0, 3.0], "cylinder(h = 1, r1 = 1, r2 = 0);"),
+        );
+        let start = at.index(text.len());
+        text.replace_range(start..text.len().min(start + length), &patch);
+        if let Err(error) = evaluate(&text, false) {
+            prop_assert!(text.get(error.span).is_some());
+        }
+    }
+}

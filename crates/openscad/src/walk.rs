@@ -1,0 +1,169 @@
+//! Walking the tree: groups, matrices and colours dissolve into the nodes below them.
+
+use std::collections::HashMap;
+
+use raytile_math::{Rgb, nalgebra::Matrix4, srgb_decode};
+use raytile_model::{LARGEST, MAX_DEPTH, SMALLEST};
+
+use crate::{
+    arguments::Arguments,
+    error::Fault,
+    facets::Budget,
+    parse::Node,
+    placement::Placement,
+    solid::{Piece, PieceKey},
+};
+
+/// How deeply differences, intersections, hulls and extrusions may nest. Each makes up to two
+/// levels of objects, and the scene around the model needs a few.
+pub(crate) const MAX_NESTING: usize = MAX_DEPTH / 2 - 8;
+
+const FLAT_NODES: [&str; 3] = ["square", "circle", "polygon"];
+const SOLID_NODES: [&str; 6] =
+    ["cube", "sphere", "cylinder", "polyhedron", "linear_extrude", "rotate_extrude"];
+const OPERATIONS: [&str; 3] = ["difference", "intersection", "hull"];
+
+/// What the nodes at hand are wanted as.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Want {
+    /// Solids.
+    Solid,
+    /// Solids whose corners make a hull.
+    Corners,
+    /// Areas of the plane.
+    Flat,
+    /// Areas of the plane, each extruded straight between these heights.
+    Prism([f64; 2]),
+}
+
+/// What a node inherits.
+#[derive(Clone, Copy)]
+pub(crate) struct Context {
+    pub want: Want,
+    pub placement: Placement,
+    pub color: Option<Rgb>,
+    pub nesting: usize,
+}
+
+impl Context {
+    pub fn root() -> Self {
+        Self { want: Want::Solid, placement: Placement::identity(), color: None, nesting: 0 }
+    }
+
+    /// The context for a node's children, in the node's own space.
+    pub fn own_space(&self, want: Want) -> Self {
+        Self { want, nesting: self.nesting, ..Self::root() }
+    }
+
+    fn is_flat(&self) -> bool {
+        matches!(self.want, Want::Flat | Want::Prism(_))
+    }
+}
+
+/// The state of turning one file's nodes into objects.
+pub(crate) struct Builder<'a> {
+    pub nodes: &'a [Node<'a>],
+    /// Whether finely faceted shapes become true curves.
+    pub smooth: bool,
+    pub budget: Budget,
+    pub pieces: HashMap<PieceKey, Option<Piece>>,
+    /// The first node that was left out for being 2D among 3D, or the reverse.
+    pub misplaced: Option<Fault>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(nodes: &'a [Node<'a>], smooth: bool) -> Self {
+        Self { nodes, smooth, budget: Budget::new(), pieces: HashMap::new(), misplaced: None }
+    }
+
+    /// Builds each shape or operation whose union the nodes are.
+    pub fn members<T>(
+        &mut self,
+        nodes: &[usize],
+        context: &Context,
+        build: fn(&mut Self, &'a Node<'a>, &Context) -> Result<T, Fault>,
+    ) -> Result<Vec<T>, Fault> {
+        let mut members = Vec::new();
+        let mut stack = vec![(nodes.iter(), *context)];
+        while let Some((siblings, context)) = stack.last_mut() {
+            let Some(node) = siblings.next().map(|index| &self.nodes[*index]) else {
+                stack.pop();
+                continue;
+            };
+            let mut context = *context;
+            if dissolve(node, &mut context)? {
+                if context.placement.determinant() != 0.0 {
+                    stack.push((node.children.iter(), context));
+                }
+            } else if self.admit(node, &mut context)? {
+                members.push(build(self, node, &context)?);
+            }
+        }
+        Ok(members)
+    }
+
+    /// Whether the node is to be built here.
+    fn admit(&mut self, node: &Node<'_>, context: &mut Context) -> Result<bool, Fault> {
+        let name = node.name;
+        let (flat, solid) = (FLAT_NODES.contains(&name), SOLID_NODES.contains(&name));
+        if !flat && !solid && !OPERATIONS.contains(&name) {
+            let help = "render that part in OpenSCAD, export it as STL, and use it as a `mesh`";
+            return Err(node.fault(format!("`{name:.60}` is not supported")).with_help(help));
+        }
+        context.nesting += usize::from(!node.children.is_empty());
+        if context.nesting > MAX_NESTING {
+            let message = format!("`{name}` is nested more than {MAX_NESTING} levels deep");
+            let help = "differences, intersections, hulls and extrusions count, but groups do not; \
+                        let one `difference` take many cutters, or export parts by themselves and \
+                        join them in a scene as named shapes";
+            return Err(node.fault(message).with_help(help));
+        }
+        let complaint = match context.is_flat() {
+            true if solid => "is 3D, but is inside an extrusion",
+            false if flat => "is 2D, but is not inside an extrusion",
+            _ => return Ok(true),
+        };
+        self.misplaced.get_or_insert_with(|| node.fault(format!("`{name}` {complaint}")));
+        Ok(false)
+    }
+}
+
+/// If the node only passes something on to its children, does so and returns true.
+fn dissolve(node: &Node<'_>, context: &mut Context) -> Result<bool, Fault> {
+    match node.name {
+        "group" | "union" | "render" => {}
+        // An inner hull adds no corner to the outer one.
+        "hull" if context.want == Want::Corners => {}
+        "color" => {
+            let channels: Vec<f64> = Arguments::of(node, &["c"])?.or("c", Vec::new())?;
+            // As in OpenSCAD, the outermost colour wins, and -1 stands for none.
+            if let (&[r, g, b, ..], None) = (&*channels, context.color)
+                && r.min(g).min(b) >= 0.0
+            {
+                context.color = Some([r, g, b].map(|code| srgb_decode(code.min(1.0)) as f32));
+            }
+        }
+        "multmatrix" => {
+            let arguments = Arguments::of(node, &["m"])?;
+            let rows: Option<[[f64; 4]; 4]> = arguments.get("m")?;
+            let matrix =
+                rows.map_or_else(Matrix4::identity, |rows| affine(rows, context.is_flat()));
+            context.placement = context.placement.then(&matrix);
+            let within_range = context.placement.matrix.iter().all(|x| x.abs() <= LARGEST)
+                && !(f64::MIN_POSITIVE..SMALLEST).contains(&context.placement.stretch());
+            if !within_range {
+                return Err(arguments.fault("the nested matrices are too large or too small"));
+            }
+        }
+        _ => return Ok(false),
+    }
+    Ok(true)
+}
+
+/// The affine part of a matrix. On `flat` shapes it acts only through x and y.
+fn affine(rows: [[f64; 4]; 4], flat: bool) -> Matrix4<f64> {
+    Matrix4::from_fn(|row, column| match row == 3 || flat && (row == 2 || column == 2) {
+        true => f64::from(row == column),
+        false => rows[row][column] / rows[3][3],
+    })
+}
