@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use raytile_math::Aabb;
+use raytile_model::Look;
 
 use crate::{
     bvh::Bvh,
-    paint::Finish,
     placement::Placement,
     sets::{Spheres, Triangles},
     shapes::{Convex, Custom, Plane, Triangle},
@@ -35,7 +35,10 @@ pub struct Leaf {
     pub error: f32,
     /// The velocity of a convex solid, a plane or a triangle.
     pub velocity: Option<[f32; 3]>,
-    pub finish: Finish,
+    /// Passed on to shading. What is `None` comes from the instance around the body.
+    pub look: Look,
+    /// Leads to the space of the paint's pattern, if it has one.
+    pub texture_space: Option<Arc<Placement>>,
 }
 
 #[derive(Debug)]
@@ -77,6 +80,8 @@ pub enum Node {
     Leaf(u32),
     Union(Box<Group>),
     Intersection(Box<Intersection>),
+    /// A solid that rays pass through, so that no wall may show between its shells or spheres.
+    Merge(Box<Node>),
 }
 
 /// What is in every operand and in no cutter. A difference has one operand.
@@ -191,12 +196,14 @@ impl Node {
             Self::Leaf(index) => leaves[*index as usize].kind.is_bulky(),
             Self::Union(group) => group.is_bulky,
             Self::Intersection(intersection) => intersection.is_bulky,
+            Self::Merge(_) => false,
         }
     }
 
     fn for_each_leaf(&mut self, visit: &mut dyn FnMut(&mut u32)) {
         match self {
             Self::Leaf(index) => visit(index),
+            Self::Merge(node) => node.for_each_leaf(visit),
             Self::Union(group) => group.nodes().for_each(|node| node.for_each_leaf(visit)),
             Self::Intersection(intersection) => {
                 let cutters = intersection.cutters.iter_mut().flat_map(Group::nodes);

@@ -1,15 +1,15 @@
 //! Finds the few objects that a whole batch of rays can touch.
 
 use arrayvec::ArrayVec;
-use raytile_math::{Beam, RayPacket, nalgebra::Vector3, simd::*};
+use raytile_math::{Beam, RayPacket, SimdLevel, dispatch, nalgebra::Vector3, simd::*};
 
 use crate::{
     World,
     body::{Group, Kind, Leaf, Member, Node},
     bvh::{BeamBuilder, IntervalRay},
-    layer::Layer,
     rays::{HORIZON, ROUNDING},
     shapes::{Convex, Plane},
+    world::Layer,
 };
 
 /// With more objects than this in reach, the rays are better off walking the tree.
@@ -28,6 +28,13 @@ pub struct Listing<'a> {
     pub layer: &'a Layer,
     /// Empty if they are too many to list.
     pub candidates: ArrayVec<Candidate<'a>, MOST_CANDIDATES>,
+}
+
+impl World {
+    /// What the rays in a beam may hit, at any time in the shutter.
+    pub fn cull(&self, level: SimdLevel, beam: &Beam) -> Reach<'_> {
+        dispatch!(level, simd => Reach::of(simd, self, beam))
+    }
 }
 
 impl<'a> Reach<'a> {
@@ -143,10 +150,14 @@ impl<'a> Culler<'a> {
 
     /// Looks for a plane between the beam and a shape that fills its box poorly.
     fn is_clear_of(&self, node: &Node, stretch: &Stretch) -> bool {
-        if let Node::Intersection(intersection) = node {
-            return intersection.operands.iter().any(|operand| self.is_clear_of(operand, stretch));
-        }
-        let Some(leaf) = node.leaf(self.leaves) else { return false };
+        let leaf = match node {
+            Node::Leaf(index) => &self.leaves[*index as usize],
+            Node::Union(_) => return false,
+            Node::Merge(solid) => return self.is_clear_of(solid, stretch),
+            Node::Intersection(all) => {
+                return all.operands.iter().any(|operand| self.is_clear_of(operand, stretch));
+            }
+        };
         let travel = Vector3::from(leaf.velocity.unwrap_or_default()) * self.half_time;
         // Whether the beam stays in front of a plane that has the shape behind it at mid-shutter.
         let is_in_front = |normal: Vector3<f32>, offset: f32| {

@@ -1,16 +1,17 @@
 //! Shapes, CSG, motion and bounding volume hierarchies.
 //!
-//! [`World::build`] compiles a tree of objects for one shutter interval, and the world then answers
+//! [`World::build`] compiles a tree of objects for one shutter interval, and a [`Tracer`] then answers
 //! closest-hit and any-hit queries for batches of rays. A query narrows in steps:
 //!
 //! 1. `cull` bounds the rays with one beam and keeps the few objects that it may touch.
 //! 2. `batch` takes each ray to its first surface, recording only a distance and an id. Booleans go
 //!    through `csg`, and meshes and particles through `sets`; all three walk a `bvh`.
-//! 3. `surface` works out normals and colours, once, for the surfaces that won.
+//! 3. `surface` works out points and normals, once, for the surfaces that won.
 //!
 //! There is no fixed epsilon. Each distance carries a bound on its error (see `rays`), and
 //! surfaces that are closer than their bounds count as one.
 
+mod affine;
 mod batch;
 mod body;
 mod bounds;
@@ -18,11 +19,10 @@ mod bvh;
 mod compile;
 mod csg;
 mod cull;
-mod layer;
 mod lines;
 mod memory;
 mod outline;
-mod paint;
+mod patch;
 mod placement;
 mod rays;
 mod sets;
@@ -32,7 +32,7 @@ mod trace;
 mod tracer;
 mod world;
 
-pub use compile::{BuildCache, BuildError, MAX_PRIMITIVES, MAX_SET_SIZE, Summary};
+pub use compile::{BuildCache, BuildError, Kept, MAX_PRIMITIVES, MAX_SET_SIZE};
 pub use cull::Reach;
 pub use tracer::Tracer;
-pub use world::{Kept, World};
+pub use world::{Summary, World};

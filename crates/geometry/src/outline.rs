@@ -6,11 +6,13 @@ use raytile_math::{
 };
 
 use crate::{
+    World,
+    affine::{affine, to_scene},
     body::{Group, Kind, Leaf, Node},
     bounds::{padded, transformed},
     bvh::{Bounds, Bvh},
-    compile::affine,
     shapes::Convex,
+    world::Layer,
 };
 
 /// About how many boxes stand for the whole scene.
@@ -20,19 +22,21 @@ const BOXES: usize = 4096;
 const SPHERE_POINTS: u32 = 128;
 const SPHERE_SWELL: f64 = 1.04;
 
-/// The outline of the top-level objects, which lie within `bounds`, in the scene's space.
-pub fn outline(
-    objects: &Group,
-    leaves: &[Leaf],
-    to_scene: Affine3<f64>,
-    bounds: Aabb,
-) -> Option<Vec<Point>> {
-    let points = Outliner { leaves, to_scene }.group(objects, BOXES);
-    // The finite parts of an infinite object are in the bounds, but not in the outline.
-    let is_whole = objects.unbounded.is_empty()
-        || bounds.is_empty()
-        || nearly_holds(Aabb::of_points(points.iter().copied()), bounds);
-    is_whole.then_some(points)
+impl World {
+    /// Points in the scene's space whose convex hull holds the same as [`Self::bounds`], but more
+    /// closely. Empty if nothing closer is known.
+    pub fn outline(&self) -> Vec<Point> {
+        let of_layer = |Layer { objects, leaves, bounds, .. }: &Layer| {
+            let outliner = Outliner { leaves: &leaves.all, to_scene: to_scene(&self.frame) };
+            let points = outliner.group(objects, BOXES);
+            // The finite parts of an infinite object are in the bounds, but not in the outline.
+            let is_whole = objects.unbounded.is_empty()
+                || bounds.is_empty()
+                || nearly_holds(Aabb::of_points(points.iter().copied()), *bounds);
+            is_whole.then_some(points)
+        };
+        self.layers().map(of_layer).collect::<Option<Vec<_>>>().unwrap_or_default().concat()
+    }
 }
 
 fn nearly_holds(outer: Aabb, inner: Aabb) -> bool {
@@ -56,6 +60,7 @@ impl Outliner<'_> {
             _ if budget <= 1 => None,
             Node::Leaf(index) => self.leaf(&self.leaves[*index as usize], budget),
             Node::Union(group) => group.unbounded.is_empty().then(|| self.group(group, budget)),
+            Node::Merge(solid) => Some(self.node(solid, bounds, budget)),
             Node::Intersection(intersection) => {
                 Some(self.node(&intersection.operands[0], bounds, budget))
             }

@@ -8,7 +8,7 @@ use raytile_math::{
 };
 
 use crate::{
-    compile::affine,
+    affine::{affine, linear_part, stretch},
     rays::{ROUNDING, Spare},
 };
 
@@ -37,15 +37,6 @@ impl Linear {
         let sum = Vec3::splat(simd, y).mul_add(vector.y, Wide3::splat(simd, z) * vector.z);
         Vec3::splat(simd, x).mul_add(vector.x, sum)
     }
-}
-
-pub fn linear_part(transform: &Affine3<f64>) -> Matrix3<f64> {
-    transform.matrix().fixed_view::<3, 3>(0, 0).into_owned()
-}
-
-/// A bound on how much a matrix lengthens any vector; exact for a rotation with even scaling.
-pub fn stretch(matrix: &Matrix3<f64>) -> f64 {
-    (matrix.transpose() * matrix).abs().row_sum().max().sqrt()
 }
 
 /// Where a body is in its parent's space, and how it moves there.

@@ -1,7 +1,7 @@
-//! Turns the surfaces that a packet found into hits: points, normals and colours.
+//! Turns the surfaces that a packet found into hits: points, normals, and places on leaves.
 
-use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, RayPacket, Vec3, Wide3, simd::*};
-use raytile_model::{Look, MaterialId};
+use raytile_math::{Blend, HitPacket, LaneMask, RayPacket, Vec3, simd::*};
+use raytile_model::{LeafHit, Locations};
 
 use crate::{
     World,
@@ -9,59 +9,27 @@ use crate::{
     body::{Kind, Leaf},
     bvh::PACKETS,
     csg::{Cursor, EXIT, Nearest},
-    layer::Owner,
-    paint::{Coat, checker},
+    patch::{Patch, Smoothing},
     rays::{Spare, TINY},
     shapes::{Convex, Triangle, Window},
+    world::Owner,
 };
 
 /// A new ray starts this many error bounds off the surface: one for the hit, one for the new ray.
 const CLEARANCE: f32 = 2.0;
 
-/// One leaf's surface at some lanes of a packet, in that leaf's body's space.
-pub struct Patch<S: Simd> {
-    /// Of any length, on either side.
-    pub normal: Wide3<S>,
-    pub smoothing: Option<Smoothing<S>>,
-    pub color: Option<Wide3<S>>,
-    /// Whether `color` is paint, which hides a file's own colours and outranks an outer coat.
-    pub is_painted: bool,
-    pub material: Option<MaterialId>,
-    pub is_sheet: bool,
-}
-
-/// The curved surface that a mesh stands for.
-#[derive(Clone, Copy)]
-pub struct Smoothing<S: Simd> {
-    /// On the side of the patch's normal.
-    pub normal: Wide3<S>,
-    /// From the flat point to the curved one.
-    pub lift: Wide3<S>,
-}
-
-impl<S: Simd> Patch<S> {
-    #[inline(always)]
-    pub fn flat(normal: Wide3<S>) -> Self {
-        Self {
-            normal,
-            smoothing: None,
-            color: None,
-            is_painted: false,
-            material: None,
-            is_sheet: false,
-        }
-    }
-}
-
 /// Fills in hits. It remembers the last surface, since packet after packet finds the same.
-pub struct Surfaces<'a> {
+pub struct Surfaces<'a, 'b> {
     world: &'a World,
+    locations: &'b mut Locations<'a>,
+    /// The index in `locations` of the first packet.
+    first: usize,
     last: Option<(u32, &'a Leaf, Owner)>,
 }
 
-impl<'a> Surfaces<'a> {
-    pub fn new(world: &'a World) -> Self {
-        Self { world, last: None }
+impl<'a, 'b> Surfaces<'a, 'b> {
+    pub fn new(world: &'a World, locations: &'b mut Locations<'a>, first: usize) -> Self {
+        Self { world, locations, first, last: None }
     }
 
     #[inline(always)]
@@ -87,8 +55,8 @@ impl<'a> Surfaces<'a> {
     ) {
         let mut is_smooth = [LaneMask::NONE; PACKETS];
         let packets = || batch.iter().zip(found.iter().map(|progress| &progress.nearest));
-        for (((rays, nearest), hits), is_smooth) in packets().zip(&mut *hits).zip(&mut is_smooth) {
-            *is_smooth = self.describe_all(simd, rays, nearest, hits);
+        for (index, ((rays, nearest), hits)) in packets().zip(&mut *hits).enumerate() {
+            is_smooth[index] = self.describe_all(simd, self.first + index, rays, nearest, hits);
         }
         for (((rays, nearest), hits), is_smooth) in packets().zip(hits).zip(is_smooth) {
             if hits.found.any() {
@@ -97,11 +65,12 @@ impl<'a> Surfaces<'a> {
         }
     }
 
-    /// Writes colours, materials and raw normals, and returns the lanes whose surfaces are smoothed.
+    /// Writes locations and raw normals, and returns the lanes whose surfaces are smoothed.
     #[inline(always)]
     fn describe_all<S: Simd>(
         &mut self,
         simd: S,
+        index: usize,
         packet: &RayPacket,
         nearest: &Nearest<S>,
         hits: &mut HitPacket,
@@ -112,17 +81,16 @@ impl<'a> Surfaces<'a> {
         while let Some((id, lanes)) = waiting.take_alike(&cursor.id) {
             let (leaf, owner) = self.look_up(id);
             // The first patch need not spare any lane, and is nearly always the only one.
-            let target = Target((lanes | waiting != *found).then_some(lanes), simd);
-            if let Some(color) = leaf.finish.plain_color()
-                && let Some(mut patch) = simple_patch(leaf, &Spare::load(simd, packet), cursor)
+            let target = Blend::new(simd, lanes, lanes | waiting == *found);
+            if leaf.texture_space.is_none()
+                && let Some(patch) = simple_patch(leaf, &Spare::load(simd, packet), cursor)
             {
-                (patch.material, patch.color) =
-                    (leaf.finish.material, Some(Vec3::splat(simd, color)));
-                target.write(&patch, owner, lanes, hits);
+                let (paint, material) = (leaf.look.paint.as_ref(), leaf.look.material);
+                self.write(&Patch { paint, material, ..patch }, owner, index, target, hits);
                 continue;
             }
             let patch = describe(simd, leaf, id, &Spare::load(simd, packet), cursor, lanes);
-            target.write(&patch, owner, lanes, hits);
+            self.write(&patch, owner, index, target, hits);
             if let Some(smoothing) = patch.smoothing {
                 target.vectors(&mut hits.shading_normal, smoothing.normal);
                 target.vectors(&mut hits.lit_position, smoothing.lift);
@@ -130,6 +98,31 @@ impl<'a> Surfaces<'a> {
             }
         }
         is_smooth
+    }
+
+    #[inline(always)]
+    fn write<S: Simd>(
+        &mut self,
+        patch: &Patch<'a, S>,
+        owner: Owner,
+        packet: usize,
+        target: Blend<S>,
+        hits: &mut HitPacket,
+    ) {
+        let Patch { normal, paint, is_sheet, .. } = *patch;
+        let (lanes, material) = (target.lanes, patch.material.unwrap_or_default());
+        target.vectors(&mut hits.normal, normal);
+        target.number(&mut hits.object, owner.index);
+        hits.sheet |= if is_sheet { lanes } else { LaneMask::NONE };
+        if let Some((_, primitives)) = patch.set {
+            target.numbers(&mut self.locations.packets[packet].primitive, primitives);
+        }
+        if let Some(coordinates) = patch.coordinates {
+            target.vectors(&mut self.locations.packets[packet].coordinates, coordinates);
+        }
+        let (set, interior) =
+            (patch.set.map(|(set, _)| set), if is_sheet { material } else { owner.interior });
+        self.locations.leaves.push(LeafHit { packet, lanes, paint, material, interior, set });
     }
 }
 
@@ -158,48 +151,13 @@ fn locate<S: Simd>(rays: &Spare<S>, cursor: &Cursor<S>, is_smooth: LaneMask, hit
     hits.lit_position = lit_position.into();
 }
 
-/// The lanes to write to, or `None` if any may be overwritten.
-#[derive(Clone, Copy)]
-struct Target<S: Simd>(Option<LaneMask>, S);
-
-impl<S: Simd> Target<S> {
-    #[inline(always)]
-    fn write(self, patch: &Patch<S>, owner: Owner, lanes: LaneMask, hits: &mut HitPacket) {
-        let material = patch.material.unwrap_or_default();
-        self.vectors(&mut hits.normal, patch.normal);
-        self.vectors(&mut hits.color, patch.color.unwrap_or(Vec3::splat(self.1, Look::GREY)));
-        self.number(&mut hits.material, material);
-        self.number(&mut hits.interior, if patch.is_sheet { material } else { owner.interior });
-        self.number(&mut hits.object, owner.index);
-        if patch.is_sheet {
-            hits.sheet |= lanes;
-        }
-    }
-
-    #[inline(always)]
-    fn vectors(self, field: &mut Lanes3, value: Wide3<S>) {
-        *field = match self {
-            Self(Some(lanes), simd) => {
-                Vec3::select(lanes.load(simd), value, field.load(simd)).into()
-            }
-            Self(None, _) => value.into(),
-        };
-    }
-
-    #[inline(always)]
-    fn number(self, field: &mut Lanes<u32>, value: u32) {
-        *field = match self {
-            Self(Some(lanes), simd) => {
-                lanes.load(simd).select(u32x16::splat(simd, value), field.load(simd)).into()
-            }
-            Self(None, _) => Lanes::splat(value),
-        };
-    }
-}
-
 /// The surface of a leaf, if that takes only a few operations.
 #[inline(always)]
-fn simple_patch<S: Simd>(leaf: &Leaf, rays: &Spare<S>, cursor: &Cursor<S>) -> Option<Patch<S>> {
+fn simple_patch<'a, S: Simd>(
+    leaf: &Leaf,
+    rays: &Spare<S>,
+    cursor: &Cursor<S>,
+) -> Option<Patch<'a, S>> {
     Some(match &leaf.kind {
         Kind::Convex(Convex::Sphere(sphere)) => {
             let origin = rays.origin_relative_to(leaf.velocity) - rays.splat3(sphere.center);
@@ -214,14 +172,14 @@ fn simple_patch<S: Simd>(leaf: &Leaf, rays: &Spare<S>, cursor: &Cursor<S>) -> Op
 
 /// The surface numbered `id`, which is in `leaf`.
 #[simd]
-fn describe<S: Simd>(
+fn describe<'a, S: Simd>(
     simd: S,
-    leaf: &Leaf,
+    leaf: &'a Leaf,
     id: u32,
     rays: &Spare<S>,
     cursor: &Cursor<S>,
     lanes: LaneMask,
-) -> Patch<S> {
+) -> Patch<'a, S> {
     let mut patch = match &leaf.kind {
         Kind::Convex(Convex::Sphere(_)) | Kind::Plane(_) | Kind::Triangle(_) => {
             simple_patch(leaf, rays, cursor).expect("these are simple")
@@ -266,18 +224,15 @@ fn describe<S: Simd>(
             patch
         }
     };
-    patch.material = patch.material.or(leaf.finish.material);
-    if let (false, Some(coat)) = (patch.is_painted, &leaf.finish.coat) {
-        patch.is_painted = true;
-        patch.color = Some(match coat {
-            Coat::Plain(color) => rays.splat3(*color),
-            Coat::Checker(colors, placement) => {
-                // Stepping off the surface keeps one that lies between two cubes on one side.
-                let step = rays.position_error(cursor.distance, leaf.error) * CLEARANCE;
-                let point = patch.normal.normalize().mul_add(step, rays.at(cursor.distance));
-                checker(*colors, placement.point_in_body(point, rays.time))
-            }
-        });
+    patch.material = patch.material.or(leaf.look.material);
+    if patch.paint.is_none() {
+        patch.paint = leaf.look.paint.as_ref();
+        if let Some(space) = &leaf.texture_space {
+            // Stepping off the surface keeps one that lies between two cubes on one side.
+            let step = rays.position_error(cursor.distance, leaf.error) * CLEARANCE;
+            let point = patch.normal.normalize().mul_add(step, rays.at(cursor.distance));
+            patch.coordinates = Some(space.point_in_body(point, rays.time));
+        }
     }
     patch
 }

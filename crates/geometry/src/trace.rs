@@ -36,10 +36,10 @@ impl<S: Simd> Seek<'_, S> {
         surface: &mut Cursor<S>,
         live: LaneMask,
     ) -> LaneMask {
-        let Node::Leaf(index) = node else {
-            return self.boolean_surface(simd, node, [near, limit], surface, live);
+        let Some(leaf) = node.leaf(self.leaves) else {
+            let solid = if let Node::Merge(solid) = node { solid } else { node };
+            return self.boolean_surface(simd, solid, [near, limit], surface, live);
         };
-        let leaf = &self.leaves[*index as usize];
         match &leaf.kind {
             Kind::Convex(convex) => {
                 let span = convex.span(

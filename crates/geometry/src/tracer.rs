@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use arrayvec::ArrayVec;
 use raytile_math::{HitPacket, LaneMask, RayPacket, SimdLevel, dispatch, simd::*};
+use raytile_model::Locations;
 
 use crate::{
     Reach, World,
@@ -17,17 +18,22 @@ use crate::{
 
 /// Queries a [`World`], with what is known about the rays.
 #[derive(Debug)]
-pub struct Tracer<'a> {
-    pub(crate) world: &'a World,
-    pub(crate) level: SimdLevel,
-    pub(crate) reach: Option<&'a Reach<'a>>,
-    pub(crate) start: Cell<Start>,
+pub struct Tracer<'a, 'b> {
+    world: &'a World,
+    level: SimdLevel,
+    reach: Option<&'b Reach<'a>>,
+    start: Cell<Start>,
 }
 
-impl<'a> Tracer<'a> {
+impl<'a, 'b> Tracer<'a, 'b> {
+    /// For any rays.
+    pub fn new(world: &'a World, level: SimdLevel) -> Self {
+        Self { world, level, reach: None, start: Cell::new(Start::Untested) }
+    }
+
     /// For rays that can hit nothing outside `reach`.
     #[must_use]
-    pub fn within(self, reach: Option<&'a Reach<'a>>) -> Self {
+    pub fn within(self, reach: Option<&'b Reach<'a>>) -> Self {
         Self { reach: reach.filter(|reach| reach.is_narrow()), ..self }
     }
 
@@ -39,16 +45,25 @@ impl<'a> Tracer<'a> {
         Self { reach: None, start: Cell::new(start), ..self }
     }
 
-    /// Finds the first surface on each live ray.
-    pub fn closest(&self, batch: &[RayPacket], hits: &mut [HitPacket]) {
-        for (batch, hits) in batch.chunks(PACKETS).zip(hits.chunks_mut(PACKETS)) {
+    /// Finds the first surface on each live ray. Colours and materials are left to shading, which
+    /// works them out from `locations`.
+    pub fn closest(
+        &self,
+        batch: &[RayPacket],
+        hits: &mut [HitPacket],
+        locations: &mut Locations<'a>,
+    ) {
+        locations.clear(batch.len());
+        for (chunk, (batch, hits)) in
+            batch.chunks(PACKETS).zip(hits.chunks_mut(PACKETS)).enumerate()
+        {
             for hits in &mut hits[..batch.len()] {
                 (hits.found, hits.leaving, hits.touching, hits.sheet) = Default::default();
             }
             dispatch!(self.level, simd => {
                 let mut found = ArrayVec::new();
                 self.search(simd, batch, Wanted::Closest, &mut found);
-                Surfaces::new(self.world).fill(simd, batch, &found, hits);
+                Surfaces::new(self.world, locations, chunk * PACKETS).fill(simd, batch, &found, hits);
             });
         }
     }

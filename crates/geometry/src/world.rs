@@ -1,18 +1,11 @@
-//! The compiled scene and its queries.
+//! The compiled scene.
 
-use std::{cell::Cell, sync::Arc};
+use std::sync::Arc;
 
-use raytile_math::{Aabb, Beam, Frame, HitPacket, LaneMask, Point, RayPacket, SimdLevel, dispatch};
-use raytile_model::Object;
+use raytile_math::{Aabb, Frame};
+use raytile_model::MaterialId;
 
-use crate::{
-    BuildCache, BuildError, Summary, Tracer,
-    batch::Start,
-    compile::{self, Scenery},
-    cull::Reach,
-    layer::{Layer, Owner},
-    outline::outline,
-};
+use crate::body::{Group, Leaves};
 
 /// Objects, compiled for one shutter interval. Rays and hits are in its [`frame`](Self::frame).
 #[derive(Debug)]
@@ -26,34 +19,7 @@ pub struct World {
     pub(crate) summary: Summary,
 }
 
-/// What the frames of one animation share.
-#[derive(Debug, Default)]
-pub struct Kept(Option<Arc<Scenery>>);
-
 impl World {
-    /// Compiles objects for the times from `shutter[0]` to `shutter[1]`, on the current rayon pool.
-    pub fn build(
-        objects: &[Object],
-        shutter: [f64; 2],
-        cache: &mut BuildCache,
-    ) -> Result<Self, BuildError> {
-        compile::world(objects, shutter, None, cache)
-    }
-
-    /// As [`Self::build`], for one frame of an animation. It takes over the still objects that
-    /// another frame has left in `kept`, so `objects` may differ from that one's only in their
-    /// particle sets. The result is the same either way.
-    pub fn build_frame(
-        objects: &[Object],
-        shutter: [f64; 2],
-        kept: &mut Kept,
-        cache: &mut BuildCache,
-    ) -> Result<Self, BuildError> {
-        let world = compile::world(objects, shutter, kept.0.clone(), cache)?;
-        kept.0 = world.scenery.clone().or(kept.0.take());
-        Ok(world)
-    }
-
     /// The map from the scene's space to that of rays and hits.
     pub fn frame(&self) -> Frame {
         self.frame
@@ -64,39 +30,9 @@ impl World {
         self.layers().fold(Aabb::EMPTY, |all, layer| all.union(layer.bounds))
     }
 
-    /// Points in the scene's space whose convex hull holds the same as [`Self::bounds`], but more
-    /// closely. Empty if nothing closer is known.
-    pub fn outline(&self) -> Vec<Point> {
-        let to_scene = compile::to_scene(&self.frame);
-        let of_layer =
-            |layer: &Layer| outline(&layer.objects, &layer.leaves.all, to_scene, layer.bounds);
-        let outlines: Option<Vec<_>> = self.layers().map(of_layer).collect();
-        outlines.unwrap_or_default().concat()
-    }
-
     /// What the world holds.
     pub fn summary(&self) -> Summary {
         self.summary
-    }
-
-    /// Finds the first surface on each live ray.
-    pub fn closest(&self, level: SimdLevel, batch: &[RayPacket], hits: &mut [HitPacket]) {
-        self.tracer(level).closest(batch, hits);
-    }
-
-    /// Finds the live rays that meet any surface.
-    pub fn occluded(&self, level: SimdLevel, batch: &[RayPacket], blocked: &mut [LaneMask]) {
-        self.tracer(level).occluded(batch, blocked);
-    }
-
-    /// A way to make those queries that can be told what is known about the rays.
-    pub fn tracer(&self, level: SimdLevel) -> Tracer<'_> {
-        Tracer { world: self, level, reach: None, start: Cell::new(Start::Untested) }
-    }
-
-    /// What the rays in a beam may hit, at any time in the shutter.
-    pub fn reach(&self, level: SimdLevel, beam: &Beam) -> Reach<'_> {
-        dispatch!(level, simd => Reach::of(simd, self, beam))
     }
 
     /// The top-level object that has the surface numbered `id`, and its layer.
@@ -115,5 +51,72 @@ impl World {
     pub(crate) fn layers(&self) -> impl Iterator<Item = &Layer> + Clone {
         let still = self.scenery.as_ref().map(|scenery| &scenery.layer);
         still.into_iter().chain([&self.layer]).filter(|layer| !layer.owners.is_empty())
+    }
+}
+
+/// What a world holds. Counts include every instance; memory is shared between them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Summary {
+    /// Shapes, with a mesh or a particle set as one.
+    pub primitives: u64,
+    /// Triangles in meshes.
+    pub triangles: u64,
+    /// Spheres in particle sets.
+    pub particles: u64,
+    /// Meshes that are not closed, and so act as sheets.
+    pub open_meshes: u64,
+    /// The memory of the compiled geometry and of the meshes and particles that it refers to.
+    pub bytes: u64,
+}
+
+/// The still objects of a scene, which every frame of it shares.
+#[derive(Debug)]
+pub struct Scenery {
+    pub layer: Layer,
+    pub frame: Frame,
+    /// The other objects.
+    pub actors: Vec<Entry>,
+}
+
+/// A top-level object.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    pub index: usize,
+    pub first_id: u32,
+}
+
+/// Top-level objects with a tree over them. They are not a union: one may be seen inside another.
+#[derive(Debug)]
+pub struct Layer {
+    pub leaves: Leaves,
+    pub objects: Group,
+    /// By ascending `first_id`.
+    pub owners: Vec<Owner>,
+    /// In the scene's space.
+    pub bounds: Aabb,
+    /// Its bytes leave out meshes and particles, which layers may share.
+    pub summary: Summary,
+}
+
+/// What a hit tells about the top-level object that it is on.
+#[derive(Clone, Copy, Debug)]
+pub struct Owner {
+    /// The number of the object's first surface.
+    pub first_id: u32,
+    pub index: u32,
+    pub interior: MaterialId,
+}
+
+impl Layer {
+    /// The last object whose surfaces are numbered from `id` or below.
+    #[inline(always)]
+    pub fn owner(&self, id: u32) -> Option<Owner> {
+        // Where each object is one shape, no search is needed.
+        let guess = self.owners.get(id as usize).filter(|owner| owner.first_id == id);
+        guess
+            .or_else(|| {
+                self.owners[..self.owners.partition_point(|owner| owner.first_id <= id)].last()
+            })
+            .copied()
     }
 }

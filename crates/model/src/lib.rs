@@ -4,6 +4,10 @@
 //! so neither knows the other. Values are taken as valid: whoever builds them checks for NaN,
 //! negative radii, singular transforms and indices out of range.
 
+mod light;
+mod location;
+mod look;
+mod material;
 mod mesh;
 mod normals;
 mod object;
@@ -11,8 +15,12 @@ mod particles;
 mod polygon;
 mod shape;
 
+pub use light::{Light, Source};
+pub use location::{LeafHit, Locations, Set, SurfacePacket, at_corners, corners_from, interpolate};
+pub use look::{Look, MaterialId, Paint};
+pub use material::Material;
 pub use mesh::{Facets, Mesh, MeshColors, MeshNormals, Profile};
-pub use object::{Form, Look, MAX_DEPTH, MaterialId, Object, Paint, Spin};
+pub use object::{Form, MAX_DEPTH, Object, Spin};
 pub use particles::Particles;
 pub use polygon::{MAX_CORNERS, triangulate_if_concave};
 pub use shape::{CrossingPacket, Shape, ShapeRays};

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use raytile_math::{Point, Rgb, Vector, nalgebra::Affine3};
+use raytile_math::{Point, Vector, nalgebra::Affine3};
 
-use crate::{Mesh, Particles, Shape};
+use crate::{Look, Mesh, Particles, Shape};
 
 /// The deepest nesting of objects, counted through instances.
 pub const MAX_DEPTH: usize = 256;
@@ -87,37 +87,4 @@ pub struct Spin {
     pub center: Point,
     /// Degrees for each unit of time.
     pub rate: f64,
-}
-
-/// An index into the scene's materials. 0 is the plain one.
-pub type MaterialId = u32;
-
-/// Colour and material. What is `None` comes from the parent.
-///
-/// A surface with no paint from any ancestor has its file's colours, or else [`Look::GREY`].
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Look {
-    /// The colour.
-    pub paint: Option<Paint>,
-    /// The material.
-    pub material: Option<MaterialId>,
-}
-
-impl Look {
-    /// The colour of a surface that has no other.
-    pub const GREY: Rgb = [0.8; 3];
-}
-
-/// A colour that may vary over a surface.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Paint {
-    /// One colour.
-    Plain(Rgb),
-    /// Alternating cubes, fixed in the painted object's own space.
-    Checker {
-        /// The colours; the cube that reaches up from the origin has the first.
-        colors: [Rgb; 2],
-        /// The side of a cube.
-        size: f64,
-    },
 }

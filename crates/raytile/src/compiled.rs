@@ -55,7 +55,11 @@ impl Pipeline {
             .map_err(|problem| problem.within("camera"))?;
 
         let environment = settings::environment(scene, &geometry, camera.orientation());
-        let noise = settings::noise(scene, &environment);
+        let make_lighting = registry.lighting_models.get(settings::lighting_name(scene))?;
+        let lighting = make_lighting(&scene.lighting.options, &environment)
+            .map_err(|problem| problem.within("lighting"))?;
+
+        let noise = settings::noise(scene, lighting.leaves_grain(&environment));
         let sampling = settings::sampling(scene, noise);
         let make_strategy = registry.strategies.get(settings::strategy_name(scene))?;
         let mut strategy = make_strategy(&scene.sampling.options, &sampling)
@@ -66,10 +70,6 @@ impl Pipeline {
         if scene.sampling.heat_map {
             strategy = Box::new(HeatMap { strategy, srgb: sampling.srgb });
         }
-
-        let make_lighting = registry.lighting_models.get(settings::lighting_name(scene))?;
-        let lighting = make_lighting(&scene.lighting.options, &environment)
-            .map_err(|problem| problem.within("lighting"))?;
 
         let tone = Tone::new(scene.image.exposure, scene.image.rolloff && !scene.sampling.heat_map);
         let background = environment.background.uniform();

@@ -1,7 +1,9 @@
 //! What an editor asks of a compiled scene: what lies under a point, and where the camera stands.
 
 use raytile_camera::{CameraSettings, Pose};
+use raytile_geometry::Tracer;
 use raytile_math::{HitPacket, LANES, LaneMask, Lanes, Point, RayPacket, SamplePacket};
+use raytile_model::Locations;
 use raytile_scene::Camera;
 
 use crate::{CompiledScene, Renderer, settings};
@@ -31,7 +33,7 @@ impl Renderer {
                 (samples.x[lane], samples.y[lane]) = (x, y);
             }
             scene.camera.rays(level, [0, 0], &[samples], &mut rays);
-            world.closest(level, &rays, &mut hits);
+            Tracer::new(world, level).closest(&rays, &mut hits, &mut Locations::default());
             let [hit] = &hits;
             picked.extend(live.lanes().map(|lane| {
                 hit.found.contains(lane).then(|| Picked {

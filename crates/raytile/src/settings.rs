@@ -48,20 +48,8 @@ pub(crate) fn needs_bounds(camera: &format::Camera) -> bool {
 }
 
 /// The standard error at which `auto` stops.
-pub(crate) fn noise(scene: &Scene, environment: &Environment) -> f64 {
-    let is_soft = |light: &Light| match light.source {
-        Source::Point { radius, .. } => radius > 0.0,
-        Source::Directional { angle, .. } => angle > 0.0,
-    };
-    let blurs = |material: &Material| {
-        material.roughness > 0.0
-            && (material.metallic || material.glass || material.reflectance > 0.0)
-    };
-    let is_light_sampled = environment.occlusion_distance > 0.0
-        || environment.lights.iter().any(is_soft)
-        || environment.materials.iter().any(blurs);
-    let has_grain =
-        scene.camera.aperture > 0.0 || is_light_sampled && lighting_name(scene) != "ambient";
+pub(crate) fn noise(scene: &Scene, light_leaves_grain: bool) -> f64 {
+    let has_grain = scene.camera.aperture > 0.0 || light_leaves_grain;
     let default = if has_grain { sampling::DEFAULT_GRAIN } else { sampling::DEFAULT_NOISE };
     scene.sampling.noise.unwrap_or(default)
 }

@@ -1,10 +1,11 @@
 //! The render loop: what one thread does with one cell.
 
-use raytile_geometry::Reach;
+use raytile_geometry::{Reach, Tracer as WorldTracer};
 use raytile_math::{ColorPacket, HitPacket, LaneMask, RayPacket, Rect, SamplePacket, SimdLevel};
+use raytile_model::Locations;
 use raytile_sampling::{BATCH, Cancelled, Cell, CellPixels};
 use raytile_scheduler::{CancelToken, CellRng};
-use raytile_shading::{Batch, Scratch, Tracer};
+use raytile_shading::{Batch, Scratch, Tracer, paint};
 
 use crate::{RayCounts, compiled::Pipeline};
 
@@ -15,6 +16,7 @@ pub(crate) struct Worker<'a> {
     cancel: &'a CancelToken,
     rays: Vec<RayPacket>,
     hits: Vec<HitPacket>,
+    locations: Locations<'a>,
     scratch: Scratch,
     pub counts: RayCounts,
 }
@@ -27,6 +29,7 @@ impl<'a> Worker<'a> {
             cancel,
             rays: vec![RayPacket::default(); BATCH],
             hits: vec![HitPacket::default(); BATCH],
+            locations: Locations::default(),
             scratch: Scratch::default(),
             counts: RayCounts::default(),
         }
@@ -71,14 +74,14 @@ impl<'a> Worker<'a> {
         let min = [rect.x, rect.y].map(|edge| f64::from(edge) - reach);
         let max = [rect.right(), rect.bottom()].map(|edge| f64::from(edge) + reach);
         let beam = self.scene.camera.beam(min, max)?;
-        Some(self.scene.geometry.world.reach(self.level, &beam))
+        Some(self.scene.geometry.world.cull(self.level, &beam))
     }
 
     /// Camera, then geometry, then lighting, for at most [`BATCH`] packets.
     fn trace(
         &mut self,
         corner: [u32; 2],
-        reach: Option<&Reach>,
+        reach: Option<&Reach<'a>>,
         samples: &[SamplePacket],
         colors: &mut [ColorPacket],
     ) -> Result<(), Cancelled> {
@@ -88,11 +91,15 @@ impl<'a> Worker<'a> {
         let (level, world) = (self.level, &self.scene.geometry.world);
         let (rays, hits) = (&mut self.rays[..samples.len()], &mut self.hits[..samples.len()]);
         self.scene.camera.rays(level, corner, samples, rays);
-        let from_camera = world.tracer(level).within(reach);
-        from_camera.closest(rays, hits);
+        let (from_camera, locations) =
+            (WorldTracer::new(world, level).within(reach), &mut self.locations);
+        from_camera.closest(rays, hits, locations);
+        paint(level, locations, hits);
         let is_physical = self.scene.lighting.stays_outside_solids();
-        let tracer = if is_physical { from_camera.onwards() } else { world.tracer(level) };
-        let mut tracer = CountingTracer { tracer, count: &mut self.counts.secondary };
+        let tracer =
+            if is_physical { from_camera.onwards() } else { WorldTracer::new(world, level) };
+        let mut tracer =
+            CountingTracer { tracer, level, locations, count: &mut self.counts.secondary };
         let batch = Batch { level, samples, rays, hits };
         self.scene.lighting.shade(batch, &mut tracer, &mut self.scratch, colors);
         self.scene.tone.expose(level, colors);
@@ -102,15 +109,18 @@ impl<'a> Worker<'a> {
 }
 
 /// The world as a lighting model sees it.
-struct CountingTracer<'a> {
-    tracer: raytile_geometry::Tracer<'a>,
-    count: &'a mut u64,
+struct CountingTracer<'a, 'b> {
+    tracer: WorldTracer<'a, 'b>,
+    level: SimdLevel,
+    locations: &'b mut Locations<'a>,
+    count: &'b mut u64,
 }
 
-impl Tracer for CountingTracer<'_> {
+impl Tracer for CountingTracer<'_, '_> {
     fn closest(&mut self, rays: &[RayPacket], hits: &mut [HitPacket]) {
         *self.count += count_lanes(rays.iter().map(|packet| packet.live));
-        self.tracer.closest(rays, hits);
+        self.tracer.closest(rays, hits, self.locations);
+        paint(self.level, self.locations, hits);
     }
 
     fn occluded(&mut self, rays: &[RayPacket], blocked: &mut [LaneMask]) {

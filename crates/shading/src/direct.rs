@@ -5,7 +5,8 @@ use raytile_math::{LaneMask, Lanes3, SamplePacket, Wide3, simd::*};
 use crate::{
     Batch,
     lamp::{Incidence, Lamp},
-    probes::{Offer, Probes},
+    ledger::Offer,
+    probes::Probes,
 };
 
 /// How the surfaces of a batch answer a lamp.

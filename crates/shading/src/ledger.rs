@@ -9,9 +9,21 @@
 //! visibility = guess + Σ (each ray's visibility − guess) / rate
 //! ```
 
-use raytile_math::{LaneMask, SamplePacket, simd::*};
+use raytile_math::{LaneMask, SamplePacket, Wide3, simd::*};
 
-use crate::{Batch, probes::Offer, warp::peak};
+use crate::{Batch, warp::peak};
+
+/// The light that sixteen hits would get from a source, and the way to it.
+pub(crate) struct Offer<'a, S: Simd> {
+    /// The index of the packet of hits.
+    pub packet: usize,
+    pub lanes: LaneMask,
+    pub light: Wide3<S>,
+    pub samples: &'a SamplePacket,
+    /// The samples' pair of dimensions that picks a direction.
+    pub pair: u32,
+    pub spread: Spread,
+}
 
 /// How a source is sampled, by how much of the sky it fills.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,10 +1,12 @@
 //! Lighting: the colour of what each ray hit.
 //!
-//! A [`Lighting`] model takes a [`Batch`] of samples, rays and hits, and casts whatever further
+//! [`paint`] gives hits their colours and materials. A [`Lighting`] model then takes a [`Batch`] of samples, rays and hits, and casts whatever further
 //! rays it needs through a [`Tracer`]. The built-in models are [`Ambient`], [`Brightest`],
 //! [`Diffuse`] and [`Whitted`]; each is made from an [`Environment`].
 
+mod appearance;
 mod background;
+mod batch;
 mod buffer;
 mod coat;
 mod direct;
@@ -12,8 +14,7 @@ mod environment;
 mod glass;
 mod lamp;
 mod ledger;
-mod light;
-mod material;
+mod lighting;
 mod matte;
 mod occlusion;
 mod optics;
@@ -26,73 +27,12 @@ mod tone;
 mod warp;
 mod whitted;
 
-use std::fmt::Debug;
-
+pub use appearance::paint;
 pub use background::Background;
+pub use batch::{Batch, Tracer};
 pub use environment::Environment;
-pub use light::{Light, Source};
-pub use material::Material;
+pub use lighting::{Lighting, Scratch};
 pub use matte::{Ambient, Brightest, Diffuse};
-use raytile_math::{ColorPacket, HitPacket, LaneMask, RayPacket, SamplePacket, SimdLevel};
+pub use raytile_model::{Light, Material, Source};
 pub use tone::Tone;
 pub use whitted::Whitted;
-
-/// The seam for new lighting models.
-pub trait Lighting: Debug + Send + Sync {
-    /// Writes a packet of colours for each packet of the batch. Lanes that are not live get any
-    /// finite colour.
-    ///
-    /// A ray that hit nothing gets the environment's [`Background`]: where that is
-    /// [uniform](Background::uniform), the renderer may fill it in without asking.
-    fn shade(
-        &self,
-        batch: Batch<'_>,
-        tracer: &mut dyn Tracer,
-        scratch: &mut Scratch,
-        colors: &mut [ColorPacket],
-    );
-
-    /// Whether every further ray starts at a hit, on the side that it was seen from.
-    /// Booleans of meshes and particles are faster for the promise.
-    fn stays_outside_solids(&self) -> bool {
-        false
-    }
-}
-
-/// Samples, their rays and what those hit. The slices have one length.
-#[derive(Clone, Copy, Debug)]
-pub struct Batch<'a> {
-    /// The instruction set to shade with.
-    pub level: SimdLevel,
-    /// The source of stratified numbers, from [`SamplePacket::LIGHTING`] on.
-    pub samples: &'a [SamplePacket],
-    /// The rays, in render space.
-    pub rays: &'a [RayPacket],
-    /// Where they first meet a surface.
-    pub hits: &'a [HitPacket],
-}
-
-/// A worker's buffers, kept from batch to batch so that shading allocates and clears nothing.
-#[derive(Debug, Default)]
-pub struct Scratch {
-    probes: probes::Probes,
-    waves: whitted::Waves,
-    packed: packer::Packed,
-}
-
-impl Scratch {
-    /// Forgets the last cell. If the next `is_progressive`, its pixels come back for more samples,
-    /// and what they have seen so far decides where their rays to lights go.
-    pub fn start_cell(&mut self, is_progressive: bool) {
-        self.probes.ledger.reset(is_progressive);
-    }
-}
-
-/// What a lighting model may ask of the scene. Batches of similar rays are the fastest.
-pub trait Tracer {
-    /// Writes where each packet's rays first meet a surface.
-    fn closest(&mut self, rays: &[RayPacket], hits: &mut [HitPacket]);
-
-    /// Writes which live lanes of each packet meet any surface.
-    fn occluded(&mut self, rays: &[RayPacket], blocked: &mut [LaneMask]);
-}

@@ -109,6 +109,10 @@ impl Diffuse {
 }
 
 impl Lighting for Ambient {
+    fn leaves_grain(&self, _: &Environment) -> bool {
+        false
+    }
+
     fn shade(
         &self,
         batch: Batch<'_>,

@@ -5,8 +5,8 @@ use raytile_math::simd::*;
 use crate::{
     Batch,
     direct::Response,
-    ledger::Spread,
-    probes::{Offer, Probes},
+    ledger::{Offer, Spread},
+    probes::Probes,
     warp::{around, keep_above},
 };
 

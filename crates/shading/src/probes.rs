@@ -2,12 +2,12 @@
 
 use std::f32::consts::GOLDEN_RATIO;
 
-use raytile_math::{LaneMask, Lanes, Lanes3, RayPacket, SamplePacket, Wide3, simd::*};
+use raytile_math::{LaneMask, Lanes, Lanes3, RayPacket, Wide3, simd::*};
 
 use crate::{
     Batch, Tracer,
     buffer::Buffer,
-    ledger::{Ledger, Plan, Spread},
+    ledger::{Ledger, Offer, Plan, Spread},
 };
 
 /// A batch of shadow or occlusion rays, and the light at stake.
@@ -21,18 +21,6 @@ pub(crate) struct Probes {
     pub ledger: Ledger,
     /// The number of the source that the rays go to: ambient light, and then each lamp.
     source: usize,
-}
-
-/// The light that sixteen hits would get from a source, and the way to it.
-pub(crate) struct Offer<'a, S: Simd> {
-    /// The index of the packet of hits.
-    pub packet: usize,
-    pub lanes: LaneMask,
-    pub light: Wide3<S>,
-    pub samples: &'a SamplePacket,
-    /// The samples' pair of dimensions that picks a direction.
-    pub pair: u32,
-    pub spread: Spread,
 }
 
 /// What a packet of probes decides.

@@ -3,19 +3,19 @@
 //! A batch is shaded in waves. Each wave's hits are lit like those of camera rays, and give the
 //! rays of the next, so every query stays a batch of packets.
 
-use raytile_math::{ColorPacket, HitPacket, Lanes, dispatch, simd::*};
+use raytile_math::{ColorPacket, Lanes, dispatch, simd::*};
 
 use crate::{
     Batch, Diffuse, Environment, Lighting, Scratch, Tracer,
-    buffer::Buffer,
-    coat::{Coat, Coats},
+    coat::Coats,
     direct::{add_light, probe_lamp},
     glass::Passage,
+    lighting::Waves,
     matte::{LAMP_PAIRS, OCCLUSION_PAIR},
     occlusion::probe_ambient,
     packer::Packer,
     palette::Palette,
-    path::{Path, Wave},
+    path::Path,
     probes::Probes,
     scatter::{Arrival, Scatterer},
 };
@@ -28,16 +28,6 @@ pub struct Whitted {
     /// Absent if every material is plain.
     palette: Option<Palette>,
     depth: u32,
-}
-
-/// The buffers of [`Whitted`].
-#[derive(Debug, Default)]
-pub(crate) struct Waves {
-    current: Wave,
-    next: Wave,
-    hits: Buffer<HitPacket>,
-    coats: Buffer<Coat>,
-    passage: Passage,
 }
 
 impl Whitted {

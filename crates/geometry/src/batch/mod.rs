@@ -206,6 +206,7 @@ impl<'a> Search<'a> {
                 (_, Node::Leaf(_)) => {
                     inner.enter(simd, Search { leaves, ..inner }, root, tasks, visits)
                 }
+                (_, Node::Merge(_)) => unreachable!("a merge is not bulky"),
                 (_, Node::Union(group)) => inner.union(simd, group, tasks, visits),
                 (_, Node::Intersection(intersection)) => {
                     inner.trimmed(simd, intersection, tasks, visits)

@@ -2,7 +2,7 @@
 
 use raytile_math::{Lanes, simd::*};
 
-use super::{Frustums, PACKETS, Sides, WIDTH, walk::WALKERS};
+use super::{Frustums, PACKETS, Sides, WALKERS, WIDTH};
 use crate::rays::Rays;
 
 /// A value for each walker.

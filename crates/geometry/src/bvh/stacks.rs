@@ -2,7 +2,7 @@
 
 use raytile_math::{LaneMask, simd::*};
 
-use super::{Child, WIDTH, slabs::Each, walk::WALKERS};
+use super::{Child, WALKERS, WIDTH, slabs::Each};
 
 /// Each stack has [`Child::NONE`] at the bottom, and room for a whole node above its top.
 #[derive(Default)]

@@ -3,9 +3,8 @@
 use raytile_math::{LANES, LaneMask, simd::*};
 
 use super::{
-    Child,
+    Child, WALKERS,
     stacks::{compress, lane_numbers},
-    walk::WALKERS,
 };
 
 /// A walker at a node or a leaf.

@@ -11,17 +11,12 @@ use std::hint::select_unpredictable;
 use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 
 use super::{
-    Bvh, Child, Frustums, Sides, Step, Steps, WIDTH,
+    Bvh, Child, Frustums, PACKETS, Sides, Step, Steps, WALKERS, WIDTH,
     queue::Queue,
     slabs::{Each, Slabs},
     stacks::{OpenStacks, Stacks, lane_numbers},
 };
 use crate::{memory::prefetch, rays::Rays};
-
-/// How many packets are walked at once.
-pub const PACKETS: usize = 16;
-
-pub(super) const WALKERS: usize = PACKETS * LANES;
 
 /// Fewer rays of a packet than this are better off each by itself.
 const MOST_OF_A_PACKET: u32 = 9;

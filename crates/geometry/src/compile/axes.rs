@@ -8,8 +8,7 @@ use raytile_math::{
 };
 use raytile_model::{Form, Object};
 
-use super::space::{affine, keeps_axes};
-use crate::placement::linear_part;
+use crate::affine::{affine, keeps_axes, linear_part};
 
 /// This many shapes stand for all.
 const SAMPLE: usize = 32;

@@ -1,25 +1,12 @@
 //! Recognises small convex meshes. As an operand, a few planes are far quicker than triangles:
 //! they give a whole packet's entry and exit at once.
 
-use std::sync::Arc;
+use raytile_math::{Point, Vector};
 
-use raytile_math::{Aabb, Point, Vector};
-
-use super::{
-    cache::address,
-    objects::{BodyBuilder, Compiled, Compiler},
-    space::{Space, to_scene, translation},
-};
 use crate::{
-    body::Kind,
-    bounds::{MovingBounds, magnitude, transformed},
     rays::ROUNDING,
     sets::{Closure, Triangles},
-    shapes::{Convex, Faceted, Plane, Polytope},
 };
-
-/// From this many sides on, a closed form is quicker than planes.
-const LEAST_SIDES: u32 = 16;
 
 /// Beyond this many planes, walking a tree is quicker.
 const MOST_PLANES: usize = 512;
@@ -27,74 +14,16 @@ const MOST_PLANES: usize = 512;
 /// Faces are often cut into several triangles each.
 const MOST_TRIANGLES: usize = 4 * MOST_PLANES;
 
-impl Compiler<'_> {
-    /// A mesh as a convex solid; `None` if it is not one.
-    pub fn convex_mesh(
-        &mut self,
-        set: &Triangles,
-        space: &Space,
-        body: &mut BodyBuilder,
-    ) -> Compiled {
-        let (mesh, placed) = (&set.mesh, space.within(&translation(set.mesh.offset)));
-        if mesh.normals.is_some() || mesh.colors.is_some() {
-            return Ok(None);
-        }
-        let error =
-            |bounds: Aabb, space: &Space| f64::from(ROUNDING) * magnitude(bounds) + space.tolerance;
-        let convex = self
-            .convex_meshes
-            .entry(address(mesh))
-            .or_insert_with(|| ConvexMesh::of(set).map(Arc::new))
-            .clone();
-        let bounds = match &convex {
-            Some(convex) => {
-                Aabb::of_points(convex.corners.iter().map(|corner| placed.to_body * corner))
-            }
-            None => transformed(set.tree.bounds(), &(placed.to_body * to_scene(&set.frame))),
-        };
-        let (solid, space) =
-            match (mesh.facets.filter(|facets| facets.sides >= LEAST_SIDES), convex) {
-                (Some(facets), _) => {
-                    let Some(faceted) = Faceted::new(facets, &space.to_body, error(bounds, space))
-                    else {
-                        return Ok(None);
-                    };
-                    (Convex::Faceted(Box::new(faceted)), placed)
-                }
-                (None, Some(convex)) => {
-                    let space = Space {
-                        tolerance: placed.tolerance + convex.error * placed.stretch(),
-                        ..placed
-                    };
-                    let planes = convex
-                        .planes
-                        .iter()
-                        .map(|&(normal, offset)| Plane::from(space.plane(normal, offset)));
-                    (
-                        Convex::Polytope(Polytope::within(
-                            planes.collect(),
-                            bounds,
-                            error(bounds, &space),
-                        )),
-                        space,
-                    )
-                }
-                (None, None) => return Ok(None),
-            };
-        self.add(Kind::Convex(solid), MovingBounds::still(bounds), 0.0, &space, body)
-    }
-}
-
 pub struct ConvexMesh {
     /// An outward unit normal and an offset for each face.
-    planes: Vec<(Vector, f64)>,
-    corners: Vec<Point>,
+    pub planes: Vec<(Vector, f64)>,
+    pub corners: Vec<Point>,
     /// How far a corner may be from its faces' planes.
-    error: f64,
+    pub error: f64,
 }
 
 impl ConvexMesh {
-    fn of(set: &Triangles) -> Option<Self> {
+    pub fn of(set: &Triangles) -> Option<Self> {
         let (mesh, Closure::Oriented { is_inside_out }) = (&set.mesh, set.closure) else {
             return None;
         };

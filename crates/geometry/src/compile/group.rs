@@ -1,68 +1,36 @@
-//! Groups parts, with a tree over them if they are many.
-
-use raytile_math::{
-    Aabb, Point, Vector,
-    nalgebra::{Affine3, Matrix3},
-};
+//! Turns parts into nodes, with a tree over those that are many.
 
 use super::{
-    affine,
-    leaves::rounded,
-    parts::{Part, is_bulky},
+    envelope::Closer,
+    parts::{Draft, Part, is_bulky, shapes_in},
 };
 use crate::{
-    body::{Group, Member, Rod},
-    bounds::{MovingBounds, magnitude, padded, transformed},
+    affine::rounded,
+    body::{Group, Intersection, Member, Node, Rod},
+    bounds::{MovingBounds, magnitude, padded},
     bvh::{self, Bounds, Bvh, Grain, Outline, Pieces},
-    placement::{linear_part, stretch},
     rays::ROUNDING,
 };
 
-/// What holds a leaf better than a box that moves in a straight line.
-pub enum Closer {
-    /// A still shape within `radius` of the line between two points.
-    Rod {
-        ends: [Point; 2],
-        radius: f64,
-    },
-    /// A still triangle, to within `margin`.
-    Triangle {
-        corners: [Point; 3],
-        margin: f64,
-    },
-    Orbit(Orbit),
-}
+/// A union of up to this many bounded operands gets no tree.
+const MOST_LISTED: usize = 6;
 
-/// A box that spins about the z axis of a moving space.
-pub struct Orbit {
-    pub bounds: Aabb,
-    /// Turns for each unit of time.
-    pub rate: f64,
-    pub to_body: Affine3<f64>,
-    pub velocity: Vector,
-    pub margin: f64,
-}
-
-impl Orbit {
-    /// `None` if it turns too far in that time for a straight line to follow it.
-    fn bounds_during(&self, times: [f64; 2]) -> Option<MovingBounds> {
-        let angles = times.map(|time| time * self.rate * std::f64::consts::TAU);
-        let swing = (angles[1] - angles[0]).abs();
-        if swing > 2.0 {
-            return None;
+impl Part {
+    pub fn into_node(self, half_time: f32) -> Node {
+        match self.draft {
+            Draft::Leaf(index, _) => Node::Leaf(index),
+            Draft::Merge(part) => Node::Merge(Box::new(part.into_node(half_time))),
+            Draft::Union(members) => Node::Union(Box::new(group(members, half_time, MOST_LISTED))),
+            Draft::Intersection { operands, cutters } => {
+                Node::Intersection(Box::new(Intersection {
+                    is_bulky: self.is_bulky,
+                    has_sheets: self.has_sheets,
+                    has_fewer_cutters: shapes_in(&cutters) < shapes_in(&operands),
+                    operands: operands.into_iter().map(|part| part.into_node(half_time)).collect(),
+                    cutters: (!cutters.is_empty()).then(|| group(cutters, half_time, MOST_LISTED)),
+                }))
+            }
         }
-        let corners = self.bounds.corners().map(|corner| corner.xy().coords.norm());
-        let radius = corners.into_iter().fold(0.0, f64::max) * stretch(&linear_part(&self.to_body));
-        let ends = [0, 1].map(|end| {
-            let (sin, cos) = libm::sincos(angles[end]);
-            let turn =
-                affine(Matrix3::new(cos, -sin, 0.0, sin, cos, 0.0, 0.0, 0.0, 1.0), Vector::zeros());
-            let (bounds, travel) =
-                (transformed(self.bounds, &(self.to_body * turn)), self.velocity * times[end]);
-            Aabb { min: bounds.min + travel, max: bounds.max + travel }
-        });
-        // The error of linear interpolation is at most an eighth of the second derivative.
-        Some(MovingBounds(ends).padded(radius * swing * swing / 8.0 + self.margin))
     }
 }
 

@@ -6,42 +6,54 @@ use raytile_math::{Aabb, Frame, Vector};
 use raytile_model::{Form, Object};
 
 use super::{
-    BuildCache, BuildError, Summary,
+    BuildCache, BuildError,
     cache::address,
     group::group,
     objects::{BodyBuilder, Compiler},
-    parts::Part,
-    space::{Space, to_scene},
+    space::Space,
     survey::{Size, frame_around_most, suits},
 };
 use crate::{
-    World,
+    affine::to_scene,
     body::Leaves,
     bounds::transformed,
-    layer::{Layer, Owner},
+    world::{Entry, Layer, Owner, Scenery, Summary, World},
 };
 
 /// Fewer still shapes than this are built again in less time than a second tree costs the rays.
 const LEAST_KEPT: u64 = 1000;
 
-/// The still objects of a scene, which every frame of it shares.
-#[derive(Debug)]
-pub struct Scenery {
-    pub layer: Layer,
-    frame: Frame,
-    /// The other objects.
-    actors: Vec<Entry>,
-}
+/// What the frames of one animation share.
+#[derive(Debug, Default)]
+pub struct Kept(Option<Arc<Scenery>>);
 
-/// A top-level object.
-#[derive(Clone, Copy, Debug)]
-struct Entry {
-    index: usize,
-    first_id: u32,
+impl World {
+    /// Compiles objects for the times from `shutter[0]` to `shutter[1]`, on the current rayon pool.
+    pub fn build(
+        objects: &[Object],
+        shutter: [f64; 2],
+        cache: &mut BuildCache,
+    ) -> Result<Self, BuildError> {
+        world(objects, shutter, None, cache)
+    }
+
+    /// As [`Self::build`], for one frame of an animation. It takes over the still objects that
+    /// another frame has left in `kept`, so `objects` may differ from that one's only in their
+    /// particle sets. The result is the same either way.
+    pub fn build_frame(
+        objects: &[Object],
+        shutter: [f64; 2],
+        kept: &mut Kept,
+        cache: &mut BuildCache,
+    ) -> Result<Self, BuildError> {
+        let world = world(objects, shutter, kept.0.clone(), cache)?;
+        kept.0 = world.scenery.clone().or(kept.0.take());
+        Ok(world)
+    }
 }
 
 /// Compiles objects. `scenery` is that of another frame of the same objects.
-pub fn world(
+fn world(
     objects: &[Object],
     shutter: [f64; 2],
     mut scenery: Option<Arc<Scenery>>,
@@ -133,11 +145,7 @@ impl Compiler<'_> {
             });
             let tight = transformed(part.bounds.swept(), &to_scene(&frame));
             bounds = bounds.union(if tight.is_finite() { tight } else { size.bounds });
-            parts.push(if objects[index].is_see_through {
-                Part::without_inner_walls(part)
-            } else {
-                part
-            });
+            parts.push(if objects[index].is_see_through { part.merged() } else { part });
         }
         summary.bytes = std::mem::take(&mut self.bytes) + body.bytes();
         let mut objects = group(parts, self.half_time as f32, 0);

@@ -7,21 +7,27 @@ use raytile_model::{Form, Mesh, Particles, Shape};
 
 use super::{
     BuildError,
-    group::Closer,
+    cache::address,
+    convex_mesh::ConvexMesh,
+    envelope::Closer,
     objects::{BodyBuilder, Compiled, Compiler},
     parts::{Divide, Trim},
-    space::{Space, affine, translation, upright},
+    space::Space,
     survey::cone_bounds,
 };
 use crate::{
+    affine::{affine, rounded, to_scene, translation, upright},
     body::Kind,
-    bounds::{MovingBounds, is_vast, transformed},
-    shapes::{Cone, Convex, Cuboid, Custom, Globe, Plane, Polytope, Sphere, Torus, Triangle},
+    bounds::{MovingBounds, is_vast, magnitude, transformed},
+    rays::ROUNDING,
+    sets::Triangles,
+    shapes::{
+        Cone, Convex, Cuboid, Custom, Faceted, Globe, Plane, Polytope, Sphere, Torus, Triangle,
+    },
 };
 
-pub(super) fn rounded(vector: Vector) -> [f32; 3] {
-    vector.cast::<f32>().into()
-}
+/// From this many sides on, a closed form is quicker than planes.
+const LEAST_SIDES: u32 = 16;
 
 impl Compiler<'_> {
     pub fn leaf(&mut self, form: &Form, space: &Space, body: &mut BodyBuilder) -> Compiled {
@@ -139,6 +145,57 @@ impl Compiler<'_> {
             this.add(Kind::Triangles(set), bounds, 0.0, inner, body)
         })?;
         self.place(prototype, &space, 0.0, body)
+    }
+
+    /// A mesh as a convex solid; `None` if it is not one.
+    fn convex_mesh(&mut self, set: &Triangles, space: &Space, body: &mut BodyBuilder) -> Compiled {
+        let (mesh, placed) = (&set.mesh, space.within(&translation(set.mesh.offset)));
+        if mesh.normals.is_some() || mesh.colors.is_some() {
+            return Ok(None);
+        }
+        let error =
+            |bounds: Aabb, space: &Space| f64::from(ROUNDING) * magnitude(bounds) + space.tolerance;
+        let convex = self
+            .convex_meshes
+            .entry(address(mesh))
+            .or_insert_with(|| ConvexMesh::of(set).map(Arc::new))
+            .clone();
+        let bounds = match &convex {
+            Some(convex) => {
+                Aabb::of_points(convex.corners.iter().map(|corner| placed.to_body * corner))
+            }
+            None => transformed(set.tree.bounds(), &(placed.to_body * to_scene(&set.frame))),
+        };
+        let (solid, space) =
+            match (mesh.facets.filter(|facets| facets.sides >= LEAST_SIDES), convex) {
+                (Some(facets), _) => {
+                    let Some(faceted) = Faceted::new(facets, &space.to_body, error(bounds, space))
+                    else {
+                        return Ok(None);
+                    };
+                    (Convex::Faceted(Box::new(faceted)), placed)
+                }
+                (None, Some(convex)) => {
+                    let space = Space {
+                        tolerance: placed.tolerance + convex.error * placed.stretch(),
+                        ..placed
+                    };
+                    let planes = convex
+                        .planes
+                        .iter()
+                        .map(|&(normal, offset)| Plane::from(space.plane(normal, offset)));
+                    (
+                        Convex::Polytope(Polytope::within(
+                            planes.collect(),
+                            bounds,
+                            error(bounds, &space),
+                        )),
+                        space,
+                    )
+                }
+                (None, None) => return Ok(None),
+            };
+        self.add(Kind::Convex(solid), MovingBounds::still(bounds), 0.0, &space, body)
     }
 
     fn particles(

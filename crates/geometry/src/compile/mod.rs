@@ -7,6 +7,7 @@
 mod axes;
 mod cache;
 mod convex_mesh;
+mod envelope;
 mod group;
 mod layers;
 mod leaves;
@@ -16,12 +17,10 @@ mod space;
 mod survey;
 
 pub use cache::BuildCache;
+pub use layers::Kept;
 use raytile_model::MAX_DEPTH;
 
-pub(crate) use self::{
-    layers::{Scenery, world},
-    space::{affine, scaled_along_z, to_scene},
-};
+use crate::world::Summary;
 
 /// The most shapes that a scene may have once every instance is counted. A mesh or a particle set
 /// counts as one.
@@ -44,21 +43,6 @@ pub enum BuildError {
         "an object is flattened, or is over 10^12 times as large, far or fast as a typical one"
     )]
     OutOfRange,
-}
-
-/// What a world holds. Counts include every instance; memory is shared between them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Summary {
-    /// Shapes, with a mesh or a particle set as one.
-    pub primitives: u64,
-    /// Triangles in meshes.
-    pub triangles: u64,
-    /// Spheres in particle sets.
-    pub particles: u64,
-    /// Meshes that are not closed, and so act as sheets.
-    pub open_meshes: u64,
-    /// The memory of the compiled geometry and of the meshes and particles that it refers to.
-    pub bytes: u64,
 }
 
 impl Summary {

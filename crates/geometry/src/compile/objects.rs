@@ -3,21 +3,21 @@
 use std::{collections::HashMap, sync::Arc};
 
 use raytile_math::{Aabb, Frame, Point, Vector, nalgebra::Matrix3};
-use raytile_model::{Form, Object, Paint, Spin};
+use raytile_model::{Form, Object, Spin};
 
 use super::{
     BuildCache, BuildError,
     axes::common_axes,
     convex_mesh::ConvexMesh,
-    group::{Closer, Orbit},
+    envelope::{Closer, Orbit},
     parts::Part,
-    space::{Axle, Space, affine, to_scene},
+    space::{Axle, Space},
     survey::Survey,
 };
 use crate::{
+    affine::{affine, to_scene},
     body::{Body, Kind, Leaf, Leaves, Member},
     bounds::{MovingBounds, is_vast, magnitude, ordinary_reach, padded, spun, transformed},
-    paint::Coat,
     placement::Placement,
     rays::{HORIZON, ROUNDING, TINY},
 };
@@ -119,15 +119,12 @@ impl<'a> Compiler<'a> {
         if object.tolerance > 0.0 {
             space.tolerance = space.tolerance.max(object.tolerance * space.stretch());
         }
-        space.finish.material = object.look.material.or(space.finish.material);
-        match object.look.paint {
-            None => {}
-            Some(Paint::Plain(color)) => space.finish.coat = Some(Coat::Plain(color)),
-            Some(Paint::Checker { colors, size }) => {
-                let cubes = space.within(&affine(Matrix3::identity() * size, Vector::zeros()));
-                space.finish.coat =
-                    Some(Coat::Checker(colors, Arc::new(self.placement(&cubes, 0.0)?)));
-            }
+        space.look = object.look.or(space.look);
+        if let Some(paint) = object.look.paint {
+            let scaled =
+                |size: f64| space.within(&affine(Matrix3::identity() * size, Vector::zeros()));
+            let placement = paint.pattern_size().map(|size| self.placement(&scaled(size), 0.0));
+            space.texture_space = placement.transpose()?.map(Arc::new);
         }
         self.form(&object.form, &space, body)
     }
@@ -305,9 +302,10 @@ impl<'a> Compiler<'a> {
             _ => reach,
         };
         let error = f64::from(ROUNDING) * reach + space.tolerance + f64::from(TINY);
-        let (id, velocity, finish) = (body.next_id, self.velocity(space), space.finish.clone());
+        let (id, velocity) = (body.next_id, self.velocity(space));
+        let (look, texture_space) = (space.look, space.texture_space.clone());
         let bounds = bounds.travelling(travel);
-        body.leaves.push(Leaf { kind, id, error: error as f32, velocity, finish });
+        body.leaves.push(Leaf { kind, id, error: error as f32, velocity, look, texture_space });
         body.next_id += 1;
         let index = body.leaves.len() - 1;
         Ok(Some(Part::leaf(index, &body.leaves[index].kind, bounds.padded(body.last_margin()))))

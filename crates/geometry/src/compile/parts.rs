@@ -2,34 +2,32 @@
 
 use raytile_math::{Aabb, Vector};
 
-use super::group::{Closer, group};
+use super::envelope::Closer;
 use crate::{
-    body::{Intersection, Kind, Node},
+    body::Kind,
     bounds::{MovingBounds, clipped, padded},
 };
-
-/// A union of up to this many bounded operands gets no tree.
-const MOST_LISTED: usize = 6;
 
 /// A union of more operands than this is bulky, whatever they are.
 const CROWD: usize = 32;
 
 pub struct Part {
-    draft: Draft,
+    pub draft: Draft,
     pub bounds: MovingBounds,
     /// How many shapes the part has, with every instance counted.
     pub shapes: u32,
-    /// See [`Node::is_bulky`].
+    /// See [`Node::is_bulky`](crate::body::Node::is_bulky).
     pub is_bulky: bool,
     pub has_sheets: bool,
     /// What holds a leaf better than its bounds do.
     pub closer: Option<Box<Closer>>,
 }
 
-enum Draft {
+pub enum Draft {
     Leaf(u32, Option<Box<Trim>>),
     Union(Vec<Part>),
     Intersection { operands: Vec<Part>, cutters: Vec<Part> },
+    Merge(Box<Part>),
 }
 
 /// What a leaf can take off other operands' bounds, beyond what its own bounds do.
@@ -87,15 +85,15 @@ impl Part {
         self
     }
 
-    /// The same solid, traced as a boolean, so that shells or spheres that overlap are merged.
-    pub fn without_inner_walls(mut self) -> Self {
+    /// See [`Node::Merge`](crate::body::Node::Merge).
+    pub fn merged(mut self) -> Self {
         Self {
             is_bulky: false,
             has_sheets: self.has_sheets,
             closer: self.closer.take(),
             bounds: self.bounds,
             shapes: self.shapes,
-            draft: Draft::Intersection { operands: vec![self], cutters: Vec::new() },
+            draft: Draft::Merge(Box::new(self)),
         }
     }
 
@@ -189,29 +187,13 @@ impl Part {
             _ => bounds,
         }
     }
-
-    pub fn into_node(self, half_time: f32) -> Node {
-        match self.draft {
-            Draft::Leaf(index, _) => Node::Leaf(index),
-            Draft::Union(members) => Node::Union(Box::new(group(members, half_time, MOST_LISTED))),
-            Draft::Intersection { operands, cutters } => {
-                Node::Intersection(Box::new(Intersection {
-                    is_bulky: self.is_bulky,
-                    has_sheets: self.has_sheets,
-                    has_fewer_cutters: shapes_in(&cutters) < shapes_in(&operands),
-                    operands: operands.into_iter().map(|part| part.into_node(half_time)).collect(),
-                    cutters: (!cutters.is_empty()).then(|| group(cutters, half_time, MOST_LISTED)),
-                }))
-            }
-        }
-    }
 }
 
 pub fn is_bulky(members: &[Part]) -> bool {
     members.len() > CROWD || members.iter().any(|member| member.is_bulky)
 }
 
-fn shapes_in(parts: &[Part]) -> u32 {
+pub fn shapes_in(parts: &[Part]) -> u32 {
     parts.iter().map(|part| part.shapes).sum()
 }
 

@@ -1,14 +1,16 @@
 //! The transform, motion and look that an object inherits on the way down the tree.
 
+use std::sync::Arc;
+
 use raytile_math::{
     Frame, Point, Vector,
-    nalgebra::{Affine3, Matrix3, Matrix4},
+    nalgebra::{Affine3, Matrix3},
 };
-use raytile_model::Spin;
+use raytile_model::{Look, Spin};
 
 use crate::{
-    paint::Finish,
-    placement::{linear_part, stretch},
+    affine::{NEGLIGIBLE, affine, keeps_axes, linear_part, stretch, translation, upright},
+    placement::Placement,
 };
 
 /// An object's own space, as seen from the body that it is compiled into.
@@ -17,7 +19,8 @@ pub struct Space {
     /// At mid-shutter.
     pub to_body: Affine3<f64>,
     pub velocity: Vector,
-    pub finish: Finish,
+    pub look: Look,
+    pub texture_space: Option<Arc<Placement>>,
     /// In the body's units.
     pub tolerance: f64,
     /// Whether the object is part of a boolean.
@@ -29,7 +32,8 @@ impl Space {
         Self {
             to_body: affine(Matrix3::identity() * frame.scale, -frame.origin.coords * frame.scale),
             velocity: Vector::zeros(),
-            finish: Finish::default(),
+            look: Look::default(),
+            texture_space: None,
             tolerance: 0.0,
             is_operand: false,
         }
@@ -74,40 +78,6 @@ impl Space {
         let point = self.to_body * Point::from(normal * (offset / normal.norm_squared()));
         (image, image.dot(&point.coords))
     }
-}
-
-/// A relative difference that is far below what `f32` keeps, and far above what `f64` loses.
-const NEGLIGIBLE: f64 = 1e-10;
-
-pub fn affine(linear: Matrix3<f64>, offset: Vector) -> Affine3<f64> {
-    let mut matrix: Matrix4<f64> = linear.to_homogeneous();
-    matrix.fixed_view_mut::<3, 1>(0, 3).copy_from(&offset);
-    Affine3::from_matrix_unchecked(matrix)
-}
-
-pub fn keeps_axes(linear: &Matrix3<f64>) -> bool {
-    linear.column_iter().all(|image| image.lp_norm(1) <= image.amax() * (1.0 + NEGLIGIBLE))
-}
-
-/// Enlarges by `scale`, and then moves along z by `height`.
-pub fn scaled_along_z(scale: f64, height: f64) -> Affine3<f64> {
-    affine(Matrix3::identity() * scale, Vector::z() * height)
-}
-
-pub fn translation(offset: Vector) -> Affine3<f64> {
-    affine(Matrix3::identity(), offset)
-}
-
-/// From a frame's render space back to the space that it frames.
-pub fn to_scene(frame: &Frame) -> Affine3<f64> {
-    affine(Matrix3::identity() / frame.scale, frame.origin.coords)
-}
-
-/// A rotation that takes the z axis to `axis`.
-pub fn upright(axis: Vector) -> Matrix3<f64> {
-    let z = axis.normalize();
-    let y = z.cross(&Vector::ith(z.iamin(), 1.0)).normalize();
-    Matrix3::from_columns(&[y.cross(&z), y, z])
 }
 
 /// The space in which a spin is a rotation about z.

@@ -5,12 +5,12 @@ use std::{collections::HashMap, sync::Arc};
 use raytile_math::{Aabb, Frame, Point, Vector, nalgebra::Affine3};
 use raytile_model::{Form, MAX_DEPTH, MaterialId, Object};
 
-use super::{
-    BuildCache, BuildError, Summary,
-    cache::address,
-    space::{Axle, to_scene, translation},
+use super::{BuildCache, BuildError, cache::address, space::Axle};
+use crate::{
+    Summary,
+    affine::{to_scene, translation},
+    bounds::{spun, transformed},
 };
-use crate::bounds::{spun, transformed};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Size {

@@ -74,6 +74,7 @@ impl<'a, S: Simd> Seek<'a, S> {
     ) -> LaneMask {
         let simd = self.rays.simd;
         match node {
+            Node::Merge(_) => unreachable!("only a top-level object is merged"),
             Node::Leaf(index) => {
                 self.leaf(simd, &self.leaves[*index as usize], cursor, limit, live)
             }

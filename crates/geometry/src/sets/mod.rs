@@ -6,51 +6,20 @@
 mod closure;
 mod crossings;
 mod frame;
+mod kernel;
 mod particle_solid;
 mod particles;
+mod patches;
 mod search;
-mod shading;
 mod tree;
 mod triangle_solid;
 mod triangles;
 
 pub use closure::Closure;
+pub use kernel::{Crossing, Hits, Kernel};
 pub use particles::Spheres;
-use raytile_math::{LaneMask, simd::*};
-pub use search::{Goal, Hits, Inquiry, search};
+pub use search::{Goal, Inquiry, search};
 pub use tree::Tree;
 pub use triangles::Triangles;
 
 use self::frame::{MARGIN, frame_of, framed};
-use crate::{
-    bvh::{Frustum, Payload},
-    lines::{Line, Pick},
-    rays::Rays,
-};
-
-/// How rays meet the primitives of a set. A primitive's *slot* is 16 × its leaf + its column there.
-pub trait Kernel {
-    fn tree(&self) -> &Tree;
-
-    fn payload(&self) -> Payload<'_>;
-
-    /// The columns of a leaf that some ray in the frustum may meet.
-    fn touched<S: Simd>(&self, simd: S, frustum: &Frustum, leaf: usize) -> LaneMask;
-
-    /// The columns of a leaf that one ray may cross. Quicker than [`Self::cross`].
-    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> LaneMask;
-
-    /// Where rays first cross the picked columns of a leaf.
-    fn cross<S: Simd>(&self, line: &Line<S>, leaf: usize, columns: Pick) -> Crossing<S>;
-
-    /// The direction's part along the outward unit normal, where rays have crossed these slots.
-    fn slopes<S: Simd>(&self, rays: &Rays<S>, hits: &Hits<S>, lanes: LaneMask) -> f32x16<S>;
-}
-
-pub struct Crossing<S: Simd> {
-    pub distance: f32x16<S>,
-    /// The lanes that have one, beyond the ray's start.
-    pub is_found: mask32x16<S>,
-    /// The lanes that see a triangle's corners run clockwise.
-    pub is_clockwise: mask32x16<S>,
-}

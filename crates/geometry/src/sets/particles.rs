@@ -3,13 +3,10 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use raytile_math::{Frame, LaneMask, Lanes, Vec3, Wide3, simd::*};
+use raytile_math::{Frame, LaneMask, Lanes, Vec3, Wide3, gather, simd::*};
 use raytile_model::Particles;
 
-use super::{
-    Crossing, Hits, Kernel, MARGIN, Tree, frame_of,
-    tree::{column, gather},
-};
+use super::{Crossing, Hits, Kernel, MARGIN, Tree, frame_of, tree::column};
 use crate::{
     bvh::{self, Bounds, Frustum, Grain, Payload, Pieces, WIDTH},
     lines::{Axis, Line, Pick},

@@ -4,17 +4,14 @@ use std::hint::select_unpredictable;
 
 use raytile_math::{LANES, LaneMask, simd::*};
 
-use super::{Crossing, Kernel, Tree, crossings::Crossings};
+use super::{Crossing, Hits, Kernel, Tree, crossings::Crossings, kernel::NO_SLOT};
 use crate::{
     bvh::{
         Arrivals, Frustums, Order, PACKETS, Payload, Step, Steps, Visitor, WIDTH, Walk, traverse,
     },
-    csg::Cursor,
     lines::{Line, Lines, Pick},
-    rays::{Rays, Spare},
+    rays::Spare,
 };
-
-const NO_SLOT: u32 = u32::MAX;
 
 /// If no more of a packet's rays than this meet a leaf's box, each meets the leaf by itself.
 const FEW_RAYS: u32 = 3;
@@ -25,14 +22,6 @@ pub enum Goal<'a> {
     Any,
     /// Every crossing of one packet.
     All(&'a mut Crossings),
-}
-
-/// The best crossing so far of each ray of a packet.
-#[derive(Clone, Copy)]
-pub struct Hits<S: Simd> {
-    /// Where there is none yet, the end of the ray.
-    pub distance: f32x16<S>,
-    pub slot: u32x16<S>,
 }
 
 /// A packet's question to a set, and then the answer.
@@ -49,32 +38,6 @@ impl<S: Simd> Inquiry<S> {
     pub fn new(rays: &Spare<S>, [near, far]: [f32x16<S>; 2], live: LaneMask) -> Self {
         let slot = u32x16::splat(near.token(), NO_SLOT);
         Self { rays: rays.clone(), near, live, hits: Hits { distance: far, slot } }
-    }
-}
-
-impl<S: Simd> Hits<S> {
-    #[inline(always)]
-    pub fn found(&self) -> LaneMask {
-        LaneMask::of(self.slot.simd_ne(NO_SLOT))
-    }
-
-    /// The hits as places on the surface numbered `id`. Only in `lanes` are the error and the side
-    /// worked out; the rest get the largest error that a hit can have.
-    #[inline(always)]
-    pub fn cursor(
-        &self,
-        kernel: &impl Kernel,
-        rays: &Rays<S>,
-        (id, surface_error): (u32, f32),
-        lanes: LaneMask,
-    ) -> Cursor<S> {
-        let mut slope = rays.splat(0.0);
-        if lanes.any() {
-            slope = lanes.load(rays.simd).select(kernel.slopes(rays, self, lanes), slope);
-        }
-        let error = rays.distance_error(self.distance, slope, surface_error);
-        let leaving = LaneMask::of(slope.simd_gt(0.0));
-        Cursor { leaving, ..Cursor::on(self.distance, error, id, self.slot) }
     }
 }
 

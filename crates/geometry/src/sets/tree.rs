@@ -1,7 +1,7 @@
 //! A set's tree, and the way from its slots to primitives and their numbers.
 
 use rayon::prelude::*;
-use raytile_math::{Aabb, LaneMask, Lanes, simd::*};
+use raytile_math::{Aabb, LaneMask, Lanes, gather, simd::*};
 
 use crate::bvh::{Bounds, Built, Bvh, NO_PRIMITIVE, Pieces, WIDTH};
 
@@ -59,25 +59,12 @@ impl Tree {
     pub(super) fn primitive(&self, slot: usize) -> usize {
         self.primitives[slot / WIDTH][slot % WIDTH] as usize
     }
-}
 
-/// The numbers of each lane's slot, and zeros in the other lanes. Neighbouring rays mostly hit the
-/// same few primitives, so this takes a step for each slot rather than for each lane.
-#[inline(always)]
-pub(super) fn gather<S: Simd, const N: usize>(
-    slots: &u32x16<S>,
-    mut lanes: LaneMask,
-    numbers: impl Fn(usize) -> [f32; N],
-) -> [f32x16<S>; N] {
-    let simd = slots.token();
-    let mut rows = [f32x16::splat(simd, 0.0); N];
-    while let Some((slot, alike)) = lanes.take_alike(slots) {
-        let (alike, numbers) = (alike.load(simd), numbers(slot as usize));
-        for index in 0..N {
-            rows[index] = alike.select(f32x16::splat(simd, numbers[index]), rows[index]);
-        }
+    /// The primitive in each lane's slot.
+    #[inline(always)]
+    pub(super) fn primitives<S: Simd>(&self, slots: &u32x16<S>, lanes: LaneMask) -> u32x16<S> {
+        gather(slots, lanes, |slot| [f32::from_bits(self.primitive(slot) as u32)])[0].to_bits()
     }
-    rows
 }
 
 /// The numbers of one slot, from the rows of its leaf.

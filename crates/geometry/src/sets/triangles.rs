@@ -3,13 +3,10 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use raytile_math::{Frame, LaneMask, Lanes, Vec3, Wide3, simd::*};
-use raytile_model::Mesh;
+use raytile_math::{Frame, LaneMask, Lanes, Wide3, gather, simd::*};
+use raytile_model::{Mesh, corners_from};
 
-use super::{
-    Closure, Crossing, Hits, Kernel, MARGIN, Tree, frame_of, framed,
-    tree::{column, gather},
-};
+use super::{Closure, Crossing, Hits, Kernel, MARGIN, Tree, frame_of, framed, tree::column};
 use crate::{
     bvh::{self, Bounds, Frustum, Grain, Outline, Payload, Pieces, WIDTH},
     lines::{Axis, Line, Pick},
@@ -78,12 +75,6 @@ impl Triangles {
             columns.vector(simd, c, axes),
         ]
     }
-}
-
-#[inline(always)]
-pub(super) fn corners_from<S: Simd>(rows: [f32x16<S>; 9]) -> [Wide3<S>; 3] {
-    let corner = |first: usize| Vec3 { x: rows[first], y: rows[first + 1], z: rows[first + 2] };
-    [corner(0), corner(3), corner(6)]
 }
 
 impl Kernel for Triangles {

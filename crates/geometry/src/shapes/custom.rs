@@ -5,7 +5,7 @@ use std::sync::Arc;
 use raytile_math::{LaneMask, SimdLevel, Wide3, simd::*};
 use raytile_model::{Shape, ShapeRays};
 
-use super::convex::ENDLESS;
+use super::span::ENDLESS;
 use crate::rays::{Rays, TINY};
 
 #[derive(Debug)]

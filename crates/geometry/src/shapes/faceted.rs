@@ -49,7 +49,7 @@ impl Faceted {
                 (radii[0].max(radii[1]), heights[0].midpoint(heights[1]))
             }
         };
-        let to_body = to_body * crate::compile::scaled_along_z(size, middle);
+        let to_body = to_body * crate::affine::scaled_along_z(size, middle);
         let placement = Placement::new(&to_body, None, 0.0)?;
         // The inner solid keeps clear of the facets, and of any face that is flush with one.
         let gap = 1e-4 + 4.0 * error * placement.stretch();

@@ -1,8 +1,8 @@
 //! Casts rays given in scene space, at every level, as both kinds of query.
 
-use raytile_geometry::{BuildCache, World};
+use raytile_geometry::{BuildCache, Tracer, World};
 use raytile_math::{HitPacket, LANES, LaneMask, Point, RayPacket, SimdLevel, Vector};
-use raytile_model::Object;
+use raytile_model::{Locations, Object};
 
 pub const SHUTTER: [f64; 2] = [0.0, 1.0];
 
@@ -78,8 +78,10 @@ impl Tester {
         let batch: Vec<_> = rays.chunks(LANES).map(pack).collect();
         let (mut hits, mut blocked) =
             (vec![HitPacket::default(); batch.len()], vec![LaneMask::ALL; batch.len()]);
-        self.0.closest(level, &batch, &mut hits);
-        self.0.occluded(level, &batch, &mut blocked);
+        let locations = &mut Locations::default();
+        Tracer::new(&self.0, level).closest(&batch, &mut hits, locations);
+        raytile_shading::paint(level, locations, &mut hits);
+        Tracer::new(&self.0, level).occluded(&batch, &mut blocked);
         assert_eq!(hits.iter().map(|hits| hits.found).collect::<Vec<_>>(), blocked);
         let hit = |index: usize| {
             let (hits, lane) = (&hits[index / LANES], index % LANES);

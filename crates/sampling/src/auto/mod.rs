@@ -11,8 +11,9 @@ mod pixel;
 mod survey;
 
 use rand_xoshiro::Xoshiro256PlusPlus;
-use raytile_math::{CELL, LANES, dispatch};
+use raytile_math::{LANES, dispatch};
 
+pub(crate) use self::survey::Auto;
 use self::{pixel::PILOT, survey::survey};
 use crate::{
     Cancelled, Cell, CellCounts, CellPixels, Settings, Strategy, Trace, fixed::Fixed, sobol,
@@ -28,17 +29,6 @@ pub const DEFAULT_NOISE: f64 = 0.04;
 pub const DEFAULT_GRAIN: f64 = 0.019;
 
 const DEFAULT_CAP: u32 = 256;
-
-/// The side of a cell with its halo. The cell's first pixel is at [1, 1].
-const SIDE: usize = CELL as usize + 2;
-
-pub(crate) struct Auto {
-    table: Table,
-    cap: u32,
-    noise: f32,
-    srgb: bool,
-    reach: f32,
-}
 
 impl Auto {
     /// With a cap below one packet there is nothing to share out, and this is plain `sobol`.

@@ -7,10 +7,10 @@
 
 use raytile_math::{CELL, LANES, LaneMask, Rect, simd::*};
 
-use super::{
-    SIDE,
-    pixel::{PILOT, Reading},
-};
+use super::pixel::{PILOT, Reading};
+
+/// The side of a cell with its halo. The cell's first pixel is at [1, 1].
+pub(super) const SIDE: usize = CELL as usize + 2;
 
 /// The difficulty of an edge for each unit of variance, assumed until one has been measured.
 const EDGE_DIFFICULTY: f32 = 0.7;

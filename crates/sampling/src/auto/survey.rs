@@ -4,11 +4,20 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use raytile_math::{LANES, Rect, simd::*};
 
 use super::{
-    Auto, SIDE,
-    noise::NoiseMap,
+    noise::{NoiseMap, SIDE},
     pixel::{PILOT, Pixel},
 };
-use crate::{BATCH, Cancelled, CellCounts, CellPixels, Trace, block, strategy::Batch};
+use crate::{
+    BATCH, Cancelled, CellCounts, CellPixels, Trace, block, strategy::Batch, table::Table,
+};
+
+pub(crate) struct Auto {
+    pub(super) table: Table,
+    pub(super) cap: u32,
+    pub(super) noise: f32,
+    pub(super) srgb: bool,
+    pub(super) reach: f32,
+}
 
 /// Samples a cell until it is clean, and says how many samples each pixel took.
 #[simd]

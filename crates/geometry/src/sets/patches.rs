@@ -1,13 +1,13 @@
-//! The normals and colours of meshes and particles.
+//! The normals of meshes and particles, and where on them rays have landed.
 
 use raytile_math::{LaneMask, Vec3, Wide3, simd::*};
-use raytile_model::MeshColors;
+use raytile_model::{Set, at_corners, interpolate};
 
-use super::{Spheres, Triangles, tree::gather, triangles::corners_from};
+use super::{Spheres, Triangles};
 use crate::{
+    patch::{Patch, Smoothing},
     rays::{Spare, TINY},
     shapes::triangle::unit_normal,
-    surface::{Patch, Smoothing},
 };
 
 impl Spheres {
@@ -19,12 +19,11 @@ impl Spheres {
         distance: &f32x16<S>,
         slots: &u32x16<S>,
         lanes: LaneMask,
-    ) -> Patch<S> {
+    ) -> Patch<'_, S> {
         let (center, _) = self.gather(rays.time, slots, lanes);
         let mut patch = Patch::flat(rays.at(*distance) - center);
-        if let Some(colors) = &self.particles.colors {
-            let [x, y, z] = gather(slots, lanes, |slot| colors[self.tree.primitive(slot)]);
-            patch.color = Some(Vec3 { x, y, z });
+        if self.particles.colors.is_some() {
+            patch.set = Some((Set::Particles(&self.particles), self.tree.primitives(slots, lanes)));
         }
         patch
     }
@@ -39,47 +38,26 @@ impl Triangles {
         distance: &f32x16<S>,
         slots: &u32x16<S>,
         lanes: LaneMask,
-    ) -> Patch<S> {
+    ) -> Patch<'_, S> {
         let (mesh, corners) = (&*self.mesh, self.gather(slots, lanes));
         let mut patch = Patch { is_sheet: !self.is_closed(), ..Patch::flat(unit_normal(corners)) };
         if mesh.colors.is_none() && mesh.normals.is_none() {
             return patch;
         }
         let facet = Facet::new(corners, patch.normal, rays.at(*distance));
-        match &mesh.colors {
-            Some(MeshColors::PerTriangle(all)) => {
-                let [x, y, z] = gather(slots, lanes, |slot| all[self.tree.primitive(slot)]);
-                patch.color = Some(Vec3 { x, y, z });
-            }
-            Some(MeshColors::PerVertex(all)) => {
-                patch.color =
-                    Some(facet.blend(self.at_corners(&mesh.triangles, all, slots, lanes)));
-            }
-            None => {}
+        let (primitives, [x, y, z]) = (self.tree.primitives(slots, lanes), facet.weights);
+        if mesh.colors.is_some() {
+            (patch.set, patch.coordinates) =
+                (Some((Set::Mesh(mesh), primitives)), Some(Vec3 { x, y, z }));
         }
         if let Some(given) = &mesh.normals {
-            let mut normals = self.at_corners(&given.corners, &given.normals, slots, lanes);
+            let mut normals = at_corners(&given.corners, &given.normals, &primitives, lanes);
             for normal in &mut normals {
                 *normal = on_side_of(patch.normal, *normal);
             }
             patch.smoothing = Some(facet.smooth(normals, rays.direction));
         }
         patch
-    }
-
-    /// The `values` that `indices` name for the corners of each lane's triangle.
-    #[inline(always)]
-    fn at_corners<S: Simd>(
-        &self,
-        indices: &[[u32; 3]],
-        values: &[[f32; 3]],
-        slots: &u32x16<S>,
-        lanes: LaneMask,
-    ) -> [Wide3<S>; 3] {
-        corners_from(gather(slots, lanes, |slot| {
-            let [a, b, c] = indices[self.tree.primitive(slot)].map(|index| values[index as usize]);
-            [a[0], a[1], a[2], b[0], b[1], b[2], c[0], c[1], c[2]]
-        }))
     }
 }
 
@@ -112,12 +90,6 @@ impl<S: Simd> Facet<S> {
         Self { normal, to_corners: [a, b, c], weights: [u * scale, v * scale, w * scale] }
     }
 
-    #[inline(always)]
-    fn blend(&self, [a, b, c]: [Wide3<S>; 3]) -> Wide3<S> {
-        let [u, v, w] = self.weights;
-        a.mul_add(u, b.mul_add(v, c * w))
-    }
-
     /// Lifts each point out of the corners' tangent planes, on the side that the ray comes from:
     /// Hanika, "Hacking the Shadow Terminator" (2021).
     #[inline(always)]
@@ -130,6 +102,6 @@ impl<S: Simd> Facet<S> {
             let depth = self.to_corners[corner].dot(outwards).max(0.0);
             lift = outwards.mul_add(depth * self.weights[corner], lift);
         }
-        Smoothing { normal: self.blend(normals), lift }
+        Smoothing { normal: interpolate(normals, self.weights), lift }
     }
 }

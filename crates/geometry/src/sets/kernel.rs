@@ -1,0 +1,74 @@
+//! What a set's primitives must answer, and their hits.
+
+use raytile_math::{LaneMask, simd::*};
+
+use super::Tree;
+use crate::{
+    bvh::{Frustum, Payload},
+    csg::Cursor,
+    lines::{Line, Pick},
+    rays::Rays,
+};
+
+pub const NO_SLOT: u32 = u32::MAX;
+
+/// How rays meet the primitives of a set. A primitive's *slot* is 16 × its leaf + its column there.
+pub trait Kernel {
+    fn tree(&self) -> &Tree;
+
+    fn payload(&self) -> Payload<'_>;
+
+    /// The columns of a leaf that some ray in the frustum may meet.
+    fn touched<S: Simd>(&self, simd: S, frustum: &Frustum, leaf: usize) -> LaneMask;
+
+    /// The columns of a leaf that one ray may cross. Quicker than [`Self::cross`].
+    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> LaneMask;
+
+    /// Where rays first cross the picked columns of a leaf.
+    fn cross<S: Simd>(&self, line: &Line<S>, leaf: usize, columns: Pick) -> Crossing<S>;
+
+    /// The direction's part along the outward unit normal, where rays have crossed these slots.
+    fn slopes<S: Simd>(&self, rays: &Rays<S>, hits: &Hits<S>, lanes: LaneMask) -> f32x16<S>;
+}
+
+pub struct Crossing<S: Simd> {
+    pub distance: f32x16<S>,
+    /// The lanes that have one, beyond the ray's start.
+    pub is_found: mask32x16<S>,
+    /// The lanes that see a triangle's corners run clockwise.
+    pub is_clockwise: mask32x16<S>,
+}
+
+/// The best crossing so far of each ray of a packet.
+#[derive(Clone, Copy)]
+pub struct Hits<S: Simd> {
+    /// Where there is none yet, the end of the ray.
+    pub distance: f32x16<S>,
+    pub slot: u32x16<S>,
+}
+
+impl<S: Simd> Hits<S> {
+    #[inline(always)]
+    pub fn found(&self) -> LaneMask {
+        LaneMask::of(self.slot.simd_ne(NO_SLOT))
+    }
+
+    /// The hits as places on the surface numbered `id`. Only in `lanes` are the error and the side
+    /// worked out; the rest get the largest error that a hit can have.
+    #[inline(always)]
+    pub fn cursor(
+        &self,
+        kernel: &impl Kernel,
+        rays: &Rays<S>,
+        (id, surface_error): (u32, f32),
+        lanes: LaneMask,
+    ) -> Cursor<S> {
+        let mut slope = rays.splat(0.0);
+        if lanes.any() {
+            slope = lanes.load(rays.simd).select(kernel.slopes(rays, self, lanes), slope);
+        }
+        let error = rays.distance_error(self.distance, slope, surface_error);
+        let leaving = LaneMask::of(slope.simd_gt(0.0));
+        Cursor { leaving, ..Cursor::on(self.distance, error, id, self.slot) }
+    }
+}

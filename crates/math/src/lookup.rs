@@ -1,0 +1,63 @@
+//! Reads and writes for packets whose lanes fall into a few groups.
+
+use crate::{LaneMask, Lanes, Lanes3, Vec3, Wide3, simd::*};
+
+/// The numbers at each lane's index, and zeros in the other lanes. Neighbouring rays mostly hit the
+/// same few primitives, so this takes a step for each index rather than for each lane.
+#[inline(always)]
+pub fn gather<S: Simd, const N: usize>(
+    indices: &u32x16<S>,
+    mut lanes: LaneMask,
+    numbers: impl Fn(usize) -> [f32; N],
+) -> [f32x16<S>; N] {
+    let simd = indices.token();
+    let mut rows = [f32x16::splat(simd, 0.0); N];
+    while let Some((at, alike)) = lanes.take_alike(indices) {
+        let (alike, numbers) = (alike.load(simd), numbers(at as usize));
+        for index in 0..N {
+            rows[index] = alike.select(f32x16::splat(simd, numbers[index]), rows[index]);
+        }
+    }
+    rows
+}
+
+/// Writes to some lanes of packets.
+#[derive(Clone, Copy)]
+pub struct Blend<S: Simd> {
+    /// The lanes to write to.
+    pub lanes: LaneMask,
+    simd: S,
+    is_first: bool,
+}
+
+impl<S: Simd> Blend<S> {
+    /// If the write `is_first`, the other lanes hold nothing yet, and it overwrites them too.
+    #[inline(always)]
+    pub fn new(simd: S, lanes: LaneMask, is_first: bool) -> Self {
+        Self { lanes, simd, is_first }
+    }
+
+    /// Writes a vector to each lane.
+    #[inline(always)]
+    pub fn vectors(self, field: &mut Lanes3, mut values: Wide3<S>) {
+        if !self.is_first {
+            values = Vec3::select(self.lanes.load(self.simd), values, field.load(self.simd));
+        }
+        *field = values.into();
+    }
+
+    /// Writes a number to each lane.
+    #[inline(always)]
+    pub fn numbers(self, field: &mut Lanes<u32>, mut values: u32x16<S>) {
+        if !self.is_first {
+            values = self.lanes.load(self.simd).select(values, field.load(self.simd));
+        }
+        *field = values.into();
+    }
+
+    /// Writes one number to all the lanes.
+    #[inline(always)]
+    pub fn number(self, field: &mut Lanes<u32>, value: u32) {
+        self.numbers(field, u32x16::splat(self.simd, value));
+    }
+}

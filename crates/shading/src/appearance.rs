@@ -1,0 +1,47 @@
+//! The colours and materials of hits, from where they are.
+
+use raytile_math::{Blend, HitPacket, SimdLevel, Vec3, Wide3, dispatch, gather, simd::*};
+use raytile_model::{
+    LeafHit, Locations, Look, MeshColors, Paint, Set, SurfacePacket, at_corners, interpolate,
+};
+
+/// Fills in how the hits at some `locations` look.
+pub fn paint(level: SimdLevel, locations: &Locations<'_>, hits: &mut [HitPacket]) {
+    dispatch!(level, simd => {
+        let mut last = usize::MAX;
+        for leaf @ &LeafHit { packet, lanes, .. } in &locations.leaves {
+            let target = Blend::new(simd, lanes, std::mem::replace(&mut last, packet) != packet);
+            let hits = &mut hits[packet];
+            target.vectors(&mut hits.color, color(simd, leaf, &locations.packets[packet]));
+            target.number(&mut hits.material, leaf.material);
+            target.number(&mut hits.interior, leaf.interior);
+        }
+    });
+}
+
+/// Paint hides a file's own colours.
+#[inline(always)]
+fn color<S: Simd>(simd: S, leaf: &LeafHit<'_>, surface: &SurfacePacket) -> Wide3<S> {
+    let (primitives, point) = (&surface.primitive.load(simd), surface.coordinates.load(simd));
+    let own_colors = match (leaf.paint, leaf.set) {
+        (Some(Paint::Plain(color)), _) => return Vec3::splat(simd, *color),
+        (Some(Paint::Checker { colors: [even, odd], .. }), _) => {
+            let half_sum = (point.x.floor() + point.y.floor() + point.z.floor()) * 0.5;
+            let is_even = half_sum.simd_eq(half_sum.floor());
+            return Vec3::select(is_even, Vec3::splat(simd, *even), Vec3::splat(simd, *odd));
+        }
+        (None, Some(Set::Mesh(mesh))) => match &mesh.colors {
+            Some(MeshColors::PerVertex(colors)) => {
+                let corners = at_corners(&mesh.triangles, colors, primitives, leaf.lanes);
+                return interpolate(corners, [point.x, point.y, point.z]);
+            }
+            Some(MeshColors::PerTriangle(colors)) => Some(colors),
+            None => None,
+        },
+        (None, Some(Set::Particles(particles))) => particles.colors.as_ref(),
+        (None, None) => None,
+    };
+    let Some(colors) = own_colors else { return Vec3::splat(simd, Look::GREY) };
+    let [x, y, z] = gather(primitives, leaf.lanes, |primitive| colors[primitive]);
+    Vec3 { x, y, z }
+}

@@ -1,0 +1,64 @@
+//! The seam for lighting models.
+
+use std::fmt::Debug;
+
+use raytile_math::{ColorPacket, HitPacket};
+
+use crate::{
+    Batch, Environment, Tracer, buffer::Buffer, coat::Coat, glass::Passage, packer::Packed,
+    path::Wave, probes::Probes,
+};
+
+/// The seam for new lighting models.
+pub trait Lighting: Debug + Send + Sync {
+    /// Writes a packet of colours for each packet of the batch. Lanes that are not live get any
+    /// finite colour.
+    ///
+    /// A ray that hit nothing gets the environment's background: where that is
+    /// [uniform](crate::Background::uniform), the renderer may fill it in without asking.
+    fn shade(
+        &self,
+        batch: Batch<'_>,
+        tracer: &mut dyn Tracer,
+        scratch: &mut Scratch,
+        colors: &mut [ColorPacket],
+    );
+
+    /// Whether every further ray starts at a hit, on the side that it was seen from.
+    /// Booleans of meshes and particles are faster for the promise.
+    fn stays_outside_solids(&self) -> bool {
+        false
+    }
+
+    /// Whether it estimates light from random rays in this environment, which leaves grain on
+    /// smooth surfaces. The default noise is then lower.
+    fn leaves_grain(&self, environment: &Environment) -> bool {
+        environment.has_soft_light()
+    }
+}
+
+/// A worker's buffers, kept from batch to batch so that shading allocates and clears nothing.
+#[derive(Debug, Default)]
+pub struct Scratch {
+    pub(crate) probes: Probes,
+    pub(crate) waves: Waves,
+    pub(crate) packed: Packed,
+}
+
+impl Scratch {
+    /// Forgets the last cell. If the next `is_progressive`, its pixels come back for more samples,
+    /// and what they have seen so far decides where their rays to lights go.
+    pub fn start_cell(&mut self, is_progressive: bool) {
+        self.probes.ledger.reset(is_progressive);
+    }
+}
+
+/// The buffers of `Whitted`.
+#[derive(Debug, Default)]
+pub(crate) struct Waves {
+    pub current: Wave,
+    pub next: Wave,
+    pub hits: Buffer<HitPacket>,
+    pub coats: Buffer<Coat>,
+    pub passage: Passage,
+}
