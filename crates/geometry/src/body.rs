@@ -99,7 +99,7 @@ pub struct Intersection {
 
 /// The parts of an intersection, or some of them.
 #[derive(Clone, Copy)]
-pub struct Terms<'a> {
+pub struct Operands<'a> {
     pub operands: &'a [Node],
     pub cutters: Option<&'a Group>,
     pub has_fewer_cutters: bool,
@@ -110,11 +110,11 @@ pub struct Terms<'a> {
 impl Intersection {
     /// The cutters, and the operands from the `first` on.
     #[inline(always)]
-    pub fn terms(&self, first: usize) -> Terms<'_> {
+    pub fn terms(&self, first: usize) -> Operands<'_> {
         let (operands, cutters) = (&self.operands[first..], self.cutters.as_ref());
         // A bulky operand is asked last, so only where the others agree.
         let first_turn = usize::from(self.is_bulky && first == 0);
-        Terms { operands, cutters, has_fewer_cutters: self.has_fewer_cutters, first_turn }
+        Operands { operands, cutters, has_fewer_cutters: self.has_fewer_cutters, first_turn }
     }
 }
 

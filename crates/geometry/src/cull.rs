@@ -5,6 +5,7 @@ use raytile_math::{Beam, RayPacket, SimdLevel, dispatch, nalgebra::Vector3, simd
 
 use crate::{
     World,
+    batch::Candidate,
     body::{Group, Kind, Leaf, Member, Node},
     bvh::{BeamBuilder, IntervalRay},
     rays::{HORIZON, ROUNDING},
@@ -12,19 +13,16 @@ use crate::{
     world::Layer,
 };
 
-/// With more objects than this in reach, the rays are better off walking the tree.
+/// With more objects than this in a beam, the rays are better off walking the tree.
 pub const MOST_CANDIDATES: usize = 16;
-
-/// An object in reach, with its box if testing that first is worth while.
-pub type Candidate<'a> = (&'a Node, Option<&'a Member>);
 
 /// The objects that the rays in a beam may hit.
 #[derive(Debug)]
-pub struct Reach<'a>(pub(crate) ArrayVec<Listing<'a>, 2>);
+pub struct Candidates<'a>(pub(crate) ArrayVec<LayerCandidates<'a>, 2>);
 
 /// Those of one layer that has any.
 #[derive(Debug)]
-pub struct Listing<'a> {
+pub struct LayerCandidates<'a> {
     pub layer: &'a Layer,
     /// Empty if they are too many to list.
     pub candidates: ArrayVec<Candidate<'a>, MOST_CANDIDATES>,
@@ -32,15 +30,15 @@ pub struct Listing<'a> {
 
 impl World {
     /// What the rays in a beam may hit, at any time in the shutter.
-    pub fn cull(&self, level: SimdLevel, beam: &Beam) -> Reach<'_> {
-        dispatch!(level, simd => Reach::of(simd, self, beam))
+    pub fn cull(&self, level: SimdLevel, beam: &Beam) -> Candidates<'_> {
+        dispatch!(level, simd => Candidates::of(simd, self, beam))
     }
 }
 
-impl<'a> Reach<'a> {
+impl<'a> Candidates<'a> {
     #[inline(always)]
     pub(crate) fn of<S: Simd>(simd: S, world: &'a World, beam: &Beam) -> Self {
-        let mut reach = Self(ArrayVec::new());
+        let mut all = Self(ArrayVec::new());
         for layer in world.layers() {
             let culler = Culler {
                 objects: &layer.objects,
@@ -49,12 +47,12 @@ impl<'a> Reach<'a> {
             };
             let mut candidates = ArrayVec::new();
             if !culler.list(simd, beam, &mut candidates) {
-                reach.0.push(Listing { layer, candidates: ArrayVec::new() });
+                all.0.push(LayerCandidates { layer, candidates: ArrayVec::new() });
             } else if !candidates.is_empty() {
-                reach.0.push(Listing { layer, candidates });
+                all.0.push(LayerCandidates { layer, candidates });
             }
         }
-        reach
+        all
     }
 
     /// True only if no ray hits anything.
@@ -102,7 +100,7 @@ impl<'a> Culler<'a> {
         let whole = &Stretch { beam, range: [0.0, beam.length] };
         let mut unbounded =
             self.objects.unbounded.iter().filter(|node| !self.is_clear_of(node, whole));
-        if !unbounded.all(|node| candidates.try_push((node, None)).is_ok()) {
+        if !unbounded.all(|node| candidates.try_push(Candidate { node, member: None }).is_ok()) {
             return false;
         }
         let Some(bvh) = &self.objects.bvh else { return true };
@@ -112,10 +110,10 @@ impl<'a> Culler<'a> {
             let Some(member) = self.narrowed(member, &interval, &Stretch { beam, range }) else {
                 return true;
             };
-            let worth_a_box = (!self.is_simple(&member.node)).then_some(member);
+            let (node, member) = (&member.node, (!self.is_simple(&member.node)).then_some(member));
             // A tree may hold an object in several pieces, and in each slice of the shutter.
-            candidates.iter().any(|(known, _)| std::ptr::eq(*known, &member.node))
-                || candidates.try_push((&member.node, worth_a_box)).is_ok()
+            candidates.iter().any(|known| std::ptr::eq(known.node, node))
+                || candidates.try_push(Candidate { node, member }).is_ok()
         };
         interval.visit_leaves(simd, bvh, &mut visit)
     }

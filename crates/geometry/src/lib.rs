@@ -32,7 +32,7 @@ mod trace;
 mod tracer;
 mod world;
 
-pub use compile::{BuildCache, BuildError, Kept, MAX_PRIMITIVES, MAX_SET_SIZE};
-pub use cull::Reach;
+pub use compile::{BuildCache, BuildError, MAX_PRIMITIVES, MAX_SET_SIZE, SceneryCache};
+pub use cull::Candidates;
 pub use tracer::Tracer;
 pub use world::{Summary, World};

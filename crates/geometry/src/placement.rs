@@ -9,7 +9,7 @@ use raytile_math::{
 
 use crate::{
     affine::{affine, linear_part, stretch},
-    rays::{ROUNDING, Spare},
+    rays::{BareRays, ROUNDING},
 };
 
 /// A 3 × 3 matrix, by rows.
@@ -81,13 +81,13 @@ impl Placement {
 
     /// The rays in the body's space; `error` is that of the body's place in its parent's.
     #[inline(always)]
-    pub fn enter<S: Simd>(&self, rays: &Spare<S>, error: f32) -> Spare<S> {
+    pub fn enter<S: Simd>(&self, rays: &BareRays<S>, error: f32) -> BareRays<S> {
         let from_center = rays.origin_relative_to(self.velocity) - rays.splat3(self.center);
         let origin = self.turn(self.to_body.apply(from_center), -rays.time);
         let direction = self.turn(self.to_body.apply(rays.direction), -rays.time);
         let slack =
             (rays.slack + error).mul_add(self.stretch, origin.magnitude() * (ROUNDING / 2.0));
-        Spare { origin, direction, slack, drift: rays.drift * self.stretch, ..*rays }
+        BareRays { origin, direction, slack, drift: rays.drift * self.stretch, ..*rays }
     }
 
     /// A point of the parent's space in the body's, for a body that does not spin.

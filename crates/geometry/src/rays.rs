@@ -20,7 +20,7 @@ pub const HORIZON: f32 = 1e12;
 
 /// A packet of rays in some body's space. Distances are the same in every space, so `direction`
 /// need not have length one.
-pub struct Spare<S: Simd> {
+pub struct BareRays<S: Simd> {
     pub simd: S,
     pub origin: Wide3<S>,
     pub direction: Wide3<S>,
@@ -33,18 +33,18 @@ pub struct Spare<S: Simd> {
 
 /// The same with what kernels precompute, which is twice as large.
 pub struct Rays<S: Simd> {
-    pub spare: Spare<S>,
+    pub bare: BareRays<S>,
     pub inverse_direction: Wide3<S>,
     pub inverse_length_squared: f32x16<S>,
-    /// The slope of a ray that just counts as grazing.
-    pub least_slope: f32x16<S>,
+    /// The `n_dot_d` of a ray that just counts as grazing.
+    pub grazing_n_dot_d: f32x16<S>,
     /// The ray meets a box's low side `x` at `x × inverse_direction + slab_bias[0]`, and its high
     /// side likewise with `slab_bias[1]`; the sides are moved outwards by `slack`.
     pub slab_bias: [Wide3<S>; 2],
 }
 
 /// Field by field, since one block this large would be copied by a library call.
-impl<S: Simd> Clone for Spare<S> {
+impl<S: Simd> Clone for BareRays<S> {
     #[inline(always)]
     fn clone(&self) -> Self {
         Self { ..*self }
@@ -52,15 +52,15 @@ impl<S: Simd> Clone for Spare<S> {
 }
 
 impl<S: Simd> Deref for Rays<S> {
-    type Target = Spare<S>;
+    type Target = BareRays<S>;
 
     #[inline(always)]
-    fn deref(&self) -> &Spare<S> {
-        &self.spare
+    fn deref(&self) -> &BareRays<S> {
+        &self.bare
     }
 }
 
-impl<S: Simd> Spare<S> {
+impl<S: Simd> BareRays<S> {
     #[inline(always)]
     pub fn load(simd: S, packet: &RayPacket) -> Self {
         let (origin, direction) = (packet.origin.load(simd), packet.direction.load(simd));
@@ -96,10 +96,10 @@ impl<S: Simd> Spare<S> {
         let Self { origin, direction, slack, .. } = *self;
         let pad = Vec3 { x: slack, y: slack, z: slack };
         Rays {
-            spare: self.clone(),
+            bare: self.clone(),
             inverse_direction,
             inverse_length_squared: direction.dot(direction).recip(),
-            least_slope: direction.magnitude() * GRAZING,
+            grazing_n_dot_d: direction.magnitude() * GRAZING,
             slab_bias: [
                 (-origin - pad).component_mul(inverse_direction),
                 (pad - origin).component_mul(inverse_direction),
@@ -139,15 +139,15 @@ impl<S: Simd> Spare<S> {
 }
 
 impl<S: Simd> Rays<S> {
-    /// The error in a `distance`, where `slope` is the direction's part along the unit normal.
+    /// The error in a `distance`, where `n_dot_d` is the direction's part along the unit normal.
     #[inline(always)]
     pub fn distance_error(
         &self,
         distance: f32x16<S>,
-        slope: f32x16<S>,
+        n_dot_d: f32x16<S>,
         surface_error: f32,
     ) -> f32x16<S> {
-        self.position_error(distance, surface_error) / slope.abs().max(self.least_slope)
+        self.position_error(distance, surface_error) / n_dot_d.abs().max(self.grazing_n_dot_d)
     }
 
     /// The part of `range` that lies in a box; empty, so reversed, where the ray misses it.

@@ -10,7 +10,7 @@ use crate::{
     bvh::PACKETS,
     csg::{Cursor, EXIT, Nearest},
     patch::{Patch, Smoothing},
-    rays::{Spare, TINY},
+    rays::{BareRays, TINY},
     shapes::{Convex, Triangle, Window},
     world::Owner,
 };
@@ -60,7 +60,7 @@ impl<'a, 'b> Surfaces<'a, 'b> {
         }
         for (((rays, nearest), hits), is_smooth) in packets().zip(hits).zip(is_smooth) {
             if hits.found.any() {
-                locate(&Spare::load(simd, rays), &nearest.cursor, is_smooth, hits);
+                locate(&BareRays::load(simd, rays), &nearest.cursor, is_smooth, hits);
             }
         }
     }
@@ -83,13 +83,13 @@ impl<'a, 'b> Surfaces<'a, 'b> {
             // The first patch need not spare any lane, and is nearly always the only one.
             let target = Blend::new(simd, lanes, lanes | waiting == *found);
             if leaf.texture_space.is_none()
-                && let Some(patch) = simple_patch(leaf, &Spare::load(simd, packet), cursor)
+                && let Some(patch) = simple_patch(leaf, &BareRays::load(simd, packet), cursor)
             {
                 let (paint, material) = (leaf.look.paint.as_ref(), leaf.look.material);
                 self.write(&Patch { paint, material, ..patch }, owner, index, target, hits);
                 continue;
             }
-            let patch = describe(simd, leaf, id, &Spare::load(simd, packet), cursor, lanes);
+            let patch = describe(simd, leaf, id, &BareRays::load(simd, packet), cursor, lanes);
             self.write(&patch, owner, index, target, hits);
             if let Some(smoothing) = patch.smoothing {
                 target.vectors(&mut hits.shading_normal, smoothing.normal);
@@ -128,12 +128,17 @@ impl<'a, 'b> Surfaces<'a, 'b> {
 
 /// Turns raw normals to face the rays, and works out the points.
 #[inline(always)]
-fn locate<S: Simd>(rays: &Spare<S>, cursor: &Cursor<S>, is_smooth: LaneMask, hits: &mut HitPacket) {
+fn locate<S: Simd>(
+    rays: &BareRays<S>,
+    cursor: &Cursor<S>,
+    is_smooth: LaneMask,
+    hits: &mut HitPacket,
+) {
     let (simd, normal) = (rays.simd, hits.normal.load(rays.simd));
-    let slope = normal.dot(rays.direction);
-    let facing = normal.length().max(TINY).recip().copysign(-slope);
+    let n_dot_d = normal.dot(rays.direction);
+    let facing = normal.length().max(TINY).recip().copysign(-n_dot_d);
     let (normal, position) = (normal * facing, rays.at(cursor.distance));
-    let across = (cursor.reach - cursor.distance) * (slope * facing).abs();
+    let across = (cursor.upper - cursor.distance) * (n_dot_d * facing).abs();
     let clearance = rays.position_error(cursor.distance, 0.0).max(across) * CLEARANCE;
     let (mut shading_normal, mut lit_position) = (normal, normal.mul_add(clearance, position));
     if is_smooth.any() {
@@ -155,7 +160,7 @@ fn locate<S: Simd>(rays: &Spare<S>, cursor: &Cursor<S>, is_smooth: LaneMask, hit
 #[inline(always)]
 fn simple_patch<'a, S: Simd>(
     leaf: &Leaf,
-    rays: &Spare<S>,
+    rays: &BareRays<S>,
     cursor: &Cursor<S>,
 ) -> Option<Patch<'a, S>> {
     Some(match &leaf.kind {
@@ -176,7 +181,7 @@ fn describe<'a, S: Simd>(
     simd: S,
     leaf: &'a Leaf,
     id: u32,
-    rays: &Spare<S>,
+    rays: &BareRays<S>,
     cursor: &Cursor<S>,
     lanes: LaneMask,
 ) -> Patch<'a, S> {
@@ -190,7 +195,7 @@ fn describe<'a, S: Simd>(
             Patch::flat(faceted.normal_at(point, rays.time))
         }
         Kind::Convex(convex) => {
-            let window = Window::new([cursor.behind(), cursor.reach], lanes);
+            let window = Window::new([cursor.lower(), cursor.upper], lanes);
             let span =
                 convex.span(&rays.prepare(), rays.origin_relative_to(leaf.velocity), &window);
             Patch::flat(Vec3::select(

@@ -6,20 +6,20 @@ use crate::{
     body::{Kind, Leaf, Node},
     csg::{Cursor, EXIT, Seek, Side},
     rays::{ROUNDING, TINY},
-    sets::{self, Goal, Hits, Inquiry, Kernel},
+    sets::{self, Goal, Hits, Kernel, SetQuery},
     shapes::{Plane, Span, Window},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wanted {
+pub enum HitKind {
     Closest,
     Any,
 }
 
-impl From<Wanted> for Goal<'_> {
+impl From<HitKind> for Goal<'_> {
     #[inline(always)]
-    fn from(wanted: Wanted) -> Self {
-        if wanted == Wanted::Any { Self::Any } else { Self::Closest }
+    fn from(wanted: HitKind) -> Self {
+        if wanted == HitKind::Any { Self::Any } else { Self::Closest }
     }
 }
 
@@ -31,7 +31,7 @@ impl<S: Simd> Seek<'_, S> {
         &self,
         simd: S,
         node: &Node,
-        wanted: Wanted,
+        wanted: HitKind,
         range @ [near, limit]: &[f32x16<S>; 2],
         surface: &mut Cursor<S>,
         live: LaneMask,
@@ -118,7 +118,7 @@ impl<S: Simd> Seek<'_, S> {
     ) -> LaneMask {
         match &leaf.kind {
             Kind::Triangles(mesh) => {
-                self.cross_set(&**mesh, leaf, Wanted::Closest, [from, *limit], surface, live)
+                self.cross_set(&**mesh, leaf, HitKind::Closest, [from, *limit], surface, live)
             }
             Kind::Custom(custom) => {
                 let next = custom.next_crossing(self.rays, from, leaf.error, live);
@@ -132,7 +132,7 @@ impl<S: Simd> Seek<'_, S> {
                 surface,
                 live,
                 #[inline(always)]
-                |crossing| LaneMask::of(crossing.reach.simd_ge(from)) & !crossing.is_beyond(*limit),
+                |crossing| LaneMask::of(crossing.upper.simd_ge(from)) & !crossing.is_beyond(*limit),
             ),
         }
     }
@@ -142,15 +142,15 @@ impl<S: Simd> Seek<'_, S> {
         &self,
         kernel: &impl Kernel,
         leaf: &Leaf,
-        wanted: Wanted,
+        wanted: HitKind,
         range: [f32x16<S>; 2],
         surface: &mut Cursor<S>,
         live: LaneMask,
     ) -> LaneMask {
-        let mut inquiry = [Inquiry::new(self.rays, range, live)];
-        sets::search(self.rays.simd, kernel, wanted.into(), &mut inquiry);
-        *surface = self.place(kernel, leaf, wanted, &inquiry[0].hits, &range[1]);
-        inquiry[0].hits.found()
+        let mut set_query = [SetQuery::new(self.rays, range, live)];
+        sets::search(self.rays.simd, kernel, wanted.into(), &mut set_query);
+        *surface = self.place(kernel, leaf, wanted, &set_query[0].hits, &range[1]);
+        set_query[0].hits.found()
     }
 
     /// A set's hits as a cursor. The error of just any hit matters only near the `end` of its ray.
@@ -159,15 +159,15 @@ impl<S: Simd> Seek<'_, S> {
         &self,
         kernel: &impl Kernel,
         leaf: &Leaf,
-        wanted: Wanted,
+        wanted: HitKind,
         hits: &Hits<S>,
         end: &f32x16<S>,
     ) -> Cursor<S> {
-        let (surface, mut lanes) = ((self.first_id + leaf.id, leaf.error), hits.found());
-        if wanted == Wanted::Any {
-            lanes &= hits.cursor(kernel, self.rays, surface, LaneMask::NONE).has_passed(*end);
+        let mut lanes = hits.found();
+        if wanted == HitKind::Any {
+            lanes &= hits.cursor(kernel, self, leaf, LaneMask::NONE).has_passed(*end);
         }
-        let mut cursor = hits.cursor(kernel, self.rays, surface, lanes);
+        let mut cursor = hits.cursor(kernel, self, leaf, lanes);
         if matches!(&leaf.kind, Kind::Triangles(mesh) if !mesh.is_closed()) {
             cursor.leaving = LaneMask::NONE;
         }
@@ -191,7 +191,7 @@ impl<S: Simd> Seek<'_, S> {
         let (rays, id) = (self.rays, self.first_id + leaf.id);
         let origin = rays.origin_relative_to(leaf.velocity);
         let crossing = plane.crossing(rays, origin);
-        let error = rays.distance_error(crossing.distance, crossing.slope, leaf.error);
+        let error = rays.distance_error(crossing.distance, crossing.n_dot_d, leaf.error);
         *surface = Cursor::on(crossing.distance, error, id, u32x16::splat(rays.simd, 0));
         let found = live & is_in_range(surface);
         match triangle {
@@ -228,7 +228,7 @@ impl<S: Simd> Seek<'_, S> {
         // A ray that is both inside and outside starts on a sheet, and tries again past it.
         let is_stuck = left & !leaves & surface.on_sheet;
         if is_stuck.any() {
-            let past = surface.reach + (surface.reach.abs() * ROUNDING).max(TINY);
+            let past = surface.upper + (surface.upper.abs() * ROUNDING).max(TINY);
             let mut retry = exit.clone();
             found |= self.boolean_surface(simd, node, [&past, limit], &mut retry, is_stuck);
             exit.move_to(&retry, is_stuck);

@@ -7,13 +7,13 @@ use raytile_math::{HitPacket, LaneMask, RayPacket, SimdLevel, dispatch, simd::*}
 use raytile_model::Locations;
 
 use crate::{
-    Reach, World,
-    batch::{Progress, Query, Search, Start, Task, Tasks},
+    Candidates, World,
+    batch::{Candidate, Progress, Query, Search, Start, Task, Tasks},
     body::Group,
     bvh::PACKETS,
-    cull::{Candidate, Listing, MOST_CANDIDATES, beam_of},
+    cull::{LayerCandidates, MOST_CANDIDATES, beam_of},
     surface::Surfaces,
-    trace::Wanted,
+    trace::HitKind,
 };
 
 /// Queries a [`World`], with what is known about the rays.
@@ -21,20 +21,20 @@ use crate::{
 pub struct Tracer<'a, 'b> {
     world: &'a World,
     level: SimdLevel,
-    reach: Option<&'b Reach<'a>>,
+    in_beam: Option<&'b Candidates<'a>>,
     start: Cell<Start>,
 }
 
 impl<'a, 'b> Tracer<'a, 'b> {
     /// For any rays.
     pub fn new(world: &'a World, level: SimdLevel) -> Self {
-        Self { world, level, reach: None, start: Cell::new(Start::Untested) }
+        Self { world, level, in_beam: None, start: Cell::new(Start::Untested) }
     }
 
-    /// For rays that can hit nothing outside `reach`.
+    /// For rays that can hit nothing outside `in_beam`.
     #[must_use]
-    pub fn within(self, reach: Option<&'b Reach<'a>>) -> Self {
-        Self { reach: reach.filter(|reach| reach.is_narrow()), ..self }
+    pub fn within(self, in_beam: Option<&'b Candidates<'a>>) -> Self {
+        Self { in_beam: in_beam.filter(|in_beam| in_beam.is_narrow()), ..self }
     }
 
     /// For rays that go on from the hits of this one's, and never through a surface. They are
@@ -42,7 +42,7 @@ impl<'a, 'b> Tracer<'a, 'b> {
     #[must_use]
     pub fn onwards(self) -> Self {
         let start = if self.start.get() == Start::Inside { Start::Inside } else { Start::Outside };
-        Self { reach: None, start: Cell::new(start), ..self }
+        Self { in_beam: None, start: Cell::new(start), ..self }
     }
 
     /// Finds the first surface on each live ray. Colours and materials are left to shading, which
@@ -62,7 +62,7 @@ impl<'a, 'b> Tracer<'a, 'b> {
             }
             dispatch!(self.level, simd => {
                 let mut found = ArrayVec::new();
-                self.search(simd, batch, Wanted::Closest, &mut found);
+                self.search(simd, batch, HitKind::Closest, &mut found);
                 Surfaces::new(self.world, locations, chunk * PACKETS).fill(simd, batch, &found, hits);
             });
         }
@@ -74,7 +74,7 @@ impl<'a, 'b> Tracer<'a, 'b> {
             blocked[..batch.len()].fill(LaneMask::NONE);
             dispatch!(self.level, simd => {
                 let mut found = ArrayVec::new();
-                self.search(simd, batch, Wanted::Any, &mut found);
+                self.search(simd, batch, HitKind::Any, &mut found);
                 for (blocked, progress) in blocked.iter_mut().zip(&found) {
                     *blocked = progress.nearest.found;
                 }
@@ -82,47 +82,47 @@ impl<'a, 'b> Tracer<'a, 'b> {
         }
     }
 
-    /// Searches up to [`PACKETS`] packets, and lists what each has found, unless nothing is in reach.
+    /// Searches up to [`PACKETS`] packets, and lists what each has found, unless all is culled.
     #[inline(always)]
     fn search<S: Simd>(
         &self,
         simd: S,
         batch: &[RayPacket],
-        wanted: Wanted,
+        wanted: HitKind,
         packets: &mut ArrayVec<Progress<S>, PACKETS>,
     ) {
-        let own_reach;
-        let reach = match self.reach {
-            Some(reach) => reach,
+        let culled;
+        let in_beam = match self.in_beam {
+            Some(in_beam) => in_beam,
             None => {
                 let Some(beam) = beam_of(simd, batch) else { return };
-                own_reach = Reach::of(simd, self.world, &beam);
-                &own_reach
+                culled = Candidates::of(simd, self.world, &beam);
+                &culled
             }
         };
-        if reach.is_empty() {
+        if in_beam.is_empty() {
             return;
         }
         for packet in batch {
             packets.push(Progress::new(&Query::new(simd, packet), packet.live));
         }
-        for Listing { layer, candidates } in &reach.0 {
+        for LayerCandidates { layer, candidates } in &in_beam.0 {
             let search = Search::new(&layer.leaves.all, wanted, &self.start);
             let mut bulky: ArrayVec<Candidate, MOST_CANDIDATES> = ArrayVec::new();
             for &candidate in candidates {
-                if search.is_bulky(candidate.0) {
+                if search.is_bulky(candidate.node) {
                     bulky.push(candidate);
                 } else {
-                    search.visit_light(simd, batch, packets, candidate);
+                    search.visit_simple(simd, batch, packets, candidate);
                 }
             }
             let is_done = match bulky[..] {
                 [] => !candidates.is_empty(),
-                [(node, _)] => search.visit_lone_set(simd, batch, packets, node),
+                [Candidate { node, .. }] => search.visit_lone_set(simd, batch, packets, node),
                 _ => false,
             };
             if !is_done {
-                search_bulky(simd, &search, (&layer.objects, &bulky), batch, packets);
+                search_bulky(simd, &search, &layer.objects, &bulky, batch, packets);
             }
         }
     }
@@ -134,7 +134,8 @@ impl<'a, 'b> Tracer<'a, 'b> {
 fn search_bulky<S: Simd>(
     simd: S,
     search: &Search,
-    (group, bulky): (&Group, &[Candidate]),
+    group: &Group,
+    bulky: &[Candidate],
     batch: &[RayPacket],
     packets: &mut [Progress<S>],
 ) {
@@ -145,7 +146,7 @@ fn search_bulky<S: Simd>(
     if bulky.is_empty() {
         search.group(simd, group, &mut tasks);
     }
-    for &(node, member) in bulky {
+    for &Candidate { node, member } in bulky {
         match member {
             Some(member) => search.visit_member(simd, &mut tasks, member),
             None => search.visit_node(simd, &mut tasks, node, |_| LaneMask::ALL),

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
-use raytile_geometry::{BuildCache, Kept, World};
+use raytile_geometry::{BuildCache, SceneryCache, World};
 use raytile_output::Key;
 use raytile_scene::{
     Document, FileCache, LoadProgress, Loader, Lowered, ModelView, Problem, Shutter,
@@ -43,7 +43,7 @@ struct Built {
     lowered: Option<Lowered>,
     /// The digests of the objects, and the files that went into them.
     key: Option<(Key, Vec<PathBuf>)>,
-    kept: Kept,
+    kept: SceneryCache,
     /// What there is to frame in frame 0.
     first_subject: Option<Subject>,
 }

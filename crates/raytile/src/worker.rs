@@ -1,6 +1,6 @@
 //! The render loop: what one thread does with one cell.
 
-use raytile_geometry::{Reach, Tracer as WorldTracer};
+use raytile_geometry::{Candidates, Tracer as WorldTracer};
 use raytile_math::{ColorPacket, HitPacket, LaneMask, RayPacket, Rect, SamplePacket, SimdLevel};
 use raytile_model::Locations;
 use raytile_sampling::{BATCH, Cancelled, Cell, CellPixels};
@@ -47,7 +47,7 @@ impl<'a> Worker<'a> {
             Cell { rect, seed: scene.seed, frame: scene.geometry.frame.into(), level: self.level };
         let reach = self.reach(rect);
         if let Some(background) =
-            scene.background.filter(|_| reach.as_ref().is_some_and(Reach::is_empty))
+            scene.background.filter(|_| reach.as_ref().is_some_and(Candidates::is_empty))
         {
             let samples = scene.strategy.flat_samples(&cell);
             self.counts.camera += samples;
@@ -69,7 +69,7 @@ impl<'a> Worker<'a> {
     }
 
     /// What the samples of a cell can see, if the camera can tell.
-    fn reach(&self, rect: Rect) -> Option<Reach<'a>> {
+    fn reach(&self, rect: Rect) -> Option<Candidates<'a>> {
         let reach = f64::from(self.scene.strategy.reach());
         let min = [rect.x, rect.y].map(|edge| f64::from(edge) - reach);
         let max = [rect.right(), rect.bottom()].map(|edge| f64::from(edge) + reach);
@@ -81,7 +81,7 @@ impl<'a> Worker<'a> {
     fn trace(
         &mut self,
         corner: [u32; 2],
-        reach: Option<&Reach<'a>>,
+        reach: Option<&Candidates<'a>>,
         samples: &[SamplePacket],
         colors: &mut [ColorPacket],
     ) -> Result<(), Cancelled> {

@@ -4,12 +4,12 @@ use raytile_math::{LaneMask, Lanes3, SamplePacket, Wide3, simd::*};
 
 use crate::{
     Batch,
+    budget::LightSample,
     lamp::{Incidence, Lamp},
-    ledger::Offer,
-    probes::Probes,
+    shadow::ShadowRays,
 };
 
-/// How the surfaces of a batch answer a lamp.
+/// How the surfaces of a batch respond to a lamp.
 pub(crate) trait Response {
     /// The lanes of a packet that a lamp may change.
     #[inline(always)]
@@ -31,7 +31,7 @@ pub(crate) trait Response {
 
     /// The light sent along the rays if the lamp is visible, and the lanes in which it is worth a
     /// shadow ray. `cosine` is n·l.
-    fn answer<S: Simd>(
+    fn respond<S: Simd>(
         &self,
         batch: &Batch<'_>,
         packet: usize,
@@ -41,17 +41,18 @@ pub(crate) trait Response {
     ) -> (Wide3<S>, LaneMask);
 }
 
-/// Fills `probes` with shadow rays from the hits that face a numbered lamp.
+/// Fills `shadows` with rays from the hits that face a numbered lamp.
 #[inline(always)]
-pub(crate) fn probe_lamp<S: Simd>(
+pub(crate) fn sample_lamp<S: Simd>(
     simd: S,
     batch: &Batch<'_>,
     response: &impl Response,
-    (number, lamp): (usize, &Lamp),
+    number: usize,
+    lamp: &Lamp,
     first_pair: u32,
-    probes: &mut Probes,
+    shadows: &mut ShadowRays,
 ) {
-    probes.start(1 + number);
+    shadows.start(1 + number);
     let pair = first_pair + number as u32;
     for (packet, hit) in batch.hits.iter().enumerate() {
         let lanes = response.lanes(batch, packet);
@@ -64,24 +65,24 @@ pub(crate) fn probe_lamp<S: Simd>(
         if facing.is_empty() {
             continue;
         }
-        let (answer, worthwhile) = response.answer(batch, packet, lamp, &incidence, cosine);
+        let (respond, worthwhile) = response.respond(batch, packet, lamp, &incidence, cosine);
         if (facing & worthwhile).is_empty() {
             continue;
         }
         let (lanes, samples) = (facing & worthwhile, response.samples(batch, packet));
-        let offer = Offer {
+        let sample = LightSample {
             packet,
             lanes,
-            light: answer,
+            light: respond,
             samples,
             pair,
             spread: lamp.spread(&incidence, lanes),
         };
-        probes.add(
+        shadows.add(
             batch,
-            &offer,
+            &sample,
             #[inline(always)]
-            |chance| lamp.shadow_ray(simd, &incidence, chance),
+            |random| lamp.shadow_ray(simd, &incidence, random),
         );
     }
 }

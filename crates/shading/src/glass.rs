@@ -5,9 +5,9 @@ use raytile_math::{HitPacket, LaneMask, Lanes, RayPacket, Wide3, exp2, simd::*};
 use crate::{
     Tracer,
     buffer::Buffer,
+    materials::MaterialTable,
     optics::{fresnel, incidence_cosine, pane},
-    palette::Palette,
-    probes::Probes,
+    shadow::ShadowRays,
     warp::grey,
 };
 
@@ -22,7 +22,7 @@ const MAX_CROSSINGS: usize = 32;
 pub(crate) struct Media([Lanes<u32>; NESTING]);
 
 /// The end of a stretch of sixteen rays.
-pub(crate) struct Crossing<S: Simd> {
+pub(crate) struct Interface<S: Simd> {
     /// What absorption left of the light along the stretch.
     pub transmittance: Wide3<S>,
     /// The index of refraction before the surface over that beyond it.
@@ -54,10 +54,11 @@ impl Media {
     pub(crate) fn cross<S: Simd>(
         &self,
         simd: S,
-        palette: &Palette,
-        (ray, hit): (&RayPacket, &HitPacket),
+        table: &MaterialTable,
+        ray: &RayPacket,
+        hit: &HitPacket,
         glass: LaneMask,
-    ) -> Crossing<S> {
+    ) -> Interface<S> {
         let solid = glass & !hit.sheet;
         let (leaving, entering) =
             ((solid & hit.leaving).load(simd), (solid & !hit.leaving).load(simd));
@@ -86,54 +87,55 @@ impl Media {
         let sheet = hit.sheet.load(simd);
         let to = sheet.select(interior, beyond.0[0].load(simd));
 
-        let before = palette.medium(from, ray.live);
+        let before = table.medium(from, ray.live);
         let mut transmittance = Wide3::splat(simd, [1.0; 3]);
-        if palette.has_absorption && (ray.live & LaneMask::of(from.simd_ne(0))).any() {
+        if table.has_absorption && (ray.live & LaneMask::of(from.simd_ne(0))).any() {
             let end = hit.found.load(simd).select(hit.distance.load(simd), ray.far.load(simd));
             let length = (end - ray.near.load(simd)).min(f32::MAX);
-            let Wide3 { x, y, z } = before.halvings * -length;
+            let Wide3 { x, y, z } = before.extinction * -length;
             transmittance = Wide3 { x: exp2(x), y: exp2(y), z: exp2(z) };
         }
 
         // A solid gives half of its tint on the way in and half on the way out.
-        let tint = palette.tint(simd, hit, glass);
+        let tint = table.tint(simd, hit, glass);
         let half_tint = Wide3 { x: tint.x.sqrt(), y: tint.y.sqrt(), z: tint.z.sqrt() };
         let solid_filter = Wide3::select(from.simd_eq(to), Wide3::splat(simd, [1.0; 3]), half_tint);
-        Crossing {
+        Interface {
             transmittance,
-            ratio: before.ior / palette.medium(to, glass).ior,
+            ratio: before.ior / table.medium(to, glass).ior,
             filter: Wide3::select(sheet, tint, solid_filter),
             beyond,
         }
     }
 }
 
-/// Follows blocked probes through glass. They go straight on, dimmed and tinted, so there are no
+/// Follows blocked shadow rays through glass. They go straight on, dimmed and tinted, so there are no
 /// caustics.
 #[derive(Debug, Default)]
-pub(crate) struct Passage {
+pub(crate) struct GlassShadows {
     rays: Buffer<RayPacket>,
     hits: Buffer<HitPacket>,
-    /// For each packet of rays, the index of its probes and what it is in.
+    /// For each packet of rays, the index of its shadow rays and what it is in.
     walkers: Vec<(usize, Media)>,
 }
 
-impl Passage {
-    /// Unblocks the probes that only glass is in the way of, and filters their light. `media` says
-    /// what the probes from a packet of hits start in.
+impl GlassShadows {
+    /// Unblocks the shadow rays that only glass is in the way of, and filters their light. `media` says
+    /// what those from a packet of hits start in.
     #[inline(always)]
     pub(crate) fn filter<'a, S: Simd>(
         &mut self,
         simd: S,
-        palette: &Palette,
+        table: &MaterialTable,
         media: impl Fn(usize) -> &'a Media,
-        probes: &mut Probes,
+        shadows: &mut ShadowRays,
         tracer: &mut dyn Tracer,
     ) {
         self.rays.clear();
         self.walkers.clear();
-        for (index, ray) in probes.rays.iter().enumerate() {
-            let (media, blocked) = (media(probes.stakes[index].packet), &mut probes.blocked[index]);
+        for (index, ray) in shadows.rays.iter().enumerate() {
+            let (media, blocked) =
+                (media(shadows.contributions[index].packet), &mut shadows.blocked[index]);
             // A light inside glass is dimmed with no surface in the way.
             *blocked = if media.any(simd, ray.live) { ray.live } else { *blocked & ray.live };
             if blocked.any() {
@@ -146,31 +148,31 @@ impl Passage {
                 break;
             }
             tracer.closest(&self.rays, self.hits.resize(self.rays.len()));
-            self.step(simd, palette, probes);
+            self.step(simd, table, shadows);
         }
     }
 
     /// Moves each ray past its hit, and keeps the packets that go on.
     #[inline(always)]
-    fn step<S: Simd>(&mut self, simd: S, palette: &Palette, probes: &mut Probes) {
+    fn step<S: Simd>(&mut self, simd: S, table: &MaterialTable, shadows: &mut ShadowRays) {
         let mut kept = 0;
         for (walker, hit) in self.hits.iter().enumerate() {
             let (ray, (index, media)) = (&self.rays[walker], &self.walkers[walker]);
-            let (index, glass, arrived) = (*index, palette.glass(simd, hit), ray.live & !hit.found);
-            probes.blocked[index] &= !arrived;
+            let (index, glass, arrived) = (*index, table.glass(simd, hit), ray.live & !hit.found);
+            shadows.blocked[index] &= !arrived;
             if glass.is_empty() && !media.any(simd, arrived) {
                 continue;
             }
-            let crossing = media.cross(simd, palette, (ray, hit), glass);
+            let interface = media.cross(simd, table, ray, hit, glass);
             let direction = ray.direction.load(simd);
             // An unbent ray would be trapped in the denser side, so take it as from the thinner.
-            let ratio = crossing.ratio.min(crossing.ratio.recip());
+            let ratio = interface.ratio.min(interface.ratio.recip());
             let face = fresnel(incidence_cosine(direction, hit.shading_normal.load(simd)), ratio);
             let passing = -hit.sheet.load(simd).select(pane(face), face) + 1.0;
             let all = grey(f32x16::splat(simd, 1.0));
-            let surface = Wide3::select(glass.load(simd), crossing.filter * passing, all);
-            let factor = crossing.transmittance.component_mul(surface);
-            let light = &mut probes.stakes[index].light;
+            let surface = Wide3::select(glass.load(simd), interface.filter * passing, all);
+            let factor = interface.transmittance.component_mul(surface);
+            let light = &mut shadows.contributions[index].light;
             *light = light
                 .load(simd)
                 .component_mul(Wide3::select(ray.live.load(simd), factor, all))
@@ -184,7 +186,7 @@ impl Passage {
                     live: glass,
                     ..*ray
                 };
-                self.walkers[kept] = (index, crossing.beyond);
+                self.walkers[kept] = (index, interface.beyond);
                 kept += 1;
             }
         }

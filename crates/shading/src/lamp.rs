@@ -2,7 +2,7 @@
 
 use raytile_math::{Frame, LaneMask, Rgb, Vector, Wide3, exp2, log2, simd::*};
 
-use crate::{Light, Source, ledger::Spread, warp::around};
+use crate::{Light, Source, budget::Spread, warp::around};
 
 /// A [`Light`] made ready for rendering.
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +37,12 @@ pub(crate) struct Incidence<S: Simd> {
     pub attenuation: f32x16<S>,
     /// The sine of the lamp's angular radius.
     pub size: f32x16<S>,
+}
+
+/// The way from sixteen hits to a source of light.
+pub(crate) struct Segment<S: Simd> {
+    pub direction: Wide3<S>,
+    pub length: f32x16<S>,
 }
 
 impl Lamp {
@@ -114,13 +120,13 @@ impl Lamp {
         simd: S,
         incidence: &Incidence<S>,
         [area, turns]: [f32x16<S>; 2],
-    ) -> (Wide3<S>, f32x16<S>) {
+    ) -> Segment<S> {
         /// Rays stop at a ball this much larger, so that a bulb of the lamp's size casts no shadow.
         const HALO: f32 = 1.0 + 1.0 / 256.0;
 
         let Incidence { toward, distance, size, .. } = *incidence;
         let rim_cosine = match self.place {
-            _ if self.is_sharp() => return (toward, distance),
+            _ if self.is_sharp() => return Segment { direction: toward, length: distance },
             Place::Near { .. } => (-size).mul_add(size, 1.0).sqrt(),
             Place::Far { angular_radius: [_, cosine], .. } => f32x16::splat(simd, cosine),
         };
@@ -135,7 +141,7 @@ impl Lamp {
             }
             Place::Far { .. } => distance,
         };
-        (around(toward, [sine, cosine], turns), length)
+        Segment { direction: around(toward, [sine, cosine], turns), length }
     }
 }
 

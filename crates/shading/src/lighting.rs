@@ -5,8 +5,8 @@ use std::fmt::Debug;
 use raytile_math::{ColorPacket, HitPacket};
 
 use crate::{
-    Batch, Environment, Tracer, buffer::Buffer, coat::Coat, glass::Passage, packer::Packed,
-    path::Wave, probes::Probes,
+    Batch, Environment, Tracer, buffer::Buffer, compact::Compacted, glass::GlassShadows,
+    lobes::Lobes, path::Wave, shadow::ShadowRays,
 };
 
 /// The seam for new lighting models.
@@ -40,16 +40,16 @@ pub trait Lighting: Debug + Send + Sync {
 /// A worker's buffers, kept from batch to batch so that shading allocates and clears nothing.
 #[derive(Debug, Default)]
 pub struct Scratch {
-    pub(crate) probes: Probes,
+    pub(crate) shadows: ShadowRays,
     pub(crate) waves: Waves,
-    pub(crate) packed: Packed,
+    pub(crate) compacted: Compacted,
 }
 
 impl Scratch {
     /// Forgets the last cell. If the next `is_progressive`, its pixels come back for more samples,
     /// and what they have seen so far decides where their rays to lights go.
     pub fn start_cell(&mut self, is_progressive: bool) {
-        self.probes.ledger.reset(is_progressive);
+        self.shadows.budget.reset(is_progressive);
     }
 }
 
@@ -59,6 +59,6 @@ pub(crate) struct Waves {
     pub current: Wave,
     pub next: Wave,
     pub hits: Buffer<HitPacket>,
-    pub coats: Buffer<Coat>,
-    pub passage: Passage,
+    pub all_lobes: Buffer<Lobes>,
+    pub glass_shadows: GlassShadows,
 }

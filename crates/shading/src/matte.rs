@@ -4,11 +4,11 @@ use raytile_math::{ColorPacket, LaneMask, Lanes, SamplePacket, Wide3, dispatch, 
 
 use crate::{
     Background, Batch, Environment, Lighting, Scratch, Tracer,
-    direct::{Response, add_light, masked, probe_lamp},
+    compact::Compactor,
+    direct::{Response, add_light, masked, sample_lamp},
     lamp::{Incidence, Lamp},
-    occlusion::probe_ambient,
-    packer::Packer,
-    probes::Probes,
+    occlusion::sample_ambient,
+    shadow::ShadowRays,
 };
 
 /// Each surface in its own colour, with no light or shadow.
@@ -31,7 +31,7 @@ pub struct Diffuse {
     pub(crate) background: Background,
     pub(crate) ambient: f32,
     /// The length of occlusion rays, if any are needed.
-    pub(crate) reach: Option<f32>,
+    pub(crate) occlusion_range: Option<f32>,
     pub(crate) lamps: Vec<Lamp>,
 }
 
@@ -63,14 +63,14 @@ impl Diffuse {
         Self {
             background,
             ambient,
-            reach: occludes.then_some((occlusion_distance * frame.scale) as f32),
+            occlusion_range: occludes.then_some((occlusion_distance * frame.scale) as f32),
             lamps: environment.lights.iter().map(|light| Lamp::new(light, &frame)).collect(),
         }
     }
 
     /// The ambient light that arrives with no occlusion ray.
-    pub(crate) fn sure_ambient(&self) -> f32 {
-        if self.reach.is_some() { 0.0 } else { self.ambient }
+    pub(crate) fn unoccluded_ambient(&self) -> f32 {
+        if self.occlusion_range.is_some() { 0.0 } else { self.ambient }
     }
 
     #[simd]
@@ -79,31 +79,44 @@ impl Diffuse {
         simd: S,
         batch: Batch<'_>,
         tracer: &mut dyn Tracer,
-        Scratch { probes, packed, .. }: &mut Scratch,
+        Scratch { shadows, compacted, .. }: &mut Scratch,
         colors: &mut [ColorPacket],
     ) {
-        self.open_ledger(simd, &batch, probes);
-        // Only a ledger thins packets out.
-        let mut packer = Packer { tracer, packed };
+        self.open_budget(simd, &batch, shadows);
+        // Only a budget thins packets out.
+        let mut compactor = Compactor { tracer, compacted };
         let tracer: &mut dyn Tracer =
-            if probes.ledger.is_open() { &mut packer } else { packer.tracer };
-        fill(simd, &batch, &self.background, self.sure_ambient(), colors);
-        if let Some(reach) = self.reach {
-            probe_ambient(simd, &batch, &Lambert, self.ambient, reach, OCCLUSION_PAIR, probes);
-            gather(simd, probes, tracer, colors);
+            if shadows.budget.is_open() { &mut compactor } else { compactor.tracer };
+        fill(simd, &batch, &self.background, self.unoccluded_ambient(), colors);
+        if let Some(occlusion_range) = self.occlusion_range {
+            sample_ambient(
+                simd,
+                &batch,
+                &Lambert,
+                self.ambient,
+                occlusion_range,
+                OCCLUSION_PAIR,
+                shadows,
+            );
+            gather(simd, shadows, tracer, colors);
         }
-        for lamp in self.lamps.iter().enumerate() {
-            probe_lamp(simd, &batch, &Lambert, lamp, LAMP_PAIRS, probes);
-            gather(simd, probes, tracer, colors);
+        for (number, lamp) in self.lamps.iter().enumerate() {
+            sample_lamp(simd, &batch, &Lambert, number, lamp, LAMP_PAIRS, shadows);
+            gather(simd, shadows, tracer, colors);
         }
     }
 
     /// A sharp lamp that is the only source has no other to give its rays to.
     #[inline(always)]
-    pub(crate) fn open_ledger<S: Simd>(&self, simd: S, batch: &Batch<'_>, probes: &mut Probes) {
+    pub(crate) fn open_budget<S: Simd>(
+        &self,
+        simd: S,
+        batch: &Batch<'_>,
+        shadows: &mut ShadowRays,
+    ) {
         match &self.lamps[..] {
-            [lamp] if lamp.is_sharp() && self.reach.is_none() => probes.ledger.close(),
-            lamps => probes.ledger.open(simd, batch, 1 + lamps.len()),
+            [lamp] if lamp.is_sharp() && self.occlusion_range.is_none() => shadows.budget.close(),
+            lamps => shadows.budget.open(simd, batch, 1 + lamps.len()),
         }
     }
 }
@@ -133,16 +146,16 @@ impl Lighting for Brightest {
         &self,
         batch: Batch<'_>,
         tracer: &mut dyn Tracer,
-        Scratch { probes, .. }: &mut Scratch,
+        Scratch { shadows, .. }: &mut Scratch,
         colors: &mut [ColorPacket],
     ) {
-        probes.ledger.close();
+        shadows.budget.close();
         dispatch!(batch.level, simd => {
             fill(simd, &batch, &self.background, self.ambient, colors);
-            for lamp in self.lamps.iter().enumerate() {
-                probe_lamp(simd, &batch, &Cosine, lamp, LAMP_PAIRS, probes);
-                probes.cast(tracer);
-                for (packet, lanes, light) in probes.arrivals() {
+            for (number, lamp) in self.lamps.iter().enumerate() {
+                sample_lamp(simd, &batch, &Cosine, number, lamp, LAMP_PAIRS, shadows);
+                shadows.cast(tracer);
+                for (packet, lanes, light) in shadows.arrivals() {
                     let old = colors[packet].rgb.load(simd);
                     let new = masked(simd, lanes, light.load(simd));
                     let (x, y, z) = (old.x.max(new.x), old.y.max(new.y), old.z.max(new.z));
@@ -200,16 +213,16 @@ fn fill<S: Simd>(
     }
 }
 
-/// Casts the probes, and adds the light that gets through.
+/// Casts the shadow rays, and adds the light that gets through.
 #[inline(always)]
 fn gather<S: Simd>(
     simd: S,
-    probes: &mut Probes,
+    shadows: &mut ShadowRays,
     tracer: &mut dyn Tracer,
     colors: &mut [ColorPacket],
 ) {
-    probes.cast(tracer);
-    for (packet, lanes, light) in probes.arrivals() {
+    shadows.cast(tracer);
+    for (packet, lanes, light) in shadows.arrivals() {
         add_light(simd, &mut colors[packet].rgb, lanes, light.load(simd));
     }
 }
@@ -222,7 +235,7 @@ struct Lambert;
 
 impl Response for Cosine {
     #[inline(always)]
-    fn answer<S: Simd>(
+    fn respond<S: Simd>(
         &self,
         batch: &Batch<'_>,
         packet: usize,
@@ -236,7 +249,7 @@ impl Response for Cosine {
 
 impl Response for Lambert {
     #[inline(always)]
-    fn answer<S: Simd>(
+    fn respond<S: Simd>(
         &self,
         batch: &Batch<'_>,
         packet: usize,

@@ -70,13 +70,13 @@ pub(crate) fn refract<S: Simd>(
 pub(crate) fn microfacet<S: Simd>(
     direction: Wide3<S>,
     normal: Wide3<S>,
-    slope: f32x16<S>,
+    ggx_alpha: f32x16<S>,
     [area, turns]: [f32x16<S>; 2],
 ) -> Wide3<S> {
     let [first, second] = tangents(normal);
     let view = Wide3 {
-        x: -direction.dot(first) * slope,
-        y: -direction.dot(second) * slope,
+        x: -direction.dot(first) * ggx_alpha,
+        y: -direction.dot(second) * ggx_alpha,
         z: incidence_cosine(direction, normal),
     }
     .normalize();
@@ -85,13 +85,13 @@ pub(crate) fn microfacet<S: Simd>(
     let (radius, (across, along)) =
         ((-height).mul_add(height, 1.0).max(0.0).sqrt(), sin_cos_turns(turns));
     let (x, y) = (radius.mul_add(along, view.x), radius.mul_add(across, view.y));
-    first.mul_add(x * slope, second.mul_add(y * slope, normal * rise)).normalize()
+    first.mul_add(x * ggx_alpha, second.mul_add(y * ggx_alpha, normal * rise)).normalize()
 }
 
 /// The GGX distribution, scaled to 1 at its peak, at a normal of this cosine to the surface's.
 #[inline(always)]
-pub(crate) fn highlight<S: Simd>(cosine: f32x16<S>, slope_squared: f32x16<S>) -> f32x16<S> {
+pub(crate) fn highlight<S: Simd>(cosine: f32x16<S>, alpha_squared: f32x16<S>) -> f32x16<S> {
     let square = (cosine * cosine).min(1.0);
-    let root = slope_squared / square.mul_add(slope_squared, -square + 1.0);
+    let root = alpha_squared / square.mul_add(alpha_squared, -square + 1.0);
     (root * root).min(1.0)
 }

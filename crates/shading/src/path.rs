@@ -6,9 +6,9 @@
 //! The shares still add up to one, nothing is biased, the strong rays are exact, and a sample never
 //! has more than 1 / `QUANTUM` paths at a time.
 
-use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, RayPacket, SamplePacket, Wide3, simd::*};
+use raytile_math::{LaneMask, Lanes, Lanes3, RayPacket, SamplePacket, simd::*};
 
-use crate::{buffer::Buffer, glass::Media, warp::keep_above};
+use crate::{buffer::Buffer, glass::Media};
 
 /// The smallest share. It is below the 4% that glass reflects head-on, so that is exact.
 pub(crate) const QUANTUM: f32 = 1.0 / 32.0;
@@ -19,8 +19,8 @@ pub(crate) const FAINT: f32 = 1.0 / 4096.0;
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Path {
     /// How much of the light along the ray reaches the sample.
-    pub weight: Lanes3,
-    /// The part of the sample that takes this path. It is a factor of `weight`.
+    pub throughput: Lanes3,
+    /// The part of the sample that takes this path. It is a factor of `throughput`.
     pub share: Lanes<f32>,
     pub media: Media,
     /// The lanes that were never reflected, through which a transparent background stays so.
@@ -34,8 +34,8 @@ impl Path {
     #[inline(always)]
     pub(crate) fn start(source: usize) -> Self {
         let one = Lanes::splat(1.0);
-        let weight = Lanes3 { x: one, y: one, z: one };
-        Self { weight, share: one, media: Media::default(), see_through: LaneMask::ALL, source }
+        let throughput = Lanes3 { x: one, y: one, z: one };
+        Self { throughput, share: one, media: Media::default(), see_through: LaneMask::ALL, source }
     }
 }
 
@@ -53,40 +53,23 @@ impl Wave {
         self.paths.clear();
     }
 
-    /// Sends the `live` lanes on from their hits: through the surface in the lanes of `through`,
-    /// and back from it in the rest. The caller fills in their path.
+    /// Adds rays. The caller fills in their paths.
     #[inline(always)]
-    pub(crate) fn launch<S: Simd>(
-        &mut self,
-        (ray, hit): (&RayPacket, &HitPacket),
-        direction: Wide3<S>,
-        through: LaneMask,
-        live: LaneMask,
-    ) -> &mut Path {
-        let simd = direction.x.token();
-        let normal = hit.normal.load(simd);
-        let side = Wide3::select(through.load(simd), -normal, normal);
-        *self.rays.push() = RayPacket {
-            origin: side.mul_add(hit.clearance.load(simd), hit.position.load(simd)).into(),
-            // Bent normals and microfacets can send a ray to the wrong side of the true surface.
-            direction: keep_above(direction, side).normalize().into(),
-            near: Lanes::splat(0.0),
-            far: Lanes::splat(f32::INFINITY),
-            time: ray.time,
-            live,
-        };
+    pub(crate) fn push(&mut self, rays: RayPacket) -> &mut Path {
+        *self.rays.push() = rays;
         self.paths.push()
     }
 }
 
 /// The part of `share` that is reflected in each of `lanes`, on average `reflectance` of it. Both it
-/// and the rest are zero or at least [`QUANTUM`]. Chance is the samples' numbered `pair`.
+/// and the rest are zero or at least [`QUANTUM`]. Random numbers are the samples' numbered `pair`.
 #[inline(always)]
-pub(crate) fn deal<S: Simd>(
+pub(crate) fn split_share<S: Simd>(
     share: f32x16<S>,
     reflectance: f32x16<S>,
     lanes: LaneMask,
-    (samples, pair): (&SamplePacket, u32),
+    samples: &SamplePacket,
+    pair: u32,
 ) -> f32x16<S> {
     let simd = share.token();
     let mostly_passes = reflectance.simd_le(0.5);
@@ -94,8 +77,8 @@ pub(crate) fn deal<S: Simd>(
     if (lanes & LaneMask::of(lesser.simd_gt(0.0) & lesser.simd_lt(QUANTUM))).any() {
         // A share too small to divide goes one way whole.
         let least = share.simd_lt(2.0 * QUANTUM).select(share, f32x16::splat(simd, QUANTUM));
-        let [chance, _] = samples.pair(simd, pair);
-        let survives = (chance * least).simd_lt(lesser);
+        let [random, _] = samples.pair(simd, pair);
+        let survives = (random * least).simd_lt(lesser);
         lesser = survives.select(lesser.max(least), f32x16::splat(simd, 0.0));
     }
     mostly_passes.select(lesser, share - lesser)

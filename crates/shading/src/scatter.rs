@@ -1,32 +1,57 @@
 //! What happens to sixteen paths where they meet surfaces.
 
-use raytile_math::{ColorPacket, HitPacket, LaneMask, RayPacket, SamplePacket, Wide3, simd::*};
+use raytile_math::{
+    ColorPacket, HitPacket, LaneMask, Lanes, RayPacket, SamplePacket, Wide3, simd::*,
+};
 
 use crate::{
     Background,
-    coat::Coat,
     direct::{add_light, masked},
-    glass::{Crossing, Media},
+    glass::{Interface, Media},
+    lobes::Lobes,
+    materials::{MaterialTable, SurfaceMaterial},
     optics::{fresnel, incidence_cosine, microfacet, pane, reflect, refract, schlick},
-    palette::{Finish, Palette},
-    path::{FAINT, Path, Wave, deal},
-    warp::{grey, peak},
+    path::{FAINT, Path, Wave, split_share},
+    warp::{grey, keep_above, peak},
 };
 
 /// Sixteen paths at the ends of their rays.
-pub(crate) struct Arrival<'a> {
+pub(crate) struct Interaction<'a> {
     pub samples: &'a SamplePacket,
     pub ray: &'a RayPacket,
     pub hit: &'a HitPacket,
     pub path: &'a Path,
 }
 
+impl Interaction<'_> {
+    /// Rays from the `live` hits. They start beyond the surface in the lanes of `through`.
+    #[inline(always)]
+    fn spawn_rays<S: Simd>(
+        &self,
+        direction: Wide3<S>,
+        through: LaneMask,
+        live: LaneMask,
+    ) -> RayPacket {
+        let (simd, hit) = (direction.x.token(), self.hit);
+        let side = Wide3::select(through.load(simd), -hit.normal.load(simd), hit.normal.load(simd));
+        RayPacket {
+            origin: side.mul_add(hit.clearance.load(simd), hit.position.load(simd)).into(),
+            // Bent normals and microfacets can send a ray to the wrong side of the true surface.
+            direction: keep_above(direction, side).normalize().into(),
+            near: Lanes::splat(0.0),
+            far: Lanes::splat(f32::INFINITY),
+            time: self.ray.time,
+            live,
+        }
+    }
+}
+
 /// What is the same for all arrivals of a wave.
 pub(crate) struct Scatterer<'a> {
-    pub palette: &'a Palette,
+    pub table: &'a MaterialTable,
     pub background: &'a Background,
     /// The ambient light that needs no occlusion ray.
-    pub sure_ambient: f32,
+    pub unoccluded_ambient: f32,
     /// The first of two pairs of the samples' dimensions.
     pub pairs: u32,
     /// Whether the depth limit allows another bounce.
@@ -34,33 +59,33 @@ pub(crate) struct Scatterer<'a> {
 }
 
 /// The mirror that each ray meets: the surface, or a microfacet of it.
-struct Facet<S: Simd> {
+struct Microfacet<S: Simd> {
     normal: Wide3<S>,
     cosine: f32x16<S>,
 }
 
 impl Scatterer<'_> {
-    /// Adds to `color` the light that needs no further ray, describes in `coat` what lamps will
+    /// Adds to `color` the light that needs no further ray, describes in `lobes` what lamps will
     /// light, and adds reflected and refracted rays to `next`.
     #[inline(always)]
     pub(crate) fn scatter<S: Simd>(
         &self,
         simd: S,
-        arrival: &Arrival<'_>,
+        interaction: &Interaction<'_>,
         color: &mut ColorPacket,
-        coat: &mut Coat,
+        lobes: &mut Lobes,
         next: &mut Wave,
     ) {
-        let Arrival { ray, hit, path, .. } = *arrival;
-        let glass = self.palette.glass(simd, hit);
-        let mut weight = path.weight.load(simd);
-        let mut crossing = None;
+        let Interaction { ray, hit, path, .. } = *interaction;
+        let glass = self.table.glass(simd, hit);
+        let mut weight = path.throughput.load(simd);
+        let mut interface = None;
         if glass.any() || path.media.any(simd, ray.live) {
-            let crossed = crossing.insert(path.media.cross(simd, self.palette, (ray, hit), glass));
+            let crossed = interface.insert(path.media.cross(simd, self.table, ray, hit, glass));
             weight = weight.component_mul(crossed.transmittance);
         }
-        self.escape(simd, arrival, weight, color);
-        (coat.matte, coat.shiny) = (LaneMask::NONE, LaneMask::NONE);
+        self.escape(simd, interaction, weight, color);
+        (lobes.matte, lobes.shiny) = (LaneMask::NONE, LaneMask::NONE);
         if hit.found.is_empty() {
             return;
         }
@@ -69,24 +94,30 @@ impl Scatterer<'_> {
         let surface = hit.color.load(simd);
         if (hit.found & LaneMask::of(ids.simd_ne(0))).is_empty() {
             let albedo = masked(simd, hit.found, weight.component_mul(surface));
-            (coat.albedo, coat.matte) = (albedo.into(), hit.found);
-            return add_light(simd, &mut color.rgb, LaneMask::ALL, albedo * self.sure_ambient);
+            (lobes.albedo, lobes.matte) = (albedo.into(), hit.found);
+            return add_light(
+                simd,
+                &mut color.rgb,
+                LaneMask::ALL,
+                albedo * self.unoccluded_ambient,
+            );
         }
-        let finish = self.palette.finish(ids, hit.found);
-        let facet = self.facet(simd, arrival, finish.slope);
-        let mirrored = mirrored(&finish, surface, facet.cosine);
+        let material = self.table.surface(ids, hit.found);
+        let facet = self.facet(simd, interaction, material.ggx_alpha);
+        let mirrored = mirrored(&material, surface, facet.cosine);
 
         let unmirrored = surface.component_mul(Wide3::splat(simd, [1.0; 3]) - mirrored);
         let albedo = weight.component_mul(unmirrored);
-        coat.matte = hit.found & !glass & LaneMask::of(!finish.metal & peak(albedo).simd_gt(0.0));
-        let albedo = masked(simd, coat.matte, albedo);
-        coat.albedo = albedo.into();
-        let own_color = finish.metal & peak(finish.specular).simd_eq(0.0);
-        let specular = weight.component_mul(Wide3::select(own_color, surface, finish.specular));
+        lobes.matte =
+            hit.found & !glass & LaneMask::of(!material.metal & peak(albedo).simd_gt(0.0));
+        let albedo = masked(simd, lobes.matte, albedo);
+        lobes.albedo = albedo.into();
+        let own_color = material.metal & peak(material.specular).simd_eq(0.0);
+        let specular = weight.component_mul(Wide3::select(own_color, surface, material.specular));
         let outside = hit.found & !(glass & hit.leaving & !hit.sheet);
-        coat.shiny = outside & LaneMask::of(peak(specular).simd_gt(0.0));
-        (coat.specular, coat.slope) = (specular.into(), finish.slope.into());
-        let glow = albedo * self.sure_ambient + weight.component_mul(finish.emission);
+        lobes.shiny = outside & LaneMask::of(peak(specular).simd_gt(0.0));
+        (lobes.specular, lobes.ggx_alpha) = (specular.into(), material.ggx_alpha.into());
+        let glow = albedo * self.unoccluded_ambient + weight.component_mul(material.emission);
         add_light(simd, &mut color.rgb, hit.found, glow);
 
         if !self.goes_on {
@@ -96,13 +127,13 @@ impl Scatterer<'_> {
         let mirrors = hit.found & !glass & LaneMask::of(peak(reflected).simd_gt(FAINT));
         if mirrors.any() {
             let direction = reflect(ray.direction.load(simd), facet.normal, facet.cosine);
-            *next.launch((ray, hit), direction, LaneMask::NONE, mirrors) =
-                Path { weight: reflected.into(), see_through: LaneMask::NONE, ..*path };
+            *next.push(interaction.spawn_rays(direction, LaneMask::NONE, mirrors)) =
+                Path { throughput: reflected.into(), see_through: LaneMask::NONE, ..*path };
         }
-        if let Some(crossing) = &crossing
+        if let Some(interface) = &interface
             && glass.any()
         {
-            self.split(arrival, weight, glass, &facet, crossing, next);
+            self.split(interaction, weight, glass, &facet, interface, next);
         }
     }
 
@@ -111,7 +142,7 @@ impl Scatterer<'_> {
     fn escape<S: Simd>(
         &self,
         simd: S,
-        Arrival { ray, hit, path, .. }: &Arrival<'_>,
+        Interaction { ray, hit, path, .. }: &Interaction<'_>,
         weight: Wide3<S>,
         color: &mut ColorPacket,
     ) {
@@ -129,61 +160,66 @@ impl Scatterer<'_> {
     }
 
     #[inline(always)]
-    fn facet<S: Simd>(&self, simd: S, arrival: &Arrival<'_>, slope: f32x16<S>) -> Facet<S> {
-        let (hit, direction) = (arrival.hit, arrival.ray.direction.load(simd));
+    fn facet<S: Simd>(
+        &self,
+        simd: S,
+        interaction: &Interaction<'_>,
+        ggx_alpha: f32x16<S>,
+    ) -> Microfacet<S> {
+        let (hit, direction) = (interaction.hit, interaction.ray.direction.load(simd));
         // Near a smooth mesh's outline the bent normal can face away from the ray.
         let bent = hit.shading_normal.load(simd);
         let mut normal =
             Wide3::select(direction.dot(bent).simd_lt(0.0), bent, hit.normal.load(simd));
-        let rough = slope.simd_gt(0.0);
+        let rough = ggx_alpha.simd_gt(0.0);
         if (hit.found & LaneMask::of(rough)).any() {
-            let chance = arrival.samples.pair(simd, self.pairs);
-            normal = Wide3::select(rough, microfacet(direction, normal, slope, chance), normal);
+            let random = interaction.samples.pair(simd, self.pairs);
+            normal = Wide3::select(rough, microfacet(direction, normal, ggx_alpha, random), normal);
         }
-        Facet { normal, cosine: incidence_cosine(direction, normal) }
+        Microfacet { normal, cosine: incidence_cosine(direction, normal) }
     }
 
     /// Divides the paths that hit glass between reflection and refraction.
     #[inline(always)]
     fn split<S: Simd>(
         &self,
-        Arrival { samples, ray, hit, path }: &Arrival<'_>,
+        interaction @ Interaction { samples, ray, hit, path }: &Interaction<'_>,
         weight: Wide3<S>,
         glass: LaneMask,
-        &Facet { normal, cosine }: &Facet<S>,
-        crossing: &Crossing<S>,
+        &Microfacet { normal, cosine }: &Microfacet<S>,
+        interface: &Interface<S>,
         next: &mut Wave,
     ) {
         let simd = cosine.token();
-        let (sheet, face) = (hit.sheet.load(simd), fresnel(cosine, crossing.ratio));
+        let (sheet, face) = (hit.sheet.load(simd), fresnel(cosine, interface.ratio));
         let share = path.share.load(simd);
         let reflectance = if hit.sheet.any() { sheet.select(pane(face), face) } else { face };
-        let back_share = deal(share, reflectance, glass, (samples, self.pairs + 1));
+        let back_share = split_share(share, reflectance, glass, samples, self.pairs + 1);
         let on_share = share - back_share;
         let back_weight = weight * (back_share / share);
-        let on_weight = weight.component_mul(crossing.filter) * (on_share / share);
+        let on_weight = weight.component_mul(interface.filter) * (on_share / share);
         let back = glass & LaneMask::of(peak(back_weight).simd_gt(FAINT));
         let on = glass & LaneMask::of(peak(on_weight).simd_gt(FAINT));
 
         let direction = ray.direction.load(simd);
         let reflected = reflect(direction, normal, cosine);
-        let refracted = refract(direction, normal, cosine, crossing.ratio);
+        let refracted = refract(direction, normal, cosine, interface.ratio);
         let refracted = Wide3::select(sheet, direction, refracted);
         // One packet takes every path that goes one way; a second is needed only where one divides.
         if (on | back).any() {
             let passes = on.load(simd);
             let direction = Wide3::select(passes, refracted, reflected);
-            *next.launch((ray, hit), direction, on, on | back) = Path {
-                weight: Wide3::select(passes, on_weight, back_weight).into(),
+            *next.push(interaction.spawn_rays(direction, on, on | back)) = Path {
+                throughput: Wide3::select(passes, on_weight, back_weight).into(),
                 share: passes.select(on_share, back_share).into(),
-                media: Media::select(passes, &crossing.beyond, &path.media),
+                media: Media::select(passes, &interface.beyond, &path.media),
                 see_through: path.see_through & on,
                 source: path.source,
             };
         }
         if (on & back).any() {
-            *next.launch((ray, hit), reflected, LaneMask::NONE, on & back) = Path {
-                weight: back_weight.into(),
+            *next.push(interaction.spawn_rays(reflected, LaneMask::NONE, on & back)) = Path {
+                throughput: back_weight.into(),
                 share: back_share.into(),
                 see_through: LaneMask::NONE,
                 ..**path
@@ -194,10 +230,14 @@ impl Scatterer<'_> {
 
 /// The share of each colour that an opaque surface mirrors.
 #[inline(always)]
-fn mirrored<S: Simd>(finish: &Finish<S>, surface: Wide3<S>, cosine: f32x16<S>) -> Wide3<S> {
+fn mirrored<S: Simd>(
+    material: &SurfaceMaterial<S>,
+    surface: Wide3<S>,
+    cosine: f32x16<S>,
+) -> Wide3<S> {
     /// No real surface reflects less head-on; below it the grazing sheen fades out too.
     const DULLEST: f32 = 0.02;
 
-    let head_on = Wide3::select(finish.metal, surface, grey(finish.reflectance));
+    let head_on = Wide3::select(material.metal, surface, grey(material.reflectance));
     schlick(head_on, grey((peak(head_on) * DULLEST.recip()).min(1.0)), cosine)
 }

@@ -7,17 +7,17 @@ use raytile_math::{ColorPacket, Lanes, dispatch, simd::*};
 
 use crate::{
     Batch, Diffuse, Environment, Lighting, Scratch, Tracer,
-    coat::Coats,
-    direct::{add_light, probe_lamp},
-    glass::Passage,
+    compact::Compactor,
+    direct::{add_light, sample_lamp},
+    glass::GlassShadows,
     lighting::Waves,
+    lobes::WaveLobes,
+    materials::MaterialTable,
     matte::{LAMP_PAIRS, OCCLUSION_PAIR},
-    occlusion::probe_ambient,
-    packer::Packer,
-    palette::Palette,
+    occlusion::sample_ambient,
     path::Path,
-    probes::Probes,
-    scatter::{Arrival, Scatterer},
+    scatter::{Interaction, Scatterer},
+    shadow::ShadowRays,
 };
 
 /// As [`Diffuse`] for plain colours; [materials](crate::Material) add highlights, emission,
@@ -26,15 +26,15 @@ use crate::{
 pub struct Whitted {
     matte: Diffuse,
     /// Absent if every material is plain.
-    palette: Option<Palette>,
+    table: Option<MaterialTable>,
     depth: u32,
 }
 
 impl Whitted {
     /// The model for an environment.
     pub fn new(environment: &Environment) -> Self {
-        let (matte, palette) = (Diffuse::new(environment), Palette::new(environment));
-        Self { matte, palette, depth: environment.depth }
+        let (matte, table) = (Diffuse::new(environment), MaterialTable::new(environment));
+        Self { matte, table, depth: environment.depth }
     }
 
     /// How many pairs of the samples' dimensions a wave uses: occlusion, lamps, then scattering.
@@ -46,14 +46,14 @@ impl Whitted {
     fn shade_waves<S: Simd>(
         &self,
         simd: S,
-        palette: &Palette,
+        table: &MaterialTable,
         camera: Batch<'_>,
         tracer: &mut dyn Tracer,
-        Scratch { probes, waves, packed }: &mut Scratch,
+        Scratch { shadows, waves, compacted }: &mut Scratch,
         colors: &mut [ColorPacket],
     ) {
-        let Waves { current, next, hits, coats, passage } = waves;
-        let tracer = &mut Packer { tracer, packed };
+        let Waves { current, next, hits, all_lobes, glass_shadows } = waves;
+        let tracer = &mut Compactor { tracer, compacted };
         current.clear();
         for (source, color) in colors[..camera.hits.len()].iter_mut().enumerate() {
             *color = ColorPacket { alpha: Lanes::splat(1.0), ..ColorPacket::default() };
@@ -61,44 +61,61 @@ impl Whitted {
         }
         for bounce in 0..=self.depth {
             let batch = if bounce == 0 {
-                // Light through glass is more than seen or hidden, which is all that a ledger knows.
-                if palette.has_glass {
-                    probes.ledger.close();
+                // Light through glass is more than seen or hidden, which is all that a budget knows.
+                if table.has_glass {
+                    shadows.budget.close();
                 } else {
-                    self.matte.open_ledger(simd, &camera, probes);
+                    self.matte.open_budget(simd, &camera, shadows);
                 }
                 camera
             } else {
-                probes.ledger.close();
+                shadows.budget.close();
                 tracer.closest(&current.rays, hits.resize(current.rays.len()));
                 Batch { rays: &current.rays, hits, ..camera }
             };
             let skipped_pairs = bounce.wrapping_mul(self.pairs_per_wave());
             let scatterer = Scatterer {
-                palette,
+                table,
                 background: &self.matte.background,
-                sure_ambient: self.matte.sure_ambient(),
+                unoccluded_ambient: self.matte.unoccluded_ambient(),
                 pairs: skipped_pairs + LAMP_PAIRS + self.matte.lamps.len() as u32,
                 goes_on: bounce < self.depth,
             };
             next.clear();
             let paths = &*current.paths;
-            for (packet, coat) in coats.resize(paths.len()).iter_mut().enumerate() {
+            for (packet, lobes) in all_lobes.resize(paths.len()).iter_mut().enumerate() {
                 let (ray, hit, path) = (&batch.rays[packet], &batch.hits[packet], &paths[packet]);
-                let arrival = Arrival { samples: &batch.samples[path.source], ray, hit, path };
-                scatterer.scatter(simd, &arrival, &mut colors[path.source], coat, next);
+                let interaction =
+                    Interaction { samples: &batch.samples[path.source], ray, hit, path };
+                scatterer.scatter(simd, &interaction, &mut colors[path.source], lobes, next);
             }
 
-            let coats = Coats { coats, paths };
-            let mut gatherer = Gatherer { palette, paths, passage, tracer, colors };
-            if let Some(reach) = self.matte.reach {
+            let all_lobes = WaveLobes { all_lobes, paths };
+            let mut gatherer = LightGatherer { table, paths, glass_shadows, tracer, colors };
+            if let Some(occlusion_range) = self.matte.occlusion_range {
                 let pair = skipped_pairs + OCCLUSION_PAIR;
-                probe_ambient(simd, &batch, &coats, self.matte.ambient, reach, pair, probes);
-                gatherer.gather(simd, probes);
+                sample_ambient(
+                    simd,
+                    &batch,
+                    &all_lobes,
+                    self.matte.ambient,
+                    occlusion_range,
+                    pair,
+                    shadows,
+                );
+                gatherer.gather(simd, shadows);
             }
-            for lamp in self.matte.lamps.iter().enumerate() {
-                probe_lamp(simd, &batch, &coats, lamp, skipped_pairs + LAMP_PAIRS, probes);
-                gatherer.gather(simd, probes);
+            for (number, lamp) in self.matte.lamps.iter().enumerate() {
+                sample_lamp(
+                    simd,
+                    &batch,
+                    &all_lobes,
+                    number,
+                    lamp,
+                    skipped_pairs + LAMP_PAIRS,
+                    shadows,
+                );
+                gatherer.gather(simd, shadows);
             }
 
             if next.rays.is_empty() {
@@ -112,7 +129,7 @@ impl Whitted {
 impl Lighting for Whitted {
     fn stays_outside_solids(&self) -> bool {
         // Glass that is flush with an opaque face lets rays in behind it.
-        !self.palette.as_ref().is_some_and(|palette| palette.has_glass)
+        !self.table.as_ref().is_some_and(|table| table.has_glass)
     }
 
     fn shade(
@@ -122,33 +139,33 @@ impl Lighting for Whitted {
         scratch: &mut Scratch,
         colors: &mut [ColorPacket],
     ) {
-        match &self.palette {
+        match &self.table {
             None => self.matte.shade(batch, tracer, scratch, colors),
-            Some(palette) => dispatch!(batch.level, simd => {
-                self.shade_waves(simd, palette, batch, tracer, scratch, colors);
+            Some(table) => dispatch!(batch.level, simd => {
+                self.shade_waves(simd, table, batch, tracer, scratch, colors);
             }),
         }
     }
 }
 
-/// Casts a wave's probes, and adds the light that gets through to the samples.
-struct Gatherer<'a> {
-    palette: &'a Palette,
+/// Casts a wave's shadow rays, and adds the light that gets through to the samples.
+struct LightGatherer<'a> {
+    table: &'a MaterialTable,
     paths: &'a [Path],
-    passage: &'a mut Passage,
+    glass_shadows: &'a mut GlassShadows,
     tracer: &'a mut dyn Tracer,
     colors: &'a mut [ColorPacket],
 }
 
-impl Gatherer<'_> {
+impl LightGatherer<'_> {
     #[simd]
-    fn gather<S: Simd>(&mut self, simd: S, probes: &mut Probes) {
-        probes.cast(self.tracer);
-        if self.palette.has_glass {
+    fn gather<S: Simd>(&mut self, simd: S, shadows: &mut ShadowRays) {
+        shadows.cast(self.tracer);
+        if self.table.has_glass {
             let media = |packet: usize| &self.paths[packet].media;
-            self.passage.filter(simd, self.palette, media, probes, self.tracer);
+            self.glass_shadows.filter(simd, self.table, media, shadows, self.tracer);
         }
-        for (packet, lanes, light) in probes.arrivals() {
+        for (packet, lanes, light) in shadows.arrivals() {
             let color = &mut self.colors[self.paths[packet].source];
             add_light(simd, &mut color.rgb, lanes, light.load(simd));
         }

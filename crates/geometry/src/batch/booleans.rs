@@ -9,7 +9,7 @@ use crate::{
     body::{Group, Intersection, Node},
     bvh::PACKETS,
     csg::{Cursor, Nearest, Seek, Side},
-    rays::Spare,
+    rays::BareRays,
 };
 
 impl Search<'_> {
@@ -35,7 +35,7 @@ impl Search<'_> {
         }
     }
 
-    /// Until a ray leaves the *stencil*, which is all but the bulky operand, that one decides.
+    /// Until a ray leaves the *trim*, which is all but the bulky operand, that one decides.
     #[simd]
     pub(super) fn trimmed<S: Simd>(
         &self,
@@ -44,9 +44,9 @@ impl Search<'_> {
         tasks: &mut [Task<S>],
         visits: &[Visit],
     ) {
-        let (bulk, stencil) = (&intersection.operands[0], intersection.terms(1));
+        let (bulk, trim) = (&intersection.operands[0], intersection.terms(1));
         let mut inner = Tasks::new();
-        // For each visit, the lanes that get out of the stencil, and where to go on from.
+        // For each visit, the lanes that get out of the trim, and where to go on from.
         let mut exits: ArrayVec<(LaneMask, f32x16<S>), PACKETS> = ArrayVec::new();
         for visit in visits {
             let task = &mut tasks[usize::from(visit.packet)];
@@ -55,17 +55,17 @@ impl Search<'_> {
                 Seek { goal: Side::Outside, ..Seek::new(rays, self.leaves) },
                 &mut Cursor::start(near),
             );
-            let leaving = outwards.leave_intersection(simd, stencil, edge, &limit, visit.lanes);
+            let leaving = outwards.leave_intersection(simd, trim, edge, &limit, visit.lanes);
             let within = visit.lanes & (!leaving | edge.is_beyond(near));
             let clear = self.settle_inside(simd, task, [visit.node, bulk], within);
             let mut own = task.branch(&task.query.rays, clear);
             own.query.end =
-                leaving.load(simd).select(edge.behind().min(own.query.end), own.query.end);
+                leaving.load(simd).select(edge.lower().min(own.query.end), own.query.end);
             own.progress.nearest.limit = limit.min(own.query.end);
             inner.push(own);
             // A sheet may lie in the very face where the ray leaves, which neither stretch holds.
             let passed = if intersection.has_sheets { LaneMask::NONE } else { within };
-            exits.push((leaving & (clear | !within), passed.load(simd).select(edge.reach, near)));
+            exits.push((leaving & (clear | !within), passed.load(simd).select(edge.upper, near)));
         }
         Self { is_entering: true, ..*self }.visit_node(simd, &mut inner, bulk, |_| LaneMask::ALL);
         for ((visit, own), (leaving, near)) in visits.iter().zip(&inner).zip(exits) {
@@ -114,7 +114,7 @@ impl Search<'_> {
         let (own, zero) = (&task.query.rays, f32x16::splat(simd, 0.0));
         let direction = own.splat3(own.direction.lane(first));
         let (origin, slack) = (own.at(task.query.near), own.position_error(task.query.near, 0.0));
-        let starts = &Spare { origin, direction, slack, ..*own }.prepare();
+        let starts = &BareRays { origin, direction, slack, ..*own }.prepare();
         Seek::new(starts, self.leaves).node(node, &mut Cursor::start(zero), &zero, lanes)
     }
 }

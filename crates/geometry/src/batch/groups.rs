@@ -6,10 +6,10 @@ use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 use super::{Search, Task, Visit};
 use crate::{
     body::{Group, Member},
-    bvh::{Arrivals, Frustums, Order, PACKETS, Visitor, Walk, traverse},
+    bvh::{AtLeaves, Frustums, Order, PACKETS, Visitor, Walk, traverse},
     lines::Lines,
-    rays::Spare,
-    trace::Wanted,
+    rays::BareRays,
+    trace::HitKind,
 };
 
 impl Search<'_> {
@@ -20,7 +20,7 @@ impl Search<'_> {
         }
         if let Some(bvh) = &group.bvh {
             let mut members = Members { search: self, members: &group.bounded, tasks };
-            let order = if self.wanted == Wanted::Closest { Order::Nearest } else { Order::Any };
+            let order = if self.wanted == HitKind::Closest { Order::Nearest } else { Order::Any };
             return traverse(simd, bvh, order, &mut members);
         }
         for member in &group.bounded {
@@ -49,7 +49,7 @@ struct Members<'a, S: Simd> {
 
 impl<S: Simd> Visitor<'static, S> for Members<'_, S> {
     const WIDEST: f32 = 3.0;
-    const PATIENCE: u32 = 64;
+    const TEST_BUDGET: u32 = 64;
 
     #[inline(always)]
     fn packets(&self) -> usize {
@@ -57,7 +57,7 @@ impl<S: Simd> Visitor<'static, S> for Members<'_, S> {
     }
 
     #[inline(always)]
-    fn rays(&self, packet: usize) -> &Spare<S> {
+    fn rays(&self, packet: usize) -> &BareRays<S> {
         &self.tasks[packet].query.rays
     }
 
@@ -71,7 +71,7 @@ impl<S: Simd> Visitor<'static, S> for Members<'_, S> {
     fn visit_packets(
         &mut self,
         simd: S,
-        Arrivals { steps, .. }: Arrivals<'_>,
+        AtLeaves { steps, .. }: AtLeaves<'_>,
         _: &[Lines; PACKETS],
         frustums: &mut Frustums,
     ) {
@@ -95,7 +95,7 @@ impl<S: Simd> Visitor<'static, S> for Members<'_, S> {
     fn visit_rays(
         &mut self,
         simd: S,
-        Arrivals { steps, far, .. }: Arrivals<'_>,
+        AtLeaves { steps, far, .. }: AtLeaves<'_>,
         _: &[Lines; PACKETS],
     ) {
         // The rays of a packet that are at the same member visit it together.

@@ -10,18 +10,18 @@ use crate::{
     bvh::PACKETS,
     csg::{Nearest, Seek},
     placement::Placement,
-    rays::Spare,
-    sets::{self, Inquiry, Kernel},
+    rays::BareRays,
+    sets::{self, Kernel, SetQuery},
 };
 
 /// A packet that has some rays in instances.
-struct Entry<S: Simd> {
+struct Admission<S: Simd> {
     packet: usize,
     /// The number of the first surface of each ray's instance.
     first_ids: u32x16<S>,
 }
 
-type Entries<S> = ArrayVec<Entry<S>, PACKETS>;
+type Admissions<S> = ArrayVec<Admission<S>, PACKETS>;
 
 impl Search<'_> {
     #[simd]
@@ -33,22 +33,23 @@ impl Search<'_> {
         tasks: &mut [Task<S>],
         visits: &[Visit],
     ) {
-        let (mut inner, mut entries, mut places) = (Tasks::new(), Entries::new(), [None; PACKETS]);
+        let (mut inner, mut admissions, mut places) =
+            (Tasks::new(), Admissions::new(), [None; PACKETS]);
         for visit in visits {
             let task = &tasks[usize::from(visit.packet)];
-            let (rays, place) = self.admit(task, visit, &mut entries, &mut places);
+            let (rays, place) = self.admit(task, visit, &mut admissions, &mut places);
             if let Some(own) = inner.get_mut(place) {
-                own.query.rays = Spare::select(visit.lanes.load(simd), &rays, &own.query.rays);
+                own.query.rays = BareRays::select(visit.lanes.load(simd), &rays, &own.query.rays);
                 own.progress.live |= visit.lanes;
             } else {
                 inner.push(task.branch(&rays, visit.lanes));
             }
         }
         within.visit_node(simd, &mut inner, root, |_| LaneMask::ALL);
-        for (entry, own) in entries.iter().zip(&mut inner) {
+        for (admission, own) in admissions.iter().zip(&mut inner) {
             let Nearest { cursor, found, .. } = &mut own.progress.nearest;
-            cursor.id += entry.first_ids;
-            tasks[entry.packet].progress.offer(self.wanted, cursor, *found);
+            cursor.id += admission.first_ids;
+            tasks[admission.packet].progress.offer(self.wanted, cursor, *found);
         }
     }
 
@@ -62,27 +63,28 @@ impl Search<'_> {
         tasks: &mut [Task<S>],
         visits: &[Visit],
     ) {
-        let mut inquiries: ArrayVec<Inquiry<S>, PACKETS> = ArrayVec::new();
-        let (mut entries, mut places) = (Entries::new(), [None; PACKETS]);
+        let mut queries: ArrayVec<SetQuery<S>, PACKETS> = ArrayVec::new();
+        let (mut admissions, mut places) = (Admissions::new(), [None; PACKETS]);
         for visit in visits {
             let task = &tasks[usize::from(visit.packet)];
-            let (rays, place) = self.admit(task, visit, &mut entries, &mut places);
-            if let Some(own) = inquiries.get_mut(place) {
-                own.rays = Spare::select(visit.lanes.load(simd), &rays, &own.rays);
+            let (rays, place) = self.admit(task, visit, &mut admissions, &mut places);
+            if let Some(own) = queries.get_mut(place) {
+                own.rays = BareRays::select(visit.lanes.load(simd), &rays, &own.rays);
                 own.live |= visit.lanes;
             } else {
-                inquiries.push(Inquiry::new(&rays, task.range(), visit.lanes));
+                queries.push(SetQuery::new(&rays, task.range(), visit.lanes));
             }
         }
-        sets::search(simd, kernel, self.wanted.into(), &mut inquiries);
-        for (entry, inquiry) in entries.iter().zip(&inquiries) {
-            let Task { query, progress } = &mut tasks[entry.packet];
+        sets::search(simd, kernel, self.wanted.into(), &mut queries);
+        for (admission, set_query) in admissions.iter().zip(&queries) {
+            let Task { query, progress } = &mut tasks[admission.packet];
             let doubtful =
-                self.accept_hits((kernel, leaf), inquiry, entry.first_ids, query.end, progress);
+                self.accept_hits(kernel, leaf, set_query, admission.first_ids, query.end, progress);
             if doubtful.any() {
-                for visit in visits.iter().filter(|visit| usize::from(visit.packet) == entry.packet)
+                for visit in
+                    visits.iter().filter(|visit| usize::from(visit.packet) == admission.packet)
                 {
-                    self.look_sooner(simd, query, progress, visit.node, visit.lanes & doubtful);
+                    self.retrace_closest(simd, query, progress, visit.node, visit.lanes & doubtful);
                 }
             }
         }
@@ -123,32 +125,33 @@ impl Search<'_> {
         node: &Node,
     ) {
         let (placement, id, error) = self.instance(node);
-        let mut inquiries: ArrayVec<Inquiry<S>, PACKETS> = ArrayVec::new();
+        let mut queries: ArrayVec<SetQuery<S>, PACKETS> = ArrayVec::new();
         for (packet, progress) in batch.iter().zip(&*packets) {
             let Query { rays, near, .. } = Query::new(simd, packet);
-            inquiries.push(Inquiry::new(
+            queries.push(SetQuery::new(
                 &placement.enter(&rays, error),
                 [near, progress.nearest.limit],
                 progress.live,
             ));
         }
-        sets::search(simd, kernel, self.wanted.into(), &mut inquiries);
-        for ((packet, progress), inquiry) in batch.iter().zip(packets).zip(&inquiries) {
+        sets::search(simd, kernel, self.wanted.into(), &mut queries);
+        for ((packet, progress), set_query) in batch.iter().zip(packets).zip(&queries) {
             let end = Query::new(simd, packet).end;
             let doubtful =
-                self.accept_hits((kernel, leaf), inquiry, u32x16::splat(simd, id), end, progress);
+                self.accept_hits(kernel, leaf, set_query, u32x16::splat(simd, id), end, progress);
             if doubtful.any() {
-                self.look_sooner(simd, &Query::new(simd, packet), progress, node, doubtful);
+                self.retrace_closest(simd, &Query::new(simd, packet), progress, node, doubtful);
             }
         }
     }
 
-    /// Offers a packet what a set has answered. Returns the lanes that have to look sooner.
+    /// Offers a packet what a set has answered. Returns the lanes that have to be retraced.
     #[inline(always)]
     fn accept_hits<S: Simd>(
         &self,
-        (kernel, leaf): (&impl Kernel, &Leaf),
-        Inquiry { rays, hits, .. }: &Inquiry<S>,
+        kernel: &impl Kernel,
+        leaf: &Leaf,
+        SetQuery { rays, hits, .. }: &SetQuery<S>,
         first_ids: u32x16<S>,
         end: f32x16<S>,
         progress: &mut Progress<S>,
@@ -176,24 +179,24 @@ impl Search<'_> {
         }
     }
 
-    /// Notes a visit to an instance. Returns the rays there, and the place of the packet's entry.
+    /// Notes a visit to an instance. Returns the rays there, and the place of the packet's admission.
     #[inline(always)]
     fn admit<S: Simd>(
         &self,
         task: &Task<S>,
         visit: &Visit,
-        entries: &mut Entries<S>,
+        admissions: &mut Admissions<S>,
         places: &mut [Option<u8>; PACKETS],
-    ) -> (Spare<S>, usize) {
+    ) -> (BareRays<S>, usize) {
         let (placement, id, error) = self.instance(visit.node);
         let (simd, packet) = (task.query.rays.simd, usize::from(visit.packet));
         let first_ids = u32x16::splat(simd, id);
-        let place = usize::from(*places[packet % PACKETS].get_or_insert(entries.len() as u8));
-        match entries.get_mut(place) {
-            Some(entry) => {
-                entry.first_ids = visit.lanes.load(simd).select(first_ids, entry.first_ids)
+        let place = usize::from(*places[packet % PACKETS].get_or_insert(admissions.len() as u8));
+        match admissions.get_mut(place) {
+            Some(admission) => {
+                admission.first_ids = visit.lanes.load(simd).select(first_ids, admission.first_ids)
             }
-            None => entries.push(Entry { packet, first_ids }),
+            None => admissions.push(Admission { packet, first_ids }),
         }
         (placement.enter(&task.query.rays, error), place)
     }

@@ -15,11 +15,11 @@ use arrayvec::ArrayVec;
 use raytile_math::{LaneMask, RayPacket, simd::*};
 
 use crate::{
-    body::{Kind, Leaf, Node},
+    body::{Kind, Leaf, Member, Node},
     bvh::PACKETS,
     csg::{Cursor, Nearest},
-    rays::{HORIZON, Spare},
-    trace::Wanted,
+    rays::{BareRays, HORIZON},
+    trace::HitKind,
 };
 
 /// Bulky nodes within more than this many others are met a packet at a time, to spare the stack.
@@ -27,7 +27,7 @@ const MOST_NESTED: u32 = 8;
 
 /// What a packet asks, in some body's space.
 pub struct Query<S: Simd> {
-    pub rays: Spare<S>,
+    pub rays: BareRays<S>,
     near: f32x16<S>,
     /// A surface that reaches this far is not in the way, as a ceiling is not for a light in it.
     end: f32x16<S>,
@@ -55,11 +55,18 @@ pub struct Visit<'a> {
     pub lanes: LaneMask,
 }
 
+/// An object that culling has left, with its box if testing that first is worth while.
+#[derive(Clone, Copy, Debug)]
+pub struct Candidate<'a> {
+    pub node: &'a Node,
+    pub member: Option<&'a Member>,
+}
+
 /// A search of the nodes of one body.
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
     pub leaves: &'a [Leaf],
-    pub wanted: Wanted,
+    pub wanted: HitKind,
     start: &'a Cell<Start>,
     nesting: u32,
     /// Whether the rays start outside the nodes, so that none leaves one, however a face is wound.
@@ -81,7 +88,7 @@ impl<S: Simd> Query<S> {
     #[inline(always)]
     pub fn new(simd: S, packet: &RayPacket) -> Self {
         let (near, end) = (packet.near.load(simd), packet.far.load(simd).min(HORIZON));
-        Self { rays: Spare::load(simd, packet), near, end }
+        Self { rays: BareRays::load(simd, packet), near, end }
     }
 }
 
@@ -101,24 +108,24 @@ impl<S: Simd> Progress<S> {
         Self { live, nearest: Nearest::new(&Cursor::start(query.near), query.end) }
     }
 
-    /// Offers the surfaces that are not at the `end` of their rays. Returns the lanes whose surface
-    /// is, but need not have been the first.
+    /// Offers the surfaces that are not at the `end` of their rays. Returns the lanes of an
+    /// any-hit search whose surface is, which may have missed an earlier one.
     #[inline(always)]
     fn offer_before(
         &mut self,
         end: f32x16<S>,
-        wanted: Wanted,
+        wanted: HitKind,
         surface: &Cursor<S>,
         found: LaneMask,
     ) -> LaneMask {
         let at_end = found & surface.has_passed(end);
         self.offer(wanted, surface, found & !at_end);
-        if wanted == Wanted::Any { at_end } else { LaneMask::NONE }
+        if wanted == HitKind::Any { at_end } else { LaneMask::NONE }
     }
 
     #[inline(always)]
-    fn offer(&mut self, wanted: Wanted, surface: &Cursor<S>, found: LaneMask) {
-        if wanted == Wanted::Any {
+    fn offer(&mut self, wanted: HitKind, surface: &Cursor<S>, found: LaneMask) {
+        if wanted == HitKind::Any {
             self.nearest.found |= found;
             self.live &= !found;
         } else {
@@ -136,7 +143,7 @@ impl<S: Simd> Task<S> {
 
     /// What is left of the search for some lanes, to be made apart from it with these `rays`.
     #[inline(always)]
-    fn branch(&self, rays: &Spare<S>, live: LaneMask) -> Self {
+    fn branch(&self, rays: &BareRays<S>, live: LaneMask) -> Self {
         let [near, limit] = self.range();
         Self {
             query: Query { rays: rays.clone(), ..self.query },
@@ -146,7 +153,7 @@ impl<S: Simd> Task<S> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(leaves: &'a [Leaf], wanted: Wanted, start: &'a Cell<Start>) -> Self {
+    pub fn new(leaves: &'a [Leaf], wanted: HitKind, start: &'a Cell<Start>) -> Self {
         Self { leaves, wanted, start, nesting: 0, is_entering: false }
     }
 

@@ -2,12 +2,12 @@
 
 use raytile_math::{LaneMask, RayPacket, simd::*};
 
-use super::{Progress, Query, Search};
+use super::{Candidate, Progress, Query, Search};
 use crate::{
-    body::{Kind, Member, Node},
+    body::{Kind, Node},
     csg::{Cursor, Seek},
     shapes::Convex,
-    trace::Wanted,
+    trace::HitKind,
 };
 
 impl Search<'_> {
@@ -15,12 +15,12 @@ impl Search<'_> {
     ///
     /// A single shape gets a loop of its own, short enough for the processor to overlap packets.
     #[inline(always)]
-    pub fn visit_light<S: Simd>(
+    pub fn visit_simple<S: Simd>(
         &self,
         simd: S,
         batch: &[RayPacket],
         packets: &mut [Progress<S>],
-        (node, member): (&Node, Option<&Member>),
+        Candidate { node, member }: Candidate,
     ) {
         macro_rules! each_packet {
             (|$seek:ident, $range:ident, $surface:ident, $live:ident| $found:expr) => {
@@ -107,15 +107,16 @@ impl Search<'_> {
             let doubtful = progress.offer_before(query.end, self.wanted, surface, found);
             if doubtful.any() {
                 let query = &Query { rays: query.rays.clone(), ..*query };
-                self.look_sooner(query.rays.simd, query, progress, node, doubtful);
+                self.retrace_closest(query.rays.simd, query, progress, node, doubtful);
             }
         }
     }
 
-    /// A surface at the end of a ray need not have been its first.
+    /// An any-hit search found a surface at the very end of a ray, which does not block it. An
+    /// earlier one may, so this finds the closest.
     #[inline(never)]
     #[simd]
-    pub(super) fn look_sooner<S: Simd>(
+    pub(super) fn retrace_closest<S: Simd>(
         &self,
         simd: S,
         query: &Query<S>,
@@ -128,7 +129,7 @@ impl Search<'_> {
         let found = Seek::new(rays, self.leaves).first_surface(
             simd,
             node,
-            Wanted::Closest,
+            HitKind::Closest,
             range,
             first,
             lanes,

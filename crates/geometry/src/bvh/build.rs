@@ -34,7 +34,7 @@ const SAMPLED_LEAVES: usize = 256;
 
 /// How many primitives a leaf holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Grain {
+pub enum LeafSize {
     /// One, whose number the leaf has.
     Single,
     /// Up to [`WIDTH`], which are listed in [`Built::leaves`].
@@ -52,12 +52,12 @@ pub struct Built {
 /// `bounds` gives a primitive's boxes at two times, whose blend holds it in between.
 pub fn build(
     count: usize,
-    grain: Grain,
+    leaf_size: LeafSize,
     half_time: f32,
     bounds: impl Fn(usize, [f32; 2]) -> [Bounds; 2] + Sync,
 ) -> Built {
     let mut layout = Layout {
-        grain,
+        leaf_size,
         bounds: &bounds,
         bvh: Bvh::default(),
         leaves: Vec::new(),
@@ -67,8 +67,8 @@ pub fn build(
     let is_short = count <= MOST_THOROUGH && half_time == 0.0;
     let effort = if is_short { Effort::Thorough } else { Effort::Quick };
     let mut draft = Draft::at(0.0, count, effort, &bounds);
-    let slices = draft.slices_needed(grain, half_time, &bounds);
-    layout.bvh.typical_leaf_size = draft.typical_leaf_size(grain);
+    let slices = draft.slices_needed(leaf_size, half_time, &bounds);
+    layout.bvh.typical_leaf_size = draft.typical_leaf_size(leaf_size);
     let mut all = Bounds::empty();
     for slice in 0..slices {
         let times @ [from, to] = slice_times(slice, slices, half_time);
@@ -112,10 +112,10 @@ impl Draft {
         (0..self.references.len()).step_by(self.references.len() / SAMPLED_LEAVES + 1)
     }
 
-    fn typical_leaf_size(&self, grain: Grain) -> f32 {
-        let size = |place: usize| match grain {
-            Grain::Single => self.references[place].0.longest_side(),
-            Grain::Wide => self.tree.leaf_at(place).bounds.longest_side(),
+    fn typical_leaf_size(&self, leaf_size: LeafSize) -> f32 {
+        let size = |place: usize| match leaf_size {
+            LeafSize::Single => self.references[place].0.longest_side(),
+            LeafSize::Wide => self.tree.leaf_at(place).bounds.longest_side(),
         };
         let mut sizes: Vec<f32> = self.sample().map(size).collect();
         sizes.sort_by(f32::total_cmp);
@@ -125,7 +125,7 @@ impl Draft {
     /// Neighbours that fly apart or swing round make a leaf grow, the less the shorter the time.
     fn slices_needed(
         &self,
-        grain: Grain,
+        leaf_size: LeafSize,
         half_time: f32,
         bounds: &impl Fn(usize, [f32; 2]) -> [Bounds; 2],
     ) -> usize {
@@ -148,7 +148,7 @@ impl Draft {
         let is_enough = |slices: &usize| {
             let [together, apart] = areas(half_time / *slices as f32);
             together <= MOST_GROWTH * least[0]
-                && (grain == Grain::Wide || apart <= MOST_OWN_GROWTH * least[1])
+                && (leaf_size == LeafSize::Wide || apart <= MOST_OWN_GROWTH * least[1])
         };
         (1..most).find(is_enough).unwrap_or(most)
     }
@@ -163,7 +163,7 @@ struct Placed {
 }
 
 struct Layout<'a, F> {
-    grain: Grain,
+    leaf_size: LeafSize,
     bounds: &'a F,
     bvh: Bvh,
     leaves: Vec<Lanes<u32>>,
@@ -174,7 +174,7 @@ struct Layout<'a, F> {
 impl<F: Fn(usize, [f32; 2]) -> [Bounds; 2] + Sync> Layout<'_, F> {
     /// Does in parallel what there is to do for each primitive.
     fn start_slice(&mut self, draft: &Draft, times: [f32; 2]) {
-        if self.grain == Grain::Single || draft.references.is_empty() {
+        if self.leaf_size == LeafSize::Single || draft.references.is_empty() {
             return;
         }
         let (mut runs, bounds) = (Vec::new(), self.bounds);
@@ -198,7 +198,7 @@ impl<F: Fn(usize, [f32; 2]) -> [Bounds; 2] + Sync> Layout<'_, F> {
             self.bvh.rates.push(Sides::default());
         }
         let mut children: ArrayVec<Placed, WIDTH> = ArrayVec::new();
-        if branch.is_leaf() && self.grain == Grain::Single {
+        if branch.is_leaf() && self.leaf_size == LeafSize::Single {
             children.extend(draft.references[branch.run.clone()].iter().map(|each| Placed {
                 child: Child::leaf(each.index()),
                 ends: if self.bvh.half_time == 0.0 {
@@ -210,7 +210,7 @@ impl<F: Fn(usize, [f32; 2]) -> [Bounds; 2] + Sync> Layout<'_, F> {
             }));
         } else {
             for branch in branch.children().into_iter().filter(|branch| !branch.run.is_empty()) {
-                children.push(if branch.is_leaf() && self.grain == Grain::Wide {
+                children.push(if branch.is_leaf() && self.leaf_size == LeafSize::Wide {
                     self.bvh.parents.push((index * WIDTH + children.len()) as u32);
                     let ends = self.ends.next().unwrap_or([branch.bounds; 2]);
                     Placed { child: Child::leaf(self.bvh.parents.len() - 1), ends, most_waiting: 0 }

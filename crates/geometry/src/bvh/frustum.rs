@@ -8,7 +8,7 @@ use raytile_math::{LaneMask, Lanes, Vec3, Wide3, simd::*};
 use super::PACKETS;
 use crate::{
     lines::{Axis, Line, axes},
-    rays::{Spare, TINY},
+    rays::{BareRays, TINY},
 };
 
 /// Rays whose slopes differ by more than this have too little in common.
@@ -57,7 +57,7 @@ impl Frustums {
     pub(super) fn add<S: Simd>(
         &mut self,
         packet: usize,
-        rays: &Spare<S>,
+        rays: &BareRays<S>,
         line: &Line<S>,
         [from, to]: [f32x16<S>; 2],
         live: LaneMask,
@@ -111,8 +111,9 @@ impl Frustums {
         let (start, length) = (-most[9], most[8] + most[9]);
         let (shift, mut is_narrow) = (self.start.load(simd) - start, LaneMask::ALL);
         for side in 0..2 {
-            let (places, slopes) = (&most[2 * side..], &most[4 + 2 * side..]);
-            let (slope, spread) = ((slopes[0] - slopes[1]) * 0.5, (slopes[0] + slopes[1]) * 0.5);
+            let (places, n_dot_d) = (&most[2 * side..], &most[4 + 2 * side..]);
+            let (slope, spread) =
+                ((n_dot_d[0] - n_dot_d[1]) * 0.5, (n_dot_d[0] + n_dot_d[1]) * 0.5);
             let half_width = spread.mul_add(shift, (places[0] + places[1]) * 0.5);
             self.center[side] = (-slope).mul_add(shift, (places[0] - places[1]) * 0.5).into();
             (self.slope[side], self.spread[side]) = (slope.into(), spread.into());
@@ -135,10 +136,10 @@ impl Frustums {
             let sign = f32x16::splat(simd, 1.0).copysign(slope);
             let (center, half_width) =
                 (self.center[side].load(simd) * sign, self.half_width[side].load(simd));
-            let slopes = [slope.abs() + spread, slope.abs() - spread];
+            let n_dot_d = [slope.abs() + spread, slope.abs() - spread];
             // A trailing plane that leans back is replaced by a straight one, where it ends.
-            let trailing = slopes[1].min(0.0).mul_add(self.length.load(simd), center - half_width);
-            let scale = [slopes[0].max(TINY).recip(), slopes[1].max(TINY).recip()];
+            let trailing = n_dot_d[1].min(0.0).mul_add(self.length.load(simd), center - half_width);
+            let scale = [n_dot_d[0].max(TINY).recip(), n_dot_d[1].max(TINY).recip()];
             slab.scale = [scale[0] * sign, scale[1] * sign];
             slab.bias = [-(center + half_width) * scale[0], -trailing * scale[1]];
         }
@@ -160,7 +161,7 @@ impl Frustums {
     pub(super) fn shorten<S: Simd>(
         &mut self,
         packet: usize,
-        rays: &Spare<S>,
+        rays: &BareRays<S>,
         to: f32x16<S>,
         live: LaneMask,
     ) {

@@ -26,7 +26,7 @@ mod tree;
 mod walk;
 
 pub use bounds::Bounds;
-pub use build::{Built, Grain, NO_PRIMITIVE, build};
+pub use build::{Built, LeafSize, NO_PRIMITIVE, build};
 pub use frustum::{Frustum, Frustums};
 pub use interval::{BeamBuilder, IntervalRay};
 pub use packet::{PacketStack, PacketWalk};
@@ -36,4 +36,4 @@ pub use steps::{Step, Steps};
 pub use traverse::{Visitor, traverse};
 pub use tree::{Bvh, Child, PACKETS, WIDTH};
 use tree::{Node, Sides, WALKERS, slice_times};
-pub use walk::{Arrivals, Order, Payload, Walk};
+pub use walk::{AtLeaves, Order, Payload, Walk};

@@ -62,7 +62,7 @@ impl Pieces {
                 let (whole, start) = (Bounds::of_points(&outline.corners), pieces.others.len());
                 let margin = outline.radius + ROUNDING * whole.magnitude();
                 let cell = (whole.longest_side() / (cells * share)).max(margin);
-                outline.divide(whole, power_of_two_above(cell), &mut |piece| {
+                outline.boundary(whole, power_of_two_above(cell), &mut |piece| {
                     pieces.others.push((index, piece.padded(margin)));
                 });
                 pieces.first.push(pieces.others.swap_remove(start));
@@ -116,7 +116,7 @@ impl Outline {
     }
 
     /// Cuts the part within `bounds` until no side is longer than `cell`.
-    fn divide(&self, bounds: Bounds, cell: f32, keep: &mut impl FnMut(Bounds)) {
+    fn boundary(&self, bounds: Bounds, cell: f32, keep: &mut impl FnMut(Bounds)) {
         let ([x, y, z], [low, high]) = (bounds.size(), bounds.corners());
         let axis = if x >= y.max(z) { 0 } else { 1 + usize::from(z > y) };
         let (low, high) = (low[axis], high[axis]);
@@ -138,7 +138,7 @@ impl Outline {
             }
         }
         for half in halves {
-            self.divide(half.intersection(bounds), cell, keep);
+            self.boundary(half.intersection(bounds), cell, keep);
         }
     }
 }

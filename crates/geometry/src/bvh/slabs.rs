@@ -8,15 +8,15 @@ use crate::rays::Rays;
 /// A value for each walker.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub(super) struct Each<T>(pub [T; WALKERS]);
+pub(super) struct PerWalker<T>(pub [T; WALKERS]);
 
-impl<T: Copy + Default> Default for Each<T> {
+impl<T: Copy + Default> Default for PerWalker<T> {
     fn default() -> Self {
         Self([T::default(); _])
     }
 }
 
-impl<T: Copy> Each<T> {
+impl<T: Copy> PerWalker<T> {
     #[inline(always)]
     pub fn set_packet(&mut self, packet: usize, values: impl Into<Lanes<T>>) {
         self.0.as_chunks_mut().0[packet % PACKETS] = values.into().0;
@@ -28,13 +28,13 @@ impl<T: Copy> Each<T> {
 #[derive(Default)]
 pub(super) struct Slabs {
     /// Along each axis, a side `x` is met at `x × scale + bias`. A ray has only the first scale.
-    scale: [[Each<f32>; 2]; 3],
-    bias: [[Each<f32>; 2]; 3],
+    scale: [[PerWalker<f32>; 2]; 3],
+    bias: [[PerWalker<f32>; 2]; 3],
     /// For each axis, how far into its two rows of sides the first is: 0 or [`WIDTH`].
-    first_row: [Each<u32>; 3],
+    first_row: [PerWalker<u32>; 3],
     /// A ray has only the first time.
-    times: [Each<f32>; 2],
-    pub near: Each<f32>,
+    times: [PerWalker<f32>; 2],
+    pub near: PerWalker<f32>,
 }
 
 impl Slabs {
@@ -73,7 +73,8 @@ impl Slabs {
     pub fn test<S: Simd, const FRUSTUM: bool>(
         &self,
         simd: S,
-        (sides, rates): (&Sides, Option<&Sides>),
+        sides: &Sides,
+        rates: Option<&Sides>,
         walker: usize,
         far: f32,
     ) -> (f32x16<S>, mask32x16<S>) {

@@ -2,7 +2,7 @@
 
 use raytile_math::{LaneMask, simd::*};
 
-use super::{Child, WALKERS, WIDTH, slabs::Each};
+use super::{Child, WALKERS, WIDTH, slabs::PerWalker};
 
 /// Each stack has [`Child::NONE`] at the bottom, and room for a whole node above its top.
 #[derive(Default)]
@@ -11,7 +11,7 @@ pub(super) struct Stacks {
     /// In a sorted walk, the bits of the distance at which the walker enters each child.
     distances: Vec<u32>,
     /// The place above each walker's last child.
-    top: Each<u32>,
+    top: PerWalker<u32>,
     stride: usize,
 }
 

@@ -69,7 +69,7 @@ impl Steps {
 
     /// Appends each step to the list for nodes or to that for leaves.
     #[inline(always)]
-    pub(super) fn deal<S: Simd>(&self, simd: S, at_node: &mut Self, at_leaf: &mut Self) {
+    pub(super) fn partition<S: Simd>(&self, simd: S, at_node: &mut Self, at_leaf: &mut Self) {
         for first in (0..self.len).step_by(LANES) {
             let children = row(simd, &self.children, first);
             at_node.extend_marked(self, first, children & Child::NODE);

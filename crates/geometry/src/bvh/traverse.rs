@@ -2,8 +2,8 @@
 
 use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 
-use super::{Bvh, Frustums, Order, PACKETS, Payload, Walk, walk::Arrivals};
-use crate::{lines::Lines, memory::Pool, rays::Spare};
+use super::{Bvh, Frustums, Order, PACKETS, Payload, Walk, walk::AtLeaves};
+use crate::{lines::Lines, memory::Pool, rays::BareRays};
 
 /// The rays of a batch, and what happens to them at leaves.
 pub trait Visitor<'a, S: Simd> {
@@ -12,7 +12,7 @@ pub trait Visitor<'a, S: Simd> {
 
     /// How many tests of primitives a frustum may cost for each of its rays. After that it is
     /// among detail far finer than itself, and its rays start again singly.
-    const PATIENCE: u32;
+    const TEST_BUDGET: u32;
 
     fn payload(&self) -> Payload<'a> {
         Payload::default()
@@ -21,7 +21,7 @@ pub trait Visitor<'a, S: Simd> {
     /// At most [`PACKETS`].
     fn packets(&self) -> usize;
 
-    fn rays(&self, packet: usize) -> &Spare<S>;
+    fn rays(&self, packet: usize) -> &BareRays<S>;
 
     /// The rays that still look for something, and between which distances.
     fn open(&self, packet: usize) -> (LaneMask, [f32x16<S>; 2]);
@@ -30,34 +30,34 @@ pub trait Visitor<'a, S: Simd> {
     fn visit_packets(
         &mut self,
         simd: S,
-        arrivals: Arrivals<'_>,
+        at_leaves: AtLeaves<'_>,
         lines: &[Lines; PACKETS],
         frustums: &mut Frustums,
     );
 
-    /// A frustum has run out of patience, so its rays will meet again what they have met.
+    /// A frustum is over its budget. Its rays start again singly, and repeat its crossings.
     fn start_again(&mut self) {}
 
     /// Each step has a ray at a leaf.
-    fn visit_rays(&mut self, simd: S, arrivals: Arrivals<'_>, lines: &[Lines; PACKETS]);
+    fn visit_rays(&mut self, simd: S, at_leaves: AtLeaves<'_>, lines: &[Lines; PACKETS]);
 }
 
 #[derive(Default)]
-struct Scratch {
+struct Buffers {
     walk: Walk,
     lines: [Lines; PACKETS],
     frustums: Frustums,
 }
 
 thread_local! {
-    static SCRATCH: Pool<Scratch> = const { Pool::new() };
+    static BUFFERS: Pool<Buffers> = const { Pool::new() };
 }
 
 /// Brings each ray to every leaf that it meets before it ends.
 #[inline(always)]
 pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(simd: S, bvh: &Bvh, order: Order, visitor: &mut V) {
-    let mut scratch = Pool::take(&SCRATCH);
-    let Scratch { walk, lines, frustums } = &mut *scratch;
+    let mut buffers = Pool::take(&BUFFERS);
+    let Buffers { walk, lines, frustums } = &mut *buffers;
     walk.prepare(bvh);
 
     let (count, payload) = (visitor.packets().min(PACKETS), visitor.payload());
@@ -92,10 +92,10 @@ pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(simd: S, bvh: &Bvh, order: Order
     if coherent.any() {
         walk.add_frustums(simd, frustums, &roots, coherent);
         coherent.lanes().for_each(|packet| singles[packet] = LaneMask::NONE);
-        while let Some(Arrivals { steps, far, spare }) =
+        while let Some(AtLeaves { steps, far, scratch }) =
             walk.advance::<S, true>(simd, bvh, order, payload)
         {
-            visitor.visit_packets(simd, Arrivals { steps, far, spare }, lines, frustums);
+            visitor.visit_packets(simd, AtLeaves { steps, far, scratch }, lines, frustums);
             for packet in steps.iter().map(|step| step.walker % PACKETS) {
                 let (live, [_, to]) = visitor.open(packet);
                 let live = live & frustums.lanes[packet];
@@ -103,7 +103,7 @@ pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(simd: S, bvh: &Bvh, order: Order
                     frustums.shorten(packet, visitor.rays(packet), to, live);
                 }
                 let is_too_wide =
-                    frustums.tests[packet] > V::PATIENCE * frustums.lanes[packet].count();
+                    frustums.tests[packet] > V::TEST_BUDGET * frustums.lanes[packet].count();
                 if is_too_wide {
                     visitor.start_again();
                 }
@@ -127,8 +127,8 @@ pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(simd: S, bvh: &Bvh, order: Order
             order,
         );
     }
-    while let Some(arrivals) = walk.advance::<S, false>(simd, bvh, order, payload) {
-        visitor.visit_rays(simd, arrivals, lines);
+    while let Some(at_leaves) = walk.advance::<S, false>(simd, bvh, order, payload) {
+        visitor.visit_rays(simd, at_leaves, lines);
     }
-    Pool::put_back(&SCRATCH, scratch);
+    Pool::put_back(&BUFFERS, buffers);
 }

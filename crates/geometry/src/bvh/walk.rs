@@ -13,7 +13,7 @@ use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 use super::{
     Bvh, Child, Frustums, PACKETS, Sides, Step, Steps, WALKERS, WIDTH,
     queue::Queue,
-    slabs::{Each, Slabs},
+    slabs::{PerWalker, Slabs},
     stacks::{OpenStacks, Stacks, lane_numbers},
 };
 use crate::{memory::prefetch, rays::Rays};
@@ -36,12 +36,12 @@ pub enum Order {
 #[derive(Default)]
 pub struct Walk {
     slabs: Slabs,
-    far: Each<f32>,
+    far: PerWalker<f32>,
     stacks: Stacks,
     queue: Queue,
     at_node: Steps,
     at_leaf: Steps,
-    spare: [Steps; 3],
+    scratch: [Steps; 3],
 }
 
 /// What leaves hold, if that is worth fetching while other walkers are still at nodes.
@@ -77,12 +77,12 @@ impl<'a> Payload<'a> {
 }
 
 /// The walkers that are at leaves.
-pub struct Arrivals<'a> {
+pub struct AtLeaves<'a> {
     pub steps: &'a Steps,
     /// Where each walker ends. Lower it to what is found, or to [`Walk::DONE`].
     pub far: &'a mut [f32; WALKERS],
     /// Lists to use freely.
-    pub spare: &'a mut [Steps; 3],
+    pub scratch: &'a mut [Steps; 3],
 }
 
 impl Walk {
@@ -116,7 +116,7 @@ impl Walk {
             if order != Order::Any || lanes.count() < MOST_OF_A_PACKET {
                 self.at_node.extend(walkers, root, lanes.load(simd));
             } else {
-                self.descend(simd, bvh, (packet, rays), &[near, far], (Child(root[0]), lanes));
+                self.descend(simd, bvh, packet, rays, &[near, far], Child(root[0]), lanes);
                 // Like those that come from a leaf, they go on with what is on their stacks.
                 self.at_leaf.extend(walkers, root, lanes.load(simd));
             }
@@ -126,14 +126,17 @@ impl Walk {
     /// Takes a packet's rays down together while most go the same way, as rays that leave one spot
     /// do all the way to that spot, and stacks what each touches besides. Sixteen rays against one
     /// box cost less than half as much as each of them against sixteen.
+    #[expect(clippy::too_many_arguments, reason = "no two belong together")]
     #[simd]
     fn descend<S: Simd>(
         &mut self,
         simd: S,
         bvh: &Bvh,
-        (packet, rays): (usize, &Rays<S>),
+        packet: usize,
+        rays: &Rays<S>,
         range: &[f32x16<S>; 2],
-        (mut place, mut lanes): (Child, LaneMask),
+        mut place: Child,
+        mut lanes: LaneMask,
     ) {
         let (stacks, one) = (&mut self.stacks.open(), u32x16::splat(simd, 1));
         while lanes.any() {
@@ -191,14 +194,14 @@ impl Walk {
         bvh: &Bvh,
         order: Order,
         payload: Payload,
-    ) -> Option<Arrivals<'_>> {
+    ) -> Option<AtLeaves<'_>> {
         match order {
             Order::Nearest => self.sweep::<S, true, FRUSTUMS>(simd, bvh, payload),
             Order::Any => self.sweep::<S, false, FRUSTUMS>(simd, bvh, payload),
             Order::All => self.flood::<S, FRUSTUMS>(simd, bvh, payload),
         }
-        let Self { at_leaf: steps, far, spare, .. } = self;
-        (steps.len() > 0).then_some(Arrivals { steps, far: &mut far.0, spare })
+        let Self { at_leaf: steps, far, scratch, .. } = self;
+        (steps.len() > 0).then_some(AtLeaves { steps, far: &mut far.0, scratch })
     }
 
     #[simd]
@@ -208,8 +211,15 @@ impl Walk {
         bvh: &Bvh,
         payload: Payload,
     ) {
-        let Self { slabs, far: Each(far), stacks, at_node, at_leaf, spare: [popped, ..], .. } =
-            self;
+        let Self {
+            slabs,
+            far: PerWalker(far),
+            stacks,
+            at_node,
+            at_leaf,
+            scratch: [popped, ..],
+            ..
+        } = self;
         let stacks = &mut stacks.open();
         if SORTED {
             for Step { walker, .. } in at_leaf.iter() {
@@ -222,7 +232,7 @@ impl Walk {
         at_leaf.clear();
         loop {
             let waiting = at_leaf.len();
-            popped.deal(simd, at_node, at_leaf);
+            popped.partition(simd, at_node, at_leaf);
             payload.prefetch(at_leaf.places(waiting));
             if at_node.len() == 0 {
                 return;
@@ -246,14 +256,16 @@ impl Walk {
     /// many steps under way.
     #[simd]
     fn flood<S: Simd, const FRUSTUMS: bool>(&mut self, simd: S, bvh: &Bvh, payload: Payload) {
-        let Self { slabs, far: Each(far), queue, at_node, at_leaf, spare: [popped, ..], .. } = self;
+        let Self {
+            slabs, far: PerWalker(far), queue, at_node, at_leaf, scratch: [popped, ..], ..
+        } = self;
         let most = if FRUSTUMS { PACKETS } else { WALKERS };
         at_leaf.clear();
         loop {
             for Step { walker, place } in at_node.iter() {
                 let (node, rates) = (&bvh.nodes[place], bvh.rates.get(place));
                 let (_, touched) =
-                    slabs.test::<S, FRUSTUMS>(simd, (&node.sides, rates), walker, far[walker]);
+                    slabs.test::<S, FRUSTUMS>(simd, &node.sides, rates, walker, far[walker]);
                 queue.push(walker, node.children.load(simd), touched);
             }
             at_node.clear();
@@ -271,7 +283,7 @@ impl Walk {
             if popped.len() == 0 {
                 return;
             }
-            popped.deal(simd, at_node, at_leaf);
+            popped.partition(simd, at_node, at_leaf);
             payload.prefetch(at_leaf.places(waiting));
         }
     }
@@ -295,7 +307,7 @@ impl<const SORTED: bool, const FRUSTUMS: bool> Pusher<'_, SORTED, FRUSTUMS> {
     ) {
         let (node, room) = (&self.bvh.nodes[place], stacks.room(walker));
         let (distances, touched) =
-            self.slabs.test::<S, FRUSTUMS>(simd, (&node.sides, rates), walker, self.far[walker]);
+            self.slabs.test::<S, FRUSTUMS>(simd, &node.sides, rates, walker, self.far[walker]);
         if SORTED {
             room.push_sorted(
                 node.children.load(simd),

@@ -10,18 +10,18 @@ use crate::sets::{Spheres, Triangles};
 /// The trees that the last build used, for the next to use again.
 #[derive(Debug, Default)]
 pub struct BuildCache {
-    meshes: HashMap<usize, Entry<Triangles>>,
-    particles: HashMap<(usize, [u64; 2]), Entry<Spheres>>,
+    meshes: HashMap<usize, Cached<Triangles>>,
+    particles: HashMap<(usize, [u64; 2]), Cached<Spheres>>,
 }
 
 /// A set holds its source, so the address that it is filed under cannot be reused.
 #[derive(Debug)]
-struct Entry<T> {
+struct Cached<T> {
     set: Arc<T>,
     is_used: bool,
 }
 
-impl<T> Entry<T> {
+impl<T> Cached<T> {
     fn new(set: T) -> Self {
         Self { set: Arc::new(set), is_used: false }
     }
@@ -39,7 +39,7 @@ pub(super) fn address<T>(shared: &Arc<T>) -> usize {
 impl BuildCache {
     pub(super) fn mesh(&mut self, mesh: &Arc<Mesh>) -> Result<Arc<Triangles>, BuildError> {
         check_size(mesh.triangles.len())?;
-        let build = || Entry::new(Triangles::build(Arc::clone(mesh)));
+        let build = || Cached::new(Triangles::build(Arc::clone(mesh)));
         Ok(self.meshes.entry(address(mesh)).or_insert_with(build).take_part())
     }
 
@@ -50,7 +50,7 @@ impl BuildCache {
     ) -> Result<Arc<Spheres>, BuildError> {
         check_size(particles.centers.len())?;
         let times = if particles.velocities.is_some() { shutter.map(f64::to_bits) } else { [0; 2] };
-        let build = || Entry::new(Spheres::build(Arc::clone(particles), shutter));
+        let build = || Cached::new(Spheres::build(Arc::clone(particles), shutter));
         Ok(self.particles.entry((address(particles), times)).or_insert_with(build).take_part())
     }
 
@@ -60,11 +60,11 @@ impl BuildCache {
         self.meshes.retain(|_, entry| std::mem::take(&mut entry.is_used) || keeps_meshes);
         self.particles.retain(|_, entry| std::mem::take(&mut entry.is_used));
         let meshes =
-            self.meshes.values().map(|Entry { set, .. }| set.bytes() + mesh_bytes(&set.mesh));
+            self.meshes.values().map(|Cached { set, .. }| set.bytes() + mesh_bytes(&set.mesh));
         let particles = self
             .particles
             .values()
-            .map(|Entry { set, .. }| set.bytes() + particle_bytes(&set.particles));
+            .map(|Cached { set, .. }| set.bytes() + particle_bytes(&set.particles));
         meshes.chain(particles).sum::<usize>() as u64
     }
 }

@@ -5,7 +5,7 @@ use raytile_math::{Point, Vector};
 
 use crate::{
     rays::ROUNDING,
-    sets::{Closure, Triangles},
+    sets::{Topology, Triangles},
 };
 
 /// Beyond this many planes, walking a tree is quicker.
@@ -24,7 +24,7 @@ pub struct ConvexMesh {
 
 impl ConvexMesh {
     pub fn of(set: &Triangles) -> Option<Self> {
-        let (mesh, Closure::Oriented { is_inside_out }) = (&set.mesh, set.closure) else {
+        let (mesh, Topology::Oriented { is_inside_out }) = (&set.mesh, set.topology) else {
             return None;
         };
         if mesh.triangles.len() > MOST_TRIANGLES {

@@ -10,7 +10,7 @@ use crate::{
     bounds::{MovingBounds, transformed},
 };
 
-pub enum Closer {
+pub enum Envelope {
     /// A still shape within `radius` of the line between two points.
     Rod {
         ends: [Point; 2],

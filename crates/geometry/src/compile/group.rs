@@ -1,14 +1,14 @@
 //! Turns parts into nodes, with a tree over those that are many.
 
 use super::{
-    envelope::Closer,
+    envelope::Envelope,
     parts::{Draft, Part, is_bulky, shapes_in},
 };
 use crate::{
     affine::rounded,
     body::{Group, Intersection, Member, Node, Rod},
     bounds::{MovingBounds, magnitude, padded},
-    bvh::{self, Bounds, Bvh, Grain, Outline, Pieces},
+    bvh::{self, Bounds, Bvh, LeafSize, Outline, Pieces},
     rays::ROUNDING,
 };
 
@@ -59,7 +59,7 @@ pub fn group(mut parts: Vec<Part>, half_time: f32, most_listed: usize) -> Group 
 fn tree(parts: &mut Vec<Part>, half_time: f32) -> Bvh {
     let is_moving = |part: &Part| {
         part.bounds.0[0] != part.bounds.0[1]
-            || matches!(part.closer.as_deref(), Some(Closer::Orbit(_)))
+            || matches!(part.envelope.as_deref(), Some(Envelope::Orbit(_)))
     };
     let half_time = if parts.iter().any(is_moving) { half_time } else { 0.0 };
     let pieces = Pieces::cut(parts.len(), |index| outline(&parts[index]));
@@ -67,7 +67,7 @@ fn tree(parts: &mut Vec<Part>, half_time: f32) -> Bvh {
         Some(bounds) => [bounds; 2],
         None => bounds_during(&parts[piece], times, half_time).0.map(Bounds::from),
     };
-    let mut bvh = bvh::build(pieces.count(), Grain::Single, half_time, bounds).bvh;
+    let mut bvh = bvh::build(pieces.count(), LeafSize::Single, half_time, bounds).bvh;
 
     let mut unsorted: Vec<Option<Part>> = parts.drain(..).map(Some).collect();
     let mut numbers = vec![0; unsorted.len()];
@@ -87,25 +87,27 @@ fn bounds_during(part: &Part, times: [f32; 2], half_time: f32) -> MovingBounds {
         return part.bounds;
     }
     let times = times.map(f64::from);
-    let closer = match part.closer.as_deref() {
-        Some(Closer::Orbit(orbit)) => orbit.bounds_during(times),
+    let envelope = match part.envelope.as_deref() {
+        Some(Envelope::Orbit(orbit)) => orbit.bounds_during(times),
         _ => None,
     };
-    closer.unwrap_or_else(|| part.bounds.between(times.map(|time| time / f64::from(half_time))))
+    envelope.unwrap_or_else(|| part.bounds.between(times.map(|time| time / f64::from(half_time))))
 }
 
 fn outline(part: &Part) -> Option<Outline> {
-    let (corners, radius) = match *part.closer.as_deref()? {
-        Closer::Rod { ends: [from, to], radius } => ([from, to, to], radius),
-        Closer::Triangle { corners, margin } => (corners, margin),
-        Closer::Orbit(_) => return None,
+    let (corners, radius) = match *part.envelope.as_deref()? {
+        Envelope::Rod { ends: [from, to], radius } => ([from, to, to], radius),
+        Envelope::Triangle { corners, margin } => (corners, margin),
+        Envelope::Orbit(_) => return None,
     };
     Some(Outline { corners: corners.map(|corner| rounded(corner.coords)), radius: radius as f32 })
 }
 
 /// The cylinder around a part, if that is far narrower than its box.
 fn rod(part: &Part) -> Option<Box<Rod>> {
-    let Closer::Rod { ends: [from, to], radius } = *part.closer.as_deref()? else { return None };
+    let Envelope::Rod { ends: [from, to], radius } = *part.envelope.as_deref()? else {
+        return None;
+    };
     let (size, along) = (part.bounds.swept().size(), to - from);
     let middle_side = size.sum() - size.max() - size.min();
     (middle_side > 16.0 * radius).then(|| {

@@ -25,7 +25,7 @@ const LEAST_KEPT: u64 = 1000;
 
 /// What the frames of one animation share.
 #[derive(Debug, Default)]
-pub struct Kept(Option<Arc<Scenery>>);
+pub struct SceneryCache(Option<Arc<Scenery>>);
 
 impl World {
     /// Compiles objects for the times from `shutter[0]` to `shutter[1]`, on the current rayon pool.
@@ -43,7 +43,7 @@ impl World {
     pub fn build_frame(
         objects: &[Object],
         shutter: [f64; 2],
-        kept: &mut Kept,
+        kept: &mut SceneryCache,
         cache: &mut BuildCache,
     ) -> Result<Self, BuildError> {
         let world = world(objects, shutter, kept.0.clone(), cache)?;

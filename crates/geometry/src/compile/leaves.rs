@@ -9,9 +9,9 @@ use super::{
     BuildError,
     cache::address,
     convex_mesh::ConvexMesh,
-    envelope::Closer,
+    envelope::Envelope,
     objects::{BodyBuilder, Compiled, Compiler},
-    parts::{Divide, Trim},
+    parts::{Boundary, Trim},
     space::Space,
     survey::cone_bounds,
 };
@@ -22,7 +22,7 @@ use crate::{
     rays::ROUNDING,
     sets::Triangles,
     shapes::{
-        Cone, Convex, Cuboid, Custom, Faceted, Globe, Plane, Polytope, Sphere, Torus, Triangle,
+        Cone, Convex, Cuboid, Custom, Faceted, Plane, Polytope, Sphere, Torus, Triangle, VastSphere,
     },
 };
 
@@ -81,7 +81,7 @@ impl Compiler<'_> {
         if let (Form::Cone { from, to, radii }, Some(part)) = (form, &mut part) {
             let ends = [space.to_body * from, space.to_body * to];
             let radius = radii[0].max(radii[1]) * space.stretch() + body.last_margin();
-            part.closer = self.is_still(space).then(|| Box::new(Closer::Rod { ends, radius }));
+            part.envelope = self.is_still(space).then(|| Box::new(Envelope::Rod { ends, radius }));
         }
         Ok(part.map(
             |part| if is_block { part.trimming(Trim::Block(body.last_margin())) } else { part },
@@ -105,8 +105,10 @@ impl Compiler<'_> {
             Kind::Convex(Convex::Polytope(Polytope::new([stored])))
         };
         let part = self.add(kind, MovingBounds::EVERYTHING, offset, space, body)?;
-        let play = (normal.dot(&space.velocity) * self.half_time).abs() + body.last_margin();
-        Ok(part.map(|part| part.trimming(Trim::Divide(Divide { normal, offset, play, is_sheet }))))
+        let margin = (normal.dot(&space.velocity) * self.half_time).abs() + body.last_margin();
+        Ok(part.map(|part| {
+            part.trimming(Trim::Boundary(Boundary { normal, offset, margin, is_sheet }))
+        }))
     }
 
     fn triangle(&self, corners: &[Point; 3], space: &Space, body: &mut BodyBuilder) -> Compiled {
@@ -114,8 +116,8 @@ impl Compiler<'_> {
         let bounds = MovingBounds::still(Aabb::of_points(exact));
         let mut part = self.add(Kind::Triangle(Triangle::new(exact)), bounds, 0.0, space, body)?;
         if let Some(part) = &mut part {
-            let closer = Closer::Triangle { corners: exact, margin: body.last_margin() };
-            part.closer = self.is_still(space).then(|| Box::new(closer));
+            let envelope = Envelope::Triangle { corners: exact, margin: body.last_margin() };
+            part.envelope = self.is_still(space).then(|| Box::new(envelope));
         }
         Ok(part)
     }
@@ -219,7 +221,7 @@ impl Compiler<'_> {
 fn sphere(center: Point, radius: f64) -> (Convex, Aabb) {
     let bounds = Aabb::around(center, Vector::repeat(radius));
     let convex = if is_vast(bounds) {
-        Convex::Globe(Globe::new(center, radius))
+        Convex::VastSphere(VastSphere::new(center, radius))
     } else {
         Convex::Sphere(Sphere { center: rounded(center.coords), radius: radius as f32 })
     };

@@ -17,7 +17,7 @@ mod space;
 mod survey;
 
 pub use cache::BuildCache;
-pub use layers::Kept;
+pub use layers::SceneryCache;
 use raytile_model::MAX_DEPTH;
 
 use crate::world::Summary;

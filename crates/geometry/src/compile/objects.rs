@@ -9,9 +9,9 @@ use super::{
     BuildCache, BuildError,
     axes::common_axes,
     convex_mesh::ConvexMesh,
-    envelope::{Closer, Orbit},
+    envelope::{Envelope, Orbit},
     parts::Part,
-    space::{Axle, Space},
+    space::{Space, SpinSpace},
     survey::Survey,
 };
 use crate::{
@@ -97,20 +97,22 @@ impl<'a> Compiler<'a> {
         space: &Space,
         body: &mut BodyBuilder,
     ) -> Compiled {
-        let axle = Axle::new(spin, self.now);
-        let outer = space.within(&axle.to_parent);
-        if axle.rate * self.half_time == 0.0 {
-            return self.at_rest(object, &outer.within(&axle.from_parent), body);
+        let spin_space = SpinSpace::new(spin, self.now);
+        let outer = space.within(&spin_space.to_parent);
+        if spin_space.rate * self.half_time == 0.0 {
+            return self.at_rest(object, &outer.within(&spin_space.from_parent), body);
         }
-        let size =
-            self.survey.form(&object.form, 0)?.transformed(&(axle.from_parent * object.transform));
+        let size = self
+            .survey
+            .form(&object.form, 0)?
+            .transformed(&(spin_space.from_parent * object.transform));
         let Frame { origin, scale } = size.frame();
         let frame =
             Frame::around(Point::new(0.0, 0.0, origin.z), origin.coords.xy().norm() + 1.0 / scale);
         let prototype = self.prototype(frame, space.is_operand, |this, inner, body| {
-            this.at_rest(object, &inner.within(&axle.from_parent), body)
+            this.at_rest(object, &inner.within(&spin_space.from_parent), body)
         })?;
-        self.place(prototype, &outer, axle.rate, body)
+        self.place(prototype, &outer, spin_space.rate, body)
     }
 
     /// Compiles an object without its own motion.
@@ -252,9 +254,9 @@ impl<'a> Compiler<'a> {
         body.next_id += surfaces - 1;
         if let Some(part) = &mut part {
             part.shapes = surfaces;
-            part.closer = (spin != 0.0 && own_bounds.is_finite()).then(|| {
+            part.envelope = (spin != 0.0 && own_bounds.is_finite()).then(|| {
                 let (Space { to_body, velocity, .. }, margin) = (space, body.last_margin());
-                Box::new(Closer::Orbit(Orbit {
+                Box::new(Envelope::Orbit(Orbit {
                     bounds: own_bounds,
                     rate: spin,
                     to_body,

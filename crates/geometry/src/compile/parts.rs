@@ -2,7 +2,7 @@
 
 use raytile_math::{Aabb, Vector};
 
-use super::envelope::Closer;
+use super::envelope::Envelope;
 use crate::{
     body::Kind,
     bounds::{MovingBounds, clipped, padded},
@@ -19,8 +19,8 @@ pub struct Part {
     /// See [`Node::is_bulky`](crate::body::Node::is_bulky).
     pub is_bulky: bool,
     pub has_sheets: bool,
-    /// What holds a leaf better than its bounds do.
-    pub closer: Option<Box<Closer>>,
+    /// Tighter than its bounds, if it is a leaf.
+    pub envelope: Option<Box<Envelope>>,
 }
 
 pub enum Draft {
@@ -30,29 +30,29 @@ pub enum Draft {
     Merge(Box<Part>),
 }
 
-/// What a leaf can take off other operands' bounds, beyond what its own bounds do.
+/// How a leaf can shrink the bounds of a boolean further than its own box does.
 pub enum Trim {
-    Divide(Divide),
+    Boundary(Boundary),
     /// A still box along the axes, which fills its bounds but for this margin.
     Block(f64),
 }
 
 /// The plane of a half-space, or a plane by itself.
-pub struct Divide {
+pub struct Boundary {
     pub normal: Vector,
     pub offset: f64,
     /// How far the plane may be from `offset`, by motion or by error.
-    pub play: f64,
+    pub margin: f64,
     pub is_sheet: bool,
 }
 
-impl Divide {
+impl Boundary {
     /// The part of `bounds` behind the plane, for a `side` of 1, or in front, for −1.
     fn keep(&self, bounds: Aabb, side: f64) -> Aabb {
         if bounds.is_empty() {
             bounds
         } else {
-            clipped(bounds, self.normal * side, self.offset * side + self.play)
+            clipped(bounds, self.normal * side, self.offset * side + self.margin)
         }
     }
 
@@ -71,13 +71,13 @@ impl Part {
             shapes: 1,
             is_bulky,
             has_sheets,
-            closer: None,
+            envelope: None,
         }
     }
 
     pub fn trimming(mut self, trim: Trim) -> Self {
-        if let Trim::Divide(divide) = &trim {
-            self.bounds = MovingBounds::still(divide.keep_inside(Aabb::EVERYTHING));
+        if let Trim::Boundary(boundary) = &trim {
+            self.bounds = MovingBounds::still(boundary.keep_inside(Aabb::EVERYTHING));
         }
         if let Draft::Leaf(_, own) = &mut self.draft {
             *own = Some(Box::new(trim));
@@ -90,7 +90,7 @@ impl Part {
         Self {
             is_bulky: false,
             has_sheets: self.has_sheets,
-            closer: self.closer.take(),
+            envelope: self.envelope.take(),
             bounds: self.bounds,
             shapes: self.shapes,
             draft: Draft::Merge(Box::new(self)),
@@ -112,7 +112,7 @@ impl Part {
             shapes,
             is_bulky,
             has_sheets,
-            closer: None,
+            envelope: None,
         })
     }
 
@@ -133,8 +133,8 @@ impl Part {
         taken.into_iter().for_each(|part| part.join(&mut cutters));
 
         for operand in &operands {
-            if let Some(Trim::Divide(divide)) = operand.trim() {
-                swept = divide.keep_inside(swept);
+            if let Some(Trim::Boundary(boundary)) = operand.trim() {
+                swept = boundary.keep_inside(swept);
             }
         }
         swept = cutters.iter().fold(swept, |swept, cutter| cutter.cut_from(swept));
@@ -154,7 +154,7 @@ impl Part {
         operands.swap(0, bulk.unwrap_or(0));
         let has_sheets = operands.iter().any(|operand| operand.has_sheets);
         let draft = Draft::Intersection { operands, cutters };
-        Some(Self { draft, bounds, shapes, is_bulky: bulk.is_some(), has_sheets, closer: None })
+        Some(Self { draft, bounds, shapes, is_bulky: bulk.is_some(), has_sheets, envelope: None })
     }
 
     /// Adds the part to a union's members, or its own members if it is a union too.
@@ -173,7 +173,7 @@ impl Part {
     /// Bounds on what this part, as a cutter, leaves of a box.
     fn cut_from(&self, bounds: Aabb) -> Aabb {
         match self.trim() {
-            Some(Trim::Divide(divide)) if !divide.is_sheet => divide.keep(bounds, -1.0),
+            Some(Trim::Boundary(boundary)) if !boundary.is_sheet => boundary.keep(bounds, -1.0),
             Some(Trim::Block(margin)) => {
                 // Whatever sticks out of the block lies beyond one of its sides.
                 let core = padded(self.bounds.swept(), -2.0 * margin);

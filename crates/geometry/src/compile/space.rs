@@ -81,7 +81,7 @@ impl Space {
 }
 
 /// The space in which a spin is a rotation about z.
-pub struct Axle {
+pub struct SpinSpace {
     /// From the spin's parent's space, at time 0.
     pub from_parent: Affine3<f64>,
     /// Back to it, at mid-shutter.
@@ -90,7 +90,7 @@ pub struct Axle {
     pub rate: f64,
 }
 
-impl Axle {
+impl SpinSpace {
     pub fn new(spin: &Spin, now: f64) -> Self {
         let (basis, rate) = (upright(spin.axis), spin.rate / 360.0);
         let (sin, cos) = libm::sincos((rate * now).fract() * std::f64::consts::TAU);

@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use raytile_math::{Aabb, Frame, Point, Vector, nalgebra::Affine3};
 use raytile_model::{Form, MAX_DEPTH, MaterialId, Object};
 
-use super::{BuildCache, BuildError, cache::address, space::Axle};
+use super::{BuildCache, BuildError, cache::address, space::SpinSpace};
 use crate::{
     Summary,
     affine::{to_scene, translation},
@@ -126,10 +126,10 @@ impl<'a> Survey<'a> {
         let [opening, closing] = self.shutter;
         let mut size = self.form(&object.form, depth)?.transformed(&object.transform);
         if let (Some(spin), false) = (&object.spin, size.bounds.is_empty()) {
-            let axle = Axle::new(spin, (opening + closing) / 2.0);
-            size = size.transformed(&axle.from_parent);
-            size.bounds = spun(size.bounds, axle.rate * (closing - opening) / 2.0);
-            size = size.transformed(&axle.to_parent);
+            let spin_space = SpinSpace::new(spin, (opening + closing) / 2.0);
+            size = size.transformed(&spin_space.from_parent);
+            size.bounds = spun(size.bounds, spin_space.rate * (closing - opening) / 2.0);
+            size = size.transformed(&spin_space.to_parent);
         }
         let [first, last] =
             self.shutter.map(|time| size.transformed(&translation(object.velocity * time)));

@@ -4,7 +4,7 @@ use raytile_math::{LaneMask, simd::*};
 
 use super::{Cursor, GroupWalk, Nearest, Seek, Side};
 use crate::{
-    body::{Group, Kind, Node, Terms},
+    body::{Group, Kind, Node, Operands},
     bvh::{Met, PacketStack, SpotStack, SpotWalk},
     memory::prefetch,
 };
@@ -41,8 +41,7 @@ impl<S: Simd> Seek<'_, S> {
     ) -> LaneMask {
         let mut nearest = Nearest::new(cursor, *limit);
         let mut stack = PacketStack::new();
-        let mut walk =
-            GroupWalk::new(group, self.rays, &mut stack, [cursor.behind(), *limit], live);
+        let mut walk = GroupWalk::new(group, self.rays, &mut stack, [cursor.lower(), *limit], live);
         while let Some((operand, lanes)) = walk.next(nearest.limit, live) {
             let mut answer = cursor.clone();
             let found = self.node(operand, &mut answer, &nearest.limit, lanes);
@@ -70,7 +69,7 @@ impl<S: Simd> Seek<'_, S> {
             Escape { cursor, limit, found: live, last_left: u32x16::splat(simd, u32::MAX) };
         let (mut unsettled, mut stack, mut met) = (live, SpotStack::new(), Met::new());
         while unsettled.any() {
-            let spot @ [_, reach] = [escape.cursor.behind(), escape.cursor.reach];
+            let spot @ [_, upper] = [escape.cursor.lower(), escape.cursor.upper];
             for (index, operand) in group.unbounded.iter().enumerate() {
                 escape.leave(self, operand, group.bounded.len() + index, unsettled);
             }
@@ -96,7 +95,7 @@ impl<S: Simd> Seek<'_, S> {
                     );
                 }
             }
-            unsettled &= escape.found & escape.cursor.has_passed(reach);
+            unsettled &= escape.found & escape.cursor.has_passed(upper);
         }
         escape.found
     }
@@ -105,7 +104,7 @@ impl<S: Simd> Seek<'_, S> {
     pub fn enter_intersection(
         &self,
         _: S,
-        Terms { operands, cutters, first_turn, .. }: Terms,
+        Operands { operands, cutters, first_turn, .. }: Operands,
         cursor: &mut Cursor<S>,
         limit: &f32x16<S>,
         live: LaneMask,
@@ -116,14 +115,14 @@ impl<S: Simd> Seek<'_, S> {
         let mut agreed = i32x16::splat(simd, 0);
         let (mut found, mut unsettled) = (live, live);
         for turn in (0..count).cycle().skip(first_turn) {
-            let reach = cursor.reach;
+            let upper = cursor.upper;
             let arrived = match (operands.get(turn), cutters) {
                 (Some(operand), _) => self.node(operand, cursor, limit, unsettled),
                 (None, Some(cutters)) => self.of_cutters().union(cutters, cursor, limit, unsettled),
                 (None, None) => unreachable!("only operands and cutters have a turn"),
             };
             found &= arrived | !unsettled;
-            agreed = cursor.reach.simd_gt(reach).select(i32x16::splat(simd, 0), agreed) + 1;
+            agreed = cursor.upper.simd_gt(upper).select(i32x16::splat(simd, 0), agreed) + 1;
             unsettled &= arrived & LaneMask::of(agreed.simd_lt(count as i32));
             if unsettled.is_empty() {
                 break;
@@ -136,7 +135,7 @@ impl<S: Simd> Seek<'_, S> {
     pub fn leave_intersection(
         &self,
         _: S,
-        Terms { operands, cutters, has_fewer_cutters, .. }: Terms,
+        Operands { operands, cutters, has_fewer_cutters, .. }: Operands,
         cursor: &mut Cursor<S>,
         limit: &f32x16<S>,
         live: LaneMask,
@@ -176,11 +175,11 @@ impl<S: Simd> Escape<'_, S> {
     /// Moves `lanes` out of one operand.
     #[inline(always)]
     fn leave(&mut self, seek: &Seek<S>, operand: &Node, number: usize, mut lanes: LaneMask) {
-        let (number, reach) = (u32x16::splat(seek.rays.simd, number as u32), self.cursor.reach);
+        let (number, upper) = (u32x16::splat(seek.rays.simd, number as u32), self.cursor.upper);
         lanes &= self.found & !LaneMask::of(self.last_left.simd_eq(number));
         if lanes.any() {
             self.found &= seek.node(operand, self.cursor, self.limit, lanes) | !lanes;
-            self.last_left = self.cursor.reach.simd_gt(reach).select(number, self.last_left);
+            self.last_left = self.cursor.upper.simd_gt(upper).select(number, self.last_left);
         }
     }
 }

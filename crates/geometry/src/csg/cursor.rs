@@ -5,7 +5,7 @@ use raytile_math::{LaneMask, simd::*};
 pub struct Cursor<S: Simd> {
     pub distance: f32x16<S>,
     /// `distance` plus its error. Every move raises it, which is why searches end.
-    pub reach: f32x16<S>,
+    pub upper: f32x16<S>,
     /// The surface that the cursor stands on.
     pub id: u32x16<S>,
     /// Which part of that surface, in the leaf's own terms.
@@ -34,26 +34,26 @@ impl<S: Simd> Cursor<S> {
 
     #[inline(always)]
     pub fn on(distance: f32x16<S>, error: f32x16<S>, id: u32, part: u32x16<S>) -> Self {
-        let (reach, id) = (distance + error, u32x16::splat(distance.token(), id));
-        Self { distance, reach, id, part, on_sheet: LaneMask::NONE, leaving: LaneMask::NONE }
+        let (upper, id) = (distance + error, u32x16::splat(distance.token(), id));
+        Self { distance, upper, id, part, on_sheet: LaneMask::NONE, leaving: LaneMask::NONE }
     }
 
     /// `distance` less its error.
     #[inline(always)]
-    pub fn behind(&self) -> f32x16<S> {
-        self.distance - (self.reach - self.distance)
+    pub fn lower(&self) -> f32x16<S> {
+        self.distance - (self.upper - self.distance)
     }
 
     /// The lanes in which this whole stretch lies beyond `distance`.
     #[inline(always)]
     pub fn is_beyond(&self, distance: f32x16<S>) -> LaneMask {
-        LaneMask::of(self.behind().simd_gt(distance))
+        LaneMask::of(self.lower().simd_gt(distance))
     }
 
-    /// The lanes in which the cursor has moved since its reach was `reach`.
+    /// The lanes in which the cursor has moved since its upper bound was `upper`.
     #[inline(always)]
-    pub fn has_passed(&self, reach: f32x16<S>) -> LaneMask {
-        LaneMask::of(self.reach.simd_gt(reach))
+    pub fn has_passed(&self, upper: f32x16<S>) -> LaneMask {
+        LaneMask::of(self.upper.simd_gt(upper))
     }
 
     #[inline(always)]
@@ -63,7 +63,7 @@ impl<S: Simd> Cursor<S> {
         }
         let mask = lanes.load(self.distance.token());
         self.distance = mask.select(other.distance, self.distance);
-        self.reach = mask.select(other.reach, self.reach);
+        self.upper = mask.select(other.upper, self.upper);
         self.id = mask.select(other.id, self.id);
         self.part = mask.select(other.part, self.part);
         self.on_sheet = (self.on_sheet & !lanes) | (other.on_sheet & lanes);
@@ -74,7 +74,7 @@ impl<S: Simd> Cursor<S> {
     /// and was written earlier.
     #[inline(always)]
     pub fn share_with(&mut self, passed: &Self, lanes: LaneMask) {
-        let lanes = lanes & !self.is_beyond(passed.reach);
+        let lanes = lanes & !self.is_beyond(passed.upper);
         if lanes.any() {
             let mask = lanes.load(self.distance.token()) & passed.id.simd_lt(self.id);
             self.id = mask.select(passed.id, self.id);
@@ -108,7 +108,7 @@ impl<S: Simd> Nearest<S> {
             let is_same =
                 surface.id.simd_eq(self.cursor.id) & surface.distance.simd_eq(self.cursor.distance);
             lanes &= !(self.found & LaneMask::of(is_same));
-            let tied = lanes & self.found & !self.cursor.is_beyond(surface.reach);
+            let tied = lanes & self.found & !self.cursor.is_beyond(surface.upper);
             let (ours, theirs) = (tied & self.cursor.leaving, tied & surface.leaving);
             self.touching = (self.touching & (tied | !lanes)) | ours | theirs;
             self.found &= !ours | theirs;
@@ -126,10 +126,10 @@ impl<S: Simd> Nearest<S> {
         let mut wins = lanes;
         if (lanes & self.found).any() {
             let is_earlier = LaneMask::of(answer.id.simd_lt(self.cursor.id));
-            wins &= !self.found | self.cursor.is_beyond(answer.reach) | is_earlier;
+            wins &= !self.found | self.cursor.is_beyond(answer.upper) | is_earlier;
         }
         self.cursor.move_to(answer, wins);
-        self.limit = wins.load(self.limit.token()).select(self.limit.min(answer.reach), self.limit);
+        self.limit = wins.load(self.limit.token()).select(self.limit.min(answer.upper), self.limit);
         self.found |= lanes;
     }
 }

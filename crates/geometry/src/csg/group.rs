@@ -5,7 +5,7 @@ use raytile_math::{LaneMask, simd::*};
 use crate::{
     body::{Group, Member, Node},
     bvh::{PacketStack, PacketWalk},
-    rays::{ROUNDING, Rays, Spare},
+    rays::{BareRays, ROUNDING, Rays},
 };
 
 pub struct GroupWalk<'a, S: Simd> {
@@ -82,7 +82,7 @@ impl Member {
 
     /// The lanes whose line comes near enough to the member's axis, if it is a rod.
     #[inline(always)]
-    pub fn is_passed_closely<S: Simd>(&self, rays: &Spare<S>) -> LaneMask {
+    pub fn is_passed_closely<S: Simd>(&self, rays: &BareRays<S>) -> LaneMask {
         let Some(rod) = &self.rod else { return LaneMask::ALL };
         let (offset, along) = (rays.origin - rays.splat3(rod.center), rays.splat3(rod.axis));
         let across = rays.direction.cross(along);

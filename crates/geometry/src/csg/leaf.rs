@@ -59,7 +59,7 @@ impl<S: Simd> Seek<'_, S> {
 
     #[inline(always)]
     pub fn on_end(&self, leaf: &Leaf, end: &End<S>, part: u32) -> Cursor<S> {
-        let error = self.rays.distance_error(end.distance, end.slope, leaf.error);
+        let error = self.rays.distance_error(end.distance, end.n_dot_d, leaf.error);
         Cursor::on(
             end.distance,
             error,
@@ -77,18 +77,18 @@ impl<S: Simd> Seek<'_, S> {
         limit: &f32x16<S>,
         live: LaneMask,
     ) -> LaneMask {
-        let mut window = Window::new([cursor.behind(), limit.max(cursor.reach)], live);
+        let mut window = Window::new([cursor.lower(), limit.max(cursor.upper)], live);
         if self.goal == Side::Inside {
-            window.exits_to = cursor.reach;
+            window.exits_to = cursor.upper;
         }
         let Some(([entry, mut exit], hit)) = self.ends(leaf, convex, &window) else {
             return if self.goal == Side::Inside { LaneMask::NONE } else { live };
         };
-        let has_entered = !entry.is_beyond(cursor.reach);
+        let has_entered = !entry.is_beyond(cursor.upper);
         // A solid thinner than its error is still there at its own entry. A solid's face belongs
         // to it, so a sheet that lies in the face is inside, whichever way it is seen.
-        let on_face = cursor.on_sheet & !cursor.is_beyond(exit.reach);
-        let has_left = !exit.is_beyond(cursor.reach) & cursor.has_passed(entry.reach) & !on_face;
+        let on_face = cursor.on_sheet & !cursor.is_beyond(exit.upper);
+        let has_left = !exit.is_beyond(cursor.upper) & cursor.has_passed(entry.upper) & !on_face;
         let is_inside = hit & has_entered & !has_left;
         if self.goal == Side::Inside {
             let enters = hit & !has_entered & !entry.is_beyond(*limit);
@@ -98,12 +98,12 @@ impl<S: Simd> Seek<'_, S> {
         }
         let leaves = is_inside & !exit.is_beyond(*limit);
         cursor.share_with(&exit, hit & has_left);
-        let is_close = leaves & !exit.is_beyond(cursor.reach);
+        let is_close = leaves & !exit.is_beyond(cursor.upper);
         if is_close.any() {
-            // Those two cases must be left behind for good.
-            let error = exit.reach - exit.distance;
-            let clear = cursor.reach.max(entry.reach) + error * 2.0;
-            exit.move_to(&Cursor { distance: clear, reach: clear + error, ..exit }, is_close);
+            // The exit overlaps the cursor. Step clear of it, or the ray would still count as inside.
+            let error = exit.upper - exit.distance;
+            let clear = cursor.upper.max(entry.upper) + error * 2.0;
+            exit.move_to(&Cursor { distance: clear, upper: clear + error, ..exit }, is_close);
         }
         cursor.move_to(&exit, leaves);
         (live & !is_inside) | leaves
@@ -120,11 +120,11 @@ impl<S: Simd> Seek<'_, S> {
         live: LaneMask,
     ) -> LaneMask {
         let mut crossing = cursor.clone();
-        let found = self.first_crossing(simd, leaf, cursor.behind(), &mut crossing, limit, live);
-        let is_ahead = found & crossing.is_beyond(cursor.reach);
+        let found = self.first_crossing(simd, leaf, cursor.lower(), &mut crossing, limit, live);
+        let is_ahead = found & crossing.is_beyond(cursor.upper);
         let is_here = found & !is_ahead;
         cursor.share_with(&crossing, is_here);
-        cursor.reach = is_here.load(simd).select(cursor.reach.max(crossing.reach), cursor.reach);
+        cursor.upper = is_here.load(simd).select(cursor.upper.max(crossing.upper), cursor.upper);
         cursor.move_to(&crossing, is_ahead);
         cursor.on_sheet |= found;
         found
@@ -141,14 +141,14 @@ impl<S: Simd> Seek<'_, S> {
         limit: &f32x16<S>,
         live: LaneMask,
     ) -> LaneMask {
-        let (mut after, mut unsettled, mut found) = (cursor.behind(), live, LaneMask::NONE);
+        let (mut after, mut unsettled, mut found) = (cursor.lower(), live, LaneMask::NONE);
         while unsettled.any() {
             let next = custom.next_crossing(self.rays, after, leaf.error, unsettled);
             // Asking again from the same place finds the same crossing, so that is its `part`.
             let crossing =
                 Cursor::on(next.distance, next.error, self.first_id + leaf.id, after.to_bits());
             let reaches_goal = if self.goal == Side::Inside { !next.leaving } else { next.leaving };
-            let is_ahead = next.found & crossing.is_beyond(cursor.reach);
+            let is_ahead = next.found & crossing.is_beyond(cursor.upper);
             let moves = is_ahead & reaches_goal & !crossing.is_beyond(*limit);
             found |= moves | (is_ahead & !reaches_goal);
             if self.goal == Side::Outside {

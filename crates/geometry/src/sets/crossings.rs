@@ -7,7 +7,7 @@ use crate::bvh::{NO_PRIMITIVE, WIDTH};
 
 /// At most one crossing of each ray.
 #[derive(Clone, Copy)]
-struct Layer {
+struct Row {
     /// Infinite where there is none.
     distance: Lanes<f32>,
     /// The slot, and in the lowest bit whether the triangle is seen clockwise.
@@ -15,7 +15,7 @@ struct Layer {
     primitive: Lanes<u32>,
 }
 
-const EMPTY: Layer = Layer {
+const EMPTY: Row = Row {
     distance: Lanes::splat(f32::INFINITY),
     code: Lanes::splat(0),
     primitive: Lanes::splat(NO_PRIMITIVE),
@@ -23,8 +23,8 @@ const EMPTY: Layer = Layer {
 
 #[derive(Default)]
 pub struct Crossings {
-    layers: Vec<Layer>,
-    /// For each ray, the first layer above all its crossings.
+    rows: Vec<Row>,
+    /// For each ray, the first row above all its crossings.
     heights: Lanes<u32>,
     /// The sum of the windings of each ray's crossings, in two's complement.
     windings: Lanes<u32>,
@@ -35,7 +35,7 @@ pub struct Crossings {
 impl Crossings {
     #[inline(always)]
     pub(super) fn clear(&mut self, has_repeats: bool) {
-        self.layers.clear();
+        self.rows.clear();
         (self.heights, self.windings) = Default::default();
         self.has_repeats = has_repeats;
     }
@@ -53,19 +53,19 @@ impl Crossings {
             return;
         }
         if self.has_repeats {
-            for layer in &self.layers {
-                is_new &= layer.primitive.load(simd).simd_ne(primitive);
+            for row in &self.rows {
+                is_new &= row.primitive.load(simd).simd_ne(primitive);
             }
         }
         let number = |value: u32| u32x16::splat(simd, value);
         let code = crossing.is_clockwise.select(number(2 * slot + 1), number(2 * slot));
-        self.layers.push(Layer {
+        self.rows.push(Row {
             distance: is_new.select(crossing.distance, EMPTY.distance.load(simd)).into(),
             code: code.into(),
             primitive: is_new.select(number(primitive), number(NO_PRIMITIVE)).into(),
         });
         let (heights, windings) = (self.heights.load(simd), self.windings.load(simd));
-        self.heights = is_new.select(number(self.layers.len() as u32), heights).into();
+        self.heights = is_new.select(number(self.rows.len() as u32), heights).into();
         self.windings = is_new.select(windings + winding(code), windings).into();
     }
 
@@ -81,17 +81,17 @@ impl Crossings {
         let (lane, clockwise) = (lane % LANES, LaneMask::of(crossing.is_clockwise));
         for column in LaneMask::of(crossing.is_found).lanes() {
             let (height, primitive) = (self.heights[lane] as usize, primitives[column]);
-            let is_known = |layer: &Layer| layer.primitive[lane] == primitive;
-            if self.has_repeats && self.layers[..height].iter().any(is_known) {
+            let is_known = |row: &Row| row.primitive[lane] == primitive;
+            if self.has_repeats && self.rows[..height].iter().any(is_known) {
                 continue;
             }
-            if height == self.layers.len() {
-                self.layers.push(EMPTY);
+            if height == self.rows.len() {
+                self.rows.push(EMPTY);
             }
-            let (layer, turn) = (&mut self.layers[height], u32::from(clockwise.contains(column)));
-            layer.distance[lane] = crossing.distance[column];
-            layer.code[lane] = 2 * (leaf * WIDTH + column) as u32 + turn;
-            layer.primitive[lane] = primitive;
+            let (row, turn) = (&mut self.rows[height], u32::from(clockwise.contains(column)));
+            row.distance[lane] = crossing.distance[column];
+            row.code[lane] = 2 * (leaf * WIDTH + column) as u32 + turn;
+            row.primitive[lane] = primitive;
             self.heights[lane] += 1;
             self.windings[lane] = self.windings[lane].wrapping_add(2 * turn).wrapping_sub(1);
         }
@@ -108,12 +108,12 @@ impl Crossings {
     #[inline(always)]
     pub(super) fn take_nearest<S: Simd>(&mut self, simd: S) -> (Hits<S>, u32x16<S>) {
         let (mut distance, mut code) = (EMPTY.distance.load(simd), EMPTY.code.load(simd));
-        // The nearest so far is held, and what it displaces takes its place in the layer.
-        for layer in &mut self.layers {
-            let (own, own_code) = (layer.distance.load(simd), layer.code.load(simd));
+        // The nearest so far is held, and what it displaces takes its place in the row.
+        for row in &mut self.rows {
+            let (own, own_code) = (row.distance.load(simd), row.code.load(simd));
             let wins = own.simd_lt(distance) | (own.simd_eq(distance) & own_code.simd_lt(code));
-            layer.distance = wins.select(distance, own).into();
-            layer.code = wins.select(code, own_code).into();
+            row.distance = wins.select(distance, own).into();
+            row.code = wins.select(code, own_code).into();
             (distance, code) = (wins.select(own, distance), wins.select(own_code, code));
         }
         (Hits { distance, slot: code >> 1 }, winding(code))

@@ -4,8 +4,9 @@ use raytile_math::{LaneMask, simd::*};
 
 use super::Tree;
 use crate::{
+    body::Leaf,
     bvh::{Frustum, Payload},
-    csg::Cursor,
+    csg::{Cursor, Seek},
     lines::{Line, Pick},
     rays::Rays,
 };
@@ -28,7 +29,7 @@ pub trait Kernel {
     fn cross<S: Simd>(&self, line: &Line<S>, leaf: usize, columns: Pick) -> Crossing<S>;
 
     /// The direction's part along the outward unit normal, where rays have crossed these slots.
-    fn slopes<S: Simd>(&self, rays: &Rays<S>, hits: &Hits<S>, lanes: LaneMask) -> f32x16<S>;
+    fn n_dot_d<S: Simd>(&self, rays: &Rays<S>, hits: &Hits<S>, lanes: LaneMask) -> f32x16<S>;
 }
 
 pub struct Crossing<S: Simd> {
@@ -53,22 +54,23 @@ impl<S: Simd> Hits<S> {
         LaneMask::of(self.slot.simd_ne(NO_SLOT))
     }
 
-    /// The hits as places on the surface numbered `id`. Only in `lanes` are the error and the side
+    /// The hits as places on the surface of a leaf. Only in `lanes` are the error and the side
     /// worked out; the rest get the largest error that a hit can have.
     #[inline(always)]
     pub fn cursor(
         &self,
         kernel: &impl Kernel,
-        rays: &Rays<S>,
-        (id, surface_error): (u32, f32),
+        seek: &Seek<S>,
+        leaf: &Leaf,
         lanes: LaneMask,
     ) -> Cursor<S> {
-        let mut slope = rays.splat(0.0);
+        let (rays, id) = (seek.rays, seek.first_id + leaf.id);
+        let mut n_dot_d = rays.splat(0.0);
         if lanes.any() {
-            slope = lanes.load(rays.simd).select(kernel.slopes(rays, self, lanes), slope);
+            n_dot_d = lanes.load(rays.simd).select(kernel.n_dot_d(rays, self, lanes), n_dot_d);
         }
-        let error = rays.distance_error(self.distance, slope, surface_error);
-        let leaving = LaneMask::of(slope.simd_gt(0.0));
+        let error = rays.distance_error(self.distance, n_dot_d, leaf.error);
+        let leaving = LaneMask::of(n_dot_d.simd_gt(0.0));
         Cursor { leaving, ..Cursor::on(self.distance, error, id, self.slot) }
     }
 }

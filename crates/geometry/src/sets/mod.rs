@@ -3,7 +3,6 @@
 //! A coherent packet meets one primitive at a time, and a ray alone meets a whole leaf at a time.
 //! Both go through the same [`Kernel`].
 
-mod closure;
 mod crossings;
 mod frame;
 mod kernel;
@@ -11,14 +10,15 @@ mod particle_solid;
 mod particles;
 mod patches;
 mod search;
+mod topology;
 mod tree;
 mod triangle_solid;
 mod triangles;
 
-pub use closure::Closure;
 pub use kernel::{Crossing, Hits, Kernel};
 pub use particles::Spheres;
-pub use search::{Goal, Inquiry, search};
+pub use search::{Goal, SetQuery, search};
+pub use topology::Topology;
 pub use tree::Tree;
 pub use triangles::Triangles;
 

@@ -2,7 +2,7 @@
 
 use raytile_math::{LaneMask, simd::*};
 
-use super::{Goal, Hits, Inquiry, Spheres, particles::Balls, search};
+use super::{Goal, Hits, SetQuery, Spheres, particles::SphereKernel, search};
 use crate::{
     body::Leaf,
     csg::{Cursor, Seek, Side},
@@ -19,17 +19,17 @@ impl Spheres {
         limit: &f32x16<S>,
         live: LaneMask,
     ) -> LaneMask {
-        let (rays, surface) = (seek.rays, (seek.first_id + leaf.id, leaf.error));
-        let (balls, spare) = (&Balls { spheres: self, is_solid: true }, &rays.spare);
+        let rays = seek.rays;
+        let (balls, bare) = (&SphereKernel { spheres: self, is_solid: true }, &rays.bare);
         if seek.goal == Side::Inside {
             let near = passed(cursor);
-            let mut inquiry = [Inquiry::new(spare, [near, limit.max(near)], live)];
-            search(simd, balls, Goal::Closest, &mut inquiry);
-            let (hits, found) = (&inquiry[0].hits, inquiry[0].hits.found());
+            let mut set_query = [SetQuery::new(bare, [near, limit.max(near)], live)];
+            search(simd, balls, Goal::Closest, &mut set_query);
+            let (hits, found) = (&set_query[0].hits, set_query[0].hits.found());
             if found.any() {
                 let is_ahead = found & LaneMask::of(hits.distance.simd_gt(near));
                 let [distance, _] = self.ends(rays, &hits.slot, found);
-                let entry = Hits { distance, ..*hits }.cursor(balls, rays, surface, found);
+                let entry = Hits { distance, ..*hits }.cursor(balls, seek, leaf, found);
                 cursor.share_with(&entry, found & !is_ahead);
                 cursor.move_to(&entry, is_ahead);
             }
@@ -40,13 +40,13 @@ impl Spheres {
         let (mut unsettled, mut found) = (live, live);
         while unsettled.any() {
             let near = passed(cursor);
-            let mut inquiry = [Inquiry::new(spare, [near; 2], unsettled)];
-            search(simd, balls, Goal::Any, &mut inquiry);
-            let hits = &inquiry[0].hits;
+            let mut set_query = [SetQuery::new(bare, [near; 2], unsettled)];
+            search(simd, balls, Goal::Any, &mut set_query);
+            let hits = &set_query[0].hits;
             unsettled = hits.found();
             let [_, distance] = self.ends(rays, &hits.slot, unsettled);
-            let exit = Hits { distance: distance.max(near), ..*hits }
-                .cursor(balls, rays, surface, unsettled);
+            let exit =
+                Hits { distance: distance.max(near), ..*hits }.cursor(balls, seek, leaf, unsettled);
             cursor.move_to(&exit, unsettled);
             found &= !(unsettled & exit.is_beyond(*limit));
             unsettled &= found;
@@ -59,5 +59,5 @@ impl Spheres {
 /// for theirs.
 #[inline(always)]
 fn passed<S: Simd>(cursor: &Cursor<S>) -> f32x16<S> {
-    cursor.reach + (cursor.reach - cursor.distance)
+    cursor.upper + (cursor.upper - cursor.distance)
 }

@@ -8,7 +8,7 @@ use raytile_model::Particles;
 
 use super::{Crossing, Hits, Kernel, MARGIN, Tree, frame_of, tree::column};
 use crate::{
-    bvh::{self, Bounds, Frustum, Grain, Payload, Pieces, WIDTH},
+    bvh::{self, Bounds, Frustum, LeafSize, Payload, Pieces, WIDTH},
     lines::{Axis, Line, Pick},
     rays::{ROUNDING, Rays},
     shapes::Chord,
@@ -53,7 +53,7 @@ impl Spheres {
         };
         let tree = bvh::build(
             count,
-            Grain::Wide,
+            LeafSize::Wide,
             half_time,
             #[inline(always)]
             |index: usize, times: [f32; 2]| {
@@ -80,8 +80,8 @@ impl Spheres {
 
     /// The spheres' surfaces.
     #[inline(always)]
-    pub fn shells(&self) -> Balls<'_> {
-        Balls { spheres: self, is_solid: false }
+    pub fn shells(&self) -> SphereKernel<'_> {
+        SphereKernel { spheres: self, is_solid: false }
     }
 
     /// The centre and radius of each lane's slot, at its ray's time.
@@ -148,13 +148,13 @@ impl Spheres {
     }
 }
 
-pub struct Balls<'a> {
+pub struct SphereKernel<'a> {
     pub(super) spheres: &'a Spheres,
     /// Whether a ray that starts in a sphere meets it there, and not where it leaves.
     pub(super) is_solid: bool,
 }
 
-impl Kernel for Balls<'_> {
+impl Kernel for SphereKernel<'_> {
     #[inline(always)]
     fn tree(&self) -> &Tree {
         &self.spheres.tree
@@ -224,7 +224,7 @@ impl Kernel for Balls<'_> {
     }
 
     #[inline(always)]
-    fn slopes<S: Simd>(&self, rays: &Rays<S>, hits: &Hits<S>, lanes: LaneMask) -> f32x16<S> {
+    fn n_dot_d<S: Simd>(&self, rays: &Rays<S>, hits: &Hits<S>, lanes: LaneMask) -> f32x16<S> {
         let (center, radius) = self.spheres.gather(rays.time, &hits.slot, lanes);
         rays.direction.mul_add(hits.distance, rays.origin - center).dot(rays.direction) / radius
     }

@@ -6,7 +6,7 @@ use raytile_model::{Set, at_corners, interpolate};
 use super::{Spheres, Triangles};
 use crate::{
     patch::{Patch, Smoothing},
-    rays::{Spare, TINY},
+    rays::{BareRays, TINY},
     shapes::triangle::unit_normal,
 };
 
@@ -15,7 +15,7 @@ impl Spheres {
     pub fn describe<S: Simd>(
         &self,
         _: S,
-        rays: &Spare<S>,
+        rays: &BareRays<S>,
         distance: &f32x16<S>,
         slots: &u32x16<S>,
         lanes: LaneMask,
@@ -34,7 +34,7 @@ impl Triangles {
     pub fn describe<S: Simd>(
         &self,
         _: S,
-        rays: &Spare<S>,
+        rays: &BareRays<S>,
         distance: &f32x16<S>,
         slots: &u32x16<S>,
         lanes: LaneMask,
@@ -44,8 +44,8 @@ impl Triangles {
         if mesh.colors.is_none() && mesh.normals.is_none() {
             return patch;
         }
-        let facet = Facet::new(corners, patch.normal, rays.at(*distance));
-        let (primitives, [x, y, z]) = (self.tree.primitives(slots, lanes), facet.weights);
+        let points = Barycentric::new(corners, patch.normal, rays.at(*distance));
+        let (primitives, [x, y, z]) = (self.tree.primitives(slots, lanes), points.weights);
         if mesh.colors.is_some() {
             (patch.set, patch.coordinates) =
                 (Some((Set::Mesh(mesh), primitives)), Some(Vec3 { x, y, z }));
@@ -55,7 +55,7 @@ impl Triangles {
             for normal in &mut normals {
                 *normal = on_side_of(patch.normal, *normal);
             }
-            patch.smoothing = Some(facet.smooth(normals, rays.direction));
+            patch.smoothing = Some(points.smooth(normals, rays.direction));
         }
         patch
     }
@@ -69,7 +69,7 @@ fn on_side_of<S: Simd>(own: Wide3<S>, given: Wide3<S>) -> Wide3<S> {
 }
 
 /// Points, each on a triangle.
-struct Facet<S: Simd> {
+struct Barycentric<S: Simd> {
     normal: Wide3<S>,
     /// From each point to each corner.
     to_corners: [Wide3<S>; 3],
@@ -77,7 +77,7 @@ struct Facet<S: Simd> {
     weights: [f32x16<S>; 3],
 }
 
-impl<S: Simd> Facet<S> {
+impl<S: Simd> Barycentric<S> {
     #[inline(always)]
     fn new([a, b, c]: [Wide3<S>; 3], normal: Wide3<S>, point: Wide3<S>) -> Self {
         let (a, b, c) = (a - point, b - point, c - point);

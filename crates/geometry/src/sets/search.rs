@@ -7,10 +7,10 @@ use raytile_math::{LANES, LaneMask, simd::*};
 use super::{Crossing, Hits, Kernel, Tree, crossings::Crossings, kernel::NO_SLOT};
 use crate::{
     bvh::{
-        Arrivals, Frustums, Order, PACKETS, Payload, Step, Steps, Visitor, WIDTH, Walk, traverse,
+        AtLeaves, Frustums, Order, PACKETS, Payload, Step, Steps, Visitor, WIDTH, Walk, traverse,
     },
     lines::{Line, Lines, Pick},
-    rays::Spare,
+    rays::BareRays,
 };
 
 /// If no more of a packet's rays than this meet a leaf's box, each meets the leaf by itself.
@@ -25,42 +25,42 @@ pub enum Goal<'a> {
 }
 
 /// A packet's question to a set, and then the answer.
-pub struct Inquiry<S: Simd> {
-    pub rays: Spare<S>,
+pub struct SetQuery<S: Simd> {
+    pub rays: BareRays<S>,
     near: f32x16<S>,
     pub live: LaneMask,
     pub hits: Hits<S>,
 }
 
-impl<S: Simd> Inquiry<S> {
+impl<S: Simd> SetQuery<S> {
     /// Asks for crossings beyond `near` and up to `far`.
     #[inline(always)]
-    pub fn new(rays: &Spare<S>, [near, far]: [f32x16<S>; 2], live: LaneMask) -> Self {
+    pub fn new(rays: &BareRays<S>, [near, far]: [f32x16<S>; 2], live: LaneMask) -> Self {
         let slot = u32x16::splat(near.token(), NO_SLOT);
         Self { rays: rays.clone(), near, live, hits: Hits { distance: far, slot } }
     }
 }
 
-/// Answers up to [`PACKETS`] inquiries.
+/// Answers up to [`PACKETS`] queries.
 #[simd]
-pub fn search<S: Simd, K: Kernel>(simd: S, kernel: &K, goal: Goal, inquiries: &mut [Inquiry<S>]) {
+pub fn search<S: Simd, K: Kernel>(simd: S, kernel: &K, goal: Goal, queries: &mut [SetQuery<S>]) {
     let order = match goal {
         Goal::Closest => Order::Nearest,
         Goal::Any => Order::Any,
         Goal::All(_) => Order::All,
     };
-    traverse(simd, &kernel.tree().bvh, order, &mut Search { kernel, goal, inquiries });
+    traverse(simd, &kernel.tree().bvh, order, &mut LeafTests { kernel, goal, queries });
 }
 
-struct Search<'a, 'b, S: Simd, K> {
+struct LeafTests<'a, 'b, S: Simd, K> {
     kernel: &'a K,
     goal: Goal<'b>,
-    inquiries: &'a mut [Inquiry<S>],
+    queries: &'a mut [SetQuery<S>],
 }
 
-impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for Search<'a, '_, S, K> {
+impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for LeafTests<'a, '_, S, K> {
     const WIDEST: f32 = 1.5;
-    const PATIENCE: u32 = 24;
+    const TEST_BUDGET: u32 = 24;
 
     #[inline(always)]
     fn payload(&self) -> Payload<'a> {
@@ -69,17 +69,17 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for Search<'a, '_, S, K> {
 
     #[inline(always)]
     fn packets(&self) -> usize {
-        self.inquiries.len()
+        self.queries.len()
     }
 
     #[inline(always)]
-    fn rays(&self, packet: usize) -> &Spare<S> {
-        &self.inquiries[packet].rays
+    fn rays(&self, packet: usize) -> &BareRays<S> {
+        &self.queries[packet].rays
     }
 
     #[inline(always)]
     fn open(&self, packet: usize) -> (LaneMask, [f32x16<S>; 2]) {
-        let Inquiry { near, live, hits, .. } = &self.inquiries[packet];
+        let SetQuery { near, live, hits, .. } = &self.queries[packet];
         let done = if matches!(self.goal, Goal::Any) { hits.found() } else { LaneMask::NONE };
         (*live & !done, [*near, hits.distance])
     }
@@ -96,17 +96,17 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for Search<'a, '_, S, K> {
     fn visit_packets(
         &mut self,
         simd: S,
-        Arrivals { steps, spare, .. }: Arrivals<'_>,
+        AtLeaves { steps, scratch, .. }: AtLeaves<'_>,
         lines: &[Lines; PACKETS],
         frustums: &mut Frustums,
     ) {
-        let (kernel, [few, many, kept]) = (self.kernel, spare);
+        let (kernel, [few, many, kept]) = (self.kernel, scratch);
         let mut is_many = LaneMask::NONE;
         few.clear();
         for (index, step) in steps.iter().enumerate() {
             let packet = step.walker % PACKETS;
             let (live, range) = self.open(packet);
-            let rays = &self.inquiries[packet].rays.prepare();
+            let rays = &self.queries[packet].rays.prepare();
             let lanes = live
                 & frustums.lanes[packet]
                 & kernel.tree().bvh.leaf_is_met(step.place, rays, range);
@@ -153,7 +153,7 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for Search<'a, '_, S, K> {
                 slot = own.simd_lt(distance).select(u32x16::splat(simd, column as u32), slot);
                 distance = distance.min(own);
             }
-            let hits = &mut self.inquiries[packet].hits;
+            let hits = &mut self.queries[packet].hits;
             slot += (leaf * WIDTH) as u32;
             let mut wins = lanes & distance.simd_lt(hits.distance);
             let ties = lanes & distance.simd_eq(hits.distance);
@@ -169,14 +169,14 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for Search<'a, '_, S, K> {
     fn visit_rays(
         &mut self,
         simd: S,
-        Arrivals { steps, far, spare }: Arrivals<'_>,
+        AtLeaves { steps, far, scratch }: AtLeaves<'_>,
         lines: &[Lines; PACKETS],
     ) {
-        self.cross_leaves(simd, steps, &mut spare[0], lines, far);
+        self.cross_leaves(simd, steps, &mut scratch[0], lines, far);
     }
 }
 
-impl<S: Simd, K: Kernel> Search<'_, '_, S, K> {
+impl<S: Simd, K: Kernel> LeafTests<'_, '_, S, K> {
     /// Tests single rays against whole leaves, and lowers `far` for those that find something.
     #[inline(never)]
     #[simd]
@@ -201,7 +201,7 @@ impl<S: Simd, K: Kernel> Search<'_, '_, S, K> {
             Goal::Any => {
                 for step in steps.iter() {
                     let (ray, crossing) = (step.walker, cross(simd, kernel, lines, step));
-                    let (hits, lane) = (&mut self.inquiries[ray / LANES].hits, ray % LANES);
+                    let (hits, lane) = (&mut self.queries[ray / LANES].hits, ray % LANES);
                     let found = LaneMask::of(
                         crossing.is_found & crossing.distance.simd_le(hits.distance[lane]),
                     );
@@ -220,7 +220,7 @@ impl<S: Simd, K: Kernel> Search<'_, '_, S, K> {
                     let distance = distances.reduce_min();
                     let column = LaneMask::of(distances.simd_eq(distance)).0.trailing_zeros();
                     let slot = (step.place * WIDTH + column as usize % WIDTH) as u32;
-                    let (hits, lane) = (&mut self.inquiries[ray / LANES].hits, ray % LANES);
+                    let (hits, lane) = (&mut self.queries[ray / LANES].hits, ray % LANES);
                     let best = hits.distance[lane];
                     if distance < best
                         || distance == best && wins_tie(kernel.tree(), slot, hits.slot[lane])

@@ -2,7 +2,7 @@
 
 use raytile_math::{LaneMask, simd::*};
 
-use super::{Goal, Inquiry, Kernel, Triangles, crossings::Crossings, search};
+use super::{Goal, Kernel, SetQuery, Triangles, crossings::Crossings, search};
 use crate::{
     body::Leaf,
     csg::{Cursor, Seek, Side},
@@ -25,21 +25,21 @@ impl Triangles {
         limit: &f32x16<S>,
         live: LaneMask,
     ) -> LaneMask {
-        let (rays, surface) = (seek.rays, (seek.first_id + leaf.id, leaf.error));
-        let range = [cursor.behind(), rays.splat(HORIZON)];
+        let rays = seek.rays;
+        let range = [cursor.lower(), rays.splat(HORIZON)];
         let [start, end] = self.tree().bvh.clip(rays, range);
         let nears = live & LaneMask::of(start.simd_le(end));
-        let in_bounds = nears & LaneMask::of(start.simd_le(cursor.reach));
+        let in_bounds = nears & LaneMask::of(start.simd_le(cursor.upper));
         let mut found = LaneMask::NONE;
         let approaching = nears & !in_bounds & LaneMask::of(start.simd_le(*limit));
         if seek.goal == Side::Outside {
             found = live & !in_bounds;
         } else if approaching.any() {
             // From outside the bounds, the first crossing of any kind leads in.
-            let mut inquiry = [Inquiry::new(&rays.spare, [cursor.reach, *limit], approaching)];
-            search(simd, self, Goal::Closest, &mut inquiry);
-            found = inquiry[0].hits.found();
-            cursor.move_to(&inquiry[0].hits.cursor(self, rays, surface, found), found);
+            let mut set_query = [SetQuery::new(&rays.bare, [cursor.upper, *limit], approaching)];
+            search(simd, self, Goal::Closest, &mut set_query);
+            found = set_query[0].hits.found();
+            cursor.move_to(&set_query[0].hits.cursor(self, seek, leaf, found), found);
         }
         if in_bounds.is_empty() {
             return found;
@@ -48,8 +48,8 @@ impl Triangles {
         // Where shells may overlap, only all the crossings ahead tell whether a ray is inside.
         let mut crossings = Pool::take(&CROSSINGS);
         crossings.clear(self.tree().has_pieces);
-        let inquiry = Inquiry::new(&rays.spare, range, in_bounds);
-        search(simd, self, Goal::All(&mut crossings), &mut [inquiry]);
+        let set_query = SetQuery::new(&rays.bare, range, in_bounds);
+        search(simd, self, Goal::All(&mut crossings), &mut [set_query]);
 
         let (mut windings, mut unsettled) = (crossings.windings(simd), in_bounds);
         while unsettled.any() {
@@ -59,13 +59,13 @@ impl Triangles {
             // Most crossings are out of reach whatever their error.
             unsettled &= !stops_before(
                 cursor,
-                &hits.cursor(self, rays, surface, LaneMask::NONE),
+                &hits.cursor(self, seek, leaf, LaneMask::NONE),
                 arrived,
                 limit,
             );
-            let next = hits.cursor(self, rays, surface, unsettled);
+            let next = hits.cursor(self, seek, leaf, unsettled);
             unsettled &= !stops_before(cursor, &next, arrived, limit);
-            let is_ahead = next.is_beyond(cursor.reach);
+            let is_ahead = next.is_beyond(cursor.upper);
             cursor.share_with(
                 &next,
                 unsettled & !is_ahead & !arrived & self.is_on(seek.goal, windings - winding),
@@ -79,7 +79,7 @@ impl Triangles {
 
     #[inline(always)]
     fn is_on<S: Simd>(&self, side: Side, windings: u32x16<S>) -> LaneMask {
-        let inside = self.closure.encloses(windings);
+        let inside = self.topology.encloses(windings);
         if side == Side::Inside { inside } else { !inside }
     }
 }
@@ -92,5 +92,5 @@ fn stops_before<S: Simd>(
     arrived: LaneMask,
     limit: &f32x16<S>,
 ) -> LaneMask {
-    next.is_beyond(cursor.reach) & (arrived | next.is_beyond(*limit))
+    next.is_beyond(cursor.upper) & (arrived | next.is_beyond(*limit))
 }

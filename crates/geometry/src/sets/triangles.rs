@@ -6,12 +6,12 @@ use rayon::prelude::*;
 use raytile_math::{Frame, LaneMask, Lanes, Wide3, gather, simd::*};
 use raytile_model::{Mesh, corners_from};
 
-use super::{Closure, Crossing, Hits, Kernel, MARGIN, Tree, frame_of, framed, tree::column};
+use super::{Crossing, Hits, Kernel, MARGIN, Topology, Tree, frame_of, framed, tree::column};
 use crate::{
-    bvh::{self, Bounds, Frustum, Grain, Outline, Payload, Pieces, WIDTH},
+    bvh::{self, Bounds, Frustum, LeafSize, Outline, Payload, Pieces, WIDTH},
     lines::{Axis, Line, Pick},
     rays::Rays,
-    shapes::triangle::{Shadow, may_pierce, unit_normal},
+    shapes::triangle::{Projected, may_pierce, unit_normal},
 };
 
 #[derive(Debug)]
@@ -19,7 +19,7 @@ pub struct Triangles {
     pub mesh: Arc<Mesh>,
     /// From the mesh's positions to the space that the triangles are stored in.
     pub frame: Frame,
-    pub closure: Closure,
+    pub topology: Topology,
     pub tree: Tree,
     /// For each leaf, x, y and z of each corner.
     blocks: Vec<[[Lanes<f32>; 3]; 3]>,
@@ -38,11 +38,11 @@ impl Triangles {
             let bounds = |piece: usize, _| {
                 [pieces.bounds(piece).unwrap_or_else(|| Bounds::of_points(&corners(piece))); 2]
             };
-            let tree = Tree::new(bvh::build(pieces.count(), Grain::Wide, 0.0, bounds), &pieces);
+            let tree = Tree::new(bvh::build(pieces.count(), LeafSize::Wide, 0.0, bounds), &pieces);
             (tree.pack(corners), tree)
         };
-        let ((blocks, tree), closure) = rayon::join(build, || Closure::of(&mesh));
-        Self { mesh, frame, closure, tree, blocks }
+        let ((blocks, tree), topology) = rayon::join(build, || Topology::of(&mesh));
+        Self { mesh, frame, topology, tree, blocks }
     }
 
     pub fn bytes(&self) -> usize {
@@ -51,7 +51,7 @@ impl Triangles {
 
     #[inline(always)]
     pub fn is_closed(&self) -> bool {
-        self.closure != Closure::Open
+        self.topology != Topology::Open
     }
 
     /// The corners of the triangle in each lane's slot.
@@ -121,15 +121,19 @@ impl Kernel for Triangles {
 
     #[inline(always)]
     fn cross<S: Simd>(&self, line: &Line<S>, leaf: usize, columns: Pick) -> Crossing<S> {
-        let shadow = Shadow::of(self.pick(line.time.token(), leaf, columns, line.axes), line);
-        let distance = shadow.depth() * line.inverse_major;
-        let is_found = shadow.is_pierced & distance.simd_gt(line.near);
-        Crossing { distance, is_found, is_clockwise: shadow.is_clockwise }
+        let projected = Projected::of(self.pick(line.time.token(), leaf, columns, line.axes), line);
+        let distance = projected.depth() * line.inverse_major;
+        let is_found = projected.is_pierced & distance.simd_gt(line.near);
+        Crossing { distance, is_found, is_clockwise: projected.is_clockwise }
     }
 
     #[inline(always)]
-    fn slopes<S: Simd>(&self, rays: &Rays<S>, hits: &Hits<S>, lanes: LaneMask) -> f32x16<S> {
-        let slope = unit_normal(self.gather(&hits.slot, lanes)).dot(rays.direction);
-        if self.closure == (Closure::Oriented { is_inside_out: true }) { -slope } else { slope }
+    fn n_dot_d<S: Simd>(&self, rays: &Rays<S>, hits: &Hits<S>, lanes: LaneMask) -> f32x16<S> {
+        let n_dot_d = unit_normal(self.gather(&hits.slot, lanes)).dot(rays.direction);
+        if self.topology == (Topology::Oriented { is_inside_out: true }) {
+            -n_dot_d
+        } else {
+            n_dot_d
+        }
     }
 }

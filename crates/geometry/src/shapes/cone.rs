@@ -80,8 +80,9 @@ impl Cone {
             *distance = distance.max(-1.0 / TINY).min(1.0 / TINY);
             let radial = outwards.mul_add(*distance, offset);
             let normal = radial * radial.length().max(TINY).recip() - axis * self.flare;
-            let slope = normal.dot(rays.direction) * (1.0 + self.flare * self.flare).sqrt().recip();
-            *crossing = End { distance: *distance + shift, slope, normal };
+            let n_dot_d =
+                normal.dot(rays.direction) * (1.0 + self.flare * self.flare).sqrt().recip();
+            *crossing = End { distance: *distance + shift, n_dot_d, normal };
         }
         let (endless, widens) = (Span::endless(rays), growth.simd_gt(0.0));
         let span = Span {

@@ -2,13 +2,13 @@
 
 use raytile_math::{Wide3, simd::*};
 
-use super::{Cone, Cuboid, Faceted, Globe, Polytope, Span, Sphere, Window};
+use super::{Cone, Cuboid, Faceted, Polytope, Span, Sphere, VastSphere, Window};
 use crate::rays::Rays;
 
 #[derive(Debug)]
 pub enum Convex {
     Sphere(Sphere),
-    Globe(Globe),
+    VastSphere(VastSphere),
     Cuboid(Cuboid),
     Cone(Cone),
     Polytope(Polytope),
@@ -20,7 +20,7 @@ impl Convex {
     pub fn span<S: Simd>(&self, rays: &Rays<S>, origin: Wide3<S>, window: &Window<S>) -> Span<S> {
         match self {
             Self::Sphere(sphere) => sphere.span(rays, origin),
-            Self::Globe(globe) => globe.span(rays, origin),
+            Self::VastSphere(vast_sphere) => vast_sphere.span(rays, origin),
             Self::Cuboid(cuboid) => cuboid.span(rays, origin),
             Self::Cone(cone) => cone.span(rays, origin),
             Self::Polytope(polytope) => polytope.span(rays, origin, window),

@@ -16,7 +16,7 @@ pub struct Custom {
     pub is_solid: bool,
 }
 
-pub struct Crossing<S: Simd> {
+pub struct CustomCrossing<S: Simd> {
     pub distance: f32x16<S>,
     /// The error in `distance`.
     pub error: f32x16<S>,
@@ -33,7 +33,7 @@ impl Custom {
         after: f32x16<S>,
         surface_error: f32,
         live: LaneMask,
-    ) -> Crossing<S> {
+    ) -> CustomCrossing<S> {
         let question = ShapeRays {
             origin: rays.origin.into(),
             direction: rays.direction.into(),
@@ -47,10 +47,10 @@ impl Custom {
         let found = answer.found & live & LaneMask::of(distance.simd_gt(after));
         let is_endless = distance.simd_ge(ENDLESS);
         let distance = distance.min(ENDLESS);
-        let slope = normal.dot(rays.direction) / normal.length().max(TINY);
+        let n_dot_d = normal.dot(rays.direction) / normal.length().max(TINY);
         let widening = answer.error.load(rays.simd) / rays.position_error(distance, surface_error);
-        let error = rays.distance_error(distance, slope, surface_error) * (widening + 1.0);
+        let error = rays.distance_error(distance, n_dot_d, surface_error) * (widening + 1.0);
         let error = is_endless.select(rays.splat(0.0), error);
-        Crossing { distance, error, normal, found, leaving: answer.leaving }
+        CustomCrossing { distance, error, normal, found, leaving: answer.leaving }
     }
 }

@@ -10,7 +10,7 @@ use raytile_model::{Facets, Profile};
 use super::{Cone, End, Span, Sphere, Window};
 use crate::{
     placement::Placement,
-    rays::{Rays, Spare, nonzero},
+    rays::{BareRays, Rays, nonzero},
 };
 
 /// Two or three steps are usual, and a grazing ray takes a few more.
@@ -88,7 +88,7 @@ impl Faceted {
     /// The ends' normals mean nothing; see [`Self::normal_at`].
     #[inline(always)]
     pub fn span<S: Simd>(&self, rays: &Rays<S>, origin: Wide3<S>, window: &Window<S>) -> Span<S> {
-        let own = &self.placement.enter(&Spare { origin, ..rays.spare }, 0.0).prepare();
+        let own = &self.placement.enter(&BareRays { origin, ..rays.bare }, 0.0).prepare();
         let (mut span, inner) = match &self.form {
             Form::Ball { round: [outer, inner], .. } => {
                 (outer.span(own, own.origin), inner.span(own, own.origin))
@@ -120,7 +120,7 @@ impl Faceted {
     #[inline(always)]
     fn refine<S: Simd, const IS_ENTRY: bool>(
         &self,
-        rays: &Spare<S>,
+        rays: &BareRays<S>,
         end: &mut End<S>,
         bound: f32x16<S>,
         mut lanes: LaneMask,
@@ -133,16 +133,16 @@ impl Faceted {
             let point = rays.at(end.distance);
             let facet = self.facing(point);
             let Facet { normal, offset, .. } = facet;
-            let slope = nonzero(normal.dot(rays.direction));
-            let distance = (offset - normal.dot(rays.origin)) / slope;
-            let is_facing = LaneMask::of((slope * inwards).simd_lt(0.0));
+            let n_dot_d = nonzero(normal.dot(rays.direction));
+            let distance = (offset - normal.dot(rays.origin)) / n_dot_d;
+            let is_facing = LaneMask::of((n_dot_d * inwards).simd_lt(0.0));
             let is_ahead = LaneMask::of(((distance - end.distance) * inwards).simd_gt(0.0));
             // A ray that is outside a facet and heads away from it never gets in.
             let is_outside =
                 (normal.dot(point) - offset).simd_gt(rays.position_error(end.distance, 0.0));
             missed |= lanes & !is_facing & LaneMask::of(is_outside);
             lanes &= is_facing & is_ahead;
-            *end = End::select(lanes.load(rays.simd), End { distance, slope, normal }, *end);
+            *end = End::select(lanes.load(rays.simd), End { distance, n_dot_d, normal }, *end);
             lanes &= LaneMask::of(((bound - distance) * inwards).simd_ge(0.0));
             lanes &= !self.holds(&facet, rays.at(distance));
         }
@@ -197,10 +197,13 @@ impl Faceted {
         self.placement.normal_in_parent(normal, time)
     }
 
-    /// The slope in the body's space is at least this, so the error that it gives is safe.
+    /// The `n_dot_d` in the body's space is at least this, so the error that it gives is safe.
     #[inline(always)]
     fn in_body<S: Simd>(&self, end: End<S>) -> End<S> {
-        End { slope: end.slope * (self.placement.stretch() as f32 * self.widening).recip(), ..end }
+        End {
+            n_dot_d: end.n_dot_d * (self.placement.stretch() as f32 * self.widening).recip(),
+            ..end
+        }
     }
 }
 

@@ -26,15 +26,15 @@ impl Plane {
     #[inline(always)]
     pub fn crossing<S: Simd>(&self, rays: &Rays<S>, origin: Wide3<S>) -> End<S> {
         let normal = rays.splat3(self.normal);
-        let slope = nonzero(normal.dot(rays.direction));
-        End { distance: (self.offset - normal.dot(origin)) / slope, slope, normal }
+        let n_dot_d = nonzero(normal.dot(rays.direction));
+        End { distance: (self.offset - normal.dot(origin)) / n_dot_d, n_dot_d, normal }
     }
 
     /// Cuts off the part of a span that lies in front of the plane.
     #[inline(always)]
     pub fn clip<S: Simd>(&self, span: &mut Span<S>, rays: &Rays<S>, origin: Wide3<S>) {
         let crossing = self.crossing(rays, origin);
-        let is_exit = crossing.slope.simd_gt(0.0);
+        let is_exit = crossing.n_dot_d.simd_gt(0.0);
         let enters_later = !is_exit & crossing.distance.simd_gt(span.entry.distance);
         let exits_sooner = is_exit & crossing.distance.simd_lt(span.exit.distance);
         span.entry = End::select(enters_later, crossing, span.entry);

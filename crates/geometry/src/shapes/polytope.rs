@@ -11,7 +11,7 @@ use super::{Cuboid, Plane, Span, Window};
 use crate::{
     bounds::{clipped, padded},
     bvh::Bounds,
-    rays::{Rays, Spare},
+    rays::{BareRays, Rays},
 };
 
 /// With no more planes than this, testing them all is quickest.
@@ -90,7 +90,7 @@ impl Polytope {
             return span;
         }
         span = clip(span, faces, rays, origin);
-        let own = Spare { origin, ..rays.spare }.with_inverse(rays.inverse_direction);
+        let own = BareRays { origin, ..rays.bare }.with_inverse(rays.inverse_direction);
         let range = [span.entry.distance.max(window.from), span.exit.distance.min(window.to)];
         // A ray that ends before the solid, or starts after it, does so near some point of it.
         let range = [range[0].min(span.exit.distance), range[1].max(span.entry.distance)];

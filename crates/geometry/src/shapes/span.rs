@@ -12,7 +12,7 @@ pub const ENDLESS: f32 = 1e30;
 pub struct End<S: Simd> {
     pub distance: f32x16<S>,
     /// The direction's part along the unit normal, with either sign.
-    pub slope: f32x16<S>,
+    pub n_dot_d: f32x16<S>,
     /// Points out of the solid; any length. Kernels are inlined, so it is free where unused.
     pub normal: Wide3<S>,
 }
@@ -22,7 +22,7 @@ impl<S: Simd> End<S> {
     pub fn select(mask: mask32x16<S>, yes: Self, no: Self) -> Self {
         Self {
             distance: mask.select(yes.distance, no.distance),
-            slope: mask.select(yes.slope, no.slope),
+            n_dot_d: mask.select(yes.n_dot_d, no.n_dot_d),
             normal: Vec3::select(mask, yes.normal, no.normal),
         }
     }
@@ -39,7 +39,7 @@ impl<S: Simd> Span<S> {
     #[inline(always)]
     pub fn endless(rays: &Rays<S>) -> Self {
         let exit =
-            End { distance: rays.splat(ENDLESS), slope: rays.splat(1.0), normal: rays.direction };
+            End { distance: rays.splat(ENDLESS), n_dot_d: rays.splat(1.0), normal: rays.direction };
         Self { entry: End { distance: -exit.distance, ..exit }, exit }
     }
 
@@ -56,11 +56,11 @@ impl<S: Simd> Span<S> {
     /// The span between two parallel planes that are met at distances `low` and `high`, where
     /// `normal` points from the first to the second.
     #[inline(always)]
-    pub fn slab([low, high]: [f32x16<S>; 2], slope: f32x16<S>, normal: Wide3<S>) -> Self {
-        let onwards = normal * f32x16::splat(slope.token(), 1.0).copysign(slope);
+    pub fn slab([low, high]: [f32x16<S>; 2], n_dot_d: f32x16<S>, normal: Wide3<S>) -> Self {
+        let onwards = normal * f32x16::splat(n_dot_d.token(), 1.0).copysign(n_dot_d);
         Self {
-            entry: End { distance: low.min(high), slope, normal: -onwards },
-            exit: End { distance: low.max(high), slope, normal: onwards },
+            entry: End { distance: low.min(high), n_dot_d, normal: -onwards },
+            exit: End { distance: low.max(high), n_dot_d, normal: onwards },
         }
     }
 

@@ -35,12 +35,12 @@ impl<S: Simd> Chord<f32x16<S>> {
     #[inline(always)]
     pub fn span(&self, direction: Wide3<S>, inverse_radius: f32) -> Span<S> {
         let half = self.half_squared.max(0.0).sqrt();
-        let slope = half * direction.dot(direction) * inverse_radius;
+        let n_dot_d = half * direction.dot(direction) * inverse_radius;
         let (entry, exit) =
             (direction.mul_add(-half, self.nearest), direction.mul_add(half, self.nearest));
         let span = Span {
-            entry: End { distance: self.middle - half, slope, normal: entry },
-            exit: End { distance: self.middle + half, slope, normal: exit },
+            entry: End { distance: self.middle - half, n_dot_d, normal: entry },
+            exit: End { distance: self.middle + half, n_dot_d, normal: exit },
         };
         span.only_where(self.half_squared.simd_gt(0.0))
     }

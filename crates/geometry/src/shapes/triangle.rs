@@ -9,11 +9,11 @@ use raytile_math::{LaneMask, Point, SimdLevel, Vec3, Vector, Wide3, simd::*};
 use super::Plane;
 use crate::{
     lines::{Line, Lines},
-    rays::{ROUNDING, Rays, Spare, TINY},
+    rays::{BareRays, ROUNDING, Rays, TINY},
 };
 
 /// Triangles as seen along rays.
-pub struct Shadow<S: Simd> {
+pub struct Projected<S: Simd> {
     /// How far each corner is from the ray's origin, along the major axis.
     depths: [f32x16<S>; 3],
     /// Twice the area between the ray and the edge opposite each corner.
@@ -22,7 +22,7 @@ pub struct Shadow<S: Simd> {
     pub is_clockwise: mask32x16<S>,
 }
 
-impl<S: Simd> Shadow<S> {
+impl<S: Simd> Projected<S> {
     /// The corners are in the order of the line's axes.
     #[inline(always)]
     pub fn of([a, b, c]: [Wide3<S>; 3], line: &Line<S>) -> Self {
@@ -157,13 +157,13 @@ impl Triangle {
         if (live & !is_clear).is_empty() {
             return covered;
         }
-        covered | self.is_pierced(rays.simd, &Spare { origin, ..rays.spare }, live & !is_clear)
+        covered | self.is_pierced(rays.simd, &BareRays { origin, ..rays.bare }, live & !is_clear)
     }
 
     /// The watertight test, for the few rays near an edge.
     #[inline(never)]
     #[simd]
-    fn is_pierced<S: Simd>(&self, simd: S, rays: &Spare<S>, mut live: LaneMask) -> LaneMask {
+    fn is_pierced<S: Simd>(&self, simd: S, rays: &BareRays<S>, mut live: LaneMask) -> LaneMask {
         let (mut lines, mut pierced) = (Lines::default(), LaneMask::NONE);
         lines.set(&rays.prepare(), f32x16::splat(simd, 0.0));
         while let Some((line, lanes)) = lines.take_alike(simd, &mut live) {
@@ -173,7 +173,7 @@ impl Triangle {
                 rays.splat3([b[x], b[y], b[z]]),
                 rays.splat3([c[x], c[y], c[z]]),
             ];
-            pierced |= lanes & LaneMask::of(Shadow::of(corners, &line).is_pierced);
+            pierced |= lanes & LaneMask::of(Projected::of(corners, &line).is_pierced);
         }
         pierced
     }

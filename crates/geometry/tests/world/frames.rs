@@ -1,6 +1,6 @@
 //! Frames that take over the still objects of another.
 
-use raytile_geometry::{BuildCache, Kept, World};
+use raytile_geometry::{BuildCache, SceneryCache, World};
 use raytile_model::Object;
 
 use crate::{
@@ -23,7 +23,7 @@ fn beads(dice: &mut Dice) -> Vec<Object> {
 fn a_frame_is_the_same_whichever_came_before() {
     let mut dice = Dice::new(0);
     let (objects, rays) = (beads(&mut dice), dice.rays(64, 1.0));
-    let (mut kept, mut cache) = (Kept::default(), BuildCache::default());
+    let (mut kept, mut cache) = (SceneryCache::default(), BuildCache::default());
     for shutter in [[3.0, 3.5], SHUTTER, [1e5, 1e5], [-2.0, -1.0]] {
         let later = World::build_frame(&objects, shutter, &mut kept, &mut cache).unwrap();
         let alone = World::build(&objects, shutter, &mut BuildCache::default()).unwrap();

@@ -12,7 +12,7 @@ use raytile_model::Mesh;
 const TRIANGLES_PER_TASK: usize = 1 << 14;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Closure {
+pub enum Topology {
     /// Some edge has no partner, so the mesh is a sheet.
     Open,
     /// Each edge is run once each way. Inside is where the winding number is not zero, so shells
@@ -31,7 +31,7 @@ struct Sums {
     volume: f64,
 }
 
-impl Closure {
+impl Topology {
     pub fn of(mesh: &Mesh) -> Self {
         let chunks = mesh.triangles.par_chunks(TRIANGLES_PER_TASK).map(|triangles| {
             let corner = |id: u32| Corner::new(mesh.positions[id as usize]);

@@ -14,7 +14,7 @@ use raytile_math::{LaneMask, SamplePacket, Wide3, simd::*};
 use crate::{Batch, warp::peak};
 
 /// The light that sixteen hits would get from a source, and the way to it.
-pub(crate) struct Offer<'a, S: Simd> {
+pub(crate) struct LightSample<'a, S: Simd> {
     /// The index of the packet of hits.
     pub packet: usize,
     pub lanes: LaneMask,
@@ -59,7 +59,7 @@ const PLACES: usize = 1 << 10;
 
 /// What a pixel has seen of one source.
 #[derive(Clone, Copy, Debug, Default)]
-struct Account {
+struct Visibility {
     rays: f32,
     /// How many of those got through.
     clear: f32,
@@ -67,7 +67,7 @@ struct Account {
     light: f32,
 }
 
-impl Account {
+impl Visibility {
     /// The standard deviation of the light that one ray brings.
     #[inline(always)]
     fn noise(&self) -> f32 {
@@ -85,18 +85,18 @@ impl Account {
 #[derive(Clone, Copy, Debug, Default)]
 struct Share {
     lanes: LaneMask,
-    /// The place of the pixel's first account.
+    /// The place of the pixel's first record.
     first: usize,
     /// The light that it has had so far.
     brightness: f32,
 }
 
-/// The accounts of the pixels of one cell. Samples that share a key are a pixel.
+/// The history of the pixels of one cell. Samples that share a key are a pixel.
 #[derive(Debug, Default)]
-pub(crate) struct Ledger {
-    /// A hash table of keys, each with the place of its first account. Empty if nothing is kept.
+pub(crate) struct RayBudget {
+    /// A hash table of keys, each with the place of its first record. Empty if nothing is kept.
     places: Vec<Option<(u32, u32)>>,
-    accounts: Vec<Account>,
+    history: Vec<Visibility>,
     /// For each packet of the batch, its first two pixels. Any others get a ray for each sample.
     shares: Vec<[Share; 2]>,
 }
@@ -107,12 +107,12 @@ pub(crate) struct Plan<S: Simd> {
     pub guess: f32x16<S>,
 }
 
-impl Ledger {
-    /// Forgets every pixel, and from now on keeps accounts or does not.
-    pub(crate) fn reset(&mut self, keeps_accounts: bool) {
+impl RayBudget {
+    /// Forgets every pixel, and from now on keeps history or does not.
+    pub(crate) fn reset(&mut self, keeps_history: bool) {
         self.places.clear();
-        self.places.resize(if keeps_accounts { PLACES } else { 0 }, None);
-        self.accounts.clear();
+        self.places.resize(if keeps_history { PLACES } else { 0 }, None);
+        self.history.clear();
     }
 
     /// Starts on a batch of samples that see so many sources.
@@ -151,14 +151,14 @@ impl Ledger {
         for share in &mut shares {
             let Some((key, lanes)) = lanes.take_alike(&samples.key.load(simd)) else { break };
             let Some(first) = self.find(key, sources) else { break };
-            let accounts = self.accounts[first..][..sources].iter();
-            let brightness = accounts.map(|account| account.light * account.guess()).sum();
+            let history = self.history[first..][..sources].iter();
+            let brightness = history.map(|seen| seen.light * seen.guess()).sum();
             *share = Share { lanes, first, brightness };
         }
         shares
     }
 
-    /// The place of a pixel's first account; `None` if there is no room for it.
+    /// The place of a pixel's first record; `None` if there is no room for it.
     #[inline(always)]
     fn find(&mut self, key: u32, sources: usize) -> Option<usize> {
         for step in 0..PLACES / 64 {
@@ -166,9 +166,9 @@ impl Ledger {
                 Some((known, first)) if *known == key => return Some(*first as usize),
                 Some(_) => {}
                 free @ None => {
-                    let first = self.accounts.len();
+                    let first = self.history.len();
                     *free = Some((key, first as u32));
-                    self.accounts.resize(first + sources, Account::default());
+                    self.history.resize(first + sources, Visibility::default());
                     return Some(first);
                 }
             }
@@ -179,20 +179,24 @@ impl Ledger {
     /// How the `lanes` of a packet are to look at a source that would give them `light`. `None`
     /// stands for one ray each.
     #[inline(always)]
-    pub(crate) fn plan<S: Simd>(&mut self, source: usize, offer: &Offer<S>) -> Option<Plan<S>> {
-        let Offer { packet, lanes, light, spread, .. } = *offer;
+    pub(crate) fn plan<S: Simd>(
+        &mut self,
+        source: usize,
+        sample: &LightSample<S>,
+    ) -> Option<Plan<S>> {
+        let LightSample { packet, lanes, light, spread, .. } = *sample;
         let (simd, shares) = (light.x.token(), self.shares.get(packet)?);
         let (mut plan, mut is_plain) =
             (Plan { rate: f32x16::splat(simd, 1.0), guess: f32x16::splat(simd, 0.0) }, true);
         for share in shares.iter().filter(|share| (share.lanes & lanes).any()) {
-            let account = &mut self.accounts[share.first + source];
-            account.light = (share.lanes & lanes).most(peak(light));
-            if account.rays > 0.0 {
-                let rate = spread.rate(account.noise() / share.brightness.max(f32::MIN_POSITIVE));
+            let seen = &mut self.history[share.first + source];
+            seen.light = (share.lanes & lanes).most(peak(light));
+            if seen.rays > 0.0 {
+                let rate = spread.rate(seen.noise() / share.brightness.max(f32::MIN_POSITIVE));
                 is_plain &= rate == 1.0;
                 let own = share.lanes.load(simd);
                 plan.rate = own.select(f32x16::splat(simd, rate), plan.rate);
-                plan.guess = own.select(f32x16::splat(simd, account.guess()), plan.guess);
+                plan.guess = own.select(f32x16::splat(simd, seen.guess()), plan.guess);
             }
         }
         (!is_plain).then_some(plan)
@@ -202,9 +206,9 @@ impl Ledger {
     #[inline(always)]
     pub(crate) fn record(&mut self, packet: usize, source: usize, [cast, clear]: [LaneMask; 2]) {
         for share in self.shares[packet].iter().filter(|share| share.lanes.any()) {
-            let account = &mut self.accounts[share.first + source];
-            account.rays += (share.lanes & cast).count() as f32;
-            account.clear += (share.lanes & clear).count() as f32;
+            let seen = &mut self.history[share.first + source];
+            seen.rays += (share.lanes & cast).count() as f32;
+            seen.clear += (share.lanes & clear).count() as f32;
         }
     }
 }

@@ -11,14 +11,14 @@ use crate::{Tracer, buffer::Buffer};
 const SPARSE: u32 = 12;
 
 /// A tracer that packs each batch before it passes it on.
-pub(crate) struct Packer<'a> {
+pub(crate) struct Compactor<'a> {
     pub tracer: &'a mut dyn Tracer,
-    pub packed: &'a mut Packed,
+    pub compacted: &'a mut Compacted,
 }
 
 /// A batch after packing: its dense packets as they were, and then the rays of its sparse ones.
 #[derive(Debug, Default)]
-pub(crate) struct Packed {
+pub(crate) struct Compacted {
     rays: Buffer<RayPacket>,
     hits: Buffer<HitPacket>,
     blocked: Buffer<LaneMask>,
@@ -28,7 +28,7 @@ pub(crate) struct Packed {
     moved: Vec<(usize, usize)>,
 }
 
-impl Packed {
+impl Compacted {
     /// Packs a batch, unless that would save less than an eighth of its packets.
     fn pack(&mut self, batch: &[RayPacket]) -> bool {
         self.dense.clear();
@@ -54,7 +54,7 @@ impl Packed {
             for lane in from.live.lanes() {
                 let (to, slot) =
                     (&mut gathered[self.moved.len() / LANES], self.moved.len() % LANES);
-                move_ray((from, lane), (to, slot));
+                move_ray(from, lane, to, slot);
                 self.moved.push((index, lane));
             }
         }
@@ -72,39 +72,39 @@ impl Packed {
     }
 }
 
-impl Tracer for Packer<'_> {
+impl Tracer for Compactor<'_> {
     fn closest(&mut self, rays: &[RayPacket], hits: &mut [HitPacket]) {
-        let packed = &mut *self.packed;
-        if !packed.pack(rays) {
+        let compacted = &mut *self.compacted;
+        if !compacted.pack(rays) {
             return self.tracer.closest(rays, hits);
         }
-        self.tracer.closest(&packed.rays, packed.hits.resize(packed.rays.len()));
+        self.tracer.closest(&compacted.rays, compacted.hits.resize(compacted.rays.len()));
         for hit in &mut *hits {
             (hit.found, hit.leaving, hit.touching, hit.sheet) = Default::default();
         }
-        for (&index, hit) in packed.dense.iter().zip(&*packed.hits) {
+        for (&index, hit) in compacted.dense.iter().zip(&*compacted.hits) {
             if hit.found.any() {
                 hits[index] = *hit;
             }
         }
-        for ((from, slot), (index, lane)) in packed.returns(&packed.hits) {
+        for ((from, slot), (index, lane)) in compacted.returns(&compacted.hits) {
             if from.found.contains(slot) {
-                move_hit((from, slot), (&mut hits[index], lane));
+                move_hit(from, slot, &mut hits[index], lane);
             }
         }
     }
 
     fn occluded(&mut self, rays: &[RayPacket], blocked: &mut [LaneMask]) {
-        let packed = &mut *self.packed;
-        if !packed.pack(rays) {
+        let compacted = &mut *self.compacted;
+        if !compacted.pack(rays) {
             return self.tracer.occluded(rays, blocked);
         }
-        self.tracer.occluded(&packed.rays, packed.blocked.resize(packed.rays.len()));
+        self.tracer.occluded(&compacted.rays, compacted.blocked.resize(compacted.rays.len()));
         blocked.fill(LaneMask::NONE);
-        for (&index, &lanes) in packed.dense.iter().zip(&*packed.blocked) {
+        for (&index, &lanes) in compacted.dense.iter().zip(&*compacted.blocked) {
             blocked[index] = lanes;
         }
-        for ((&from, slot), (index, lane)) in packed.returns(&packed.blocked) {
+        for ((&from, slot), (index, lane)) in compacted.returns(&compacted.blocked) {
             blocked[index] |= moved_bit(from, slot, lane);
         }
     }
@@ -116,7 +116,7 @@ fn is_dense(packet: &RayPacket) -> bool {
 
 /// Makes a ray the last of a packet.
 #[inline(always)]
-fn move_ray((from, lane): (&RayPacket, usize), (to, slot): (&mut RayPacket, usize)) {
+fn move_ray(from: &RayPacket, lane: usize, to: &mut RayPacket, slot: usize) {
     to.origin.set_lane(slot, from.origin.lane(lane));
     to.direction.set_lane(slot, from.direction.lane(lane));
     to.near[slot] = from.near[lane];
@@ -126,7 +126,7 @@ fn move_ray((from, lane): (&RayPacket, usize), (to, slot): (&mut RayPacket, usiz
 }
 
 #[inline(always)]
-fn move_hit((from, slot): (&HitPacket, usize), (to, lane): (&mut HitPacket, usize)) {
+fn move_hit(from: &HitPacket, slot: usize, to: &mut HitPacket, lane: usize) {
     // Every field is named, so that a new one cannot be forgotten.
     let HitPacket {
         distance,
@@ -198,12 +198,12 @@ mod tests {
             live: masks[index],
             ..RayPacket::default()
         });
-        let (mut tracer, mut packed) = (EvenTimes(0), Packed::default());
-        let mut packer = Packer { tracer: &mut tracer, packed: &mut packed };
+        let (mut tracer, mut compacted) = (EvenTimes(0), Compacted::default());
+        let mut compactor = Compactor { tracer: &mut tracer, compacted: &mut compacted };
         let mut hits = [HitPacket { found: LaneMask::ALL, ..HitPacket::default() }; 7];
         let mut blocked = [LaneMask::ALL; 7];
-        packer.closest(&rays, &mut hits);
-        packer.occluded(&rays, &mut blocked);
+        compactor.closest(&rays, &mut hits);
+        compactor.occluded(&rays, &mut blocked);
 
         assert_eq!(tracer.0, 2 * 4);
         for ((ray, hit), blocked) in rays.iter().zip(&hits).zip(blocked) {

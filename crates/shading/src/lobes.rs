@@ -1,4 +1,4 @@
-//! The part of a material that lamps light: its matte colour and its highlights.
+//! The diffuse and glossy lobes of surfaces, which lamps light.
 
 use raytile_math::{LaneMask, Lanes, Lanes3, SamplePacket, Wide3, simd::*};
 
@@ -14,26 +14,26 @@ use crate::{
 
 /// Sixteen surfaces. Their colours are multiplied by the weights of the paths that reach them.
 #[derive(Debug, Default)]
-pub(crate) struct Coat {
+pub(crate) struct Lobes {
     /// Black where a surface is not matte.
     pub albedo: Lanes3,
-    /// This and `slope` hold anything unless some lane is shiny.
+    /// This and `ggx_alpha` hold anything unless some lane is shiny.
     pub specular: Lanes3,
-    pub slope: Lanes<f32>,
+    pub ggx_alpha: Lanes<f32>,
     pub matte: LaneMask,
     pub shiny: LaneMask,
 }
 
-/// The coats at the ends of a wave of paths.
-pub(crate) struct Coats<'a> {
-    pub coats: &'a [Coat],
+/// The lobes at the ends of a wave of paths.
+pub(crate) struct WaveLobes<'a> {
+    pub all_lobes: &'a [Lobes],
     pub paths: &'a [Path],
 }
 
-impl Response for Coats<'_> {
+impl Response for WaveLobes<'_> {
     #[inline(always)]
     fn lanes(&self, _: &Batch<'_>, packet: usize) -> LaneMask {
-        self.coats[packet].matte | self.coats[packet].shiny
+        self.all_lobes[packet].matte | self.all_lobes[packet].shiny
     }
 
     #[inline(always)]
@@ -43,11 +43,11 @@ impl Response for Coats<'_> {
 
     #[inline(always)]
     fn albedo<'a>(&'a self, _: &Batch<'a>, packet: usize) -> (&'a Lanes3, LaneMask) {
-        (&self.coats[packet].albedo, self.coats[packet].matte)
+        (&self.all_lobes[packet].albedo, self.all_lobes[packet].matte)
     }
 
     #[inline(always)]
-    fn answer<S: Simd>(
+    fn respond<S: Simd>(
         &self,
         batch: &Batch<'_>,
         packet: usize,
@@ -56,25 +56,25 @@ impl Response for Coats<'_> {
         cosine: f32x16<S>,
     ) -> (Wide3<S>, LaneMask) {
         /// A polished surface would show a point light to no ray at all.
-        const LEAST_SLOPE: f32 = 0.02;
+        const LEAST_ALPHA: f32 = 0.02;
         /// Highlights fade out below this n·l, so that they end without an edge.
         const FADE: f32 = 0.125;
 
-        let (simd, coat) = (cosine.token(), &self.coats[packet]);
-        let diffuse = lambert(coat.albedo.load(simd), lamp, incidence, cosine);
-        if coat.shiny.is_empty() {
-            return (diffuse, coat.matte);
+        let (simd, lobes) = (cosine.token(), &self.all_lobes[packet]);
+        let diffuse = lambert(lobes.albedo.load(simd), lamp, incidence, cosine);
+        if lobes.shiny.is_empty() {
+            return (diffuse, lobes.matte);
         }
         let halfway = incidence.toward - batch.rays[packet].direction.load(simd);
         let alignment = batch.hits[packet].shading_normal.load(simd).dot(halfway)
             / halfway.length().max(f32::EPSILON);
-        let (slope, blur) = (coat.slope.load(simd).max(LEAST_SLOPE), incidence.size * 0.5);
-        let strength = highlight(alignment, slope.mul_add(slope, blur * blur))
+        let (ggx_alpha, blur) = (lobes.ggx_alpha.load(simd).max(LEAST_ALPHA), incidence.size * 0.5);
+        let strength = highlight(alignment, ggx_alpha.mul_add(ggx_alpha, blur * blur))
             * (cosine * FADE.recip()).min(1.0)
             * incidence.attenuation;
-        let gleam =
-            coat.specular.load(simd).component_mul(Wide3::splat(simd, lamp.specular)) * strength;
-        let visible = coat.shiny & LaneMask::of(peak(gleam).simd_gt(FAINT));
-        (diffuse + masked(simd, visible, gleam), coat.matte | visible)
+        let shine =
+            lobes.specular.load(simd).component_mul(Wide3::splat(simd, lamp.specular)) * strength;
+        let visible = lobes.shiny & LaneMask::of(peak(shine).simd_gt(FAINT));
+        (diffuse + masked(simd, visible, shine), lobes.matte | visible)
     }
 }

@@ -10,13 +10,13 @@ use crate::rays::{Rays, nonzero};
 /// This is a plane with a small correction, so near the origin it is as precise as one, where a
 /// centre and a radius would each be rounded by more than the objects' size.
 #[derive(Debug)]
-pub struct Globe {
+pub struct VastSphere {
     bend: f32,
     normal: [f32; 3],
     height: f32,
 }
 
-impl Globe {
+impl VastSphere {
     pub fn new(center: Point, radius: f64) -> Self {
         let distance = center.coords.norm();
         Self {
@@ -42,10 +42,10 @@ impl Globe {
         let root = discriminant.max(0.0).sqrt();
         let q = nonzero(-b - root.copysign(b));
         let (first, second) = ((q / a).min(c / q), (q / a).max(c / q));
-        let (slope, turn) = (root * 2.0, rays.direction * (bend * 2.0));
+        let (n_dot_d, turn) = (root * 2.0, rays.direction * (bend * 2.0));
         let span = Span {
-            entry: End { distance: first + shift, slope, normal: turn.mul_add(first, gradient) },
-            exit: End { distance: second + shift, slope, normal: turn.mul_add(second, gradient) },
+            entry: End { distance: first + shift, n_dot_d, normal: turn.mul_add(first, gradient) },
+            exit: End { distance: second + shift, n_dot_d, normal: turn.mul_add(second, gradient) },
         };
         span.only_where(discriminant.simd_gt(0.0))
     }

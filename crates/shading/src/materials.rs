@@ -2,14 +2,14 @@
 
 use std::f64::consts::LOG2_E;
 
-use raytile_math::{HitPacket, LaneMask, Wide3, simd::*};
+use raytile_math::{HitPacket, LaneMask, Wide3, gather, simd::*};
 
 use crate::{Environment, Material};
 
 /// A row for each material.
 #[derive(Clone, Debug)]
-pub(crate) struct Palette {
-    finishes: Vec<[f32; 9]>,
+pub(crate) struct MaterialTable {
+    surfaces: Vec<[f32; 9]>,
     media: Vec<[f32; 5]>,
     tints: Vec<[f32; 3]>,
     pub has_glass: bool,
@@ -18,11 +18,11 @@ pub(crate) struct Palette {
 
 /// What the surfaces of sixteen hits are like.
 #[derive(Clone, Copy)]
-pub(crate) struct Finish<S: Simd> {
+pub(crate) struct SurfaceMaterial<S: Simd> {
     pub specular: Wide3<S>,
     pub emission: Wide3<S>,
-    /// The typical slope of a microfacet: roughness squared.
-    pub slope: f32x16<S>,
+    /// The width of the GGX distribution: roughness squared.
+    pub ggx_alpha: f32x16<S>,
     pub reflectance: f32x16<S>,
     pub metal: mask32x16<S>,
 }
@@ -32,29 +32,30 @@ pub(crate) struct Finish<S: Simd> {
 pub(crate) struct Medium<S: Simd> {
     pub ior: f32x16<S>,
     /// How often light halves in one render unit.
-    pub halvings: Wide3<S>,
+    pub extinction: Wide3<S>,
     pub glass: mask32x16<S>,
 }
 
-impl Palette {
+impl MaterialTable {
     /// The tables, unless every material is plain.
     pub(crate) fn new(environment: &Environment) -> Option<Self> {
         let materials = &environment.materials;
-        let finish = |material: &Material| {
+        let row = |material: &Material| {
             let Material { specular: [r, g, b], emission: [x, y, z], roughness, .. } = *material;
             let metal = f32::from(material.metallic && !material.glass);
             [r, g, b, x, y, z, roughness * roughness, material.reflectance, metal]
         };
         let medium = |material: &Material| {
-            let halvings = |rate: f32| (f64::from(rate) * LOG2_E / environment.frame.scale) as f32;
-            let [r, g, b] = material.absorption.map(halvings);
+            let extinction =
+                |rate: f32| (f64::from(rate) * LOG2_E / environment.frame.scale) as f32;
+            let [r, g, b] = material.absorption.map(extinction);
             if material.glass { [material.ior, r, g, b, 1.0] } else { [1.0, 0.0, 0.0, 0.0, 0.0] }
         };
         let is_plain = |material: &Material| {
-            !material.glass && finish(&Material { roughness: 0.0, ..*material }) == [0.0; 9]
+            !material.glass && row(&Material { roughness: 0.0, ..*material }) == [0.0; 9]
         };
         (!materials.iter().all(is_plain)).then(|| Self {
-            finishes: materials.iter().map(finish).collect(),
+            surfaces: materials.iter().map(row).collect(),
             media: materials.iter().map(medium).collect(),
             tints: materials.iter().map(|material| material.tint).collect(),
             has_glass: materials.iter().any(|material| material.glass),
@@ -63,12 +64,13 @@ impl Palette {
     }
 
     #[inline(always)]
-    pub(crate) fn finish<S: Simd>(&self, ids: u32x16<S>, lanes: LaneMask) -> Finish<S> {
-        let [r, g, b, x, y, z, slope, reflectance, metal] = look_up(&self.finishes, ids, lanes);
-        Finish {
+    pub(crate) fn surface<S: Simd>(&self, ids: u32x16<S>, lanes: LaneMask) -> SurfaceMaterial<S> {
+        let [r, g, b, x, y, z, ggx_alpha, reflectance, metal] =
+            gather(&ids, lanes, |id| self.surfaces[id]);
+        SurfaceMaterial {
             specular: Wide3 { x: r, y: g, z: b },
             emission: Wide3 { x, y, z },
-            slope,
+            ggx_alpha,
             reflectance,
             metal: metal.simd_gt(0.0),
         }
@@ -76,8 +78,8 @@ impl Palette {
 
     #[inline(always)]
     pub(crate) fn medium<S: Simd>(&self, ids: u32x16<S>, lanes: LaneMask) -> Medium<S> {
-        let [ior, x, y, z, glass] = look_up(&self.media, ids, lanes);
-        Medium { ior, halvings: Wide3 { x, y, z }, glass: glass.simd_gt(0.0) }
+        let [ior, x, y, z, glass] = gather(&ids, lanes, |id| self.media[id]);
+        Medium { ior, extinction: Wide3 { x, y, z }, glass: glass.simd_gt(0.0) }
     }
 
     /// The lanes that hit glass. The inside decides, so a cut through glass stays glass.
@@ -97,32 +99,7 @@ impl Palette {
         if (lanes & !LaneMask::of(own)).is_empty() {
             return hit.color.load(simd);
         }
-        let [x, y, z] = look_up(&self.tints, interior, lanes);
+        let [x, y, z] = gather(&interior, lanes, |id| self.tints[id]);
         Wide3::select(own, hit.color.load(simd), Wide3 { x, y, z })
     }
-}
-
-/// The row of each of `lanes`; the other lanes get any row. A packet seldom holds more than two
-/// materials, so this takes one step for each material rather than one for each lane.
-#[inline(always)]
-fn look_up<S: Simd, const N: usize>(
-    table: &[[f32; N]],
-    ids: u32x16<S>,
-    lanes: LaneMask,
-) -> [f32x16<S>; N] {
-    let (simd, id_of) = (ids.token(), ids.to_array());
-    let first = lanes.lanes().next().map_or(0, |lane| id_of[lane]);
-    let mut columns = [f32x16::splat(simd, 0.0); N];
-    for (column, &value) in columns.iter_mut().zip(&table[first as usize]) {
-        *column = f32x16::splat(simd, value);
-    }
-    let mut left = lanes & !LaneMask::of(ids.simd_eq(first));
-    while let Some(lane) = left.lanes().next() {
-        let alike = ids.simd_eq(id_of[lane]);
-        for (column, &value) in columns.iter_mut().zip(&table[id_of[lane] as usize]) {
-            *column = alike.select(f32x16::splat(simd, value), *column);
-        }
-        left &= !LaneMask::of(alike);
-    }
-    columns
 }

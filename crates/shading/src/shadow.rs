@@ -6,56 +6,57 @@ use raytile_math::{LaneMask, Lanes, Lanes3, RayPacket, Wide3, simd::*};
 
 use crate::{
     Batch, Tracer,
+    budget::{LightSample, Plan, RayBudget, Spread},
     buffer::Buffer,
-    ledger::{Ledger, Offer, Plan, Spread},
+    lamp::Segment,
 };
 
-/// A batch of shadow or occlusion rays, and the light at stake.
+/// A batch of shadow or occlusion rays, and the light that each would let through.
 #[derive(Debug, Default)]
-pub(crate) struct Probes {
+pub(crate) struct ShadowRays {
     pub rays: Buffer<RayPacket>,
-    pub stakes: Buffer<Stake>,
+    pub contributions: Buffer<Contribution>,
     pub blocked: Buffer<LaneMask>,
     /// Light that is taken to arrive, in these lanes, with no ray.
-    guesses: Buffer<(Stake, LaneMask)>,
-    pub ledger: Ledger,
+    guesses: Buffer<(Contribution, LaneMask)>,
+    pub budget: RayBudget,
     /// The number of the source that the rays go to: ambient light, and then each lamp.
     source: usize,
 }
 
-/// What a packet of probes decides.
+/// The light that a packet of rays decides on.
 #[derive(Debug, Default)]
-pub(crate) struct Stake {
+pub(crate) struct Contribution {
     /// What each ray adds to its sample if nothing is in the way.
     pub light: Lanes3,
     /// The index of the packet of hits that the rays leave from.
     pub packet: usize,
 }
 
-impl Probes {
+impl ShadowRays {
     #[inline(always)]
     pub(crate) fn start(&mut self, source: usize) {
         self.rays.clear();
-        self.stakes.clear();
+        self.contributions.clear();
         self.guesses.clear();
         self.source = source;
     }
 
-    /// Adds as many rays as the ledger allows. `aim` gives the direction and length of the rays
+    /// Adds as many rays as the budget allows. `aim` gives the direction and length of the rays
     /// for two numbers from 0 to 1.
     #[inline(always)]
     pub(crate) fn add<S: Simd>(
         &mut self,
         batch: &Batch<'_>,
-        offer: &Offer<'_, S>,
-        aim: impl Fn([f32x16<S>; 2]) -> (Wide3<S>, f32x16<S>),
+        sample: &LightSample<'_, S>,
+        aim: impl Fn([f32x16<S>; 2]) -> Segment<S>,
     ) {
-        let Offer { packet, lanes, light, .. } = *offer;
-        let (simd, plan) = (light.x.token(), self.ledger.plan(self.source, offer));
+        let LightSample { packet, lanes, light, .. } = *sample;
+        let (simd, plan) = (light.x.token(), self.budget.plan(self.source, sample));
         let zero = f32x16::splat(simd, 0.0);
-        let needs_chance = plan.is_some() || offer.spread != Spread::None;
+        let is_random = plan.is_some() || sample.spread != Spread::None;
         let [area, turns] =
-            if needs_chance { offer.samples.pair(simd, offer.pair) } else { [zero; 2] };
+            if is_random { sample.samples.pair(simd, sample.pair) } else { [zero; 2] };
         let Some(Plan { rate, guess }) = plan else {
             return self.push(batch, packet, lanes, light, aim([area, turns]));
         };
@@ -67,14 +68,14 @@ impl Probes {
             if live.is_empty() {
                 break;
             }
-            let chance = [((area + round) * weight).min(1.0), turns + round * GOLDEN_RATIO];
-            self.push(batch, packet, live, light * weight, aim(chance));
+            let random = [((area + round) * weight).min(1.0), turns + round * GOLDEN_RATIO];
+            self.push(batch, packet, live, light * weight, aim(random));
             unspent = casts.select(unspent - weight, unspent);
         }
         let guessed = lanes & LaneMask::of((guess * unspent).simd_ne(0.0));
         if guessed.any() {
             *self.guesses.push() =
-                (Stake { light: (light * (guess * unspent)).into(), packet }, guessed);
+                (Contribution { light: (light * (guess * unspent)).into(), packet }, guessed);
         }
     }
 
@@ -85,9 +86,9 @@ impl Probes {
         packet: usize,
         live: LaneMask,
         light: Wide3<S>,
-        (direction, length): (Wide3<S>, f32x16<S>),
+        Segment { direction, length }: Segment<S>,
     ) {
-        *self.stakes.push() = Stake { light: light.into(), packet };
+        *self.contributions.push() = Contribution { light: light.into(), packet };
         let ray = self.rays.push();
         ray.origin = batch.hits[packet].lit_position;
         ray.direction = direction.into();
@@ -104,9 +105,15 @@ impl Probes {
         if !blocked.is_empty() {
             tracer.occluded(&self.rays, blocked);
         }
-        if self.ledger.is_open() {
-            for ((ray, blocked), stake) in self.rays.iter().zip(&*self.blocked).zip(&*self.stakes) {
-                self.ledger.record(stake.packet, self.source, [ray.live, ray.live & !*blocked]);
+        if self.budget.is_open() {
+            for ((ray, blocked), contribution) in
+                self.rays.iter().zip(&*self.blocked).zip(&*self.contributions)
+            {
+                self.budget.record(
+                    contribution.packet,
+                    self.source,
+                    [ray.live, ray.live & !*blocked],
+                );
             }
         }
     }
@@ -114,12 +121,13 @@ impl Probes {
     /// Where some light got through: the packet of hits, those lanes, and their light.
     #[inline(always)]
     pub(crate) fn arrivals(&self) -> impl Iterator<Item = (usize, LaneMask, &Lanes3)> {
-        let probes = self.rays.iter().zip(&*self.blocked).zip(&*self.stakes);
-        let clear = probes.map(|((ray, &blocked), stake)| (stake, ray.live & !blocked));
-        let guessed = self.guesses.iter().map(|(stake, lanes)| (stake, *lanes));
+        let shadows = self.rays.iter().zip(&*self.blocked).zip(&*self.contributions);
+        let clear =
+            shadows.map(|((ray, &blocked), contribution)| (contribution, ray.live & !blocked));
+        let guessed = self.guesses.iter().map(|(contribution, lanes)| (contribution, *lanes));
         clear
             .chain(guessed)
             .filter(|(_, lanes)| lanes.any())
-            .map(|(stake, lanes)| (stake.packet, lanes, &stake.light))
+            .map(|(contribution, lanes)| (contribution.packet, lanes, &contribution.light))
     }
 }
