@@ -45,8 +45,8 @@ pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
 /// An error or a warning that does not yet know its file.
 #[derive(Clone, Debug)]
 pub(crate) struct Fault {
-    location: Option<Location>,
-    message: String,
+    pub location: Option<Location>,
+    pub message: String,
 }
 
 impl Fault {

@@ -64,7 +64,10 @@ pub fn identify(path: &Path) -> Result<Identity, ReadError> {
             Format::Obj => (Contents::Mesh, UpAxis::Y),
             Format::Stl => (Contents::Mesh, UpAxis::Z),
             Format::Xyz | Format::LammpsDump => (Contents::Particles, UpAxis::Z),
-            Format::Ply => (ply::Header::read(&mut source)?.contents(), UpAxis::Y),
+            Format::Ply if ply::Header::read(&mut source)?.tables.iter().any(ply::holds_faces) => {
+                (Contents::Mesh, UpAxis::Y)
+            }
+            Format::Ply => (Contents::Particles, UpAxis::Y),
         };
         Ok(Identity { format, contents, up })
     };

@@ -22,7 +22,7 @@ mod table;
 mod tests;
 mod text;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use error::{Location, ReadError};
 pub use format::{Contents, Format, Identity, UpAxis, identify};
@@ -47,4 +47,11 @@ pub struct Loaded<T> {
     pub files: Vec<PathBuf>,
     /// What was missing or left out. Each names its file.
     pub warnings: Vec<String>,
+}
+
+impl<T> Loaded<T> {
+    fn new(model: T, file: &Path, warnings: Vec<error::Fault>) -> Self {
+        let warnings = warnings.into_iter().map(|fault| fault.in_file(file).to_string()).collect();
+        Self { model, files: vec![file.into()], warnings }
+    }
 }

@@ -1,7 +1,7 @@
 //! The header of a PLY file.
 
 use crate::{
-    Contents, MAX_PRIMITIVES, MAX_VERTICES,
+    MAX_PRIMITIVES, MAX_VERTICES,
     error::{Result, quote, within_limit},
     source::Source,
     table::{ByteOrder, Column, Encoding, MAX_COLUMNS, Scalar, Table},
@@ -33,18 +33,7 @@ impl Header {
                         vertices.ok_or_else(|| line.fault("there is no `element vertex`"))?;
                     return Ok(Self { tables, vertices });
                 }
-                ["format", "ascii", ..] => encoding = Some(Encoding::LooseText),
-                ["format", "binary_little_endian", ..] => {
-                    encoding = Some(Encoding::Binary(ByteOrder::Little))
-                }
-                ["format", "binary_big_endian", ..] => {
-                    encoding = Some(Encoding::Binary(ByteOrder::Big))
-                }
-                ["format", ..] => {
-                    return Err(
-                        line.instead_of("`ascii`, `binary_little_endian` or `binary_big_endian`")
-                    );
-                }
+                ["format", name, ..] => encoding = Some(self::encoding(name).map_err(fault)?),
                 ["element", ..] => {
                     let encoding = encoding.ok_or_else(|| line.instead_of("`format`"))?;
                     within_limit(tables.len() as u64 + 1, MAX_COLUMNS, "elements")
@@ -64,17 +53,19 @@ impl Header {
             }
         }
     }
-
-    pub fn contents(&self) -> Contents {
-        match self.tables.iter().any(holds_faces) {
-            true => Contents::Mesh,
-            false => Contents::Particles,
-        }
-    }
 }
 
 pub(crate) fn holds_faces(table: &Table) -> bool {
     matches!(table.name.as_str(), "face" | "tristrips") && table.rows != Some(0)
+}
+
+fn encoding(name: &str) -> Result<Encoding, String> {
+    match name {
+        "ascii" => Ok(Encoding::LooseText),
+        "binary_little_endian" => Ok(Encoding::Binary(ByteOrder::Little)),
+        "binary_big_endian" => Ok(Encoding::Binary(ByteOrder::Big)),
+        _ => Err(format!("unknown format {}", quote(name))),
+    }
 }
 
 fn element(words: &[&str], encoding: Encoding) -> Result<Table, String> {

@@ -7,12 +7,12 @@ use crate::{
     error::{Fault, Result, within_limit},
     positions::{Positions, check_range, in_range},
     source::Source,
-    table::{Block, Cells, Label, Selection, Table},
+    table::{Block, Label, Selection, Table, Values},
 };
 
 /// A simulation box: a point at fractions `s` of its edges is at `origin + edges * s`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Cell {
+pub(crate) struct SimulationBox {
     pub origin: Vector,
     pub edges: Matrix3<f64>,
 }
@@ -24,7 +24,7 @@ pub(crate) struct Layout {
     /// The file is two-dimensional: z is zero, whatever its column holds.
     pub flat: bool,
     /// The box that positions are fractions of.
-    pub cell: Option<Cell>,
+    pub cell: Option<SimulationBox>,
     /// Rows with no finite position are holes in a scan, rather than errors.
     pub has_holes: bool,
     pub normal: Option<[usize; 3]>,
@@ -33,12 +33,12 @@ pub(crate) struct Layout {
     /// A column, and the factor that makes it a radius.
     pub radius: Option<(usize, f64)>,
     pub label: Option<usize>,
-    pub measure: Option<Measure>,
+    pub quantity: Option<Quantity>,
 }
 
 /// A number for each point, to colour it by.
 #[derive(Clone, Copy)]
-pub(crate) enum Measure {
+pub(crate) enum Quantity {
     Column(usize),
     /// The length of a vector.
     Length([usize; 3]),
@@ -56,7 +56,7 @@ pub(crate) struct Points {
     pub colors: Vec<Rgb>,
     pub radii: Vec<f32>,
     pub labels: Vec<Label>,
-    pub measures: Vec<f64>,
+    pub quantities: Vec<f64>,
     /// How many rows were left out as holes.
     pub holes: usize,
 }
@@ -74,7 +74,7 @@ impl Points {
         check(table.rows.unwrap_or_default())?;
         let (selection, mut all) = (layout.selection(), Self::default());
         let decode = |block: &Block| {
-            let points = layout.points(table.cells(block, &selection)?);
+            let points = layout.points(table.values(block, &selection)?);
             points.map_err(|(row, message)| table.fault(block, row, message))
         };
         table.read(source, progress, decode, |part| {
@@ -93,19 +93,19 @@ impl Points {
         self.colors.extend(other.colors);
         self.radii.extend(other.radii);
         self.labels.extend(other.labels);
-        self.measures.extend(other.measures);
+        self.quantities.extend(other.quantities);
         self.holes += other.holes;
     }
 }
 
 impl Layout {
     fn selection(&self) -> Selection {
-        let measure = match self.measure {
-            Some(Measure::Column(column)) => Some([column; 3]),
-            Some(Measure::Length(columns)) => Some(columns),
-            Some(Measure::Axis(_)) | None => None,
+        let quantity = match self.quantity {
+            Some(Quantity::Column(column)) => Some([column; 3]),
+            Some(Quantity::Length(columns)) => Some(columns),
+            Some(Quantity::Axis(_)) | None => None,
         };
-        let triples = [Some(self.position), self.normal, self.velocity, self.color, measure];
+        let triples = [Some(self.position), self.normal, self.velocity, self.color, quantity];
         let radius = self.radius.map(|(column, _)| column);
         let mut selection =
             Selection::of_numbers(triples.into_iter().flatten().flatten().chain(radius));
@@ -114,31 +114,31 @@ impl Layout {
     }
 
     /// The points of a block, or the row at fault and what is wrong with it.
-    fn points(&self, mut cells: Cells) -> Result<Points, (usize, String)> {
+    fn points(&self, mut values: Values) -> Result<Points, (usize, String)> {
         let holes =
-            if self.has_holes { remove_holes(&mut cells, self.position) } else { Vec::new() };
+            if self.has_holes { remove_holes(&mut values, self.position) } else { Vec::new() };
         // Errors count the rows that were removed.
         let in_block = |(row, message)| {
             (holes.iter().fold(row, |row, &hole| row + usize::from(hole <= row)), message)
         };
-        self.check(&cells).map_err(in_block)?;
+        self.check(&values).map_err(in_block)?;
 
-        let placed = cells.triples(self.position).map(|point| self.place(point));
+        let placed = values.triples(self.position).map(|point| self.place(point));
         let triples = |columns: Option<[usize; 3]>| match columns {
             Some(columns) => {
-                cells.triples(columns).map(|triple| triple.map(|x| x as f32)).collect()
+                values.triples(columns).map(|triple| triple.map(|x| x as f32)).collect()
             }
             None => Vec::new(),
         };
         let radii = self.radius.map(|(column, factor)| {
-            cells.numbers[column].iter().map(|value| (value * factor) as f32).collect()
+            values.numbers[column].iter().map(|value| (value * factor) as f32).collect()
         });
-        let measures = self.measure.map(|measure| match measure {
-            Measure::Column(column) => cells.numbers[column].clone(),
-            Measure::Length(columns) => {
-                cells.triples(columns).map(|v| Vector::from(v).norm()).collect()
+        let quantities = self.quantity.map(|quantity| match quantity {
+            Quantity::Column(column) => values.numbers[column].clone(),
+            Quantity::Length(columns) => {
+                values.triples(columns).map(|v| Vector::from(v).norm()).collect()
             }
-            Measure::Axis(axis) => placed.clone().map(|point| point[axis]).collect(),
+            Quantity::Axis(axis) => placed.clone().map(|point| point[axis]).collect(),
         });
         Ok(Points {
             positions: Positions::new(placed),
@@ -146,8 +146,8 @@ impl Layout {
             velocities: triples(self.velocity),
             colors: triples(self.color),
             radii: radii.unwrap_or_default(),
-            measures: measures.unwrap_or_default(),
-            labels: cells.labels,
+            quantities: quantities.unwrap_or_default(),
+            labels: values.labels,
             holes: holes.len(),
         })
     }
@@ -160,23 +160,23 @@ impl Layout {
             .map_or(point, |cell| (cell.origin + cell.edges * Vector::from(point)).into())
     }
 
-    fn check(&self, cells: &Cells) -> Result<(), (usize, String)> {
-        let check = |what, column: usize| match all_in_range(&cells.numbers[column]) {
+    fn check(&self, values: &Values) -> Result<(), (usize, String)> {
+        let check = |what, column: usize| match all_in_range(&values.numbers[column]) {
             true => Ok(()),
-            false => (cells.numbers[column].iter().enumerate()).try_for_each(|(row, &value)| {
+            false => (values.numbers[column].iter().enumerate()).try_for_each(|(row, &value)| {
                 check_range(what, &[value]).map_err(|why| (row, why))
             }),
         };
         self.position.iter().try_for_each(|&column| check("a coordinate", column))?;
         self.velocity.iter().flatten().try_for_each(|&column| check("a velocity", column))?;
         if self.cell.is_some() {
-            for (row, point) in cells.triples(self.position).enumerate() {
+            for (row, point) in values.triples(self.position).enumerate() {
                 check_range("a coordinate", &self.place(point)).map_err(|why| (row, why))?;
             }
         }
         let Some((column, _)) = self.radius else { return Ok(()) };
         check("the radius", column)?;
-        match cells.numbers[column].iter().position(|&radius| radius < 0.0) {
+        match values.numbers[column].iter().position(|&radius| radius < 0.0) {
             Some(row) => Err((row, "the radius is negative".into())),
             None => Ok(()),
         }
@@ -189,18 +189,18 @@ fn all_in_range(values: &[f64]) -> bool {
 }
 
 /// Removes the rows whose position is not finite, and lists them.
-fn remove_holes(cells: &mut Cells, position: [usize; 3]) -> Vec<usize> {
+fn remove_holes(values: &mut Values, position: [usize; 3]) -> Vec<usize> {
     fn remove<T>(values: &mut Vec<T>, whole: &[bool]) {
         let mut whole = whole.iter();
         values.retain(|_| whole.next() == Some(&true));
     }
 
-    if position.iter().all(|&column| all_in_range(&cells.numbers[column])) {
+    if position.iter().all(|&column| all_in_range(&values.numbers[column])) {
         return Vec::new();
     }
     let whole: Vec<bool> =
-        cells.triples(position).map(|point| point.iter().all(|x| x.is_finite())).collect();
-    cells.numbers.iter_mut().for_each(|values| remove(values, &whole));
-    remove(&mut cells.labels, &whole);
+        values.triples(position).map(|point| point.iter().all(|x| x.is_finite())).collect();
+    values.numbers.iter_mut().for_each(|column| remove(column, &whole));
+    remove(&mut values.labels, &whole);
     (0..whole.len()).filter(|&row| !whole[row]).collect()
 }

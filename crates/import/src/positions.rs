@@ -41,12 +41,11 @@ impl Positions {
     pub fn new(points: impl Iterator<Item = [f64; 3]> + Clone) -> Self {
         let remainder = |point: [f64; 3]| point.map(|x| (x - f64::from(x as f32)) as f32);
         let (mut new, mut exact) = (Self::default(), true);
-        let rounded = points.clone().map(|point| {
+        new.rounded.extend(points.clone().map(|point| {
             let rounded = point.map(|x| x as f32);
             exact &= rounded.map(f64::from) == point;
             rounded
-        });
-        new.rounded = rounded.collect();
+        }));
         if !exact {
             new.remainders = points.map(remainder).collect();
         }

@@ -3,12 +3,9 @@
 use std::{
     fmt,
     fs::{self, File},
-    io::{self, BufRead, BufReader, Read},
+    io::{self, BufRead, BufReader, Read, Seek},
     path::Path,
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering::Relaxed},
-    },
+    sync::Arc,
 };
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -43,7 +40,8 @@ pub(crate) struct Source {
     failure: Option<String>,
     lines_passed: u64,
     bytes_passed: u64,
-    file_read: Arc<AtomicU64>,
+    /// The file that `reader` decodes, whose position tells the progress.
+    file: Arc<File>,
     file_size: u64,
 }
 
@@ -61,12 +59,11 @@ impl Source {
         if !metadata.is_file() {
             return Err(Fault::new("not a regular file"));
         }
-        let file_read = Arc::default();
-        let file = File::open(path).map_err(Fault::new)?;
-        let mut file = BufReader::new(Counted { file, count: Arc::clone(&file_read) });
-        let reader: Reader = match file.fill_buf().map_err(Fault::new)? {
-            [0x1f, 0x8b, 8, ..] => Box::new(MultiGzDecoder::new(file)),
-            _ => Box::new(file),
+        let file = Arc::new(File::open(path).map_err(Fault::new)?);
+        let mut bytes = BufReader::new(file.clone());
+        let reader: Reader = match bytes.fill_buf().map_err(Fault::new)? {
+            [0x1f, 0x8b, 8, ..] => Box::new(MultiGzDecoder::new(bytes)),
+            _ => Box::new(bytes),
         };
         Ok(Self {
             reader,
@@ -75,7 +72,7 @@ impl Source {
             failure: None,
             lines_passed: 0,
             bytes_passed: 0,
-            file_read,
+            file,
             file_size: metadata.len(),
         })
     }
@@ -85,7 +82,7 @@ impl Source {
     }
 
     pub fn report(&self, progress: Progress<'_>) {
-        progress(self.file_read.load(Relaxed).min(self.file_size), self.file_size);
+        progress((&*self.file).stream_position().unwrap_or(0).min(self.file_size), self.file_size);
     }
 
     /// The number of the next line.
@@ -134,7 +131,7 @@ impl Source {
     }
 
     fn read(&mut self, length: usize) -> io::Result<()> {
-        let allowed = (MAX_EXPANSION * self.file_read.load(Relaxed)).max(MAX_RECORD as u64);
+        let allowed = (MAX_EXPANSION * self.file.stream_position()?).max(MAX_RECORD as u64);
         if self.bytes_passed > allowed {
             let message = format!("it expands more than {MAX_EXPANSION} times; unzip it first");
             return Err(io::Error::other(message));
@@ -201,6 +198,12 @@ impl Source {
         })
     }
 
+    /// The next block of a file that is all lines.
+    pub fn next_lines(&mut self, progress: Progress<'_>) -> Result<Option<TextBlock>> {
+        self.report(progress);
+        self.text_block(u64::MAX)
+    }
+
     /// About a block of whole lines, of which at most `most_rows` are not blank.
     pub fn text_block(&mut self, most_rows: u64) -> Result<Option<TextBlock>> {
         let first_line = self.line_number();
@@ -220,19 +223,5 @@ impl Source {
 impl fmt::Debug for Source {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Source").field("at", &self.bytes_passed).finish_non_exhaustive()
-    }
-}
-
-/// A file that counts what is read from it, for whoever holds the far end of the decoders.
-struct Counted {
-    file: File,
-    count: Arc<AtomicU64>,
-}
-
-impl Read for Counted {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.file.read(buffer)?;
-        self.count.fetch_add(count as u64, Relaxed);
-        Ok(count)
     }
 }

@@ -23,11 +23,7 @@ pub(crate) fn is_blank(line: &[u8]) -> bool {
 /// A line less its final backslash, if it has one and so goes on in the next line.
 #[inline]
 pub(crate) fn continuation(line: &[u8]) -> Option<&[u8]> {
-    line.trim_ascii_end().strip_suffix(b"\\").filter(|rest| !is_comment(rest))
-}
-
-fn is_comment(line: &[u8]) -> bool {
-    line.contains(&b'#')
+    line.trim_ascii_end().strip_suffix(b"\\").filter(|rest| !rest.contains(&b'#'))
 }
 
 /// A line of a header.
@@ -123,11 +119,8 @@ impl<'a> Words<'a> {
         let digits = word.split(|&byte| byte == b'#').next().unwrap_or_default();
         let digits = String::from_utf8_lossy(digits).replace(['D', 'd'], "e").replace("*^", "e");
         let value = digits.parse().map_err(|_| {
-            let hint = if word.contains(&b',') {
-                "; write `.` for the decimal point, and spaces between numbers"
-            } else {
-                ""
-            };
+            let hint = "; write `.` for the decimal point, and spaces between numbers";
+            let hint = if word.contains(&b',') { hint } else { "" };
             format!("expected a number, found {}{hint}", quote(word))
         })?;
         if word.contains(&b'#') {

@@ -143,15 +143,18 @@ impl Surface<'_> {
             a.dot(&b) / (a.norm_squared() * b.norm_squared()).sqrt().max(f64::MIN_POSITIVE);
         // Weighting by area keeps a large face flat beside a small fillet. Weighting by angle
         // makes the normal the same however a polygon was cut into triangles.
-        let pull = area * f64::from(libm::acosf((cosine as f32).clamp(-1.0, 1.0)));
-        (Wedge { normal: unit(area), pull, shared: None }, [self.welded[left], self.welded[right]])
+        let weighted = area * f64::from(libm::acosf((cosine as f32).clamp(-1.0, 1.0)));
+        (
+            Wedge { normal: unit(area), weighted, shared: None },
+            [self.welded[left], self.welded[right]],
+        )
     }
 }
 
 struct Wedge {
     normal: Vector,
     /// The weighted normal; in the first wedge of a group, in the end, the group's unit normal.
-    pull: Vector,
+    weighted: Vector,
     /// In the first wedge of a group, the index of the group's normal.
     shared: Option<u32>,
 }
@@ -198,8 +201,8 @@ impl Star {
                 let [a, b] = [a, b].map(|wedge| root(parents, wedge));
                 if a != b {
                     parents[a.max(b)] = a.min(b);
-                    let pull = wedges[a.max(b)].pull;
-                    wedges[a.min(b)].pull += pull;
+                    let weighted = wedges[a.max(b)].weighted;
+                    wedges[a.min(b)].weighted += weighted;
                 }
             }
         }
@@ -208,17 +211,17 @@ impl Star {
             let (own, first) = (wedges[index].normal, root(parents, index));
             let group = &mut wedges[first];
             if first == index {
-                group.pull = unit(group.pull);
+                group.weighted = unit(group.weighted);
             }
             let mut add = |normal| {
                 patch.normals.push(narrow(normal));
                 patch.normals.len() as u32 - 1
             };
             // At the tip of a cone every edge is smooth, yet no one normal suits the faces.
-            let agreement = own.dot(&group.pull);
+            let agreement = own.dot(&group.weighted);
             let choice = if agreement >= surface.least_cosine.max(0.1) {
                 patch.is_curved |= agreement < 1.0 - 1e-7;
-                *group.shared.get_or_insert_with(|| add(group.pull))
+                *group.shared.get_or_insert_with(|| add(group.weighted))
             } else {
                 add(own)
             };

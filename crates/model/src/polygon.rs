@@ -40,8 +40,8 @@ fn clip_ears(points: &[Point]) -> Vec<[usize; 3]> {
         ring[at].map(|[before, after]| [before, at, after])
     };
     let shape = |ear: [usize; 3]| ear.map(|corner| points[corner]);
-    let is_dent = |&at: &usize| ear_at(&ring, at).is_some_and(|ear| turn(shape(ear)) <= 0.0);
-    let mut dents = Dents::new(points, (0..count).filter(is_dent).collect());
+    let is_reflex = |&at: &usize| ear_at(&ring, at).is_some_and(|ear| turn(shape(ear)) <= 0.0);
+    let mut reflex = ReflexCorners::new(points, (0..count).filter(is_reflex).collect());
 
     // Clipping an ear changes only its neighbours, so only they are looked at again.
     let mut untried: VecDeque<usize> = (0..count).collect();
@@ -54,9 +54,9 @@ fn clip_ears(points: &[Point]) -> Vec<[usize; 3]> {
         let Some(ear @ [before, _, after]) = ear_at(&ring, at) else { continue };
         let area = turn(shape(ear));
         if forced || area > 0.0 {
-            dents.remove(at);
+            reflex.remove(at);
         }
-        if forced || (area > 0.0 && !dents.any_within(ROOT, shape(ear))) {
+        if forced || (area > 0.0 && !reflex.any_within(ROOT, shape(ear))) {
             triangles.push(ear);
             ring[at] = None;
             ring[before] = ring[before].map(|[earlier, _]| [earlier, after]);
@@ -70,7 +70,7 @@ fn clip_ears(points: &[Point]) -> Vec<[usize; 3]> {
 }
 
 /// The corners that are not convex, which are the only ones that can spoil an ear, in a k-d tree.
-struct Dents {
+struct ReflexCorners {
     /// Least and greatest points. Node i has children 2i and 2i + 1; the leaves come last.
     boxes: Vec<[Point; 2]>,
     /// The node of each corner that is in the tree.
@@ -80,7 +80,7 @@ struct Dents {
 const ROOT: usize = 1;
 const EMPTY: [Point; 2] = [[f64::MAX; 2], [f64::MIN; 2]];
 
-impl Dents {
+impl ReflexCorners {
     fn new(points: &[Point], mut corners: Vec<usize>) -> Self {
         fn arrange(corners: &mut [usize], points: &[Point], axis: usize) {
             if corners.len() > 2 {
@@ -118,7 +118,7 @@ impl Dents {
         }
     }
 
-    /// Whether a dent below `node` lies in or on a triangle. One that coincides with a corner
+    /// Whether a corner below `node` lies in or on a triangle. One that coincides with a vertex
     /// does not count: that is how an outline bridges to a hole.
     fn any_within(&self, node: usize, triangle: [Point; 3]) -> bool {
         let [min, max] = self.boxes[node];

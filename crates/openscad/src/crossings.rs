@@ -4,14 +4,14 @@ use raytile_math::{Aabb, nalgebra::Vector2};
 
 use crate::region::Corner;
 
-/// The crossings for each edge that cost no more than the edges themselves.
+/// This many crossings for each edge are free: they cost a boolean no more than the edges do.
 const ORDINARY: f64 = 4.0;
 
-/// The other edges that each edge is tried against. At the ordinary level 32 tries then succeed,
+/// The other edges that each edge is tried against. With `ORDINARY` crossings that gives 32 hits,
 /// whatever the number of edges.
 const TRIES: usize = 4;
 
-/// So many cells that an edge passes through cost as much as one crossing.
+/// An edge's passage through this many cells costs a boolean as much as one crossing.
 const CELLS_TO_A_CROSSING: f64 = 8.0;
 
 type Edge = [Vector2<f64>; 2];

@@ -10,9 +10,9 @@ use crate::{
     facets::{FINE, Fineness},
     flat::span,
     parse::Node,
+    piece::Piece,
     placement::{rounding, rounding_of},
     region::{Corner, Region},
-    solid::Piece,
     surface::Sweep,
     walk::{Builder, Context, Want},
 };
@@ -79,9 +79,8 @@ impl Extrusion {
         if self.twist == 0.0 {
             let shift =
                 |corner| (self.place(1.0, corner) - self.place(0.0, corner) - self.rise).norm();
-            return self
-                .fineness
-                .skewed_slices(climb(region.corners().map(shift).fold(0.0, f64::max)));
+            let across = region.corners().map(shift).fold(0.0, f64::max);
+            return self.fineness.skewed_slices(climb(across));
         }
         let growth = if self.scale[0] == self.scale[1] { self.scale[0] } else { 1.0 };
         let across = spiral_length(region.reach(), self.twist.abs().to_radians(), growth);
@@ -139,7 +138,7 @@ impl<'a> Builder<'a> {
             pinched: extrusion.scale.contains(&0.0),
             ..Sweep::new(slices as u32, place)
         };
-        Ok(self.faceted(sweep.of(&region), extrusion.error(&region)))
+        Ok(Piece::mesh(sweep.of(&region).into_mesh(), self.smooth, extrusion.error(&region)))
     }
 
     pub fn rotate_extrude(
@@ -177,6 +176,6 @@ impl<'a> Builder<'a> {
         };
         let sweep = Sweep { closed: angle == 360.0, ..Sweep::new(steps as u32, place) };
         let error = region.error + radius * (rounding(start) + rounding(angle)).to_radians();
-        Ok(self.faceted(sweep.of(&region), error))
+        Ok(Piece::mesh(sweep.of(&region).into_mesh(), self.smooth, error))
     }
 }

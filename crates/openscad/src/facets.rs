@@ -92,7 +92,7 @@ impl Budget {
     }
 
     /// Pays for crossings before they are worked out.
-    pub fn untangle(&mut self, crossings: f64, node: &Node<'_>) -> Result<(), Fault> {
+    pub fn spend_crossings(&mut self, crossings: f64, node: &Node<'_>) -> Result<(), Fault> {
         self.crossings -= crossings;
         if self.crossings >= 0.0 {
             return Ok(());

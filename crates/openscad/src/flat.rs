@@ -28,15 +28,15 @@ impl<'a> Builder<'a> {
             regions = vec![self.unite(regions, node)?, self.unite(rest, node)?];
         }
         if let [first, second] = &regions[..] {
-            self.afford([first, second], node)?;
+            self.spend_on_boolean([first, second], node)?;
         }
         Ok(Region::union(regions))
     }
 
     /// Pays for a boolean of two regions.
-    fn afford(&mut self, operands: [&Region; 2], node: &Node<'_>) -> Result<(), Fault> {
-        self.budget
-            .untangle(crossings::excess(operands.into_iter().flat_map(Region::outlines)), node)
+    fn spend_on_boolean(&mut self, operands: [&Region; 2], node: &Node<'_>) -> Result<(), Fault> {
+        let crossings = crossings::excess(operands.into_iter().flat_map(Region::outlines));
+        self.budget.spend_crossings(crossings, node)
     }
 
     pub fn flat(&mut self, node: &'a Node<'a>, context: &Context) -> Result<Region, Fault> {
@@ -58,13 +58,13 @@ impl<'a> Builder<'a> {
         let mut region = self.region(&[*first], context)?;
         if node.name == "difference" {
             let cutter = self.region(others, context)?;
-            self.afford([&region, &cutter], node)?;
+            self.spend_on_boolean([&region, &cutter], node)?;
             return Ok(region.difference(&cutter));
         }
         for other in others {
             self.budget.spend(region.corner_count(), node)?;
             let other = self.region(&[*other], context)?;
-            self.afford([&region, &other], node)?;
+            self.spend_on_boolean([&region, &other], node)?;
             region = region.intersection(&other);
         }
         Ok(region)
@@ -113,7 +113,7 @@ fn polygon(node: &Node<'_>, budget: &mut Budget) -> Result<Region, Fault> {
     let outline = |path: &Vec<u32>| path.iter().map(|index| points[*index as usize]).collect();
     let outlines =
         if paths.is_empty() { vec![points] } else { paths.iter().map(outline).collect() };
-    budget.untangle(crossings::excess(outlines.iter()), node)?;
+    budget.spend_crossings(crossings::excess(outlines.iter()), node)?;
     Ok(Region::even_odd(&outlines, error))
 }
 

@@ -159,7 +159,7 @@ impl<'a> Hull<'a> {
         index
     }
 
-    /// Gives each point to a face that it is above. The rest are inside for good.
+    /// Gives each point to a face that it is above. The rest are inside the hull, and are dropped.
     fn share_out(&mut self, orphans: impl Iterator<Item = usize>, faces: &[usize]) {
         for point in orphans {
             let sees = |face: &&usize| self.faces[**face].height(self.points, point) > 0;

@@ -13,6 +13,7 @@ mod facets;
 mod flat;
 mod hull;
 mod parse;
+mod piece;
 mod placement;
 mod region;
 mod solid;

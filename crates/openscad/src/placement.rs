@@ -23,25 +23,20 @@ pub(crate) fn rounding(number: f64) -> f64 {
 
 /// How far a printed point may be from the true one.
 pub(crate) fn rounding_of(coordinates: &[f64]) -> f64 {
-    coordinates
-        .iter()
-        .map(|number| rounding(*number))
-        .map(|error| error * error)
-        .sum::<f64>()
-        .sqrt()
+    coordinates.iter().map(|&number| rounding(number) * rounding(number)).sum::<f64>().sqrt()
 }
 
-/// A map from a node's space, which moves a point x by up to `slope` × |x| + `shift` in error.
+/// A map from a node's space. Its error at x is at most `relative_error` × |x| + `absolute_error`.
 #[derive(Clone, Copy)]
 pub(crate) struct Placement {
     pub matrix: Matrix4<f64>,
-    slope: f64,
-    shift: f64,
+    relative_error: f64,
+    absolute_error: f64,
 }
 
 impl Placement {
     pub fn identity() -> Self {
-        Self { matrix: Matrix4::identity(), slope: 0.0, shift: 0.0 }
+        Self { matrix: Matrix4::identity(), relative_error: 0.0, absolute_error: 0.0 }
     }
 
     /// The placement of the children of a printed matrix.
@@ -49,14 +44,15 @@ impl Placement {
         let (linear, translation) = parts(printed);
         Self {
             matrix: self.matrix * printed,
-            slope: self.slope * stretch(&linear) + self.stretch() * stretch(&linear.map(rounding)),
-            shift: self.error(translation.norm(), rounding_of(translation.as_slice())),
+            relative_error: self.relative_error * stretch(&linear)
+                + self.stretch() * stretch(&linear.map(rounding)),
+            absolute_error: self.error(translation.norm(), rounding_of(translation.as_slice())),
         }
     }
 
     /// The error, after the map, of points within `reach` of the origin that had `error` before.
     pub fn error(&self, reach: f64, error: f64) -> f64 {
-        self.slope * reach + self.shift + self.stretch() * error
+        self.relative_error * reach + self.absolute_error + self.stretch() * error
     }
 
     /// A bound on how much the map lengthens anything.

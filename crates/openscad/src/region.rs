@@ -119,7 +119,7 @@ impl Region {
         let margin = self.error + other.error + GRID * self.reach().max(other.reach());
         let moved = other.map(|outline| offset(outline, outward * margin));
         let islands = self.islands.overlay(&moved.islands, rule, FillRule::Positive);
-        // The margin is not added: it would double with each boolean, and it errs the safe way.
+        // The margin is not added: it would double with each boolean, and it only removes more.
         Self::from_grid(islands, self.error.max(other.error))
     }
 

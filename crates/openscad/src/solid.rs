@@ -1,15 +1,7 @@
 //! The 3D nodes.
 
-use std::sync::Arc;
-
-use raytile_math::{
-    Aabb, Point, Vector,
-    nalgebra::{Affine3, Matrix4},
-    sin_cos_degrees,
-};
-use raytile_model::{
-    Facets, Form, Look, MAX_CORNERS, Mesh, MeshNormals, Object, Paint, Profile, SMALLEST,
-};
+use raytile_math::{Aabb, Point, sin_cos_degrees};
+use raytile_model::{Facets, Form, MAX_CORNERS, Mesh, Object, Profile, SMALLEST};
 
 use crate::{
     arguments::Arguments,
@@ -18,32 +10,12 @@ use crate::{
     flat::span,
     hull::hull,
     parse::Node,
+    piece::{Piece, PieceKey, corners},
     placement::{Placement, rounding, rounding_of},
     region::{Corner, Region},
     surface::{Surface, Sweep},
     walk::{Builder, Context, Want},
 };
-
-/// A leaf in its node's space.
-#[derive(Clone)]
-pub(crate) struct Piece {
-    form: Form,
-    /// The form is to be enlarged by this, which lets spheres of all sizes share a mesh.
-    scale: f64,
-    /// The distance from the origin to the farthest point.
-    reach: f64,
-    /// How far rounding may have moved the surface.
-    error: f64,
-}
-
-/// What makes two pieces the same.
-#[derive(PartialEq, Eq, Hash)]
-pub(crate) enum PieceKey {
-    /// A node's identity; whether it has to be faceted; the bits of a prism's heights.
-    Node(usize, bool, [u64; 2]),
-    /// The sides of a sphere of radius one.
-    Sphere(u32),
-}
 
 impl<'a> Builder<'a> {
     /// The union of nodes; `None` if it is plainly empty.
@@ -68,10 +40,10 @@ impl<'a> Builder<'a> {
             _ => {}
         }
         let heights = if let Want::Prism(heights) = context.want { heights } else { [0.0; 2] };
-        let key =
-            PieceKey::Node(node.identity, context.want == Want::Corners, heights.map(f64::to_bits));
+        let (must_facet, heights) = (context.want == Want::Corners, heights.map(f64::to_bits));
+        let key = PieceKey::Node { identity: node.identity, must_facet, heights };
         let piece = self.shared(key, |builder| builder.piece(node, context))?;
-        Ok(piece.map(|piece| piece.placed(context)))
+        Ok(piece.map(|piece| piece.placed(&context.placement, context.color)))
     }
 
     fn boolean(&mut self, node: &'a Node<'a>, context: &Context) -> Result<Option<Object>, Fault> {
@@ -141,14 +113,11 @@ impl<'a> Builder<'a> {
             let circle = Region::circle(1.0, sides as u32, 0.0);
             let facets =
                 Facets { sides: sides as u32, profile: Profile::Ball { rings: rings as u32 } };
-            Ok(builder.lathed(Sweep::new(rings as u32 - 1, place).of(&circle), Some(facets), 0.0))
+            let mesh = Sweep::new(rings as u32 - 1, place).of(&circle).into_mesh();
+            Ok(Piece::mesh(Mesh { facets: Some(facets), ..mesh }, builder.smooth, 0.0))
         })?;
-        Ok(unit.map(|Piece { form, error, .. }| Piece {
-            form,
-            scale: radius,
-            reach: radius,
-            error: error * radius + rounding(radius),
-        }))
+        let error = |unit: &Piece| unit.error * radius + rounding(radius);
+        Ok(unit.map(|unit| Piece { scale: radius, reach: radius, error: error(&unit), ..unit }))
     }
 
     fn cylinder(&mut self, node: &Node<'_>, curves: bool) -> Result<Option<Piece>, Fault> {
@@ -172,11 +141,8 @@ impl<'a> Builder<'a> {
             Point::new(x * radii[end], y * radii[end], heights[end])
         };
         let facets = Facets { sides: sides as u32, profile: Profile::Cone { heights, radii } };
-        Ok(self.lathed(
-            Sweep::new(1, place).of(&Region::circle(1.0, sides as u32, 0.0)),
-            Some(facets),
-            error,
-        ))
+        let mesh = Sweep::new(1, place).of(&Region::circle(1.0, sides as u32, 0.0)).into_mesh();
+        Ok(Piece::mesh(Mesh { facets: Some(facets), ..mesh }, self.smooth, error))
     }
 
     fn polyhedron(&mut self, node: &Node<'_>) -> Result<Option<Piece>, Fault> {
@@ -190,7 +156,7 @@ impl<'a> Builder<'a> {
         self.budget.spend(faces.iter().map(|face| face.len().max(2) as f64 - 2.0).sum(), node)?;
         let error = points.iter().map(|point| rounding_of(point)).fold(0.0, f64::max);
         let surface = Surface::of_faces(points.into_iter().map(Point::from).collect(), &faces);
-        Ok(Piece::mesh(surface.into_mesh(), error))
+        Ok(Piece::mesh(surface.into_mesh(), false, error))
     }
 
     fn prism(
@@ -204,17 +170,15 @@ impl<'a> Builder<'a> {
             let arguments = Arguments::of(node, &["r"])?;
             let radius = arguments.or("r", 1.0)?;
             if radius >= SMALLEST && self.is_round(arguments.fineness()?) {
-                return Ok(Some(Piece::cone(
-                    heights,
-                    [radius; 2],
-                    rounding(radius) + height_error,
-                )));
+                let error = rounding(radius) + height_error;
+                return Ok(Some(Piece::cone(heights, [radius; 2], error)));
             }
         }
         let region = self.flat(node, &context.own_space(Want::Flat))?;
         self.budget.spend(4.0 * region.corner_count(), node)?;
         let place = |end: u32, [x, y]: Corner| Point::new(x, y, heights[end as usize]);
-        Ok(self.faceted(Sweep::new(1, place).of(&region), region.error + height_error))
+        let mesh = Sweep::new(1, place).of(&region).into_mesh();
+        Ok(Piece::mesh(mesh, self.smooth, region.error + height_error))
     }
 
     fn hull(&mut self, node: &'a Node<'a>, context: &Context) -> Result<Option<Piece>, Fault> {
@@ -239,24 +203,7 @@ impl<'a> Builder<'a> {
         }
         let surface = hull(&points);
         self.budget.spend(surface.triangles.len() as f64, node)?;
-        Ok(self.faceted(surface, error))
-    }
-
-    /// A surface whose facets may stand for curves.
-    pub fn faceted(&self, surface: Surface, error: f64) -> Option<Piece> {
-        self.lathed(surface, None, error)
-    }
-
-    /// As [`Self::faceted`], for a surface that may have a closed form.
-    fn lathed(&self, surface: Surface, facets: Option<Facets>, error: f64) -> Option<Piece> {
-        /// In degrees: well above the bend of a refined curve, and below that of any polygon.
-        const CREASE_ANGLE: f64 = 10.0;
-
-        let mut mesh = Mesh { facets, ..surface.into_mesh() };
-        if self.smooth {
-            mesh.normals = MeshNormals::smooth(&mesh.positions, &mesh.triangles, CREASE_ANGLE);
-        }
-        Piece::mesh(mesh, error)
+        Ok(Piece::mesh(surface.into_mesh(), self.smooth, error))
     }
 }
 
@@ -275,36 +222,4 @@ fn cube(node: &Node<'_>) -> Result<Option<Piece>, Fault> {
 
 fn combine(mut operands: Vec<Object>, boolean: fn(Vec<Object>) -> Form) -> Option<Object> {
     if operands.len() > 1 { Some(boolean(operands).into()) } else { operands.pop() }
-}
-
-fn corners(mesh: &Mesh) -> impl Iterator<Item = Point> {
-    mesh.positions.iter().map(|position| Point::from(position.map(f64::from)) + mesh.offset)
-}
-
-impl Piece {
-    fn cone(heights: [f64; 2], radii: [f64; 2], error: f64) -> Self {
-        let [from, to] = heights.map(|height| Point::new(0.0, 0.0, height));
-        let reach = Vector::new(radii[0].max(radii[1]), 0.0, to.z).norm();
-        Self { form: Form::Cone { from, to, radii }, scale: 1.0, reach, error }
-    }
-
-    fn mesh(mesh: Mesh, error: f64) -> Option<Self> {
-        let reach = corners(&mesh).map(|corner| corner.coords.norm()).fold(0.0, f64::max);
-        let narrowing = Aabb::of_points(corners(&mesh)).size().norm() * f64::from(f32::EPSILON);
-        let is_empty = mesh.triangles.is_empty();
-        let form = Form::Mesh(Arc::new(mesh));
-        (!is_empty).then_some(Self { form, scale: 1.0, reach, error: error + narrowing })
-    }
-
-    fn placed(self, Context { placement, color, .. }: &Context) -> Object {
-        // Twice the error, since the face that this one is flush with may be off as far.
-        let tolerance = 2.0 * placement.error(self.reach, self.error);
-        let matrix = placement.matrix * Matrix4::new_scaling(self.scale);
-        Object {
-            look: Look { paint: color.map(Paint::Plain), material: None },
-            transform: Affine3::from_matrix_unchecked(matrix),
-            tolerance: tolerance / (placement.stretch() * self.scale),
-            ..self.form.into()
-        }
-    }
 }

@@ -1,4 +1,4 @@
-//! Walking the tree: groups, matrices and colours dissolve into the nodes below them.
+//! Walking the tree: groups, matrices and colours pass to the nodes below them.
 
 use std::collections::HashMap;
 
@@ -10,8 +10,8 @@ use crate::{
     error::Fault,
     facets::Budget,
     parse::Node,
+    piece::{Piece, PieceKey},
     placement::Placement,
-    solid::{Piece, PieceKey},
 };
 
 /// How deeply differences, intersections, hulls and extrusions may nest. Each makes up to two
@@ -91,7 +91,7 @@ impl<'a> Builder<'a> {
                 continue;
             };
             let mut context = *context;
-            if dissolve(node, &mut context)? {
+            if inherit(node, &mut context)? {
                 if context.placement.determinant() != 0.0 {
                     stack.push((node.children.iter(), context));
                 }
@@ -129,7 +129,7 @@ impl<'a> Builder<'a> {
 }
 
 /// If the node only passes something on to its children, does so and returns true.
-fn dissolve(node: &Node<'_>, context: &mut Context) -> Result<bool, Fault> {
+fn inherit(node: &Node<'_>, context: &mut Context) -> Result<bool, Fault> {
     match node.name {
         "group" | "union" | "render" => {}
         // An inner hull adds no corner to the outer one.

@@ -40,6 +40,19 @@ impl Error {
         Self { report: format!("{}: {message}", file.display()), place: None }
     }
 
+    /// As [`Self::at`], or without a span as [`Self::of_file`].
+    pub(crate) fn located(
+        file: &Path,
+        text: &str,
+        span: Option<Range<usize>>,
+        problem: &Problem,
+    ) -> Self {
+        span.map_or_else(
+            || Self::of_file(file, problem),
+            |span| Self::at(file, text, span, problem),
+        )
+    }
+
     /// A problem with a span of a file's text. Only the span's first line is shown.
     pub(crate) fn at(file: &Path, text: &str, span: Range<usize>, problem: &Problem) -> Self {
         /// Generated files may be one enormous line; this many bytes of it show to each side.

@@ -21,6 +21,7 @@ mod bare;
 mod document;
 mod error;
 mod format;
+mod keys;
 mod lower;
 mod problem;
 mod read;

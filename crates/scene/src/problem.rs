@@ -77,6 +77,12 @@ impl Problem {
         Self { blames_key: true, ..Self::unknown("key", key, known) }
     }
 
+    pub(crate) fn too_deep_to_parse() -> Self {
+        Self::new("nested too deeply to parse").with_help(
+            "move inner parts into named shapes (`shapes.NAME`) and use them as `instance` objects",
+        )
+    }
+
     /// The path as text, such as `objects[2].radius`.
     pub fn key(&self) -> String {
         let steps = self.path.iter().enumerate().map(|(place, step)| match step {

@@ -1,6 +1,6 @@
 //! The vertices and faces of a PLY file.
 
-use super::{Draft, Faces};
+use super::{faces::Faces, raw::RawMesh};
 use crate::{
     MAX_VERTICES, Progress, color,
     error::{Fault, Result},
@@ -14,10 +14,10 @@ pub(super) fn read(
     source: &mut Source,
     with_normals: bool,
     progress: Progress<'_>,
-) -> Result<Draft> {
+) -> Result<RawMesh> {
     let header = Header::read(source)?;
     let vertex_count = header.tables[header.vertices].rows.unwrap_or_default() as u32;
-    let mut draft = Draft::default();
+    let mut raw = RawMesh::default();
     for (index, table) in header.tables.iter().enumerate() {
         if index == header.vertices {
             let layout = Layout {
@@ -29,26 +29,26 @@ pub(super) fn read(
                 ..Layout::default()
             };
             let points = Points::read(source, table, &layout, MAX_VERTICES, progress)?;
-            draft.vertex_colors = color::decode(points.colors, table.has_integer_colors());
-            (draft.positions, draft.normals) = (points.positions, points.normals);
+            raw.vertex_colors = color::decode(points.colors, table.has_integer_colors());
+            (raw.positions, raw.normals) = (points.positions, points.normals);
         } else if holds_faces(table) {
-            read_faces(source, table, vertex_count, &mut draft.faces, progress)?;
+            read_faces(source, table, vertex_count, &mut raw.faces, progress)?;
         } else {
             table.skip(source, progress)?;
         }
     }
     if let Some(last) = header.tables.iter().rfind(|table| table.rows != Some(0)) {
-        draft.warnings.extend(last.check_end(source)?);
+        raw.warnings.extend(last.check_end(source)?);
     }
     let integers =
         header.tables.iter().any(|table| holds_faces(table) && table.has_integer_colors());
-    let faces = &mut draft.faces;
+    let faces = &mut raw.faces;
     if !faces.colors.is_empty() {
         faces.colors.resize(faces.triangles.len(), color::NO_COLOR);
         faces.colors =
             color::decode(std::mem::take(&mut faces.colors), integers).unwrap_or_default();
     }
-    Ok(draft)
+    Ok(raw)
 }
 
 fn read_faces(
@@ -74,16 +74,13 @@ fn read_faces(
     let decode = |block: &Block| {
         if let (Block::Binary(block), None) = (block, color)
             && let Some(triangles) = table.index_triples(block, list)
-            && triangles
-                .as_flattened()
-                .iter()
-                .fold(true, |all, &index| all & (index < vertex_count))
+            && triangles.as_flattened().iter().fold(0, |most, &it| it.max(most)) < vertex_count
         {
             return Ok(Faces::of_triangles(triangles));
         }
-        let cells = table.cells(block, &selection)?;
+        let values = table.values(block, &selection)?;
         let (mut faces, mut corners) = (Faces::default(), Vec::new());
-        for (row, list) in cells.lists().enumerate() {
+        for (row, list) in values.lists().enumerate() {
             let mut push = |list: &[f64]| {
                 to_indices(list, vertex_count, &mut corners)?;
                 if are_strips { push_strip(&mut faces, &corners) } else { faces.push(&corners) }
@@ -91,10 +88,8 @@ fn read_faces(
             let outcome = list.split(|&index| are_strips && index == -1.0).try_for_each(&mut push);
             outcome.map_err(|message| table.fault(block, row, message))?;
             if let Some(columns) = color {
-                faces.colors.resize(
-                    faces.triangles.len(),
-                    columns.map(|column| cells.numbers[column][row] as f32),
-                );
+                let color = columns.map(|column| values.numbers[column][row] as f32);
+                faces.colors.resize(faces.triangles.len(), color);
             }
         }
         Ok(faces)

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Draft, Faces};
+use super::{faces::Faces, raw::RawMesh};
 use crate::{
     Location, MAX_PRIMITIVES, MAX_VERTICES, Progress,
     blocks::decode_in_order,
@@ -17,14 +17,14 @@ use crate::{
 const HEADER: usize = 84;
 const RECORD: u64 = 50;
 
-pub(super) fn read(text: &mut Source, path: &Path, progress: Progress<'_>) -> Result<Draft> {
+pub(super) fn read(text: &mut Source, path: &Path, progress: Progress<'_>) -> Result<RawMesh> {
     let mut binary = Source::open_binary(path)?;
     let count = binary
         .head()?
         .get(HEADER - 4..HEADER)
         .map(|bytes| u32::from_le_bytes(bytes.as_chunks().0[0]));
-    // A binary header may start with `solid` too. The length tells, unless the file is zipped or
-    // damaged; then the count's high byte does, being a control code for any count in the limit.
+    // A binary header may start with `solid` too, so go by the file's length. If it is zipped or
+    // damaged, look for a control code: the high byte of any count within the limit is one.
     let fits =
         count.is_some_and(|count| HEADER as u64 + RECORD * u64::from(count) == binary.file_size());
     match fits || text.head()?.iter().skip(HEADER - 4).take(512).any(|&byte| byte < b'\t') {
@@ -33,7 +33,7 @@ pub(super) fn read(text: &mut Source, path: &Path, progress: Progress<'_>) -> Re
     }
 }
 
-fn read_binary(source: &mut Source, count: u32, progress: Progress<'_>) -> Result<Draft> {
+fn read_binary(source: &mut Source, count: u32, progress: Progress<'_>) -> Result<RawMesh> {
     within_limit(count.into(), MAX_PRIMITIVES, "triangles")
         .map_err(|message| Fault::at(Location::Byte(HEADER as u64 - 4), message))?;
     source.take(HEADER);
@@ -48,30 +48,30 @@ fn read_binary(source: &mut Source, count: u32, progress: Progress<'_>) -> Resul
     };
     let selection = Selection::of_numbers(3..12);
     let decode = |block: &Block| {
-        let cells = table.cells(block, &selection)?;
-        let mut corners = Vec::with_capacity(3 * cells.numbers[3].len());
-        for row in 0..cells.numbers[3].len() {
+        let values = table.values(block, &selection)?;
+        let mut corners = Vec::with_capacity(3 * values.numbers[3].len());
+        for row in 0..values.numbers[3].len() {
             let triangle =
-                [3, 6, 9].map(|x| [x, x + 1, x + 2].map(|column| cells.numbers[column][row]));
+                [3, 6, 9].map(|x| [x, x + 1, x + 2].map(|column| values.numbers[column][row]));
             check_range("a coordinate", triangle.as_flattened())
                 .map_err(|why| table.fault(block, row, why))?;
             corners.extend(triangle);
         }
         Ok(Positions::new(corners.iter().copied()))
     };
-    let mut draft = Draft::default();
+    let mut raw = RawMesh::default();
     table.read(source, progress, decode, |corners| {
-        let vertices = draft.positions.len() as u32..(draft.positions.len() + corners.len()) as u32;
+        let vertices = raw.positions.len() as u32..(raw.positions.len() + corners.len()) as u32;
         let triangles = vertices.step_by(3).map(|first| [first, first + 1, first + 2]).collect();
-        draft.positions.append(corners);
-        draft.faces.append(Faces::of_triangles(triangles)).map_err(Fault::new)
+        raw.positions.append(corners);
+        raw.faces.append(Faces::of_triangles(triangles)).map_err(Fault::new)
     })?;
     let rest = source.head()?;
     if rest.len() as u64 >= RECORD && rest.iter().any(|&byte| byte != rest[0]) {
         let message = format!("what follows the {count} triangles declared is ignored");
-        draft.warnings.push(Fault::at(source.byte_location(), message));
+        raw.warnings.push(Fault::at(source.byte_location(), message));
     }
-    Ok(draft)
+    Ok(raw)
 }
 
 /// What a block of text says.
@@ -91,13 +91,9 @@ enum Open {
     Facet,
 }
 
-fn read_text(source: &mut Source, progress: Progress<'_>) -> Result<Draft> {
-    let (mut draft, mut open, mut used, mut corners) =
-        (Draft::default(), Open::Nothing, 0, Vec::new());
-    let next = || {
-        source.report(progress);
-        source.text_block(u64::MAX)
-    };
+fn read_text(source: &mut Source, progress: Progress<'_>) -> Result<RawMesh> {
+    let (mut raw, mut open, mut used, mut corners) =
+        (RawMesh::default(), Open::Nothing, 0, Vec::new());
     let decode = |block: TextBlock| {
         let mut part = Part::default();
         for (number, line) in block.rows() {
@@ -105,30 +101,34 @@ fn read_text(source: &mut Source, progress: Progress<'_>) -> Result<Draft> {
         }
         Ok((Positions::new(part.corners.iter().copied()), part))
     };
-    decode_in_order(next, decode, |(positions, part)| {
-        for (before, line) in part.loop_ends {
-            let end = (draft.positions.len() + before) as u32;
-            corners.clear();
-            corners.extend(used..end);
-            used = end;
-            match corners.len() {
-                count @ ..3 => Err(format!("a facet has {count} vertices")),
-                _ => draft.faces.push(&corners),
+    decode_in_order(
+        || source.next_lines(progress),
+        decode,
+        |(positions, part)| {
+            for (before, line) in part.loop_ends {
+                let end = (raw.positions.len() + before) as u32;
+                corners.clear();
+                corners.extend(used..end);
+                used = end;
+                match corners.len() {
+                    count @ ..3 => Err(format!("a facet has {count} vertices")),
+                    _ => raw.faces.push(&corners),
+                }
+                .map_err(|message| Fault::on_line(line, message))?;
             }
-            .map_err(|message| Fault::on_line(line, message))?;
-        }
-        draft.positions.append(positions);
-        open = part.open.unwrap_or(open);
-        within_limit(draft.positions.len() as u64, MAX_VERTICES, "vertices").map_err(Fault::new)
-    })?;
+            raw.positions.append(positions);
+            open = part.open.unwrap_or(open);
+            within_limit(raw.positions.len() as u64, MAX_VERTICES, "vertices").map_err(Fault::new)
+        },
+    )?;
     let at_end = |message| Fault::on_line(source.line_number(), message);
-    if open == Open::Facet || draft.positions.len() > used as usize {
+    if open == Open::Facet || raw.positions.len() > used as usize {
         return Err(at_end("the file ends inside a facet"));
     }
     if open == Open::Solid {
-        draft.warnings.push(at_end("there is no `endsolid`, so the file may be cut short"));
+        raw.warnings.push(at_end("there is no `endsolid`, so the file may be cut short"));
     }
-    Ok(draft)
+    Ok(raw)
 }
 
 impl Part {

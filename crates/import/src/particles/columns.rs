@@ -1,9 +1,8 @@
-//! Finding a frame's columns by name.
+//! The header of a frame, and finding its columns by name.
 
-use super::cursor::Header;
 use crate::{
     error::quote,
-    points::{Layout, Measure},
+    points::{Layout, Quantity, SimulationBox},
     table::Table,
 };
 
@@ -17,6 +16,16 @@ const SCALED_POSITIONS: &[[&str; 3]] = &[["xs", "ys", "zs"], ["xsu", "ysu", "zsu
 const VELOCITIES: [&str; 5] = ["v", "velo", "vel", "velocity", "velocities"];
 const NAMES: [&str; 3] = ["element", "species", "typelabel"];
 const TYPES: [&str; 2] = ["type", "types"];
+
+/// What comes before a frame's rows.
+pub(super) struct Header {
+    pub table: Table,
+    pub cell: Option<SimulationBox>,
+    /// The line that names the columns, if one does.
+    pub line: Option<u64>,
+    /// The tables that follow it in a PLY file.
+    pub later: Vec<Table>,
+}
 
 pub(super) fn layout(header: &Header, color_by: Option<&str>) -> Result<Layout, String> {
     let table = &header.table;
@@ -46,16 +55,16 @@ pub(super) fn layout(header: &Header, color_by: Option<&str>) -> Result<Layout, 
         None => layout.color = table.find_color(),
         // Names have no order, so they keep their own colours.
         Some(name) if NAMES.contains(&&*name.to_lowercase()) && layout.label.is_some() => {}
-        Some(name) => layout.measure = Some(measure(table, &layout, name)?),
+        Some(name) => layout.quantity = Some(quantity(table, &layout, name)?),
     }
     Ok(layout)
 }
 
-fn measure(table: &Table, layout: &Layout, name: &str) -> Result<Measure, String> {
-    let axis = ["x", "y", "z"].iter().position(|&axis| axis == name).map(Measure::Axis);
+fn quantity(table: &Table, layout: &Layout, name: &str) -> Result<Quantity, String> {
+    let axis = ["x", "y", "z"].iter().position(|&axis| axis == name).map(Quantity::Axis);
     let speed = layout.velocity.filter(|_| ["speed", "velocity"].contains(&name));
-    axis.or_else(|| table.find(name).map(Measure::Column))
-        .or_else(|| find_vector(table, name).or(speed).map(Measure::Length))
+    axis.or_else(|| table.find(name).map(Quantity::Column))
+        .or_else(|| find_vector(table, name).or(speed).map(Quantity::Length))
         .ok_or_else(|| {
             format!("there is no column {} to colour by; there are {}", quote(name), list(table))
         })

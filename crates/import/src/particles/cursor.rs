@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
-use super::{columns, dump, xyz};
+use super::{
+    columns::{self, Header},
+    dump, xyz,
+};
 use crate::{
     Format, MAX_PRIMITIVES, Progress,
-    error::{Fault, Result},
+    error::{Fault, Location, Result},
     format, ply,
-    points::{Cell, Points},
+    points::Points,
     source::Source,
-    table::Table,
 };
 
 /// An open file, at the start of a frame or at its end.
@@ -20,16 +22,6 @@ pub(super) struct Cursor {
     /// The number of the frame that comes next.
     pub frame: u32,
     pub at_end: bool,
-}
-
-/// What comes before a frame's rows.
-pub(super) struct Header {
-    pub table: Table,
-    pub cell: Option<Cell>,
-    /// The line that names the columns, if one does.
-    pub line: Option<u64>,
-    /// The tables that follow it in a PLY file.
-    pub later: Vec<Table>,
 }
 
 pub(super) struct Frame {
@@ -51,13 +43,13 @@ impl Cursor {
         while self.frame < frame && !self.at_end {
             self.skip(progress)?;
         }
-        match self.at_end {
-            true => Err(Fault::new(format!(
-                "there is no frame {frame}: the last is {}, counting from 0",
-                self.frame - 1
-            ))),
-            false => Ok(()),
+        if self.at_end {
+            let last = self.frame - 1;
+            return Err(Fault::new(format!(
+                "there is no frame {frame}: the last is {last}, counting from 0"
+            )));
         }
+        Ok(())
     }
 
     pub fn skip(&mut self, progress: Progress<'_>) -> Result<()> {
@@ -68,11 +60,8 @@ impl Cursor {
 
     pub fn read(&mut self, color_by: Option<&str>, progress: Progress<'_>) -> Result<Frame> {
         let header = self.header(progress)?;
-        let mut layout =
-            columns::layout(&header, color_by).map_err(|message| match header.line {
-                Some(line) => Fault::on_line(line, message),
-                None => Fault::new(message),
-            })?;
+        let mut layout = columns::layout(&header, color_by)
+            .map_err(|message| Fault { location: header.line.map(Location::Line), message })?;
         // Depth cameras write a point for every pixel, with NaN where they saw nothing.
         layout.has_holes = self.format == Format::Ply;
         let points =
@@ -80,10 +69,8 @@ impl Cursor {
 
         let mut warnings = Vec::new();
         if points.holes > 0 {
-            warnings.push(Fault::new(format!(
-                "points with no finite position are left out: {}",
-                points.holes
-            )));
+            let message = format!("points with no finite position are left out: {}", points.holes);
+            warnings.push(Fault::new(message));
         }
         if points.positions.len() == 0 {
             warnings.push(Fault::new(format!("frame {} has no particles", self.frame)));

@@ -2,11 +2,11 @@
 
 use raytile_math::{Vector, nalgebra::Matrix3};
 
-use super::cursor::Header;
+use super::columns::Header;
 use crate::{
     MAX_PRIMITIVES,
     error::{Result, within_limit},
-    points::Cell,
+    points::SimulationBox,
     source::Source,
     table::{Column, Encoding, MAX_COLUMNS, Table},
     text::Line,
@@ -58,7 +58,7 @@ fn count(source: &mut Source) -> Result<u64> {
     Ok(count)
 }
 
-fn simulation_box(source: &mut Source, style: &[&str]) -> Result<Cell> {
+fn simulation_box(source: &mut Source, style: &[&str]) -> Result<SimulationBox> {
     let (general, tilted) = (style.contains(&"abc"), style.contains(&"xy"));
     let mut rows = [[0.0; 4]; 3];
     for row in &mut rows {
@@ -71,12 +71,12 @@ fn simulation_box(source: &mut Source, style: &[&str]) -> Result<Cell> {
     if general {
         // Each line is an edge, then one coordinate of the origin.
         let edges = Matrix3::from_fn(|axis, edge| rows[edge][axis]);
-        return Ok(Cell { origin: rows.map(|row| row[3]).into(), edges });
+        return Ok(SimulationBox { origin: rows.map(|row| row[3]).into(), edges });
     }
     // The bounds enclose the tilted box, so the tilts must come off them.
     let [[x_low, x_high, xy, _], [y_low, y_high, xz, _], [z_low, z_high, yz, _]] = rows;
     let origin = Vector::new(x_low - xy.min(0.0) - xz.min(0.0), y_low - yz.min(0.0), z_low);
     let (x, y, z) =
         (x_high - x_low - xy.abs() - xz.abs(), y_high - y_low - yz.abs(), z_high - z_low);
-    Ok(Cell { origin, edges: Matrix3::new(x, xy, xz, 0.0, y, yz, 0.0, 0.0, z) })
+    Ok(SimulationBox { origin, edges: Matrix3::new(x, xy, xz, 0.0, y, yz, 0.0, 0.0, z) })
 }

@@ -13,10 +13,7 @@ use std::path::{Path, PathBuf};
 use raytile_model::Particles;
 
 use self::{cursor::Cursor, looks::Kinds};
-use crate::{
-    Format, Loaded, Progress, ReadError, color,
-    error::{Fault, Result},
-};
+use crate::{Format, Loaded, Progress, ReadError, color, error::Result};
 
 /// How to size and colour particles.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -36,7 +33,7 @@ pub struct ParticleFile {
     /// Just past the frame that was read last.
     reader: Option<Cursor>,
     /// Counts frames, so that `reader` need not go ahead and come back.
-    scout: Option<Cursor>,
+    lookahead: Option<Cursor>,
     /// How many frames are known to exist, and whether there are no more.
     frames_seen: u32,
     seen_all: bool,
@@ -53,7 +50,7 @@ impl ParticleFile {
             frames_seen: 1,
             seen_all: cursor.format == Format::Ply,
             reader: Some(cursor),
-            scout: None,
+            lookahead: None,
             first_scale: None,
         })
     }
@@ -67,10 +64,7 @@ impl ParticleFile {
         options: &ParticleOptions,
         progress: Progress<'_>,
     ) -> Result<Loaded<Particles>, ReadError> {
-        let (model, warnings) =
-            self.particles(frame, options, progress).map_err(|fault| fault.in_file(&self.path))?;
-        let warnings = warnings.into_iter().map(|fault| fault.in_file(&self.path).to_string());
-        Ok(Loaded { model, files: vec![self.path.clone()], warnings: warnings.collect() })
+        self.particles(frame, options, progress).map_err(|fault| fault.in_file(&self.path))
     }
 
     /// Whether the file has this frame. It reads no further than the frame's start.
@@ -78,23 +72,17 @@ impl ParticleFile {
     /// A damaged frame counts, as the last one; reading it gives the error.
     pub fn has_frame(&mut self, frame: u32, progress: Progress<'_>) -> Result<bool, ReadError> {
         while frame >= self.frames_seen && !self.seen_all {
-            let mut scout = match self.scout.take() {
-                Some(scout) => scout,
+            let mut lookahead = match self.lookahead.take() {
+                Some(lookahead) => lookahead,
                 None => Cursor::open(&self.path).map_err(|fault| fault.in_file(&self.path))?,
             };
-            match scout.skip(progress) {
-                Ok(()) => self.note_frames(&scout),
+            match lookahead.skip(progress) {
+                Ok(()) => self.note_frames(&lookahead),
                 Err(_) => self.seen_all = true,
             }
-            self.scout = (!self.seen_all).then_some(scout);
+            self.lookahead = (!self.seen_all).then_some(lookahead);
         }
         Ok(frame < self.frames_seen)
-    }
-
-    /// The number of frames. The first call reads the whole file.
-    pub fn frame_count(&mut self, progress: Progress<'_>) -> Result<u32, ReadError> {
-        self.has_frame(u32::MAX, progress)?;
-        Ok(self.frames_seen)
     }
 
     fn note_frames(&mut self, cursor: &Cursor) {
@@ -108,7 +96,7 @@ impl ParticleFile {
         frame: u32,
         options: &ParticleOptions,
         progress: Progress<'_>,
-    ) -> Result<(Particles, Vec<Fault>)> {
+    ) -> Result<Loaded<Particles>> {
         let mut cursor = match self.reader.take() {
             Some(cursor) if cursor.frame <= frame => cursor,
             _ => Cursor::open(&self.path)?,
@@ -130,11 +118,12 @@ impl ParticleFile {
                 sizes.into_iter().map(|size| size * scale).collect()
             }
         };
-        let colors = looks::color_map(&points.measures, options.color_range)
+        let colors = looks::color_map(&points.quantities, options.color_range)
             .or_else(|| color::decode(points.colors, integer_colors))
             .or_else(|| kinds.colors());
         let velocities = (!points.velocities.is_empty()).then_some(points.velocities);
-        Ok((Particles { offset, epoch: 0.0, centers, radii, velocities, colors }, warnings))
+        let particles = Particles { offset, epoch: 0.0, centers, radii, velocities, colors };
+        Ok(Loaded::new(particles, &self.path, warnings))
     }
 
     /// What to multiply sizes by. The first frame decides, so that radii hold still in a film,

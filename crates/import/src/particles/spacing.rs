@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 /// How many particles look for their nearest neighbour. Their median is within about 8% of the
 /// true one even in a random gas, and so few need no search structure.
-const PROBES: usize = 64;
+const SAMPLES: usize = 64;
 
 /// The radius over that at which neighbours touch. A little overlap makes bonds plain to see.
 const OVERLAP: f32 = 1.15;
@@ -21,44 +21,45 @@ fn least_radius(count: usize) -> f32 {
 /// two centres differ.
 pub(super) fn scale(centers: &[[f32; 3]], sizes: &[f32]) -> Option<f32> {
     centers.first()?;
-    // Steps of the golden ratio cover the list evenly, and keep no time with a lattice's rows.
-    let probes: [usize; PROBES] = array::from_fn(|probe| {
-        let fraction = u64::from((probe as u32).wrapping_mul(0x9e37_79b9));
+    // Steps of the golden ratio cover the list evenly, and do not alias with a lattice's rows.
+    let samples: [usize; SAMPLES] = array::from_fn(|sample| {
+        let fraction = u64::from((sample as u32).wrapping_mul(0x9e37_79b9));
         ((fraction * centers.len() as u64) >> 32) as usize
     });
     let width = (0..3).fold(0.0, |width: f32, axis| {
-        let values = sorted(probes.map(|probe| centers[probe][axis]));
+        let values = sorted(samples.map(|sample| centers[sample][axis]));
         // A few strays do not count.
-        width.max(values[PROBES - 3] - values[2])
+        width.max(values[SAMPLES - 3] - values[2])
     });
     // Distances are taken in widths, so that their squares neither overflow nor vanish.
     let unit = if width.is_normal() { width } else { 1.0 };
-    let [xs, ys, zs] = array::from_fn(|axis| probes.map(|probe| centers[probe][axis] / unit));
-    let probe_sizes = probes.map(|probe| sizes[probe]);
+    let [xs, ys, zs] = array::from_fn(|axis| samples.map(|sample| centers[sample][axis] / unit));
+    let sample_sizes = samples.map(|sample| sizes[sample]);
 
-    let none = || [f32::INFINITY; PROBES];
+    let none = || [f32::INFINITY; SAMPLES];
     let nearest = (centers.par_chunks(4096).zip(sizes.par_chunks(4096)))
         .map(|(centers, sizes)| {
             let mut nearest = none();
             for (center, size) in centers.iter().zip(sizes) {
                 let [x, y, z] = center.map(|value| value / unit);
-                for probe in 0..PROBES {
-                    let [x, y, z] = [x - xs[probe], y - ys[probe], z - zs[probe]];
-                    let contact = size + probe_sizes[probe];
+                for sample in 0..SAMPLES {
+                    let [x, y, z] = [x - xs[sample], y - ys[sample], z - zs[sample]];
+                    let contact = size + sample_sizes[sample];
                     let square = (x * x + y * y + z * z) / (contact * contact);
                     let square = if square > 0.0 { square } else { f32::INFINITY };
-                    nearest[probe] = if square < nearest[probe] { square } else { nearest[probe] };
+                    nearest[sample] =
+                        if square < nearest[sample] { square } else { nearest[sample] };
                 }
             }
             nearest
         })
-        .reduce(none, |a, b| array::from_fn(|probe| a[probe].min(b[probe])));
-    let touching = sorted(nearest)[PROBES / 2].sqrt() * unit;
-    let least = least_radius(centers.len()) * width / sorted(probe_sizes)[PROBES / 2];
+        .reduce(none, |a, b| array::from_fn(|sample| a[sample].min(b[sample])));
+    let touching = sorted(nearest)[SAMPLES / 2].sqrt() * unit;
+    let least = least_radius(centers.len()) * width / sorted(sample_sizes)[SAMPLES / 2];
     touching.is_finite().then(|| (OVERLAP * touching).max(least))
 }
 
-fn sorted(mut values: [f32; PROBES]) -> [f32; PROBES] {
+fn sorted(mut values: [f32; SAMPLES]) -> [f32; SAMPLES] {
     values.sort_unstable_by(f32::total_cmp);
     values
 }

@@ -1,7 +1,7 @@
 //! The header of a frame in an XYZ file: a count and a comment, which in extended XYZ names the
 //! columns. Scanners use the same extension for bare rows of coordinates.
 
-use super::cursor::Header;
+use super::columns::Header;
 use crate::{
     MAX_PRIMITIVES,
     error::{Fault, Result, quote, within_limit},
@@ -24,18 +24,11 @@ pub(super) fn header(source: &mut Source) -> Result<Header> {
             within_limit(count, MAX_PRIMITIVES, "atoms").map_err(|why| first.fault(why))?;
             source.any_line()?;
             let comment = source.any_line()?.unwrap_or(first);
-            match properties(&comment.text) {
-                Some(list) => {
-                    let columns = extended_columns(list).map_err(|why| comment.fault(why))?;
-                    (Some(count), comment.number, columns, Encoding::ExactText)
-                }
-                None => (
-                    Some(count),
-                    comment.number,
-                    plain_columns(source, count)?,
-                    Encoding::LooseText,
-                ),
-            }
+            let (columns, encoding) = match properties(&comment.text).map(extended_columns) {
+                Some(columns) => (columns.map_err(|why| comment.fault(why))?, Encoding::ExactText),
+                None => (plain_columns(source, count)?, Encoding::LooseText),
+            };
+            (Some(count), comment.number, columns, encoding)
         }
         None => {
             let (columns, encoding) = bare_columns(source, &first)?;

@@ -3,32 +3,11 @@
 //! Nearly every block's records share one layout, even where they hold lists, and then it is
 //! decoded a column at a time, in a tight loop for the column's type.
 
-use super::{Cells, Label, Selection, Table};
+use super::{ByteOrder, Label, Scalar, Selection, Table, Values};
 use crate::{
     error::Result,
     source::{BLOCK, Source},
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum ByteOrder {
-    Little,
-    Big,
-}
-
-/// The type of a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Scalar {
-    I8,
-    U8,
-    I16,
-    U16,
-    I32,
-    U32,
-    I64,
-    U64,
-    F32,
-    F64,
-}
 
 /// Evaluates `$body` with `$read` bound to a function from bytes to the value that starts them,
 /// once for each type and byte order.
@@ -52,10 +31,6 @@ macro_rules! with_reader {
 }
 
 impl Scalar {
-    pub fn is_integer(self) -> bool {
-        !matches!(self, Self::F32 | Self::F64)
-    }
-
     fn size(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,
@@ -154,8 +129,8 @@ impl Table {
         Ok(Some(BinaryBlock { bytes: source.take(size).to_vec(), order, uniform, first_row, rows }))
     }
 
-    pub(super) fn binary_cells(&self, block: &BinaryBlock, selection: &Selection) -> Cells {
-        let mut cells = Cells::new(selection, block.rows);
+    pub(super) fn binary_values(&self, block: &BinaryBlock, selection: &Selection) -> Values {
+        let mut values = Values::new(selection, block.rows);
         let (mut rest, mut spans, mut labels) = (&block.bytes[..], Vec::new(), Vec::new());
         while let Some(stride) = self.measure(rest, block.order, &mut spans) {
             let bytes;
@@ -163,7 +138,7 @@ impl Table {
             let run = Run { bytes, stride };
             for (index, (column, span)) in self.columns.iter().zip(&spans).enumerate() {
                 if selection.wants_numbers(index) {
-                    column.scalar.gather(block.order, run, span.offset, &mut cells.numbers[index]);
+                    column.scalar.gather(block.order, run, span.offset, &mut values.numbers[index]);
                 }
                 if selection.label == Some(index) {
                     column.scalar.gather(block.order, run, span.offset, &mut labels);
@@ -172,19 +147,15 @@ impl Table {
                     let size = column.scalar.size();
                     for record in bytes.chunks_exact(stride) {
                         let bytes = &record[span.offset..][..span.count * size];
-                        column.scalar.gather(
-                            block.order,
-                            Run { bytes, stride: size },
-                            0,
-                            &mut cells.items,
-                        );
-                        cells.list_ends.push(cells.items.len());
+                        let items = Run { bytes, stride: size };
+                        column.scalar.gather(block.order, items, 0, &mut values.items);
+                        values.list_ends.push(values.items.len());
                     }
                 }
             }
         }
-        cells.labels = labels.into_iter().map(|number| Label::Number(number as i32)).collect();
-        cells
+        values.labels = labels.into_iter().map(|number| Label::Number(number as i32)).collect();
+        values
     }
 
     /// A column's lists, if each is three little-endian 32-bit integers, as in most large meshes.

@@ -1,14 +1,14 @@
 //! Rows of text.
 
-use super::{Cells, Encoding, Label, Selection, Table};
+use super::{Encoding, Label, Selection, Table, Values};
 use crate::{
     error::{Fault, Result, quote},
     text::{Line, TextBlock, Words, is_number},
 };
 
 impl Table {
-    pub(super) fn text_cells(&self, block: &TextBlock, selection: &Selection) -> Result<Cells> {
-        let mut cells = Cells::new(selection, block.rows);
+    pub(super) fn text_values(&self, block: &TextBlock, selection: &Selection) -> Result<Values> {
+        let mut values = Values::new(selection, block.rows);
         let reach = match self.encoding {
             Encoding::ExactText => self.columns.len(),
             _ => selection.reach(),
@@ -22,27 +22,25 @@ impl Table {
             }
             let mut words = Words::new(line);
             for (index, column) in self.columns[..reach].iter().enumerate() {
-                self.text_cell(index, &mut words, selection, &mut cells).map_err(|message| {
+                self.text_value(index, &mut words, selection, &mut values).map_err(|message| {
                     Fault::on_line(number, format!("column {}: {message}", quote(&column.name)))
                 })?;
             }
             if self.encoding == Encoding::ExactText && !words.is_empty() {
-                return Err(Fault::on_line(
-                    number,
-                    format!("more values than the {reach} columns"),
-                ));
+                let message = format!("more values than the {reach} columns");
+                return Err(Fault::on_line(number, message));
             }
         }
-        Ok(cells)
+        Ok(values)
     }
 
     #[inline]
-    fn text_cell(
+    fn text_value(
         &self,
         column: usize,
         words: &mut Words<'_>,
         selection: &Selection,
-        cells: &mut Cells,
+        values: &mut Values,
     ) -> Result<(), String> {
         const MISSING: &str = "the line ends before it";
         if self.columns[column].length.is_some() {
@@ -50,21 +48,21 @@ impl Table {
             if length != f64::from(length as u32) {
                 return Err(format!("a list cannot have {length} items"));
             }
-            let kept = cells.items.len();
+            let kept = values.items.len();
             for _ in 0..length as u32 {
-                cells.items.push(words.number()?);
+                values.items.push(words.number()?);
             }
             match selection.list == Some(column) {
-                true => cells.list_ends.push(cells.items.len()),
-                false => cells.items.truncate(kept),
+                true => values.list_ends.push(values.items.len()),
+                false => values.items.truncate(kept),
             }
             return Ok(());
         }
         if selection.label == Some(column) {
-            cells.labels.push(Label::parse(words.clone().next().ok_or(MISSING)?));
+            values.labels.push(Label::parse(words.clone().next().ok_or(MISSING)?));
         }
         if selection.wants_numbers(column) {
-            cells.numbers[column].push(words.number()?);
+            values.numbers[column].push(words.number()?);
         } else {
             words.next().ok_or(MISSING)?;
         }

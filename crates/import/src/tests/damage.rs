@@ -30,10 +30,8 @@ fn originals() -> Vec<(&'static str, Vec<u8>)> {
     for format in PLY_FORMATS {
         files.push(("a.ply", ply::cluttered(format)));
         files.push(("a.ply", ply::zigzag(format, 4, &[vec![0.0, 1.0, 2.0], vec![2.0, 1.0, 3.0]])));
-        files.push((
-            "a.ply",
-            ply_file(format, &format!("element vertex 2\n{PLY_XYZ}property uchar type\n"), &points),
-        ));
+        let header = format!("element vertex 2\n{PLY_XYZ}property uchar type\n");
+        files.push(("a.ply", ply_file(format, &header, &points)));
     }
     files
 }
@@ -50,38 +48,16 @@ enum Damage {
 
 impl Damage {
     fn any() -> impl Strategy<Value = Self> {
-        const WORDS: &[&str] = &[
-            "",
-            "0",
-            "-1",
-            "nan",
-            "inf",
-            "1e29",
-            "1e39",
-            "1e-44",
-            "1e999",
-            "99999999",
-            "4294967295",
-            "-2147483648",
-            "18446744073709551615",
-            "\n",
-            "\r",
-            "\\\n",
-            "#",
-            "é",
-            "list",
-            "double",
-            "uint64",
-            "vertex",
-            "face",
-        ];
+        let words = " 0 -1 nan inf 1e29 1e39 1e-44 1e999 99999999 4294967295 -2147483648 \
+            18446744073709551615 \n \r \\\n # é list double uint64 vertex face";
+        let words = prop::sample::select(Vec::from_iter(words.split(' ')));
         let place = any::<Index>;
         prop_oneof![
             1 => place().prop_map(Self::Truncate),
             4 => (place(), any::<u8>()).prop_map(|(at, byte)| Self::Overwrite(at, byte)),
             2 => (place(), 1..30usize).prop_map(|(at, length)| Self::Delete(at, length)),
             2 => (place(), 1..60usize).prop_map(|(at, length)| Self::Repeat(at, length)),
-            8 => (place(), prop::sample::select(WORDS)).prop_map(|(at, word)| Self::ReplaceWord(at, word)),
+            8 => (place(), words).prop_map(|(at, word)| Self::ReplaceWord(at, word)),
             1 => Just(Self::Gzip),
         ]
     }
@@ -151,10 +127,12 @@ fn read_and_check(sample: &Sample) -> Result<(), ReadError> {
         return sample.mesh().map(|loaded| assert_sound_mesh(&loaded.model));
     }
     let mut file = ParticleFile::open(&sample.path)?;
-    (0..file.frame_count(QUIET)?).try_for_each(|frame| {
-        file.read(frame, &ParticleOptions::default(), QUIET)
-            .map(|loaded| assert_sound_particles(&loaded.model))
-    })
+    let mut frame = 0;
+    while file.has_frame(frame, QUIET)? {
+        assert_sound_particles(&file.read(frame, &ParticleOptions::default(), QUIET)?.model);
+        frame += 1;
+    }
+    Ok(())
 }
 
 /// Faults of a whole file, which have no place.

@@ -31,7 +31,6 @@ fn frames_read_alike_in_any_order_and_radii_hold_still() {
         }
         let error = file.read(5, &options, QUIET).unwrap_err();
         assert_eq!(error.message, "there is no frame 5: the last is 4, counting from 0");
-        assert_eq!(file.frame_count(QUIET), Ok(5));
 
         let mut file = ParticleFile::open(&sample.path).unwrap();
         assert_eq!(
@@ -63,7 +62,7 @@ fn the_whole_frames_of_an_unfinished_file_can_be_read() {
     for bytes in [&text.as_bytes()[..text.len() - 30], &zipped[..zipped.len() - 30]] {
         let sample = Sample::new("a.dump", bytes);
         let mut file = ParticleFile::open(&sample.path).unwrap();
-        assert_eq!(file.frame_count(QUIET), Ok(40));
+        assert_eq!([39, 40].map(|frame| file.has_frame(frame, QUIET)), [Ok(true), Ok(false)]);
         assert_eq!(clean(file.read(38, &ParticleOptions::default(), QUIET)).centers.len(), 40);
         assert!(file.read(39, &ParticleOptions::default(), QUIET).unwrap_err().location.is_some());
     }

@@ -11,6 +11,7 @@ mod stl;
 use std::{fs, io::Write, path::PathBuf};
 
 use flate2::{Compression, write::GzEncoder};
+use proptest::test_runner::{Config, RngSeed};
 use raytile_math::Vector;
 use raytile_model::{Mesh, Particles};
 use tempfile::TempDir;
@@ -175,12 +176,6 @@ fn files_are_identified_by_their_start_or_their_name() {
     assert_error("a.obj", "\n", "the file is empty");
 }
 
-fn repeatable(cases: u32) -> proptest::test_runner::Config {
-    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
-    proptest::test_runner::Config {
-        cases,
-        rng_seed,
-        failure_persistence: None,
-        ..Default::default()
-    }
+fn repeatable(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }

@@ -23,11 +23,8 @@ fn a_dump_gives_the_same_positions_however_it_is_written() {
     ] {
         let text = format!("ITEM: UNITS\nlj\nITEM: TIME\n0.5\n{text}{text}");
         for bytes in [text.replace('\n', " \r\n").into(), gzip(&text), text.trim_end().into()] {
-            assert_eq!(
-                particles("a.dump", bytes).centers,
-                [[2.25, 1.0, 15.0], [-1.0, 2.0, 3.0]],
-                "{text}"
-            );
+            let centers = particles("a.dump", bytes).centers;
+            assert_eq!(centers, [[2.25, 1.0, 15.0], [-1.0, 2.0, 3.0]], "{text}");
         }
     }
     let flat = dump_frame(UNIT_BOX, "x y", &["1 2", "-1 0"]);
@@ -124,11 +121,8 @@ fn any_column_can_give_the_colours() {
     let rows = ["1 0 0 0 -3 0 0 0", "1 0 0 1 nan 3 4 0", "1 0 0 2 5 0 0 -10"];
     let sample = Sample::new("a.dump", dump_frame(UNIT_BOX, "type x y z c_pe vx vy vz", &rows));
     let read = |name: &str, color_range| {
-        sample.particles(&ParticleOptions {
-            radius: None,
-            color_by: Some(name.into()),
-            color_range,
-        })
+        let color_by = Some(name.into());
+        sample.particles(&ParticleOptions { radius: None, color_by, color_range })
     };
     let colors = |name, range| srgb(&clean(read(name, range)));
     let (purple, yellow) = ([0x44, 0x01, 0x54], [0xfd, 0xe7, 0x25]);
@@ -165,15 +159,11 @@ fn faults_name_their_line() {
     ] {
         assert_error("a.dump", dump.replace(old, new), message);
     }
-    assert_error("a.xyz", "1000000000000\n\nH 0 0 0", "line 1: 1000000000000 atoms are more");
-    assert_error(
-        "a.xyz",
-        "1\nProperties=pos:R:4000000000\n",
-        "line 2: 4000000000 columns are more",
-    );
-    assert_error(
-        "a.xyz",
-        "2\n\nH 0 0 0\nH 0 \x1b[2J 0",
-        "line 4: column `y`: expected a number, found `\u{fffd}[2J`",
-    );
+    for (text, message) in [
+        ("1000000000000\n\nH 0 0 0", "line 1: 1000000000000 atoms are more"),
+        ("1\nProperties=pos:R:4000000000\n", "line 2: 4000000000 columns are more"),
+        ("1\n\nH 0 \x1b[2J 0", "line 3: column `y`: expected a number, found `\u{fffd}[2J`"),
+    ] {
+        assert_error("a.xyz", text, message);
+    }
 }

@@ -144,39 +144,21 @@ fn faults_name_their_place() {
     let claim = |count: u64| {
         ply_file("binary_little_endian", &format!("element vertex {count}\n{PLY_XYZ}"), &[])
     };
-    assert_error(
-        "a.ply",
-        claim(10u64.pow(12)),
-        "line 3: 1000000000000 vertices are more than the limit",
-    );
-    assert_error(
-        "a.ply",
-        claim(99_000_000),
-        "byte 122: the file ends after 0 of its 99000000 vertex",
-    );
-
-    let faces = |index| [vec![0.0, 1.0, 2.0], vec![0.0, 1.0, index]];
-    assert_error("a.ply", zigzag("ascii", 3, &faces(3.0)), "line 14: index 3 is out of range");
-    assert_error(
-        "a.ply",
-        zigzag("binary_little_endian", 3, &faces(3.0)),
-        "face 2: index 3 is out of range",
-    );
-    assert_error(
-        "a.ply",
-        zigzag("binary_little_endian", 3, &faces(-1.0)),
-        "face 2: index -1 is out of range",
-    );
-    let whole = zigzag("binary_little_endian", 3, &faces(2.0));
+    let faces = |format, index| zigzag(format, 3, &[vec![0.0, 1.0, 2.0], vec![0.0, 1.0, index]]);
+    let whole = faces("binary_little_endian", 2.0);
     let last = whole.len() - 13;
-    assert_error(
-        "a.ply",
-        &whole[..last + 5],
-        &format!("byte {last}: the file ends after 1 of its 2 face"),
-    );
-
-    let text = String::from_utf8(zigzag("ascii", 3, &faces(2.0))).unwrap();
-    assert_error("a.ply", text.replace("face 2", "face 1"), "line 14: there are more face records");
-    assert_error("a.ply", text.replace("float y", "real y"), "line 5: unknown type `real`");
-    assert_error("a.ply", text.replace("end_header\n", ""), "line 9: expected `element`");
+    let edit = |old, new| String::from_utf8(faces("ascii", 2.0)).unwrap().replace(old, new).into();
+    for (bytes, message) in [
+        (claim(10u64.pow(12)), "line 3: 1000000000000 vertices are more than the limit"),
+        (claim(99_000_000), "byte 122: the file ends after 0 of its 99000000 vertex"),
+        (faces("ascii", 3.0), "line 14: index 3 is out of range"),
+        (faces("binary_little_endian", 3.0), "face 2: index 3 is out of range"),
+        (faces("binary_little_endian", -1.0), "face 2: index -1 is out of range"),
+        (whole[..last + 5].into(), &format!("byte {last}: the file ends after 1 of its 2 face")),
+        (edit("face 2", "face 1"), "line 14: there are more face records"),
+        (edit("float y", "real y"), "line 5: unknown type `real`"),
+        (edit("end_header\n", ""), "line 9: expected `element`"),
+    ] {
+        assert_error("a.ply", bytes, message);
+    }
 }

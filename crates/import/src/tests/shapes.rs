@@ -20,7 +20,8 @@ fn assert_filled(outline: &[[f64; 2]], turn: Rotation3<f64>) {
     assert!((covered / area - 1.0).abs() < 1e-4, "{covered} is not {area}");
 }
 
-fn assert_filled_from_any_corner(mut outline: Vec<[f64; 2]>) {
+fn assert_filled_from_any_corner(corners: &[[i32; 2]]) {
+    let mut outline: Vec<_> = corners.iter().map(|corner| corner.map(f64::from)).collect();
     for _ in 0..2 {
         for _ in 0..outline.len() {
             assert_filled(&outline, Rotation3::identity());
@@ -34,19 +35,19 @@ fn assert_filled_from_any_corner(mut outline: Vec<[f64; 2]>) {
 #[test]
 fn an_l_with_collinear_corners_has_area_three() {
     let corners = [[0, 0], [1, 0], [2, 0], [2, 1], [1, 1], [1, 2], [0, 2], [0, 1]];
-    assert_filled_from_any_corner(corners.map(|corner| corner.map(f64::from)).to_vec());
+    assert_filled_from_any_corner(&corners);
 }
 
 #[test]
 fn a_bridged_hole_stays_open() {
     let corners = [[0, 0], [3, 0], [3, 3], [0, 3], [0, 0], [1, 1], [1, 2], [2, 2], [2, 1], [1, 1]];
-    assert_filled_from_any_corner(corners.map(|corner| corner.map(f64::from)).to_vec());
+    assert_filled_from_any_corner(&corners);
 }
 
 #[test]
 fn repeated_corners_do_no_harm() {
     let corners = [[0, 0], [2, 0], [2, 0], [2, 1], [1, 1], [1, 1], [1, 2], [0, 2], [0, 0]];
-    assert_filled_from_any_corner(corners.map(|corner| corner.map(f64::from)).to_vec());
+    assert_filled_from_any_corner(&corners);
 }
 
 fn star(radii: &[f64]) -> Vec<[f64; 2]> {
@@ -113,11 +114,8 @@ fn tower(sides: usize, rise: f64) -> String {
 #[test]
 fn a_cylinder_is_round_and_keeps_its_rims_even_with_unmerged_corners() {
     let shared = mesh("a.obj", tower(12, 0.0));
-    let triangles: Vec<_> = shared
-        .triangles
-        .iter()
-        .map(|triangle| triangle.map(|at| shared.positions[at as usize]))
-        .collect();
+    let unmerged = |triangle: &[u32; 3]| triangle.map(|at| shared.positions[at as usize]);
+    let triangles: Vec<_> = shared.triangles.iter().map(unmerged).collect();
     for mesh in [mesh("a.stl", binary_stl("", &triangles)), shared] {
         for [position, normal, face] in corners(&mesh) {
             let expected =
@@ -170,12 +168,10 @@ fn a_sphere_of_eighty_triangles_is_smooth_all_over() {
 #[test]
 fn a_cone_with_100_000_triangles_at_its_tip_is_shaded_as_a_cone() {
     let sides = 100_000;
-    let rim = star(&vec![1.0; sides])
-        .into_iter()
-        .map(|[x, y]| [x as f32, y as f32, 0.0])
-        .collect::<Vec<_>>();
+    let rim = star(&vec![1.0; sides]);
+    let on_rim = |at: usize| [rim[at % sides][0] as f32, rim[at % sides][1] as f32, 0.0];
     let triangles: Vec<_> =
-        (0..sides).map(|at| [rim[at], rim[(at + 1) % sides], [0.0, 0.0, 2.0]]).collect();
+        (0..sides).map(|at| [on_rim(at), on_rim(at + 1), [0.0, 0.0, 2.0]]).collect();
     let cone = mesh("a.stl", binary_stl("", &triangles));
     assert!(corners(&cone).all(|[_, normal, face]| normal.dot(&face) > 0.999));
 }

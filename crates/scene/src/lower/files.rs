@@ -2,18 +2,56 @@
 
 use std::{
     collections::HashMap,
+    mem,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 use raytile_model as model;
 
-use super::{LoadProgress, Loader};
 use crate::{
-    Error, FileStamp, Form, Problem,
+    Error, FileStamp, Form, Options, Problem,
     models::{self, Loaded, MeshOptions, ParticleFile, ParticleOptions, Progress, ReadError},
     text::read_text,
 };
+
+/// Makes a registered shape from its `type` and its own keys.
+pub type CustomShapes<'a> = dyn Fn(&str, &Options) -> Result<Arc<dyn model::Shape>, Problem> + 'a;
+
+/// How far the reading of a file has come.
+#[derive(Clone, Copy, Debug)]
+pub struct LoadProgress<'a> {
+    /// The file.
+    pub file: &'a Path,
+    /// The bytes read so far.
+    pub done: u64,
+    /// The file's size in bytes.
+    pub total: u64,
+}
+
+/// What lowering needs besides the scene.
+pub struct Loader<'a> {
+    /// What earlier loads have read.
+    pub cache: &'a mut FileCache,
+    /// The frame being rendered, which picks the frame of particle files that have several.
+    pub frame: u32,
+    /// Makes the shapes that other crates register.
+    pub custom: &'a CustomShapes<'a>,
+    /// Hears how reading goes, from any thread.
+    pub progress: &'a (dyn Fn(LoadProgress<'_>) + Sync),
+}
+
+impl<'a> Loader<'a> {
+    /// A silent loader of frame 0 that knows no registered shapes.
+    pub fn new(cache: &'a mut FileCache) -> Self {
+        Self {
+            cache,
+            frame: 0,
+            custom: &|kind, _| Err(Problem::unknown("object type", kind, Form::KINDS)),
+            progress: &|_| {},
+        }
+    }
+}
 
 /// What has been read from files. Keep it across frames and edits to read each file once.
 ///
@@ -22,18 +60,23 @@ use crate::{
 #[derive(Debug, Default)]
 pub struct FileCache {
     files: HashMap<PathBuf, CachedFile>,
-    /// The number of the load in progress.
-    load: u64,
 }
 
 #[derive(Debug, Default)]
 struct CachedFile {
     /// The file and those that it names, as they were when it was read.
     stamps: HashMap<PathBuf, Option<FileStamp>>,
-    /// Each way that the file has been read, and the last load to use it.
-    readings: Vec<(Request, Loaded<model::Form>, u64)>,
+    readings: Vec<Reading>,
     /// Keeps its place, so that an animation does not start from the top for each frame.
     frames: Option<ParticleFile>,
+}
+
+#[derive(Debug)]
+struct Reading {
+    request: Request,
+    loaded: Loaded<model::Form>,
+    /// Whether the load in progress has used it.
+    is_used: bool,
 }
 
 /// How to read a file.
@@ -47,7 +90,6 @@ enum Request {
 impl FileCache {
     /// Forgets files that have changed.
     pub(super) fn begin_load(&mut self) {
-        self.load += 1;
         self.files
             .retain(|_, file| file.stamps.iter().all(|(path, old)| FileStamp::of(path) == *old));
     }
@@ -55,7 +97,7 @@ impl FileCache {
     /// Forgets what the load did not use.
     pub(super) fn end_load(&mut self) {
         self.files.retain(|_, file| {
-            file.readings.retain(|(_, _, load)| *load == self.load);
+            file.readings.retain_mut(|reading| mem::take(&mut reading.is_used));
             !file.readings.is_empty()
         });
     }
@@ -91,18 +133,17 @@ impl Loader<'_> {
             _ => Request::Model { smooth: matches!(form, Form::Model { smooth: true, .. }) },
         };
 
-        let known = file.readings.iter().position(|(earlier, ..)| *earlier == request);
+        let known = file.readings.iter().position(|earlier| earlier.request == request);
         if known.is_none() {
             let loaded = file.read(path, &request, &progress)?;
             for named in &loaded.files {
                 file.stamps.entry(named.clone()).or_insert_with(|| FileStamp::of(named));
             }
-            file.readings.push((request, loaded, 0));
+            file.readings.push(Reading { request, loaded, is_used: false });
         }
         let index = known.unwrap_or(file.readings.len() - 1);
-        let (_, loaded, last_load) = &mut file.readings[index];
-        *last_load = self.cache.load;
-        Ok(loaded)
+        file.readings[index].is_used = true;
+        Ok(&file.readings[index].loaded)
     }
 }
 

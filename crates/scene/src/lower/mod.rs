@@ -4,53 +4,12 @@ mod files;
 mod transform;
 mod tree;
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::path::PathBuf;
 
 use raytile_model as model;
 
-pub use self::files::FileCache;
-use crate::{Document, Error, Form, Material, Options, Paint, Problem, Spin};
-
-/// Makes a registered shape from its `type` and its own keys.
-pub type CustomShapes<'a> = dyn Fn(&str, &Options) -> Result<Arc<dyn model::Shape>, Problem> + 'a;
-
-/// How far the reading of a file has come.
-#[derive(Clone, Copy, Debug)]
-pub struct LoadProgress<'a> {
-    /// The file.
-    pub file: &'a Path,
-    /// The bytes read so far.
-    pub done: u64,
-    /// The file's size in bytes.
-    pub total: u64,
-}
-
-/// What lowering needs besides the scene.
-pub struct Loader<'a> {
-    /// What earlier loads have read.
-    pub cache: &'a mut FileCache,
-    /// The frame being rendered, which picks the frame of particle files that have several.
-    pub frame: u32,
-    /// Makes the shapes that other crates register.
-    pub custom: &'a CustomShapes<'a>,
-    /// Hears how reading goes, from any thread.
-    pub progress: &'a (dyn Fn(LoadProgress<'_>) + Sync),
-}
-
-impl<'a> Loader<'a> {
-    /// A silent loader of frame 0 that knows no registered shapes.
-    pub fn new(cache: &'a mut FileCache) -> Self {
-        Self {
-            cache,
-            frame: 0,
-            custom: &|kind, _| Err(Problem::unknown("object type", kind, Form::KINDS)),
-            progress: &|_| {},
-        }
-    }
-}
+pub use self::files::{CustomShapes, FileCache, LoadProgress, Loader};
+use crate::{Document, Error, Material, Paint, Spin};
 
 /// A scene's objects, ready to compile.
 #[derive(Clone, Debug, Default)]

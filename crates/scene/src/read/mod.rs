@@ -12,11 +12,11 @@ mod table;
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 use serde_json::Value;
 
+pub(crate) use self::reader::Reader;
 use self::table::{Table, list, named};
-pub(crate) use self::{reader::Reader, table::keys_of};
 use crate::{
     Camera, Light, LightKind, Lighting, Names, Options, Problem, Sampling, Scene, VERSION,
-    problem::Within,
+    keys::keys_of, problem::Within,
 };
 
 impl Scene {

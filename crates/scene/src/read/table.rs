@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde::de::{DeserializeOwned, Deserializer, Error, Visitor};
+use serde::de::{DeserializeOwned, Error};
 use serde_json::{Map, Value};
 
-use super::Reader;
+use super::reader::Reader;
 use crate::problem::{Problem, Within, nearest};
 
 /// The entries not yet taken, and the keys asked for, from which to suggest.
@@ -98,36 +98,4 @@ pub(super) fn named<T>(
 ) -> Result<BTreeMap<String, T>, Problem> {
     let entries = Table::new(value)?.entries.into_iter();
     entries.map(|(name, item)| read(item).within(name.as_str()).map(|item| (name, item))).collect()
-}
-
-/// The keys of a struct, which its derived `Deserialize` announces.
-pub(crate) fn keys_of<T: DeserializeOwned>() -> &'static [&'static str] {
-    struct Probe<'a>(&'a mut &'static [&'static str]);
-
-    impl<'de> Deserializer<'de> for Probe<'_> {
-        type Error = Problem;
-
-        fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Problem> {
-            Err(Problem::new("a probe has no value"))
-        }
-
-        fn deserialize_struct<V: Visitor<'de>>(
-            self,
-            _name: &'static str,
-            keys: &'static [&'static str],
-            visitor: V,
-        ) -> Result<V::Value, Problem> {
-            *self.0 = keys;
-            self.deserialize_any(visitor)
-        }
-
-        serde::forward_to_deserialize_any! {
-            bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
-            unit_struct newtype_struct seq tuple tuple_struct map enum identifier ignored_any
-        }
-    }
-
-    let mut keys: &[&str] = &[];
-    drop(T::deserialize(Probe(&mut keys)));
-    keys
 }

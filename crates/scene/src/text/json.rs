@@ -1,23 +1,22 @@
 //! JSON text.
 
-use std::{collections::BTreeMap, fmt, ops::Range};
+use std::{collections::BTreeMap, fmt, ops::Range, path::Path};
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value, map::Entry, value::RawValue};
 
-use super::{Unparsable, too_deep_to_parse};
 use crate::{Problem, Step, problem::excerpt};
 
-pub(super) fn parse(text: &str) -> Result<Value, Unparsable> {
+pub(super) fn parse(path: &Path, text: &str) -> Result<Value, crate::Error> {
     serde_json::from_str(text).map(|Unambiguous(value)| value).map_err(|error| {
         let earlier_lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
         let end = earlier_lines.map(str::len).sum::<usize>() + error.column();
         let report = error.to_string();
         let problem = match report.rsplit_once(" at line ").map_or(&*report, |(start, _)| start) {
-            "recursion limit exceeded" => too_deep_to_parse(),
+            "recursion limit exceeded" => Problem::too_deep_to_parse(),
             message => Problem::new(message),
         };
-        Unparsable(problem, Some(end.saturating_sub(1)..end))
+        crate::Error::at(path, text, end.saturating_sub(1)..end, &problem)
     })
 }
 

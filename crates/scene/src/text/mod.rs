@@ -9,7 +9,6 @@ mod toml;
 use std::{
     fs::File,
     io::Read,
-    ops::Range,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -49,9 +48,6 @@ pub(crate) struct Source {
     path: PathBuf,
 }
 
-/// Why a text could not be parsed, and where, unless the problem's keys tell.
-struct Unparsable(Problem, Option<Range<usize>>);
-
 impl Source {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let syntax = Syntax::of(path)
@@ -69,14 +65,10 @@ impl Source {
     }
 
     pub fn parse(&self) -> Result<Value, Error> {
-        let parsed = match self.syntax {
-            Syntax::Toml => toml::parse(&self.text),
-            Syntax::Json => json::parse(&self.text),
-        };
-        parsed.map_err(|Unparsable(problem, span)| match span {
-            Some(span) => Error::at(&self.path, &self.text, span, &problem),
-            None => self.explain(&problem),
-        })
+        match self.syntax {
+            Syntax::Toml => toml::parse(&self.path, &self.text),
+            Syntax::Json => json::parse(&self.path, &self.text),
+        }
     }
 
     /// Points at the problem's key, or at the nearest table around it that the text has.
@@ -85,10 +77,7 @@ impl Source {
             Syntax::Toml => toml::locate(&self.text, problem),
             Syntax::Json => json::locate(&self.text, problem),
         };
-        match span {
-            Some(span) => Error::at(&self.path, &self.text, span, problem),
-            None => Error::of_file(&self.path, problem),
-        }
+        Error::located(&self.path, &self.text, span, problem)
     }
 }
 
@@ -114,10 +103,4 @@ fn check_size(path: &Path, size: u64) -> Result<(), Error> {
     let limit = MAX_TEXT_SIZE >> 20;
     let advice = "keep bulk geometry in mesh or particle files";
     Err(Error::of_file(path, format_args!("larger than the limit of {limit} MiB; {advice}")))
-}
-
-fn too_deep_to_parse() -> Problem {
-    Problem::new("nested too deeply to parse").with_help(
-        "move inner parts into named shapes (`shapes.NAME`) and use them as `instance` objects",
-    )
 }

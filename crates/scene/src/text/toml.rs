@@ -1,6 +1,6 @@
 //! TOML text.
 
-use std::ops::Range;
+use std::{ops::Range, path::Path};
 
 use serde_json::{Number, Value};
 use toml::{
@@ -8,16 +8,15 @@ use toml::{
     de::{DeTable, DeValue},
 };
 
-use super::{Unparsable, too_deep_to_parse};
-use crate::{Problem, Step, problem::Within};
+use crate::{Error, Problem, Step, problem::Within};
 
 /// The parser limits brackets and dotted keys separately; this limits both together.
 const MAX_NESTING: usize = 256;
 
-pub(super) fn parse(text: &str) -> Result<Value, Unparsable> {
+pub(super) fn parse(path: &Path, text: &str) -> Result<Value, Error> {
     let root = DeTable::parse(text).map_err(|error| {
         let problem = match error.message() {
-            message if message.contains("recurs") => too_deep_to_parse(),
+            message if message.contains("recurs") => Problem::too_deep_to_parse(),
             message if message.contains("escaped value") || message.contains("unicode value") => {
                 Problem::new("a backslash starts an escape between double quotes")
                     .with_help("write a path with `/`, or between single quotes")
@@ -26,14 +25,15 @@ pub(super) fn parse(text: &str) -> Result<Value, Unparsable> {
                 .with_help("a decimal point needs a digit on each side, as in `0.5`"),
             message => Problem::new(message),
         };
-        Unparsable(problem, error.span())
+        Error::located(path, text, error.span(), &problem)
     })?;
-    plain(DeValue::Table(root.into_inner()), 0).map_err(|problem| Unparsable(problem, None))
+    plain(DeValue::Table(root.into_inner()), 0)
+        .map_err(|problem| Error::located(path, text, locate(text, &problem), &problem))
 }
 
 fn plain(value: DeValue<'_>, depth: usize) -> Result<Value, Problem> {
     if depth > MAX_NESTING {
-        return Err(too_deep_to_parse());
+        return Err(Problem::too_deep_to_parse());
     }
     let inner = |value: Spanned<DeValue<'_>>| plain(value.into_inner(), depth + 1);
     let number = |number: Option<Number>| {

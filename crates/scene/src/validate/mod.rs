@@ -48,12 +48,3 @@ pub(crate) fn version(version: u32) -> Checked {
     }
     Err(Problem::new(format_args!("this raytile reads version {VERSION}, not {version}")))
 }
-
-fn known_name(kind: &str, name: &str, built_in: &[&str], registered: &[String]) -> Checked {
-    let further = registered.iter().map(String::as_str).filter(|name| !built_in.contains(name));
-    let known = built_in.iter().copied().chain(further);
-    if known.clone().any(|known| known == name) {
-        return Ok(());
-    }
-    Err(Problem::unknown(kind, name, known))
-}

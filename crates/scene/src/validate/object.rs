@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::Path};
 
-use super::{known_name, value::*};
+use super::value::*;
 use crate::{Form, Object, Problem, Scale, Scene, problem::Within};
 
 pub(super) struct Checker<'a> {

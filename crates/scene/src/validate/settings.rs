@@ -3,10 +3,10 @@
 use raytile_math::Vector;
 use serde::de::DeserializeOwned;
 
-use super::{known_name, value::*};
+use super::value::*;
 use crate::{
     Background, Camera, Image, Light, LightKind, Lighting, Material, Options, Problem, Sampling,
-    Shutter, problem::Within, read::keys_of,
+    Shutter, keys::keys_of, problem::Within,
 };
 
 const MAX_IMAGE_SIDE: u32 = 1_000_000;

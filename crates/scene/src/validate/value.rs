@@ -93,3 +93,17 @@ pub(super) fn spin(spin: Spin) -> Checked {
     point(spin.center).within("center")?;
     number(spin.rate).within("rate")
 }
+
+pub(super) fn known_name(
+    kind: &str,
+    name: &str,
+    built_in: &[&str],
+    registered: &[String],
+) -> Checked {
+    let further = registered.iter().map(String::as_str).filter(|name| !built_in.contains(name));
+    let known = built_in.iter().copied().chain(further);
+    if known.clone().any(|known| known == name) {
+        return Ok(());
+    }
+    Err(Problem::unknown(kind, name, known))
+}

@@ -11,7 +11,7 @@ use raytile_model::Look;
 
 use crate::{
     error::{Fault, Result, quote, within_limit},
-    mesh::Draft,
+    mesh::raw::RawMesh,
     source::Source,
     text::Words,
 };
@@ -56,10 +56,10 @@ impl Materials {
     }
 
     /// Reads the libraries from `folder` and colours the triangles.
-    pub fn paint(&self, folder: &Path, draft: &mut Draft) {
-        let warnings_before = draft.warnings.len();
-        let known = self.read_libraries(folder, draft);
-        let all_were_read = !draft.libraries.is_empty() && draft.warnings.len() == warnings_before;
+    pub fn paint(&self, folder: &Path, raw: &mut RawMesh) {
+        let warnings_before = raw.warnings.len();
+        let known = self.read_libraries(folder, raw);
+        let all_were_read = !raw.libraries.is_empty() && raw.warnings.len() == warnings_before;
         let find = |switch: &Switch| known.get(uncommented(&switch.name));
 
         // Blender writes these names for a face with no material.
@@ -70,43 +70,40 @@ impl Materials {
         {
             let message =
                 format!("no library has the material {}, so it is grey", quote(&switch.name));
-            draft.warnings.push(Fault::on_line(switch.line, message));
+            raw.warnings.push(Fault::on_line(switch.line, message));
         }
-        if let Some(switch) = self
-            .switches
-            .iter()
-            .find(|switch| find(switch).is_some_and(|material| material.has_texture))
-        {
+        let is_textured = |switch: &&Switch| find(switch).is_some_and(|it| it.has_texture);
+        if let Some(switch) = self.switches.iter().find(is_textured) {
             let message =
                 format!("textures are not read, so {} has a plain colour", quote(&switch.name));
-            draft.warnings.push(Fault::on_line(switch.line, message));
+            raw.warnings.push(Fault::on_line(switch.line, message));
         }
 
         let color_of = |switch| find(switch).and_then(Material::plain_color);
         if self.switches.iter().any(|switch| color_of(switch).is_some()) {
-            let (colors, mut current) = (&mut draft.faces.colors, Look::GREY);
-            colors.reserve_exact(draft.faces.triangles.len());
+            let (colors, mut current) = (&mut raw.faces.colors, Look::GREY);
+            colors.reserve_exact(raw.faces.triangles.len());
             for switch in &self.switches {
                 colors.resize(switch.first_triangle, current);
                 current = color_of(switch).unwrap_or(Look::GREY);
             }
-            colors.resize(draft.faces.triangles.len(), current);
+            colors.resize(raw.faces.triangles.len(), current);
         }
     }
 
-    fn read_libraries(&self, folder: &Path, draft: &mut Draft) -> HashMap<Name, Material> {
+    fn read_libraries(&self, folder: &Path, raw: &mut RawMesh) -> HashMap<Name, Material> {
         let mut known = HashMap::new();
         for (names, line) in &self.libraries {
             for found in find_libraries(folder, names) {
                 let outcome = found.and_then(|path| {
-                    if draft.libraries.contains(&path) {
+                    if raw.libraries.contains(&path) {
                         return Ok(());
                     }
-                    draft.libraries.push(path.clone());
+                    raw.libraries.push(path.clone());
                     read_library(&path, &mut known)
                         .map_err(|fault| fault.in_file(&path).to_string())
                 });
-                draft.warnings.extend(outcome.err().map(|message| Fault::on_line(*line, message)));
+                raw.warnings.extend(outcome.err().map(|message| Fault::on_line(*line, message)));
             }
         }
         known

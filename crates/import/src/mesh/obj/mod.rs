@@ -9,7 +9,7 @@ use self::{
     materials::Materials,
     parse::{Corner, Part, Statement},
 };
-use super::{Draft, faces::fan};
+use super::{faces::fan, raw::RawMesh};
 use crate::{
     MAX_VERTICES, Progress,
     blocks::decode_in_order,
@@ -19,16 +19,16 @@ use crate::{
     source::Source,
 };
 
-pub(super) fn read(source: &mut Source, path: &Path, progress: Progress<'_>) -> Result<Draft> {
+pub(super) fn read(source: &mut Source, path: &Path, progress: Progress<'_>) -> Result<RawMesh> {
     let mut assembly = Assembly::default();
-    let next = || {
-        source.report(progress);
-        source.text_block(u64::MAX)
-    };
     let decode = |block| {
         Part::parse(&block).map(|part| (Positions::new(part.positions.iter().copied()), part))
     };
-    decode_in_order(next, decode, |(positions, part)| assembly.join(positions, part))?;
+    decode_in_order(
+        || source.next_lines(progress),
+        decode,
+        |(positions, part)| assembly.join(positions, part),
+    )?;
     assembly.finish(path)
 }
 
@@ -36,11 +36,11 @@ pub(super) fn read(source: &mut Source, path: &Path, progress: Progress<'_>) -> 
 #[derive(Default)]
 struct Assembly {
     /// Its faces count normals from 1, leaving 0 for a corner that has none.
-    draft: Draft,
+    raw: RawMesh,
     colors: Vec<[f32; 3]>,
     materials: Materials,
-    furthest_position: Furthest,
-    furthest_normal: Furthest,
+    position_index: LargestIndex,
+    normal_index: LargestIndex,
     has_warned: bool,
     /// Working space for a face's indices.
     positions: Vec<u32>,
@@ -50,12 +50,12 @@ struct Assembly {
 /// The largest index so far, from 1, and its line. It is checked last, since a face may come
 /// before its vertices.
 #[derive(Default)]
-struct Furthest {
+struct LargestIndex {
     index: u32,
     line: u64,
 }
 
-impl Furthest {
+impl LargestIndex {
     /// An index as written, counted from 1. `before` is how many entries came before its line.
     #[inline]
     fn resolve(&mut self, written: i32, before: u32, line: u64) -> Result<u32, String> {
@@ -73,20 +73,14 @@ impl Furthest {
 
     fn check(&self, count: usize, things: &str) -> Result<()> {
         let Self { index, line } = *self;
-        match index as usize <= count {
-            true => Ok(()),
-            false => Err(Fault::on_line(
-                line,
-                format!("index {index} is out of range: there are {count} {things}"),
-            )),
-        }
+        let message = || format!("index {index} is out of range: there are {count} {things}");
+        if index as usize <= count { Ok(()) } else { Err(Fault::on_line(line, message())) }
     }
 }
 
 impl Assembly {
     fn join(&mut self, positions: Positions, part: Part) -> Result<()> {
-        let before =
-            [self.draft.positions.len(), self.draft.normals.len()].map(|count| count as u32);
+        let before = [self.raw.positions.len(), self.raw.normals.len()].map(|count| count as u32);
         for (line, statement) in part.statements {
             match statement {
                 Statement::Face { corners, positions, normals } => {
@@ -94,7 +88,7 @@ impl Assembly {
                     self.face(corners, [before[0] + positions, before[1] + normals], line)
                 }
                 Statement::UseMaterial(name) => {
-                    self.materials.switch(name, self.draft.faces.triangles.len(), line);
+                    self.materials.switch(name, self.raw.faces.triangles.len(), line);
                     Ok(())
                 }
                 Statement::Libraries(names) => self.materials.add_libraries(names, line),
@@ -102,7 +96,7 @@ impl Assembly {
                     if !std::mem::replace(&mut self.has_warned, true) {
                         let message =
                             format!("only faces are drawn, so {} is ignored", quote(keyword));
-                        self.draft.warnings.push(Fault::on_line(line, message));
+                        self.raw.warnings.push(Fault::on_line(line, message));
                     }
                     Ok(())
                 }
@@ -110,12 +104,12 @@ impl Assembly {
             .map_err(|message| Fault::on_line(line, message))?;
         }
         if !part.colors.is_empty() {
-            self.colors.resize(self.draft.positions.len(), NO_COLOR);
+            self.colors.resize(self.raw.positions.len(), NO_COLOR);
             self.colors.extend(part.colors);
         }
-        self.draft.positions.append(positions);
-        self.draft.normals.extend(part.normals);
-        let most = self.draft.positions.len().max(self.draft.normals.len());
+        self.raw.positions.append(positions);
+        self.raw.normals.extend(part.normals);
+        let most = self.raw.positions.len().max(self.raw.normals.len());
         within_limit(most as u64, MAX_VERTICES, "vertices").map_err(Fault::new)
     }
 
@@ -124,12 +118,11 @@ impl Assembly {
         self.positions.clear();
         self.normals.clear();
         for corner in corners {
-            self.positions
-                .push(self.furthest_position.resolve(corner.position, before[0], line)? - 1);
-            self.normals.push(self.furthest_normal.resolve(corner.normal, before[1], line)?);
+            self.positions.push(self.position_index.resolve(corner.position, before[0], line)? - 1);
+            self.normals.push(self.normal_index.resolve(corner.normal, before[1], line)?);
         }
-        let faces = &mut self.draft.faces;
-        if self.furthest_normal.index > 0 {
+        let faces = &mut self.raw.faces;
+        if self.normal_index.index > 0 {
             if self.normals.contains(&0) {
                 self.normals.fill(0);
             }
@@ -139,22 +132,22 @@ impl Assembly {
         faces.push(&self.positions)
     }
 
-    fn finish(mut self, path: &Path) -> Result<Draft> {
-        let mut draft = self.draft;
-        self.furthest_position.check(draft.positions.len(), "vertices")?;
+    fn finish(mut self, path: &Path) -> Result<RawMesh> {
+        let mut raw = self.raw;
+        self.position_index.check(raw.positions.len(), "vertices")?;
         // Some writers name normals and then write none.
-        if self.furthest_normal.index == 0 || draft.normals.is_empty() {
-            (draft.normals, draft.faces.normal_corners) = Default::default();
+        if self.normal_index.index == 0 || raw.normals.is_empty() {
+            (raw.normals, raw.faces.normal_corners) = Default::default();
         } else {
-            self.furthest_normal.check(draft.normals.len(), "normals")?;
-            draft.normals.insert(0, [0.0; 3]);
+            self.normal_index.check(raw.normals.len(), "normals")?;
+            raw.normals.insert(0, [0.0; 3]);
         }
         if self.colors.is_empty() {
-            self.materials.paint(path.parent().unwrap_or(Path::new("")), &mut draft);
+            self.materials.paint(path.parent().unwrap_or(Path::new("")), &mut raw);
         } else {
-            self.colors.resize(draft.positions.len(), NO_COLOR);
-            draft.vertex_colors = color::decode(self.colors, false);
+            self.colors.resize(raw.positions.len(), NO_COLOR);
+            raw.vertex_colors = color::decode(self.colors, false);
         }
-        Ok(draft)
+        Ok(raw)
     }
 }

@@ -76,7 +76,7 @@ impl Part {
             b"mtllib" => return Ok(Some(Statement::Libraries(words.rest().into()))),
             b"vt" | b"vp" | b"g" | b"o" | b"s" | b"mg" | b"usemap" | b"maplib" => {}
             _ if keyword.contains(&0) => return Err("this is not text".into()),
-            // Were it a damaged vertex, leaving it out would shift every later index.
+            // Probably a damaged vertex. Skipping it would shift every later index.
             [b'v' | b'f', b'0'..=b'9' | b'-' | b'.' | b',' | b';' | 0x80..=0xff, ..]
             | [0x80..=0xff, .., b'v'] => {
                 return Err(format!("expected a keyword and a space, found {}", quote(keyword)));
@@ -115,12 +115,8 @@ impl Part {
                 break;
             }
         }
-        let corners = first..self.corners.len() as u32;
-        Ok(Statement::Face {
-            corners,
-            positions: self.positions.len() as u32,
-            normals: self.normals.len() as u32,
-        })
+        let (positions, normals) = (self.positions.len() as u32, self.normals.len() as u32);
+        Ok(Statement::Face { corners: first..self.corners.len() as u32, positions, normals })
     }
 }
 
