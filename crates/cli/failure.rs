@@ -2,40 +2,39 @@
 
 use std::{io, process::ExitCode};
 
-use crate::terminal;
-
 pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
 /// The exit status after a signal to stop.
 pub const INTERRUPTED: u8 = 130;
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 pub enum Failure {
     /// The command could not do its job.
+    #[error("error: {0}")]
     Failed(String),
     /// The arguments are wrong in a way that shows only once the input is known.
+    #[error("error: {0}")]
     Usage(String),
+    #[error("interrupted")]
     Interrupted,
 }
 
 impl Failure {
-    /// Tells the user, and returns the exit status.
-    pub fn report(self) -> ExitCode {
-        let (status, message) = match self {
-            Self::Failed(message) => (1, format!("error: {message}")),
-            Self::Usage(message) => (2, format!("error: {message}")),
-            Self::Interrupted => (INTERRUPTED, "interrupted".into()),
-        };
-        terminal::tell(message);
-        ExitCode::from(status)
+    pub fn status(&self) -> ExitCode {
+        ExitCode::from(match self {
+            Self::Failed(_) => 1,
+            Self::Usage(_) => 2,
+            Self::Interrupted => INTERRUPTED,
+        })
     }
 }
 
 impl From<raytile::Error> for Failure {
     fn from(error: raytile::Error) -> Self {
+        use raytile::Error::{Cancelled, Crop, OverwritesInput, Unnumbered};
         match error {
-            raytile::Error::Cancelled => Self::Interrupted,
-            raytile::Error::Crop { .. } => Self::Usage(error.to_string()),
+            Cancelled => Self::Interrupted,
+            Crop { .. } | OverwritesInput(_) | Unnumbered(_) => Self::Usage(error.to_string()),
             _ => Self::Failed(error.to_string()),
         }
     }

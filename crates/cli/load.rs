@@ -30,14 +30,9 @@ impl Input {
         let (start, spinner) = (Instant::now(), Spinner::new(quiet));
         let _shown = spinner.show(format!("Reading {}", path.display()));
         let mut compiler = renderer.compiler().observe(spinner.load_observer());
-        let mut document = if Syntax::of(path).is_some() {
-            options.model.check_they_apply(path, None)?;
-            renderer.open(path)?
-        } else {
-            let document = compiler.open_model(path, &options.model.view())?;
-            options.model.check_they_apply(path, Some(&document.scene.objects[0].form))?;
-            document
-        };
+        let mut document = compiler.open(path, &options.model.view())?;
+        let model = Syntax::of(path).is_none().then(|| &document.scene.objects[0].form);
+        options.model.check_they_apply(path, model)?;
         options.apply(&mut document.scene);
         let reading_time = start.elapsed();
         Ok(Self { document, reading_time, compiler, spinner, warned: HashSet::new() })

@@ -46,8 +46,7 @@ pub struct SceneOptions {
     heat_map: bool,
 
     /// The pixel filter
-    #[arg(long, value_name = "NAME")]
-    #[arg(value_parser = values::named::<Filter>(&["box", "tent", "bspline", "gaussian"]))]
+    #[arg(long, value_name = "NAME", value_parser = values::filter())]
     filter: Option<Filter>,
 
     /// The lighting model

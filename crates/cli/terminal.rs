@@ -9,10 +9,7 @@ use std::{
 
 use serde::Serialize;
 
-use crate::{
-    failure::{Failure, Result},
-    names,
-};
+use crate::failure::{Failure, Result};
 
 /// Writes a result. A reader that has stopped listening, like `head`, is no failure.
 pub fn print(text: impl AsRef<[u8]>) -> Result {
@@ -51,7 +48,7 @@ impl JsonSink {
     /// Refuses to be one of `files`, which the command reads or is yet to write.
     pub fn spare(&self, files: impl IntoIterator<Item = impl AsRef<Path>>) -> Result {
         match &self.0 {
-            Some(path) if names::is_among(path, files) => {
+            Some(path) if raytile::would_overwrite(path, files) => {
                 Err(Failure::Usage(format!("the JSON would overwrite {}", path.display())))
             }
             _ => Ok(()),

@@ -7,8 +7,11 @@ use std::{
 };
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use raytile::{Rect, SimdLevel, output::MAX_SIDE};
-use serde::de::DeserializeOwned;
+use raytile::{
+    Rect, SimdLevel,
+    output::MAX_SIDE,
+    scene::{Filter, LARGEST},
+};
 
 /// More workers than any machine has processors would only exhaust it.
 const MAX_THREADS: u64 = 4096;
@@ -22,7 +25,7 @@ fn list<T: FromStr, const N: usize>(text: &str, separator: &str) -> Option<[T; N
 
 /// Numbers that a scene may hold. A larger one would be reported against a line of the scene.
 fn finite<const N: usize>(text: &str) -> Option<[f64; N]> {
-    list::<f64, N>(text, ",").filter(|values| values.iter().all(|value| value.abs() <= 1e30))
+    list::<f64, N>(text, ",").filter(|values| values.iter().all(|value| value.abs() <= LARGEST))
 }
 
 pub fn size(text: &str) -> Result<[u32; 2], String> {
@@ -85,10 +88,6 @@ pub fn level() -> impl TypedValueParser<Value = SimdLevel> {
     PossibleValuesParser::new(SimdLevel::NAMES).try_map(|name| name.parse())
 }
 
-/// One of the `names` that a scene file has for the values of `T`.
-pub fn named<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
-where
-    T: DeserializeOwned + Clone + Send + Sync + 'static,
-{
-    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
+pub fn filter() -> impl TypedValueParser<Value = Filter> {
+    PossibleValuesParser::new(Filter::NAMES).try_map(|name| serde_json::from_value(name.into()))
 }

@@ -96,17 +96,18 @@ fn an_unwritable_file_fails_before_a_render_that_would_never_end() {
 #[test]
 fn an_interrupt_exits_with_130_and_keeps_the_old_output() {
     use std::{
+        io::{BufRead, BufReader},
         process::{Command, Stdio},
-        thread,
-        time::Duration,
     };
     let sandbox = motion_blur();
     sandbox.write("scene.png", "old");
+    // The warning that a PNG has no floats comes once the draft is open.
+    let scene = repository_file("scenes/motion-blur.toml");
+    sandbox.write("scene.toml", scene.replace("[image]", "[image]\ndepth = 'float'"));
     let mut child =
-        sandbox.command("render scene.toml --spp 1000000").stderr(Stdio::null()).spawn().unwrap();
-    while sandbox.files().len() == 2 && child.try_wait().unwrap().is_none() {
-        thread::sleep(Duration::from_millis(10));
-    }
+        sandbox.command("render scene.toml --spp 1000000").stderr(Stdio::piped()).spawn().unwrap();
+    let mut messages = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(messages.next().unwrap().unwrap().contains("no float samples"));
     Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert_eq!(fs::read(sandbox.path("scene.png")).unwrap(), b"old");

@@ -5,7 +5,12 @@ use std::{
     thread,
 };
 
-use raytile::{CompiledScene, Document, Error, Image, Rect, Renderer, Scene, scene::Syntax};
+use raytile::{
+    CompiledScene, Document, Error, Image, Rect, Registry, Renderer, Scene, SimdLevel,
+    math::{RayPacket, SamplePacket},
+    plugin::{Camera, NoKeys},
+    scene::Syntax,
+};
 
 use crate::harness::{Sandbox, repository_file};
 
@@ -41,9 +46,23 @@ fn a_spawned_render_reports_each_pixel_once_from_other_threads() {
     assert_eq!(seen, *image.pixels());
 }
 
+/// A camera that tells of each batch.
+#[derive(Debug)]
+struct Telltale(mpsc::Sender<()>);
+
+impl Camera for Telltale {
+    fn rays(&self, _: SimdLevel, _: [u32; 2], _: &[SamplePacket], _: &mut [RayPacket]) {
+        _ = self.0.send(());
+    }
+}
+
 #[test]
 fn cancelling_stops_within_a_cell_and_reports_none_of_it() {
-    let (renderer, mut document) = motion_blur();
+    let ((telltale, batches), mut registry) = (mpsc::channel(), Registry::default());
+    registry.add_camera("telltale", move |NoKeys {}, _, _| Ok(Telltale(telltale.clone())));
+    let renderer = Renderer::builder().registry(registry).build().unwrap();
+    let (_, mut document) = motion_blur();
+    document.scene.camera.kind = "telltale".into();
     document.scene.sampling.spp = Some(raytile::MAX_SPP);
     let scene = renderer.compile(&document).unwrap();
     let busy_cell = Arc::new(Image::new(Rect { x: 48, y: 32, width: 16, height: 16 }));
@@ -53,7 +72,7 @@ fn cancelling_stops_within_a_cell_and_reports_none_of_it() {
         .observe(move |tile, _| sender.send(tile.rect).unwrap())
         .spawn(busy_cell);
 
-    thread::sleep(std::time::Duration::from_millis(20));
+    batches.recv().unwrap();
     running.cancel();
     assert!(matches!(running.wait(), Err(Error::Cancelled)));
     assert_eq!(tiles.iter().count(), 0);

@@ -14,6 +14,7 @@ mod picture;
 mod pixels;
 mod plugins;
 mod references;
+mod released;
 #[cfg(unix)]
 mod resume;
 mod same_pixels;

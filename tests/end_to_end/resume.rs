@@ -142,7 +142,7 @@ impl Endless {
         let mut running = Self(command.stderr(Stdio::from(log)).spawn().unwrap());
         while journal().len() < 4000 || old.starts_with(&journal()) {
             assert!(running.0.try_wait().unwrap().is_none() && start.elapsed().as_secs() < 300);
-            thread::sleep(Duration::from_millis(20));
+            thread::yield_now();
         }
         running
     }

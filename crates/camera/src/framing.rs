@@ -1,65 +1,69 @@
 //! Fills in what settings leave open, from the bounds of the scene.
 
 use raytile_math::{Aabb, Point, Vector};
+use raytile_settings::DEFAULT_FOV;
 
 use crate::{Aim, CameraError, CameraSettings, Field, Orientation, Projection, Stage, pose::Pose};
 
-/// The vertical angle of view in degrees, where none is given.
-const DEFAULT_FOV: f64 = 40.0;
 /// The share of the picture's width or height that the framed objects span.
 const FILL: f64 = 0.92;
 /// How many diagonals an orthographic camera stands back, so that its rays start above a floor.
 const STAND_BACK: f64 = 16.0;
 
-/// The camera's pose at time 0.
-pub(crate) fn pose(settings: &CameraSettings, stage: &Stage) -> Result<Pose, CameraError> {
-    let bounds = subject_bounds(stage.bounds);
-    let target = match settings.aim {
-        Some(Aim::LookAt(point)) => point,
-        _ => bounds.center(),
-    };
-    let orientation = orientation(settings, target)?;
-    let is_outlined = bounds == stage.bounds && !stage.outline.is_empty();
-    let outline = if is_outlined { &stage.outline[..] } else { &bounds.corners() };
-    let corners: Vec<Vector> =
-        outline.iter().map(|at| orientation.components(at - target)).collect();
+impl CameraSettings {
+    /// The camera's pose at time 0, with all that these settings leave open filled in.
+    pub fn pose(&self, stage: &Stage) -> Result<Pose, CameraError> {
+        let bounds = subject_bounds(stage.bounds);
+        let target = match self.aim {
+            Some(Aim::LookAt(point)) => point,
+            _ => bounds.center(),
+        };
+        let orientation = orientation(self, target)?;
+        let is_outlined = bounds == stage.bounds && !stage.outline.is_empty();
+        let outline = if is_outlined { &stage.outline[..] } else { &bounds.corners() };
+        let corners: Vec<Vector> =
+            outline.iter().map(|at| orientation.components(at - target)).collect();
 
-    // From here on, places are relative to the target and along the camera's axes.
-    let placed = settings.position.map(|position| orientation.components(position - target));
-    let may_slide = !matches!(settings.aim, Some(Aim::LookAt(_)));
-    let aspect = aspect(settings.field, stage);
-    let half_view = |half_height: f64| [half_height * aspect, half_height];
-    let (eye, half_height) = match settings.projection {
-        Projection::Perspective => {
-            let slope = slope(settings.field);
-            (placed.unwrap_or_else(|| nearest_eye(&corners, half_view(slope), may_slide)), slope)
-        }
-        Projection::Orthographic => {
-            let reach = corners.iter().map(Vector::norm).fold(0.0, f64::max);
-            let middle = Aabb::of_points(corners.iter().map(|&at| at.into())).center();
-            let [x, y] = if may_slide { [middle.x, middle.y] } else { [0.0; 2] };
-            let eye = placed.unwrap_or(Vector::new(x, y, -2.0 * STAND_BACK * reach));
-            let half_height = match settings.field {
-                Some(Field::Viewplane { size, .. }) => size[1] / 2.0,
-                Some(Field::Fov(_)) if placed.is_some() && eye.z < 0.0 => {
-                    slope(settings.field) * -eye.z
-                }
-                _ => {
-                    let needed =
-                        |at: &Vector| ((at.x - eye.x) / aspect).abs().max((at.y - eye.y).abs());
-                    corners.iter().map(needed).fold(0.0, f64::max) / FILL
-                }
-            };
-            (eye, half_height)
-        }
-    };
-    let subject_distance = if eye.z < 0.0 { -eye.z } else { bounds.size().norm() };
-    Ok(Pose {
-        eye: settings.position.unwrap_or(target + orientation.offset(eye)),
-        orientation,
-        half_view: half_view(half_height),
-        focus: settings.focus_distance.unwrap_or(subject_distance),
-    })
+        // From here on, places are relative to the target and along the camera's axes.
+        let placed = self.position.map(|position| orientation.components(position - target));
+        let may_slide = !matches!(self.aim, Some(Aim::LookAt(_)));
+        let aspect = aspect(self.field, stage);
+        let half_view = |half_height: f64| [half_height * aspect, half_height];
+        let (eye, half_height) = match self.projection {
+            Projection::Perspective => {
+                let height = tan_half_fov(self.field);
+                (
+                    placed.unwrap_or_else(|| nearest_eye(&corners, half_view(height), may_slide)),
+                    height,
+                )
+            }
+            Projection::Orthographic => {
+                let reach = corners.iter().map(Vector::norm).fold(0.0, f64::max);
+                let middle = Aabb::of_points(corners.iter().map(|&at| at.into())).center();
+                let [x, y] = if may_slide { [middle.x, middle.y] } else { [0.0; 2] };
+                let eye = placed.unwrap_or(Vector::new(x, y, -2.0 * STAND_BACK * reach));
+                let half_height = match self.field {
+                    Some(Field::Viewplane { size, .. }) => size[1] / 2.0,
+                    Some(Field::Fov(_)) if placed.is_some() && eye.z < 0.0 => {
+                        tan_half_fov(self.field) * -eye.z
+                    }
+                    _ => {
+                        let needed =
+                            |at: &Vector| ((at.x - eye.x) / aspect).abs().max((at.y - eye.y).abs());
+                        corners.iter().map(needed).fold(0.0, f64::max) / FILL
+                    }
+                };
+                (eye, half_height)
+            }
+        };
+        let subject_distance = if eye.z < 0.0 { -eye.z } else { bounds.size().norm() };
+        Ok(Pose {
+            eye: self.position.unwrap_or(target + orientation.offset(eye)),
+            orientation,
+            half_view: half_view(half_height),
+            focus: self.focus_distance.unwrap_or(subject_distance),
+        })
+    }
 }
 
 /// The box to frame: a scene with nothing finite in it, or only a point, gets a unit's room.
@@ -101,7 +105,7 @@ fn aspect(field: Option<Field>, stage: &Stage) -> f64 {
 }
 
 /// Half the height of a perspective view at distance one.
-fn slope(field: Option<Field>) -> f64 {
+fn tan_half_fov(field: Option<Field>) -> f64 {
     match field.unwrap_or(Field::Fov(DEFAULT_FOV)) {
         Field::Fov(degrees) => libm::tan(degrees.to_radians() / 2.0),
         Field::Viewplane { size, distance } => size[1] / 2.0 / distance,
@@ -109,16 +113,16 @@ fn slope(field: Option<Field>) -> f64 {
 }
 
 /// The nearest eye that has every corner in view. Unless it may slide, it stays on the z axis.
-fn nearest_eye(corners: &[Vector], slopes: [f64; 2], may_slide: bool) -> Vector {
+fn nearest_eye(corners: &[Vector], half_view: [f64; 2], may_slide: bool) -> Vector {
     let mut eye = Vector::new(0.0, 0.0, f64::INFINITY);
     for axis in 0..2 {
         // Push the two sides of the view against the points; the eye is where they meet.
-        let slope = slopes[axis] * FILL;
+        let tangent = half_view[axis] * FILL;
         let [high, low] = [1.0, -1.0].map(|side: f64| {
-            corners.iter().map(|at| side * at[axis] - slope * at.z).fold(f64::MIN, f64::max)
+            corners.iter().map(|at| side * at[axis] - tangent * at.z).fold(f64::MIN, f64::max)
         });
         eye[axis] = if may_slide { (high - low) / 2.0 } else { 0.0 };
-        eye.z = eye.z.min(-(high - eye[axis]).max(low + eye[axis]) / slope);
+        eye.z = eye.z.min(-(high - eye[axis]).max(low + eye[axis]) / tangent);
     }
     eye
 }

@@ -14,9 +14,10 @@ mod tests;
 
 use std::fmt::Debug;
 
-pub use pose::{Orientation, Pose};
+pub use pose::{CameraError, Orientation, Pose};
 use raytile_math::{Aabb, Beam, Frame, Point, RayPacket, SamplePacket, SimdLevel};
-pub use settings::{Aim, CameraError, CameraSettings, Field, Projection};
+pub use raytile_settings::Projection;
+pub use settings::{Aim, CameraSettings, Field};
 
 /// The seam for new cameras.
 pub trait Camera: Debug + Send + Sync {

@@ -6,10 +6,19 @@ use raytile_math::{
 use raytile_model::Spin;
 
 use crate::{
-    Camera, Orientation, Stage,
+    Camera, CameraError, CameraSettings, Orientation, Stage,
     pose::Pose,
     projector::{Projector, ROUNDING, narrow},
 };
+
+impl CameraSettings {
+    /// The camera that these settings describe.
+    pub fn build(&self, stage: &Stage) -> Result<Box<dyn Camera>, CameraError> {
+        let motion = Motion { spin: self.spin, velocity: self.velocity };
+        let pose = motion.advance(self.pose(stage)?, stage.mid_shutter());
+        Ok(motion.apply(Projector::new(self, &pose, stage), stage))
+    }
+}
 
 /// A camera's spin and then its velocity, in scene units.
 #[derive(Clone, Copy, Debug)]

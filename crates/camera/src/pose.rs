@@ -2,7 +2,16 @@
 
 use raytile_math::{Point, Vector};
 
-use crate::CameraError;
+/// Why settings describe no camera.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum CameraError {
+    /// The direction is zero, or the camera looks at its own position.
+    #[error("the camera has no direction: `direction` is zero, or `look_at` is its `position`")]
+    NoDirection,
+    /// `up` does not say which way is up.
+    #[error("the camera's `up` is zero or parallel to its view")]
+    UpAlongView,
+}
 
 /// Three unit vectors, square to each other.
 #[derive(Clone, Copy, Debug, PartialEq)]

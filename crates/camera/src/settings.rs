@@ -2,8 +2,7 @@
 
 use raytile_math::{Point, Vector};
 use raytile_model::Spin;
-
-use crate::{Camera, Pose, Stage, framing, motion::Motion, projector::Projector};
+use raytile_settings::{DEFAULT_UP, Projection};
 
 /// A built-in camera, in scene units. Numbers are taken to be finite, and sizes positive.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,16 +30,6 @@ pub struct CameraSettings {
     pub velocity: Vector,
 }
 
-/// How rays leave a camera.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Projection {
-    /// From one point.
-    #[default]
-    Perspective,
-    /// In parallel, from a plane.
-    Orthographic,
-}
-
 /// Where a camera looks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Aim {
@@ -65,43 +54,18 @@ pub enum Field {
     },
 }
 
-/// Why settings describe no camera.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum CameraError {
-    /// The direction is zero, or the camera looks at its own position.
-    #[error("the camera has no direction: `direction` is zero, or `look_at` is its `position`")]
-    NoDirection,
-    /// `up` does not say which way is up.
-    #[error("the camera's `up` is zero or parallel to its view")]
-    UpAlongView,
-}
-
 impl Default for CameraSettings {
     fn default() -> Self {
         Self {
             projection: Projection::default(),
             position: None,
             aim: None,
-            up: Vector::y(),
+            up: DEFAULT_UP.into(),
             field: None,
             aperture: 0.0,
             focus_distance: None,
             spin: None,
             velocity: Vector::zeros(),
         }
-    }
-}
-
-impl CameraSettings {
-    /// The camera's pose at time 0, with all that these settings leave open filled in.
-    pub fn pose(&self, stage: &Stage) -> Result<Pose, CameraError> {
-        framing::pose(self, stage)
-    }
-
-    /// The camera that these settings describe.
-    pub fn build(&self, stage: &Stage) -> Result<Box<dyn Camera>, CameraError> {
-        let motion = Motion { spin: self.spin, velocity: self.velocity };
-        let pose = motion.advance(self.pose(stage)?, stage.mid_shutter());
-        Ok(motion.apply(Projector::new(self, &pose, stage), stage))
     }
 }

@@ -202,7 +202,7 @@ fn framing_shows_every_corner_and_wastes_no_room() {
     for projection in [Projection::Perspective, Projection::Orthographic] {
         for (aim, up) in aims.into_iter().zip([Vector::z(), Vector::y(), Vector::y()]) {
             let settings = CameraSettings { projection, aim, up, ..CameraSettings::default() };
-            let pose = framing::pose(&settings, &stage).unwrap();
+            let pose = settings.pose(&stage).unwrap();
             let reach = stage.bounds.corners().map(|corner| {
                 let at = pose.orientation.components(corner - pose.eye);
                 assert!(at.z > 0.0);

@@ -1,9 +1,8 @@
 //! `raytile completions`.
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::{Cli, failure::Result, terminal};
+use crate::{failure::Result, terminal};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -18,8 +17,8 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args) -> Result {
+pub fn run(args: Args, mut command: clap::Command) -> Result {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "raytile", &mut script);
+    clap_complete::generate(args.shell, &mut command, "raytile", &mut script);
     terminal::print(script)
 }

@@ -6,9 +6,11 @@ use raytile::{Rect, Renderer, output::Parts};
 
 use crate::{
     failure::Result,
-    interrupt, progress,
+    interrupt,
+    messages::Messages,
+    progress,
     terminal::{self, time},
-    values, writing,
+    values,
 };
 
 const EXAMPLES: &str = "\
@@ -38,19 +40,13 @@ pub struct Args {
     quiet: bool,
 }
 
-pub fn run(args: Args) -> Result {
-    let (start, name) = (Instant::now(), args.output.display());
-    let parts = Parts::open(&args.parts)?;
-    writing::protect_inputs(&args.output, &args.parts)?;
-    let renderer = Renderer::builder().threads(args.threads).build()?;
-
-    let cancel = interrupt::defer();
-    let (output, ()) = writing::fill(&args.output, parts.settings(), args.quiet, |output| {
-        renderer.merge(&parts, output, cancel, progress::plain_bar(name.to_string(), args.quiet))
-    })?;
-    output.finish()?;
-
-    if !args.quiet {
+pub fn run(Args { parts, output, threads, quiet }: Args) -> Result {
+    let (start, name) = (Instant::now(), output.display());
+    let parts = Parts::open(&parts)?;
+    let renderer = Renderer::builder().threads(threads).build()?;
+    let bar = progress::plain_bar(name.to_string(), quiet);
+    renderer.merge_to_file(&parts, &output, interrupt::defer(), bar, &Messages { quiet })?;
+    if !quiet {
         let Rect { width, height, .. } = parts.settings().region;
         let time = time(start.elapsed().as_secs_f64());
         terminal::tell(format_args!("{name}: {width} x {height}, merged in {time}"));

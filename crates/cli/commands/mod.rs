@@ -9,10 +9,29 @@ mod merge;
 mod render;
 mod view;
 
+use clap::CommandFactory;
+
 use crate::failure::Result;
 
+const EXAMPLES: &str = "\
+Examples:
+  raytile example still-life > scene.toml    Start from a built-in scene
+  raytile render scene.toml                  Write scene.png
+  raytile render part.stl                    Frame, light and render a model
+  raytile view scene.toml                    Watch and edit it in a browser
+
+Exit status: 0 done, 1 failed, 2 wrong usage, 130 interrupted.";
+
+/// A parallel ray tracer with exact CSG, motion blur and a choice of antialiasing strategies
+#[derive(clap::Parser)]
+#[command(name = "raytile", version, after_help = EXAMPLES, args_override_self = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
 #[derive(clap::Subcommand)]
-pub enum Command {
+enum Command {
     Render(render::Args),
     View(view::Args),
     Merge(merge::Args),
@@ -23,17 +42,17 @@ pub enum Command {
     Completions(completions::Args),
 }
 
-impl Command {
+impl Cli {
     pub fn run(self) -> Result {
-        match self {
-            Self::Render(args) => render::run(args),
-            Self::View(args) => view::run(args),
-            Self::Merge(args) => merge::run(args),
-            Self::Check(args) => check::run(args),
-            Self::Example(args) => example::run(args),
-            Self::Compare(args) => compare::run(args),
-            Self::Bench(args) => bench::run(args),
-            Self::Completions(args) => completions::run(args),
+        match self.command {
+            Command::Render(args) => render::run(args),
+            Command::View(args) => view::run(args),
+            Command::Merge(args) => merge::run(args),
+            Command::Check(args) => check::run(args),
+            Command::Example(args) => example::run(args),
+            Command::Compare(args) => compare::run(args),
+            Command::Bench(args) => bench::run(args),
+            Command::Completions(args) => completions::run(args, Self::command()),
         }
     }
 }

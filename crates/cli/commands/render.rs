@@ -1,25 +1,12 @@
 //! `raytile render`.
 
-use std::{
-    mem,
-    ops::RangeInclusive,
-    panic,
-    path::PathBuf,
-    thread::{self, ScopedJoinHandle},
-    time::Instant,
-};
+use std::{mem, ops::RangeInclusive, path::PathBuf, time::Instant};
 
-use raytile::{CompiledScene, Output, Renderer, Shard, Stats, output};
+use raytile::{Export, Shard};
 
 use crate::{
-    failure::Result,
-    interrupt,
-    load::Input,
-    names::OutputNames,
-    options::RenderOptions,
-    progress,
-    terminal::{self, JsonSink, metric, time},
-    values, writing,
+    failure::Result, load::Input, messages::Messages, options::RenderOptions, terminal::JsonSink,
+    values,
 };
 
 const EXAMPLES: &str = "\
@@ -64,83 +51,27 @@ pub struct Args {
     options: RenderOptions,
 }
 
-pub fn run(args: Args) -> Result {
+pub fn run(Args { input, output, frames, shard, stats, quiet, options }: Args) -> Result {
     let start = Instant::now();
-    let names =
-        OutputNames::new(&args.input, args.output.as_deref(), args.frames.as_ref(), args.shard)?;
-    let frames = args.frames.clone().unwrap_or(0..=0);
-    let json = args.stats.as_deref().map(JsonSink::open).transpose()?;
+    let export = Export { input, output, frames, crop: options.crop, shard };
+    // Wrong usage is told before a large input is read.
+    export.path(0)?;
+    let json = stats.as_deref().map(JsonSink::open).transpose()?;
 
-    let renderer = args.options.machine.renderer()?;
-    let mut input = Input::open(&renderer, &args.input, &args.options.scene, args.quiet)?;
-    let mut stats = Stats::default();
-    stats.seconds.load = input.reading_time.as_secs_f64();
-
-    thread::scope(|scope| {
-        // Each frame's file is completed while the next frame renders.
-        let mut completing = None;
-        for frame in frames {
-            let (scene, path) = (input.compile(frame)?, names.of(frame));
-            if let Some(json) = &json {
-                json.spare(scene.files().iter().chain([&args.input, &path]))?;
-            }
-            let (frame_stats, unfinished) = render(&args, &renderer, &scene, path)?;
-            stats += frame_stats;
-            let next = unfinished.map(|file| scope.spawn(|| file.complete(args.quiet)));
-            mem::replace(&mut completing, next).map(join).transpose()?;
+    let renderer = options.machine.renderer()?;
+    let mut input = Input::open(&renderer, &export.input, &options.scene, quiet)?;
+    let compile = |frame| -> Result<_> {
+        let scene = input.compile(frame)?;
+        if let Some(json) = &json {
+            json.spare(scene.files().iter().chain([&export.input, &export.path(frame)?]))?;
         }
-        completing.map(join).transpose()
-    })?;
+        Ok(scene)
+    };
+    let mut stats = export.run(&renderer, compile, &Messages { quiet })?;
 
+    stats.seconds.load += input.reading_time.as_secs_f64();
     stats.seconds.total = start.elapsed().as_secs_f64();
     // The process is about to end, which frees a large scene faster.
     mem::forget((renderer, input));
     json.map_or(Ok(()), |json| json.write(&stats))
-}
-
-/// Renders one frame, unless an earlier run of an animation has.
-fn render(
-    args: &Args,
-    renderer: &Renderer,
-    scene: &CompiledScene,
-    path: PathBuf,
-) -> Result<(Stats, Option<RenderedFile>)> {
-    let mut settings = renderer.output_settings(scene, args.options.crop)?;
-    settings.shard = args.shard;
-    writing::protect_inputs(&path, scene.files().iter().chain([&args.input]))?;
-    let job = renderer.job(scene).cancel_with(interrupt::defer());
-    if args.frames.is_some() && output::is_finished(&path, &settings) {
-        if !args.quiet {
-            terminal::tell(format_args!("{}: already rendered", path.display()));
-        }
-        return Ok((job.skip(settings.region)?, None));
-    }
-    let (output, stats) = writing::fill(&path, &settings, args.quiet, |output| {
-        progress::with_bar(job, path.display().to_string(), args.quiet).run(output)
-    })?;
-    Ok((stats.clone(), Some(RenderedFile { output, path, stats })))
-}
-
-/// A file that has all its pixels, but not yet its ending or its name.
-struct RenderedFile {
-    output: Output,
-    path: PathBuf,
-    stats: Stats,
-}
-
-impl RenderedFile {
-    fn complete(self, quiet: bool) -> Result {
-        self.output.finish()?;
-        if !quiet {
-            let Stats { width, height, camera_rays, seconds, .. } = self.stats;
-            let (samples, time) = (metric(camera_rays as f64), time(seconds.render));
-            let path = self.path.display();
-            terminal::tell(format_args!("{path}: {width} x {height}, {samples} samples in {time}"));
-        }
-        Ok(())
-    }
-}
-
-fn join(thread: ScopedJoinHandle<'_, Result>) -> Result {
-    thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
 }

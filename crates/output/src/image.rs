@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use raytile_math::{CELL, Rect, Rgba};
 use raytile_scheduler::{Blocks, Sink, SinkError, Tile};
 
-use crate::{Depth, Encoding, PixelFormat};
+use crate::{BitDepth, Encoding, PixelFormat};
 
 /// Premultiplied linear pixels in memory, 16 bytes each. It can be read while it is rendered.
 #[derive(Debug)]
@@ -39,7 +39,7 @@ impl Image {
     pub fn to_rgba8(&self, encoding: Encoding) -> Vec<u8> {
         let pixels = self.pixels();
         let mut bytes = vec![0; 4 * pixels.len()];
-        PixelFormat { depth: Depth::Eight, encoding, alpha: true }.pack(&pixels, &mut bytes);
+        PixelFormat { depth: BitDepth::Eight, encoding, alpha: true }.pack(&pixels, &mut bytes);
         bytes
     }
 }

@@ -37,4 +37,5 @@ pub use merge::Parts;
 pub use metadata::is_finished;
 pub use output::Output;
 pub use pixel::PixelFormat;
-pub use settings::{Depth, Encoding, MAX_SIDE, Settings};
+pub use raytile_settings::{BitDepth, Encoding, MAX_SIDE};
+pub use settings::Settings;

@@ -68,14 +68,18 @@ impl Parts {
         &self.sources[0].part.settings
     }
 
+    /// The files, in the order of their shards.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.sources.iter().map(|source| &*source.path)
+    }
+
     /// Fills a sink of the parts' region, on the current rayon pool. Stops at a damaged block.
     pub fn copy_to(&self, sink: &dyn Sink, schedule: &Schedule<'_>) -> Result<(), Stopped> {
-        schedule.try_run(
+        schedule.run(
             sink,
             || None,
             |cache, cell, _, pixels| Ok(self.read_cell(cell, cache, pixels)?),
-        )?;
-        Ok(())
+        )
     }
 
     fn read_cell(

@@ -1,49 +1,12 @@
 //! What an image file is to hold.
 
-use std::{fmt, time::Duration};
+use std::time::Duration;
 
 use raytile_math::Rect;
 use raytile_scheduler::Shard;
-use serde::{Deserialize, Serialize};
+use raytile_settings::{BitDepth, Encoding};
 
 use crate::Key;
-
-/// The longest side of an image, in pixels.
-pub const MAX_SIDE: u32 = 1_000_000;
-
-/// How integer samples stand for linear light.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Encoding {
-    /// The sRGB curve. Files are tagged where they can be.
-    #[default]
-    Srgb,
-    /// The values as they are, untagged.
-    Linear,
-}
-
-/// The type of a sample.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Depth {
-    /// An 8-bit integer.
-    Eight,
-    /// A 16-bit integer.
-    Sixteen,
-    /// A 16-bit float: linear and unclamped.
-    Half,
-    /// A 32-bit float: linear and unclamped.
-    Float,
-}
-
-impl fmt::Display for Depth {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Eight => "8-bit",
-            Self::Sixteen => "16-bit",
-            Self::Half => "half-float",
-            Self::Float => "float",
-        })
-    }
-}
 
 /// What an image file is to hold. Start from [`Settings::new`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,7 +16,7 @@ pub struct Settings {
     /// The curve of integer samples.
     pub encoding: Encoding,
     /// The type of a sample, if not the format's usual one. A format takes the nearest it has.
-    pub depth: Option<Depth>,
+    pub depth: Option<BitDepth>,
     /// Whether to write coverage, in a format that has it.
     pub alpha: bool,
     /// Write this share of the pixels as a part file, whatever the file's name.
@@ -71,7 +34,7 @@ impl Settings {
     pub fn new(region: Rect) -> Self {
         Self {
             region,
-            encoding: Encoding::Srgb,
+            encoding: Encoding::default(),
             depth: None,
             alpha: false,
             shard: None,

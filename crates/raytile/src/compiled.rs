@@ -18,8 +18,12 @@ pub struct CompiledScene {
     seconds: Seconds,
 }
 
-/// The bounds and the outline of what a camera frames.
-pub(crate) type Subject = (Aabb, Vec<Point>);
+/// What a camera without a position frames, as its [`Stage`] has it.
+#[derive(Clone)]
+pub(crate) struct Subject {
+    pub bounds: Aabb,
+    pub outline: Vec<Point>,
+}
 
 /// What samples pass through on their way to pixels.
 pub(crate) struct Pipeline {
@@ -40,13 +44,12 @@ pub(crate) struct Pipeline {
 }
 
 impl Pipeline {
-    /// Resolves the names in a valid scene, and builds what they stand for. The subject is what a
-    /// camera without a position frames.
+    /// Resolves the names in a valid scene, and builds what they stand for.
     pub fn new(
         scene: &Scene,
         registry: &Registry,
         geometry: Arc<Geometry>,
-        (bounds, outline): Subject,
+        Subject { bounds, outline }: Subject,
     ) -> Result<Self, Problem> {
         let (size, frame) = (scene.image.size, geometry.world.frame());
         let stage = Stage { size, shutter: geometry.shutter, frame, bounds, outline };

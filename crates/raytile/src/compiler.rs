@@ -9,7 +9,7 @@ use std::{
 use raytile_geometry::{BuildCache, SceneryCache, World};
 use raytile_output::Key;
 use raytile_scene::{
-    Document, FileCache, LoadProgress, Loader, Lowered, ModelView, Problem, Shutter,
+    Document, FileCache, LoadProgress, Loader, Lowered, ModelView, Problem, Shutter, Syntax,
 };
 
 use crate::{
@@ -48,16 +48,45 @@ struct Built {
     first_subject: Option<Subject>,
 }
 
-impl Compiler {
-    pub(crate) fn new(renderer: Renderer) -> Self {
-        let (files, file_keys, trees, built) = Default::default();
-        Self { renderer, files, file_keys, trees, built, observer: Box::new(|_| {}) }
+impl Renderer {
+    /// Compiles a scene once. A [`Compiler`] is quicker the second time.
+    ///
+    /// # Errors
+    /// As [`Compiler::compile`].
+    pub fn compile(&self, document: &Document) -> Result<CompiledScene, Error> {
+        self.compiler().compile(document)
     }
 
+    /// A compiler that has yet to read or build anything.
+    pub fn compiler(&self) -> Compiler {
+        let (files, file_keys, trees, built) = Default::default();
+        Compiler {
+            renderer: self.clone(),
+            files,
+            file_keys,
+            trees,
+            built,
+            observer: Box::new(|_| {}),
+        }
+    }
+}
+
+impl Compiler {
     /// Tells `observer`, from any thread, how the reading of each model file goes.
     #[must_use]
     pub fn observe(self, observer: impl Fn(LoadProgress<'_>) + Send + Sync + 'static) -> Self {
         Self { observer: Box::new(observer), ..self }
+    }
+
+    /// Reads a scene file, or else a bare model, which is shown as `view` says.
+    ///
+    /// # Errors
+    /// As [`Renderer::open`] and [`open_model`](Self::open_model).
+    pub fn open(&mut self, path: impl AsRef<Path>, view: &ModelView) -> Result<Document, Error> {
+        match Syntax::of(path.as_ref()) {
+            Some(_) => self.renderer.open(path),
+            None => self.open_model(path, view),
+        }
     }
 
     /// Reads a mesh, particle or OpenSCAD file, and makes a scene that frames and lights it.
@@ -110,7 +139,10 @@ impl Compiler {
             }
             let geometry = self.geometry(document, frame, &mut load)?;
             let subject = self.built.first_subject.as_ref().filter(|_| is_framing).cloned();
-            let subject = subject.unwrap_or_else(|| (geometry.world.bounds(), Vec::new()));
+            let subject = subject.unwrap_or_else(|| Subject {
+                bounds: geometry.world.bounds(),
+                outline: Vec::new(),
+            });
             let pipeline = Pipeline::new(scene, registry, geometry, subject).map_err(explain)?;
 
             let (load, total) = (load.as_secs_f64(), start.elapsed().as_secs_f64());
@@ -158,7 +190,8 @@ impl Compiler {
         let world =
             world.map_err(|error| document.explain(&Problem::new(error).within("objects")))?;
         if frame == 0 {
-            self.built.first_subject = Some((world.bounds(), world.outline()));
+            self.built.first_subject =
+                Some(Subject { bounds: world.bounds(), outline: world.outline() });
         }
         let (key, files) = self.built.key.insert(key).clone();
         let geometry = Geometry {

@@ -1,5 +1,7 @@
 //! What can go wrong between a file and a picture.
 
+use std::path::PathBuf;
+
 use raytile_math::Rect;
 use raytile_scheduler::Stopped;
 
@@ -21,6 +23,12 @@ pub enum Error {
         /// The image's width and height.
         size: [u32; 2],
     },
+    /// Several frames are to be written to a name that has no place for their numbers.
+    #[error("every frame would overwrite {}; put #### in the name for the frame's number", .0.display())]
+    Unnumbered(PathBuf),
+    /// An output would replace one of the files that it is made from.
+    #[error("the output {} is also an input", .0.display())]
+    OverwritesInput(PathBuf),
     /// An image file could not be begun or completed.
     #[error(transparent)]
     Output(#[from] raytile_output::Error),

@@ -7,39 +7,11 @@ use std::{
     time::SystemTime,
 };
 
-use raytile_output::{Key, Settings};
+use raytile_output::Key;
 use raytile_scene::{FileStamp, Scene};
 use serde::Serialize;
 
-use crate::{CompiledScene, Error, PIXEL_VERSION, Rect, Renderer, lighting_name, strategy_name};
-
-impl Renderer {
-    /// What `scene` asks of a file that holds `crop`, or without one the whole picture.
-    ///
-    /// The key covers the scene, its files and raytile's own arithmetic. It cannot see the code of
-    /// a plug-in, so add a version of that with [`Key::with`].
-    ///
-    /// # Errors
-    /// As [`CompiledScene::region`].
-    pub fn output_settings(
-        &self,
-        scene: &CompiledScene,
-        crop: Option<Rect>,
-    ) -> Result<Settings, Error> {
-        let (pipeline, fma) = (scene.pipeline(), self.level().has_fma());
-        let key = Key::default()
-            .with_pixel_version(PIXEL_VERSION)
-            .with("the use of fused multiply-add", [u8::from(fma)])
-            .join(&pipeline.key);
-        let mut description = pipeline.output.description.clone();
-        if let Some(Rect { x, y, width, height }) = crop {
-            description += &format!(" crop={x},{y},{width},{height}");
-        }
-        description += &format!(" pixel-version={PIXEL_VERSION} fma={fma}");
-        let region = scene.region(crop)?;
-        Ok(Settings { region, description, key: Some(key), ..pipeline.output.clone() })
-    }
-}
+use crate::{lighting_name, strategy_name};
 
 /// The key of one frame of `scene`, given the key of its geometry.
 pub(crate) fn frame_key(scene: &Scene, frame: u32, geometry: &Key) -> Key {
@@ -79,7 +51,7 @@ pub(crate) fn description(scene: &Scene, frame: u32) -> String {
          shutter={open},{close} frame={frame}",
         scene.sampling.seed,
         strategy_name(scene),
-        json(scene.sampling.filter).trim_matches('"'),
+        scene.sampling.filter.name(),
         lighting_name(scene),
     )
 }

@@ -8,6 +8,7 @@ use std::{
 };
 
 use raytile_math::{CELL, Rect};
+use raytile_output::Image;
 use raytile_scheduler::{CancelToken, Progress, Schedule, Sink, Tile};
 
 use crate::{CompiledScene, Error, RayMeter, Renderer, Seconds, Stats, worker::Worker};
@@ -26,12 +27,25 @@ pub struct Job<'a> {
 
 type Observer<'a> = dyn Fn(Tile<'_>, Progress) + Send + Sync + 'a;
 
-impl<'a> Job<'a> {
-    pub(crate) fn new(renderer: Renderer, scene: CompiledScene) -> Self {
-        let meter = RayMeter::new(renderer.threads());
-        Self { renderer, scene, cancel: CancelToken::default(), meter, observer: None }
+impl Renderer {
+    /// Renders the whole picture into memory.
+    ///
+    /// # Errors
+    /// As [`Job::run`].
+    pub fn render(&self, scene: &CompiledScene) -> Result<Image, Error> {
+        let image = Image::new(scene.rect());
+        self.job(scene).run(&image)?;
+        Ok(image)
     }
 
+    /// Prepares a render that can be watched, cancelled, or sent to any sink.
+    pub fn job<'a>(&self, scene: &CompiledScene) -> Job<'a> {
+        let (renderer, scene, meter) = (self.clone(), scene.clone(), RayMeter::new(self.threads()));
+        Job { renderer, scene, cancel: CancelToken::default(), meter, observer: None }
+    }
+}
+
+impl<'a> Job<'a> {
     /// Calls `observer` with each finished tile, on the worker that rendered it.
     pub fn observe(self, observer: impl Fn(Tile<'_>, Progress) + Send + Sync + 'a) -> Self {
         Self { observer: Some(Box::new(observer)), ..self }
@@ -76,6 +90,7 @@ impl<'a> Job<'a> {
                 if worker.render(rect, rng, rows.try_into().expect("cells are square")).is_ok() {
                     slot.publish(worker.counts);
                 }
+                Ok(())
             })
         })?;
         Ok(self.stats(region, resumed_pixels, start.elapsed().as_secs_f64()))

@@ -24,6 +24,7 @@
 //! # Ok::<(), raytile::Error>(())
 //! ```
 //!
+//! - To write files as the command does, an animation or a shard too, run an [`Export`].
 //! - To watch a render, cancel it or run it in the background, make a [`Job`].
 //! - To render a scene again and again as it changes, keep a [`Compiler`]: it rebuilds only what
 //!   a change touches.
@@ -33,11 +34,14 @@
 mod compiled;
 mod compiler;
 mod error;
+mod export;
+mod file_names;
 mod geometry;
 mod identity;
 mod inspect;
 mod job;
 mod merge;
+mod monitor;
 mod registry;
 mod renderer;
 mod settings;
@@ -47,15 +51,18 @@ mod worker;
 pub use compiled::CompiledScene;
 pub use compiler::Compiler;
 pub use error::Error;
+pub use export::Export;
+pub use file_names::would_overwrite;
 pub use inspect::Picked;
 pub use job::{Job, Running};
+pub use monitor::{Event, Monitor};
 pub use raytile_camera::Pose;
 pub use raytile_geometry::Summary;
 pub use raytile_math::{self as math, Rect, SimdLevel};
 pub use raytile_output::{self as output, Image, Output};
-pub use raytile_sampling::MAX_SPP;
 pub use raytile_scene::{self as scene, Document, Scene};
 pub use raytile_scheduler::{Blocks, CancelToken, Progress, Shard, Sink, SinkError, Tile};
+pub use raytile_settings::{self as choices, MAX_SPP};
 pub use registry::Registry;
 pub use renderer::{Renderer, RendererBuilder};
 pub use settings::{lighting_name, strategy_name};

@@ -1,11 +1,31 @@
 //! Joining the parts of a sharded render.
 
-use raytile_output::Parts;
+use std::path::Path;
+
+use raytile_output::{Output, Parts};
 use raytile_scheduler::{CancelToken, Progress, Schedule, Sink, Tile};
 
-use crate::{Error, Renderer};
+use crate::{Error, Monitor, Renderer, file_names::protect_inputs, monitor::fill};
 
 impl Renderer {
+    /// Joins the parts into the image file `path`.
+    ///
+    /// # Errors
+    /// If `path` is one of the parts or cannot be written, and as [`merge`](Self::merge).
+    pub fn merge_to_file(
+        &self,
+        parts: &Parts,
+        path: &Path,
+        cancel: CancelToken,
+        observer: impl Fn(Tile<'_>, Progress) + Sync,
+        monitor: &dyn Monitor,
+    ) -> Result<(), Error> {
+        protect_inputs(path, parts.paths())?;
+        let merge = |output: &Output| self.merge(parts, output, cancel, observer);
+        let (output, ()) = fill(path, parts.settings(), monitor, merge)?;
+        Ok(output.finish()?)
+    }
+
     /// Fills `sink`, which was made from [`Parts::settings`], on the renderer's threads.
     ///
     /// # Errors

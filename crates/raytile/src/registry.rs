@@ -6,6 +6,7 @@ use raytile_camera::{Camera, CameraSettings, Stage};
 use raytile_model::Shape;
 use raytile_sampling::{Settings, Strategy};
 use raytile_scene::{Names, Options, Problem};
+use raytile_settings::{LightingKind, StrategyKind};
 use raytile_shading::{Ambient, Brightest, Diffuse, Environment, Lighting, Whitted};
 use serde::de::DeserializeOwned;
 
@@ -42,14 +43,14 @@ impl Default for Registry {
             lighting_models: Table::new("lighting model"),
             cameras: Table::new("camera type"),
         };
-        for (name, make) in raytile_sampling::BUILT_IN {
-            registry.strategies.add(name, Box::new(move |_, settings| Ok(make(settings))));
+        for kind in StrategyKind::ALL {
+            let make = move |_: &_, settings: &_| Ok(raytile_sampling::build(kind, settings));
+            registry.strategies.add(kind.name(), Box::new(make));
         }
-        registry
-            .add_lighting("ambient", |NoKeys {}, environment| Ok(Ambient::new(environment)))
-            .add_lighting("brightest", |NoKeys {}, environment| Ok(Brightest::new(environment)))
-            .add_lighting("diffuse", |NoKeys {}, environment| Ok(Diffuse::new(environment)))
-            .add_lighting("whitted", |NoKeys {}, environment| Ok(Whitted::new(environment)));
+        for kind in LightingKind::ALL {
+            let make = move |_: &_, environment: &_| Ok(built_in_lighting(kind, environment));
+            registry.lighting_models.add(kind.name(), Box::new(make));
+        }
         for name in raytile_scene::Camera::KINDS {
             let make = |_: &Options, settings: &CameraSettings, stage: &Stage| {
                 settings.build(stage).map_err(Problem::new)
@@ -57,6 +58,15 @@ impl Default for Registry {
             registry.cameras.add(name, Box::new(make));
         }
         registry
+    }
+}
+
+fn built_in_lighting(kind: LightingKind, environment: &Environment) -> Box<dyn Lighting> {
+    match kind {
+        LightingKind::Ambient => Box::new(Ambient::new(environment)),
+        LightingKind::Brightest => Box::new(Brightest::new(environment)),
+        LightingKind::Diffuse => Box::new(Diffuse::new(environment)),
+        LightingKind::Whitted => Box::new(Whitted::new(environment)),
     }
 }
 
@@ -125,14 +135,11 @@ impl Registry {
 
     /// The names, as the scene parser takes them.
     pub fn names(&self) -> Names {
-        fn added<F: ?Sized>(table: &Table<F>, built_in: &[&str]) -> Vec<String> {
-            table.names().filter(|name| !built_in.contains(name)).map(String::from).collect()
-        }
         Names {
-            shapes: added(&self.shapes, &raytile_scene::Form::KINDS),
-            strategies: added(&self.strategies, &raytile_scene::Sampling::STRATEGIES),
-            lighting_models: added(&self.lighting_models, &raytile_scene::Lighting::MODELS),
-            cameras: added(&self.cameras, &raytile_scene::Camera::KINDS),
+            shapes: self.shapes.names().map(Into::into).collect(),
+            strategies: self.strategy_names().map(Into::into).collect(),
+            lighting_models: self.lighting_names().map(Into::into).collect(),
+            cameras: self.cameras.names().map(Into::into).collect(),
         }
     }
 }

@@ -8,10 +8,9 @@ use std::{
 
 use rayon::ThreadPool;
 use raytile_math::SimdLevel;
-use raytile_output::Image;
 use raytile_scene::{Document, Syntax};
 
-use crate::{CompiledScene, Compiler, Error, Job, Registry};
+use crate::{Error, Registry};
 
 /// A pool of threads that loads, compiles and renders. Clones share it.
 #[derive(Clone)]
@@ -94,34 +93,6 @@ impl Renderer {
     ) -> Result<Document, Error> {
         let path = path.as_ref();
         Ok(self.install(|| Document::parse(text, syntax, path, &self.registry.names()))?)
-    }
-
-    /// Compiles a scene once. A [`Compiler`] is quicker the second time.
-    ///
-    /// # Errors
-    /// As [`Compiler::compile`].
-    pub fn compile(&self, document: &Document) -> Result<CompiledScene, Error> {
-        self.compiler().compile(document)
-    }
-
-    /// A compiler that has yet to read or build anything.
-    pub fn compiler(&self) -> Compiler {
-        Compiler::new(self.clone())
-    }
-
-    /// Renders the whole picture into memory.
-    ///
-    /// # Errors
-    /// As [`Job::run`].
-    pub fn render(&self, scene: &CompiledScene) -> Result<Image, Error> {
-        let image = Image::new(scene.rect());
-        self.job(scene).run(&image)?;
-        Ok(image)
-    }
-
-    /// Prepares a render that can be watched, cancelled, or sent to any sink.
-    pub fn job<'a>(&self, scene: &CompiledScene) -> Job<'a> {
-        Job::new(self.clone(), scene.clone())
     }
 
     /// Runs `work` on the renderer's threads, which any use of rayon within it then shares.

@@ -2,21 +2,22 @@
 
 use raytile_camera::{Aim, CameraSettings, Field, Orientation, Projection};
 use raytile_math::{Point, Rect};
-use raytile_output::{self as output, Depth, Encoding};
-use raytile_sampling::{self as sampling, Filter, ShutterCurve};
+use raytile_output as output;
+use raytile_sampling as sampling;
 use raytile_scene::{self as format, Scene};
+use raytile_settings::{LightingKind, StrategyKind};
 use raytile_shading::{Background, Environment, Light, Material, Source};
 
 use crate::geometry::Geometry;
 
 /// The name of the antialiasing strategy that renders `scene`.
 pub fn strategy_name(scene: &Scene) -> &str {
-    scene.sampling.aa.as_deref().unwrap_or(sampling::DEFAULT_STRATEGY)
+    scene.sampling.aa.as_deref().unwrap_or(StrategyKind::default().name())
 }
 
 /// The name of the lighting model that renders `scene`.
 pub fn lighting_name(scene: &Scene) -> &str {
-    scene.lighting.model.as_deref().unwrap_or("whitted")
+    scene.lighting.model.as_deref().unwrap_or(LightingKind::default().name())
 }
 
 pub(crate) fn camera(camera: &format::Camera) -> CameraSettings {
@@ -24,10 +25,7 @@ pub(crate) fn camera(camera: &format::Camera) -> CameraSettings {
     let viewplane =
         camera.viewplane.map(|size| Field::Viewplane { size, distance: camera.distance });
     CameraSettings {
-        projection: match camera.kind.as_str() {
-            "orthographic" => Projection::Orthographic,
-            _ => Projection::Perspective,
-        },
+        projection: Projection::from_name(&camera.kind).unwrap_or_default(),
         position: camera.position.map(Point::from),
         aim: direction.or(camera.look_at.map(|target| Aim::LookAt(target.into()))),
         up: camera.up.into(),
@@ -42,7 +40,7 @@ pub(crate) fn camera(camera: &format::Camera) -> CameraSettings {
 /// Whether the camera leaves anything to be worked out from the scene's bounds.
 pub(crate) fn needs_bounds(camera: &format::Camera) -> bool {
     let is_aimed = camera.direction.is_some() || camera.look_at.is_some();
-    let has_field = camera.kind == "perspective" || camera.viewplane.is_some();
+    let has_field = camera.kind == Projection::Perspective.name() || camera.viewplane.is_some();
     let has_focus = camera.aperture == 0.0 || camera.focus_distance.is_some();
     !(camera.position.is_some() && is_aimed && has_field && has_focus)
 }
@@ -59,17 +57,8 @@ pub(crate) fn sampling(scene: &Scene, noise: f64) -> sampling::Settings {
     sampling::Settings {
         spp: table.spp,
         seed: table.seed,
-        filter: match table.filter {
-            format::Filter::Box => Filter::Box,
-            format::Filter::Tent => Filter::Tent,
-            format::Filter::Bspline => Filter::BSpline,
-            format::Filter::Gaussian => Filter::Gaussian,
-        },
-        curve: match scene.shutter.curve {
-            format::ShutterCurve::Box => ShutterCurve::Box,
-            format::ShutterCurve::Tent => ShutterCurve::Tent,
-            format::ShutterCurve::Bspline => ShutterCurve::BSpline,
-        },
+        filter: table.filter,
+        curve: scene.shutter.curve,
         srgb: scene.image.encoding == format::Encoding::Srgb,
         threshold: table.threshold as f32,
         depth: table.depth,
@@ -142,16 +131,8 @@ fn material(material: &format::Material) -> Material {
 pub(crate) fn output(image: &format::Image) -> output::Settings {
     let [width, height] = image.size;
     output::Settings {
-        encoding: match image.encoding {
-            format::Encoding::Srgb => Encoding::Srgb,
-            format::Encoding::Linear => Encoding::Linear,
-        },
-        depth: image.depth.map(|depth| match depth {
-            format::BitDepth::Eight => Depth::Eight,
-            format::BitDepth::Sixteen => Depth::Sixteen,
-            format::BitDepth::Half => Depth::Half,
-            format::BitDepth::Float => Depth::Float,
-        }),
+        encoding: image.encoding,
+        depth: image.depth,
         alpha: image.background == format::Background::Transparent,
         ..output::Settings::new(Rect { x: 0, y: 0, width, height })
     }

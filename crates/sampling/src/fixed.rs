@@ -6,6 +6,7 @@
 
 use rand_xoshiro::Xoshiro256PlusPlus;
 use raytile_math::{CELL, LANES, LaneMask, Lanes, Rgba, SamplePacket, dispatch, simd::*};
+use raytile_settings::DEFAULT_SPP;
 
 use crate::{
     BATCH, Cancelled, Cell, CellCounts, CellPixels, Filter, Settings, Strategy, Trace,
@@ -16,8 +17,6 @@ use crate::{
     strategy::Batch,
     table::Table,
 };
-
-const DEFAULT_SPP: u32 = 16;
 
 pub(crate) struct Fixed {
     table: Table,

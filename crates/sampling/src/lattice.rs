@@ -8,13 +8,12 @@ use rand_xoshiro::{
     rand_core::{Rng, SeedableRng},
 };
 use raytile_math::{LANES, LaneMask, Lanes, Rect, SamplePacket, hash, simd::*};
+use raytile_settings::MAX_ADAPTIVE_DEPTH;
 
-use crate::{
-    BATCH, Cancelled, Cell, MAX_DEPTH, Settings, Trace, block, color, strategy::Batch, warp::Warp,
-};
+use crate::{BATCH, Cancelled, Cell, Settings, Trace, block, color, strategy::Batch, warp::Warp};
 
 /// Steps of the lattice in a pixel: enough for the centre of the smallest square of `adaptive`.
-pub(crate) const STEPS: u16 = 2 << MAX_DEPTH;
+pub(crate) const STEPS: u16 = 2 << MAX_ADAPTIVE_DEPTH;
 
 /// A point's time is one of 2^`TIME_BITS` equally likely moments.
 const TIME_BITS: u32 = 12;

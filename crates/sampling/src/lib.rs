@@ -1,8 +1,8 @@
 //! Sample patterns, filters and antialiasing strategies for raytile.
 //!
 //! A [`Strategy`] drives one [`Cell`] of 16 × 16 pixels: it hands batches of samples to a
-//! [`Trace`] callback, and makes pixels of the colours that come back. [`BUILT_IN`] names the
-//! strategies of this crate, each built from [`Settings`]; [`Clamped`] and [`HeatMap`] wrap any other.
+//! [`Trace`] callback, and makes pixels of the colours that come back. [`build`] makes the
+//! strategies of this crate from [`Settings`]; [`Clamped`] and [`HeatMap`] wrap any other.
 //!
 //! ```text
 //! pattern, sobol ── warp ─▶ table ─┬─▶ fixed     none, grid, random, jitter, multi-jitter, sobol
@@ -20,7 +20,6 @@ mod block;
 mod clamp;
 mod color;
 mod encoding;
-mod filter;
 mod fixed;
 mod heat_map;
 mod lattice;
@@ -34,29 +33,25 @@ mod warp;
 
 pub use auto::{DEFAULT_GRAIN, DEFAULT_NOISE};
 pub use clamp::Clamped;
-pub use filter::{Filter, ShutterCurve};
 pub use heat_map::HeatMap;
 pub use rand_xoshiro::{self, Xoshiro256PlusPlus};
-pub use settings::{InvalidSetting, MAX_DEPTH, MAX_SPP, Settings};
+pub use raytile_settings::{Filter, MAX_SPP, ShutterCurve, StrategyKind};
+pub use settings::Settings;
 pub use strategy::{BATCH, Cancelled, Cell, CellCounts, CellPixels, Strategy, Trace};
 
 use crate::{adaptive::Adaptive, auto::Auto, fixed::Fixed, supersample::Supersample};
 
-/// Builds a strategy from settings that have passed [`Settings::validate`].
-pub type Constructor = fn(&Settings) -> Box<dyn Strategy>;
-
-/// The strategies of this crate, with their names in a scene file.
-pub const BUILT_IN: &[(&str, Constructor)] = &[
-    ("none", |settings| Box::new(Fixed::center(settings))),
-    ("supersample", |settings| Box::new(Supersample::new(settings))),
-    ("adaptive", |settings| Box::new(Adaptive::new(settings))),
-    ("grid", |settings| Box::new(Fixed::grid(settings))),
-    ("random", |settings| Box::new(Fixed::random(settings))),
-    ("jitter", |settings| Box::new(Fixed::jitter(settings))),
-    ("multi-jitter", |settings| Box::new(Fixed::multi_jitter(settings))),
-    ("sobol", |settings| Box::new(Fixed::sobol(settings))),
-    ("auto", Auto::build),
-];
-
-/// The name of the strategy to use when a scene names none.
-pub const DEFAULT_STRATEGY: &str = "auto";
+/// Builds a strategy of this crate.
+pub fn build(kind: StrategyKind, settings: &Settings) -> Box<dyn Strategy> {
+    match kind {
+        StrategyKind::None => Box::new(Fixed::center(settings)),
+        StrategyKind::Supersample => Box::new(Supersample::new(settings)),
+        StrategyKind::Adaptive => Box::new(Adaptive::new(settings)),
+        StrategyKind::Grid => Box::new(Fixed::grid(settings)),
+        StrategyKind::Random => Box::new(Fixed::random(settings)),
+        StrategyKind::Jitter => Box::new(Fixed::jitter(settings)),
+        StrategyKind::MultiJitter => Box::new(Fixed::multi_jitter(settings)),
+        StrategyKind::Sobol => Box::new(Fixed::sobol(settings)),
+        StrategyKind::Auto => Auto::build(settings),
+    }
+}

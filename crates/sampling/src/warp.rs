@@ -36,7 +36,11 @@ impl Warp {
 
     /// Gives shutter intervals from mid-shutter.
     pub fn shutter(curve: ShutterCurve) -> Self {
-        let shape = curve.shape();
+        let shape = match curve {
+            ShutterCurve::Box => Filter::Box,
+            ShutterCurve::Tent => Filter::Tent,
+            ShutterCurve::BSpline => Filter::BSpline,
+        };
         Self { scale: 0.5 / f64::from(shape.radius()), ..Self::pixel(shape) }
     }
 

@@ -4,6 +4,7 @@ use std::{path::Path, str::FromStr};
 
 use raytile_math::{Aabb, Point, Vector};
 use raytile_model as model;
+use raytile_settings::Projection;
 
 use crate::{
     Background, Camera, Color, Document, Error, Form, Loader, Problem, Scene,
@@ -171,8 +172,10 @@ fn form_of(path: &Path, view: &ModelView) -> Result<(Form, Vector), Error> {
 
 fn camera(view: &ModelView, up: Vector, bounds: &Aabb) -> Camera {
     let aim = view.viewpoint.map(|viewpoint| viewpoint.aim(up)).or_else(|| aim_at_flat(bounds, up));
+    let projection =
+        if view.orthographic { Projection::Orthographic } else { Projection::Perspective };
     Camera {
-        kind: if view.orthographic { "orthographic" } else { "perspective" }.into(),
+        kind: projection.name().into(),
         direction: aim.map(|(direction, _)| direction.into()),
         up: aim.map_or(up, |(_, up)| up).into(),
         ..Camera::default()

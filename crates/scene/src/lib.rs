@@ -36,5 +36,6 @@ pub use format::*;
 pub use lower::{CustomShapes, FileCache, LoadProgress, Loader, Lowered};
 pub use problem::{Problem, Step};
 pub use raytile_import as models;
+pub use raytile_model::LARGEST;
 pub use stamp::FileStamp;
 pub use text::{MAX_TEXT_SIZE, Syntax};

@@ -1,9 +1,22 @@
-//! Stopping a render from another thread.
+//! Ending a render early.
 
 use std::sync::{
     Arc,
     atomic::{AtomicBool, Ordering},
 };
+
+use crate::SinkError;
+
+/// Why a render ended early.
+#[derive(Debug, thiserror::Error)]
+pub enum Stopped {
+    /// Its [`CancelToken`] was cancelled.
+    #[error("the render was cancelled")]
+    Cancelled,
+    /// Its [`Sink`](crate::Sink) or its source of pixels failed.
+    #[error(transparent)]
+    Failed(#[from] SinkError),
+}
 
 /// Stops a render. Clones share one flag.
 #[derive(Clone, Debug, Default)]

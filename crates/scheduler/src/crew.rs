@@ -4,7 +4,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use crate::{Queue, Stopped, Task};
 
-/// Workers around one queue. When one fails, panics or is cancelled, all go home.
+/// Workers around one queue. When one fails, panics or is cancelled, all stop.
 pub(crate) struct Crew {
     shared: Mutex<Shared>,
     wake: Condvar,

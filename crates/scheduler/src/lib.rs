@@ -22,9 +22,9 @@ mod threads;
 mod tiles;
 
 pub use blocks::{Blocks, Shard};
-pub use cancel::CancelToken;
+pub use cancel::{CancelToken, Stopped};
 pub use cell::{Cell, CellPixels, CellRng};
 pub use queue::{Queue, Task};
-pub use schedule::{Observer, Progress, Schedule, Stopped};
+pub use schedule::{Observer, Progress, Schedule};
 pub use sink::{Resumed, Sink, SinkError, Tile};
-pub use threads::{default_threads, thread_pool};
+pub use threads::thread_pool;

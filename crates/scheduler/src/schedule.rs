@@ -10,7 +10,7 @@ use std::{
 use raytile_math::{CELL, Rect, Rgba};
 
 use crate::{
-    CancelToken, Cell, CellPixels, CellRng, Queue, Sink, SinkError, Task, Tile,
+    CancelToken, Cell, CellPixels, CellRng, Queue, Sink, SinkError, Stopped, Task, Tile,
     cell::{cells_touching, clip_to_cells},
     crew::Crew,
     tiles::LONGEST_RUN,
@@ -33,17 +33,6 @@ pub struct Progress {
 /// Told of each finished tile, on the worker that rendered it.
 pub type Observer<'a> = &'a (dyn Fn(Tile<'_>, Progress) + Sync);
 
-/// Why a render ended early.
-#[derive(Debug, thiserror::Error)]
-pub enum Stopped {
-    /// Its [`CancelToken`] was cancelled.
-    #[error("the render was cancelled")]
-    Cancelled,
-    /// Its [`Sink`] or its source of pixels failed.
-    #[error(transparent)]
-    Failed(#[from] SinkError),
-}
-
 /// How to run a render. Only `seed` and `frame` have any effect on pixels.
 #[derive(Clone, Default)]
 pub struct Schedule<'a> {
@@ -61,7 +50,7 @@ pub struct Schedule<'a> {
 }
 
 impl Schedule<'_> {
-    /// Fills `sink`, using every thread of the current rayon pool, and returns each one's state.
+    /// Fills `sink`, using every thread of the current rayon pool, each with a state of its own.
     ///
     /// `render` must set all the pixels of its cell that lie in the image, to values that do not
     /// depend on the state's history. It may give up once the render is cancelled: the cell in
@@ -69,25 +58,12 @@ impl Schedule<'_> {
     ///
     /// # Panics
     /// If a worker does, once the others have stopped.
-    pub fn run<State: Send>(
-        &self,
-        sink: &dyn Sink,
-        new_state: impl Fn() -> State + Sync,
-        render: impl Fn(&mut State, Cell, &mut CellRng, &mut CellPixels) + Sync,
-    ) -> Result<Vec<State>, Stopped> {
-        self.try_run(sink, new_state, |state, cell, rng, pixels| {
-            render(state, cell, rng, pixels);
-            Ok(())
-        })
-    }
-
-    /// As [`run`](Self::run), for a source of pixels that can fail.
-    pub fn try_run<State: Send>(
+    pub fn run<State>(
         &self,
         sink: &dyn Sink,
         new_state: impl Fn() -> State + Sync,
         render: impl Fn(&mut State, Cell, &mut CellRng, &mut CellPixels) -> Result<(), SinkError> + Sync,
-    ) -> Result<Vec<State>, Stopped> {
+    ) -> Result<(), Stopped> {
         let (blocks, resumed) = (sink.blocks(), sink.resumed());
         let crew = Crew::new(Queue::new(blocks, &resumed, rayon::current_num_threads(), self.tile));
         let resumed = resumed.pixels(&blocks);
@@ -116,8 +92,7 @@ impl Schedule<'_> {
                 ),
                 Task::Encode(block) => Ok(sink.encode(block)?),
                 Task::Write(block) => Ok(sink.write(block)?),
-            })?;
-            Ok(state)
+            })
         };
         rayon::broadcast(work).into_iter().collect()
     }

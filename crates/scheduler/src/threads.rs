@@ -4,15 +4,12 @@ use std::{num::NonZeroUsize, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
-/// The number of processors that CPU affinity and any cgroup quota leave to this process.
-pub fn default_threads() -> NonZeroUsize {
-    thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
-}
-
-/// A pool of `threads` workers, or of [`default_threads`].
+/// A pool of `threads` workers; by default, as many as CPU affinity and any cgroup quota allow.
 pub fn thread_pool(threads: Option<NonZeroUsize>) -> Result<ThreadPool, ThreadPoolBuildError> {
     ThreadPoolBuilder::new()
-        .num_threads(threads.unwrap_or_else(default_threads).get())
+        .num_threads(
+            threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
+        )
         .thread_name(|index| format!("raytile-{index}"))
         .stack_size(STACK_BYTES)
         .build()

@@ -35,8 +35,8 @@ export function mountStatus(store, renders, picture) {
     write("rate", total("rays") > 0 ? `${rate.format(total("rays") / total("seconds"))} rays/s` : "");
 
     if (!store.rival) return;
-    write("own-label", label(strategyOf(store.scene.sampling), passes.own, area));
-    write("rival-label", label(strategyOf(store.rival), passes.rival, area));
+    write("own-label", label(strategyOf(store.about, store.scene.sampling), passes.own, area));
+    write("rival-label", label(strategyOf(store.about, store.rival), passes.rival, area));
   });
 
   picture.resized.listen(() => {

@@ -64,6 +64,10 @@ interface About {
   file: string;
   strategies: string[];
   lightingModels: string[];
+  filters: string[];
+  shutterCurves: string[];
+  projections: string[];
+  defaults: { aa: string; model: string; spp: number; autoSpp: number; fov: number };
   examples: string[];
   threads: number;
   simd: string;

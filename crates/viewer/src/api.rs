@@ -4,20 +4,25 @@ use std::{path::Path, sync::Mutex};
 
 use raytile::{
     CompiledScene, Document, Renderer,
+    choices::{self, Filter, LightingKind, Projection, ShutterCurve, StrategyKind},
     scene::{Options, Sampling, Syntax},
 };
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::{
-    Examples, assets,
+    assets,
     feed::Ending,
     http::Response,
-    inspect, lock,
+    inspect,
+    lock::lock,
     source::{self, Source},
     studio::{self, Studio},
     wire,
 };
+
+/// Scenes that the page offers to load: each one's name and TOML.
+pub type Examples = &'static [(&'static str, &'static str)];
 
 type Answer = Result<Response, Response>;
 
@@ -78,6 +83,16 @@ impl Api {
             "file": source.path().file_name().unwrap_or_default().to_string_lossy(),
             "strategies": registry.strategy_names().collect::<Vec<_>>(),
             "lightingModels": registry.lighting_names().collect::<Vec<_>>(),
+            "filters": Filter::NAMES,
+            "shutterCurves": ShutterCurve::NAMES,
+            "projections": Projection::NAMES,
+            "defaults": {
+                "aa": StrategyKind::default(),
+                "model": LightingKind::default(),
+                "spp": choices::DEFAULT_SPP,
+                "autoSpp": choices::DEFAULT_AUTO_SPP,
+                "fov": choices::DEFAULT_FOV,
+            },
             "examples": self.examples.iter().map(|(name, _)| name).collect::<Vec<_>>(),
             "threads": self.renderer.threads(),
             "simd": self.renderer.level().name(),

@@ -9,7 +9,7 @@ use std::{
 use raytile::{CancelToken, RayMeter, Rect};
 use serde::Serialize;
 
-use crate::lock;
+use crate::lock::lock;
 
 /// How long a fetch gathers tiles, unless the render ends first.
 const GATHERING: Duration = Duration::from_millis(40);
@@ -197,9 +197,8 @@ mod tests {
         thread::scope(|scope| {
             let worker = scope.spawn(|| feed.put(PIXEL, &[1, 2, 3, 4]));
             while lock(&feed.state).paused.is_none() {
-                thread::sleep(Duration::from_millis(1));
+                thread::yield_now();
             }
-            thread::sleep(Duration::from_millis(20));
             assert!(!worker.is_finished());
             release();
         });

@@ -19,29 +19,23 @@ mod feed;
 mod guard;
 mod http;
 mod inspect;
+mod lock;
 mod render;
 mod server;
 mod source;
 mod studio;
 mod wire;
 
-use std::{
-    io,
-    path::PathBuf,
-    sync::{Mutex, MutexGuard, PoisonError},
-};
+use std::{io, path::PathBuf};
 
 use raytile::{Compiler, Document, Renderer, Scene};
 
-pub use crate::server::Server;
 use crate::{
     api::Api,
     source::{Adjust, Source},
     studio::Studio,
 };
-
-/// Scenes that the page offers to load: each one's name and TOML.
-pub type Examples = &'static [(&'static str, &'static str)];
+pub use crate::{api::Examples, server::Server};
 
 /// A viewer that has yet to listen.
 #[must_use]
@@ -86,9 +80,4 @@ impl Viewer {
         let studio = Studio::new(self.renderer.clone(), self.compiler);
         Server::bind(port, Api::new(self.renderer, source, studio, self.examples))
     }
-}
-
-/// A request that panics must not take the viewer, and with it the user's edits, along.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

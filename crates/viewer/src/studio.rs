@@ -4,6 +4,7 @@ use std::{sync::Arc, time::Instant};
 
 use raytile::{
     CompiledScene, Compiler, Document, Renderer, Scene,
+    choices::StrategyKind,
     scene::{Options, Sampling},
 };
 
@@ -84,7 +85,7 @@ impl Studio {
 
 /// The scene's sampling, cut down to one ray a pixel.
 pub(crate) fn draft_sampling(scene: &Scene) -> Sampling {
-    let (aa, options) = (Some("none".into()), Options::default());
+    let (aa, options) = (Some(StrategyKind::None.name().into()), Options::default());
     Sampling { aa, options, heat_map: false, ..scene.sampling.clone() }
 }
 

@@ -3,8 +3,8 @@
 use raytile::{
     Scene,
     math::Rgba,
-    output::{Depth, Encoding, PixelFormat},
-    scene::{self, Names},
+    output::{BitDepth, Encoding, PixelFormat},
+    scene::Names,
 };
 use serde_json::Value;
 
@@ -44,13 +44,9 @@ pub(crate) fn check_size([width, height]: [u32; 2]) -> Result<(), Response> {
 }
 
 /// Pixels as a canvas takes them: the same bytes as in an 8-bit PNG file.
-pub(crate) fn pack(pixels: &[Rgba], encoding: scene::Encoding) -> Vec<u8> {
-    let encoding = match encoding {
-        scene::Encoding::Srgb => Encoding::Srgb,
-        scene::Encoding::Linear => Encoding::Linear,
-    };
+pub(crate) fn pack(pixels: &[Rgba], encoding: Encoding) -> Vec<u8> {
     let mut bytes = vec![0; 4 * pixels.len()];
-    PixelFormat { depth: Depth::Eight, encoding, alpha: true }.pack(pixels, &mut bytes);
+    PixelFormat { depth: BitDepth::Eight, encoding, alpha: true }.pack(pixels, &mut bytes);
     bytes
 }
 

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{Codec, Entry, Layout, TILE_SIDE, deflate, offsets};
-use crate::{Depth, PixelFormat, metadata::SOFTWARE};
+use crate::{BitDepth, PixelFormat, metadata::SOFTWARE};
 
 /// The magic number, then version 2 with the flag for one tiled part.
 const SIGNATURE: [u32; 2] = [20_000_630, 2 | 0x200];
@@ -28,7 +28,7 @@ impl Codec for Exr {
 
     fn encode(&self, layout: &Layout, block: u64, pixels: &[u8], stored: &mut Vec<u8>) -> u32 {
         let planar = match layout.pixel.depth {
-            Depth::Half => planar::<2>(layout, block, pixels),
+            BitDepth::Half => planar::<2>(layout, block, pixels),
             _ => planar::<4>(layout, block, pixels),
         };
         let mut compressed = Vec::new();
@@ -59,7 +59,7 @@ fn words(words: impl IntoIterator<Item = u32>) -> Vec<u8> {
 }
 
 fn attributes(layout: &Layout) -> Vec<u8> {
-    let sample_type = if layout.pixel.depth == Depth::Half { HALF } else { FLOAT };
+    let sample_type = if layout.pixel.depth == BitDepth::Half { HALF } else { FLOAT };
     let mut channel_list = Vec::new();
     for (name, _) in channels(layout.pixel) {
         let (flags, x_sampling, y_sampling) = (0, 1, 1);

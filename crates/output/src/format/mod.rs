@@ -1,5 +1,6 @@
 //! File formats, each as a header, independent blocks and an ending.
 
+mod codec;
 mod deflate;
 mod exr;
 mod jpeg;
@@ -9,75 +10,21 @@ mod ppm;
 mod predictor;
 mod tiff;
 
-use std::{fs::File, io, path::Path};
+use std::path::Path;
 
 use raytile_scheduler::Blocks;
 
-use crate::{Depth, Error, MAX_SIDE, PixelFormat, Settings, metadata};
+pub(crate) use self::codec::{Codec, Entry, Layout};
+use self::codec::{TILE_SIDE, offsets};
+use crate::{BitDepth, Error, MAX_SIDE, PixelFormat, Settings, metadata};
 
 /// A band holds about this many bytes, or else one row of cells: enough to compress well, and few
 /// enough to stay in cache.
 const BAND_BYTES: usize = 128 << 10;
 
-/// The side of a tile in TIFF and OpenEXR files.
-const TILE_SIDE: u32 = 256;
-
-/// What is remembered of a block once it is written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Entry {
-    /// The number of bytes written.
-    pub length: u32,
-    /// The checksum of those bytes.
-    pub checksum: u32,
-    /// What the codec needs to know for the file's ending.
-    pub note: u32,
-}
-
-/// A file format.
-pub(crate) trait Codec: Send + Sync {
-    /// The bytes before the first block.
-    fn header(&self, layout: &Layout) -> Vec<u8>;
-
-    /// Appends the stored form of a block's rows of `pixels`, and returns its [`Entry::note`].
-    fn encode(&self, _layout: &Layout, _block: u64, pixels: &[u8], stored: &mut Vec<u8>) -> u32 {
-        stored.extend_from_slice(pixels);
-        0
-    }
-
-    /// Completes a file that is positioned after its last block.
-    fn finish(&self, _layout: &Layout, _entries: &[Entry], _file: &mut File) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-/// How one image is stored.
-pub(crate) struct Layout {
-    pub blocks: Blocks,
-    pub pixel: PixelFormat,
-    pub comment: String,
-}
-
-impl Layout {
-    fn size(&self) -> [u32; 2] {
-        [self.blocks.region().width, self.blocks.region().height]
-    }
-
-    /// The length of one row of a block.
-    pub fn row_bytes(&self, block: u64) -> usize {
-        self.blocks.rect(block).width as usize * self.pixel.bytes()
-    }
-}
-
-/// Where each block begins, if the first begins at `start`.
-fn offsets(start: usize, entries: &[Entry]) -> impl Iterator<Item = u64> {
-    entries.iter().scan(start as u64, |next, entry| {
-        Some(std::mem::replace(next, *next + u64::from(entry.length)))
-    })
-}
-
 /// The codec and layout for a file, or why it cannot hold the image.
 pub(crate) fn choose(path: &Path, settings: &Settings) -> Result<(Box<dyn Codec>, Layout), Error> {
-    use Depth::{Eight, Float, Half, Sixteen};
+    use BitDepth::{Eight, Float, Half, Sixteen};
 
     let Settings { region, encoding, alpha, .. } = *settings;
     let (width, height) = (region.width, region.height);

@@ -7,6 +7,7 @@
 //! The index gives each block's offset, length and checksum. Numbers are big-endian.
 
 use std::{
+    fmt::Debug,
     fs::File,
     io::{self, BufWriter, Read, Seek, SeekFrom, Write},
     path::Path,
@@ -18,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use zlib_rs::{InflateConfig, ReturnCode, decompress_slice};
 
 use super::{Codec, Entry, Layout, deflate, offsets, predictor};
-use crate::{Depth, Encoding, Error, Key, MAX_SIDE, PixelFormat, Settings, record};
+use crate::{BitDepth, Encoding, Error, Key, MAX_SIDE, PixelFormat, Settings, record};
 
 const MAGIC: [u8; 13] = *b"raytile part\n";
 const VERSION: u32 = 1;
@@ -29,7 +30,7 @@ const INDEX_ENTRY_BYTES: u64 = 16;
 const BLOCK_SIZE: [u32; 2] = [64, 16];
 
 pub(super) const PIXEL: PixelFormat =
-    PixelFormat { depth: Depth::Float, encoding: Encoding::Linear, alpha: true };
+    PixelFormat { depth: BitDepth::Float, encoding: Encoding::Linear, alpha: true };
 
 pub(crate) fn blocks(region: Rect, shard: Shard) -> Blocks {
     Blocks::on_cells(region, BLOCK_SIZE).shard(shard)
@@ -42,8 +43,8 @@ pub(super) struct Header {
     comment: String,
     shard: [u32; 2],
     region: [u32; 4],
-    encoding: Encoding,
-    depth: Option<Depth>,
+    encoding: String,
+    depth: Option<String>,
     alpha: bool,
     description: String,
     key: Option<Key>,
@@ -52,6 +53,7 @@ pub(super) struct Header {
 impl Header {
     pub fn new(shard: Shard, settings: &Settings) -> Self {
         let Settings { region, encoding, depth, alpha, description, key, .. } = settings.clone();
+        let (encoding, depth) = (variant(encoding), depth.map(variant));
         let comment = crate::metadata::comment(settings);
         let region = [region.x, region.y, region.width, region.height];
         let shard = [shard.number(), shard.count()];
@@ -61,12 +63,20 @@ impl Header {
     fn parse(json: &[u8]) -> Option<(Shard, Settings)> {
         let Self { shard, region, encoding, depth, alpha, description, key, .. } =
             serde_json::from_slice(json).ok()?;
+        let encoding = Encoding::ALL.into_iter().find(|known| variant(known) == encoding)?;
+        let mut depths = BitDepth::ALL.map(Some).into_iter().chain([None]);
+        let depth = depths.find(|known| known.map(variant) == depth)?;
         let [x, y, width, height] = region;
         let fits = |start: u32, length| length > 0 && start.saturating_add(length) <= MAX_SIDE;
         let usual = Settings::new(Rect { x, y, width, height });
         let settings = Settings { encoding, depth, alpha, description, key, ..usual };
         (fits(x, width) && fits(y, height)).then_some((Shard::new(shard[0], shard[1])?, settings))
     }
+}
+
+/// A header spells a setting as its Rust variant, such as `Sixteen`, unlike a scene.
+fn variant(value: impl Debug) -> String {
+    format!("{value:?}")
 }
 
 impl Codec for Header {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{Codec, Entry, Layout, TILE_SIDE, deflate, offsets, predictor};
-use crate::{Depth, metadata::SOFTWARE};
+use crate::{BitDepth, metadata::SOFTWARE};
 
 /// Room for either kind of file header. The image's description follows it.
 const HEADER_BYTES: usize = 16;
@@ -29,10 +29,10 @@ impl Codec for Tiff {
                 padded[..row.len()].copy_from_slice(row);
             }
             match pixel.depth {
-                Depth::Eight => predictor::byte_differences(&padded, channels, out),
-                Depth::Sixteen => predictor::word_differences(&padded, channels, out),
-                Depth::Half => predictor::float_differences::<2>(&padded, channels, out),
-                Depth::Float => predictor::float_differences::<4>(&padded, channels, out),
+                BitDepth::Eight => predictor::byte_differences(&padded, channels, out),
+                BitDepth::Sixteen => predictor::word_differences(&padded, channels, out),
+                BitDepth::Half => predictor::float_differences::<2>(&padded, channels, out),
+                BitDepth::Float => predictor::float_differences::<4>(&padded, channels, out),
             }
         });
         0

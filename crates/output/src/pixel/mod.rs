@@ -6,7 +6,7 @@ use half::f16;
 use raytile_math::{CELL, Rgba};
 
 use self::quantize::{ByteCodes, SrgbWords, linear_word};
-use crate::{Depth, Encoding};
+use crate::{BitDepth, Encoding};
 
 /// The layout of a stored pixel: red, green, blue and perhaps alpha, each big-endian.
 ///
@@ -15,7 +15,7 @@ use crate::{Depth, Encoding};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PixelFormat {
     /// The type of a sample.
-    pub depth: Depth,
+    pub depth: BitDepth,
     /// The curve of integer samples.
     pub encoding: Encoding,
     /// Whether there is a fourth sample.
@@ -36,17 +36,17 @@ impl PixelFormat {
         assert_eq!(bytes.len(), pixels.len() * self.bytes());
         let word = |value| linear_word(value).to_be_bytes();
         match (self.depth, self.encoding) {
-            (Depth::Eight, encoding) => {
+            (BitDepth::Eight, encoding) => {
                 let (color, alpha) = (ByteCodes::of(encoding), ByteCodes::of(Encoding::Linear));
                 self.pack_with(pixels, bytes, |v| [color.code(v)], |v| [alpha.code(v)]);
             }
-            (Depth::Sixteen, Encoding::Srgb) => {
+            (BitDepth::Sixteen, Encoding::Srgb) => {
                 let color = SrgbWords::get();
                 self.pack_with(pixels, bytes, |v| color.code(v).to_be_bytes(), word);
             }
-            (Depth::Sixteen, Encoding::Linear) => self.pack_with(pixels, bytes, word, word),
-            (Depth::Half, _) => self.pack_with(pixels, bytes, half, half),
-            (Depth::Float, _) => self.pack_with(pixels, bytes, float, float),
+            (BitDepth::Sixteen, Encoding::Linear) => self.pack_with(pixels, bytes, word, word),
+            (BitDepth::Half, _) => self.pack_with(pixels, bytes, half, half),
+            (BitDepth::Float, _) => self.pack_with(pixels, bytes, float, float),
         }
     }
 
@@ -56,14 +56,14 @@ impl PixelFormat {
 
     pub(crate) fn sample_bytes(self) -> usize {
         match self.depth {
-            Depth::Eight => 1,
-            Depth::Sixteen | Depth::Half => 2,
-            Depth::Float => 4,
+            BitDepth::Eight => 1,
+            BitDepth::Sixteen | BitDepth::Half => 2,
+            BitDepth::Float => 4,
         }
     }
 
     pub(crate) fn is_float(self) -> bool {
-        matches!(self.depth, Depth::Half | Depth::Float)
+        matches!(self.depth, BitDepth::Half | BitDepth::Float)
     }
 
     fn pack_with<const BYTES: usize>(
@@ -137,7 +137,7 @@ fn half(value: f32) -> [u8; 2] {
 mod tests {
     use super::*;
 
-    fn packed(depth: Depth, alpha: bool, pixels: &[Rgba]) -> Vec<u8> {
+    fn packed(depth: BitDepth, alpha: bool, pixels: &[Rgba]) -> Vec<u8> {
         let format = PixelFormat { depth, encoding: Encoding::Srgb, alpha };
         let mut bytes = vec![7; pixels.len() * format.bytes()];
         format.pack(pixels, &mut bytes);
@@ -146,26 +146,29 @@ mod tests {
 
     #[test]
     fn half_white_and_half_black_is_188() {
-        assert_eq!(packed(Depth::Eight, false, &[[0.5, 0.5, 0.5, 1.0]]), [188; 3]);
+        assert_eq!(packed(BitDepth::Eight, false, &[[0.5, 0.5, 0.5, 1.0]]), [188; 3]);
     }
 
     #[test]
     fn integers_have_straight_alpha_and_floats_premultiplied() {
         let half_covered_red = [[0.5, 0.0, 0.0, 0.5]];
-        assert_eq!(packed(Depth::Eight, true, &half_covered_red), [255, 0, 0, 128]);
-        assert_eq!(packed(Depth::Sixteen, true, &half_covered_red), [255, 255, 0, 0, 0, 0, 128, 0]);
-        assert_eq!(packed(Depth::Half, true, &half_covered_red), [0x38, 0, 0, 0, 0, 0, 0x38, 0]);
-        assert_eq!(packed(Depth::Eight, true, &[[0.0; 4]]), [0; 4]);
+        assert_eq!(packed(BitDepth::Eight, true, &half_covered_red), [255, 0, 0, 128]);
+        assert_eq!(
+            packed(BitDepth::Sixteen, true, &half_covered_red),
+            [255, 255, 0, 0, 0, 0, 128, 0]
+        );
+        assert_eq!(packed(BitDepth::Half, true, &half_covered_red), [0x38, 0, 0, 0, 0, 0, 0x38, 0]);
+        assert_eq!(packed(BitDepth::Eight, true, &[[0.0; 4]]), [0; 4]);
     }
 
     #[test]
     fn nan_is_zero_and_half_saturates() {
-        for depth in [Depth::Eight, Depth::Sixteen, Depth::Half, Depth::Float] {
+        for depth in [BitDepth::Eight, BitDepth::Sixteen, BitDepth::Half, BitDepth::Float] {
             let bytes = packed(depth, true, &[[f32::NAN, -f32::NAN, f32::NAN, f32::NAN]]);
             assert!(bytes.iter().all(|&byte| byte == 0), "{depth}");
         }
         assert_eq!(
-            packed(Depth::Half, false, &[[1e9, 2.0, 0.0, 1.0]]),
+            packed(BitDepth::Half, false, &[[1e9, 2.0, 0.0, 1.0]]),
             [0x7b, 0xff, 0x40, 0, 0, 0]
         );
     }
@@ -176,7 +179,7 @@ mod tests {
             let mut pixels = [[0.0, 0.0, 0.0, 1.0]; 40];
             pixels[odd / 3][odd % 3] = 1.0;
             let expected: Vec<u8> = (0..120).map(|i| if i == odd { 255 } else { 0 }).collect();
-            assert_eq!(packed(Depth::Eight, false, &pixels), expected);
+            assert_eq!(packed(BitDepth::Eight, false, &pixels), expected);
         }
     }
 }

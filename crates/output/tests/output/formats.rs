@@ -2,13 +2,15 @@
 
 use half::f16;
 use raytile_math::{Rect, srgb_encode};
-use raytile_output::{Depth, Depth::*, Encoding, Error, Image, Output, Settings, is_finished};
+use raytile_output::{
+    BitDepth, BitDepth::*, Encoding, Error, Image, Output, Settings, is_finished,
+};
 use raytile_scheduler::Schedule;
 use tempfile::tempdir;
 
 use crate::{REGION, STREAMED, decode, keyed, names, pixel, render, write};
 
-fn expected(settings: &Settings, depth: Depth) -> Vec<f64> {
+fn expected(settings: &Settings, depth: BitDepth) -> Vec<f64> {
     let Settings { region, encoding, alpha, .. } = *settings;
     let sample = |x, y, channel: usize| {
         let (value, coverage) = (pixel(x, y)[channel], pixel(x, y)[3]);
@@ -61,7 +63,7 @@ fn a_row_of_a_million_pixels_is_written() {
     let folder = tempdir().unwrap();
     let settings = Settings::new(Rect { x: 0, y: 0, width: 1_000_000, height: 1 });
     let output = Output::create(&folder.path().join("a.png"), &settings).unwrap();
-    Schedule::default().run(&output, || (), |(), _, _, _| ()).unwrap();
+    Schedule::default().run(&output, || (), |(), _, _, _| Ok(())).unwrap();
     output.finish().unwrap();
     assert_eq!(decode::png_info(&folder.path().join("a.png")).size(), (1_000_000, 1));
 }

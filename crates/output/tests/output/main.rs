@@ -33,7 +33,7 @@ fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
     thread_pool(NonZeroUsize::new(threads)).unwrap().install(work)
 }
 
-fn render(sink: &dyn Sink, schedule: &Schedule<'_>, threads: usize) -> Result<Vec<()>, Stopped> {
+fn render(sink: &dyn Sink, schedule: &Schedule<'_>, threads: usize) -> Result<(), Stopped> {
     on_threads(threads, || {
         schedule.run(
             sink,
@@ -41,6 +41,7 @@ fn render(sink: &dyn Sink, schedule: &Schedule<'_>, threads: usize) -> Result<Ve
             |(), cell, _, pixels| {
                 *pixels =
                     std::array::from_fn(|i| pixel(cell.x + i as u32 % 16, cell.y + i as u32 / 16));
+                Ok(())
             },
         )
     })

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use raytile_output::{Depth, Output, Parts, Settings};
+use raytile_output::{BitDepth, Output, Parts, Settings};
 use raytile_scheduler::{Schedule, Shard};
 use tempfile::tempdir;
 
@@ -32,7 +32,7 @@ fn merge(parts: &[impl AsRef<Path>], path: &Path) -> Result<Vec<u8>, Box<dyn Err
 #[test]
 fn parts_in_any_order_merge_into_any_format() {
     let folder = tempdir().unwrap();
-    let deep = Settings { depth: Some(Depth::Float), alpha: true, ..keyed("1") };
+    let deep = Settings { depth: Some(BitDepth::Float), alpha: true, ..keyed("1") };
     for settings in [keyed("1"), deep] {
         let mut parts = write_parts(folder.path(), &settings, 7);
         parts.rotate_left(3);

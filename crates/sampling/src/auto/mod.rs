@@ -12,6 +12,7 @@ mod survey;
 
 use rand_xoshiro::Xoshiro256PlusPlus;
 use raytile_math::{LANES, dispatch};
+use raytile_settings::DEFAULT_AUTO_SPP;
 
 pub(crate) use self::survey::Auto;
 use self::{pixel::PILOT, survey::survey};
@@ -28,12 +29,10 @@ pub const DEFAULT_NOISE: f64 = 0.04;
 /// That shows far sooner than error along edges.
 pub const DEFAULT_GRAIN: f64 = 0.019;
 
-const DEFAULT_CAP: u32 = 256;
-
 impl Auto {
     /// With a cap below one packet there is nothing to share out, and this is plain `sobol`.
     pub fn build(settings: &Settings) -> Box<dyn Strategy> {
-        let cap = settings.spp.unwrap_or(DEFAULT_CAP);
+        let cap = settings.spp.unwrap_or(DEFAULT_AUTO_SPP);
         if cap < LANES as u32 {
             return Box::new(Fixed::sobol(settings));
         }

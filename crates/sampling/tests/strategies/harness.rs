@@ -2,7 +2,7 @@
 
 use raytile_math::{CELL, Rect, Rgba, SamplePacket, SimdLevel, dispatch, simd::*};
 use raytile_sampling::{
-    BUILT_IN, Cell, CellPixels, Filter, Settings, Strategy, Xoshiro256PlusPlus,
+    Cell, CellPixels, Filter, Settings, Strategy, StrategyKind, Xoshiro256PlusPlus,
     rand_xoshiro::rand_core::SeedableRng,
 };
 
@@ -21,12 +21,11 @@ pub struct Run {
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    BUILT_IN.iter().map(|entry| entry.0)
+    StrategyKind::NAMES.into_iter()
 }
 
 pub fn build(name: &str, settings: Settings) -> Box<dyn Strategy> {
-    settings.validate().unwrap();
-    BUILT_IN.iter().find(|entry| entry.0 == name).unwrap().1(&settings)
+    raytile_sampling::build(StrategyKind::from_name(name).unwrap(), &settings)
 }
 
 /// Settings under which a pixel's samples stay inside it.

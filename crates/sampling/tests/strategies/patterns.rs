@@ -130,18 +130,18 @@ fn one_pixel(settings: Settings) -> Vec<Sample> {
 
 #[test]
 fn filters_have_their_distributions() {
-    for (name, filter) in Filter::NAMED {
+    for filter in Filter::ALL {
         let samples = one_pixel(Settings { filter, ..Settings::default() });
-        assert_distributed(name, samples.iter().map(|sample| sample.x - 0.5).collect());
-        assert_distributed(name, samples.iter().map(|sample| sample.y - 0.5).collect());
+        assert_distributed(filter.name(), samples.iter().map(|sample| sample.x - 0.5).collect());
+        assert_distributed(filter.name(), samples.iter().map(|sample| sample.y - 0.5).collect());
     }
 }
 
 #[test]
 fn shutter_curves_have_their_distributions() {
-    for ((name, curve), width) in ShutterCurve::NAMED.into_iter().zip([1.0, 2.0, 4.0]) {
+    for (curve, width) in ShutterCurve::ALL.into_iter().zip([1.0, 2.0, 4.0]) {
         let samples = one_pixel(Settings { curve, ..Settings::default() });
-        assert_distributed(name, samples.iter().map(|s| (s.time - 0.5) * width).collect());
+        assert_distributed(curve.name(), samples.iter().map(|s| (s.time - 0.5) * width).collect());
     }
 }
 

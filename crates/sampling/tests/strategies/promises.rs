@@ -39,7 +39,7 @@ fn a_flat_cell_is_exact_and_takes_the_stated_samples() {
 #[test]
 fn samples_stay_within_reach_and_the_shutter() {
     for name in names() {
-        for (_, filter) in Filter::NAMED {
+        for filter in Filter::ALL {
             let strategy = build(name, Settings { filter, ..with_spp(40) });
             let reach = f64::from(strategy.reach());
             for sample in run(&*strategy, cut(cell(1, 1), 16, 7), stripes).samples {
@@ -122,19 +122,4 @@ fn the_most_samples_still_average_precisely() {
     let strategy = build("jitter", boxed(MAX_SPP));
     let run = run(&*strategy, cut(cell(0, 0), 1, 1), |sample| grey(sample.time * sample.time));
     assert!((run.pixels[0][0][0] - 1.0 / 3.0).abs() < 1e-4, "{:?}", run.pixels[0][0]);
-}
-
-#[test]
-fn settings_out_of_range_are_named() {
-    let default = Settings::default();
-    for (key, settings) in [
-        ("spp", with_spp(0)),
-        ("spp", with_spp(MAX_SPP + 1)),
-        ("depth", Settings { depth: 7, ..default }),
-        ("threshold", Settings { threshold: f32::NAN, ..default }),
-        ("noise", Settings { noise: Some(-1.0), ..default }),
-        ("clamp", Settings { clamp: Some(0.0), ..default }),
-    ] {
-        assert_eq!(settings.validate().unwrap_err().key, key);
-    }
 }

@@ -1,5 +1,6 @@
 //! The `camera` table.
 
+use raytile_settings::{DEFAULT_FOV, DEFAULT_UP, Projection};
 use serde::{Deserialize, Serialize};
 
 use super::{Options, Spin, is_default};
@@ -51,19 +52,19 @@ pub struct Camera {
 
 impl Camera {
     /// The built-in values of `type`.
-    pub const KINDS: [&str; 2] = ["perspective", "orthographic"];
+    pub const KINDS: [&str; 2] = Projection::NAMES;
     /// The field of view of a camera with neither `fov` nor `viewplane`.
-    pub const DEFAULT_FOV: f64 = 40.0;
+    pub const DEFAULT_FOV: f64 = DEFAULT_FOV;
 }
 
 impl Default for Camera {
     fn default() -> Self {
         Self {
-            kind: "perspective".into(),
+            kind: Projection::default().name().into(),
             position: None,
             direction: None,
             look_at: None,
-            up: [0.0, 1.0, 0.0],
+            up: DEFAULT_UP,
             fov: None,
             viewplane: None,
             distance: 1.0,

@@ -14,6 +14,8 @@ mod settings;
 
 use std::collections::BTreeMap;
 
+use raytile_settings::is_default;
+pub use raytile_settings::{BitDepth, Encoding, Filter, ShutterCurve};
 use serde::Serialize;
 
 pub use self::{
@@ -23,7 +25,7 @@ pub use self::{
     material::Material,
     object::{Form, Object, Scale, Spin},
     options::{Names, Options},
-    settings::{BitDepth, Encoding, Filter, Image, Lighting, Sampling, Shutter, ShutterCurve},
+    settings::{Image, Lighting, Sampling, Shutter},
 };
 
 /// The version of the scene format.
@@ -95,8 +97,4 @@ impl Scene {
     pub fn to_json(&self) -> serde_json::Result<String> {
         serde_json::to_string_pretty(self)
     }
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }

@@ -1,9 +1,7 @@
 //! What other crates add to the format: names, and keys of their own.
 
-use serde::{Serialize, de::DeserializeOwned};
+use serde::Serialize;
 use serde_json::{Map, Value};
-
-use crate::{Problem, read::Reader};
 
 /// The names that other crates have registered. Built-in names are always known.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,12 +20,3 @@ pub struct Names {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(transparent)]
 pub struct Options(pub Map<String, Value>);
-
-impl Options {
-    /// The keys as the plug-in's own type. A struct refuses keys that it does not have.
-    ///
-    /// The problem's place is relative to the table; see [`Problem::within`].
-    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Problem> {
-        T::deserialize(Reader(Value::Object(self.0.clone())))
-    }
-}

@@ -7,7 +7,7 @@ use std::{borrow::Cow, fs, path::Path};
 use schemars::{JsonSchema, Schema, SchemaGenerator, generate::SchemaSettings, json_schema};
 use serde_json::{Value, json};
 
-use super::{BitDepth, Camera, Color, Lighting, Sampling, Scene};
+use super::{Camera, Color, Lighting, Sampling, Scene};
 use crate::{Syntax, text::Source};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
@@ -27,16 +27,6 @@ impl JsonSchema for Color {
                 { "type": "string", "pattern": "^#[0-9a-fA-F]{6}$" },
             ],
         })
-    }
-}
-
-impl JsonSchema for BitDepth {
-    fn schema_name() -> Cow<'static, str> {
-        "BitDepth".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "enum": [8, 16, "half", "float"] })
     }
 }
 

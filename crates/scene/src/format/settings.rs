@@ -1,6 +1,10 @@
 //! The `image`, `shutter`, `sampling` and `lighting` tables.
 
-use serde::{Deserialize, Serialize, Serializer};
+use raytile_settings::{
+    BitDepth, DEFAULT_ADAPTIVE_DEPTH, DEFAULT_ADAPTIVE_THRESHOLD, Encoding, Filter, LightingKind,
+    ShutterCurve, StrategyKind,
+};
+use serde::{Deserialize, Serialize};
 
 use super::{Background, Color, Options, is_default};
 
@@ -31,45 +35,10 @@ impl Default for Image {
         Self {
             size: [1280, 960],
             background: Background::Color(Color::Grey(0.0)),
-            encoding: Encoding::Srgb,
+            encoding: Encoding::default(),
             exposure: 0.0,
             rolloff: false,
             depth: None,
-        }
-    }
-}
-
-/// How integer formats store light.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Encoding {
-    /// Through the sRGB curve.
-    Srgb,
-    /// As it is, untagged.
-    Linear,
-}
-
-/// The type of a stored value: 8, 16, `"half"` or `"float"`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BitDepth {
-    /// 8-bit integers.
-    Eight,
-    /// 16-bit integers.
-    Sixteen,
-    /// 16-bit floats.
-    Half,
-    /// 32-bit floats.
-    Float,
-}
-
-impl Serialize for BitDepth {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Eight => serializer.serialize_u8(8),
-            Self::Sixteen => serializer.serialize_u8(16),
-            Self::Half => serializer.serialize_str("half"),
-            Self::Float => serializer.serialize_str("float"),
         }
     }
 }
@@ -89,21 +58,8 @@ pub struct Shutter {
 
 impl Default for Shutter {
     fn default() -> Self {
-        Self { interval: [0.0, 1.0], curve: ShutterCurve::Box, frame_step: 1.0 }
+        Self { interval: [0.0, 1.0], curve: ShutterCurve::default(), frame_step: 1.0 }
     }
-}
-
-/// How time is weighted across the shutter's interval.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum ShutterCurve {
-    /// Evenly.
-    Box,
-    /// Rising straight to the middle, then falling.
-    Tent,
-    /// By the cubic B-spline.
-    Bspline,
 }
 
 /// Where rays go within each pixel.
@@ -143,17 +99,7 @@ pub struct Sampling {
 
 impl Sampling {
     /// The built-in values of `aa`.
-    pub const STRATEGIES: [&str; 9] = [
-        "none",
-        "supersample",
-        "adaptive",
-        "grid",
-        "random",
-        "jitter",
-        "multi-jitter",
-        "sobol",
-        "auto",
-    ];
+    pub const STRATEGIES: [&str; StrategyKind::NAMES.len()] = StrategyKind::NAMES;
 }
 
 impl Default for Sampling {
@@ -161,31 +107,16 @@ impl Default for Sampling {
         Self {
             aa: None,
             spp: None,
-            filter: Filter::Gaussian,
+            filter: Filter::default(),
             seed: 0,
-            threshold: 0.05,
-            depth: 3,
+            threshold: DEFAULT_ADAPTIVE_THRESHOLD,
+            depth: DEFAULT_ADAPTIVE_DEPTH,
             noise: None,
             clamp: None,
             heat_map: false,
             options: Options::default(),
         }
     }
-}
-
-/// How samples are spread around a pixel's centre.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Filter {
-    /// Evenly over one pixel.
-    Box,
-    /// By a tent two pixels wide.
-    Tent,
-    /// By the cubic B-spline, four pixels wide.
-    Bspline,
-    /// By a Gaussian of σ 0.5, cut off two pixels out.
-    Gaussian,
 }
 
 /// How surfaces answer to light.
@@ -210,7 +141,7 @@ pub struct Lighting {
 
 impl Lighting {
     /// The built-in values of `model`.
-    pub const MODELS: [&str; 4] = ["ambient", "brightest", "diffuse", "whitted"];
+    pub const MODELS: [&str; LightingKind::NAMES.len()] = LightingKind::NAMES;
 }
 
 impl Default for Lighting {

@@ -10,7 +10,7 @@ use serde::{
     },
 };
 
-use crate::{Background, BitDepth, Color, Paint, Scale};
+use crate::{Background, Color, Paint, Scale};
 
 const COLOR: &str = "a colour: [r, g, b], one number, or \"#rrggbb\"";
 
@@ -133,18 +133,6 @@ impl<'de> Deserialize<'de> for Scale {
         <Loose>::read(deserializer, "a number or [x, y, z]", |loose| match loose {
             Loose::Number(factor) => Some(Self::Uniform(factor)),
             Loose::Numbers(factors) => factors.try_into().ok().map(Self::Axes),
-            _ => None,
-        })
-    }
-}
-
-impl<'de> Deserialize<'de> for BitDepth {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <Loose>::read(deserializer, "8, 16, \"half\" or \"float\"", |loose| match loose {
-            Loose::Number(8.0) => Some(Self::Eight),
-            Loose::Number(16.0) => Some(Self::Sixteen),
-            Loose::Text(text) if text == "half" => Some(Self::Half),
-            Loose::Text(text) if text == "float" => Some(Self::Float),
             _ => None,
         })
     }

@@ -12,8 +12,10 @@ mod table;
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 use serde_json::Value;
 
-pub(crate) use self::reader::Reader;
-use self::table::{Table, list, named};
+use self::{
+    reader::Reader,
+    table::{Table, list, named},
+};
 use crate::{
     Camera, Light, LightKind, Lighting, Names, Options, Problem, Sampling, Scene, VERSION,
     keys::keys_of, problem::Within,
@@ -25,6 +27,15 @@ impl Scene {
         let scene = scene(value)?;
         scene.validate(names)?;
         Ok(scene)
+    }
+}
+
+impl Options {
+    /// The keys as the plug-in's own type. A struct refuses keys that it does not have.
+    ///
+    /// The problem's place is relative to the table; see [`Problem::within`].
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Problem> {
+        T::deserialize(Reader(Value::Object(self.0.clone())))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Checks of everything but objects.
 
 use raytile_math::Vector;
+use raytile_settings::{MAX_ADAPTIVE_DEPTH, MAX_SIDE, MAX_SPP};
 use serde::de::DeserializeOwned;
 
 use super::value::*;
@@ -9,13 +10,10 @@ use crate::{
     Shutter, keys::keys_of, problem::Within,
 };
 
-const MAX_IMAGE_SIDE: u32 = 1_000_000;
-const MAX_SPP: u32 = 1 << 20;
-const MAX_ADAPTIVE_DEPTH: u32 = 6;
 const MAX_BOUNCES: u32 = 256;
 
 pub(super) fn image(image: &Image) -> Checked {
-    each(image.size, |side| in_range(side, 1.0..=MAX_IMAGE_SIDE.into())).within("size")?;
+    each(image.size, |side| in_range(side, 1.0..=MAX_SIDE.into())).within("size")?;
     in_range(image.exposure, -64.0..=64.0).within("exposure")?;
     background(image.background).within("background")
 }

@@ -50,21 +50,27 @@ impl Sink for Recorder {
 }
 
 /// Gives each pixel its position and a random number.
-fn paint(cell: Cell, rng: &mut CellRng, pixels: &mut CellPixels) {
+fn paint(
+    _: &mut (),
+    cell: Cell,
+    rng: &mut CellRng,
+    pixels: &mut CellPixels,
+) -> Result<(), SinkError> {
     for (i, pixel) in (0..).zip(pixels) {
         *pixel = [(cell.x + i % 16) as f32, (cell.y + i / 16) as f32, rng.next_u32() as f32, 1.0];
     }
+    Ok(())
 }
 
-fn run(schedule: &Schedule<'_>, threads: usize, sink: &Recorder) -> Result<Vec<()>, Stopped> {
+fn run(schedule: &Schedule<'_>, threads: usize, sink: &Recorder) -> Result<(), Stopped> {
     let pool = thread_pool(NonZeroUsize::new(threads)).unwrap();
-    pool.install(|| schedule.run(sink, || (), |(), cell, rng, pixels| paint(cell, rng, pixels)))
+    pool.install(|| schedule.run(sink, || (), paint))
 }
 
 fn picture(blocks: Blocks, threads: usize, tile: u32) -> BTreeMap<(u32, u32), f32> {
     let sink = Recorder::new(blocks);
     let schedule = Schedule { tile: NonZeroU32::new(tile), ..Schedule::default() };
-    assert_eq!(run(&schedule, threads, &sink).unwrap().len(), threads);
+    run(&schedule, threads, &sink).unwrap();
     sink.pixels.into_inner().unwrap()
 }
 
@@ -115,7 +121,10 @@ fn cancelling_keeps_finished_cells_and_drops_the_one_in_progress() {
     let sink = Recorder::new(Blocks::bands(IMAGE, 64));
     let schedule = Schedule { tile: NonZeroU32::new(64), ..Schedule::default() };
     let render = |(): &mut (), cell: Cell, rng: &mut CellRng, pixels: &mut CellPixels| {
-        if cell.x == 32 { schedule.cancel.cancel() } else { paint(cell, rng, pixels) }
+        if cell.x == 32 {
+            schedule.cancel.cancel();
+        }
+        paint(&mut (), cell, rng, pixels)
     };
     let pool = thread_pool(NonZeroUsize::new(1)).unwrap();
     assert!(matches!(pool.install(|| schedule.run(&sink, || (), render)), Err(Stopped::Cancelled)));

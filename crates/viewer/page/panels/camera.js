@@ -26,7 +26,7 @@ export const cameraPanel = {
       section(
         "Lens",
         form.choice("Projection", { ...form.at(["camera", "type"]), set: setType }, [
-          ...new Set(["perspective", "orthographic", type]),
+          ...new Set([...store.about.projections, type]),
         ]),
         ...fieldOfView(store, form),
         form.number("Aperture", form.at(["camera", "aperture"]), "0"),
@@ -100,7 +100,7 @@ function fieldOfView(store, form) {
       ["fov", "field of view"],
       ["viewplane", "view plane"],
     ]),
-    !viewplane && form.number("Field of view", form.at(["camera", "fov"]), type === "orthographic" ? "all" : "40"),
+    !viewplane && form.number("Field of view", form.at(["camera", "fov"]), type === "orthographic" ? "all" : String(store.about.defaults.fov)),
     viewplane && form.numbers("View plane", form.at(["camera", "viewplane"]), ["width", "height"]),
     viewplane && type !== "orthographic" && form.number("Distance", form.at(["camera", "distance"])),
   ];

@@ -10,10 +10,11 @@ const FIXED = ["none", "supersample", "adaptive"];
 
 /**
  * A short name for a strategy with its samples.
+ * @param {About} about
  * @param {{aa?: string, spp?: number | undefined}} sampling
  */
-export function strategyOf({ aa = "auto", spp }) {
-  return FIXED.includes(aa) || aa === "auto" ? aa : `${aa} × ${spp ?? 16}`;
+export function strategyOf({ defaults }, { aa = defaults.aa, spp }) {
+  return FIXED.includes(aa) || aa === "auto" ? aa : `${aa} × ${spp ?? defaults.spp}`;
 }
 
 /** @type {import("./sidebar.js").Panel} */
@@ -23,15 +24,15 @@ export const renderPanel = {
   layout: ({ scene, rival }) => [scene.sampling.aa, rival?.aa],
 
   build(store, form) {
-    const { strategies, lightingModels } = store.about;
-    const { aa = "auto" } = store.scene.sampling;
+    const { strategies, lightingModels, filters, shutterCurves, defaults } = store.about;
+    const { aa = defaults.aa } = store.scene.sampling;
     const at = (/** @type {string} */ key) => form.at(["sampling", key]);
     return [
       section(
         "Antialiasing",
-        form.choice("Strategy", form.at(["sampling", "aa"], "auto"), strategies),
-        samples(form, "Samples", aa, at("spp")),
-        !FIXED.includes(aa) && form.choice("Filter", at("filter"), ["box", "tent", "bspline", "gaussian"]),
+        form.choice("Strategy", form.at(["sampling", "aa"], defaults.aa), strategies),
+        samples(store, form, "Samples", aa, at("spp")),
+        !FIXED.includes(aa) && form.choice("Filter", at("filter"), filters),
         aa === "auto" && form.number("Noise", at("noise"), "default"),
         aa === "adaptive" && form.number("Threshold", at("threshold")),
         aa === "adaptive" && form.number("Depth", at("depth")),
@@ -39,26 +40,27 @@ export const renderPanel = {
       store.rival && rivalSection(store, form, store.rival.aa),
       section(
         "Lighting",
-        form.choice("Model", form.at(["lighting", "model"], "whitted"), lightingModels),
+        form.choice("Model", form.at(["lighting", "model"], defaults.model), lightingModels),
         form.number("Exposure", form.at(["image", "exposure"]), "0 stops"),
       ),
       section(
         "Shutter",
         form.numbers("Interval", form.at(["shutter", "interval"]), ["start", "end"]),
-        form.choice("Curve", form.at(["shutter", "curve"]), ["box", "tent", "bspline"]),
+        form.choice("Curve", form.at(["shutter", "curve"]), shutterCurves),
       ),
     ];
   },
 };
 
 /**
+ * @param {Store} store
  * @param {Form} form
  * @param {string} label
  * @param {string} aa
  * @param {Binding} binding
  */
-function samples(form, label, aa, binding) {
-  return !FIXED.includes(aa) && form.number(label, binding, aa === "auto" ? "at most 256" : "16");
+function samples({ about: { defaults } }, form, label, aa, binding) {
+  return !FIXED.includes(aa) && form.number(label, binding, aa === "auto" ? `at most ${defaults.autoSpp}` : String(defaults.spp));
 }
 
 /**
@@ -75,7 +77,7 @@ function rivalSection(store, form, aa) {
       { get: () => aa, set: (value) => store.compareWith({ ...store.rival, aa: String(value) }) },
       store.about.strategies,
     ),
-    samples(form, "Its samples", aa, {
+    samples(store, form, "Its samples", aa, {
       get: () => store.rival?.spp,
       set: (value) => store.compareWith({ aa, spp: spp(value) }),
     }),

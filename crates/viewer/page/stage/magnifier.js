@@ -31,7 +31,8 @@ export function mountMagnifier(store, picture) {
     magnifier.hidden = !shares;
     if (!shares || !pointer) return;
     const [x, y] = shares.map((share, axis) => Math.floor(share * picture.size[axis]));
-    const titles = store.rival ? [store.scene.sampling, store.rival].map(strategyOf) : [`${x}, ${y}`];
+    const sides = store.rival && [store.scene.sampling, store.rival];
+    const titles = sides ? sides.map((side) => strategyOf(store.about, side)) : [`${x}, ${y}`];
     for (const [index, { figure, context, title, value }] of lenses.entries()) {
       const side = picture.sides[index];
       figure.hidden = !side;

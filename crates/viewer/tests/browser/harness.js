@@ -7,7 +7,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 import { PNG } from "pngjs";
@@ -32,7 +32,7 @@ export async function until(condition) {
   const deadline = Date.now() + PATIENCE;
   while (!(await condition())) {
     assert.ok(Date.now() < deadline, `never came true: ${condition}`);
-    await sleep(50);
+    await nextTurn();
   }
 }
 
@@ -145,12 +145,12 @@ export class Viewer {
     return Number(fields[11]) + Number(fields[12]);
   }
 
-  /** Waits until the server uses next to no processor time for a second. */
+  /** Waits until none of the server's workers is running, or ready to. Linux only. */
   goesIdle() {
-    return until(async () => {
-      const before = this.ticks();
-      await sleep(1000);
-      return this.ticks() - before <= 1;
-    });
+    const threads = `/proc/${this.server.pid}/task`;
+    const states = fs.readdirSync(threads).map((thread) => `${threads}/${thread}/stat`);
+    // Threads that serve the page come and go.
+    const read = (file) => fs.promises.readFile(file, "utf8").catch(() => "");
+    return until(async () => !/\(raytile-\d+\) R/.test((await Promise.all(states.map(read))).join()));
   }
 }

@@ -1,0 +1,149 @@
+//! Rendering a picture, a shard or an animation to files.
+
+use std::{
+    ops::RangeInclusive,
+    panic,
+    path::PathBuf,
+    thread::{self, ScopedJoinHandle},
+};
+
+use raytile_output::{Key, Settings, is_finished};
+
+use crate::{
+    CompiledScene, Error, Event, Monitor, PIXEL_VERSION, Rect, Renderer, Shard, Stats,
+    file_names::{default_name, numbered, protect_inputs},
+    monitor::fill,
+};
+
+/// Which files to render. Each is replaced in one step, and resumes if it is interrupted.
+#[derive(Clone, Debug, Default)]
+pub struct Export {
+    /// The scene or model file. Like each file that the scene reads, it is never overwritten.
+    pub input: PathBuf,
+    /// The image. With `frames`, the last run of `#` in its name stands for the frame's number.
+    /// By default it is named after the input, and lies in the working directory.
+    pub output: Option<PathBuf>,
+    /// The frames of an animation. Those that an earlier run has finished are kept.
+    pub frames: Option<RangeInclusive<u32>>,
+    /// The pixels to render, if not all.
+    pub crop: Option<Rect>,
+    /// The share to write as a part file, for [`Renderer::merge_to_file`].
+    pub shard: Option<Shard>,
+}
+
+impl Export {
+    /// The file of one frame.
+    ///
+    /// # Errors
+    /// If several frames would have that name.
+    pub fn path(&self, frame: u32) -> Result<PathBuf, Error> {
+        match (&self.output, &self.frames) {
+            (None, frames) => {
+                Ok(default_name(&self.input, frames.as_ref().and(Some(frame)), self.shard))
+            }
+            (Some(output), None) => Ok(output.clone()),
+            (Some(output), Some(frames)) => numbered(output, frame)
+                .or_else(|| (frames.start() == frames.end()).then(|| output.clone()))
+                .ok_or_else(|| Error::Unnumbered(output.clone())),
+        }
+    }
+
+    /// Renders each frame as `compile` gives it, and returns the sums of their counts and times.
+    ///
+    /// # Errors
+    /// At the first frame that cannot be compiled, rendered or written. Those before it are whole.
+    pub fn run<E: From<Error>>(
+        &self,
+        renderer: &Renderer,
+        mut compile: impl FnMut(u32) -> Result<CompiledScene, E>,
+        monitor: &dyn Monitor,
+    ) -> Result<Stats, E> {
+        let mut total = Stats::default();
+        thread::scope(|scope| {
+            // Each frame's file is completed while the next frame renders.
+            let mut completing = None;
+            for frame in self.frames.clone().unwrap_or(0..=0) {
+                let (path, scene) = (self.path(frame)?, compile(frame)?);
+                let settings = renderer.output_settings(&scene, self.crop)?;
+                let settings = Settings { shard: self.shard, ..settings };
+                protect_inputs(&path, scene.files().iter().chain([&self.input]))?;
+                let job = || monitor.prepare(&path, renderer.job(&scene));
+                if self.frames.is_some() && is_finished(&path, &settings) {
+                    total += job().skip(settings.region)?;
+                    monitor.report(&path, Event::Kept);
+                    continue;
+                }
+                let (output, stats) = fill(&path, &settings, monitor, |output| job().run(output))?;
+                total += stats.clone();
+                let next = scope.spawn(move || {
+                    output.finish()?;
+                    monitor.report(&path, Event::Rendered(&stats));
+                    Ok(())
+                });
+                join(completing.replace(next))?;
+            }
+            join(completing)?;
+            Ok(total)
+        })
+    }
+}
+
+fn join(thread: Option<ScopedJoinHandle<'_, Result<(), Error>>>) -> Result<(), Error> {
+    thread.map_or(Ok(()), |thread| {
+        thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
+    })
+}
+
+impl Renderer {
+    /// What `scene` asks of a file that holds `crop`, or without one the whole picture.
+    ///
+    /// The key covers the scene, its files and raytile's own arithmetic. It cannot see the code of
+    /// a plug-in, so add a version of that with [`Key::with`].
+    ///
+    /// # Errors
+    /// As [`CompiledScene::region`].
+    pub fn output_settings(
+        &self,
+        scene: &CompiledScene,
+        crop: Option<Rect>,
+    ) -> Result<Settings, Error> {
+        let (pipeline, fma) = (scene.pipeline(), self.level().has_fma());
+        let key = Key::default()
+            .with_pixel_version(PIXEL_VERSION)
+            .with("the use of fused multiply-add", [u8::from(fma)])
+            .join(&pipeline.key);
+        let mut description = pipeline.output.description.clone();
+        if let Some(Rect { x, y, width, height }) = crop {
+            description += &format!(" crop={x},{y},{width},{height}");
+        }
+        description += &format!(" pixel-version={PIXEL_VERSION} fma={fma}");
+        let region = scene.region(crop)?;
+        Ok(Settings { region, description, key: Some(key), ..pipeline.output.clone() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_follow_the_input_or_the_pattern() {
+        for (input, output, frames, expected) in [
+            ("runs/melt.dump.gz", None, None, "melt.png"),
+            ("part.v2.stl", None, None, "part.v2.png"),
+            ("a#b.toml", None, Some(0..=9), "a#b-0012.png"),
+            ("a.toml", Some("f##.png"), None, "f##.png"),
+            ("a.toml", Some("take#1/#2-###.exr"), Some(0..=20), "take#1/#2-012.exr"),
+            ("a.toml", Some("out/#.png"), Some(0..=20), "out/12.png"),
+            ("a.toml", Some("still.png"), Some(12..=12), "still.png"),
+        ] {
+            let export = Export {
+                input: input.into(),
+                output: output.map(Into::into),
+                frames,
+                ..<_>::default()
+            };
+            assert_eq!(export.path(12).unwrap(), PathBuf::from(expected));
+        }
+    }
+}
