@@ -100,7 +100,12 @@ function fieldOfView(store, form) {
       ["fov", "field of view"],
       ["viewplane", "view plane"],
     ]),
-    !viewplane && form.number("Field of view", form.at(["camera", "fov"]), type === "orthographic" ? "all" : String(store.about.defaults.fov)),
+    !viewplane &&
+      form.number(
+        "Field of view",
+        form.at(["camera", "fov"]),
+        type === "orthographic" ? "all" : String(store.about.defaults.fov),
+      ),
     viewplane && form.numbers("View plane", form.at(["camera", "viewplane"]), ["width", "height"]),
     viewplane && type !== "orthographic" && form.number("Distance", form.at(["camera", "distance"])),
   ];

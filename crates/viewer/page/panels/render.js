@@ -60,7 +60,10 @@ export const renderPanel = {
  * @param {Binding} binding
  */
 function samples({ about: { defaults } }, form, label, aa, binding) {
-  return !FIXED.includes(aa) && form.number(label, binding, aa === "auto" ? `at most ${defaults.autoSpp}` : String(defaults.spp));
+  return (
+    !FIXED.includes(aa) &&
+    form.number(label, binding, aa === "auto" ? `at most ${defaults.autoSpp}` : String(defaults.spp))
+  );
 }
 
 /**
