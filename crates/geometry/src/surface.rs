@@ -204,10 +204,8 @@ fn describe<'a, S: Simd>(
                 span.entry.normal,
             ))
         }
-        Kind::Triangles(mesh) => mesh.describe(simd, rays, &cursor.distance, &cursor.part, lanes),
-        Kind::Spheres(spheres) => {
-            spheres.describe(simd, rays, &cursor.distance, &cursor.part, lanes)
-        }
+        Kind::Triangles(mesh) => mesh.describe(simd, rays, cursor, lanes),
+        Kind::Spheres(spheres) => spheres.describe(simd, rays, cursor, lanes),
         Kind::Custom(custom) => {
             let crossing = custom.next_crossing(
                 &rays.prepare(),

@@ -4,7 +4,7 @@ use raytile_math::{LaneMask, simd::*};
 
 use crate::{
     body::{Kind, Leaf, Node},
-    csg::{Cursor, EXIT, Seek, Side},
+    csg::{Ask, Cursor, EXIT, Seek, Side},
     rays::{ROUNDING, TINY},
     sets::{self, Goal, Hits, Kernel, SetQuery},
     shapes::{Plane, Span, Window},
@@ -36,9 +36,10 @@ impl<S: Simd> Seek<'_, S> {
         surface: &mut Cursor<S>,
         live: LaneMask,
     ) -> LaneMask {
+        let ask = Ask { cursor: &mut *surface, limit, live };
         let Some(leaf) = node.leaf(self.leaves) else {
             let solid = if let Node::Merge(solid) = node { solid } else { node };
-            return self.boolean_surface(simd, solid, [near, limit], surface, live);
+            return self.boolean_surface(simd, solid, near, ask);
         };
         match &leaf.kind {
             Kind::Convex(convex) => {
@@ -55,11 +56,9 @@ impl<S: Simd> Seek<'_, S> {
                 let inner = self.within(leaf, body, rays);
                 inner.first_surface(simd, &body.root, wanted, range, surface, live)
             }
-            Kind::Triangles(mesh) => self.cross_set(&**mesh, leaf, wanted, *range, surface, live),
-            Kind::Spheres(spheres) => {
-                self.cross_set(&spheres.shells(), leaf, wanted, *range, surface, live)
-            }
-            Kind::Custom(_) => self.first_crossing(simd, leaf, *near, surface, limit, live),
+            Kind::Triangles(mesh) => self.cross_set(&**mesh, leaf, wanted, *near, ask),
+            Kind::Spheres(spheres) => self.cross_set(&spheres.shells(), leaf, wanted, *near, ask),
+            Kind::Custom(_) => self.first_crossing(simd, leaf, *near, ask),
         }
     }
 
@@ -107,19 +106,16 @@ impl<S: Simd> Seek<'_, S> {
 
     /// The first crossing of a sheet or a custom shape that is not behind `from`.
     #[simd]
-    pub fn first_crossing(
-        &self,
-        simd: S,
-        leaf: &Leaf,
-        from: f32x16<S>,
-        surface: &mut Cursor<S>,
-        limit: &f32x16<S>,
-        live: LaneMask,
-    ) -> LaneMask {
+    pub fn first_crossing(&self, simd: S, leaf: &Leaf, from: f32x16<S>, ask: Ask<S>) -> LaneMask {
+        let Ask { cursor: surface, limit, live } = ask;
         match &leaf.kind {
-            Kind::Triangles(mesh) => {
-                self.cross_set(&**mesh, leaf, HitKind::Closest, [from, *limit], surface, live)
-            }
+            Kind::Triangles(mesh) => self.cross_set(
+                &**mesh,
+                leaf,
+                HitKind::Closest,
+                from,
+                Ask { cursor: surface, limit, live },
+            ),
             Kind::Custom(custom) => {
                 let next = custom.next_crossing(self.rays, from, leaf.error, live);
                 *surface =
@@ -143,14 +139,13 @@ impl<S: Simd> Seek<'_, S> {
         kernel: &impl Kernel,
         leaf: &Leaf,
         wanted: HitKind,
-        range: [f32x16<S>; 2],
-        surface: &mut Cursor<S>,
-        live: LaneMask,
+        near: f32x16<S>,
+        ask: Ask<S>,
     ) -> LaneMask {
-        let mut set_query = [SetQuery::new(self.rays, range, live)];
-        sets::search(self.rays.simd, kernel, wanted.into(), &mut set_query);
-        *surface = self.place(kernel, leaf, wanted, &set_query[0].hits, &range[1]);
-        set_query[0].hits.found()
+        let mut query = [SetQuery::new(self.rays, [near, *ask.limit], ask.live)];
+        sets::search(self.rays.simd, kernel, wanted.into(), &mut query);
+        *ask.cursor = self.place(kernel, leaf, wanted, &query[0].hits, ask.limit);
+        query[0].hits.found()
     }
 
     /// A set's hits as a cursor. The error of just any hit matters only near the `end` of its ray.
@@ -204,14 +199,8 @@ impl<S: Simd> Seek<'_, S> {
 
     /// Seeks the inside, and where the ray is there already, the outside.
     #[simd]
-    fn boolean_surface(
-        &self,
-        simd: S,
-        node: &Node,
-        [near, limit]: [&f32x16<S>; 2],
-        surface: &mut Cursor<S>,
-        live: LaneMask,
-    ) -> LaneMask {
+    fn boolean_surface(&self, simd: S, node: &Node, near: &f32x16<S>, ask: Ask<S>) -> LaneMask {
+        let Ask { cursor: surface, limit, live } = ask;
         *surface = Cursor::start(*near);
         let arrived = Seek { goal: Side::Inside, ..*self }.node(node, surface, limit, live);
         let is_inside = arrived & LaneMask::of(surface.distance.simd_le(*near));
@@ -230,7 +219,8 @@ impl<S: Simd> Seek<'_, S> {
         if is_stuck.any() {
             let past = surface.upper + (surface.upper.abs() * ROUNDING).max(TINY);
             let mut retry = exit.clone();
-            found |= self.boolean_surface(simd, node, [&past, limit], &mut retry, is_stuck);
+            let ask = Ask { cursor: &mut retry, limit, live: is_stuck };
+            found |= self.boolean_surface(simd, node, &past, ask);
             exit.move_to(&retry, is_stuck);
         }
         surface.move_to(&exit, left);

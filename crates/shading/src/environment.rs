@@ -38,17 +38,3 @@ impl Environment {
             || self.materials.iter().any(blurs)
     }
 }
-
-impl Default for Environment {
-    fn default() -> Self {
-        Self {
-            frame: Frame::IDENTITY,
-            background: Background::Color([0.0; 3]),
-            lights: Vec::new(),
-            ambient: 0.1,
-            occlusion_distance: 0.0,
-            materials: vec![Material::PLAIN],
-            depth: 16,
-        }
-    }
-}

@@ -122,7 +122,7 @@ pub(crate) struct GlassShadows {
 impl GlassShadows {
     /// Unblocks the shadow rays that only glass is in the way of, and filters their light. `media` says
     /// what those from a packet of hits start in.
-    #[inline(always)]
+    #[simd]
     pub(crate) fn filter<'a, S: Simd>(
         &mut self,
         simd: S,

@@ -1,6 +1,6 @@
 //! Lights in render space, and the rays that go to them.
 
-use raytile_math::{Frame, LaneMask, Rgb, Vector, Wide3, exp2, log2, simd::*};
+use raytile_math::{Frame, HitPacket, LaneMask, Lanes3, Rgb, Vector, Wide3, exp2, log2, simd::*};
 
 use crate::{Light, Source, budget::Spread, warp::around};
 
@@ -27,16 +27,28 @@ struct Falloff {
     scale: f32,
 }
 
-/// How the middle of a lamp looks from sixteen points.
+/// How the middle of a lamp looks from sixteen hits.
 #[derive(Clone, Copy)]
-pub(crate) struct Incidence<S: Simd> {
+pub(crate) struct Incidence<'a, S: Simd> {
+    pub lamp: &'a Lamp,
     /// The unit direction to it.
     pub toward: Wide3<S>,
+    /// n·l.
+    pub cosine: f32x16<S>,
     pub distance: f32x16<S>,
     /// What falloff leaves of the light.
     pub attenuation: f32x16<S>,
     /// The sine of the lamp's angular radius.
     pub size: f32x16<S>,
+}
+
+impl<S: Simd> Incidence<'_, S> {
+    /// The light that a matte surface of colour `albedo` returns, if the lamp is visible.
+    #[inline(always)]
+    pub(crate) fn lambert(&self, albedo: &Lanes3) -> Wide3<S> {
+        let (simd, strength) = (self.cosine.token(), self.cosine * self.attenuation);
+        albedo.load(simd).component_mul(Wide3::splat(simd, self.lamp.color)) * strength
+    }
 }
 
 /// The way from sixteen hits to a source of light.
@@ -67,26 +79,23 @@ impl Lamp {
     }
 
     #[inline(always)]
-    pub(crate) fn seen_from<S: Simd>(&self, simd: S, point: Wide3<S>) -> Incidence<S> {
+    pub(crate) fn seen_from<S: Simd>(&self, simd: S, hit: &HitPacket) -> Incidence<'_, S> {
+        let (toward, distance, attenuation, size);
         match self.place {
             Place::Near { center, radius, falloff } => {
-                let offset = Wide3::splat(simd, center) - point;
-                let distance = offset.length();
+                let offset = Wide3::splat(simd, center) - hit.lit_position.load(simd);
+                distance = offset.length();
                 let nearness = distance.recip();
-                Incidence {
-                    toward: offset * nearness,
-                    distance,
-                    attenuation: falloff.attenuation(nearness),
-                    size: (nearness * radius).min(1.0),
-                }
+                (toward, attenuation) = (offset * nearness, falloff.attenuation(nearness));
+                size = (nearness * radius).min(1.0);
             }
-            Place::Far { toward, angular_radius: [sine, _] } => Incidence {
-                toward: Wide3::splat(simd, toward),
-                distance: f32x16::splat(simd, f32::INFINITY),
-                attenuation: f32x16::splat(simd, 1.0),
-                size: f32x16::splat(simd, sine),
-            },
+            Place::Far { toward: way, angular_radius: [sine, _] } => {
+                (toward, distance) = (Wide3::splat(simd, way), f32x16::splat(simd, f32::INFINITY));
+                (attenuation, size) = (f32x16::splat(simd, 1.0), f32x16::splat(simd, sine));
+            }
         }
+        let cosine = hit.shading_normal.load(simd).dot(toward);
+        Incidence { lamp: self, toward, cosine, distance, attenuation, size }
     }
 
     /// How the lamp looks from these lanes.

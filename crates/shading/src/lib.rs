@@ -18,7 +18,6 @@ mod lighting;
 mod lobes;
 mod materials;
 mod matte;
-mod occlusion;
 mod optics;
 mod path;
 mod scatter;

@@ -5,8 +5,7 @@ use raytile_math::{LaneMask, Lanes, Lanes3, SamplePacket, Wide3, simd::*};
 use crate::{
     Batch,
     direct::{Response, masked},
-    lamp::{Incidence, Lamp},
-    matte::lambert,
+    lamp::Incidence,
     optics::highlight,
     path::{FAINT, Path},
     warp::peak,
@@ -47,21 +46,20 @@ impl Response for WaveLobes<'_> {
     }
 
     #[inline(always)]
-    fn respond<S: Simd>(
+    fn reflect<S: Simd>(
         &self,
         batch: &Batch<'_>,
         packet: usize,
-        lamp: &Lamp,
         incidence: &Incidence<S>,
-        cosine: f32x16<S>,
     ) -> (Wide3<S>, LaneMask) {
         /// A polished surface would show a point light to no ray at all.
         const LEAST_ALPHA: f32 = 0.02;
         /// Highlights fade out below this n·l, so that they end without an edge.
         const FADE: f32 = 0.125;
 
+        let Incidence { lamp, cosine, .. } = *incidence;
         let (simd, lobes) = (cosine.token(), &self.all_lobes[packet]);
-        let diffuse = lambert(lobes.albedo.load(simd), lamp, incidence, cosine);
+        let diffuse = incidence.lambert(&lobes.albedo);
         if lobes.shiny.is_empty() {
             return (diffuse, lobes.matte);
         }

@@ -95,12 +95,8 @@ impl Scatterer<'_> {
         if (hit.found & LaneMask::of(ids.simd_ne(0))).is_empty() {
             let albedo = masked(simd, hit.found, weight.component_mul(surface));
             (lobes.albedo, lobes.matte) = (albedo.into(), hit.found);
-            return add_light(
-                simd,
-                &mut color.rgb,
-                LaneMask::ALL,
-                albedo * self.unoccluded_ambient,
-            );
+            let ambient = albedo * self.unoccluded_ambient;
+            return add_light(simd, &mut color.rgb, LaneMask::ALL, ambient);
         }
         let material = self.table.surface(ids, hit.found);
         let facet = self.facet(simd, interaction, material.ggx_alpha);

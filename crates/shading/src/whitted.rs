@@ -3,21 +3,17 @@
 //! A batch is shaded in waves. Each wave's hits are lit like those of camera rays, and give the
 //! rays of the next, so every query stays a batch of packets.
 
-use raytile_math::{ColorPacket, Lanes, dispatch, simd::*};
+use raytile_math::{ColorPacket, Lanes, SamplePacket, dispatch, simd::*};
 
 use crate::{
     Batch, Diffuse, Environment, Lighting, Scratch, Tracer,
     compact::Compactor,
-    direct::{add_light, sample_lamp},
-    glass::GlassShadows,
+    direct::add_light,
     lighting::Waves,
     lobes::WaveLobes,
     materials::MaterialTable,
-    matte::{LAMP_PAIRS, OCCLUSION_PAIR},
-    occlusion::sample_ambient,
     path::Path,
     scatter::{Interaction, Scatterer},
-    shadow::ShadowRays,
 };
 
 /// As [`Diffuse`] for plain colours; [materials](crate::Material) add highlights, emission,
@@ -37,11 +33,6 @@ impl Whitted {
         Self { matte, table, depth: environment.depth }
     }
 
-    /// How many pairs of the samples' dimensions a wave uses: occlusion, lamps, then scattering.
-    fn pairs_per_wave(&self) -> u32 {
-        1 + self.matte.lamps.len() as u32 + 2
-    }
-
     #[simd]
     fn shade_waves<S: Simd>(
         &self,
@@ -53,7 +44,7 @@ impl Whitted {
         colors: &mut [ColorPacket],
     ) {
         let Waves { current, next, hits, all_lobes, glass_shadows } = waves;
-        let tracer = &mut Compactor { tracer, compacted };
+        let (tracer, sources) = (&mut Compactor { tracer, compacted }, &self.matte.sources);
         current.clear();
         for (source, color) in colors[..camera.hits.len()].iter_mut().enumerate() {
             *color = ColorPacket { alpha: Lanes::splat(1.0), ..ColorPacket::default() };
@@ -65,7 +56,7 @@ impl Whitted {
                 if table.has_glass {
                     shadows.budget.close();
                 } else {
-                    self.matte.open_budget(simd, &camera, shadows);
+                    sources.open_budget(simd, &camera, shadows);
                 }
                 camera
             } else {
@@ -73,12 +64,13 @@ impl Whitted {
                 tracer.closest(&current.rays, hits.resize(current.rays.len()));
                 Batch { rays: &current.rays, hits, ..camera }
             };
-            let skipped_pairs = bounce.wrapping_mul(self.pairs_per_wave());
+            // Each wave takes a pair of dimensions for each source, and two for scattering.
+            let first_pair = SamplePacket::LIGHTING + bounce * (sources.count() as u32 + 2);
             let scatterer = Scatterer {
                 table,
                 background: &self.matte.background,
-                unoccluded_ambient: self.matte.unoccluded_ambient(),
-                pairs: skipped_pairs + LAMP_PAIRS + self.matte.lamps.len() as u32,
+                unoccluded_ambient: sources.unoccluded_ambient(),
+                pairs: first_pair + sources.count() as u32,
                 goes_on: bounce < self.depth,
             };
             next.clear();
@@ -91,33 +83,22 @@ impl Whitted {
             }
 
             let all_lobes = WaveLobes { all_lobes, paths };
-            let mut gatherer = LightGatherer { table, paths, glass_shadows, tracer, colors };
-            if let Some(occlusion_range) = self.matte.occlusion_range {
-                let pair = skipped_pairs + OCCLUSION_PAIR;
-                sample_ambient(
-                    simd,
-                    &batch,
-                    &all_lobes,
-                    self.matte.ambient,
-                    occlusion_range,
-                    pair,
-                    shadows,
-                );
-                gatherer.gather(simd, shadows);
+            for source in 0..sources.count() {
+                sources.sample(simd, &batch, &all_lobes, source, first_pair, shadows);
+                shadows.cast(tracer);
+                if table.has_glass {
+                    glass_shadows.filter(
+                        simd,
+                        table,
+                        |packet| &paths[packet].media,
+                        shadows,
+                        tracer,
+                    );
+                }
+                for (packet, lanes, light) in shadows.arrivals() {
+                    add_light(simd, &mut colors[paths[packet].source].rgb, lanes, light.load(simd));
+                }
             }
-            for (number, lamp) in self.matte.lamps.iter().enumerate() {
-                sample_lamp(
-                    simd,
-                    &batch,
-                    &all_lobes,
-                    number,
-                    lamp,
-                    skipped_pairs + LAMP_PAIRS,
-                    shadows,
-                );
-                gatherer.gather(simd, shadows);
-            }
-
             if next.rays.is_empty() {
                 break;
             }
@@ -144,30 +125,6 @@ impl Lighting for Whitted {
             Some(table) => dispatch!(batch.level, simd => {
                 self.shade_waves(simd, table, batch, tracer, scratch, colors);
             }),
-        }
-    }
-}
-
-/// Casts a wave's shadow rays, and adds the light that gets through to the samples.
-struct LightGatherer<'a> {
-    table: &'a MaterialTable,
-    paths: &'a [Path],
-    glass_shadows: &'a mut GlassShadows,
-    tracer: &'a mut dyn Tracer,
-    colors: &'a mut [ColorPacket],
-}
-
-impl LightGatherer<'_> {
-    #[simd]
-    fn gather<S: Simd>(&mut self, simd: S, shadows: &mut ShadowRays) {
-        shadows.cast(self.tracer);
-        if self.table.has_glass {
-            let media = |packet: usize| &self.paths[packet].media;
-            self.glass_shadows.filter(simd, self.table, media, shadows, self.tracer);
-        }
-        for (packet, lanes, light) in shadows.arrivals() {
-            let color = &mut self.colors[self.paths[packet].source];
-            add_light(simd, &mut color.rgb, lanes, light.load(simd));
         }
     }
 }

@@ -8,7 +8,7 @@ use super::{Query, Search, Start, Task, Tasks, Visit};
 use crate::{
     body::{Group, Intersection, Node},
     bvh::PACKETS,
-    csg::{Cursor, Nearest, Seek, Side},
+    csg::{Ask, Cursor, Nearest, Seek, Side},
     rays::BareRays,
 };
 
@@ -51,11 +51,10 @@ impl Search<'_> {
         for visit in visits {
             let task = &mut tasks[usize::from(visit.packet)];
             let (rays, [near, limit]) = (&task.query.rays.prepare(), task.range());
-            let (outwards, edge) = (
-                Seek { goal: Side::Outside, ..Seek::new(rays, self.leaves) },
-                &mut Cursor::start(near),
-            );
-            let leaving = outwards.leave_intersection(simd, trim, edge, &limit, visit.lanes);
+            let outwards = Seek { goal: Side::Outside, ..Seek::new(rays, self.leaves) };
+            let mut edge = Cursor::start(near);
+            let ask = Ask { cursor: &mut edge, limit: &limit, live: visit.lanes };
+            let leaving = outwards.leave_intersection(simd, trim, ask);
             let within = visit.lanes & (!leaving | edge.is_beyond(near));
             let clear = self.settle_inside(simd, task, [visit.node, bulk], within);
             let mut own = task.branch(&task.query.rays, clear);

@@ -81,15 +81,8 @@ impl Search<'_> {
         lanes: LaneMask,
     ) {
         let (rays, surface) = (&query.rays.prepare(), &mut Cursor::start(query.near));
-        let range = &[query.near, progress.nearest.limit];
-        let found = Seek::new(rays, self.leaves).first_surface(
-            rays.simd,
-            node,
-            self.wanted,
-            range,
-            surface,
-            lanes,
-        );
+        let (seek, range) = (Seek::new(rays, self.leaves), &[query.near, progress.nearest.limit]);
+        let found = seek.first_surface(rays.simd, node, self.wanted, range, surface, lanes);
         self.accept(query, progress, node, surface, found);
     }
 
@@ -125,15 +118,8 @@ impl Search<'_> {
         lanes: LaneMask,
     ) {
         let (rays, first) = (&query.rays.prepare(), &mut Cursor::start(query.near));
-        let range = &[query.near, query.end];
-        let found = Seek::new(rays, self.leaves).first_surface(
-            simd,
-            node,
-            HitKind::Closest,
-            range,
-            first,
-            lanes,
-        );
+        let (seek, range) = (Seek::new(rays, self.leaves), &[query.near, query.end]);
+        let found = seek.first_surface(simd, node, HitKind::Closest, range, first, lanes);
         progress.offer(self.wanted, first, found & !first.has_passed(query.end));
     }
 }

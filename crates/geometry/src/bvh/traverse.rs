@@ -118,14 +118,8 @@ pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(simd: S, bvh: &Bvh, order: Order
     }
 
     for (packet, lanes) in singles.into_iter().enumerate().filter(|(_, lanes)| lanes.any()) {
-        walk.add_rays(
-            bvh,
-            packet,
-            &visitor.rays(packet).prepare(),
-            visitor.open(packet).1,
-            lanes,
-            order,
-        );
+        let (rays, (_, range)) = (&visitor.rays(packet).prepare(), visitor.open(packet));
+        walk.add_rays(bvh, packet, rays, range, lanes, order);
     }
     while let Some(at_leaves) = walk.advance::<S, false>(simd, bvh, order, payload) {
         visitor.visit_rays(simd, at_leaves, lines);

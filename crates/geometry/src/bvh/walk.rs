@@ -271,14 +271,8 @@ impl Walk {
             at_node.clear();
             let waiting = at_leaf.len();
             popped.set(queue.take(most - waiting).map(|(walker, child)| {
-                (
-                    walker,
-                    select_unpredictable(
-                        far[walker as usize % WALKERS] == Self::DONE,
-                        Child::NONE,
-                        child,
-                    ),
-                )
+                let is_done = far[walker as usize % WALKERS] == Self::DONE;
+                (walker, select_unpredictable(is_done, Child::NONE, child))
             }));
             if popped.len() == 0 {
                 return;
@@ -308,15 +302,11 @@ impl<const SORTED: bool, const FRUSTUMS: bool> Pusher<'_, SORTED, FRUSTUMS> {
         let (node, room) = (&self.bvh.nodes[place], stacks.room(walker));
         let (distances, touched) =
             self.slabs.test::<S, FRUSTUMS>(simd, &node.sides, rates, walker, self.far[walker]);
+        let children = node.children.load(simd);
         if SORTED {
-            room.push_sorted(
-                node.children.load(simd),
-                distances,
-                touched,
-                self.slabs.near.0[walker],
-            );
+            room.push_sorted(children, distances, touched, self.slabs.near.0[walker]);
         } else {
-            room.push(node.children.load(simd), touched);
+            room.push(children, touched);
         }
     }
 }

@@ -64,12 +64,7 @@ impl Compiler<'_> {
             (Form::Custom(shape), _) => return self.custom(Arc::clone(shape), space, body),
             (Form::Mesh(mesh), _) => return self.mesh(mesh, space, body),
             (Form::Particles(particles), _) => return self.particles(particles, space, body),
-            (
-                Form::Instance(_) | Form::Union(_) | Form::Intersection(_) | Form::Difference(_),
-                _,
-            ) => {
-                unreachable!("not a single shape")
-            }
+            _ => unreachable!("instances and booleans are not single shapes"),
         };
         let is_block = matches!(convex, Convex::Cuboid(_)) && space.velocity == Vector::zeros();
         let offset = match &convex {
@@ -151,7 +146,7 @@ impl Compiler<'_> {
 
     /// A mesh as a convex solid; `None` if it is not one.
     fn convex_mesh(&mut self, set: &Triangles, space: &Space, body: &mut BodyBuilder) -> Compiled {
-        let (mesh, placed) = (&set.mesh, space.within(&translation(set.mesh.offset)));
+        let (mesh, mut placed) = (&set.mesh, space.within(&translation(set.mesh.offset)));
         if mesh.normals.is_some() || mesh.colors.is_some() {
             return Ok(None);
         }
@@ -168,36 +163,19 @@ impl Compiler<'_> {
             }
             None => transformed(set.tree.bounds(), &(placed.to_body * to_scene(&set.frame))),
         };
-        let (solid, space) =
-            match (mesh.facets.filter(|facets| facets.sides >= LEAST_SIDES), convex) {
-                (Some(facets), _) => {
-                    let Some(faceted) = Faceted::new(facets, &space.to_body, error(bounds, space))
-                    else {
-                        return Ok(None);
-                    };
-                    (Convex::Faceted(Box::new(faceted)), placed)
-                }
-                (None, Some(convex)) => {
-                    let space = Space {
-                        tolerance: placed.tolerance + convex.error * placed.stretch(),
-                        ..placed
-                    };
-                    let planes = convex
-                        .planes
-                        .iter()
-                        .map(|&(normal, offset)| Plane::from(space.plane(normal, offset)));
-                    (
-                        Convex::Polytope(Polytope::within(
-                            planes.collect(),
-                            bounds,
-                            error(bounds, &space),
-                        )),
-                        space,
-                    )
-                }
-                (None, None) => return Ok(None),
-            };
-        self.add(Kind::Convex(solid), MovingBounds::still(bounds), 0.0, &space, body)
+        let solid = if let Some(facets) = mesh.facets.filter(|facets| facets.sides >= LEAST_SIDES) {
+            let faceted = Faceted::new(facets, &space.to_body, error(bounds, space));
+            faceted.map(|faceted| Convex::Faceted(Box::new(faceted)))
+        } else {
+            convex.map(|convex| {
+                placed.tolerance += convex.error * placed.stretch();
+                let plane = |&(normal, offset)| Plane::from(placed.plane(normal, offset));
+                let planes = convex.planes.iter().map(plane).collect();
+                Convex::Polytope(Polytope::within(planes, bounds, error(bounds, &placed)))
+            })
+        };
+        let Some(solid) = solid else { return Ok(None) };
+        self.add(Kind::Convex(solid), MovingBounds::still(bounds), 0.0, &placed, body)
     }
 
     fn particles(
@@ -247,21 +225,12 @@ fn cone(from: Point, to: Point, radii: [f64; 2]) -> (Convex, Aabb) {
 fn cuboid(own: Aabb, space: &Space) -> (Convex, Aabb) {
     let bounds = transformed(own, &space.to_body);
     if space.keeps_axes() {
-        return (
-            Convex::Cuboid(Cuboid {
-                min: rounded(bounds.min.coords),
-                max: rounded(bounds.max.coords),
-            }),
-            bounds,
-        );
+        let [min, max] = [bounds.min.coords, bounds.max.coords].map(rounded);
+        return (Convex::Cuboid(Cuboid { min, max }), bounds);
     }
     let faces = (0..3).flat_map(|axis| {
         [(Vector::ith(axis, -1.0), -own.min[axis]), (Vector::ith(axis, 1.0), own.max[axis])]
     });
-    (
-        Convex::Polytope(Polytope::new(
-            faces.map(|(normal, offset)| Plane::from(space.plane(normal, offset))),
-        )),
-        bounds,
-    )
+    let planes = faces.map(|(normal, offset)| Plane::from(space.plane(normal, offset)));
+    (Convex::Polytope(Polytope::new(planes)), bounds)
 }

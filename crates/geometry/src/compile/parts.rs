@@ -64,15 +64,8 @@ impl Boundary {
 
 impl Part {
     pub fn leaf(index: usize, kind: &Kind, bounds: MovingBounds) -> Self {
-        let (is_bulky, has_sheets) = (kind.is_bulky(), kind.has_sheets());
-        Self {
-            draft: Draft::Leaf(index as u32, None),
-            bounds,
-            shapes: 1,
-            is_bulky,
-            has_sheets,
-            envelope: None,
-        }
+        let (draft, is_bulky) = (Draft::Leaf(index as u32, None), kind.is_bulky());
+        Self { draft, bounds, shapes: 1, is_bulky, has_sheets: kind.has_sheets(), envelope: None }
     }
 
     pub fn trimming(mut self, trim: Trim) -> Self {
@@ -106,14 +99,8 @@ impl Part {
         let bounds = members.iter().fold(MovingBounds::EMPTY, |all, part| all.union(part.bounds));
         let (shapes, is_bulky) = (shapes_in(&members), is_bulky(&members));
         let has_sheets = members.iter().any(|member| member.has_sheets);
-        Some(Self {
-            draft: Draft::Union(members),
-            bounds,
-            shapes,
-            is_bulky,
-            has_sheets,
-            envelope: None,
-        })
+        let draft = Draft::Union(members);
+        Some(Self { draft, bounds, shapes, is_bulky, has_sheets, envelope: None })
     }
 
     /// What is in all of `parts` and in none of `taken`; `None` if that is plainly nothing.

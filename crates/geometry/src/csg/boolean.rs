@@ -2,7 +2,7 @@
 
 use raytile_math::{LaneMask, simd::*};
 
-use super::{Cursor, GroupWalk, Nearest, Seek, Side};
+use super::{Ask, Cursor, GroupWalk, Nearest, Seek, Side};
 use crate::{
     body::{Group, Kind, Node, Operands},
     bvh::{Met, PacketStack, SpotStack, SpotWalk},
@@ -11,34 +11,22 @@ use crate::{
 
 impl<S: Simd> Seek<'_, S> {
     #[inline(always)]
-    pub(super) fn union(
-        &self,
-        group: &Group,
-        cursor: &mut Cursor<S>,
-        limit: &f32x16<S>,
-        live: LaneMask,
-    ) -> LaneMask {
+    pub(super) fn union(&self, group: &Group, ask: Ask<S>) -> LaneMask {
         // A lone cutter that is one shape is about as quick to test as its box.
         if let Some(leaf) = group.only().and_then(|node| node.leaf(self.leaves))
             && let Kind::Convex(_) = leaf.kind
         {
-            return self.leaf(self.rays.simd, leaf, cursor, limit, live);
+            return self.leaf(self.rays.simd, leaf, ask);
         }
         match self.goal {
-            Side::Inside => self.enter_union(self.rays.simd, group, cursor, limit, live),
-            Side::Outside => self.leave_union(self.rays.simd, group, cursor, limit, live),
+            Side::Inside => self.enter_union(self.rays.simd, group, ask),
+            Side::Outside => self.leave_union(self.rays.simd, group, ask),
         }
     }
 
     #[simd]
-    fn enter_union(
-        &self,
-        _: S,
-        group: &Group,
-        cursor: &mut Cursor<S>,
-        limit: &f32x16<S>,
-        live: LaneMask,
-    ) -> LaneMask {
+    fn enter_union(&self, _: S, group: &Group, ask: Ask<S>) -> LaneMask {
+        let Ask { cursor, limit, live } = ask;
         let mut nearest = Nearest::new(cursor, *limit);
         let mut stack = PacketStack::new();
         let mut walk = GroupWalk::new(group, self.rays, &mut stack, [cursor.lower(), *limit], live);
@@ -56,14 +44,8 @@ impl<S: Simd> Seek<'_, S> {
 
     /// Only operands whose boxes hold the cursor can move it, so each round is a point query.
     #[simd]
-    fn leave_union(
-        &self,
-        _: S,
-        group: &Group,
-        cursor: &mut Cursor<S>,
-        limit: &f32x16<S>,
-        live: LaneMask,
-    ) -> LaneMask {
+    fn leave_union(&self, _: S, group: &Group, ask: Ask<S>) -> LaneMask {
+        let Ask { cursor, limit, live } = ask;
         let simd = self.rays.simd;
         let mut escape =
             Escape { cursor, limit, found: live, last_left: u32x16::splat(simd, u32::MAX) };
@@ -87,12 +69,8 @@ impl<S: Simd> Seek<'_, S> {
                 }
             } else {
                 for (slot, member) in group.bounded.iter().enumerate() {
-                    escape.leave(
-                        self,
-                        &member.node,
-                        slot,
-                        unsettled & member.is_met(self.rays, spot),
-                    );
+                    let lanes = unsettled & member.is_met(self.rays, spot);
+                    escape.leave(self, &member.node, slot, lanes);
                 }
             }
             unsettled &= escape.found & escape.cursor.has_passed(upper);
@@ -101,14 +79,9 @@ impl<S: Simd> Seek<'_, S> {
     }
 
     #[simd]
-    pub fn enter_intersection(
-        &self,
-        _: S,
-        Operands { operands, cutters, first_turn, .. }: Operands,
-        cursor: &mut Cursor<S>,
-        limit: &f32x16<S>,
-        live: LaneMask,
-    ) -> LaneMask {
+    pub fn enter_intersection(&self, _: S, terms: Operands, ask: Ask<S>) -> LaneMask {
+        let Operands { operands, cutters, first_turn, .. } = terms;
+        let Ask { cursor, limit, live } = ask;
         // A lane is done once every other operand has agreed with the last that moved it.
         let count = operands.len() + usize::from(cutters.is_some());
         let simd = self.rays.simd;
@@ -118,7 +91,9 @@ impl<S: Simd> Seek<'_, S> {
             let upper = cursor.upper;
             let arrived = match (operands.get(turn), cutters) {
                 (Some(operand), _) => self.node(operand, cursor, limit, unsettled),
-                (None, Some(cutters)) => self.of_cutters().union(cutters, cursor, limit, unsettled),
+                (None, Some(cutters)) => {
+                    self.of_cutters().union(cutters, Ask { cursor, limit, live: unsettled })
+                }
                 (None, None) => unreachable!("only operands and cutters have a turn"),
             };
             found &= arrived | !unsettled;
@@ -132,14 +107,9 @@ impl<S: Simd> Seek<'_, S> {
     }
 
     #[simd]
-    pub fn leave_intersection(
-        &self,
-        _: S,
-        Operands { operands, cutters, has_fewer_cutters, .. }: Operands,
-        cursor: &mut Cursor<S>,
-        limit: &f32x16<S>,
-        live: LaneMask,
-    ) -> LaneMask {
+    pub fn leave_intersection(&self, _: S, terms: Operands, ask: Ask<S>) -> LaneMask {
+        let Operands { operands, cutters, has_fewer_cutters, .. } = terms;
+        let Ask { cursor, limit, live } = ask;
         let mut nearest = Nearest::new(cursor, *limit);
         // Whichever is smaller goes first, and limits how far the other has to look.
         for is_cutters_turn in [has_fewer_cutters, !has_fewer_cutters] {
@@ -151,7 +121,8 @@ impl<S: Simd> Seek<'_, S> {
                 }
             } else if let Some(cutters) = cutters {
                 let mut answer = cursor.clone();
-                let found = self.of_cutters().union(cutters, &mut answer, &nearest.limit, live);
+                let ask = Ask { cursor: &mut answer, limit: &nearest.limit, live };
+                let found = self.of_cutters().union(cutters, ask);
                 nearest.offer(&answer, found);
             }
         }

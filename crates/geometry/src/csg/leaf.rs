@@ -2,7 +2,7 @@
 
 use raytile_math::{LaneMask, simd::*};
 
-use super::{Cursor, Seek, Side};
+use super::{Ask, Cursor, Seek, Side};
 use crate::{
     body::{Kind, Leaf},
     shapes::{Convex, Custom, End, Window},
@@ -13,30 +13,19 @@ pub const EXIT: u32 = 1;
 
 impl<S: Simd> Seek<'_, S> {
     #[simd]
-    pub(super) fn leaf(
-        &self,
-        simd: S,
-        leaf: &Leaf,
-        cursor: &mut Cursor<S>,
-        limit: &f32x16<S>,
-        live: LaneMask,
-    ) -> LaneMask {
+    pub(super) fn leaf(&self, simd: S, leaf: &Leaf, ask: Ask<S>) -> LaneMask {
         match &leaf.kind {
-            Kind::Convex(convex) => self.convex(leaf, convex, cursor, limit, live),
+            Kind::Convex(convex) => self.convex(leaf, convex, ask),
             Kind::Placed(placement, body) => {
                 let rays = &placement.enter(self.rays, leaf.error).prepare();
-                self.within(leaf, body, rays).node(&body.root, cursor, limit, live)
+                self.within(leaf, body, rays).node(&body.root, ask.cursor, ask.limit, ask.live)
             }
-            Kind::Spheres(spheres) => spheres.seek(simd, self, leaf, cursor, limit, live),
-            Kind::Triangles(mesh) if mesh.is_closed() => {
-                mesh.seek(simd, self, leaf, cursor, limit, live)
-            }
-            Kind::Custom(custom) if custom.is_solid => {
-                self.custom(simd, leaf, custom, cursor, limit, live)
-            }
-            _ if self.goal == Side::Outside => live,
+            Kind::Spheres(spheres) => spheres.seek(simd, self, leaf, ask),
+            Kind::Triangles(mesh) if mesh.is_closed() => mesh.seek(simd, self, leaf, ask),
+            Kind::Custom(custom) if custom.is_solid => self.custom(simd, leaf, custom, ask),
+            _ if self.goal == Side::Outside => ask.live,
             _ if self.is_cutting => LaneMask::NONE,
-            _ => self.sheet(simd, leaf, cursor, limit, live),
+            _ => self.sheet(simd, leaf, ask),
         }
     }
 
@@ -69,14 +58,8 @@ impl<S: Simd> Seek<'_, S> {
     }
 
     #[inline(always)]
-    fn convex(
-        &self,
-        leaf: &Leaf,
-        convex: &Convex,
-        cursor: &mut Cursor<S>,
-        limit: &f32x16<S>,
-        live: LaneMask,
-    ) -> LaneMask {
+    fn convex(&self, leaf: &Leaf, convex: &Convex, ask: Ask<S>) -> LaneMask {
+        let Ask { cursor, limit, live } = ask;
         let mut window = Window::new([cursor.lower(), limit.max(cursor.upper)], live);
         if self.goal == Side::Inside {
             window.exits_to = cursor.upper;
@@ -111,16 +94,11 @@ impl<S: Simd> Seek<'_, S> {
 
     /// A sheet is met at its crossing and nowhere else.
     #[simd]
-    fn sheet(
-        &self,
-        simd: S,
-        leaf: &Leaf,
-        cursor: &mut Cursor<S>,
-        limit: &f32x16<S>,
-        live: LaneMask,
-    ) -> LaneMask {
+    fn sheet(&self, simd: S, leaf: &Leaf, ask: Ask<S>) -> LaneMask {
+        let Ask { cursor, limit, live } = ask;
         let mut crossing = cursor.clone();
-        let found = self.first_crossing(simd, leaf, cursor.lower(), &mut crossing, limit, live);
+        let ask = Ask { cursor: &mut crossing, limit, live };
+        let found = self.first_crossing(simd, leaf, cursor.lower(), ask);
         let is_ahead = found & crossing.is_beyond(cursor.upper);
         let is_here = found & !is_ahead;
         cursor.share_with(&crossing, is_here);
@@ -132,15 +110,8 @@ impl<S: Simd> Seek<'_, S> {
 
     /// The ray is inside wherever its next crossing leads out.
     #[simd]
-    fn custom(
-        &self,
-        simd: S,
-        leaf: &Leaf,
-        custom: &Custom,
-        cursor: &mut Cursor<S>,
-        limit: &f32x16<S>,
-        live: LaneMask,
-    ) -> LaneMask {
+    fn custom(&self, simd: S, leaf: &Leaf, custom: &Custom, ask: Ask<S>) -> LaneMask {
+        let Ask { cursor, limit, live } = ask;
         let (mut after, mut unsettled, mut found) = (cursor.lower(), live, LaneMask::NONE);
         while unsettled.any() {
             let next = custom.next_crossing(self.rays, after, leaf.error, unsettled);

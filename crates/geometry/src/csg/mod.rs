@@ -43,6 +43,13 @@ pub enum Side {
     Outside,
 }
 
+/// The cursor that a question moves, how far it may go, and in which lanes.
+pub struct Ask<'a, S: Simd> {
+    pub cursor: &'a mut Cursor<S>,
+    pub limit: &'a f32x16<S>,
+    pub live: LaneMask,
+}
+
 /// A question to the nodes of one body.
 #[derive(Clone, Copy)]
 pub struct Seek<'a, S: Simd> {
@@ -72,21 +79,17 @@ impl<'a, S: Simd> Seek<'a, S> {
         limit: &f32x16<S>,
         live: LaneMask,
     ) -> LaneMask {
-        let simd = self.rays.simd;
-        match node {
-            Node::Merge(_) => unreachable!("only a top-level object is merged"),
-            Node::Leaf(index) => {
-                self.leaf(simd, &self.leaves[*index as usize], cursor, limit, live)
+        let (simd, ask) = (self.rays.simd, Ask { cursor, limit, live });
+        match (node, self.goal) {
+            (Node::Leaf(index), _) => self.leaf(simd, &self.leaves[*index as usize], ask),
+            (Node::Union(group), _) => self.union(group, ask),
+            (Node::Intersection(all), Side::Inside) => {
+                self.enter_intersection(simd, all.terms(0), ask)
             }
-            Node::Union(group) => self.union(group, cursor, limit, live),
-            Node::Intersection(intersection) => match self.goal {
-                Side::Inside => {
-                    self.enter_intersection(simd, intersection.terms(0), cursor, limit, live)
-                }
-                Side::Outside => {
-                    self.leave_intersection(simd, intersection.terms(0), cursor, limit, live)
-                }
-            },
+            (Node::Intersection(all), Side::Outside) => {
+                self.leave_intersection(simd, all.terms(0), ask)
+            }
+            (Node::Merge(_), _) => unreachable!("only a top-level object is merged"),
         }
     }
 

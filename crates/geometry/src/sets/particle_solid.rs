@@ -5,20 +5,13 @@ use raytile_math::{LaneMask, simd::*};
 use super::{Goal, Hits, SetQuery, Spheres, particles::SphereKernel, search};
 use crate::{
     body::Leaf,
-    csg::{Cursor, Seek, Side},
+    csg::{Ask, Cursor, Seek, Side},
 };
 
 impl Spheres {
     #[simd]
-    pub fn seek<S: Simd>(
-        &self,
-        simd: S,
-        seek: &Seek<S>,
-        leaf: &Leaf,
-        cursor: &mut Cursor<S>,
-        limit: &f32x16<S>,
-        live: LaneMask,
-    ) -> LaneMask {
+    pub fn seek<S: Simd>(&self, simd: S, seek: &Seek<S>, leaf: &Leaf, ask: Ask<S>) -> LaneMask {
+        let Ask { cursor, limit, live } = ask;
         let rays = seek.rays;
         let (balls, bare) = (&SphereKernel { spheres: self, is_solid: true }, &rays.bare);
         if seek.goal == Side::Inside {

@@ -5,6 +5,7 @@ use raytile_model::{Set, at_corners, interpolate};
 
 use super::{Spheres, Triangles};
 use crate::{
+    csg::Cursor,
     patch::{Patch, Smoothing},
     rays::{BareRays, TINY},
     shapes::triangle::unit_normal,
@@ -16,14 +17,14 @@ impl Spheres {
         &self,
         _: S,
         rays: &BareRays<S>,
-        distance: &f32x16<S>,
-        slots: &u32x16<S>,
+        at: &Cursor<S>,
         lanes: LaneMask,
     ) -> Patch<'_, S> {
-        let (center, _) = self.gather(rays.time, slots, lanes);
-        let mut patch = Patch::flat(rays.at(*distance) - center);
+        let (center, _) = self.gather(rays.time, &at.part, lanes);
+        let mut patch = Patch::flat(rays.at(at.distance) - center);
         if self.particles.colors.is_some() {
-            patch.set = Some((Set::Particles(&self.particles), self.tree.primitives(slots, lanes)));
+            patch.set =
+                Some((Set::Particles(&self.particles), self.tree.primitives(&at.part, lanes)));
         }
         patch
     }
@@ -35,17 +36,16 @@ impl Triangles {
         &self,
         _: S,
         rays: &BareRays<S>,
-        distance: &f32x16<S>,
-        slots: &u32x16<S>,
+        at: &Cursor<S>,
         lanes: LaneMask,
     ) -> Patch<'_, S> {
-        let (mesh, corners) = (&*self.mesh, self.gather(slots, lanes));
+        let (mesh, corners) = (&*self.mesh, self.gather(&at.part, lanes));
         let mut patch = Patch { is_sheet: !self.is_closed(), ..Patch::flat(unit_normal(corners)) };
         if mesh.colors.is_none() && mesh.normals.is_none() {
             return patch;
         }
-        let points = Barycentric::new(corners, patch.normal, rays.at(*distance));
-        let (primitives, [x, y, z]) = (self.tree.primitives(slots, lanes), points.weights);
+        let points = Barycentric::new(corners, patch.normal, rays.at(at.distance));
+        let (primitives, [x, y, z]) = (self.tree.primitives(&at.part, lanes), points.weights);
         if mesh.colors.is_some() {
             (patch.set, patch.coordinates) =
                 (Some((Set::Mesh(mesh), primitives)), Some(Vec3 { x, y, z }));

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use raytile_math::{LANES, LaneMask, simd::*};
 
-use super::{Crossing, Hits, Kernel, Tree, crossings::Crossings, kernel::NO_SLOT};
+use super::{Hits, Kernel, Tree, crossings::Crossings, kernel::NO_SLOT};
 use crate::{
     bvh::{
         AtLeaves, Frustums, Order, PACKETS, Payload, Step, Steps, Visitor, WIDTH, Walk, traverse,
@@ -111,12 +111,8 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for LeafTests<'a, '_, S, K> {
                 & frustums.lanes[packet]
                 & kernel.tree().bvh.leaf_is_met(step.place, rays, range);
             let is_few = lanes.count() <= FEW_RAYS;
-            few.add_rays(
-                simd,
-                packet,
-                step.place,
-                select_unpredictable(is_few, lanes, LaneMask::NONE),
-            );
+            let singles = select_unpredictable(is_few, lanes, LaneMask::NONE);
+            few.add_rays(simd, packet, step.place, singles);
             is_many.0 |= u16::from(!is_few) << index;
             frustums.tests[packet] += 1;
         }
@@ -200,7 +196,8 @@ impl<S: Simd, K: Kernel> LeafTests<'_, '_, S, K> {
         match &mut self.goal {
             Goal::Any => {
                 for step in steps.iter() {
-                    let (ray, crossing) = (step.walker, cross(simd, kernel, lines, step));
+                    let ray = step.walker;
+                    let crossing = kernel.cross(&line(simd, lines, step), step.place, Pick::All);
                     let (hits, lane) = (&mut self.queries[ray / LANES].hits, ray % LANES);
                     let found = LaneMask::of(
                         crossing.is_found & crossing.distance.simd_le(hits.distance[lane]),
@@ -214,7 +211,8 @@ impl<S: Simd, K: Kernel> LeafTests<'_, '_, S, K> {
             }
             Goal::Closest => {
                 for step in steps.iter() {
-                    let (ray, crossing) = (step.walker, cross(simd, kernel, lines, step));
+                    let ray = step.walker;
+                    let crossing = kernel.cross(&line(simd, lines, step), step.place, Pick::All);
                     let never = f32x16::splat(simd, f32::INFINITY);
                     let distances = crossing.is_found.select(crossing.distance, never);
                     let distance = distances.reduce_min();
@@ -232,7 +230,8 @@ impl<S: Simd, K: Kernel> LeafTests<'_, '_, S, K> {
             }
             Goal::All(all) => {
                 for step in steps.iter() {
-                    let (leaf, crossing) = (step.place, cross(simd, kernel, lines, step));
+                    let leaf = step.place;
+                    let crossing = kernel.cross(&line(simd, lines, step), step.place, Pick::All);
                     let primitives = &kernel.tree().primitives[leaf];
                     all.add_leaf(step.walker % LANES, &crossing, leaf, primitives);
                 }
@@ -261,14 +260,4 @@ fn win_ties<S: Simd>(tree: &Tree, [new, old]: [u32x16<S>; 2], mut ties: LaneMask
 #[inline(always)]
 fn line<S: Simd>(simd: S, lines: &[Lines; PACKETS], step: Step) -> Line<S> {
     lines[step.walker / LANES].single(simd, step.walker % LANES)
-}
-
-#[inline(always)]
-fn cross<S: Simd>(
-    simd: S,
-    kernel: &impl Kernel,
-    lines: &[Lines; PACKETS],
-    step: Step,
-) -> Crossing<S> {
-    kernel.cross(&line(simd, lines, step), step.place, Pick::All)
 }

@@ -5,7 +5,7 @@ use raytile_math::{LaneMask, simd::*};
 use super::{Goal, Kernel, SetQuery, Triangles, crossings::Crossings, search};
 use crate::{
     body::Leaf,
-    csg::{Cursor, Seek, Side},
+    csg::{Ask, Cursor, Seek, Side},
     memory::Pool,
     rays::HORIZON,
 };
@@ -16,15 +16,8 @@ thread_local! {
 
 impl Triangles {
     #[simd]
-    pub fn seek<S: Simd>(
-        &self,
-        simd: S,
-        seek: &Seek<S>,
-        leaf: &Leaf,
-        cursor: &mut Cursor<S>,
-        limit: &f32x16<S>,
-        live: LaneMask,
-    ) -> LaneMask {
+    pub fn seek<S: Simd>(&self, simd: S, seek: &Seek<S>, leaf: &Leaf, ask: Ask<S>) -> LaneMask {
+        let Ask { cursor, limit, live } = ask;
         let rays = seek.rays;
         let range = [cursor.lower(), rays.splat(HORIZON)];
         let [start, end] = self.tree().bvh.clip(rays, range);

@@ -54,16 +54,9 @@ impl Cuboid {
     pub fn span<S: Simd>(&self, rays: &Rays<S>, origin: Wide3<S>) -> Span<S> {
         let low = (rays.splat3(self.min) - origin).component_mul(rays.inverse_direction);
         let high = (rays.splat3(self.max) - origin).component_mul(rays.inverse_direction);
-        Span::slab([low.x, high.x], rays.direction.x, rays.splat3([1.0, 0.0, 0.0]))
-            .intersection(Span::slab(
-                [low.y, high.y],
-                rays.direction.y,
-                rays.splat3([0.0, 1.0, 0.0]),
-            ))
-            .intersection(Span::slab(
-                [low.z, high.z],
-                rays.direction.z,
-                rays.splat3([0.0, 0.0, 1.0]),
-            ))
+        let x = Span::slab([low.x, high.x], rays.direction.x, rays.splat3([1.0, 0.0, 0.0]));
+        let y = Span::slab([low.y, high.y], rays.direction.y, rays.splat3([0.0, 1.0, 0.0]));
+        let z = Span::slab([low.z, high.z], rays.direction.z, rays.splat3([0.0, 0.0, 1.0]));
+        x.intersection(y).intersection(z)
     }
 }
