@@ -15,6 +15,9 @@ pub enum Failure {
     /// The arguments are wrong in a way that shows only once the input is known.
     #[error("error: {0}")]
     Usage(String),
+    /// A comparison of two builds neither passed nor failed.
+    #[error("{0}")]
+    Unclear(String),
     #[error("interrupted")]
     Interrupted,
 }
@@ -24,6 +27,7 @@ impl Failure {
         ExitCode::from(match self {
             Self::Failed(_) => 1,
             Self::Usage(_) => 2,
+            Self::Unclear(_) => 3,
             Self::Interrupted => INTERRUPTED,
         })
     }

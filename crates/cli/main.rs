@@ -10,6 +10,7 @@ mod load;
 mod messages;
 mod model_options;
 mod options;
+mod page;
 mod progress;
 mod table;
 mod terminal;

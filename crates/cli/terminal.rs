@@ -90,6 +90,11 @@ pub fn time(seconds: f64) -> String {
     }
 }
 
+/// An amount of memory to three digits, such as `12.6 MB`.
+pub fn megabytes(bytes: f64) -> String {
+    three_digits(bytes / 1e6) + " MB"
+}
+
 pub fn three_digits(value: f64) -> String {
     let decimals = usize::from(value < 99.95) + usize::from(value < 9.995);
     format!("{value:.decimals$}")

@@ -20,10 +20,13 @@ fn every_strategy_is_in_the_table_the_json_and_the_page() {
     let table = sandbox.run(&format!("compare scene.toml {QUICKLY}")).expect_success();
     let (json, page) = report(&sandbox, "scene-compare");
     let results = json["results"].as_array().unwrap();
-    assert_eq!(table.lines().count(), 1 + results.len());
+    assert_eq!(table.split_once("\n\n").unwrap().1.lines().count(), 1 + results.len());
     assert_ne!(json["seed"], json["reference_seed"]);
     for aa in Registry::default().strategy_names() {
-        assert!(table.contains(&format!("\n{aa}")) && page.contains(&format!("<th>{aa}<")), "{aa}");
+        assert!(
+            table.contains(&format!("\n{aa}")) && page.contains(&format!(">{aa}<small>")),
+            "{aa}"
+        );
         assert!(results.iter().any(|result| result["aa"] == aa), "{aa}");
     }
     assert_eq!(page.matches("src=").count(), page.matches("src=\"data:").count());
@@ -33,6 +36,33 @@ fn every_strategy_is_in_the_table_the_json_and_the_page() {
     assert!(error("sobol", 16) < error("random", 16) && error("random", 16) < error("random", 4));
     assert_eq!(result("grid", 4).unwrap()["rays_per_pixel"], 4.0);
     assert_eq!(result("grid", 4).unwrap()["times"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn the_advice_comes_first_and_its_options_render_what_was_measured() {
+    let sandbox = Sandbox::with_scene(&repository_file("scenes/motion-blur.toml"));
+    let options = format!("{QUICKLY} --aa auto --draft-error 99 --final-error 9");
+    let text = sandbox.run(&format!("compare scene.toml {options}")).expect_success();
+    let (json, page) = report(&sandbox, "scene-compare");
+    assert!(text.starts_with("For a draft: --aa "), "{text}");
+    for (purpose, target) in [("draft", 99.0), ("final", 9.0)] {
+        let (advice, options) = (&json[purpose], json[purpose]["options"].as_str().unwrap());
+        let result = &json["results"][advice["result"].as_u64().unwrap() as usize];
+        assert!(advice["reached"] == true && result["rms_error"].as_f64().unwrap() <= target);
+        assert!(text.contains(options) && page[..page.find("<img").unwrap()].contains(options));
+        let rays = &sandbox.stats(&format!("scene.toml --size 48x36 {options}"))["camera_rays"];
+        let measured = result["rays_per_pixel"].as_f64().unwrap() * 48.0 * 36.0;
+        assert_eq!(rays.as_f64(), Some(measured.round()));
+    }
+    assert_eq!(page.matches("<th class=\"chosen\">").count(), 2);
+}
+
+#[test]
+fn an_error_that_nothing_reaches_is_owned_up_to() {
+    let sandbox = Sandbox::with_scene(&repository_file("scenes/motion-blur.toml"));
+    let text = sandbox.run(&format!("compare scene.toml {QUICKLY} --aa random")).expect_success();
+    assert!(text.contains("nothing tried reaches an error of 1;"), "{text}");
+    assert_eq!(report(&sandbox, "scene-compare").0["final"]["reached"], false);
 }
 
 #[test]

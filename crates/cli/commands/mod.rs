@@ -20,7 +20,7 @@ Examples:
   raytile render part.stl                    Frame, light and render a model
   raytile view scene.toml                    Watch and edit it in a browser
 
-Exit status: 0 done, 1 failed, 2 wrong usage, 130 interrupted.";
+Exit status: 0 done, 1 failed, 2 wrong usage, 3 no verdict from bench, 130 interrupted.";
 
 /// A parallel ray tracer with exact CSG, motion blur and a choice of antialiasing strategies
 #[derive(clap::Parser)]

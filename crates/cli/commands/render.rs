@@ -71,6 +71,9 @@ pub fn run(Args { input, output, frames, shard, stats, quiet, options }: Args) -
 
     stats.seconds.load += input.reading_time.as_secs_f64();
     stats.seconds.total = start.elapsed().as_secs_f64();
+    if json.is_some() {
+        renderer.add_usage(&mut stats);
+    }
     // The process is about to end, which frees a large scene faster.
     mem::forget((renderer, input));
     json.map_or(Ok(()), |json| json.write(&stats))

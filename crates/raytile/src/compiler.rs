@@ -18,6 +18,7 @@ use crate::{
     geometry::{Geometry, Origin},
     identity::FileKeys,
     settings,
+    usage::Stopwatch,
 };
 
 /// Compiles scenes, and remembers enough to do little for a small change.
@@ -123,7 +124,7 @@ impl Compiler {
         document: &Document,
         frame: u32,
     ) -> Result<CompiledScene, Error> {
-        let (renderer, start) = (self.renderer.clone(), Instant::now());
+        let (renderer, start) = (self.renderer.clone(), Stopwatch::start());
         renderer.install(|| {
             let (scene, registry) = (&document.scene, renderer.registry());
             let explain = |problem| document.explain(&problem);
@@ -145,8 +146,9 @@ impl Compiler {
             });
             let pipeline = Pipeline::new(scene, registry, geometry, subject).map_err(explain)?;
 
-            let (load, total) = (load.as_secs_f64(), start.elapsed().as_secs_f64());
-            let seconds = Seconds { load, build: total - load, render: 0.0, total };
+            let (load, total) = (load.as_secs_f64(), start.wall());
+            let seconds =
+                Seconds { load, build: total - load, render: 0.0, total, cpu: start.cpu() };
             Ok(CompiledScene::new(pipeline, seconds))
         })
     }

@@ -29,7 +29,10 @@ pub fn would_overwrite(path: &Path, files: impl IntoIterator<Item = impl AsRef<P
 }
 
 /// Refuses an output that would replace one of the files that it is made from.
-pub(crate) fn protect_inputs(
+///
+/// # Errors
+/// If it [would](would_overwrite).
+pub fn protect_inputs(
     path: &Path,
     inputs: impl IntoIterator<Item = impl AsRef<Path>>,
 ) -> Result<(), Error> {

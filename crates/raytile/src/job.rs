@@ -4,14 +4,15 @@ use std::{
     panic,
     sync::Arc,
     thread::{self, JoinHandle},
-    time::Instant,
 };
 
 use raytile_math::{CELL, Rect};
 use raytile_output::Image;
 use raytile_scheduler::{CancelToken, Progress, Schedule, Sink, Tile};
 
-use crate::{CompiledScene, Error, RayMeter, Renderer, Seconds, Stats, worker::Worker};
+use crate::{
+    CompiledScene, Error, RayMeter, Renderer, Seconds, Stats, usage::Stopwatch, worker::Worker,
+};
 
 /// A render that has yet to start. [`Renderer::job`] makes one.
 ///
@@ -66,7 +67,7 @@ impl<'a> Job<'a> {
     /// # Errors
     /// If the render is cancelled, the sink fails, or the sink's region is not within the image.
     pub fn run(self, sink: &dyn Sink) -> Result<Stats, Error> {
-        let start = Instant::now();
+        let start = Stopwatch::start();
         let (scene, level, blocks) = (self.scene.pipeline(), self.renderer.level(), sink.blocks());
         let (image, region) = (self.scene.rect(), self.scene.region(Some(blocks.region()))?);
         let resumed_pixels = sink.resumed().pixels(&blocks);
@@ -93,7 +94,7 @@ impl<'a> Job<'a> {
                 Ok(())
             })
         })?;
-        Ok(self.stats(region, resumed_pixels, start.elapsed().as_secs_f64()))
+        Ok(self.stats(region, resumed_pixels, [start.wall(), start.cpu()]))
     }
 
     /// Renders nothing, and counts `region` as finished by an earlier run.
@@ -104,11 +105,11 @@ impl<'a> Job<'a> {
         if self.cancel.is_cancelled() {
             return Err(Error::Cancelled);
         }
-        Ok(self.stats(region, region.area(), 0.0))
+        Ok(self.stats(region, region.area(), [0.0; 2]))
     }
 
-    fn stats(&self, region: Rect, resumed_pixels: u64, render: f64) -> Stats {
-        let (rays, Seconds { load, build, .. }) = (self.meter.read(), self.scene.seconds());
+    fn stats(&self, region: Rect, resumed_pixels: u64, [render, tracing]: [f64; 2]) -> Stats {
+        let (rays, Seconds { load, build, cpu, .. }) = (self.meter.read(), self.scene.seconds());
         Stats {
             width: region.width,
             height: region.height,
@@ -118,7 +119,14 @@ impl<'a> Job<'a> {
             culled_rays: rays.culled,
             secondary_rays: rays.secondary,
             resumed_pixels,
-            seconds: Seconds { load, build, render, total: load + build + render },
+            seconds: Seconds {
+                load,
+                build,
+                render,
+                total: load + build + render,
+                cpu: cpu + tracing,
+            },
+            ..Stats::default()
         }
     }
 }

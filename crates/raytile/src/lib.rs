@@ -46,13 +46,14 @@ mod registry;
 mod renderer;
 mod settings;
 mod stats;
+mod usage;
 mod worker;
 
 pub use compiled::CompiledScene;
 pub use compiler::Compiler;
 pub use error::Error;
 pub use export::Export;
-pub use file_names::would_overwrite;
+pub use file_names::{protect_inputs, would_overwrite};
 pub use inspect::Picked;
 pub use job::{Job, Running};
 pub use monitor::{Event, Monitor};

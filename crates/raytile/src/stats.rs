@@ -32,6 +32,14 @@ pub struct Stats {
     pub resumed_pixels: u64,
     /// The time of each phase.
     pub seconds: Seconds,
+    /// The most memory that the process has held, once [`Renderer::add_usage`] has asked and if the
+    /// system tells.
+    ///
+    /// [`Renderer::add_usage`]: crate::Renderer::add_usage
+    pub peak_memory_bytes: Option<u64>,
+    /// Likewise, the processor time of all threads over their span: that of the busiest worker and
+    /// of all that is no worker. Unlike a ratio to wall time, it holds up on a busy machine.
+    pub parallelism: Option<f64>,
 }
 
 /// Sums the counts and times of several frames. The rest is the last frame's.
@@ -47,13 +55,14 @@ impl AddAssign for Stats {
                 build: self.seconds.build + next.seconds.build,
                 render: self.seconds.render + next.seconds.render,
                 total: self.seconds.total + next.seconds.total,
+                cpu: self.seconds.cpu + next.seconds.cpu,
             },
             ..next
         };
     }
 }
 
-/// Wall time, by phase.
+/// Wall time by phase, and processor time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Seconds {
     /// Reading files.
@@ -64,6 +73,9 @@ pub struct Seconds {
     pub render: f64,
     /// All of it.
     pub total: f64,
+    /// The processor time that all threads of the process used meanwhile.
+    #[serde(default)]
+    pub cpu: f64,
 }
 
 /// Numbers of rays, with the meanings that they have in [`Stats`].

@@ -1,12 +1,16 @@
 //! Options that are checked here and meant for another process.
 
-use std::{ffi::OsString, marker::PhantomData};
+use std::{collections::BTreeSet, ffi::OsString, marker::PhantomData, num::NonZeroUsize};
 
 use clap::{ArgMatches, Args, Command, FromArgMatches, parser::ValueSource};
 
-/// The options of `T` that the user gave, as words for a command line.
+const THREADS: &str = "threads";
+
+/// The options of `T` that the user gave, as words for a command line. `--threads` takes a list,
+/// and is kept apart.
 pub struct Forwarded<T> {
     pub words: Vec<OsString>,
+    pub threads: BTreeSet<NonZeroUsize>,
     options: PhantomData<T>,
 }
 
@@ -16,7 +20,7 @@ impl<T: Args> FromArgMatches for Forwarded<T> {
         for option in T::augment_args(Command::new("forwarded")).get_arguments() {
             let id = option.get_id().as_str();
             let (Some(long), Some(ValueSource::CommandLine)) =
-                (option.get_long(), matches.value_source(id))
+                (option.get_long().filter(|_| id != THREADS), matches.value_source(id))
             else {
                 continue;
             };
@@ -28,7 +32,8 @@ impl<T: Args> FromArgMatches for Forwarded<T> {
                 word
             }));
         }
-        Ok(Self { words, options: PhantomData })
+        let threads = matches.get_many(THREADS).into_iter().flatten().copied().collect();
+        Ok(Self { words, threads, options: PhantomData })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
@@ -39,10 +44,13 @@ impl<T: Args> FromArgMatches for Forwarded<T> {
 
 impl<T: Args> Args for Forwarded<T> {
     fn augment_args(command: Command) -> Command {
-        T::augment_args(command)
+        T::augment_args(command).mut_arg(THREADS, |option| {
+            let help = "The number of threads, or several to compare [default: every processor]";
+            option.value_delimiter(',').value_name("N,...").help(help)
+        })
     }
 
     fn augment_args_for_update(command: Command) -> Command {
-        T::augment_args_for_update(command)
+        Self::augment_args(command)
     }
 }

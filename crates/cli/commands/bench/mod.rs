@@ -1,26 +1,34 @@
 //! `raytile bench`: times whole `render` processes, alone or against another build.
 
+mod comparison;
 mod forward;
+mod history;
+mod machine;
 mod report;
 mod runner;
+mod scaling;
 mod statistics;
 mod suite;
+mod tables;
 mod workloads;
 
 use std::{
     env,
-    hash::{BuildHasher, RandomState},
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
+use raytile::protect_inputs;
+
 use self::{
     forward::Forwarded,
+    history::Recorder,
     report::Report,
-    runner::{Runner, Trial},
+    runner::{Runner, Trial, shuffle},
+    suite::Case,
 };
 use crate::{
-    failure::{Failure, Result},
+    failure::Result,
     options::RenderOptions,
     progress::Spinner,
     terminal::{self, JsonSink},
@@ -28,9 +36,12 @@ use crate::{
 
 const EXAMPLES: &str = "\
 Examples:
-  raytile bench                              Time the built-in suite
-  raytile bench part.stl --spp 64            Time your own scene
-  raytile bench --against old/raytile        Exit 1 if this build is slower than that one";
+  raytile bench                                Time the built-in suite
+  raytile bench part.stl --spp 64              Time your own scene
+  raytile bench --against old/raytile          Exit 1 if this build is worse, 3 if that is unclear
+  raytile bench --threads 1,2,4                See what more threads gain
+  raytile bench --record times.jsonl           Add this run to a history
+  raytile bench --history times.jsonl          Plot that history in times.html";
 
 /// Time renders, or detect a slowdown against another build
 #[derive(clap::Args)]
@@ -44,7 +55,7 @@ pub struct Args {
     #[arg(long, value_name = "BINARY")]
     against: Option<PathBuf>,
 
-    /// The slowdown that fails a comparison
+    /// The rise in processor time that fails a comparison, or is a step in a history
     #[arg(long, value_name = "PERCENT", default_value_t = 5.0, value_parser = percentage)]
     threshold: f64,
 
@@ -60,34 +71,89 @@ pub struct Args {
     #[arg(long)]
     markdown: bool,
 
+    /// Append the results to a history, as one line of JSON
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+
+    /// A name for the recorded run
+    #[arg(long, value_name = "TEXT", requires = "record")]
+    label: Option<String>,
+
+    /// The commit of the recorded run [default: that of the working directory]
+    #[arg(long, value_name = "TEXT", requires = "record")]
+    commit: Option<String>,
+
+    /// Plot a history, and time nothing
+    #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["inputs", "against", "json", "record"])]
+    history: Option<PathBuf>,
+
+    /// The page to plot it in [default: the history's name, with .html]
+    #[arg(short, long, value_name = "PAGE", requires = "history")]
+    output: Option<PathBuf>,
+
     #[command(flatten)]
     options: Forwarded<RenderOptions>,
 }
 
 pub fn run(args: Args) -> Result {
-    let deadline = Instant::now() + args.budget;
     let threshold = args.threshold / 100.0;
+    if let Some(history) = &args.history {
+        let page = args.output.unwrap_or_else(|| history.with_extension("html"));
+        protect_inputs(&page, [history])?;
+        return history::plot(history, &page, threshold);
+    }
+    let sources = || args.inputs.iter().chain(&args.against);
     let json = args.json.as_deref().map(JsonSink::open).transpose()?;
     if let Some(json) = &json {
-        json.spare(args.inputs.iter().chain(&args.against))?;
+        json.spare(sources().chain(&args.record))?;
     }
+    let recorder = args.record.as_deref().map(|path| {
+        protect_inputs(path, sources())?;
+        Recorder::open(path, args.label.clone(), args.commit.clone())
+    });
+    let recorder = recorder.transpose()?;
+
+    let trials = measure(&args, threshold)?;
+    let counts = args.options.threads.len().max(1);
+    let report = Report::new(&trials, counts, &args.options.words, threshold);
+    let text = tables::text(&report, args.markdown);
+    match &json {
+        Some(sink) if sink.is_standard_output() => terminal::tell(text.trim_end()),
+        _ => terminal::print(&text)?,
+    }
+    recorder.map(|recorder| recorder.append(&report)).transpose()?;
+    json.map(|sink| sink.write(&report)).transpose()?;
+    report.outcome()
+}
+
+/// Runs each scene at each number of threads, until it is settled or the budget is spent.
+fn measure(args: &Args, threshold: f64) -> Result<Vec<Trial>> {
+    let deadline = Instant::now() + args.budget;
     // A bare name would be sought on the PATH alone, and might find another build there.
-    let against = args.against.map(|other| {
+    let against = args.against.clone().map(|other| {
         if other.is_file() && other.parent() == Some("".as_ref()) {
             Path::new(".").join(other)
         } else {
             other
         }
     });
-    let runner = Runner::new(env::current_exe()?, against, args.options.words)?;
-    let cases = if args.inputs.is_empty() {
+    let Forwarded { words, threads, .. } = &args.options;
+    let runner = Runner::new(env::current_exe()?, against, words.clone())?;
+    let mut cases = if args.inputs.is_empty() {
         suite::built_in(runner.folder())?
     } else {
-        args.inputs.into_iter().map(suite::Case::of_file).collect()
+        args.inputs.iter().cloned().map(Case::of_file).collect()
     };
+    if !threads.is_empty() {
+        let sweep = |case: Case| {
+            threads.iter().map(move |&count| Case { threads: Some(count), ..case.clone() })
+        };
+        cases = cases.into_iter().flat_map(sweep).collect();
+    }
 
     let spinner = Spinner::new(false);
-    let shown = spinner.show("Warming up".into());
+    let _shown = spinner.show("Warming up".into());
     let mut trials: Vec<Trial> =
         cases.into_iter().map(|case| runner.warm_up(case)).collect::<Result<_>>()?;
     // Scenes take turns, so a bad spell on the machine costs each a few runs and none them all.
@@ -103,24 +169,7 @@ pub fn run(args: Args) -> Result {
         shuffle(&mut open);
         open.into_iter().try_for_each(|trial| runner.extend(trial))?;
     }
-    drop(shown);
-
-    let report = Report::new(&trials, threshold);
-    let text = report.text(args.markdown);
-    match &json {
-        Some(sink) if sink.is_standard_output() => terminal::tell(text.trim_end()),
-        _ => terminal::print(&text)?,
-    }
-    json.map(|sink| sink.write(&report)).transpose()?;
-    report.objection().map_or(Ok(()), |objection| Err(Failure::Failed(objection)))
-}
-
-/// Puts the items in an order that differs from call to call.
-fn shuffle<T>(items: &mut [T]) {
-    let random = RandomState::new();
-    for last in 1..items.len() {
-        items.swap(last, random.hash_one(last) as usize % (last + 1));
-    }
+    Ok(trials)
 }
 
 fn percentage(text: &str) -> Result<f64, &'static str> {

@@ -1,18 +1,23 @@
-//! Runs and times `render` processes.
+//! Runs and measures `render` processes.
 
 use std::{
     ffi::OsString,
+    fs::{self, File},
+    hash::{BuildHasher, DefaultHasher, Hasher, RandomState},
+    io::{BufReader, Read},
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::{Child, Command, Stdio},
     time::Instant,
 };
 
+use image::codecs::pnm::PnmDecoder;
 use raytile::{CancelToken, Stats};
 use tempfile::TempDir;
+use wait4::{ResUse, Wait4};
 
 use super::{
-    shuffle,
-    statistics::{FEWEST_PAIRS, Pairs},
+    comparison::{self, Usage},
+    statistics::FEWEST_PAIRS,
     suite::Case,
 };
 use crate::{
@@ -22,30 +27,34 @@ use crate::{
 
 /// One whole process.
 pub struct Run {
-    pub seconds: f64,
+    pub usage: Usage,
     pub stats: Stats,
 }
 
 /// Everything measured on one scene.
 pub struct Trial {
     pub case: Case,
-    pub runs: Vec<Run>,
-    pub comparison: Option<Comparison>,
-}
-
-/// The other build's part of a trial.
-pub struct Comparison {
-    pub same_pixels: bool,
-    pub their_seconds: Vec<f64>,
-    pub pairs: Pairs,
+    pub ours: Vec<Run>,
+    /// The other build's runs, one for each of ours.
+    pub theirs: Vec<Run>,
+    /// Whether the two builds make the same picture, if there are two.
+    pub same_pixels: Option<bool>,
 }
 
 impl Trial {
+    pub fn pairs(&self) -> Vec<[Usage; 2]> {
+        self.ours
+            .iter()
+            .zip(&self.theirs)
+            .map(|(ours, theirs)| [ours.usage, theirs.usage])
+            .collect()
+    }
+
     /// Whether more runs would add little.
     pub fn is_settled(&self, threshold: f64) -> bool {
-        match &self.comparison {
-            Some(comparison) => comparison.pairs.is_settled(threshold),
-            None => self.runs.len() >= FEWEST_PAIRS,
+        match self.same_pixels {
+            Some(_) => comparison::is_settled(&self.pairs(), threshold),
+            None => self.ours.len() >= FEWEST_PAIRS,
         }
     }
 }
@@ -73,33 +82,23 @@ impl Runner {
     /// Renders once with each build, untimed, to fill the caches and compare the pictures.
     pub fn warm_up(&self, case: Case) -> Result<Trial> {
         self.run(&self.ours, &case)?;
-        let comparison = self.theirs.as_ref().map(|theirs| -> Result<Comparison> {
-            let our_picture = image::open(self.picture())?;
+        let same_pixels = self.theirs.as_ref().map(|theirs| -> Result<bool> {
+            let our_digest = self.digest()?;
             self.run(theirs, &case)?;
-            let same_pixels = image::open(self.picture())? == our_picture;
-            Ok(Comparison { same_pixels, their_seconds: Vec::new(), pairs: Pairs::default() })
+            Ok(self.digest()? == our_digest)
         });
-        Ok(Trial { comparison: comparison.transpose()?, case, runs: Vec::new() })
+        let same_pixels = same_pixels.transpose()?;
+        Ok(Trial { case, ours: Vec::new(), theirs: Vec::new(), same_pixels })
     }
 
-    /// Times one more run of each build, in random order.
+    /// Measures one more run of each build, in random order.
     pub fn extend(&self, trial: &mut Trial) -> Result {
-        let (Some(theirs), Some(comparison)) = (&self.theirs, &mut trial.comparison) else {
-            trial.runs.push(self.run(&self.ours, &trial.case)?);
-            return Ok(());
-        };
-        let mut turns = [(&self.ours, true), (theirs, false)];
+        let mut turns = vec![(&self.ours, &mut trial.ours)];
+        turns.extend(self.theirs.as_ref().map(|theirs| (theirs, &mut trial.theirs)));
         shuffle(&mut turns);
-        for (binary, is_ours) in turns {
-            let run = self.run(binary, &trial.case)?;
-            if is_ours {
-                trial.runs.push(run);
-            } else {
-                comparison.their_seconds.push(run.seconds);
-            }
+        for (binary, runs) in turns {
+            runs.push(self.run(binary, &trial.case)?);
         }
-        let latest = trial.runs.len() - 1;
-        comparison.pairs.push(trial.runs[latest].seconds, comparison.their_seconds[latest]);
         Ok(())
     }
 
@@ -107,26 +106,61 @@ impl Runner {
         self.folder().join("picture.ppm")
     }
 
+    /// A hash of the latest picture. It is read in pieces because, on Linux, no child's peak
+    /// memory reads less than this process's own.
+    fn digest(&self) -> Result<u64> {
+        let file = BufReader::new(File::open(self.picture())?);
+        let (mut pixels, _) = PnmDecoder::new(file)?.into_inner();
+        let (mut hasher, mut piece) = (DefaultHasher::new(), Vec::new());
+        while pixels.by_ref().take(1 << 16).read_to_end(&mut piece)? > 0 {
+            hasher.write(&piece);
+            piece.clear();
+        }
+        Ok(hasher.finish())
+    }
+
     fn run(&self, binary: &Path, case: &Case) -> Result<Run> {
         let mut command = Command::new(binary);
         command.args(["render", "--quiet", "--stats=-", "-o"]).arg(self.picture());
-        command.args(case.options).args(&self.options).arg("--").arg(&case.input);
+        command.args(case.options).args(&self.options);
+        command.args(case.threads.map(|threads| format!("--threads={threads}")));
+        command.arg("--").arg(&case.input);
+        // Files, unlike pipes, need no reader while the child runs.
+        let [stdout, stderr] = ["stdout", "stderr"].map(|name| self.folder().join(name));
+        command.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
         let fault = |what: String| Failure::Failed(format!("{}: {what}", binary.display()));
 
         let start = Instant::now();
-        let output = command.stdin(Stdio::null()).output();
-        let seconds = start.elapsed().as_secs_f64();
+        let ending = command.spawn().and_then(Child::wait4);
+        let wall = start.elapsed().as_secs_f64();
 
         if self.interrupted.is_cancelled() {
             return Err(Failure::Interrupted);
         }
-        let output = output.map_err(|error| fault(format!("cannot run it: {error}")))?;
-        if !output.status.success() {
-            let message = String::from_utf8_lossy(&output.stderr);
+        let ResUse { status, rusage } =
+            ending.map_err(|error| fault(format!("cannot run it: {error}")))?;
+        if !status.success() {
+            let message = fs::read(stderr)?;
+            let message = String::from_utf8_lossy(&message);
             return Err(fault(format!("cannot render {}:\n{}", case.name, message.trim_end())));
         }
-        let stats = serde_json::from_slice(&output.stdout)
+        let stats: Stats = serde_json::from_slice(&fs::read(stdout)?)
             .map_err(|error| fault(format!("its --stats are not raytile's: {error}")))?;
-        Ok(Run { seconds, stats })
+        let usage = Usage {
+            cpu: (rusage.utime + rusage.stime).as_secs_f64(),
+            wall,
+            memory: rusage.maxrss as f64,
+            threads: stats.threads,
+            parallelism: stats.parallelism,
+        };
+        Ok(Run { usage, stats })
+    }
+}
+
+/// Puts the items in an order that differs from call to call.
+pub fn shuffle<T>(items: &mut [T]) {
+    let random = RandomState::new();
+    for last in 1..items.len() {
+        items.swap(last, random.hash_one(last) as usize % (last + 1));
     }
 }

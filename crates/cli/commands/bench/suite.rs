@@ -2,6 +2,7 @@
 
 use std::{
     fs, io,
+    num::NonZeroUsize,
     path::{Path, PathBuf},
 };
 
@@ -9,16 +10,18 @@ use super::workloads;
 use crate::commands::example;
 
 /// A scene to time.
+#[derive(Clone)]
 pub struct Case {
     pub name: String,
     pub input: PathBuf,
     /// Options of `render`, which the user's own override.
     pub options: &'static [&'static str],
+    pub threads: Option<NonZeroUsize>,
 }
 
 impl Case {
     pub fn of_file(input: PathBuf) -> Self {
-        Self { name: input.display().to_string(), input, options: &[] }
+        Self { name: input.display().to_string(), input, options: &[], threads: None }
     }
 }
 
@@ -30,7 +33,8 @@ pub fn built_in(folder: &Path) -> io::Result<Vec<Case>> {
         fs::write(&path, example::text(name).expect("the suite names built-in scenes"))?;
         Ok(path)
     };
-    let case = |name: &str, input, options| Case { name: name.into(), input, options };
+    let case =
+        |name: &str, input, options| Case { name: name.into(), input, options, threads: None };
     Ok(vec![
         case("motion-blur", example("motion-blur")?, &["--size=768x576"]),
         case("still-life", example("still-life")?, &["--size=320x240", "--spp=16"]),

@@ -1,5 +1,6 @@
 //! `raytile compare`: the time and error of every antialiasing strategy on one scene.
 
+mod advice;
 mod page;
 mod pattern;
 mod picture;
@@ -18,6 +19,7 @@ use crate::{
     options::RenderOptions,
     table::table,
     terminal::{self, JsonSink},
+    values,
 };
 
 const DEFAULT_HIGHEST_SPP: u32 = 256;
@@ -33,7 +35,7 @@ Examples:
   raytile compare scene.toml --size 320x240 --spp 64  Take less time
   raytile compare scene.toml --crop 100,50,128,128    Study one detail";
 
-/// Measure the time and error of every antialiasing strategy
+/// Find the cheapest antialiasing for a draft and for a final picture
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -43,6 +45,14 @@ pub struct Args {
     /// The folder for report.html and report.json [default: INPUT's stem, with -compare]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
+
+    /// The RMS error that a draft may have, in 8-bit levels
+    #[arg(long, value_name = "LEVELS", default_value_t = 4.0, value_parser = values::length)]
+    draft_error: f64,
+
+    /// The RMS error that a final picture may have
+    #[arg(long, value_name = "LEVELS", default_value_t = 1.0, value_parser = values::length)]
+    final_error: f64,
 
     /// How often to time each render; the fastest counts
     #[arg(long, value_name = "N", default_value_t = 3)]
@@ -54,7 +64,7 @@ pub struct Args {
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_SPP)))]
     reference_spp: Option<u32>,
 
-    /// Say nothing but the table, warnings and errors
+    /// Say nothing but the results, warnings and errors
     #[arg(short, long)]
     quiet: bool,
 
@@ -91,12 +101,13 @@ pub fn run(args: Args) -> Result {
         reference_spp: args.reference_spp.unwrap_or(MAX_SPP.min(REFERENCE_FACTOR * highest_spp)),
         noise: scene.noise(),
         runs: args.runs,
+        targets: [args.draft_error, args.final_error],
         region,
         quiet: args.quiet,
     };
     let study = Study::conduct(&renderer, &mut input, &plan)?;
 
-    terminal::print(table(&trial::rows(&study.results), false))?;
+    terminal::print(text(&study))?;
     json.write(&study)?;
     let page = folder.join("report.html");
     fs::write(&page, page::html(&study)?).map_err(unwritable)?;
@@ -104,4 +115,13 @@ pub fn run(args: Args) -> Result {
         terminal::tell(format_args!("Plots, crops and patterns are in {}", page.display()));
     }
     Ok(())
+}
+
+/// The advice, then the table.
+fn text(study: &Study) -> String {
+    let advice = study.advice().map(|(purpose, advice)| {
+        format!("For a {purpose}: {}\n  {}\n", advice.options, advice.reason(&study.results))
+    });
+    let table = table(&trial::rows(&study.results), false);
+    format!("{}{}\n\n{table}", advice.concat(), advice::footnote())
 }

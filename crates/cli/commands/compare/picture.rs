@@ -46,19 +46,31 @@ impl Picture {
         (places(rect).map(squared).sum::<f64>() / rect.area() as f64).sqrt()
     }
 
-    /// The squares with the most error, worst first, and well apart so that they show different
-    /// things.
-    pub fn hardest_regions(&self, reference: &Self) -> Vec<Rect> {
+    /// The RMS error of the worst square.
+    pub fn region_error(&self, reference: &Self) -> f64 {
+        self.regions(reference)[0].0
+    }
+
+    /// Overlapping squares with their errors, worst first.
+    fn regions(&self, reference: &Self) -> Vec<(f64, Rect)> {
         let (width, height) = self.0.dimensions();
         let side = REGION_SIDE.min(width).min(height);
-        let starts = |length: u32| (0..=length - side).step_by(REGION_SIDE as usize / 2);
+        let starts = |length: u32| {
+            (0..length - side).step_by(REGION_SIDE as usize / 2).chain([length - side])
+        };
         let mut candidates: Vec<(f64, Rect)> = starts(height)
             .flat_map(|y| starts(width).map(move |x| Rect { x, y, width: side, height: side }))
             .map(|rect| (self.rms_error_in(rect, reference), rect))
             .collect();
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+        candidates
+    }
 
-        let gap = side.max(width.max(height) / 6);
+    /// The squares with the most error, worst first, and well apart so that they show different
+    /// things.
+    pub fn hardest_regions(&self, reference: &Self) -> Vec<Rect> {
+        let candidates = self.regions(reference);
+        let gap = candidates[0].1.width.max(self.0.width().max(self.0.height()) / 6);
         let mut regions: Vec<Rect> = Vec::new();
         for (_, rect) in candidates {
             let is_apart =
@@ -116,6 +128,7 @@ mod tests {
         picture.0[(10, 20)] = Rgb([-30.0; 3]);
         assert!((picture.rms_error(&reference) - 50.0 / 20_000f64.sqrt()).abs() < 1e-9);
 
+        assert_eq!(picture.region_error(&reference), 40.0 / 32.0);
         let regions = picture.hardest_regions(&reference);
         assert!(places(regions[0]).any(|place| place == (150, 70)));
         assert!(places(regions[1]).any(|place| place == (10, 20)));
