@@ -27,7 +27,7 @@ raytile=${RAYTILE:-raytile}
 case $step in
 submit)
   mkdir -p -- "$parts"
-  common=(--parsable --ntasks=1 --cpus-per-task="${CPUS:-8}" --export=ALL)
+  common=(--parsable --ntasks=1 --cpus-per-task="${CPUS:-8}" --export=ALL --open-mode=append)
   array=$(sbatch "${common[@]}" --job-name=raytile --array="${ONLY:-1-$shards}" --requeue \
     --output=raytile-%A-%a.log "$0" --step=render "$@")
   array=${array%%;*}

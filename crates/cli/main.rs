@@ -3,6 +3,8 @@
 //! Each subcommand has a file in `commands`. What they share lies beside it: the options that
 //! shape a render, the reading of an input, progress, and the ways to fail.
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod address_space;
 mod commands;
 mod failure;
 mod interrupt;
@@ -23,6 +25,8 @@ use clap::Parser;
 use crate::commands::Cli;
 
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    address_space::limit_arenas();
     let cli = Cli::parse();
     match interrupt::listen().and_then(|()| cli.run()) {
         Ok(()) => ExitCode::SUCCESS,

@@ -174,3 +174,21 @@ fn stats_overwrite_no_picture_and_no_model() {
     }
     assert_eq!(fs::read_to_string(sandbox.path("a.obj")).unwrap(), mesh);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn many_threads_fit_in_a_limited_address_space() {
+    let sandbox = motion_blur();
+    let outcome = std::process::Command::new("sh")
+        .args([
+            "-c",
+            r#"ulimit -v 8000000 && exec "$0" render scene.toml --size 64x48 --threads 256"#,
+        ])
+        .arg(crate::harness::BINARY)
+        // What glibc allows on a machine of 128 processors.
+        .env("MALLOC_ARENA_MAX", "1024")
+        .current_dir(sandbox.path(""))
+        .output()
+        .unwrap();
+    assert!(outcome.status.success(), "{}", String::from_utf8_lossy(&outcome.stderr));
+}

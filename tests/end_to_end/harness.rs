@@ -109,6 +109,12 @@ impl Outcome {
         self.stdout
     }
 
+    /// Asserts success, and that the messages have each of `phrases`.
+    #[track_caller]
+    pub fn expect_warning(&self, phrases: &[&str]) {
+        self.expect_failure(0, phrases);
+    }
+
     /// Asserts the exit status, and that the message has each of `phrases`.
     #[track_caller]
     pub fn expect_failure(&self, status: i32, phrases: &[&str]) {

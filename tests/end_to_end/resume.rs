@@ -185,7 +185,7 @@ fn each_signal_leaves_more_work_saved_and_a_second_render_is_refused() {
 }
 
 #[test]
-fn an_edited_mesh_starts_afresh_and_says_why() {
+fn an_edited_mesh_starts_afresh_and_says_where_the_old_work_is() {
     let scene = ENDLESS.replace(r#""sphere", radius = 2"#, r#""mesh", file = "wall.obj""#);
     let (sandbox, wall) = (Sandbox::with_scene(&scene), "v -9 -9 0\nv 9 -9 0\nv 0 9 0\nf 1 2 3\n");
     sandbox.write("wall.obj", wall);
@@ -195,8 +195,25 @@ fn an_edited_mesh_starts_afresh_and_says_why() {
     sandbox.write("wall.obj", wall.replace("0 9 0", "0 9 4"));
     fs::File::open(sandbox.path("wall.obj")).unwrap().set_modified(date).unwrap();
 
-    Endless::start(&sandbox).stop("KILL");
-    let log = log(&sandbox);
-    assert!(log.contains("afresh") && log.contains("wall.obj has changed"), "{log}");
+    let log = sandbox.run("render scene.toml -o out.png --crop 0,0,1,1").stderr;
+    assert!(
+        log.contains("out.png.raytile-resume") && log.contains("wall.obj has changed"),
+        "{log}"
+    );
     assert!(!log.contains("resuming at"), "{log}");
+}
+
+#[test]
+fn no_other_command_for_the_same_output_harms_saved_work() {
+    let sandbox = blurred_scene();
+    run_victim(&sandbox, "out.png", 1, PIXELS / 2, "unlimited");
+    sandbox.run("render scene.toml --size 9x9 --shard 1/1 -o part").expect_success();
+    let renders = ["--spp 1", "--size 9x9", "--crop 1,1,9,9", "--shard 1/9", "--frames 1"];
+    let renders = renders.map(|options| format!("render scene.toml {options}"));
+    for command in renders.into_iter().chain(["merge part".into()]) {
+        let outcome = sandbox.run(&format!("{command} -q -o out.png"));
+        outcome.expect_warning(&["kB of saved work stay in out.png.raytile-draft"]);
+    }
+    fs::remove_file(sandbox.path("part")).unwrap();
+    assert!(finish_and_compare(&sandbox, "out.png") >= PIXELS / 2);
 }

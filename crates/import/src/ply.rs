@@ -5,6 +5,7 @@ use crate::{
     error::{Result, quote, within_limit},
     source::Source,
     table::{ByteOrder, Column, Encoding, MAX_COLUMNS, Scalar, Table},
+    text::Words,
 };
 
 pub(crate) struct Header {
@@ -12,6 +13,8 @@ pub(crate) struct Header {
     pub tables: Vec<Table>,
     /// Which of them holds the vertices.
     pub vertices: usize,
+    /// The names of the images, as MeshLab gives them.
+    pub textures: Vec<String>,
 }
 
 impl Header {
@@ -20,7 +23,7 @@ impl Header {
         if !magic.text.eq_ignore_ascii_case("ply") {
             return Err(magic.instead_of("`ply`"));
         }
-        let (mut tables, mut encoding) = (Vec::<Table>::new(), None);
+        let (mut tables, mut encoding, mut textures) = (Vec::<Table>::new(), None, Vec::new());
         loop {
             let line = source.expect_line("`end_header`")?;
             let lower = line.text.to_lowercase();
@@ -31,7 +34,7 @@ impl Header {
                     let vertices = tables.iter().position(|table| table.name == "vertex");
                     let vertices =
                         vertices.ok_or_else(|| line.fault("there is no `element vertex`"))?;
-                    return Ok(Self { tables, vertices });
+                    return Ok(Self { tables, vertices, textures });
                 }
                 ["format", name, ..] => encoding = Some(self::encoding(name).map_err(fault)?),
                 ["element", ..] => {
@@ -45,6 +48,11 @@ impl Header {
                     within_limit(table.columns.len() as u64 + 1, MAX_COLUMNS, "properties")
                         .map_err(fault)?;
                     table.columns.push(property(&words[1..]).map_err(fault)?);
+                }
+                ["comment", "texturefile", _, ..] if textures.len() < MAX_COLUMNS => {
+                    let mut words = Words::new(line.text.as_bytes());
+                    words.nth(1);
+                    textures.push(String::from_utf8_lossy(words.rest()).into());
                 }
                 ["comment" | "obj_info", ..] => {}
                 // Some writers leave remarks unmarked before the first element.

@@ -22,14 +22,6 @@ pub enum Error {
     /// Another render holds the lock.
     #[error("another render is writing {}", path.display())]
     Busy { path: PathBuf },
-    /// Work is saved for the file, but with other pixels than this release makes.
-    #[error(
-        "another release of raytile, whose pixels differ, has saved work for {}: finish it with \
-         that release, choose another output, or delete {} to start afresh",
-        path.display(),
-        journal.display()
-    )]
-    OtherRelease { path: PathBuf, journal: PathBuf },
     /// Creating or writing a file failed.
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: io::Error },

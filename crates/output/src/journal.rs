@@ -22,6 +22,7 @@ use crate::{
     format::{Entry, Layout},
     pending::PackedTile,
     record,
+    slot::Slot,
 };
 
 const MAGIC: [u8; 15] = *b"raytile resume\n";
@@ -56,7 +57,7 @@ pub(crate) fn push_tile(records: &mut Vec<u8>, block: u64, tile: &PackedTile) {
 
 /// A journal that is being written. Its file appears with the first records.
 pub(crate) struct Journal {
-    key: Key,
+    pub key: Key,
     file: Option<File>,
     /// The length of the sound records. Whatever follows them is overwritten.
     length: u64,
@@ -96,7 +97,7 @@ impl Journal {
         let file = match &mut self.file {
             Some(file) => file,
             None => {
-                let file = open_regular(&draft.journal_path, true)?;
+                let file = open_regular(&draft.slot.journal, true)?;
                 // It holds pixels, so it is as private as the image.
                 _ = file.set_permissions(draft.file.metadata()?.permissions());
                 self.file.insert(file)
@@ -111,23 +112,23 @@ impl Journal {
     }
 
     /// Takes over any journal of an earlier run, up to its first damaged record, and checks it
-    /// against the draft, whose blocks begin at `first_block`. The inner error says why none of it
-    /// serves.
+    /// against the draft, whose blocks begin at `first_block`. `None` if its header is damaged.
     pub fn recover(
         &mut self,
         draft: &Draft,
         layout: &Layout,
         first_block: u64,
-    ) -> io::Result<Result<Recovered, String>> {
-        let file = match open_regular(&draft.journal_path, false) {
+    ) -> io::Result<Option<Recovered>> {
+        let file = match open_regular(&draft.slot.journal, false) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
-                return Ok(Ok(Recovered::default()));
+                return Ok(Some(Recovered::default()));
             }
             file => file?,
         };
         let mut records = BufReader::new(&file);
-        if let Err(reason) = self.check_header(&mut records) {
-            return Ok(Err(reason));
+        if !matches!(read_header(&mut records), Owner::Render(saved) if self.key.difference(&saved).is_none())
+        {
+            return Ok(None);
         }
         let mut stored = BufReader::new(&draft.file);
         stored.seek(SeekFrom::Start(first_block))?;
@@ -147,27 +148,38 @@ impl Journal {
         file.set_len(self.length)?;
         self.file = Some(file);
         self.blocks = recovered.entries.len();
-        Ok(Ok(recovered))
-    }
-
-    fn check_header(&self, records: &mut impl Read) -> Result<(), String> {
-        let saved = read_key(records)?;
-        self.key.difference(&saved).map_or(Ok(()), |what| Err(format!("{what} has changed")))
+        Ok(Some(recovered))
     }
 }
 
-/// The key of the render that left a journal beside the draft.
-pub(crate) fn saved_key(draft: &Draft) -> Option<Key> {
-    read_key(&mut BufReader::new(open_regular(&draft.journal_path, false).ok()?)).ok()
+/// Whose work a slot holds.
+pub(crate) enum Owner {
+    /// There is no journal, or its header is damaged, so nothing can be resumed.
+    Nobody,
+    Render(Key),
+    /// The journal is of another version, or may not be read.
+    Unknown,
 }
 
-fn read_key(records: &mut impl Read) -> Result<Key, String> {
-    let damaged = || "the saved state is damaged".to_owned();
-    record::array(records).filter(|magic| *magic == MAGIC).ok_or_else(damaged)?;
-    if record::array(records).ok_or_else(damaged)? != VERSION.to_be_bytes() {
-        return Err("another version of raytile saved its state".to_owned());
+pub(crate) fn owner(slot: &Slot) -> Owner {
+    match slot.is_taken().then(|| File::open(&slot.journal)) {
+        Some(Ok(file)) => read_header(&mut BufReader::new(file)),
+        Some(Err(_)) => Owner::Unknown,
+        None => Owner::Nobody,
     }
-    record::read(records).and_then(|json| serde_json::from_slice(&json).ok()).ok_or_else(damaged)
+}
+
+fn read_header(records: &mut impl Read) -> Owner {
+    let version =
+        record::array(records).filter(|magic| *magic == MAGIC).and_then(|_| record::array(records));
+    match version.map(u32::from_be_bytes) {
+        Some(VERSION) => {
+            let key = record::read(records).and_then(|json| serde_json::from_slice(&json).ok());
+            key.map_or(Owner::Nobody, Owner::Render)
+        }
+        Some(1..) => Owner::Unknown,
+        Some(0) | None => Owner::Nobody,
+    }
 }
 
 impl Recovered {

@@ -18,7 +18,7 @@ pub struct Key(Vec<(String, u128)>);
 const PIXEL_VERSION: &str = "raytile's pixel version";
 
 impl Key {
-    /// Adds the version of the renderer's arithmetic. Saved work of another is never replaced.
+    /// Adds the version of the renderer's arithmetic. It tells which release can finish saved work.
     #[must_use]
     pub fn with_pixel_version(self, version: u32) -> Self {
         self.with(PIXEL_VERSION, version.to_be_bytes())

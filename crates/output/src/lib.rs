@@ -17,6 +17,7 @@
 
 mod draft;
 mod error;
+mod finished;
 mod format;
 mod image;
 mod journal;
@@ -27,14 +28,16 @@ mod output;
 mod pending;
 mod pixel;
 mod record;
+mod saved_work;
 mod settings;
+mod slot;
 mod write_back;
 
 pub use error::Error;
+pub use finished::is_finished;
 pub use image::Image;
 pub use key::Key;
 pub use merge::Parts;
-pub use metadata::is_finished;
 pub use output::Output;
 pub use pixel::PixelFormat;
 pub use raytile_settings::{BitDepth, Encoding, MAX_SIDE};

@@ -1,14 +1,9 @@
 //! What an image file says about its render.
 
-use std::{fs::File, io::Read, path::Path};
-
 use crate::Settings;
 
 /// The program that wrote the file.
 pub(crate) const SOFTWARE: &str = concat!("raytile ", env!("CARGO_PKG_VERSION"));
-
-/// Every format begins its [`comment`] within this many bytes of its start.
-const COMMENT_REACH: u64 = 512;
 
 /// Well within the 65,533 bytes of a JPEG comment.
 const LONGEST_COMMENT: usize = 4096;
@@ -29,16 +24,6 @@ pub(crate) fn comment(settings: &Settings) -> String {
     line
 }
 
-fn key_field(settings: &Settings) -> Option<String> {
+pub(crate) fn key_field(settings: &Settings) -> Option<String> {
     settings.key.is_some().then(|| format!("key {:032x}", settings.file_key().digest()))
-}
-
-/// Whether `path` holds the finished result of a render with these settings and this key.
-pub fn is_finished(path: &Path, settings: &Settings) -> bool {
-    let mut start = Vec::new();
-    path.is_file()
-        && File::open(path)
-            .and_then(|file| file.take(COMMENT_REACH).read_to_end(&mut start))
-            .is_ok()
-        && key_field(settings).is_some_and(|field| String::from_utf8_lossy(&start).contains(&field))
 }

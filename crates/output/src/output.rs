@@ -13,12 +13,12 @@ use std::{
 use raytile_scheduler::{Blocks, Resumed, Sink, SinkError, Tile};
 
 use crate::{
-    Error, Key, Settings,
+    Error, Settings,
     draft::{Draft, remove_if_present},
     format::{self, Codec, Entry, Layout},
     journal::{self, Journal, Recovered},
     pending::{Block, PackedTile, Pending, lock},
-    record,
+    record, saved_work,
     write_back::WriteBack,
 };
 
@@ -58,17 +58,17 @@ struct Saver {
 }
 
 impl Output {
-    /// Begins the file, in the format that its extension names, or resumes it. Fails now if it
-    /// cannot be written, if another render is writing it, or if another release has yet to finish it.
+    /// Begins the file, in the format that its extension names, or resumes it. The saved work of
+    /// any other render stays as it is. Fails now if the file cannot be written, or if another render
+    /// is writing it.
     pub fn create(path: &Path, settings: &Settings) -> Result<Self, Error> {
         let (codec, layout) = format::choose(path, settings)?;
-        let draft = Draft::open(path)?;
-        let saved = journal::saved_key(&draft).and_then(|key| key.pixel_version());
-        if saved.is_some() && saved != settings.key.as_ref().and_then(Key::pixel_version) {
-            let journal = draft.journal_path.clone();
-            return Err(Error::OtherRelease { path: path.to_owned(), journal });
-        }
-        Self::begin(path, settings, codec, layout, draft).map_err(Error::writing(path))
+        let storage =
+            format!("{:?} {:?} {}", layout.blocks, layout.pixel, codec.header(&layout).len());
+        let key = settings.file_key().with("the file's header", storage);
+        let draft = saved_work::claim_draft(path, &key)?;
+        Self::begin(path, settings, codec, layout, draft, Journal::new(key))
+            .map_err(Error::writing(path))
     }
 
     fn begin(
@@ -77,21 +77,22 @@ impl Output {
         codec: Box<dyn Codec>,
         layout: Layout,
         draft: Draft,
+        mut journal: Journal,
     ) -> io::Result<Self> {
+        draft.take_old_permissions();
         let header = codec.header(&layout);
         let mut notices = substitutions(settings, &layout);
-        let storage = format!("{:?} {:?} {}", layout.blocks, layout.pixel, header.len());
-        let mut journal = Journal::new(settings.file_key().with("the file's header", storage));
+        notices.extend(saved_work::notices(&draft, &journal.key));
         let recovered = match settings.key {
             Some(_) => journal.recover(&draft, &layout, header.len() as u64)?,
-            None => Ok(Recovered::default()),
+            None => Some(Recovered::default()),
         };
-        let Recovered { entries, tiles, .. } = recovered.unwrap_or_else(|reason| {
-            notices.push(format!("starting afresh, not resuming the unfinished render: {reason}"));
+        let Recovered { entries, tiles, .. } = recovered.unwrap_or_else(|| {
+            notices.push("starting afresh, since the saved state is damaged".into());
             Recovered::default()
         });
         if !journal.exists() {
-            remove_if_present(&draft.journal_path)?;
+            remove_if_present(&draft.slot.journal)?;
         }
 
         let mut file = draft.file.try_clone()?;
@@ -127,7 +128,7 @@ impl Output {
         Ok(output)
     }
 
-    /// What the user should be told: why saved work was not resumed, or what the format lacks.
+    /// What the user should be told: what the format lacks, and of saved work that is not resumed.
     pub fn notices(&self) -> &[String] {
         &self.notices
     }

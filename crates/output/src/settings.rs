@@ -13,6 +13,8 @@ use crate::Key;
 pub struct Settings {
     /// The pixels to write: the whole image, or a crop.
     pub region: Rect,
+    /// The whole picture, for a format that records where in it a crop lies.
+    pub picture: Option<Rect>,
     /// The curve of integer samples.
     pub encoding: Encoding,
     /// The type of a sample, if not the format's usual one. A format takes the nearest it has.
@@ -34,6 +36,7 @@ impl Settings {
     pub fn new(region: Rect) -> Self {
         Self {
             region,
+            picture: None,
             encoding: Encoding::default(),
             depth: None,
             alpha: false,

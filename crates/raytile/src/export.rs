@@ -117,8 +117,8 @@ impl Renderer {
             description += &format!(" crop={x},{y},{width},{height}");
         }
         description += &format!(" pixel-version={PIXEL_VERSION} fma={fma}");
-        let region = scene.region(crop)?;
-        Ok(Settings { region, description, key: Some(key), ..pipeline.output.clone() })
+        let (region, picture) = (scene.region(crop)?, Some(scene.rect()));
+        Ok(Settings { region, picture, description, key: Some(key), ..pipeline.output.clone() })
     }
 }
 

@@ -15,5 +15,6 @@ pub fn thread_pool(threads: Option<NonZeroUsize>) -> Result<ThreadPool, ThreadPo
         .build()
 }
 
-/// Deeply nested solids and reflections recurse with whole packets on the stack.
-const STACK_BYTES: usize = 64 << 20;
+/// The deepest nesting of solids takes under 2 MiB. Clusters often limit address space, and every
+/// stack counts against that in full.
+const STACK_BYTES: usize = 16 << 20;

@@ -25,7 +25,7 @@ fn nested(depth: usize) -> Object {
 
 #[test]
 fn nesting_works_up_to_the_limit() {
-    let deep = std::thread::Builder::new().stack_size(64 << 20).spawn(|| {
+    let deep = std::thread::Builder::new().stack_size(8 << 20).spawn(|| {
         let tester = Tester::new(&[nested(MAX_DEPTH)]);
         for (z, distance) in [(3.0, 2.0), (0.0, 1.0)] {
             tester.expect(&[Ray::new([0.0, 0.0, z], [0.0, 0.0, -1.0])], |_| Some((distance, 0.8)));

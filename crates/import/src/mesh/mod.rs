@@ -1,6 +1,7 @@
 //! Reading triangle meshes.
 
 mod faces;
+mod named_file;
 mod obj;
 mod ply;
 mod raw;
@@ -40,7 +41,7 @@ pub fn read_mesh(
         let (format, mut source) = format::open(path)?;
         let raw = match format {
             Format::Obj => obj::read(&mut source, path, progress)?,
-            Format::Ply => ply::read(&mut source, options.smooth, progress)?,
+            Format::Ply => ply::read(&mut source, path, options.smooth, progress)?,
             Format::Stl => stl::read(&mut source, path, progress)?,
             Format::Xyz | Format::LammpsDump => {
                 return Err(Fault::new("it holds particles, not a mesh"));

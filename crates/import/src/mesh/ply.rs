@@ -1,6 +1,8 @@
 //! The vertices and faces of a PLY file.
 
-use super::{faces::Faces, raw::RawMesh};
+use std::path::Path;
+
+use super::{faces::Faces, named_file::find_file, raw::RawMesh};
 use crate::{
     MAX_VERTICES, Progress, color,
     error::{Fault, Result},
@@ -12,12 +14,15 @@ use crate::{
 
 pub(super) fn read(
     source: &mut Source,
+    path: &Path,
     with_normals: bool,
     progress: Progress<'_>,
 ) -> Result<RawMesh> {
     let header = Header::read(source)?;
     let vertex_count = header.tables[header.vertices].rows.unwrap_or_default() as u32;
-    let mut raw = RawMesh::default();
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let textures = header.textures.iter().filter_map(|name| find_file(folder, name.as_bytes()));
+    let mut raw = RawMesh { textures: textures.collect(), ..RawMesh::default() };
     for (index, table) in header.tables.iter().enumerate() {
         if index == header.vertices {
             let layout = Layout {

@@ -21,6 +21,8 @@ pub(super) struct RawMesh {
     pub normals: Vec<[f32; 3]>,
     pub vertex_colors: Option<Vec<Rgb>>,
     pub libraries: Vec<PathBuf>,
+    /// The images that the file names.
+    pub textures: Vec<PathBuf>,
     pub warnings: Vec<Fault>,
 }
 
@@ -45,7 +47,7 @@ impl RawMesh {
             .or((!colors.is_empty()).then_some(MeshColors::PerTriangle(colors)));
         let mesh = Mesh { offset, positions, triangles, normals, colors, facets: None };
         let mut loaded = Loaded::new(mesh, path, self.warnings);
-        loaded.files.extend(self.libraries);
+        loaded.files.extend(self.libraries.into_iter().chain(self.textures));
         Ok(loaded)
     }
 }

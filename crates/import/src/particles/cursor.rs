@@ -84,7 +84,7 @@ impl Cursor {
             Format::Xyz => xyz::header(&mut self.source),
             Format::LammpsDump => dump::header(&mut self.source),
             _ => {
-                let ply::Header { mut tables, vertices } = ply::Header::read(&mut self.source)?;
+                let ply::Header { mut tables, vertices, .. } = ply::Header::read(&mut self.source)?;
                 let later = tables.split_off(vertices + 1);
                 let table = tables.remove(vertices);
                 tables.iter().try_for_each(|earlier| earlier.skip(&mut self.source, progress))?;

@@ -1,10 +1,14 @@
 //! What every format provides, and what it is told.
 
-use std::{fs::File, io};
+use std::{
+    fs::File,
+    io::{self, Seek, SeekFrom},
+};
 
+use raytile_math::Rect;
 use raytile_scheduler::Blocks;
 
-use crate::PixelFormat;
+use crate::{PixelFormat, record};
 
 /// The side of a tile in TIFF and OpenEXR files.
 pub(super) const TILE_SIDE: u32 = 256;
@@ -35,6 +39,9 @@ pub(crate) trait Codec: Send + Sync {
     fn finish(&self, _layout: &Layout, _entries: &[Entry], _file: &mut File) -> io::Result<()> {
         Ok(())
     }
+
+    /// How long a finished file must be, by its header or its ending. `None` if that is missing.
+    fn whole_length(&self, layout: &Layout, file: &mut File) -> Option<u64>;
 }
 
 /// How one image is stored.
@@ -42,6 +49,8 @@ pub(crate) struct Layout {
     pub blocks: Blocks,
     pub pixel: PixelFormat,
     pub comment: String,
+    /// The whole picture, of which the blocks may be a crop.
+    pub picture: Option<Rect>,
 }
 
 impl Layout {
@@ -60,4 +69,16 @@ pub(super) fn offsets(start: usize, entries: &[Entry]) -> impl Iterator<Item = u
     entries.iter().scan(start as u64, |next, entry| {
         Some(std::mem::replace(next, *next + u64::from(entry.length)))
     })
+}
+
+/// The `N` bytes at `offset`.
+pub(super) fn read_at<const N: usize>(file: &mut File, offset: u64) -> Option<[u8; N]> {
+    file.seek(SeekFrom::Start(offset)).ok()?;
+    record::array(file)
+}
+
+/// The length of a file that ends with `ending`.
+pub(super) fn length_if_ends_with<const N: usize>(file: &mut File, ending: [u8; N]) -> Option<u64> {
+    let start = file.seek(SeekFrom::End(-(N as i64))).ok()?;
+    (record::array(file)? == ending).then_some(start + N as u64)
 }

@@ -5,7 +5,9 @@ use std::{
     io::{self, Seek, SeekFrom, Write},
 };
 
-use super::{Codec, Entry, Layout, TILE_SIDE, deflate, offsets};
+use raytile_math::Rect;
+
+use super::{Codec, Entry, Layout, TILE_SIDE, deflate, offsets, read_at};
 use crate::{BitDepth, PixelFormat, metadata::SOFTWARE};
 
 /// The magic number, then version 2 with the flag for one tiled part.
@@ -47,6 +49,14 @@ impl Codec for Exr {
         file.seek(SeekFrom::Start(table_start as u64))?;
         file.write_all(&offsets.flat_map(u64::to_le_bytes).collect::<Vec<u8>>())
     }
+
+    fn whole_length(&self, layout: &Layout, file: &mut File) -> Option<u64> {
+        let last_entry = attributes(layout).len() as u64 + 8 * (layout.blocks.count() - 1);
+        let last_tile = u64::from_le_bytes(read_at(file, last_entry)?);
+        // A tile begins with four coordinates and the length of its data.
+        let length = u32::from_le_bytes(read_at(file, last_tile.checked_add(16)?)?);
+        Some(last_tile + 20 + u64::from(length))
+    }
 }
 
 /// Each channel's name and place in a pixel, in the file's alphabetical order.
@@ -67,8 +77,11 @@ fn attributes(layout: &Layout) -> Vec<u8> {
         channel_list.extend(words([sample_type, flags, x_sampling, y_sampling]));
     }
     channel_list.push(0);
-    let [width, height] = layout.size();
-    let window = words([0, 0, width - 1, height - 1]);
+    let region = layout.blocks.region();
+    let windows =
+        layout.picture.map_or([Rect { x: 0, y: 0, ..region }; 2], |picture| [region, picture]);
+    let [data_window, display_window] =
+        windows.map(|it| words([it.x, it.y, it.right() - 1, it.bottom() - 1]));
     let tiles = [words([TILE_SIDE; 2]), vec![ONE_LEVEL]].concat();
 
     let mut bytes = words(SIGNATURE);
@@ -77,8 +90,8 @@ fn attributes(layout: &Layout) -> Vec<u8> {
         ("software", "string", SOFTWARE.as_bytes()),
         ("channels", "chlist", &channel_list),
         ("compression", "compression", &[ZIP]),
-        ("dataWindow", "box2i", &window),
-        ("displayWindow", "box2i", &window),
+        ("dataWindow", "box2i", &data_window),
+        ("displayWindow", "box2i", &display_window),
         ("lineOrder", "lineOrder", &[INCREASING_Y]),
         ("pixelAspectRatio", "float", &1_f32.to_le_bytes()),
         ("screenWindowCenter", "v2f", &[0; 8]),

@@ -8,13 +8,14 @@ use std::{
 use image::{ExtendedColorType, codecs::jpeg::JpegEncoder};
 use raytile_math::Rect;
 
-use super::{Codec, Entry, Layout};
+use super::{Codec, Entry, Layout, length_if_ends_with};
 
 const QUALITY: u8 = 95;
 /// The most that libjpeg reads.
 const MAX_SIDE: u32 = 65_500;
 /// The pixels must fit in memory, at three bytes each.
 const MAX_MEGAPIXELS: u64 = 100;
+const END_MARKER: [u8; 2] = [0xff, 0xd9];
 const COMMENT_MARKER: [u8; 2] = [0xff, 0xfe];
 /// The length of the start marker and the JFIF segment, which must come first.
 const JFIF_END: usize = 20;
@@ -53,5 +54,9 @@ impl Codec for Jpeg {
         file.rewind()?;
         file.write_all(&jpeg)?;
         file.set_len(jpeg.len() as u64)
+    }
+
+    fn whole_length(&self, _layout: &Layout, file: &mut File) -> Option<u64> {
+        length_if_ends_with(file, END_MARKER)
     }
 }

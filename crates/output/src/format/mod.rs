@@ -15,7 +15,7 @@ use std::path::Path;
 use raytile_scheduler::Blocks;
 
 pub(crate) use self::codec::{Codec, Entry, Layout};
-use self::codec::{TILE_SIDE, offsets};
+use self::codec::{TILE_SIDE, length_if_ends_with, offsets, read_at};
 use crate::{BitDepth, Error, MAX_SIDE, PixelFormat, Settings, metadata};
 
 /// A band holds about this many bytes, or else one row of cells: enough to compress well, and few
@@ -26,7 +26,7 @@ const BAND_BYTES: usize = 128 << 10;
 pub(crate) fn choose(path: &Path, settings: &Settings) -> Result<(Box<dyn Codec>, Layout), Error> {
     use BitDepth::{Eight, Float, Half, Sixteen};
 
-    let Settings { region, encoding, alpha, .. } = *settings;
+    let Settings { region, picture, encoding, alpha, .. } = *settings;
     let (width, height) = (region.width, region.height);
     let refuse = |limit| Err(Error::Size { path: path.to_owned(), width, height, limit });
     if ![width, height].iter().all(|side| (1..=MAX_SIDE).contains(side)) {
@@ -35,7 +35,8 @@ pub(crate) fn choose(path: &Path, settings: &Settings) -> Result<(Box<dyn Codec>
 
     let comment = metadata::comment(settings);
     if let Some(shard) = settings.shard {
-        let layout = Layout { blocks: part::blocks(region, shard), pixel: part::PIXEL, comment };
+        let layout =
+            Layout { blocks: part::blocks(region, shard), pixel: part::PIXEL, comment, picture };
         return Ok((Box::new(part::Header::new(shard, settings)), layout));
     }
 
@@ -61,5 +62,5 @@ pub(crate) fn choose(path: &Path, settings: &Settings) -> Result<(Box<dyn Codec>
         },
         _ => return Err(Error::UnknownFormat { path: path.to_owned() }),
     };
-    Ok((codec, Layout { blocks, pixel, comment }))
+    Ok((codec, Layout { blocks, pixel, comment, picture }))
 }

@@ -18,7 +18,7 @@ use raytile_scheduler::{Blocks, Shard};
 use serde::{Deserialize, Serialize};
 use zlib_rs::{InflateConfig, ReturnCode, decompress_slice};
 
-use super::{Codec, Entry, Layout, deflate, offsets, predictor};
+use super::{Codec, Entry, Layout, deflate, offsets, predictor, read_at};
 use crate::{BitDepth, Encoding, Error, Key, MAX_SIDE, PixelFormat, Settings, record};
 
 const MAGIC: [u8; 13] = *b"raytile part\n";
@@ -48,6 +48,8 @@ pub(super) struct Header {
     alpha: bool,
     description: String,
     key: Option<Key>,
+    /// The size of the whole picture. Release 0.1.0 did not record it.
+    picture: Option<[u32; 2]>,
 }
 
 impl Header {
@@ -57,11 +59,12 @@ impl Header {
         let comment = crate::metadata::comment(settings);
         let region = [region.x, region.y, region.width, region.height];
         let shard = [shard.number(), shard.count()];
-        Self { comment, shard, region, encoding, depth, alpha, description, key }
+        let picture = settings.picture.map(|picture| [picture.width, picture.height]);
+        Self { comment, shard, region, encoding, depth, alpha, description, key, picture }
     }
 
     fn parse(json: &[u8]) -> Option<(Shard, Settings)> {
-        let Self { shard, region, encoding, depth, alpha, description, key, .. } =
+        let Self { shard, region, encoding, depth, alpha, description, key, picture, .. } =
             serde_json::from_slice(json).ok()?;
         let encoding = Encoding::ALL.into_iter().find(|known| variant(known) == encoding)?;
         let mut depths = BitDepth::ALL.map(Some).into_iter().chain([None]);
@@ -69,7 +72,9 @@ impl Header {
         let [x, y, width, height] = region;
         let fits = |start: u32, length| length > 0 && start.saturating_add(length) <= MAX_SIDE;
         let usual = Settings::new(Rect { x, y, width, height });
-        let settings = Settings { encoding, depth, alpha, description, key, ..usual };
+        let picture = picture.map(|sides| sides.map(|side| side.clamp(1, MAX_SIDE)));
+        let picture = picture.map(|[width, height]| Rect { x: 0, y: 0, width, height });
+        let settings = Settings { picture, encoding, depth, alpha, description, key, ..usual };
         (fits(x, width) && fits(y, height)).then_some((Shard::new(shard[0], shard[1])?, settings))
     }
 }
@@ -101,6 +106,12 @@ impl Codec for Header {
         }
         file.write_all(&index_start.to_be_bytes())?;
         file.flush()
+    }
+
+    fn whole_length(&self, layout: &Layout, file: &mut File) -> Option<u64> {
+        let last = file.seek(SeekFrom::End(-8)).ok()?;
+        let index_start = u64::from_be_bytes(read_at(file, last)?);
+        index_start.checked_add(INDEX_ENTRY_BYTES * layout.blocks.count() + 8)
     }
 }
 

@@ -7,7 +7,7 @@ use std::{
 
 use zlib_rs::adler32::adler32_combine;
 
-use super::{Codec, Entry, Layout, deflate, predictor};
+use super::{Codec, Entry, Layout, deflate, length_if_ends_with, predictor};
 use crate::{Encoding, metadata::SOFTWARE, record::checksum};
 
 const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
@@ -18,6 +18,8 @@ const FILTER_SUB: u8 = 1;
 const FILTER_UP: u8 = 2;
 /// An empty deflate block that is marked as the last.
 const END_OF_DEFLATE: [u8; 2] = [0x03, 0x00];
+/// The last chunk: no data, its name, and its checksum.
+const END: [u8; 12] = *b"\0\0\0\0IEND\xae\x42\x60\x82";
 
 pub(super) struct Png;
 
@@ -70,8 +72,12 @@ impl Codec for Png {
             data.extend(END_OF_DEFLATE);
             data.extend(sum.to_be_bytes());
         });
-        chunk(&mut bytes, b"IEND", |_| ());
+        bytes.extend(END);
         file.write_all(&bytes)
+    }
+
+    fn whole_length(&self, _layout: &Layout, file: &mut File) -> Option<u64> {
+        length_if_ends_with(file, END)
     }
 }
 

@@ -6,7 +6,7 @@ use std::{
     io::{self, Seek, Write},
 };
 
-use super::{Codec, Entry, Layout, TILE_SIDE, deflate, offsets, predictor};
+use super::{Codec, Entry, Layout, TILE_SIDE, deflate, offsets, predictor, read_at};
 use crate::{BitDepth, metadata::SOFTWARE};
 
 /// Room for either kind of file header. The image's description follows it.
@@ -49,6 +49,18 @@ impl Codec for Tiff {
         file.rewind()?;
         file.write_all(&header)
     }
+
+    fn whole_length(&self, _layout: &Layout, file: &mut File) -> Option<u64> {
+        // The directory is a count, that many fields, and the offset of a next one.
+        if read_at(file, 0)? == *b"MM\0\x2a" {
+            let start = u64::from(u32::from_be_bytes(read_at(file, 4)?));
+            Some(start + 2 + 12 * u64::from(u16::from_be_bytes(read_at(file, start)?)) + 4)
+        } else {
+            let start = u64::from_be_bytes(read_at(file, 8)?);
+            let fields = u16::try_from(u64::from_be_bytes(read_at(file, start)?)).ok()?;
+            Some(start + 8 + 20 * u64::from(fields) + 8)
+        }
+    }
 }
 
 impl Tiff {
@@ -67,10 +79,17 @@ impl Tiff {
         directory.add(Tag::BitsPerSample, Type::Short, each_channel(bits));
         directory.add(Tag::Compression, Type::Short, [DEFLATE]);
         directory.add(Tag::Photometric, Type::Short, [RGB]);
-        let description = (HEADER_BYTES as u64, layout.comment.len() + 1);
-        directory.refer(Tag::ImageDescription, Type::Ascii, description);
+        directory.refer(
+            Tag::ImageDescription,
+            Type::Ascii,
+            HEADER_BYTES as u64,
+            layout.comment.len() + 1,
+        );
         directory.add(Tag::SamplesPerPixel, Type::Short, [pixel.channels() as u64]);
+        directory.add(Tag::XResolution, Type::Rational, [RESOLUTION]);
+        directory.add(Tag::YResolution, Type::Rational, [RESOLUTION]);
         directory.add(Tag::PlanarConfiguration, Type::Short, [INTERLEAVED]);
+        directory.add(Tag::ResolutionUnit, Type::Short, [INCH]);
         directory.add(Tag::Software, Type::Ascii, SOFTWARE.bytes().chain([0]).map(u64::from));
         directory.add(Tag::Predictor, Type::Short, [predictor]);
         directory.add(Tag::TileWidth, Type::Long, [TILE_SIDE.into()]);
@@ -85,6 +104,9 @@ impl Tiff {
     }
 }
 
+/// Baseline TIFF demands one. This is the customary 72 / 1, with the numerator in the high half.
+const RESOLUTION: u64 = 72 << 32 | 1;
+const INCH: u64 = 2;
 const DEFLATE: u64 = 8;
 const RGB: u64 = 2;
 const INTERLEAVED: u64 = 1;
@@ -104,7 +126,10 @@ enum Tag {
     Photometric = 262,
     ImageDescription = 270,
     SamplesPerPixel = 277,
+    XResolution = 282,
+    YResolution = 283,
     PlanarConfiguration = 284,
+    ResolutionUnit = 296,
     Software = 305,
     Predictor = 317,
     TileWidth = 322,
@@ -120,6 +145,7 @@ enum Type {
     Ascii = 2,
     Short = 3,
     Long = 4,
+    Rational = 5,
     Long8 = 16,
 }
 
@@ -129,7 +155,7 @@ impl Type {
             Self::Ascii => 1,
             Self::Short => 2,
             Self::Long => 4,
-            Self::Long8 => 8,
+            Self::Rational | Self::Long8 => 8,
         }
     }
 
@@ -176,12 +202,12 @@ impl Directory {
         } else {
             let offset = self.align();
             self.values.extend(bytes);
-            self.refer(tag, of, (offset, count));
+            self.refer(tag, of, offset, count);
         }
     }
 
     /// Adds a field whose values lie elsewhere.
-    fn refer(&mut self, tag: Tag, of: Type, (offset, count): (u64, usize)) {
+    fn refer(&mut self, tag: Tag, of: Type, offset: u64, count: usize) {
         let mut bytes = Vec::new();
         self.kind.offset().push(offset, &mut bytes);
         self.field(tag, of, count, &bytes);

@@ -1,9 +1,11 @@
 //! Every format holds the right samples.
 
 use half::f16;
+use std::fs::File;
+
 use raytile_math::{Rect, srgb_encode};
 use raytile_output::{
-    BitDepth, BitDepth::*, Encoding, Error, Image, Output, Settings, is_finished,
+    BitDepth, BitDepth::*, Encoding, Error, Image, Output, Parts, Settings, is_finished,
 };
 use raytile_scheduler::Schedule;
 use tempfile::tempdir;
@@ -147,4 +149,52 @@ fn impossible_sizes_and_unknown_formats_are_refused_at_once() {
     }
     assert!(matches!(refusal("a.gif", 1, 1), Error::UnknownFormat { .. }));
     assert!(names(folder.path()).is_empty());
+}
+
+#[test]
+fn a_file_that_is_cut_short_anywhere_is_not_finished() {
+    let folder = tempdir().unwrap();
+    let images = STREAMED.into_iter().chain(["a.jpg"]).map(|name| (name, None));
+    for (name, shard) in images.chain([("a.part", "2/3".parse().ok())]) {
+        let (path, settings) = (folder.path().join(name), Settings { shard, ..keyed("1") });
+        let length = write(&path, &settings).len() as u64;
+        assert!(is_finished(&path, &settings), "{name}");
+        let file = File::options().write(true).open(&path).unwrap();
+        for kept in (0..length).rev().filter(|kept| length - kept < 300 || kept % 997 == 0) {
+            file.set_len(kept).unwrap();
+            assert!(!is_finished(&path, &settings), "{name} with {kept} of {length} bytes");
+        }
+    }
+}
+
+#[test]
+fn tiff_has_the_resolution_that_baseline_readers_need() {
+    use tiff::{
+        decoder::{Decoder, ifd::Value},
+        tags::Tag,
+    };
+
+    let folder = tempdir().unwrap();
+    let bytes = write(&folder.path().join("a.tif"), &keyed("1"));
+    let mut decoder = Decoder::new(std::io::Cursor::new(bytes)).unwrap();
+    let found = [Tag::XResolution, Tag::YResolution, Tag::ResolutionUnit]
+        .map(|tag| decoder.get_tag(tag).unwrap());
+    assert_eq!(found, [Value::Rational(72, 1), Value::Rational(72, 1), Value::Short(2)]);
+}
+
+#[test]
+fn openexr_places_a_crop_in_the_whole_picture_also_after_a_merge() {
+    let folder = tempdir().unwrap();
+    let [part, path] = ["a.part", "a.exr"].map(|name| folder.path().join(name));
+    let settings =
+        Settings { picture: Some(Rect { x: 0, y: 0, width: 400, height: 500 }), ..keyed("1") };
+    write(&part, &Settings { shard: "1/1".parse().ok(), ..settings.clone() });
+    assert_eq!(Parts::open(&[part]).unwrap().settings(), &settings);
+
+    write(&path, &settings);
+    let image = exr::prelude::read_first_flat_layer_from_file(&path).unwrap();
+    let (display, data) = (image.attributes.display_window, image.layer_data.absolute_bounds());
+    assert_eq!([display.position, data.position], [(0, 0).into(), (5, 21).into()]);
+    assert_eq!([display.size, data.size], [(400, 500).into(), (300, 290).into()]);
+    assert!(decode::samples(&path).1 == expected(&settings, Half));
 }

@@ -2,6 +2,7 @@
 
 use std::{fs, path::Path, time::Duration};
 
+use raytile_math::Rect;
 use raytile_output::{Error, Key, Output, Settings};
 use raytile_scheduler::{CancelToken, Progress, Schedule, Tile};
 use tempfile::tempdir;
@@ -108,31 +109,55 @@ fn work_after_a_torn_tail_is_kept() {
 }
 
 #[test]
-fn the_work_of_another_release_is_left_for_it_to_finish() {
-    let release =
-        |version| Settings { key: Some(Key::default().with_pixel_version(version)), ..eager("1") };
-    let folder = tempdir().unwrap();
-    let path = folder.path().join("a.png");
-    let (_, done) = render_until(&path, &release(1), 60);
-    assert!(matches!(Output::create(&path, &release(2)), Err(Error::OtherRelease { .. })));
-    assert!(Output::create(&path, &release(1)).unwrap().resumed_pixels() >= done);
-}
-
-#[test]
-fn another_render_starts_afresh_and_says_why() {
-    for (settings, change) in [
+fn another_render_leaves_saved_work_as_it_is_and_says_where() {
+    let later_release = Some(Key::default().with_pixel_version(7));
+    for (settings, phrase) in [
         (keyed("2"), "the seed has changed"),
         (Settings { alpha: true, ..keyed("1") }, "transparency has changed"),
         (Settings { shard: "1/1".parse().ok(), ..keyed("1") }, "the shard has changed"),
+        (Settings { region: Rect { width: 9, ..REGION }, ..keyed("1") }, "crop has changed"),
+        (Settings { key: later_release, ..keyed("1") }, "saved work"),
+        (Settings::new(REGION), "saved work"),
     ] {
         let folder = tempdir().unwrap();
         let path = folder.path().join("a.png");
         let unbroken = write(&path, &settings);
-        render_until(&path, &eager("1"), 60);
+        let (_, done) = render_until(&path, &eager("1"), 60);
+        let files = ["a.png.raytile-draft", "a.png.raytile-resume"];
+        let saved = || files.map(|name| fs::read(folder.path().join(name)).unwrap());
+        let before = saved();
+
         let output = Output::create(&path, &settings).unwrap();
-        assert_eq!(output.resumed_pixels(), 0);
-        assert!(output.notices()[0].ends_with(change), "{:?}", output.notices());
-        assert!(complete(output, &path) == unbroken);
-        assert_eq!(names(folder.path()), ["a.png"]);
+        let [notice] = output.notices() else { panic!("{:?}", output.notices()) };
+        let size = format!("{:.1} kB", before.concat().len() as f64 / 1e3);
+        assert!(
+            [phrase, &size, files[0], files[1]].iter().all(|it| notice.contains(it)),
+            "{notice}"
+        );
+        assert!(matches!(Output::create(&path, &eager("1")), Err(Error::Busy { .. })));
+        assert!(output.resumed_pixels() == 0 && complete(output, &path) == unbroken);
+
+        assert!(saved() == before);
+        assert_eq!(names(folder.path()), ["a.png", files[0], files[1]]);
+        assert_eq!(Output::create(&path, &eager("1")).unwrap().resumed_pixels(), done);
+    }
+}
+
+#[test]
+fn unfinished_renders_of_one_file_resume_in_any_order() {
+    for (name, order) in
+        [("a.tif".into(), [0, 1, 2]), (format!("{}.png", "a".repeat(251)), [2, 0, 1])]
+    {
+        let folder = tempdir().unwrap();
+        let (path, renders) = (folder.path().join(&name), ["1", "2", "3"].map(eager));
+        let unbroken = renders.each_ref().map(|settings| write(&path, settings));
+        let done =
+            [0, 1, 2].map(|index| render_until(&path, &renders[index], 20 + 30 * index as u64).1);
+        for (index, others) in order.into_iter().zip([2, 1, 0]) {
+            let output = Output::create(&path, &renders[index]).unwrap();
+            assert_eq!((output.resumed_pixels(), output.notices().len()), (done[index], others));
+            assert!(complete(output, &path) == unbroken[index]);
+        }
+        assert_eq!(names(folder.path()), [name]);
     }
 }

@@ -1,8 +1,7 @@
 //! The diffuse colours of MTL libraries. Whatever is wrong with a library is only a warning.
 
 use std::{
-    collections::HashMap,
-    fs,
+    collections::{BTreeSet, HashMap},
     path::{Path, PathBuf},
 };
 
@@ -11,13 +10,16 @@ use raytile_model::Look;
 
 use crate::{
     error::{Fault, Result, quote, within_limit},
-    mesh::raw::RawMesh,
+    mesh::{named_file::find_file, raw::RawMesh},
     source::Source,
     text::Words,
 };
 
 /// The most libraries that one file may name.
 const MAX_LIBRARIES: usize = 1000;
+
+/// The statements that name a texture without beginning with `map_`.
+const OTHER_MAPS: [&[u8]; 5] = [b"bump", b"decal", b"disp", b"norm", b"refl"];
 
 type Name = Box<[u8]>;
 
@@ -100,8 +102,15 @@ impl Materials {
                         return Ok(());
                     }
                     raw.libraries.push(path.clone());
-                    read_library(&path, &mut known)
-                        .map_err(|fault| fault.in_file(&path).to_string())
+                    let mut textures = BTreeSet::new();
+                    let outcome = read_library(&path, &mut known, &mut textures);
+                    // Writers differ on which of the two folders a texture's name starts from.
+                    let folders = BTreeSet::from([path.parent().unwrap_or(folder), folder]);
+                    for folder in folders {
+                        raw.textures
+                            .extend(textures.iter().filter_map(|name| find_file(folder, name)));
+                    }
+                    outcome.map_err(|fault| fault.in_file(&path).to_string())
                 });
                 raw.warnings.extend(outcome.err().map(|message| Fault::on_line(*line, message)));
             }
@@ -138,25 +147,21 @@ fn find_libraries(folder: &Path, names: &[u8]) -> Vec<Result<PathBuf, String>> {
     if each.iter().any(Result::is_ok) { each } else { vec![whole] }
 }
 
-/// A file that was named on another machine: perhaps with backslashes, in a folder that is not
-/// here, or in another case.
-fn find_file(folder: &Path, name: &[u8]) -> Option<PathBuf> {
-    let name = String::from_utf8_lossy(name).trim_matches('"').replace('\\', "/");
-    let last = name.rsplit('/').next()?;
-    [folder.join(&name), folder.join(last)].into_iter().find(|path| path.is_file()).or_else(|| {
-        let entries = fs::read_dir(folder.join(".")).ok()?.flatten().map(|entry| entry.file_name());
-        let alike = entries.filter(|entry| entry.eq_ignore_ascii_case(last)).min()?;
-        Some(folder.join(alike))
-    })
-}
-
-/// Adds a library's materials. A line that cannot be read spoils only its own material.
-fn read_library(path: &Path, known: &mut HashMap<Name, Material>) -> Result<()> {
+/// Adds a library's materials, and the names of their textures. A line that cannot be read spoils
+/// only its own material.
+fn read_library(
+    path: &Path,
+    known: &mut HashMap<Name, Material>,
+    textures: &mut BTreeSet<Name>,
+) -> Result<()> {
     let (mut source, mut current, mut outcome) = (Source::open(path)?, None::<Name>, Ok(()));
     while let Some(block) = source.text_block(u64::MAX)? {
         for (number, line) in block.rows() {
             let mut words = Words::new(line);
             let keyword = words.next().unwrap_or_default().to_ascii_lowercase();
+            if keyword.starts_with(b"map_") || OTHER_MAPS.contains(&&keyword[..]) {
+                textures.insert(texture_name(words.rest()).into());
+            }
             match (&keyword[..], current.as_ref().and_then(|name| known.get_mut(name))) {
                 (b"newmtl", _) => {
                     known.entry(uncommented(words.rest()).into()).or_default();
@@ -172,6 +177,19 @@ fn read_library(path: &Path, known: &mut HashMap<Name, Material>) -> Result<()> 
         }
     }
     outcome
+}
+
+/// What follows the options of a texture statement, such as `-clamp on -s 2 2 1`.
+fn texture_name(text: &[u8]) -> &[u8] {
+    let mut words = Words::new(text);
+    while words.rest().starts_with(b"-") {
+        // The option and its first value. Any further values are numbers.
+        words.nth(1);
+        while Words::new(words.rest()).number().is_ok() {
+            words.next();
+        }
+    }
+    uncommented(words.rest())
 }
 
 /// Three linear values, or one for grey.
