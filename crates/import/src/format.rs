@@ -7,6 +7,7 @@ use crate::{
     error::{Fault, Result},
     ply,
     source::Source,
+    text::Words,
 };
 
 const UNKNOWN: &str = "not an OBJ, PLY, STL or XYZ file, nor a LAMMPS text dump; \
@@ -56,11 +57,12 @@ pub struct Identity {
     pub up: UpAxis,
 }
 
-/// Tells what a model file is, reading no more than its header.
+/// Tells what a model file is, reading no more than its header or up to its first face.
 pub fn identify(path: &Path) -> Result<Identity, ReadError> {
     let identity = || {
         let (format, mut source) = open(path)?;
         let (contents, up) = match format {
+            Format::Obj if has_only_vertices(&mut source)? => (Contents::Particles, UpAxis::Y),
             Format::Obj => (Contents::Mesh, UpAxis::Y),
             Format::Stl => (Contents::Mesh, UpAxis::Z),
             Format::Xyz | Format::LammpsDump => (Contents::Particles, UpAxis::Z),
@@ -72,6 +74,21 @@ pub fn identify(path: &Path) -> Result<Identity, ReadError> {
         Ok(Identity { format, contents, up })
     };
     identity().map_err(|fault: Fault| fault.in_file(path))
+}
+
+/// Whether an OBJ file is a point cloud.
+fn has_only_vertices(source: &mut Source) -> Result<bool> {
+    let mut has_vertices = false;
+    while let Some(block) = source.text_block(u64::MAX)? {
+        for (_, line) in block.lines() {
+            match Words::new(line).next() {
+                Some(b"v" | b"V") => has_vertices = true,
+                Some([b'f' | b'F', ..]) => return Ok(false),
+                _ => {}
+            }
+        }
+    }
+    Ok(has_vertices)
 }
 
 /// Opens a model file. PLY files and dumps say what they are; the rest go by their extension.

@@ -1,4 +1,4 @@
-//! Readers of mesh files (OBJ, PLY, STL) and particle files (PLY, XYZ, LAMMPS dumps).
+//! Readers of mesh files (OBJ, PLY, STL) and particle files (PLY, OBJ, XYZ, LAMMPS dumps).
 //!
 //! [`identify`] says what a file holds, [`read_mesh`] reads triangles, and a [`ParticleFile`] reads
 //! one frame of spheres after another.
@@ -27,7 +27,7 @@ use std::path::{Path, PathBuf};
 pub use error::{Location, ReadError};
 pub use format::{Contents, Format, Identity, UpAxis, identify};
 pub use mesh::{DEFAULT_CREASE_ANGLE, MeshOptions, read_mesh};
-pub use particles::{ParticleFile, ParticleOptions};
+pub use particles::{ParticleFile, ParticleOptions, Survey};
 
 /// The most triangles, or particles in a frame, that a file may hold.
 pub const MAX_PRIMITIVES: usize = 100_000_000;
@@ -47,11 +47,13 @@ pub struct Loaded<T> {
     pub files: Vec<PathBuf>,
     /// What was missing or left out. Each names its file.
     pub warnings: Vec<String>,
+    /// What was chosen for the user, and is needed to read the picture. Each names its file.
+    pub notes: Vec<String>,
 }
 
 impl<T> Loaded<T> {
     fn new(model: T, file: &Path, warnings: Vec<error::Fault>) -> Self {
         let warnings = warnings.into_iter().map(|fault| fault.in_file(file).to_string()).collect();
-        Self { model, files: vec![file.into()], warnings }
+        Self { model, files: vec![file.into()], warnings, notes: Vec::new() }
     }
 }

@@ -1,6 +1,6 @@
 //! Reading a table of points: a mesh's vertices, or a frame's particles.
 
-use raytile_math::{Rgb, Vector, nalgebra::Matrix3};
+use raytile_math::{Aabb, Rgb, Vector, nalgebra::Matrix3};
 
 use crate::{
     Progress,
@@ -11,25 +11,34 @@ use crate::{
 };
 
 /// A simulation box: a point at fractions `s` of its edges is at `origin + edges * s`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct SimulationBox {
     pub origin: Vector,
     pub edges: Matrix3<f64>,
 }
 
-/// Which columns hold what.
+impl SimulationBox {
+    pub fn bounds(&self) -> Option<Aabb> {
+        let corners = Aabb { min: [0.0; 3].into(), max: [1.0; 3].into() }.corners();
+        let bounds = Aabb::of_points(corners.map(|corner| self.edges * corner + self.origin));
+        (bounds.is_finite() && self.edges != Matrix3::zeros()).then_some(bounds)
+    }
+}
+
+/// Which columns hold what. Any component of a vector may be in the table's zero column.
 #[derive(Default)]
 pub(crate) struct Layout {
     pub position: [usize; 3],
-    /// The file is two-dimensional: z is zero, whatever its column holds.
-    pub flat: bool,
     /// The box that positions are fractions of.
     pub cell: Option<SimulationBox>,
     /// Rows with no finite position are holes in a scan, rather than errors.
     pub has_holes: bool,
     pub normal: Option<[usize; 3]>,
     pub velocity: Option<[usize; 3]>,
+    pub mass: Option<usize>,
     pub color: Option<[usize; 3]>,
+    /// Whether the colour is the first coefficient of spherical harmonics, as in Gaussian splats.
+    pub has_harmonic_color: bool,
     /// A column, and the factor that makes it a radius.
     pub radius: Option<(usize, f64)>,
     pub label: Option<usize>,
@@ -52,6 +61,7 @@ pub(crate) struct Points {
     pub positions: Positions,
     pub normals: Vec<[f32; 3]>,
     pub velocities: Vec<[f32; 3]>,
+    pub masses: Vec<f32>,
     /// sRGB codes on the file's scale.
     pub colors: Vec<Rgb>,
     pub radii: Vec<f32>,
@@ -72,9 +82,14 @@ impl Points {
     ) -> Result<Self> {
         let check = |count| within_limit(count, limit, "points").map_err(Fault::new);
         check(table.rows.unwrap_or_default())?;
-        let (selection, mut all) = (layout.selection(), Self::default());
+        let (selection, mut all) = (layout.selection(table), Self::default());
         let decode = |block: &Block| {
-            let points = layout.points(table.values(block, &selection)?);
+            let mut values = table.values(block, &selection)?;
+            if layout.columns().any(|column| column == table.zero_column()) {
+                values.numbers.resize(table.zero_column(), Vec::new());
+                values.numbers.push(vec![0.0; values.numbers[layout.position[0]].len()]);
+            }
+            let points = layout.points(values);
             points.map_err(|(row, message)| table.fault(block, row, message))
         };
         table.read(source, progress, decode, |part| {
@@ -90,6 +105,7 @@ impl Points {
         self.positions.append(other.positions);
         self.normals.extend(other.normals);
         self.velocities.extend(other.velocities);
+        self.masses.extend(other.masses);
         self.colors.extend(other.colors);
         self.radii.extend(other.radii);
         self.labels.extend(other.labels);
@@ -99,7 +115,21 @@ impl Points {
 }
 
 impl Layout {
-    fn selection(&self) -> Selection {
+    pub fn find_color(&mut self, table: &Table) {
+        let plain = table.find_color();
+        self.color = plain.or_else(|| table.find_triple(&[["f_dc_0", "f_dc_1", "f_dc_2"]]));
+        self.has_harmonic_color = plain.is_none();
+    }
+
+    fn selection(&self, table: &Table) -> Selection {
+        let mut selection =
+            Selection::of_numbers(self.columns().filter(|&column| column != table.zero_column()));
+        selection.label = self.label;
+        selection
+    }
+
+    /// The columns of numbers.
+    fn columns(&self) -> impl Iterator<Item = usize> {
         let quantity = match self.quantity {
             Some(Quantity::Column(column)) => Some([column; 3]),
             Some(Quantity::Length(columns)) => Some(columns),
@@ -107,10 +137,7 @@ impl Layout {
         };
         let triples = [Some(self.position), self.normal, self.velocity, self.color, quantity];
         let radius = self.radius.map(|(column, _)| column);
-        let mut selection =
-            Selection::of_numbers(triples.into_iter().flatten().flatten().chain(radius));
-        selection.label = self.label;
-        selection
+        triples.into_iter().flatten().flatten().chain(radius).chain(self.mass)
     }
 
     /// The points of a block, or the row at fault and what is wrong with it.
@@ -140,11 +167,19 @@ impl Layout {
             }
             Quantity::Axis(axis) => placed.clone().map(|point| point[axis]).collect(),
         });
+        let mut colors: Vec<Rgb> = triples(self.color);
+        if self.has_harmonic_color {
+            // The constant harmonic is 1 / (2√π), and splats store their colour's distance from 0.5.
+            let code = |coefficient: f32| (0.5 + 0.282_094_8 * coefficient).clamp(0.0, 1.0);
+            colors.iter_mut().for_each(|color| *color = color.map(code));
+        }
+        let masses = self.mass.iter().flat_map(|&column| &values.numbers[column]);
         Ok(Points {
             positions: Positions::new(placed),
             normals: triples(self.normal),
             velocities: triples(self.velocity),
-            colors: triples(self.color),
+            masses: masses.map(|&mass| mass as f32).collect(),
+            colors,
             radii: radii.unwrap_or_default(),
             quantities: quantities.unwrap_or_default(),
             labels: values.labels,
@@ -153,8 +188,7 @@ impl Layout {
     }
 
     #[inline]
-    fn place(&self, [x, y, z]: [f64; 3]) -> [f64; 3] {
-        let point = [x, y, if self.flat { 0.0 } else { z }];
+    fn place(&self, point: [f64; 3]) -> [f64; 3] {
         self.cell
             .as_ref()
             .map_or(point, |cell| (cell.origin + cell.edges * Vector::from(point)).into())

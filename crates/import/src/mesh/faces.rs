@@ -10,7 +10,7 @@ use crate::{MAX_PRIMITIVES, error::within_limit};
 
 /// Triangles, with each polygon held as a fan until the positions are known.
 #[derive(Default)]
-pub(super) struct Faces {
+pub(crate) struct Faces {
     pub triangles: Vec<[u32; 3]>,
     /// Indices of normals for each triangle, or nothing.
     pub normal_corners: Vec<[u32; 3]>,

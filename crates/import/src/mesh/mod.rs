@@ -2,7 +2,7 @@
 
 mod faces;
 mod named_file;
-mod obj;
+pub(crate) mod obj;
 mod ply;
 mod raw;
 mod stl;

@@ -25,14 +25,14 @@ pub(super) fn read(
     let mut raw = RawMesh { textures: textures.collect(), ..RawMesh::default() };
     for (index, table) in header.tables.iter().enumerate() {
         if index == header.vertices {
-            let layout = Layout {
+            let mut layout = Layout {
                 position: (table.find_triple(&[["x", "y", "z"]])).ok_or_else(|| {
                     Fault::new("the vertices have no properties `x`, `y` and `z`")
                 })?,
                 normal: table.find_triple(&[["nx", "ny", "nz"]]).filter(|_| with_normals),
-                color: table.find_color(),
                 ..Layout::default()
             };
+            layout.find_color(table);
             let points = Points::read(source, table, &layout, MAX_VERTICES, progress)?;
             raw.vertex_colors = color::decode(points.colors, table.has_integer_colors());
             (raw.positions, raw.normals) = (points.positions, points.normals);

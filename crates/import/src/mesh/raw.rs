@@ -14,7 +14,7 @@ use crate::{
 
 /// A mesh as its file gives it, with every index in range.
 #[derive(Default)]
-pub(super) struct RawMesh {
+pub(crate) struct RawMesh {
     pub positions: Positions,
     pub faces: Faces,
     /// Normals of any length: those that the faces name, or else one for each vertex, or none.

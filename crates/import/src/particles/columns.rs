@@ -1,21 +1,30 @@
 //! The header of a frame, and finding its columns by name.
 
+use raytile_math::nalgebra::Matrix3;
+
 use crate::{
-    error::quote,
+    error::{Fault, quote},
     points::{Layout, Quantity, SimulationBox},
-    table::Table,
+    table::{Column, Encoding, Table},
 };
 
-const POSITIONS: &[[&str; 3]] = &[
-    ["pos.x", "pos.y", "pos.z"],
-    ["positions.x", "positions.y", "positions.z"],
-    ["x", "y", "z"],
-    ["xu", "yu", "zu"],
+/// The names of x, y and z, and whether they are fractions of the box.
+const POSITIONS: [([&str; 3], bool); 7] = [
+    (["pos.x", "pos.y", "pos.z"], false),
+    (["positions.x", "positions.y", "positions.z"], false),
+    (["x", "y", "z"], false),
+    (["xu", "yu", "zu"], false),
+    (["pos[1]", "pos[2]", "pos[3]"], false),
+    (["xs", "ys", "zs"], true),
+    (["xsu", "ysu", "zsu"], true),
 ];
-const SCALED_POSITIONS: &[[&str; 3]] = &[["xs", "ys", "zs"], ["xsu", "ysu", "zsu"]];
 const VELOCITIES: [&str; 5] = ["v", "velo", "vel", "velocity", "velocities"];
-const NAMES: [&str; 3] = ["element", "species", "typelabel"];
+const MOMENTA: [&str; 2] = ["momenta", "momentum"];
+const NAMES: [&str; 5] = ["element", "species", "typelabel", "symbol", "symbols"];
+const ATOMIC_NUMBERS: [&str; 3] = ["Z", "numbers", "atomic_number"];
 const TYPES: [&str; 2] = ["type", "types"];
+/// How the columns of an ellipsoid's or a Gaussian splat's axes and orientation start.
+const ELLIPSOIDS: [&str; 7] = ["shape", "quat", "aspherical", "orient", "scale_", "rot_", "semiax"];
 
 /// What comes before a frame's rows.
 pub(super) struct Header {
@@ -25,58 +34,137 @@ pub(super) struct Header {
     pub line: Option<u64>,
     /// The tables that follow it in a PLY file.
     pub later: Vec<Table>,
+    /// What had to be guessed.
+    pub warning: Option<Fault>,
 }
 
-pub(super) fn layout(header: &Header, color_by: Option<&str>) -> Result<Layout, String> {
-    let table = &header.table;
-    let find_position = |choices: &[[&str; 3]], flat: bool| {
-        let columns =
-            |&[x, y, z]: &[&str; 3]| table.find_triple(&[[x, y, if flat { y } else { z }]]);
-        choices.iter().find_map(columns)
-    };
-    // A two-dimensional simulation need not write z.
-    let has_z = table.columns.iter().any(|column| column.name.starts_with('z'));
-    let mut layout = [false, !has_z]
-        .into_iter()
-        .find_map(|flat| {
-            let plain = find_position(POSITIONS, flat).map(|position| (position, None));
-            let (position, cell) = plain
-                .or_else(|| Some((find_position(SCALED_POSITIONS, flat)?, Some(header.cell?))))?;
-            Some(Layout { position, flat, cell, ..Layout::default() })
-        })
-        .ok_or_else(|| format!("no columns give the position; there are {}", list(table)))?;
-
-    let find_any = |names: &[&str]| names.iter().find_map(|name| table.find(name));
-    let radius = find_any(&["radius", "radii"]).map(|column| (column, 1.0));
-    layout.radius = radius.or_else(|| Some((table.find("diameter")?, 0.5)));
-    layout.velocity = VELOCITIES.iter().find_map(|name| find_vector(table, name));
-    layout.label = find_any(&NAMES).or_else(|| find_any(&TYPES));
-    match color_by {
-        None => layout.color = table.find_color(),
-        // Names have no order, so they keep their own colours.
-        Some(name) if NAMES.contains(&&*name.to_lowercase()) && layout.label.is_some() => {}
-        Some(name) => layout.quantity = Some(quantity(table, &layout, name)?),
+impl Header {
+    pub fn of_atoms(
+        rows: Option<u64>,
+        columns: Vec<Column>,
+        encoding: Encoding,
+        line: u64,
+    ) -> Self {
+        let table = Table { name: "atom".into(), rows, columns, encoding };
+        Self { table, cell: None, line: Some(line), later: Vec::new(), warning: None }
     }
-    Ok(layout)
+}
+
+/// What the columns of a frame mean.
+pub(super) struct Columns {
+    pub layout: Layout,
+    /// Whether the layout's velocities are momenta.
+    pub has_momenta: bool,
+    /// Whether the layout's quantity is the length of its velocity.
+    pub colors_by_speed: bool,
+    /// Whether the layout's labels are atomic numbers.
+    pub has_atomic_numbers: bool,
+}
+
+impl Columns {
+    pub fn find(header: &Header, color_by: Option<&str>) -> Result<Self, String> {
+        let table = &header.table;
+        let mut layout = position(header)
+            .ok_or_else(|| format!("no columns give the position; there are {}", list(table)))?;
+        let find_any = |names: &[&str]| names.iter().find_map(|name| table.find(name));
+        let any_vector = |names: &[&str]| names.iter().find_map(|name| find_vector(table, name));
+
+        let radius = find_any(&["radius", "radii"]).map(|column| (column, 1.0));
+        layout.radius = radius.or_else(|| Some((table.find("diameter")?, 0.5)));
+        let velocity = any_vector(&VELOCITIES);
+        let momentum = any_vector(&MOMENTA).filter(|_| velocity.is_none());
+        layout.velocity = velocity.or(momentum);
+        layout.mass = momentum.and(find_any(&["masses", "mass"]));
+
+        let name = find_any(&NAMES);
+        // Here the letter case matters, and a capital `Z` may yet be the coordinate.
+        let atomic_number = (0..table.columns.len()).find(|column| {
+            ATOMIC_NUMBERS.contains(&&*table.columns[*column].name)
+                && !layout.position.contains(column)
+        });
+        let element = name.or(atomic_number);
+        layout.label = element.or_else(|| find_any(&TYPES));
+
+        match color_by {
+            None => layout.find_color(table),
+            // Names have no order, so they keep their own colours.
+            Some(name) if NAMES.contains(&&*name.to_lowercase()) && layout.label.is_some() => {}
+            Some(name) => layout.quantity = Some(quantity(table, &layout, name)?),
+        }
+        Ok(Self {
+            has_momenta: momentum.is_some(),
+            colors_by_speed: color_by
+                .is_some_and(|name| is_speed(name) && table.find(name).is_none()),
+            has_atomic_numbers: name.is_none() && atomic_number.is_some(),
+            layout,
+        })
+    }
+}
+
+/// A layout with only a position: from three columns that belong together, or else axis by axis.
+fn position(header: &Header) -> Option<Layout> {
+    let table = &header.table;
+    let whole = POSITIONS.iter().find(|(names, _)| table.find_triple(&[*names]).is_some());
+    let choices = whole.map_or(&POSITIONS[..], std::slice::from_ref);
+    let [x, y, z] = [0, 1, 2].map(|axis| {
+        choices.iter().find_map(|(names, is_scaled)| Some((table.find(names[axis])?, *is_scaled)))
+    });
+    let (x, y) = (x?, y?);
+    // A two-dimensional simulation need not write z, but a column that may be z is no such case.
+    let is_flat = !table.columns.iter().any(|column| column.name.starts_with('z'));
+    let axes = [x, y, z.or(is_flat.then_some((table.zero_column(), x.1 && y.1)))?];
+    let cell = match axes.map(|(_, is_scaled)| is_scaled) {
+        [false, false, false] => None,
+        [true, true, true] => Some(header.cell?),
+        is_scaled => Some(mixed_map(header.cell?, is_scaled)?),
+    };
+    Some(Layout { position: axes.map(|(column, _)| column), cell, ..Layout::default() })
+}
+
+/// The map to positions from columns of which only some are fractions of a box that may be tilted.
+fn mixed_map(cell: SimulationBox, is_scaled: [bool; 3]) -> Option<SimulationBox> {
+    let scaled = Matrix3::from_diagonal(&is_scaled.map(f64::from).into());
+    let plain = Matrix3::identity() - scaled;
+    // At fractions s the columns hold scaled × s + plain × (origin + edges × s).
+    let edges = cell.edges * (scaled + plain * cell.edges).try_inverse()?;
+    Some(SimulationBox { origin: cell.origin - edges * plain * cell.origin, edges })
+}
+
+pub(super) fn axis(name: &str) -> Option<usize> {
+    ["x", "y", "z"].iter().position(|&axis| axis == name)
+}
+
+fn is_speed(name: &str) -> bool {
+    ["speed", "velocity"].contains(&name)
 }
 
 fn quantity(table: &Table, layout: &Layout, name: &str) -> Result<Quantity, String> {
-    let axis = ["x", "y", "z"].iter().position(|&axis| axis == name).map(Quantity::Axis);
-    let speed = layout.velocity.filter(|_| ["speed", "velocity"].contains(&name));
-    axis.or_else(|| table.find(name).map(Quantity::Column))
+    let speed = layout.velocity.filter(|_| is_speed(name));
+    (axis(name).map(Quantity::Axis))
+        .or_else(|| table.find(name).map(Quantity::Column))
         .or_else(|| find_vector(table, name).or(speed).map(Quantity::Length))
         .ok_or_else(|| {
             format!("there is no column {} to colour by; there are {}", quote(name), list(table))
         })
 }
 
-/// The three columns of a vector, in any of the usual spellings.
+/// The columns of a vector, in any of the usual spellings. Components that it lacks are zero.
 fn find_vector(table: &Table, name: &str) -> Option<[usize; 3]> {
-    let suffixes = [["x", "y", "z"], [".x", ".y", ".z"], ["_x", "_y", "_z"], ["[1]", "[2]", "[3]"]];
-    suffixes.iter().find_map(|suffixes| {
-        let [x, y, z] = suffixes.map(|suffix| format!("{name}{suffix}"));
-        table.find_triple(&[[&x, &y, &z]])
-    })
+    let suffixes = [["[1]", "[2]", "[3]"], ["_x", "_y", "_z"], [".x", ".y", ".z"], ["x", "y", "z"]];
+    let spellings = suffixes.map(|all| all.map(|suffix| table.find(&format!("{name}{suffix}"))));
+    let fullest = spellings.into_iter().max_by_key(|columns| columns.iter().flatten().count())?;
+    (fullest != [None; 3]).then(|| fullest.map(|column| column.unwrap_or(table.zero_column())))
+}
+
+/// Names the columns, if there are any, that would make particles other than round.
+pub(super) fn ellipsoid_warning(table: &Table) -> Option<String> {
+    let names = table.columns.iter().map(|column| &column.name).filter(|name| {
+        let name = name.to_lowercase();
+        ELLIPSOIDS.iter().any(|start| name.trim_start_matches("c_").starts_with(start))
+    });
+    let names: Vec<String> = names.take(12).map(quote).collect();
+    (!names.is_empty())
+        .then(|| format!("particles are drawn as spheres, without regard to {}", names.join(", ")))
 }
 
 fn list(table: &Table) -> String {

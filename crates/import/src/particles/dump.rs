@@ -8,7 +8,7 @@ use crate::{
     error::{Result, within_limit},
     points::SimulationBox,
     source::Source,
-    table::{Column, Encoding, MAX_COLUMNS, Table},
+    table::{Column, Encoding, MAX_COLUMNS},
     text::Line,
 };
 
@@ -43,8 +43,8 @@ pub(super) fn header(source: &mut Source) -> Result<Header> {
                     names => (names, Encoding::ExactText),
                 };
                 let columns = names.iter().copied().map(Column::named).collect();
-                let table = Table { name: "atom".into(), rows: Some(rows), columns, encoding };
-                return Ok(Header { table, cell, line: Some(line.number), later: Vec::new() });
+                let header = Header::of_atoms(Some(rows), columns, encoding, line.number);
+                return Ok(Header { cell, ..header });
             }
             _ => in_other_item = true,
         }

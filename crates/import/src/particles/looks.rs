@@ -6,63 +6,94 @@ use rayon::prelude::*;
 use raytile_math::Rgb;
 use raytile_model::Look;
 
-use super::elements;
+use super::{elements::Element, frame::Frame, naming::Naming, spacing};
 use crate::{color::from_srgb_bytes, table::Label};
 
-/// The particles' labels, and the size and colour of each distinct one.
-pub(super) struct Kinds<'a> {
-    labels: &'a [Label],
-    looks: BTreeMap<Label, (f32, Rgb)>,
+/// The look of each kind of particle. It is fixed when the kind first appears.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Kinds {
+    looks: BTreeMap<Label, Kind>,
+    naming: Naming,
 }
 
-impl<'a> Kinds<'a> {
-    /// The labels are elements only if all are: beside an `A`, a `B` is not boron.
-    pub fn of(labels: &'a [Label]) -> Self {
-        // Collecting would sort a copy of every label.
-        let mut distinct = BTreeSet::new();
-        distinct.extend(labels.iter().copied());
-        let as_element = |&label: &Label| match label {
-            Label::Name(name) => Some((label, elements::find(&name)?)),
-            Label::Number(_) => None,
-        };
-        let as_type = |(rank, &label): (usize, &Label)| {
-            let palette = colorous::TABLEAU10;
-            let place = match label {
-                Label::Number(number) => {
-                    (i64::from(number) - 1).rem_euclid(palette.len() as i64) as usize
-                }
-                Label::Name(_) => rank % palette.len(),
+#[derive(Clone, Copy, Debug)]
+struct Kind {
+    /// The radius, relative to those of other kinds.
+    size: f32,
+    color: Rgb,
+    /// Whether it stands among atoms and is none, as the virtual site of a water model does.
+    is_dummy: bool,
+}
+
+impl Kinds {
+    pub fn knows(&self, labels: &BTreeSet<Label>) -> bool {
+        labels.iter().all(|label| self.looks.contains_key(label))
+    }
+
+    /// Gives a look to those of the `labels` that have none.
+    pub fn learn(&mut self, labels: &BTreeSet<Label>) {
+        let new: Vec<&Label> = labels.iter().filter(|it| !self.looks.contains_key(it)).collect();
+        self.naming.learn(new.iter().copied());
+        for label in new {
+            let place = match *label {
+                Label::Number(number) => i64::from(number) - 1,
+                Label::Name(_) => self.looks.len() as i64,
             };
-            (label, (1.0, from_srgb_bytes(palette[place].into_array())))
-        };
-        let looks = distinct.iter().map(as_element).collect::<Option<_>>();
-        Self {
-            labels,
-            looks: looks.unwrap_or_else(|| distinct.iter().enumerate().map(as_type).collect()),
+            let palette = colorous::TABLEAU10;
+            let color = palette[place.rem_euclid(palette.len() as i64) as usize];
+            let element = self.naming.element(label);
+            let sized_as = element.or(self.naming.is_chemical().then_some(Element::DUMMY));
+            let kind = Kind {
+                size: sized_as.map_or(1.0, Element::radius),
+                color: element.map_or(from_srgb_bytes(color.into_array()), Element::color),
+                is_dummy: sized_as == Some(Element::DUMMY),
+            };
+            self.looks.insert(*label, kind);
         }
     }
 
-    /// The relative radii of all `count` particles.
-    pub fn sizes(&self, count: usize) -> Vec<f32> {
-        match self.labels {
-            [] => vec![1.0; count],
-            labels => labels.par_iter().map(|label| self.looks[label].0).collect(),
+    /// The relative radius of each particle.
+    pub fn sizes(&self, frame: &Frame) -> Vec<f32> {
+        match &frame.labels[..] {
+            [] => vec![1.0; frame.centers.len()],
+            labels => labels.par_iter().map(|label| self.looks[label].size).collect(),
         }
     }
 
-    pub fn colors(&self) -> Option<Vec<Rgb>> {
-        (!self.labels.is_empty())
-            .then(|| self.labels.par_iter().map(|label| self.looks[label].1).collect())
+    pub fn largest_size(&self) -> f32 {
+        self.looks.values().map(|kind| kind.size).reduce(f32::max).unwrap_or(1.0)
     }
+
+    pub fn colors(&self, labels: &[Label]) -> Option<Vec<Rgb>> {
+        (!labels.is_empty()).then(|| labels.par_iter().map(|it| self.looks[it].color).collect())
+    }
+
+    /// The frame's [`spacing::scale`]. Dummies lie within atoms, so they do not count unless most
+    /// particles are dummies.
+    pub fn scale(&self, frame: &Frame) -> Option<f32> {
+        let sizes = self.sizes(frame);
+        if frame.kinds.iter().any(|label| self.looks[label].is_dummy) {
+            let atoms = (0..sizes.len()).filter(|&at| !self.looks[&frame.labels[at]].is_dummy);
+            let (centers, sizes): (Vec<_>, Vec<_>) =
+                atoms.map(|at| (frame.centers[at], sizes[at])).unzip();
+            if 2 * centers.len() >= frame.centers.len() {
+                return spacing::scale(&centers, &sizes);
+            }
+        }
+        spacing::scale(&frame.centers, &sizes)
+    }
+}
+
+/// The least and the greatest of the finite values.
+pub(super) fn extremes<'a>(values: impl Iterator<Item = &'a f64>) -> Option<[f64; 2]> {
+    let ranges = values.filter(|value| value.is_finite()).map(|&value| [value; 2]);
+    ranges.reduce(|[low, high], [value, _]| [low.min(value), high.max(value)])
 }
 
 /// Colours by viridis, whose lightness rises evenly across `range`. A value that is not a number
 /// is grey. `None` if there are no values.
 pub(super) fn color_map(values: &[f64], range: Option<[f64; 2]>) -> Option<Vec<Rgb>> {
-    let [low, high] = range.unwrap_or_else(|| {
-        let finite = values.iter().filter(|value| value.is_finite());
-        finite.fold([f64::MAX, f64::MIN], |[low, high], &value| [low.min(value), high.max(value)])
-    });
+    let [low, high] = range.or_else(|| extremes(values.iter())).unwrap_or_default();
     let color = |&value: &f64| {
         let share = if low == high { 0.5 } else { (value - low) / (high - low) };
         match value.is_nan() || share.is_nan() {

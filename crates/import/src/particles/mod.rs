@@ -4,16 +4,33 @@ mod columns;
 mod cursor;
 mod dump;
 mod elements;
+mod extent;
+mod frame;
+mod growth;
 mod looks;
+mod naming;
+mod scan;
 mod spacing;
+mod survey;
 mod xyz;
 
-use std::path::{Path, PathBuf};
+use std::{
+    borrow::Cow,
+    path::{Path, PathBuf},
+};
 
 use raytile_model::Particles;
 
-use self::{cursor::Cursor, looks::Kinds};
-use crate::{Format, Loaded, Progress, ReadError, color, error::Result};
+pub use self::survey::Survey;
+use self::{
+    cursor::Cursor,
+    growth::Ends,
+    survey::{Subject, Surveyor},
+};
+use crate::{
+    Format, Loaded, Progress, ReadError,
+    error::{Result, quote},
+};
 
 /// How to size and colour particles.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,11 +39,12 @@ pub struct ParticleOptions {
     pub radius: Option<f64>,
     /// A column to colour by.
     pub color_by: Option<String>,
-    /// The values of `color_by` at the ends of the colour map; by default the frame's extremes.
+    /// The values of `color_by` at the ends of the colour map; by default the extremes of all frames.
     pub color_range: Option<[f64; 2]>,
 }
 
-/// A PLY, XYZ or LAMMPS dump file. It keeps its place, so keep it to read frames in rising order.
+/// A PLY, OBJ, XYZ or LAMMPS dump file. It keeps its place and what it has learnt of all frames, so
+/// keep it to read frames in rising order.
 #[derive(Debug)]
 pub struct ParticleFile {
     path: PathBuf,
@@ -37,21 +55,24 @@ pub struct ParticleFile {
     /// How many frames are known to exist, and whether there are no more.
     frames_seen: u32,
     seen_all: bool,
-    /// The first frame's [`spacing::scale`], once measured.
-    first_scale: Option<Option<f32>>,
+    surveyors: Vec<Surveyor>,
+    /// The file as it was when opened, if it is of a format that can grow.
+    ends: Option<Ends>,
 }
 
 impl ParticleFile {
     /// Opens the file and checks its format.
     pub fn open(path: &Path) -> Result<Self, ReadError> {
         let cursor = Cursor::open(path).map_err(|fault| fault.in_file(path))?;
+        let has_frames = matches!(cursor.format, Format::Xyz | Format::LammpsDump);
         Ok(Self {
             path: path.into(),
             frames_seen: 1,
-            seen_all: cursor.format == Format::Ply,
+            seen_all: !has_frames,
             reader: Some(cursor),
             lookahead: None,
-            first_scale: None,
+            surveyors: Vec::new(),
+            ends: has_frames.then(|| Ends::of(path).ok()).flatten(),
         })
     }
 
@@ -85,6 +106,22 @@ impl ParticleFile {
         Ok(frame < self.frames_seen)
     }
 
+    /// Sums up all frames. The first call decodes those that have not been read in order.
+    pub fn survey(&mut self, options: &ParticleOptions, progress: Progress<'_>) -> Survey {
+        let surveyor = surveyor(&mut self.surveyors, options);
+        surveyor.run(&self.path, progress, |_| false).survey(options.radius)
+    }
+
+    /// Call this when the file has changed. If it has only been appended to, what was learnt of its
+    /// frames is kept. If not, this returns false and the file must be opened anew.
+    #[must_use]
+    pub fn follow_growth(&mut self) -> bool {
+        self.ends = self.ends.take().and_then(|ends| ends.after_growth(&self.path));
+        (self.reader, self.lookahead, self.seen_all) = (None, None, false);
+        self.surveyors.iter_mut().for_each(Surveyor::resume);
+        self.ends.is_some()
+    }
+
     fn note_frames(&mut self, cursor: &Cursor) {
         self.frames_seen =
             self.frames_seen.max(cursor.frame.saturating_add(u32::from(!cursor.at_end)));
@@ -102,41 +139,57 @@ impl ParticleFile {
             _ => Cursor::open(&self.path)?,
         };
         cursor.seek(frame, progress)?;
-        let cursor::Frame { points, integer_colors, warnings } =
-            cursor.read(options.color_by.as_deref(), progress)?;
+        let frame = cursor.read(options.color_by.as_deref(), progress)?;
         self.note_frames(&cursor);
         self.reader = (!cursor.at_end).then_some(cursor);
 
-        let (offset, centers) = points.positions.recenter();
-        let kinds = Kinds::of(&points.labels);
-        let radii = match options.radius {
-            _ if points.radii.iter().any(|&radius| radius > 0.0) => points.radii,
-            Some(radius) => vec![radius as f32; centers.len()],
-            None => {
-                let sizes = kinds.sizes(centers.len());
-                let scale = self.scale(frame, || spacing::scale(&centers, &sizes));
-                sizes.into_iter().map(|size| size * scale).collect()
-            }
-        };
-        let colors = looks::color_map(&points.quantities, options.color_range)
-            .or_else(|| color::decode(points.colors, integer_colors))
-            .or_else(|| kinds.colors());
-        let velocities = (!points.velocities.is_empty()).then_some(points.velocities);
-        let particles = Particles { offset, epoch: 0.0, centers, radii, velocities, colors };
-        Ok(Loaded::new(particles, &self.path, warnings))
-    }
+        let is_occupied = !frame.centers.is_empty();
+        let needs_scale = is_occupied && frame.radii.is_none() && options.radius.is_none();
+        let needs_range = !frame.quantities.is_empty() && options.color_range.is_none();
+        let surveyor = surveyor(&mut self.surveyors, options);
+        surveyor.offer(&frame);
+        let tally = surveyor.run(&self.path, progress, |tally| {
+            !needs_range
+                && tally.kinds.knows(&frame.kinds)
+                && (!needs_scale || tally.has_settled_scale())
+        });
+        let mut kinds = Cow::Borrowed(&tally.kinds);
+        if !kinds.knows(&frame.kinds) {
+            // A damaged frame has ended the survey short of this one.
+            kinds.to_mut().learn(&frame.kinds);
+        }
 
-    /// What to multiply sizes by. The first frame decides, so that radii hold still in a film,
-    /// unless it has too few particles; then each frame has its `own`.
-    fn scale(&mut self, frame: u32, own: impl Fn() -> Option<f32>) -> f32 {
-        let of_first_frame = || {
-            let points = Cursor::open(&self.path).ok()?.read(None, &|_, _| {}).ok()?.points;
-            let sizes = Kinds::of(&points.labels).sizes(points.positions.len());
-            spacing::scale(&points.positions.recenter().1, &sizes)
+        let scaled = || kinds.sizes(&frame).iter().map(|size| size * tally.scale()).collect();
+        let radii = frame.radii.is_none().then(|| {
+            options.radius.map_or_else(scaled, |radius| vec![radius as f32; frame.centers.len()])
+        });
+        let particles = Particles {
+            offset: frame.offset,
+            epoch: 0.0,
+            centers: frame.centers,
+            radii: radii.or(frame.radii).unwrap_or_default(),
+            velocities: (!frame.velocities.is_empty()).then_some(frame.velocities),
+            colors: looks::color_map(&frame.quantities, options.color_range.or(tally.color_range))
+                .or(frame.colors)
+                .or_else(|| kinds.colors(&frame.labels)),
         };
-        let first = self
-            .first_scale
-            .get_or_insert_with(|| if frame == 0 { own() } else { of_first_frame() });
-        first.or_else(own).unwrap_or(1.0)
+        let mut loaded = Loaded::new(particles, &self.path, frame.warnings);
+        if needs_range
+            && let (Some(name), Some([low, high])) = (&options.color_by, tally.color_range)
+        {
+            let (file, name) = (self.path.display(), quote(name));
+            loaded.notes.push(format!("{file}: the colours span {name} from {low:?} to {high:?}"));
+        }
+        Ok(loaded)
+    }
+}
+
+/// The surveyor for these options, which is added if it is new.
+fn surveyor<'a>(all: &'a mut Vec<Surveyor>, options: &ParticleOptions) -> &'a mut Surveyor {
+    let subject =
+        Subject { color_by: options.color_by.clone(), measures_spacing: options.radius.is_none() };
+    match all.iter().position(|surveyor| surveyor.subject == subject) {
+        Some(known) => &mut all[known],
+        None => all.push_mut(Surveyor::new(subject)),
     }
 }

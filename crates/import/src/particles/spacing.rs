@@ -21,11 +21,7 @@ fn least_radius(count: usize) -> f32 {
 /// two centres differ.
 pub(super) fn scale(centers: &[[f32; 3]], sizes: &[f32]) -> Option<f32> {
     centers.first()?;
-    // Steps of the golden ratio cover the list evenly, and do not alias with a lattice's rows.
-    let samples: [usize; SAMPLES] = array::from_fn(|sample| {
-        let fraction = u64::from((sample as u32).wrapping_mul(0x9e37_79b9));
-        ((fraction * centers.len() as u64) >> 32) as usize
-    });
+    let samples: [usize; SAMPLES] = sample_indices(centers.len());
     let width = (0..3).fold(0.0, |width: f32, axis| {
         let values = sorted(samples.map(|sample| centers[sample][axis]));
         // A few strays do not count.
@@ -57,6 +53,15 @@ pub(super) fn scale(centers: &[[f32; 3]], sizes: &[f32]) -> Option<f32> {
     let touching = sorted(nearest)[SAMPLES / 2].sqrt() * unit;
     let least = least_radius(centers.len()) * width / sorted(sample_sizes)[SAMPLES / 2];
     touching.is_finite().then(|| (OVERLAP * touching).max(least))
+}
+
+/// Places in a list. Steps of the golden ratio cover it evenly, and do not alias with the rows of a
+/// lattice.
+pub(super) fn sample_indices<const N: usize>(length: usize) -> [usize; N] {
+    array::from_fn(|sample| {
+        let fraction = u64::from((sample as u32).wrapping_mul(0x9e37_79b9));
+        ((fraction * length as u64) >> 32) as usize
+    })
 }
 
 fn sorted(mut values: [f32; SAMPLES]) -> [f32; SAMPLES] {

@@ -1,13 +1,19 @@
 //! The header of a frame in an XYZ file: a count and a comment, which in extended XYZ names the
-//! columns. Scanners use the same extension for bare rows of coordinates.
+//! columns.
 
-use super::columns::Header;
+use raytile_math::nalgebra::Matrix3;
+
+use super::{
+    columns::Header,
+    scan::{self, numbered},
+};
 use crate::{
     MAX_PRIMITIVES,
     error::{Fault, Result, quote, within_limit},
+    points::SimulationBox,
     source::Source,
-    table::{Column, Encoding, MAX_COLUMNS, Table},
-    text::{Line, Words, is_blank, is_number},
+    table::{Column, Encoding, MAX_COLUMNS},
+    text::{Line, Words, is_number},
 };
 
 /// The number of atoms, if the line starts a frame.
@@ -19,35 +25,91 @@ pub(super) fn count(line: &Line) -> Option<u64> {
 
 pub(super) fn header(source: &mut Source) -> Result<Header> {
     let first = source.peek_line()?.ok_or_else(|| Fault::new("the file has no particles"))?;
-    let (rows, line, columns, encoding) = match count(&first) {
-        Some(count) => {
-            within_limit(count, MAX_PRIMITIVES, "atoms").map_err(|why| first.fault(why))?;
-            source.any_line()?;
-            let comment = source.any_line()?.unwrap_or(first);
-            let (columns, encoding) = match properties(&comment.text).map(extended_columns) {
-                Some(columns) => (columns.map_err(|why| comment.fault(why))?, Encoding::ExactText),
-                None => (plain_columns(source, count)?, Encoding::LooseText),
-            };
-            (Some(count), comment.number, columns, encoding)
-        }
-        None => {
-            let (columns, encoding) = bare_columns(source, &first)?;
-            (None, first.number, columns, encoding)
-        }
+    let Some(count) = count(&first) else {
+        return scan::header(source, &first);
     };
-    let table = Table { name: "atom".into(), rows, columns, encoding };
-    Ok(Header { table, cell: None, line: Some(line), later: Vec::new() })
+    within_limit(count, MAX_PRIMITIVES, "atoms").map_err(|why| first.fault(why))?;
+    source.any_line()?;
+    let comment = source.any_line()?.unwrap_or(first);
+    let (columns, encoding) = match value_of("Properties", &comment.text).map(extended_columns) {
+        Some(columns) => (columns.map_err(|why| comment.fault(why))?, Encoding::ExactText),
+        None => (plain_columns(source, count)?, Encoding::LooseText),
+    };
+    let header = Header::of_atoms(Some(count), columns, encoding, comment.number);
+    Ok(Header { cell: lattice(&comment.text), ..header })
 }
 
-/// The value of the comment's `Properties` key.
-fn properties(comment: &str) -> Option<&str> {
-    let lower = comment.to_ascii_lowercase();
-    lower.match_indices("properties").find_map(|(at, key)| {
-        let starts_word = comment[..at].chars().next_back().is_none_or(char::is_whitespace);
-        let value =
-            comment[at + key.len()..].trim_start().strip_prefix('=').filter(|_| starts_word)?;
-        value.trim_start().trim_start_matches(['"', '\'']).split([' ', '\t', '"', '\'']).next()
-    })
+/// Reads the lines `VEC1` to `VEC3`, with which ASE may end a frame to give its cell.
+pub(super) fn cell_vectors(source: &mut Source) -> Result<Option<SimulationBox>> {
+    let mut cell = None;
+    for (edge, keyword) in [b"VEC1", b"VEC2", b"VEC3"].into_iter().enumerate() {
+        let Some(line) = source.peek_line()? else { break };
+        let mut words = line.words();
+        if words.next() != Some(keyword) {
+            break;
+        }
+        let vector = words.triple().map_err(|why| line.fault(why))?;
+        let cell: &mut SimulationBox = cell.get_or_insert_default();
+        cell.edges.set_column(edge, &vector.into());
+        source.any_line()?;
+    }
+    Ok(cell)
+}
+
+fn lattice(comment: &str) -> Option<SimulationBox> {
+    fn numbers<const N: usize>(value: &str) -> Option<[f64; N]> {
+        let words = value.split([' ', '\t', ',', '[', ']']).filter(|word| !word.is_empty());
+        words.map(|word| word.parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
+
+    let edges = Matrix3::from_column_slice(&numbers::<9>(value_of("Lattice", comment)?)?);
+    let origin = value_of("Origin", comment).and_then(numbers::<3>).unwrap_or_default();
+    Some(SimulationBox { origin: origin.into(), edges })
+}
+
+/// The last value of a key among the comment's `key=value` pairs.
+fn value_of<'a>(key: &str, comment: &'a str) -> Option<&'a str> {
+    let (mut rest, mut found) = (comment, None);
+    while !rest.is_empty() {
+        let name = take_token(&mut rest);
+        if let Some(after) = rest.strip_prefix('=') {
+            rest = after.trim_start();
+            let value = take_token(&mut rest);
+            found = name.eq_ignore_ascii_case(key).then_some(value).or(found);
+        }
+    }
+    found
+}
+
+/// Takes a word, or what quotes or brackets enclose, and the space after it.
+fn take_token<'a>(text: &mut &'a str) -> &'a str {
+    let close = match text.bytes().next() {
+        Some(quote @ (b'"' | b'\'')) => Some(quote),
+        Some(b'{') => Some(b'}'),
+        Some(b'[') => Some(b']'),
+        _ => None,
+    };
+    let (mut depth, mut is_escaped) = (1, false);
+    let is_end = |byte: u8| {
+        if !std::mem::replace(&mut is_escaped, false) {
+            is_escaped = byte == b'\\';
+            depth +=
+                i32::from(close == Some(b']') && byte == b'[') - i32::from(Some(byte) == close);
+        }
+        depth == 0
+    };
+    let (token, end) = match close {
+        Some(_) => {
+            let end = text.bytes().skip(1).position(is_end).map_or(text.len(), |at| at + 1);
+            (&text[1..end], text.len().min(end + 1))
+        }
+        None => {
+            let end = text.find(|it: char| it == '=' || it.is_whitespace()).unwrap_or(text.len());
+            (&text[..end], end)
+        }
+    };
+    *text = text[end..].trim_start();
+    token
 }
 
 /// The columns of a list such as `species:S:1:pos:R:3`.
@@ -71,13 +133,6 @@ fn extended_columns(list: &str) -> Result<Vec<Column>, String> {
     Ok(columns)
 }
 
-/// The given names, then each further column's number, from 1.
-fn numbered(names: &[&str], count: usize) -> Vec<Column> {
-    let further =
-        (names.len() + 1..=count.min(MAX_COLUMNS)).map(|number| Column::named(number.to_string()));
-    names.iter().copied().map(Column::named).chain(further).collect()
-}
-
 /// The columns of plain XYZ, judged by the first row: a name or a type, if there is room for one.
 fn plain_columns(source: &mut Source, rows: u64) -> Result<Vec<Column>> {
     let first = if rows > 0 { source.peek_line()? } else { None };
@@ -89,48 +144,4 @@ fn plain_columns(source: &mut Source, rows: u64) -> Result<Vec<Column>> {
         }
         _ => numbered(&["species", "x", "y", "z"], words.len()),
     })
-}
-
-/// The columns of a file with no count, judged by its `first` line: names, or the first row.
-fn bare_columns(source: &mut Source, first: &Line) -> Result<(Vec<Column>, Encoding)> {
-    // Where semicolons or spaces part the numbers, a comma is a decimal point, and an error.
-    let has_commas = first.words().count() < 3 || first.words().any(|word| word.ends_with(b","));
-    let delimiter = if first.text.contains(';') { Some(b';') } else { has_commas.then_some(b',') };
-    let words: Vec<&str> = (first.text.trim_start_matches('/'))
-        .split(|letter: char| letter.is_whitespace() || Some(letter) == delimiter.map(char::from))
-        .filter(|word| !word.is_empty())
-        .map(|word| word.trim_matches('"'))
-        .take(MAX_COLUMNS)
-        .collect();
-    let numeric = |word: &str| is_number(word.replace(',', ".").as_bytes());
-    let columns = match words[..] {
-        _ if words.iter().any(|word| word.eq_ignore_ascii_case("x"))
-            && !words.iter().any(|word| numeric(word)) =>
-        {
-            source.any_line()?;
-            words.iter().copied().map(Column::named).collect()
-        }
-        [x, _, _, _, _, _, ..] if numeric(x) && has_byte_colors(source)? => {
-            numbered(&["x", "y", "z", "red", "green", "blue"], words.len())
-        }
-        [x, _, _, ..] if numeric(x) => numbered(&["x", "y", "z"], words.len()),
-        [_, x, _, _, ..] if numeric(x) => numbered(&["species", "x", "y", "z"], words.len()),
-        _ => return Err(first.instead_of("the number of atoms, or a row of coordinates")),
-    };
-    Ok((columns, delimiter.map_or(Encoding::LooseText, Encoding::DelimitedText)))
-}
-
-/// Whether the fourth to sixth columns of the first rows hold colours, rather than normals.
-fn has_byte_colors(source: &mut Source) -> Result<bool> {
-    let head = String::from_utf8_lossy(source.head()?);
-    let codes = head.lines().filter(|line| !is_blank(line.as_bytes())).take(100).flat_map(|line| {
-        let words = line.split([' ', '\t', ',', ';']).filter(|word| !word.is_empty());
-        words.skip(3).take(3).map(as_byte)
-    });
-    Ok(codes.collect::<Option<Vec<u8>>>().is_some_and(|codes| codes.iter().any(|&code| code > 1)))
-}
-
-fn as_byte(word: &str) -> Option<u8> {
-    let value = word.parse::<f64>().ok()?;
-    (f64::from(value as u8) == value).then_some(value as u8)
 }

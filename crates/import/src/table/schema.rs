@@ -71,6 +71,11 @@ impl Table {
         find(|a, b| a == b).or_else(|| find(str::eq_ignore_ascii_case))
     }
 
+    /// A column past the last, which stands for a component that the file leaves out.
+    pub fn zero_column(&self) -> usize {
+        self.columns.len()
+    }
+
     /// The first of the `choices` whose columns are all there.
     pub fn find_triple(&self, choices: &[[&str; 3]]) -> Option<[usize; 3]> {
         choices.iter().find_map(|[x, y, z]| Some([self.find(x)?, self.find(y)?, self.find(z)?]))

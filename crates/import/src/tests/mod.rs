@@ -162,7 +162,8 @@ fn files_are_identified_by_their_start_or_their_name() {
     let points =
         |extra: &str| ply_file("ascii", &format!("element vertex 0\n{PLY_XYZ}{extra}"), &[]);
     let cases = [
-        ("a.OBJ", b"v 0 0 0".to_vec(), Obj, Mesh, Y),
+        ("a.OBJ", b"v 0 0 0\nf 1 1 1".to_vec(), Obj, Mesh, Y),
+        ("a.obj", b"v 0 0 0".to_vec(), Obj, Particles, Y),
         ("a.stl.gz", gzip("ply\n"), Stl, Mesh, Z),
         ("a.extxyz", b"1\n".to_vec(), Xyz, Particles, Z),
         ("dump.melt", b"ITEM: TIMESTEP\n".to_vec(), LammpsDump, Particles, Z),

@@ -137,5 +137,12 @@ fn faults_name_their_line() {
     ] {
         assert_error("a.obj", format!("{SQUARE}{line}\nf 1 2 3\n"), &format!("line 5: {message}"));
     }
-    assert_error("a.obj", SQUARE, "the file has no faces");
+}
+
+#[test]
+fn vertices_without_faces_are_a_point_cloud() {
+    let cloud = particles("a.obj", "v 0 0 0 1 0 0\nvn 0 0 1\nv 1 2 3 0 0 1\np 1 2\n");
+    assert_eq!(cloud, particles("a.xyz", "0 0 0 255 0 0\n1 2 3 0 0 255\n"));
+    let error = Sample::new("a.obj", SQUARE).mesh().unwrap_err();
+    assert!(error.message.contains("has no faces"), "{error}");
 }

@@ -18,6 +18,10 @@ fn a_dump_gives_the_same_positions_however_it_is_written() {
         dump_frame(UNIT_BOX, "id type x y z", &["7 1 2.25 1 15", "8 1 -1 2 3"]),
         dump_frame(tilted, "zu xs ys zs yu xu", &["15 0 0 0 1 2.25", "3 0 0 0 2 -1"]),
         dump_frame(tilted, "zs type xs id ys", &fractions),
+        dump_frame(UNIT_BOX, "xu yu z", &["2.25 1 15", "-1 2 3"]),
+        dump_frame(UNIT_BOX, "x y zu", &["2.25 1 15", "-1 2 3"]),
+        dump_frame(tilted, "x ys zu", &["2.25 0.25 15", "-1 0 3"]),
+        dump_frame(general, "xs y zsu", &["0.5 1 0.75", "0 2 0"]),
         dump_frame(general, "zsu type xsu id ysu", &fractions),
         dump_frame("\n-1 5.5\n2 0\n3 27", "", &["7 1 0.5 0.5 0.5", "8 1 0 0 0"]),
     ] {
@@ -154,7 +158,7 @@ fn faults_name_their_line() {
         ("1 1 1 1", "1 1 1 1 1", "line 11: more values than the 4 columns"),
         ("1 1 1 1", "1 1 -nan 1", "line 11: a coordinate is NaN"),
         ("x y z", "a b c", "line 9: no columns give the position"),
-        ("x y z", "x y zs", "line 9: no columns give the position"),
+        ("x y z", "x y zeta", "line 9: no columns give the position"),
         ("OF ATOMS", "OF ENTRIES", "line 3: expected a dump of atoms"),
     ] {
         assert_error("a.dump", dump.replace(old, new), message);
@@ -166,4 +170,134 @@ fn faults_name_their_line() {
     ] {
         assert_error("a.xyz", text, message);
     }
+}
+
+#[test]
+fn momenta_are_divided_by_the_files_or_the_elements_mass() {
+    let expected = [[1.0, 0.0, 0.0], [0.0, -2.0, 0.0]];
+    for text in [
+        "species:S:1:pos:R:3:momenta:R:3\nO 0 0 0 15.999 0 0\nH 1 0 0 0 -2.016 0",
+        "Z:I:1:pos:R:3:momenta:R:3\n8 0 0 0 15.999 0 0\n1 1 0 0 0 -2.016 0",
+        "species:S:1:pos:R:3:momenta:R:3:masses:R:1\nO 0 0 0 2 0 0 2\nH 1 0 0 0 -6 0 3",
+    ] {
+        let sample = Sample::new("a.xyz", format!("2\nProperties={text}"));
+        let options = ParticleOptions { color_by: Some("speed".into()), ..Default::default() };
+        assert_eq!(clean(sample.particles(&options)).velocities.unwrap(), expected);
+        let survey = ParticleFile::open(&sample.path).unwrap().survey(&options, QUIET);
+        assert_eq!(survey.color_range.unwrap().map(|speed| speed as f32), [1.0, 2.0]);
+    }
+    let sample = Sample::new("a.xyz", "1\nProperties=pos:R:3:momenta:R:3\n0 0 0 1 0 0");
+    assert!(sample.particles(&Default::default()).unwrap().warnings[0].contains("stand still"));
+}
+
+#[test]
+fn the_components_that_a_velocity_lacks_are_zero() {
+    let velocities = |name, text: &str| particles(name, text).velocities.unwrap();
+    let dump = |columns| dump_frame(UNIT_BOX, columns, &["0 0 3 4"]);
+    assert_eq!(velocities("a.dump", &dump("x y vx vy")), [[3.0, 4.0, 0.0]]);
+    assert_eq!(velocities("a.dump", &dump("x y z vz")), [[0.0, 0.0, 4.0]]);
+    assert_eq!(velocities("a.xyz", "1\nProperties=pos:R:2:velo:R:2\n0 0 3 4"), [[3.0, 4.0, 0.0]]);
+}
+
+fn atoms_in_a_row(names: &str) -> Particles {
+    let rows: String = names.split(' ').zip(0..).map(|(it, x)| format!("{it} {x} 0 0\n")).collect();
+    particles("a.xyz", format!("{}\n\n{rows}", rows.lines().count()))
+}
+
+#[test]
+fn a_name_is_read_in_the_company_that_it_keeps() {
+    for (names, symbols) in [
+        ("C CA", "C C"),
+        ("N CA C O CD HG11 HE1 NE2 ND1 1HB OXT SG", "N C C O C H H N N H O S"),
+        ("CA CB", "C C"),
+        ("c3 ca os ho", "C C O H"),
+        ("C CA FE ZN NA CL SE SOD CLA", "C C Fe Zn Na Cl Se Na Cl"),
+        ("CA CL", "Ca Cl"),
+        ("CD HG TE HE", "Cd Hg Te He"),
+    ] {
+        assert_eq!(atoms_in_a_row(names), atoms_in_a_row(symbols), "{names}");
+    }
+    assert_eq!(srgb(&atoms_in_a_row("Ca C O"))[0], [0x3d, 0xff, 0]);
+    for beads in ["A B C", "A B C D E F G H", "S M L", "BB SC1 W NA CL"] {
+        let radii = atoms_in_a_row(beads).radii;
+        assert!(radii.iter().all(|&radius| radius == radii[0]), "{beads}");
+    }
+}
+
+#[test]
+fn an_unknown_name_takes_nothing_from_the_atoms_beside_it() {
+    let atoms = "OW 0 0 0\nHW1 0.76 0.59 0\nHW2 -0.76 0.59 0\n";
+    let water = particles("a.xyz", format!("3\n\n{atoms}"));
+    for name in ["MW", "M", "EPW", "Q1", "site"] {
+        let with_site = particles("a.xyz", format!("4\n\n{atoms}{name} 0 0.15 0\n"));
+        assert_eq!(srgb(&with_site)[..3], srgb(&water));
+        assert_eq!(with_site.radii[..3], water.radii);
+        assert!(0.15 + with_site.radii[3] < water.radii[0]);
+    }
+}
+
+#[test]
+fn extended_xyz_reads_as_in_ase() {
+    let expected = particles("a.xyz", "2\n\nO 0 0 0\nH 1 2 3\n");
+    let forces = "O 9 9 9 0 0 0\nH 8 8 8 1 2 3";
+    for frame in [
+        "Properties=Z:I:1:pos:R:3\n8 0 0 0\n1 1 2 3".into(),
+        format!("\"Properties\"=\"species:S:1:force:R:3:pos:R:3\"\n{forces}"),
+        format!("note=\"see Properties=x\" Properties = species:S:1:force:R:3:pos:R:3\n{forces}"),
+        format!("Bob's Properties={{species:S:1:f:R:3:pos:R:3}} a=\"\\\" Properties=x\"\n{forces}"),
+        "\nO 0 0 0\nH 1 2 3\nVEC1 3 0 0\nVEC2 0 4 0\nVEC3 0 0 5".to_string(),
+    ] {
+        let sample = Sample::new("a.xyz", format!("2\n{frame}\n").repeat(2));
+        let mut file = ParticleFile::open(&sample.path).unwrap();
+        assert_eq!(clean(file.read(1, &Default::default(), QUIET)), expected, "{frame}");
+    }
+    for frame in [
+        "Lattice=\"3 0 0 1 4 0 0 0 5\"\nO 0 0 0",
+        "Lattice=[[3, 0, 0], [1, 4, 0], [0, 0, 5]]\nO 0 0 0",
+        "\nO 0 0 0\nVEC1 3 0 0\nVEC2 1 4 0\nVEC3 0 0 5",
+    ] {
+        let sample = Sample::new("a.xyz", format!("1\n{frame}"));
+        let survey = ParticleFile::open(&sample.path).unwrap().survey(&Default::default(), QUIET);
+        assert_eq!(survey.simulation_box.unwrap().max, [4.0, 4.0, 5.0].into());
+    }
+}
+
+#[test]
+fn a_scans_colours_are_found_among_its_other_columns() {
+    for row in [
+        "100 RGB",
+        "-1203 RGB",
+        "0.5 RGB",
+        "RGB 0.5",
+        "RGB 255",
+        "RGB 0 0 1",
+        "0 0.6 0.8 RGB",
+        "0 0 1 RGB",
+        "7 RGB 0 0.6 0.8",
+        "RGB 255 0 0.6 0.8",
+        "0.5 0 0.6 0.8 RGB",
+    ] {
+        let rows =
+            ["255 0 0", "10 20 30"].map(|rgb| format!("1 2 3 {}\n", row.replace("RGB", rgb)));
+        let loaded = Sample::new("a.xyz", rows.concat()).particles(&Default::default()).unwrap();
+        assert_eq!(srgb(&loaded.model), [[255, 0, 0], [10, 20, 30]], "{row}");
+        let is_ambiguous = ["100 RGB", "7 RGB 0 0.6 0.8"].contains(&row);
+        assert_eq!(loaded.warnings.len(), usize::from(is_ambiguous), "{row}");
+    }
+}
+
+#[test]
+fn splats_have_their_colours_and_ellipsoids_a_warning() {
+    let more =
+        ["f_dc_0", "f_dc_1", "f_dc_2", "scale_0"].map(|name| format!("property float {name}\n"));
+    let header = format!("element vertex 1\n{PLY_XYZ}{}", more.concat());
+    let rows =
+        [row("fffffff", &[0.0, 0.0, 0.0, 9.0, -0.6 * std::f64::consts::PI.sqrt(), -9.0, 1.0])];
+    let splats = Sample::new("a.ply", ply_file("ascii", &header, &rows));
+    let splats = splats.particles(&Default::default()).unwrap();
+    assert_eq!(srgb(&splats.model), [[255, 51, 0]]);
+    assert!(splats.warnings[0].ends_with("without regard to `scale_0`"));
+    let dump = dump_frame(UNIT_BOX, "x y z shapex quatw c_orient[1]", &["0 0 0 1 1 1"]);
+    let warnings = Sample::new("a.dump", dump).particles(&Default::default()).unwrap().warnings;
+    assert!(warnings[0].ends_with("`shapex`, `quatw`, `c_orient[1]`"), "{warnings:?}");
 }

@@ -9,9 +9,12 @@ use std::{
 
 use raytile_model as model;
 
+use super::digest;
 use crate::{
     Error, FileStamp, Form, Options, Problem,
-    models::{self, Loaded, MeshOptions, ParticleFile, ParticleOptions, Progress, ReadError},
+    models::{
+        self, Loaded, MeshOptions, ParticleFile, ParticleOptions, Progress, ReadError, Survey,
+    },
     text::read_text,
 };
 
@@ -72,9 +75,11 @@ struct CachedFile {
 }
 
 #[derive(Debug)]
-struct Reading {
+pub(super) struct Reading {
     request: Request,
-    loaded: Loaded<model::Form>,
+    pub loaded: Loaded<model::Form>,
+    /// Of the particles, if that is what was read.
+    pub digest: Option<u128>,
     /// Whether the load in progress has used it.
     is_used: bool,
 }
@@ -88,10 +93,23 @@ enum Request {
 }
 
 impl FileCache {
-    /// Forgets files that have changed.
+    /// Forgets files that have changed, but for the survey of one that has only gained frames.
     pub(super) fn begin_load(&mut self) {
-        self.files
-            .retain(|_, file| file.stamps.iter().all(|(path, old)| FileStamp::of(path) == *old));
+        self.files.retain(|_, file| {
+            if file.stamps.iter().all(|(path, old)| FileStamp::of(path) == *old) {
+                return true;
+            }
+            // First the stamps, so that no change after the check goes unseen.
+            file.stamps.iter_mut().for_each(|(path, stamp)| *stamp = FileStamp::of(path));
+            file.readings.clear();
+            file.frames.as_mut().is_some_and(ParticleFile::follow_growth)
+        });
+    }
+
+    fn file(&mut self, path: &Path, identity: PathBuf) -> &mut CachedFile {
+        let file = self.files.entry(identity).or_default();
+        file.stamps.entry(path.into()).or_insert_with(|| FileStamp::of(path));
+        file
     }
 
     /// Forgets what the load did not use.
@@ -112,17 +130,16 @@ impl Loader<'_> {
         identity: PathBuf,
         form: &Form,
         frame_step: f64,
-    ) -> Result<&Loaded<model::Form>, Error> {
+    ) -> Result<&Reading, Error> {
         let progress = |done, total| (self.progress)(LoadProgress { file: path, done, total });
-        let file = self.cache.files.entry(identity).or_default();
-        file.stamps.entry(path.into()).or_insert_with(|| FileStamp::of(path));
+        let file = self.cache.file(path, identity);
         let request = match *form {
             Form::Mesh { smooth, crease_angle, .. } => Request::Mesh(MeshOptions {
                 smooth,
                 crease_angle: crease_angle.unwrap_or(models::DEFAULT_CREASE_ANGLE),
             }),
-            Form::Particles { radius, frame, ref color_by, color_range, .. } => {
-                let options = ParticleOptions { radius, color_by: color_by.clone(), color_range };
+            Form::Particles { frame, .. } => {
+                let options = particle_options(form);
                 let follows_render = frame.is_none()
                     && self.frame > 0
                     && file.frames(path)?.has_frame(1, &progress)?;
@@ -139,11 +156,28 @@ impl Loader<'_> {
             for named in &loaded.files {
                 file.stamps.entry(named.clone()).or_insert_with(|| FileStamp::of(named));
             }
-            file.readings.push(Reading { request, loaded, is_used: false });
+            let digest = match &loaded.model {
+                model::Form::Particles(particles) => Some(digest::of_particles(particles)),
+                _ => None,
+            };
+            file.readings.push(Reading { request, loaded, digest, is_used: false });
         }
         let index = known.unwrap_or(file.readings.len() - 1);
         file.readings[index].is_used = true;
-        Ok(&file.readings[index].loaded)
+        Ok(&file.readings[index])
+    }
+
+    pub(super) fn survey(
+        &mut self,
+        directory: &Path,
+        form: &Form,
+    ) -> Result<Option<Survey>, Error> {
+        let Form::Particles { file, .. } = form else { return Ok(None) };
+        let path = &directory.join(file);
+        let identity = path.canonicalize().map_err(|error| Error::of_file(path, error))?;
+        let progress = |done, total| (self.progress)(LoadProgress { file: path, done, total });
+        let frames = self.cache.file(path, identity).frames(path)?;
+        Ok(Some(frames.survey(&particle_options(form), &progress)))
     }
 }
 
@@ -175,6 +209,15 @@ impl CachedFile {
     }
 }
 
+fn particle_options(form: &Form) -> ParticleOptions {
+    match *form {
+        Form::Particles { radius, ref color_by, color_range, .. } => {
+            ParticleOptions { radius, color_by: color_by.clone(), color_range }
+        }
+        _ => ParticleOptions::default(),
+    }
+}
+
 fn read_openscad(path: &Path, smooth: bool) -> Result<Loaded<model::Object>, Error> {
     let (text, name) = (read_text(path)?, path.display());
     let model = raytile_openscad::evaluate(&text, smooth).map_err(|fault| {
@@ -186,9 +229,11 @@ fn read_openscad(path: &Path, smooth: bool) -> Result<Loaded<model::Object>, Err
     });
     let emptiness = model.solid.is_none().then(|| format!("{name}: the model is empty"));
     let model = model.solid.unwrap_or_else(|| model::Form::Union(Vec::new()).into());
-    Ok(Loaded { model, files: vec![path.into()], warnings: warnings.chain(emptiness).collect() })
+    let warnings = warnings.chain(emptiness).collect();
+    Ok(Loaded { model, files: vec![path.into()], warnings, notes: Vec::new() })
 }
 
 fn shared<T>(loaded: Loaded<T>, form: fn(Arc<T>) -> model::Form) -> Loaded<model::Form> {
-    Loaded { model: form(Arc::new(loaded.model)), files: loaded.files, warnings: loaded.warnings }
+    let Loaded { model, files, warnings, notes } = loaded;
+    Loaded { model: form(Arc::new(model)), files, warnings, notes }
 }

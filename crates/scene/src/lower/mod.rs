@@ -1,15 +1,16 @@
 //! From the editable scene to the trees that the tracer compiles.
 
+mod digest;
 mod files;
 mod transform;
 mod tree;
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use raytile_model as model;
 
 pub use self::files::{CustomShapes, FileCache, LoadProgress, Loader};
-use crate::{Document, Error, Material, Paint, Spin};
+use crate::{Document, Error, Form, Material, Paint, Spin, models::Survey};
 
 /// A scene's objects, ready to compile.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +21,11 @@ pub struct Lowered {
     pub materials: Vec<Material>,
     /// The files that the objects depend on, not counting the scene file.
     pub files: Vec<PathBuf>,
+    /// For each particle file among them, a digest of the spheres that were taken from it. Unlike
+    /// the file's bytes, it changes only if the picture does.
+    pub digests: BTreeMap<PathBuf, u128>,
+    /// What was chosen for the user and is needed to read the picture, such as a range of colours.
+    pub notes: Vec<String>,
     /// What is odd but does not stop a render.
     pub warnings: Vec<String>,
     /// Whether another frame may have other objects, as it does if a particle file has several.
@@ -34,6 +40,13 @@ impl Document {
         let lowered = tree::lower(self, loader)?;
         loader.cache.end_load();
         Ok(lowered)
+    }
+
+    /// Sums up all the frames of a `particles` form's file; `None` for any other form.
+    ///
+    /// The loader's cache keeps the result. Lower first, so that no frame is decoded twice.
+    pub fn survey(&self, form: &Form, loader: &mut Loader<'_>) -> Result<Option<Survey>, Error> {
+        loader.survey(&self.directory, form)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Lowering the tree of objects.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     mem,
     path::{Path, PathBuf},
     slice,
@@ -11,7 +11,7 @@ use std::{
 use raytile_math::{Point, Vector};
 use raytile_model as model;
 
-use super::{Loader, Lowered, transform};
+use super::{Loader, Lowered, digest, files::Reading, transform};
 use crate::{Document, Error, Form, Material, Object, Problem};
 
 /// Lowers a document whose objects are valid.
@@ -24,6 +24,8 @@ pub(super) fn lower(document: &Document, loader: &mut Loader<'_>) -> Result<Lowe
         material_ids: named.keys().map(String::as_str).zip(1..).collect(),
         shapes: HashMap::new(),
         files: BTreeSet::new(),
+        digests: BTreeMap::new(),
+        notes: BTreeSet::new(),
         warnings: BTreeSet::new(),
         may_follow_frame: false,
     };
@@ -31,6 +33,8 @@ pub(super) fn lower(document: &Document, loader: &mut Loader<'_>) -> Result<Lowe
         objects: lowering.objects()?,
         materials: lowering.materials,
         files: lowering.files.into_iter().collect(),
+        digests: lowering.digests,
+        notes: lowering.notes.into_iter().collect(),
         warnings: lowering.warnings.into_iter().collect(),
         may_follow_frame: lowering.may_follow_frame,
     })
@@ -64,6 +68,8 @@ struct Lowering<'a, 'b> {
     material_ids: HashMap<&'a str, model::MaterialId>,
     shapes: HashMap<&'a str, Arc<model::Object>>,
     files: BTreeSet<PathBuf>,
+    digests: BTreeMap<PathBuf, u128>,
+    notes: BTreeSet<String>,
     warnings: BTreeSet<String>,
     may_follow_frame: bool,
 }
@@ -188,10 +194,15 @@ impl<'a> Lowering<'a, '_> {
             Failure::Here(problem.within("file"))
         })?;
         let frame_step = self.document.scene.shutter.frame_step;
-        let loaded =
+        let Reading { loaded, digest, .. } =
             self.loader.load(&path, identity, form, frame_step).map_err(Failure::Elsewhere)?;
         self.may_follow_frame |= matches!(form, Form::Particles { frame: None, .. });
         self.files.extend(loaded.files.iter().cloned());
+        if let Some(new) = *digest {
+            let all = self.digests.entry(loaded.files[0].clone()).or_default();
+            *all = digest::join(&[*all, new]);
+        }
+        self.notes.extend(loaded.notes.iter().cloned());
         self.warnings.extend(loaded.warnings.iter().cloned());
         Ok(loaded.model.clone())
     }

@@ -20,6 +20,22 @@ use crate::{
 };
 
 pub(super) fn read(source: &mut Source, path: &Path, progress: Progress<'_>) -> Result<RawMesh> {
+    let (mut raw, materials) = assemble(source, progress)?.finish()?;
+    if raw.vertex_colors.is_none() {
+        materials.paint(path.parent().unwrap_or(Path::new("")), &mut raw);
+    }
+    Ok(raw)
+}
+
+/// As [`read`], with no materials.
+pub(crate) fn read_vertices(source: &mut Source, progress: Progress<'_>) -> Result<RawMesh> {
+    let mut assembly = assemble(source, progress)?;
+    // `p` says to draw vertices, which all are.
+    assembly.unsupported.retain(|(keyword, _)| **keyword != *b"p");
+    Ok(assembly.finish()?.0)
+}
+
+fn assemble(source: &mut Source, progress: Progress<'_>) -> Result<Assembly> {
     let mut assembly = Assembly::default();
     let decode = |block| {
         Part::parse(&block).map(|part| (Positions::new(part.positions.iter().copied()), part))
@@ -29,7 +45,7 @@ pub(super) fn read(source: &mut Source, path: &Path, progress: Progress<'_>) -> 
         decode,
         |(positions, part)| assembly.join(positions, part),
     )?;
-    assembly.finish(path)
+    Ok(assembly)
 }
 
 /// The parts of a file so far.
@@ -41,7 +57,8 @@ struct Assembly {
     materials: Materials,
     position_index: LargestIndex,
     normal_index: LargestIndex,
-    has_warned: bool,
+    /// The first two keywords that cannot be drawn, each with its first line.
+    unsupported: Vec<(Box<[u8]>, u64)>,
     /// Working space for a face's indices.
     positions: Vec<u32>,
     normals: Vec<u32>,
@@ -93,10 +110,10 @@ impl Assembly {
                 }
                 Statement::Libraries(names) => self.materials.add_libraries(names, line),
                 Statement::Unsupported(keyword) => {
-                    if !std::mem::replace(&mut self.has_warned, true) {
-                        let message =
-                            format!("only faces are drawn, so {} is ignored", quote(keyword));
-                        self.raw.warnings.push(Fault::on_line(line, message));
+                    if self.unsupported.len() < 2
+                        && self.unsupported.iter().all(|it| it.0 != keyword)
+                    {
+                        self.unsupported.push((keyword, line));
                     }
                     Ok(())
                 }
@@ -132,8 +149,12 @@ impl Assembly {
         faces.push(&self.positions)
     }
 
-    fn finish(mut self, path: &Path) -> Result<RawMesh> {
+    fn finish(mut self) -> Result<(RawMesh, Materials)> {
         let mut raw = self.raw;
+        if let Some((keyword, line)) = self.unsupported.first() {
+            let message = format!("{} cannot be drawn, and is ignored", quote(keyword));
+            raw.warnings.push(Fault::on_line(*line, message));
+        }
         self.position_index.check(raw.positions.len(), "vertices")?;
         // Some writers name normals and then write none.
         if self.normal_index.index == 0 || raw.normals.is_empty() {
@@ -142,12 +163,10 @@ impl Assembly {
             self.normal_index.check(raw.normals.len(), "normals")?;
             raw.normals.insert(0, [0.0; 3]);
         }
-        if self.colors.is_empty() {
-            self.materials.paint(path.parent().unwrap_or(Path::new("")), &mut raw);
-        } else {
+        if !self.colors.is_empty() {
             self.colors.resize(raw.positions.len(), NO_COLOR);
             raw.vertex_colors = color::decode(self.colors, false);
         }
-        Ok(raw)
+        Ok((raw, self.materials))
     }
 }

@@ -1,0 +1,87 @@
+//! Where the particles of a frame are, less the few that have strayed far from the rest.
+
+use rayon::prelude::*;
+use raytile_math::{Aabb, Point, Vector};
+
+use super::{frame::Frame, spacing::sample_indices};
+
+/// How many particles stand for a large frame in finding where most of them are.
+const SAMPLES: usize = 2048;
+/// A smaller frame is a molecule, every atom of which matters.
+const FEWEST_WITH_STRAYS: usize = 20;
+/// One in this many particles, at each end of each axis, is not among "most".
+const TAIL: usize = 50;
+/// A stray is further than this from most particles, in units of their width.
+const STRAY_DISTANCE: f64 = 3.0;
+
+/// The bounds of particles, some of which may have no radius yet.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Extent {
+    spheres: Aabb,
+    centers: Aabb,
+}
+
+impl Default for Extent {
+    fn default() -> Self {
+        Self { spheres: Aabb::EMPTY, centers: Aabb::EMPTY }
+    }
+}
+
+impl Extent {
+    /// The extent of a frame, and how many strays it leaves out.
+    pub fn of(frame: &Frame) -> (Self, usize) {
+        let fence = fence(frame);
+        let add = |(bounds, strays): (Aabb, usize), (at, center): (usize, &[f32; 3])| {
+            let center = Point::from(center.map(f64::from));
+            let radius = frame.radii.as_ref().map_or(0.0, |radii| f64::from(radii[at]));
+            match fence.min <= center && center <= fence.max {
+                true => (bounds.union(Aabb::around(center, Vector::repeat(radius))), strays),
+                false => (bounds, strays + 1),
+            }
+        };
+        let none = || (Aabb::EMPTY, 0);
+        let parts = frame.centers.par_iter().enumerate().with_min_len(1 << 14).fold(none, add);
+        let (bounds, strays) = parts.reduce(none, |a, b| (a.0.union(b.0), a.1 + b.1));
+        let bounds = Aabb { min: bounds.min + frame.offset, max: bounds.max + frame.offset };
+        match frame.radii {
+            Some(_) => (Self { spheres: bounds, ..Self::default() }, strays),
+            None => (Self { centers: bounds, ..Self::default() }, strays),
+        }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            spheres: self.spheres.union(other.spheres),
+            centers: self.centers.union(other.centers),
+        }
+    }
+
+    /// The bounds, if the particles that have no radius get this one.
+    pub fn bounds(&self, radius: f64) -> Aabb {
+        let margin = Vector::repeat(radius);
+        self.spheres.union(Aabb { min: self.centers.min - margin, max: self.centers.max + margin })
+    }
+}
+
+/// The box, less the frame's offset, outside which a centre is a stray.
+fn fence(frame: &Frame) -> Aabb {
+    let mut samples = match frame.centers.len() {
+        ..FEWEST_WITH_STRAYS => return Aabb::EVERYTHING,
+        count if count <= SAMPLES => (0..count).collect(),
+        count => sample_indices::<SAMPLES>(count).to_vec(),
+    };
+    let tail = (samples.len() / TAIL).max(1);
+    let [min, max] = [tail, samples.len() - 1 - tail].map(|rank| {
+        Point::from([0, 1, 2].map(|axis| {
+            let along = |at: &usize| frame.centers[*at][axis];
+            f64::from(along(
+                samples.select_nth_unstable_by(rank, |a, b| along(a).total_cmp(&along(b))).1,
+            ))
+        }))
+    });
+    // A few large spheres may be most of the picture, however far they are from a dense clump.
+    let largest = frame.radii.iter().flatten().copied().fold(0.0, f32::max);
+    let width = (max - min).max() + 2.0 * f64::from(largest);
+    let margin = Vector::repeat(STRAY_DISTANCE * width);
+    if width > 0.0 { Aabb { min: min - margin, max: max + margin } } else { Aabb::EVERYTHING }
+}

@@ -1,0 +1,184 @@
+//! What holds for all the frames of a file: looks, sizes, the range of colours and the extent.
+//!
+//! Frames are taken in order, each once, and only as far as a question needs. So an answer is the
+//! same whichever frames are rendered, and a film costs time in proportion to its length.
+
+use std::path::Path;
+
+use raytile_math::Aabb;
+
+use super::{
+    cursor::Cursor,
+    extent::Extent,
+    frame::Frame,
+    looks::{Kinds, extremes},
+};
+use crate::{Progress, error::Result};
+
+/// A frame with this many particles has a spacing that is typical of the file.
+const CROWD: usize = 100;
+/// How many occupied frames to wait for a crowd. Then the fullest of them stands in.
+const PATIENCE: u32 = 100;
+
+/// A summary of all the frames of a file, in its own coordinates.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Survey {
+    /// How many frames there are, up to the first that is damaged or half written.
+    pub frames: u32,
+    /// The first frame that has particles.
+    pub first_occupied: Option<u32>,
+    /// Around the simulation's box in the first frame.
+    pub simulation_box: Option<Aabb>,
+    /// Around the spheres of all frames, less strays: the few that are far from the rest.
+    pub bounds: Aabb,
+    /// The same for the first frame that has particles.
+    pub first_bounds: Aabb,
+    /// The most strays of any frame.
+    pub strays: usize,
+    /// The extremes of the values to colour by.
+    pub color_range: Option<[f64; 2]>,
+}
+
+/// What the first `frames` frames add up to.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Tally {
+    frames: u32,
+    pub kinds: Kinds,
+    pub color_range: Option<[f64; 2]>,
+    simulation_box: Option<Aabb>,
+    first_occupied: Option<(u32, Extent)>,
+    extent: Extent,
+    strays: usize,
+    spacing: Spacing,
+}
+
+/// The search for the frame whose spacing sets the radii.
+#[derive(Clone, Copy, Debug, Default)]
+struct Spacing {
+    frames_tried: u32,
+    /// The size and the scale of the fullest of them.
+    particles: usize,
+    scale: Option<f32>,
+}
+
+impl Tally {
+    fn add(&mut self, frame: &Frame, measures_spacing: bool) {
+        self.frames += 1;
+        if frame.number == 0 {
+            self.simulation_box = frame.simulation_box;
+        }
+        if frame.centers.is_empty() {
+            return;
+        }
+        self.kinds.learn(&frame.kinds);
+        self.color_range = extremes(self.color_range.iter().flatten().chain(&frame.quantities));
+        let (extent, strays) = Extent::of(frame);
+        self.first_occupied.get_or_insert((frame.number, extent));
+        (self.extent, self.strays) = (self.extent.union(extent), self.strays.max(strays));
+        if measures_spacing && frame.radii.is_none() && !self.has_settled_scale() {
+            self.spacing.frames_tried += 1;
+            let particles = frame.centers.len();
+            if particles > self.spacing.particles
+                && let Some(scale) = self.kinds.scale(frame)
+            {
+                self.spacing = Spacing { particles, scale: Some(scale), ..self.spacing };
+            }
+        }
+    }
+
+    /// Whether no later frame can change the [`scale`](Self::scale).
+    pub fn has_settled_scale(&self) -> bool {
+        self.spacing.particles >= CROWD || self.spacing.frames_tried >= PATIENCE
+    }
+
+    /// What to multiply the sizes of kinds by.
+    pub fn scale(&self) -> f32 {
+        self.spacing.scale.unwrap_or(1.0)
+    }
+
+    /// The summary, with the given `radius` where the file has none.
+    pub fn survey(&self, radius: Option<f64>) -> Survey {
+        let radius = radius.unwrap_or(f64::from(self.scale() * self.kinds.largest_size()));
+        Survey {
+            frames: self.frames,
+            first_occupied: self.first_occupied.map(|(number, _)| number),
+            simulation_box: self.simulation_box,
+            bounds: self.extent.bounds(radius),
+            first_bounds: self.first_occupied.unwrap_or_default().1.bounds(radius),
+            strays: self.strays,
+            color_range: self.color_range,
+        }
+    }
+}
+
+/// What a tally depends on, besides the file.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Subject {
+    pub color_by: Option<String>,
+    pub measures_spacing: bool,
+}
+
+/// Adds up the frames of a file, with a cursor of its own.
+#[derive(Debug)]
+pub(super) struct Surveyor {
+    pub subject: Subject,
+    tally: Tally,
+    /// The tally without the last frame, which may have been cut short if the file then grows.
+    before_last: Option<Tally>,
+    cursor: Option<Cursor>,
+    is_finished: bool,
+}
+
+impl Surveyor {
+    pub fn new(subject: Subject) -> Self {
+        Self {
+            subject,
+            tally: Tally::default(),
+            before_last: None,
+            cursor: None,
+            is_finished: false,
+        }
+    }
+
+    /// Counts a frame that was read for any reason, if its turn has come.
+    pub fn offer(&mut self, frame: &Frame) {
+        if frame.number == self.tally.frames && !self.is_finished {
+            self.before_last = frame.is_last.then(|| self.tally.clone());
+            self.is_finished = frame.is_last;
+            self.tally.add(frame, self.subject.measures_spacing);
+        }
+    }
+
+    /// Reads on until the tally `is_enough`. A damaged frame ends the survey; whoever asks for that
+    /// frame gets its error.
+    pub fn run(
+        &mut self,
+        path: &Path,
+        progress: Progress<'_>,
+        is_enough: impl Fn(&Tally) -> bool,
+    ) -> &Tally {
+        while !self.is_finished && !is_enough(&self.tally) {
+            match self.next_frame(path, progress) {
+                Ok(frame) => self.offer(&frame),
+                Err(_) => self.is_finished = true,
+            }
+        }
+        &self.tally
+    }
+
+    fn next_frame(&mut self, path: &Path, progress: Progress<'_>) -> Result<Frame> {
+        let mut cursor = self.cursor.take().map_or_else(|| Cursor::open(path), Ok)?;
+        cursor.seek(self.tally.frames, progress)?;
+        let frame = cursor.read(self.subject.color_by.as_deref(), progress)?;
+        self.cursor = (!frame.is_last).then_some(cursor);
+        Ok(frame)
+    }
+
+    /// Makes ready for frames that have been appended to the file.
+    pub fn resume(&mut self) {
+        if let Some(tally) = self.before_last.take() {
+            self.tally = tally;
+        }
+        (self.cursor, self.is_finished) = (None, false);
+    }
+}
