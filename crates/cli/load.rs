@@ -17,7 +17,8 @@ pub struct Input {
     pub reading_time: Duration,
     pub compiler: Compiler,
     spinner: Spinner,
-    warned: HashSet<String>,
+    quiet: bool,
+    told: HashSet<String>,
 }
 
 impl Input {
@@ -35,7 +36,7 @@ impl Input {
         options.model.check_they_apply(path, model)?;
         options.apply(&mut document.scene);
         let reading_time = start.elapsed();
-        Ok(Self { document, reading_time, compiler, spinner, warned: HashSet::new() })
+        Ok(Self { document, reading_time, compiler, spinner, quiet, told: HashSet::new() })
     }
 
     pub fn compile(&mut self, frame: u32) -> Result<CompiledScene> {
@@ -43,8 +44,13 @@ impl Input {
         let compiled = self.compiler.compile_frame(&self.document, frame)?;
         drop(shown);
         for warning in compiled.warnings() {
-            if self.warned.insert(warning.clone()) {
+            if self.told.insert(warning.clone()) {
                 terminal::tell(format_args!("warning: {warning}"));
+            }
+        }
+        for note in compiled.notes().iter().filter(|_| !self.quiet) {
+            if self.told.insert(note.clone()) {
+                terminal::tell(format_args!("{note}"));
             }
         }
         Ok(compiled)

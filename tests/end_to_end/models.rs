@@ -150,3 +150,45 @@ fn a_coarse_smooth_sphere_has_no_steps_in_its_shadow() {
         }
     }
 }
+
+#[test]
+fn a_mesh_that_is_open_by_mishap_is_cut_like_the_closed_one() {
+    let sandbox = Sandbox::with_scene(
+        "camera = { position = [4, 5, 9], look_at = [0.5, 1, 1], fov = 25 }
+        [[objects]]
+        type = 'difference'
+        of = [
+            { type = 'mesh', file = 'a.obj', smooth = false },
+            { type = 'halfspace', point = [0, 0, 2], normal = [0, 0, -1], color = [1, 0, 0] },
+        ]",
+    );
+    let red_pixels = |mesh: &str| {
+        sandbox.write("a.obj", mesh);
+        let picture = sandbox.render("scene.toml --size 60x60 --aa none");
+        picture.pixels().filter(|(_, _, [red, green, _])| *red > 100 && *green < 20).count()
+    };
+    let expected = red_pixels(BLOCK);
+    assert!(expected > 300);
+    for mesh in [
+        format!("{BLOCK}f 1 4 3 2"),
+        BLOCK.replace("f 1 2 6 5", "v 0.5 0 0\nf 9 2 6 5 1"),
+        BLOCK.replace("f 1 2 6 5", "v 1e-15 0 0\nf 9 2 6 5"),
+        BLOCK.replace("f 1 2 6 5", "v 1.000001 0 0\nf 1 9 6 5"),
+    ] {
+        assert_eq!(red_pixels(&mesh), expected, "{mesh}");
+    }
+}
+
+#[test]
+fn a_render_warns_of_a_plane_as_a_cutter_and_tells_the_range_of_colours_once() {
+    let sandbox = Sandbox::with_scene(
+        "[[objects]]
+        type = 'difference'
+        of = [{ type = 'particles', file = 'a.dump', color_by = 'charge' }, { type = 'plane', normal = [0, 1, 0] }]",
+    );
+    sandbox.write("a.dump", format!("{ATOMS}{}", ATOMS.replace("-1", "-3")));
+    let told = sandbox.run("render scene.toml --size 16x16 --frames 0..1 -o f#.png").stderr;
+    for phrase in ["scene.toml:3: `objects[0].of[1]` cuts nothing", "`charge` from -3.0 to 1.0"] {
+        assert_eq!(told.matches(phrase).count(), 1, "{told}");
+    }
+}

@@ -1,6 +1,7 @@
 //! Reading a table of points: a mesh's vertices, or a frame's particles.
 
 use raytile_math::{Aabb, Rgb, Vector, nalgebra::Matrix3};
+use raytile_model::retain_marked;
 
 use crate::{
     Progress,
@@ -224,17 +225,12 @@ fn all_in_range(values: &[f64]) -> bool {
 
 /// Removes the rows whose position is not finite, and lists them.
 fn remove_holes(values: &mut Values, position: [usize; 3]) -> Vec<usize> {
-    fn remove<T>(values: &mut Vec<T>, whole: &[bool]) {
-        let mut whole = whole.iter();
-        values.retain(|_| whole.next() == Some(&true));
-    }
-
     if position.iter().all(|&column| all_in_range(&values.numbers[column])) {
         return Vec::new();
     }
     let whole: Vec<bool> =
         values.triples(position).map(|point| point.iter().all(|x| x.is_finite())).collect();
-    values.numbers.iter_mut().for_each(|column| remove(column, &whole));
-    remove(&mut values.labels, &whole);
+    values.numbers.iter_mut().for_each(|column| retain_marked(column, &whole));
+    retain_marked(&mut values.labels, &whole);
     (0..whole.len()).filter(|&row| !whole[row]).collect()
 }

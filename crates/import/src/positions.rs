@@ -4,7 +4,7 @@ use std::array;
 
 use rayon::prelude::*;
 use raytile_math::Vector;
-use raytile_model::LARGEST;
+use raytile_model::{LARGEST, retain_marked};
 
 #[inline]
 pub(crate) fn in_range(value: f64) -> bool {
@@ -30,9 +30,11 @@ pub(crate) struct Positions {
     max: [f32; 3],
 }
 
+const NO_BOUNDS: ([f32; 3], [f32; 3]) = ([f32::MAX; 3], [f32::MIN; 3]);
+
 impl Default for Positions {
     fn default() -> Self {
-        Self { rounded: Vec::new(), remainders: Vec::new(), min: [f32::MAX; 3], max: [f32::MIN; 3] }
+        Self { rounded: Vec::new(), remainders: Vec::new(), min: NO_BOUNDS.0, max: NO_BOUNDS.1 }
     }
 }
 
@@ -49,8 +51,7 @@ impl Positions {
         if !exact {
             new.remainders = points.map(remainder).collect();
         }
-        (new.min, new.max) = (new.rounded.iter())
-            .fold((new.min, new.max), |(min, max), &point| (least(min, point), most(max, point)));
+        new.measure();
         new
     }
 
@@ -65,6 +66,26 @@ impl Positions {
         }
         self.rounded.extend(other.rounded);
         (self.min, self.max) = (least(self.min, other.min), most(self.max, other.max));
+    }
+
+    /// Whether two points are the same.
+    #[inline]
+    pub fn coincide(&self, a: u32, b: u32) -> bool {
+        let remainder = |index: u32| self.remainders.get(index as usize).unwrap_or(&[0.0; 3]);
+        self.rounded[a as usize] == self.rounded[b as usize] && remainder(a) == remainder(b)
+    }
+
+    pub fn retain(&mut self, is_kept: &[bool]) {
+        retain_marked(&mut self.rounded, is_kept);
+        retain_marked(&mut self.remainders, is_kept);
+        self.measure();
+    }
+
+    fn measure(&mut self) {
+        (self.min, self.max) = self
+            .rounded
+            .iter()
+            .fold(NO_BOUNDS, |(min, max), &point| (least(min, point), most(max, point)));
     }
 
     /// An offset, and the positions less it. It is zero unless that would cost two bits or more.

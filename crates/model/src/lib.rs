@@ -8,22 +8,28 @@ mod light;
 mod location;
 mod look;
 mod material;
+mod merging;
 mod mesh;
 mod normals;
 mod object;
 mod particles;
 mod polygon;
+mod repair;
 mod shape;
+mod topology;
 
 pub use light::{Light, Source};
 pub use location::{LeafHit, Locations, Set, SurfacePacket, at_corners, corners_from, interpolate};
 pub use look::{Look, MaterialId, Paint};
 pub use material::Material;
+pub use merging::retain_marked;
 pub use mesh::{Facets, Mesh, MeshColors, MeshNormals, Profile};
 pub use object::{Form, MAX_DEPTH, Object, Spin};
 pub use particles::Particles;
 pub use polygon::{MAX_CORNERS, triangulate_if_concave};
+pub use repair::Hole;
 pub use shape::{CrossingPacket, Shape, ShapeRays};
+pub use topology::Topology;
 
 /// The largest size of any number.
 pub const LARGEST: f64 = 1e30;

@@ -3,7 +3,10 @@
 use rayon::prelude::*;
 use raytile_math::Vector;
 
-use crate::MeshNormals;
+use crate::{
+    MeshNormals,
+    merging::{root, weld},
+};
 
 impl MeshNormals {
     /// The given normals at unit length; `None` if no triangle has a usable one.
@@ -85,22 +88,6 @@ fn narrow(vector: Vector) -> [f32; 3] {
 fn unit(vector: Vector) -> Vector {
     let length = vector.norm();
     if length.is_normal() { vector * length.recip() } else { Vector::zeros() }
-}
-
-/// For each vertex, the first one at the same position.
-fn weld(positions: &[[f32; 3]]) -> Vec<u32> {
-    // The position's bits, then the index. Adding zero makes −0 and 0 alike.
-    let key = |(index, position): (usize, &[f32; 3])| {
-        position.iter().fold(0, |key, x| key << 32 | u128::from((x + 0.0).to_bits())) << 32
-            | index as u128
-    };
-    let mut keys: Vec<u128> = positions.par_iter().enumerate().map(key).collect();
-    keys.par_sort_unstable();
-    let mut welded = vec![0; positions.len()];
-    for alike in keys.chunk_by(|a, b| a >> 32 == b >> 32) {
-        alike.iter().for_each(|&key| welded[key as u32 as usize] = alike[0] as u32);
-    }
-    welded
 }
 
 /// A mesh to smooth. Corner 3t + k is the kth corner of triangle t.
@@ -228,12 +215,4 @@ impl Star {
             patch.choices.push(choice);
         }
     }
-}
-
-fn root(parents: &mut [usize], mut node: usize) -> usize {
-    while parents[node] != node {
-        parents[node] = parents[parents[node]];
-        node = parents[node];
-    }
-    node
 }

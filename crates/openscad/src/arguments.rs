@@ -1,5 +1,6 @@
 //! The arguments of a node, by name and type.
 
+use raytile_math::Point;
 use raytile_model::LARGEST;
 
 use crate::{
@@ -9,7 +10,7 @@ use crate::{
 };
 
 /// Arguments that any node may have.
-const COMMON: [&str; 5] = ["$fn", "$fa", "$fs", "$fe", "convexity"];
+pub(crate) const COMMON: [&str; 5] = ["$fn", "$fa", "$fs", "$fe", "convexity"];
 
 pub(crate) struct Arguments<'a> {
     node: &'a Node<'a>,
@@ -56,7 +57,9 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn fineness(&self) -> Result<Fineness, Fault> {
-        Ok(Fineness::new(self.or("$fn", 0.0)?, self.or("$fa", 12.0)?, self.or("$fs", 2.0)?))
+        let fineness =
+            Fineness::new(self.or("$fn", 0.0)?, self.or("$fa", 12.0)?, self.or("$fs", 2.0)?);
+        Ok(fineness.with_error(self.or("$fe", 0.0)?))
     }
 
     /// Refuses an index that is not that of a point.
@@ -109,6 +112,18 @@ impl FromValue for u32 {
     fn from_value(value: &Value) -> Option<Self> {
         let number = f64::from_value(value)?;
         Some(number as Self).filter(|whole| f64::from(*whole) == number)
+    }
+}
+
+/// As in OpenSCAD, z may be left out.
+impl FromValue for Point {
+    fn expected() -> String {
+        format!("a list of 2 or 3, each {}", f64::expected())
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        let flat = || <[f64; 2]>::from_value(value).map(|[x, y]| [x, y, 0.0]);
+        <[f64; 3]>::from_value(value).or_else(flat).map(Self::from)
     }
 }
 

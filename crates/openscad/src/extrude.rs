@@ -84,7 +84,11 @@ impl Extrusion {
         }
         let growth = if self.scale[0] == self.scale[1] { self.scale[0] } else { 1.0 };
         let across = spiral_length(region.reach(), self.twist.abs().to_radians(), growth);
-        self.fineness.twisted_slices(self.twist.abs(), climb(across))
+        self.fineness.twisted_slices(
+            self.twist.abs(),
+            climb(across),
+            (growth == 1.0).then(|| region.reach()),
+        )
     }
 
     /// How far rounding may have moved the sides and ends.

@@ -2,7 +2,7 @@
 //!
 //! Counts are `f64`, since a file may ask for any number; the budget turns them into integers.
 
-use std::f64::consts::TAU;
+use std::f64::consts::{PI, TAU};
 
 use crate::{error::Fault, parse::Node};
 
@@ -17,20 +17,36 @@ pub(crate) const FINE: f64 = 128.0;
 /// Below this radius, 2⁻²⁰, OpenSCAD makes every circle a triangle.
 const TINY: f64 = 1.0 / (1 << 20) as f64;
 
-/// `$fn`, `$fa` and `$fs`.
+/// `$fn`, `$fa`, `$fs` and the later `$fe`.
 #[derive(Clone, Copy)]
 pub(crate) struct Fineness {
-    /// Facets to a turn; 0 leaves it to the other two.
+    /// Facets to a turn; 0 leaves it to the others.
     count: f64,
     /// The smallest angle of a facet, in degrees.
     angle: f64,
     /// The smallest length of a facet.
     length: f64,
+    /// How far a facet may be from the curve. It overrides the angle and the length.
+    error: Option<f64>,
 }
 
 impl Fineness {
     pub fn new(count: f64, angle: f64, length: f64) -> Self {
-        Self { count: count.max(0.0), angle: angle.max(0.01), length: length.max(0.01) }
+        Self {
+            count: count.max(0.0),
+            angle: angle.max(0.01),
+            length: length.max(0.01),
+            error: None,
+        }
+    }
+
+    pub fn with_error(self, error: f64) -> Self {
+        Self { error: (error >= TINY && self.count == 0.0).then_some(error), ..self }
+    }
+
+    /// The facets to a turn that keep within the error, if that is what decides.
+    fn within_error(self, radius: f64) -> Option<f64> {
+        self.error.map(|error| PI / libm::acos((1.0 - error / radius).max(0.0)))
     }
 
     /// So many facets to a turn, whatever the size.
@@ -41,7 +57,8 @@ impl Fineness {
     /// Whether the author wanted a curve. A small circle under the defaults is a pentagon, but
     /// not on purpose.
     pub fn means_round(self) -> bool {
-        (if self.count > 0.0 { self.count } else { 360.0 / self.angle }) >= ROUND
+        self.error.is_some()
+            || (if self.count > 0.0 { self.count } else { 360.0 / self.angle }) >= ROUND
     }
 
     /// The sides of a circle.
@@ -50,16 +67,20 @@ impl Fineness {
             3.0
         } else if self.count > 0.0 {
             self.count.max(3.0).floor()
+        } else if let Some(sides) = self.within_error(radius) {
+            sides.min(Self::even(0.0).sides(radius)).max(5.0).ceil()
         } else {
             (360.0 / self.angle).min(radius * TAU / self.length).max(5.0).ceil()
         }
     }
 
-    /// The slices of an extrusion that twists by `degrees` while its outermost corner travels `path`.
-    pub fn twisted_slices(self, degrees: f64, path: f64) -> f64 {
-        let wanted = match self.count > 0.0 {
-            true => degrees / 360.0 * self.count,
-            false => (degrees / self.angle).min(path / self.length),
+    /// The slices of an extrusion that twists by `degrees` while its outermost corner travels
+    /// `path`. The error counts only if that corner keeps to a `radius`.
+    pub fn twisted_slices(self, degrees: f64, path: f64, radius: Option<f64>) -> f64 {
+        let to_a_turn = radius.and_then(|radius| self.within_error(radius));
+        let wanted = match to_a_turn.or((self.count > 0.0).then_some(self.count)) {
+            Some(count) => degrees / 360.0 * count,
+            None => (degrees / self.angle).min(path / self.length),
         };
         wanted.max(degrees / 120.0).ceil().max(1.0)
     }

@@ -41,9 +41,9 @@ pub fn evaluate(text: &str, smooth: bool) -> Result<Model, Fault> {
     let tree = parse::parse(text)?;
     let mut builder = Builder::new(&tree.nodes, smooth);
     let solid = builder.solid(&tree.roots, &Context::root())?;
-    let warning = match builder.misplaced {
-        Some(fault) if solid.is_none() => return Err(fault),
-        fault => fault.map(|it| Fault { message: it.message + ", so it is left out", ..it }),
-    };
-    Ok(Model { solid, warnings: Vec::from_iter(warning) })
+    if solid.is_none() && !builder.left_out.is_empty() {
+        return Err(builder.left_out.remove(0));
+    }
+    builder.left_out.iter_mut().for_each(|fault| fault.message += ", so it is left out");
+    Ok(Model { solid, warnings: builder.left_out })
 }

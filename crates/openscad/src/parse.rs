@@ -19,6 +19,17 @@ pub(crate) enum Value {
     List(Vec<Value>),
 }
 
+impl Value {
+    /// Whether it holds no infinity and no NaN.
+    pub fn is_finite(&self) -> bool {
+        match self {
+            Self::Number(number) => number.is_finite(),
+            Self::List(items) => items.iter().all(Self::is_finite),
+            _ => true,
+        }
+    }
+}
+
 pub(crate) struct Node<'a> {
     pub name: &'a str,
     /// Where the name is in the text.

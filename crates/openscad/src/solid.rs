@@ -147,15 +147,16 @@ impl<'a> Builder<'a> {
 
     fn polyhedron(&mut self, node: &Node<'_>) -> Result<Option<Piece>, Fault> {
         let arguments = Arguments::of(node, &["points", "faces", "triangles"])?;
-        let points: Vec<[f64; 3]> = arguments.or("points", Vec::new())?;
+        let points: Vec<Point> = arguments.or("points", Vec::new())?;
         let faces: Vec<Vec<u32>> = arguments.or("faces", arguments.or("triangles", Vec::new())?)?;
         arguments.check_indices(&faces, points.len())?;
         if faces.iter().any(|face| face.len() > MAX_CORNERS) {
             return Err(arguments.fault(&format!("a face has more than {MAX_CORNERS} corners")));
         }
         self.budget.spend(faces.iter().map(|face| face.len().max(2) as f64 - 2.0).sum(), node)?;
-        let error = points.iter().map(|point| rounding_of(point)).fold(0.0, f64::max);
-        let surface = Surface::of_faces(points.into_iter().map(Point::from).collect(), &faces);
+        let surface = Surface::of_faces(points, &faces);
+        let error =
+            surface.points.iter().map(|it| rounding_of(it.coords.as_slice())).fold(0.0, f64::max);
         Ok(Piece::mesh(surface.into_mesh(), false, error))
     }
 

@@ -72,9 +72,9 @@ impl<F: Fn(u32, Corner) -> Point> Sweep<F> {
 }
 
 impl Surface {
-    /// A polyhedron, whose faces may be concave.
+    /// A polyhedron, whose faces may be concave, less the points that no face uses.
     pub fn of_faces(points: Vec<Point>, faces: &[Vec<u32>]) -> Self {
-        let mut triangles = Vec::new();
+        let mut triangles: Vec<[u32; 3]> = Vec::new();
         for face in faces.iter().filter(|face| face.len() >= 3) {
             let outline: Vec<Vector> =
                 face.iter().map(|index| points[*index as usize].coords).collect();
@@ -82,7 +82,14 @@ impl Surface {
                 .unwrap_or_else(|| (2..face.len()).map(|last| [0, last - 1, last]).collect());
             triangles.extend(filling.iter().map(|triangle| triangle.map(|corner| face[corner])));
         }
-        Self { points, triangles }
+        let (mut used, mut numbers) = (Vec::new(), vec![None; points.len()]);
+        for corner in triangles.as_flattened_mut() {
+            *corner = *numbers[*corner as usize].get_or_insert_with(|| {
+                used.push(points[*corner as usize]);
+                used.len() as u32 - 1
+            });
+        }
+        Self { points: used, triangles }
     }
 
     /// `None` if, seen from above, they are equal to five digits.

@@ -249,7 +249,8 @@ fn what_cannot_be_built_is_refused_by_name_and_line() {
         ("minkowski() { cube(1); }", "`minkowski` is not supported"),
         ("hull() { difference() { cube(2); cube(1); } }", "`difference` inside a 3D `hull`"),
         ("sphere(d = 2);", "unknown argument `d`"),
-        ("sphere(r = nan);", "`r` must be a number"),
+        ("sphere(r = nan);", "infinite or NaN"),
+        ("sphere(r = 1e31);", "`r` must be a number"),
         ("sphere($fn = 1e9, r = 1);", "facets"),
         ("linear_extrude(twist = 1e20) { square(1); }", "facets"),
         ("polyhedron(points = [[0,0,0]], faces = [[0,1,2]]);", "no point 1"),
@@ -333,5 +334,46 @@ proptest! {
         if let Err(error) = evaluate(&text, false) {
             prop_assert!(text.get(error.span).is_some());
         }
+    }
+}
+
+#[test]
+fn an_allowed_error_gives_the_fewest_facets_that_keep_within_it() {
+    for (radius, error) in [(10.0, 0.01), (3.0, 0.2), (500.0, 0.05)] {
+        let rod =
+            model(&format!("cylinder($fn = 0, $fe = {error}, $fa = 12, $fs = 2, r = {radius});"));
+        let sides = mesh_of(&rod).facets.unwrap().sides;
+        let sagitta = |sides: u32| radius * (1.0 - (PI / f64::from(sides)).cos());
+        assert!(sagitta(sides) <= error && error < sagitta(sides - 1));
+    }
+    let sides = |text| mesh_of(&model(text)).facets.unwrap().sides;
+    let texts =
+        ["cylinder($fe = 9);", "cylinder($fn = 7, $fe = 0.01);", "cylinder($fe = 0, r = 99);"];
+    assert_eq!(texts.map(sides), [5, 7, 30]);
+}
+
+#[test]
+fn a_polyhedrons_points_may_lack_z_or_go_unused() {
+    let tetrahedron = "polyhedron(points = [[0,0], [1,0], [0,1], [0,0,1], [9e9,9,9]],
+        faces = [[0,1,2], [0,3,1], [1,3,2], [0,2,3]]);";
+    for text in [tetrahedron.into(), format!("hull() {{ {tetrahedron} }}")] {
+        assert!((volume(&model(&text)) - 1.0 / 6.0).abs() < 1e-6);
+    }
+}
+
+#[test]
+fn a_shape_that_is_not_finite_is_left_out_with_a_warning() {
+    for node in [
+        "sphere(r = inf);",
+        "cube(size = [1, nan, 1]);",
+        "cylinder(h = -inf);",
+        "linear_extrude(1) { polygon(points = [[0,0], [1,0], [-nan,1]]); }",
+        &moved([f64::NAN, 0.0, 0.0], "sphere(1);"),
+    ] {
+        let model = evaluate(&format!("cube(1); {node} {node}"), false).unwrap();
+        assert!(matches!(model.solid.unwrap().form, Form::Box { .. }));
+        assert!(
+            matches!(&model.warnings[..], [it] if it.message.contains("NaN, so it is left out"))
+        );
     }
 }

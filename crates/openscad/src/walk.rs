@@ -6,7 +6,7 @@ use raytile_math::{Rgb, nalgebra::Matrix4, srgb_decode};
 use raytile_model::{LARGEST, MAX_DEPTH, SMALLEST};
 
 use crate::{
-    arguments::Arguments,
+    arguments::{Arguments, COMMON},
     error::Fault,
     facets::Budget,
     parse::Node,
@@ -67,13 +67,13 @@ pub(crate) struct Builder<'a> {
     pub smooth: bool,
     pub budget: Budget,
     pub pieces: HashMap<PieceKey, Option<Piece>>,
-    /// The first node that was left out for being 2D among 3D, or the reverse.
-    pub misplaced: Option<Fault>,
+    /// For each reason, the first node that was left out.
+    pub left_out: Vec<Fault>,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(nodes: &'a [Node<'a>], smooth: bool) -> Self {
-        Self { nodes, smooth, budget: Budget::new(), pieces: HashMap::new(), misplaced: None }
+        Self { nodes, smooth, budget: Budget::new(), pieces: HashMap::new(), left_out: Vec::new() }
     }
 
     /// Builds each shape or operation whose union the nodes are.
@@ -91,7 +91,9 @@ impl<'a> Builder<'a> {
                 continue;
             };
             let mut context = *context;
-            if inherit(node, &mut context)? {
+            if has_no_finite_shape(node) {
+                self.leave_out(node, "has a number that is infinite or NaN");
+            } else if inherit(node, &mut context)? {
                 if context.placement.determinant() != 0.0 {
                     stack.push((node.children.iter(), context));
                 }
@@ -123,9 +125,22 @@ impl<'a> Builder<'a> {
             false if flat => "is 2D, but is not inside an extrusion",
             _ => return Ok(true),
         };
-        self.misplaced.get_or_insert_with(|| node.fault(format!("`{name}` {complaint}")));
+        self.leave_out(node, complaint);
         Ok(false)
     }
+
+    fn leave_out(&mut self, node: &Node<'_>, complaint: &str) {
+        if !self.left_out.iter().any(|fault| fault.message.ends_with(complaint)) {
+            self.left_out.push(node.fault(format!("`{:.60}` {complaint}", node.name)));
+        }
+    }
+}
+
+/// A division by zero does not stop OpenSCAD, which draws the rest of the model.
+fn has_no_finite_shape(node: &Node<'_>) -> bool {
+    let shapes = |name: Option<&str>| name.is_none_or(|name| !COMMON.contains(&name));
+    node.name != "color"
+        && node.arguments.iter().any(|(name, value)| shapes(*name) && !value.is_finite())
 }
 
 /// If the node only passes something on to its children, does so and returns true.

@@ -148,9 +148,14 @@ impl CompiledScene {
         &self.pipeline.geometry.files
     }
 
-    /// What is odd about those files, but does not stop a render.
+    /// What is odd about the objects or their files, but does not stop a render.
     pub fn warnings(&self) -> &[String] {
         &self.pipeline.geometry.warnings
+    }
+
+    /// What was chosen for the user and is needed to read the picture, such as a range of colours.
+    pub fn notes(&self) -> &[String] {
+        &self.pipeline.geometry.notes
     }
 
     /// How long compiling took.

@@ -176,7 +176,7 @@ impl Compiler {
                 progress: &self.observer,
             })?,
         };
-        let Lowered { objects, materials, files, warnings, .. } = &lowered;
+        let Lowered { objects, materials, files, warnings, notes, .. } = &lowered;
         self.built.origin.get_or_insert_with(|| Origin::new(document, files));
         *load += start.elapsed();
 
@@ -203,6 +203,7 @@ impl Compiler {
             materials: materials.clone(),
             files,
             warnings: warnings.clone(),
+            notes: notes.clone(),
             key,
         };
         self.built.lowered = Some(lowered).filter(|lowered| !lowered.may_follow_frame);

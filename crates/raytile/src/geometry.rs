@@ -16,6 +16,7 @@ pub(crate) struct Geometry {
     pub materials: Vec<Material>,
     pub files: Vec<PathBuf>,
     pub warnings: Vec<String>,
+    pub notes: Vec<String>,
     /// The digests of the objects and their files.
     pub key: Key,
 }

@@ -10,15 +10,14 @@ mod particle_solid;
 mod particles;
 mod patches;
 mod search;
-mod topology;
 mod tree;
 mod triangle_solid;
 mod triangles;
 
 pub use kernel::{Crossing, Hits, Kernel};
 pub use particles::Spheres;
+pub use raytile_model::Topology;
 pub use search::{Goal, SetQuery, search};
-pub use topology::Topology;
 pub use tree::Tree;
 pub use triangles::Triangles;
 

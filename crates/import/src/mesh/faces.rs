@@ -61,6 +61,13 @@ impl Faces {
         within_limit(self.triangles.len() as u64, MAX_PRIMITIVES, "triangles")
     }
 
+    /// The corners of the faces that have more than three.
+    pub fn polygon_corners(&self) -> impl Iterator<Item = u32> {
+        self.fans
+            .iter()
+            .flat_map(|fan| corners_of(&self.triangles[fan.start as usize..fan.end as usize]))
+    }
+
     /// Replaces each fan that folds over itself by as many triangles that do not.
     pub fn triangulate(&mut self, positions: &[[f32; 3]]) {
         let recut = |outline: &mut Vec<Vector>, fan: Range<u32>| {

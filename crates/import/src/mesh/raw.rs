@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use raytile_math::Rgb;
-use raytile_model::{Mesh, MeshColors, MeshNormals};
+use raytile_model::{Mesh, MeshColors, MeshNormals, retain_marked};
 
 use super::faces::Faces;
 use crate::{
@@ -32,6 +32,7 @@ impl RawMesh {
         if self.faces.triangles.is_empty() {
             return Err(Fault::new("the file has no faces"));
         }
+        self.drop_unused_vertices();
         let (offset, positions) = self.positions.recenter();
         self.faces.triangulate(&positions);
         let Faces { triangles, normal_corners, colors, too_small, .. } = self.faces;
@@ -49,5 +50,38 @@ impl RawMesh {
         let mut loaded = Loaded::new(mesh, path, self.warnings);
         loaded.files.extend(self.libraries.into_iter().chain(self.textures));
         Ok(loaded)
+    }
+
+    /// Drops the vertices that draw nothing, which would spoil the mesh's bounds and precision. A
+    /// triangle that is a mere point, as the padding of an STL file is, moves to a vertex that stays.
+    fn drop_unused_vertices(&mut self) {
+        let mut is_used = vec![false; self.positions.len()];
+        let is_point =
+            |[a, b, c]: [u32; 3]| self.positions.coincide(a, b) && self.positions.coincide(a, c);
+        self.faces.polygon_corners().for_each(|vertex| is_used[vertex as usize] = true);
+        for &triangle in &self.faces.triangles {
+            if triangle.iter().any(|&vertex| !is_used[vertex as usize]) && !is_point(triangle) {
+                triangle.iter().for_each(|&vertex| is_used[vertex as usize] = true);
+            }
+        }
+        if !is_used.contains(&false) || !is_used.contains(&true) {
+            return;
+        }
+        let numbers = is_used.iter().scan(0, |count, &is_used| {
+            *count += u32::from(is_used);
+            Some(is_used.then(|| *count - 1))
+        });
+        let numbers: Vec<Option<u32>> = numbers.collect();
+        for triangle in &mut self.faces.triangles {
+            *triangle = match triangle.map(|vertex| numbers[vertex as usize]) {
+                [Some(a), Some(b), Some(c)] => [a, b, c],
+                _ => [0; 3],
+            };
+        }
+        self.positions.retain(&is_used);
+        self.vertex_colors.iter_mut().for_each(|colors| retain_marked(colors, &is_used));
+        if self.faces.normal_corners.is_empty() {
+            retain_marked(&mut self.normals, &is_used);
+        }
     }
 }

@@ -135,6 +135,10 @@ impl Part {
     fn parse(&mut self, number: u64, line: &[u8]) -> Result<(), String> {
         let mut words = Words::new(line);
         while let Some(word) = words.next() {
+            // Some writers part `end` from what it ends.
+            let ended = word.eq_ignore_ascii_case(b"end").then(|| take_ended(&mut words)).flatten();
+            let joined = ended.map(|what| [word, what].concat());
+            let word = joined.as_deref().unwrap_or(word);
             let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
             let starts = |keyword: &str| {
                 word.get(..keyword.len())
@@ -148,7 +152,7 @@ impl Part {
             } else if is("endloop") {
                 self.loop_ends.push((self.corners.len(), number));
                 Open::Facet
-            } else if is("facet") || is("outer") || is("loop") {
+            } else if is("facet") || is("outer") || is("loop") || is("outerloop") {
                 Open::Facet
             } else if is("normal") {
                 words.nth(2);
@@ -167,6 +171,14 @@ impl Part {
         }
         Ok(())
     }
+}
+
+fn take_ended<'a>(words: &mut Words<'a>) -> Option<&'a [u8]> {
+    let next = words.clone().next()?;
+    [&b"loop"[..], b"facet"]
+        .iter()
+        .find(|what| next.eq_ignore_ascii_case(what))
+        .and_then(|_| words.next())
 }
 
 /// A name runs to the end of the line, unless a facet starts on it.

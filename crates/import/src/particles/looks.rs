@@ -39,13 +39,11 @@ impl Kinds {
                 Label::Number(number) => i64::from(number) - 1,
                 Label::Name(_) => self.looks.len() as i64,
             };
-            let palette = colorous::TABLEAU10;
-            let color = palette[place.rem_euclid(palette.len() as i64) as usize];
             let element = self.naming.element(label);
             let sized_as = element.or(self.naming.is_chemical().then_some(Element::DUMMY));
             let kind = Kind {
                 size: sized_as.map_or(1.0, Element::radius),
-                color: element.map_or(from_srgb_bytes(color.into_array()), Element::color),
+                color: element.map_or(palette(place), Element::color),
                 is_dummy: sized_as == Some(Element::DUMMY),
             };
             self.looks.insert(*label, kind);
@@ -81,6 +79,16 @@ impl Kinds {
             }
         }
         spacing::scale(&frame.centers, &sizes)
+    }
+}
+
+/// Tableau's ten colours, then the same darker, then lighter.
+fn palette(place: i64) -> Rgb {
+    let color = from_srgb_bytes(colorous::TABLEAU10[place.rem_euclid(10) as usize].into_array());
+    match place / 10 % 3 {
+        1 => color.map(|channel| 0.3 * channel),
+        2 => color.map(|channel| 0.5 + 0.5 * channel),
+        _ => color,
     }
 }
 

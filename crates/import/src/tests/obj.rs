@@ -146,3 +146,33 @@ fn vertices_without_faces_are_a_point_cloud() {
     let error = Sample::new("a.obj", SQUARE).mesh().unwrap_err();
     assert!(error.message.contains("has no faces"), "{error}");
 }
+
+#[test]
+fn a_diffuse_colour_may_be_on_a_scale_of_255() {
+    let library = "newmtl Material #25\nKd 204 102 51\nnewmtl dim\nKd 1.2 0.5 0";
+    let colors = clean(painted("a.mtl").beside("a.mtl", library).mesh()).colors;
+    let expected = vec![Look::GREY, [0.8, 0.4, 0.2], [0.8, 0.4, 0.2], [1.0, 0.5, 0.0]];
+    assert_eq!(colors, Some(MeshColors::PerTriangle(expected)));
+}
+
+#[test]
+fn vertices_that_draw_nothing_change_nothing() {
+    let far = "v 5e8 0 0 1 0 0\nv 500000000.1 0 0 0 1 0\nv 5e8 0.1 0 0 0 1\n";
+    let expected = mesh("a.obj", format!("{far}f 1 2 3"));
+    assert_eq!(mesh("a.obj", format!("v 0 0 0 1 1 1\n{far}v 0 9e9 0\nf 2 3 4")), expected);
+
+    let ply = |count, vertices: &str, face| {
+        let normals = "property float nx\nproperty float ny\nproperty float nz\n";
+        let faces = "element face 1\nproperty list uchar int vertex_indices\n";
+        let header =
+            ply_file("ascii", &format!("element vertex {count}\n{PLY_XYZ}{normals}{faces}"), &[]);
+        mesh("a.ply", [header, format!("{vertices}3 {face}\n").into()].concat())
+    };
+    let used = "0 0 0 1 0 1\n1 0 0 0 1 1\n0 1 0 0 0 1\n";
+    assert_eq!(ply(4, &format!("-99 0 0 1 1 1\n{used}"), "1 2 3"), ply(3, used, "0 1 2"));
+
+    let triangle = [[900.0, 0.0, 0.0], [901.0, 0.0, 0.0], [900.0, 1.0, 0.0]];
+    let [plain, padded] =
+        [&[triangle][..], &[[[0.0; 3]; 3], triangle]].map(|it| mesh("a.stl", binary_stl("", it)));
+    assert_eq!((padded.offset, padded.positions), (plain.offset, plain.positions));
+}

@@ -301,3 +301,10 @@ fn splats_have_their_colours_and_ellipsoids_a_warning() {
     let warnings = Sample::new("a.dump", dump).particles(&Default::default()).unwrap().warnings;
     assert!(warnings[0].ends_with("`shapex`, `quatw`, `c_orient[1]`"), "{warnings:?}");
 }
+
+#[test]
+fn thirty_types_have_thirty_colours() {
+    let types: Vec<String> = (1..=30).map(|number| number.to_string()).collect();
+    let colors = std::collections::HashSet::<_>::from_iter(srgb(&atoms_in_a_row(&types.join(" "))));
+    assert_eq!(colors.len(), 30);
+}

@@ -35,6 +35,8 @@ fn text_may_have_several_solids_in_any_case_and_layout() {
     let text =
         format!("solid\n{first}endsolid\nsolid a vertex test\n{second}endsolid a vertex test");
     assert_both_triangles(&text);
+    assert_both_triangles(text.replace("end", "end ").replace("outer ", "outer"));
+    assert_both_triangles(text.replace("end", "END\t").replace("\nEND\tfacet", " end facet"));
     assert_both_triangles(text.to_uppercase().replace('\n', "\r\n"));
     assert_both_triangles(text.replace("normal 0 0 0", "normal -1.#IND nan 0"));
     assert_both_triangles(format!("solid a {first}{second}endsolid").replace('\n', " "));

@@ -9,7 +9,7 @@ use std::{
 
 use raytile_model as model;
 
-use super::digest;
+use super::{digest, solids::Repairs};
 use crate::{
     Error, FileStamp, Form, Options, Problem,
     models::{
@@ -63,6 +63,7 @@ impl<'a> Loader<'a> {
 #[derive(Debug, Default)]
 pub struct FileCache {
     files: HashMap<PathBuf, CachedFile>,
+    pub(super) repairs: Repairs,
 }
 
 #[derive(Debug, Default)]

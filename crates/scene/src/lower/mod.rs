@@ -2,6 +2,7 @@
 
 mod digest;
 mod files;
+mod solids;
 mod transform;
 mod tree;
 
@@ -37,7 +38,12 @@ impl Document {
     pub fn lower(&self, loader: &mut Loader<'_>) -> Result<Lowered, Error> {
         self.scene.validate_objects(None).map_err(|problem| self.explain(&problem))?;
         loader.cache.begin_load();
-        let lowered = tree::lower(self, loader)?;
+        let mut lowered = tree::lower(self, loader)?;
+        lowered.warnings.extend(solids::close(
+            self,
+            &mut lowered.objects,
+            &mut loader.cache.repairs,
+        ));
         loader.cache.end_load();
         Ok(lowered)
     }

@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, fmt, ops::Range, path::Path};
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value, map::Entry, value::RawValue};
 
+use super::slips;
 use crate::{Problem, Step, problem::excerpt};
 
 pub(super) fn parse(path: &Path, text: &str) -> Result<Value, crate::Error> {
@@ -16,7 +17,9 @@ pub(super) fn parse(path: &Path, text: &str) -> Result<Value, crate::Error> {
             "recursion limit exceeded" => Problem::too_deep_to_parse(),
             message => Problem::new(message),
         };
-        crate::Error::at(path, text, end.saturating_sub(1)..end, &problem)
+        let span = end.saturating_sub(1)..end;
+        let (span, problem) = slips::on_line(text, span.start, false).unwrap_or((span, problem));
+        crate::Error::at(path, text, span, &problem)
     })
 }
 

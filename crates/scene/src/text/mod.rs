@@ -4,6 +4,7 @@
 //! parsed once more to find them, so a good scene pays nothing for good errors.
 
 mod json;
+mod slips;
 mod toml;
 
 use std::{

@@ -8,6 +8,7 @@ use toml::{
     de::{DeTable, DeValue},
 };
 
+use super::slips;
 use crate::{Error, Problem, Step, problem::Within};
 
 /// The parser limits brackets and dotted keys separately; this limits both together.
@@ -15,6 +16,11 @@ const MAX_NESTING: usize = 256;
 
 pub(super) fn parse(path: &Path, text: &str) -> Result<Value, Error> {
     let root = DeTable::parse(text).map_err(|error| {
+        if let Some((span, slip)) =
+            error.span().and_then(|span| slips::on_line(text, span.start, true))
+        {
+            return Error::at(path, text, span, &slip);
+        }
         let problem = match error.message() {
             message if message.contains("recurs") => Problem::too_deep_to_parse(),
             message if message.contains("escaped value") || message.contains("unicode value") => {

@@ -24,6 +24,14 @@ fn slips_in_toml_syntax_name_their_cause() {
         (r#"file = "C:\models\part.stl""#, "single quotes"),
         (r#"file = "C:\Users\part.stl""#, "single quotes"),
         ("radius = .5", "`0.5`"),
+        ("radius\u{a0}= 1", "no-break space"),
+        ("radius =\u{a0}1", "no-break space"),
+        ("\u{2003}radius = 1", "typographic space"),
+        ("radius\u{200b} = 1", "invisible"),
+        ("type = “box”", "curly quote"),
+        ("rate = −1", "dash"),
+        ("radius = 1 // big", "starts with `#`"),
+        ("a = ['“', \"\\\" //\", .5] # “", "`0.5`"),
     ] {
         assert_refused(parse(text, Syntax::Toml), 1, &[cause]);
     }
@@ -126,6 +134,9 @@ fn json_errors_show_their_line() {
         (r#""radius": -1"#, "greater than 0"),
         (r#""radus": 1"#, "did you mean `radius`?"),
         (r#""type": "box""#, "duplicate key `type`"),
+        (r#""radius": 1 // big"#, "no comments"),
+        (r#"/* big */ "radius": 1"#, "no comments"),
+        ("'radius': 1", "single quotes"),
         (r#""radius": NaN"#, "expected value"),
         (r#""radius": 1e999"#, "out of range"),
     ] {
@@ -134,6 +145,7 @@ fn json_errors_show_their_line() {
         );
         assert_refused(parse(&text, Syntax::Json), 3, &[phrase, last]);
     }
+    assert_refused(parse("{\"a\":\u{a0}1}", Syntax::Json), 1, &["no-break space"]);
     assert_refused(parse("", Syntax::Json), 1, &["EOF"]);
 }
 

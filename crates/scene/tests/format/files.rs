@@ -88,3 +88,61 @@ fn faults_and_warnings_name_the_file_that_has_them() {
     let [warning] = &model("b.csg").unwrap().warnings[..] else { panic!("not one warning") };
     assert!(warning.contains("b.csg:2: `square` is 2D"), "{warning}");
 }
+
+#[test]
+fn a_cutter_with_no_inside_is_named_with_the_reason() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.obj"), TRIANGLE).unwrap();
+    let open = "polyhedron(points = [[0,0,0], [1,0,0], [0,1,0]], faces = [[0,1,2]]);";
+    fs::write(folder.path().join("a.csg"), format!("difference() {{ cube(1); {open} }}")).unwrap();
+    let text = "shapes.blade = { type = 'plane', normal = [0, 1, 0] }
+        objects = [
+            { type = 'mesh', file = 'a.obj' },
+            { type = 'intersection', of = [{ type = 'sphere', radius = 1 }, { type = 'instance', shape = 'blade' }] },
+            { type = 'difference', of = [
+                { type = 'mesh', file = 'a.obj' },
+                { type = 'union', of = [{ type = 'mesh', file = 'a.obj', name = 'drill' }] },
+                { type = 'instance', shape = 'blade' },
+            ] },
+            { type = 'model', file = 'a.csg' },
+        ]";
+    let warnings = lower(&scene_in(folder.path(), text)).unwrap().warnings;
+    let expected = [
+        ":7: `objects[2].of[1].of[0]` (\"drill\") cuts nothing: a.obj is open, with a hole at (",
+        ":1: `shapes.blade` cuts nothing: a plane has no inside; use a `halfspace`",
+        ":10: `objects[3]` cuts nothing: a polyhedron of a.csg is open",
+    ];
+    assert_eq!(warnings.len(), expected.len(), "{warnings:#?}");
+    assert!(warnings.iter().zip(expected).all(|(it, phrase)| it.contains(phrase)), "{warnings:#?}");
+}
+
+#[test]
+fn a_mesh_is_repaired_once_and_only_where_its_inside_matters() {
+    let folder = tempfile::tempdir().unwrap();
+    let faces = "f 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\nf 3 1 4";
+    fs::write(folder.path().join("a.obj"), format!("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n{faces}"))
+        .unwrap();
+    let text = "materials.glass.glass = true
+        objects = [{ type = 'mesh', file = 'a.obj' }, { type = 'mesh', file = 'a.obj', material = 'glass' }]";
+    let (document, mut cache) = (scene_in(folder.path(), text), FileCache::default());
+    let [first, second] =
+        [0, 1].map(|_| document.lower(&mut Loader::new(&mut cache)).unwrap().objects);
+    assert_eq!([0, 1].map(|index| mesh_of(&first[index]).triangles.len()), [5, 4]);
+    assert!(Arc::ptr_eq(&mesh_of(&first[1]), &mesh_of(&second[1])));
+}
+
+#[test]
+fn appending_frames_changes_a_frames_digest_only_with_its_picture() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = "objects = [{ type = 'particles', file = 'a.xyz', color_by = '5' }]";
+    let (document, mut cache) = (scene_in(folder.path(), text), FileCache::default());
+    let mut film = String::new();
+    let digests = [[0, 2], [1, 1], [1, 3]].map(|[a, b]| {
+        film += &format!("2\n\nC 0 0 0 {a}\nC 1 0 0 {b}\n");
+        fs::write(folder.path().join("a.xyz"), &film).unwrap();
+        let lowered = document.lower(&mut Loader::new(&mut cache)).unwrap();
+        assert_eq!(lowered.digests, lower(&document).unwrap().digests);
+        lowered.digests[&lowered.files[0]]
+    });
+    assert!(digests[0] == digests[1] && digests[1] != digests[2]);
+}

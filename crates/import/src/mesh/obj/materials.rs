@@ -192,9 +192,10 @@ fn texture_name(text: &[u8]) -> &[u8] {
     uncommented(words.rest())
 }
 
-/// Three linear values, or one for grey.
+/// Three linear values, or one for grey. White is 1, or 255 if one is too large to be an overshoot.
 fn diffuse_color(mut words: Words<'_>) -> Result<Rgb, String> {
     let red = words.number()?;
     let color = if words.is_empty() { [red; 3] } else { [red, words.number()?, words.number()?] };
-    Ok(color.map(|value| if value > 0.0 { value.min(1.0) as f32 } else { 0.0 }))
+    let white = if color.iter().any(|&value| value >= 2.0) { 255.0 } else { 1.0 };
+    Ok(color.map(|value| if value > 0.0 { (value / white).min(1.0) as f32 } else { 0.0 }))
 }

@@ -7,17 +7,22 @@ use std::hint::select_unpredictable;
 
 use rayon::prelude::*;
 use raytile_math::{LaneMask, Vector, simd::*};
-use raytile_model::Mesh;
+
+use crate::Mesh;
 
 const TRIANGLES_PER_TASK: usize = 1 << 14;
 
+/// How the triangles of a mesh fit together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topology {
     /// Some edge has no partner, so the mesh is a sheet.
     Open,
     /// Each edge is run once each way. Inside is where the winding number is not zero, so shells
     /// may overlap.
-    Oriented { is_inside_out: bool },
+    Oriented {
+        /// Whether the faces point inward.
+        is_inside_out: bool,
+    },
     /// Each edge has a partner, but some faces are flipped. Inside is behind an odd number of them.
     Unoriented,
 }
@@ -29,9 +34,12 @@ struct Sums {
     /// Any two edges between the same positions cancel.
     undirected: u64,
     volume: f64,
+    /// The sum of the sizes of the volume's terms, which bounds its rounding error.
+    gross_volume: f64,
 }
 
 impl Topology {
+    /// Matches corners by their exact positions.
     pub fn of(mesh: &Mesh) -> Self {
         let chunks = mesh.triangles.par_chunks(TRIANGLES_PER_TASK).map(|triangles| {
             let corner = |id: u32| Corner::new(mesh.positions[id as usize]);
@@ -40,7 +48,10 @@ impl Topology {
         });
         let sums = chunks.collect::<Vec<_>>().into_iter().fold(Sums::default(), Sums::plus);
         match sums {
-            Sums { directed: 0, volume, .. } if volume != 0.0 => {
+            // Faces that lie back to back have matched edges too, but enclose nothing.
+            Sums { directed: 0, volume, gross_volume, .. }
+                if volume.abs() > 1e-12 * gross_volume =>
+            {
                 Self::Oriented { is_inside_out: volume < 0.0 }
             }
             Sums { directed: 1.., undirected: 0, .. } => Self::Unoriented,
@@ -75,7 +86,7 @@ impl Sums {
     #[inline(always)]
     fn of(a: Corner, b: Corner, c: Corner) -> Self {
         let volume = a.position.dot(&b.position.cross(&c.position));
-        let mut sums = Self { volume, ..Self::default() };
+        let mut sums = Self { volume, gross_volume: volume.abs(), ..Self::default() };
         for (from, to) in [(a.hash, b.hash), (b.hash, c.hash), (c.hash, a.hash)] {
             let edge = if from == to { 0 } else { mix(from.wrapping_add(to)) };
             sums.directed = sums.directed.wrapping_add(select_unpredictable(
@@ -93,6 +104,7 @@ impl Sums {
             directed: self.directed.wrapping_add(other.directed),
             undirected: self.undirected ^ other.undirected,
             volume: self.volume + other.volume,
+            gross_volume: self.gross_volume + other.gross_volume,
         }
     }
 }

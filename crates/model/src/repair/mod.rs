@@ -1,0 +1,102 @@
+//! Closing a mesh that was meant to be a solid.
+//!
+//! Files lose closure in three ways that their authors cannot see: rounding parts the corners of a
+//! seam, a corner lies within another face's edge, or a face is there twice. Each is mended with
+//! the smallest tolerance that closes the mesh. If none does, the mesh is left as it is.
+
+mod edges;
+mod edit;
+mod kd_tree;
+mod stitch;
+mod surplus;
+#[cfg(test)]
+mod tests;
+
+use std::iter;
+
+use raytile_math::{Aabb, Point, Vector};
+
+use self::edges::Edges;
+use crate::{Mesh, Topology};
+
+/// Why a mesh has no inside.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hole {
+    /// A point on its rim.
+    pub near: Point,
+}
+
+impl Mesh {
+    /// A closed copy of a mesh that is open by mishap; `None` if it is closed already.
+    ///
+    /// # Errors
+    /// If it has a real hole.
+    pub fn repaired(&self) -> Result<Option<Self>, Hole> {
+        if Topology::of(self) != Topology::Open {
+            return Ok(None);
+        }
+        let hole = |near: Vector| Hole { near: (near + self.offset).into() };
+        let (edges, [least, most]) = (Edges::of(self), self.tolerances());
+        let (gap, mut rim) = edges.widest_gap(self).unwrap_or_default();
+        if gap > most {
+            return Err(hole(rim));
+        }
+        let wider = |&tolerance: &f64| (tolerance < most).then(|| most.min(8.0 * tolerance));
+        for tolerance in iter::successors(Some(least.max(2.0 * gap).min(most)), wider) {
+            let mut mesh = self.clone();
+            stitch::weld_seams(&mut mesh, &edges, tolerance);
+            if !mesh.is_solid(tolerance) {
+                stitch::split_t_junctions(&mut mesh, tolerance);
+            }
+            if !mesh.is_solid(tolerance) {
+                surplus::remove(&mut mesh);
+            }
+            if mesh.is_solid(tolerance) {
+                return Ok(Some(mesh));
+            }
+            if tolerance == most {
+                rim = Edges::of(&mesh).widest_gap(&mesh).map_or(rim, |(_, place)| place);
+            }
+        }
+        Err(hole(rim))
+    }
+
+    /// The gap that `f32` leaves, and the widest that the printing of a file may have left.
+    fn tolerances(&self) -> [f64; 2] {
+        let points = || (0..self.positions.len() as u32).map(|vertex| self.position(vertex));
+        let bounds = Aabb::of_points(points().map(Point::from));
+        let (size, reach) =
+            (bounds.size().max(), bounds.min.coords.amax().max(bounds.max.coords.amax()));
+        let has_decimals = |places: i32| {
+            let unit = libm::exp10(places.into());
+            let is_whole = |x: &f64| (x * unit - (x * unit).round()).abs() < 0.01;
+            points().all(|point| (point + self.offset).iter().all(is_whole))
+        };
+        // Numbers with one decimal or none were typed, not rounded.
+        let decimals = (1..=6).find(|&places| has_decimals(places)).filter(|&places| places > 1);
+        let last_decimal = decimals.map_or(0.0, |places| libm::exp10((-places).into()));
+        let sixth_digit = 1e-5 * (reach + self.offset.amax());
+        // Two corners may each be off by one digit along each axis.
+        let printed = 3.5 * last_decimal.max(sixth_digit).max(1e-3 * size);
+        let least = (4.0 * f64::from(f32::EPSILON) * reach).max(f64::MIN_POSITIVE);
+        [least, printed.min(size / 25.0).max(least)]
+    }
+
+    /// Whether the mesh is closed, and not by being squeezed flat.
+    fn is_solid(&self, tolerance: f64) -> bool {
+        let is_thick = || {
+            let (mut volume, mut area) = (0.0, 0.0);
+            for triangle in 0..self.triangles.len() {
+                let normal = self.vector_area(triangle);
+                volume += normal.dot(&self.position(self.triangles[triangle][0])) / 3.0;
+                area += normal.norm();
+            }
+            2.0 * volume.abs() > area * tolerance
+        };
+        match Topology::of(self) {
+            Topology::Open => false,
+            Topology::Oriented { .. } => is_thick(),
+            Topology::Unoriented => true,
+        }
+    }
+}
