@@ -6,6 +6,7 @@
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod address_space;
 mod commands;
+mod costs;
 mod failure;
 mod interrupt;
 mod load;

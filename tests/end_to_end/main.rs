@@ -4,6 +4,7 @@ mod antialiasing;
 mod bench;
 mod command_line;
 mod compare;
+mod costs;
 mod csg;
 mod frames;
 mod harness;

@@ -5,7 +5,12 @@ use std::{mem, ops::RangeInclusive, path::PathBuf, time::Instant};
 use raytile::{Export, Shard};
 
 use crate::{
-    failure::Result, load::Input, messages::Messages, options::RenderOptions, terminal::JsonSink,
+    costs::{CostOptions, Costs},
+    failure::Result,
+    load::Input,
+    messages::Messages,
+    options::RenderOptions,
+    terminal::{self, JsonSink},
     values,
 };
 
@@ -18,6 +23,10 @@ Examples:
   raytile render scene.toml --frames 0..99 -o f####.png  Render an animation
   raytile render part.stl --view top --orthographic      Draw a plan of a model
   raytile render melt.dump.gz --frame 40 --color-by vx   Show one frame of a simulation";
+
+/// For a heat map that is too small to hold its scale, or is cropped.
+const HEAT_SCALE: &str =
+    "Samples a pixel: black 1, blue 4, purple 16, red 64, yellow 256, white 1024 or more";
 
 /// Render a scene or a bare model file
 #[derive(clap::Args)]
@@ -43,6 +52,9 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     stats: Option<PathBuf>,
 
+    #[command(flatten)]
+    costs: CostOptions,
+
     /// Say nothing but warnings and errors
     #[arg(short, long)]
     quiet: bool,
@@ -51,7 +63,7 @@ pub struct Args {
     options: RenderOptions,
 }
 
-pub fn run(Args { input, output, frames, shard, stats, quiet, options }: Args) -> Result {
+pub fn run(Args { input, output, frames, shard, stats, costs, quiet, options }: Args) -> Result {
     let start = Instant::now();
     let export = Export { input, output, frames, crop: options.crop, shard };
     // Wrong usage is told before a large input is read.
@@ -60,14 +72,27 @@ pub fn run(Args { input, output, frames, shard, stats, quiet, options }: Args) -
 
     let renderer = options.machine.renderer()?;
     let mut input = Input::open(&renderer, &export.input, &options.scene, quiet)?;
+    let costs = Costs::new(costs, Messages { quiet });
     let compile = |frame| -> Result<_> {
         let scene = input.compile(frame)?;
+        let path = export.path(frame)?;
+        let files = || scene.files().iter().chain([&export.input, &path]);
         if let Some(json) = &json {
-            json.spare(scene.files().iter().chain([&export.input, &export.path(frame)?]))?;
+            json.spare(files().chain(costs.map()))?;
         }
+        costs.spare(files())?;
         Ok(scene)
     };
-    let mut stats = export.run(&renderer, compile, &Messages { quiet })?;
+    let mut stats = export.run(&renderer, compile, &costs)?;
+    if input.document.scene.sampling.heat_map && !quiet {
+        terminal::tell(HEAT_SCALE);
+    }
+    match costs.finish(&renderer, &input.document.scene)? {
+        Some(tables) if json.as_ref().is_some_and(JsonSink::is_standard_output) => {
+            terminal::tell(tables.trim_end())
+        }
+        tables => terminal::print(tables.unwrap_or_default())?,
+    }
 
     stats.seconds.load += input.reading_time.as_secs_f64();
     stats.seconds.total = start.elapsed().as_secs_f64();

@@ -9,7 +9,12 @@ use raytile_sampling::{Clamped, HeatMap, Strategy};
 use raytile_scene::{Problem, Scene};
 use raytile_shading::{Lighting, Tone};
 
-use crate::{Error, Registry, Seconds, geometry::Geometry, identity, output, settings};
+use crate::{
+    Error, Registry, Seconds,
+    color_bar::{ColorBar, Legend},
+    geometry::Geometry,
+    identity, output, settings,
+};
 
 /// One frame of a scene, ready to trace. It never changes, and clones share it.
 #[derive(Clone)]
@@ -35,6 +40,8 @@ pub(crate) struct Pipeline {
     pub tone: Tone,
     /// The pixel that rays which hit nothing make before roll-off, if it is always the same.
     pub background: Option<Rgba>,
+    /// What is drawn over the picture.
+    pub legend: Option<Legend>,
     pub seed: u64,
     pub noise: f64,
     /// The settings of a file that holds the whole picture.
@@ -87,11 +94,23 @@ impl Pipeline {
             lighting,
             tone,
             background,
+            legend: scene.sampling.heat_map.then(|| heat_scale(scene)).flatten(),
             seed: scene.sampling.seed,
             noise,
             output: output::Settings { description, ..settings::output(&scene.image) },
         })
     }
+}
+
+fn heat_scale(scene: &Scene) -> Option<Legend> {
+    let last = (HeatMap::STOPS.len() - 1) as f64;
+    let tick = |(number, samples): (usize, u32)| (number as f64 / last, samples.to_string());
+    let bar = ColorBar {
+        title: "samples a pixel",
+        color: &|place| HeatMap::code(place).map(|code| code as f32),
+        ticks: HeatMap::STOPS.into_iter().enumerate().map(tick).collect(),
+    };
+    bar.in_corner(scene.image.size, scene.image.encoding)
 }
 
 impl CompiledScene {

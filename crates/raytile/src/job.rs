@@ -11,7 +11,8 @@ use raytile_output::Image;
 use raytile_scheduler::{CancelToken, Progress, Schedule, Sink, Tile};
 
 use crate::{
-    CompiledScene, Error, RayMeter, Renderer, Seconds, Stats, usage::Stopwatch, worker::Worker,
+    CompiledScene, Error, Profile, RayMeter, Renderer, Seconds, Stats, profile::Profiler,
+    usage::Stopwatch, worker::Worker,
 };
 
 /// A render that has yet to start. [`Renderer::job`] makes one.
@@ -24,6 +25,7 @@ pub struct Job<'a> {
     cancel: CancelToken,
     meter: RayMeter,
     observer: Option<Box<Observer<'a>>>,
+    profile: Option<Profile>,
 }
 
 type Observer<'a> = dyn Fn(Tile<'_>, Progress) + Send + Sync + 'a;
@@ -42,7 +44,14 @@ impl Renderer {
     /// Prepares a render that can be watched, cancelled, or sent to any sink.
     pub fn job<'a>(&self, scene: &CompiledScene) -> Job<'a> {
         let (renderer, scene, meter) = (self.clone(), scene.clone(), RayMeter::new(self.threads()));
-        Job { renderer, scene, cancel: CancelToken::default(), meter, observer: None }
+        Job {
+            renderer,
+            scene,
+            cancel: CancelToken::default(),
+            meter,
+            observer: None,
+            profile: None,
+        }
     }
 }
 
@@ -55,6 +64,11 @@ impl<'a> Job<'a> {
     /// Lets `token` stop the render. Workers look at it before every batch of rays.
     pub fn cancel_with(self, token: CancelToken) -> Self {
         Self { cancel: token, ..self }
+    }
+
+    /// Adds the render's rays and time to `profile`. That slows it, and changes no pixel.
+    pub fn profile(self, profile: &Profile) -> Self {
+        Self { profile: Some(profile.clone()), ..self }
     }
 
     /// A view of the render's ray counts, to read while it runs.
@@ -81,7 +95,9 @@ impl<'a> Job<'a> {
         };
         let new_worker = || {
             let index = rayon::current_thread_index().expect("workers belong to the pool");
-            (Worker::new(scene, level, &self.cancel), self.meter.slot(index))
+            let profiler =
+                self.profile.as_ref().map(|profile| Box::new(Profiler::new(profile, region)));
+            (Worker::new(scene, level, &self.cancel, profiler), self.meter.slot(index))
         };
         self.renderer.install(|| {
             schedule.run(sink, new_worker, |(worker, slot), cell, rng, pixels| {

@@ -31,6 +31,7 @@
 //! - To add a shape, an antialiasing strategy, a lighting model or a camera, implement a trait of
 //!   [`plugin`] and name it in a [`Registry`].
 
+mod color_bar;
 mod compiled;
 mod compiler;
 mod error;
@@ -42,6 +43,7 @@ mod inspect;
 mod job;
 mod merge;
 mod monitor;
+mod profile;
 mod registry;
 mod renderer;
 mod settings;
@@ -57,6 +59,7 @@ pub use file_names::{protect_inputs, would_overwrite};
 pub use inspect::Picked;
 pub use job::{Job, Running};
 pub use monitor::{Event, Monitor};
+pub use profile::{Cost, Profile, Work};
 pub use raytile_camera::Pose;
 pub use raytile_geometry::Summary;
 pub use raytile_math::{self as math, Rect, SimdLevel};

@@ -1,5 +1,7 @@
 //! The render loop: what one thread does with one cell.
 
+use std::mem;
+
 use raytile_geometry::{Candidates, Tracer as WorldTracer};
 use raytile_math::{ColorPacket, HitPacket, LaneMask, RayPacket, Rect, SamplePacket, SimdLevel};
 use raytile_model::Locations;
@@ -7,7 +9,7 @@ use raytile_sampling::{BATCH, Cancelled, Cell, CellPixels};
 use raytile_scheduler::{CancelToken, CellRng};
 use raytile_shading::{Batch, Scratch, Tracer, paint};
 
-use crate::{RayCounts, compiled::Pipeline};
+use crate::{RayCounts, Work, compiled::Pipeline, profile::Profiler};
 
 /// One thread's buffers and counts. It allocates and clears nothing from batch to batch.
 pub(crate) struct Worker<'a> {
@@ -18,11 +20,17 @@ pub(crate) struct Worker<'a> {
     hits: Vec<HitPacket>,
     locations: Locations<'a>,
     scratch: Scratch,
+    profiler: Option<Box<Profiler>>,
     pub counts: RayCounts,
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(scene: &'a Pipeline, level: SimdLevel, cancel: &'a CancelToken) -> Self {
+    pub fn new(
+        scene: &'a Pipeline,
+        level: SimdLevel,
+        cancel: &'a CancelToken,
+        profiler: Option<Box<Profiler>>,
+    ) -> Self {
         Self {
             scene,
             level,
@@ -31,12 +39,33 @@ impl<'a> Worker<'a> {
             hits: vec![HitPacket::default(); BATCH],
             locations: Locations::default(),
             scratch: Scratch::default(),
+            profiler,
             counts: RayCounts::default(),
         }
     }
 
     /// Renders the cell whose pixels in the image are `rect`.
     pub fn render(
+        &mut self,
+        rect: Rect,
+        rng: &mut CellRng,
+        pixels: &mut CellPixels,
+    ) -> Result<(), Cancelled> {
+        let culled = self.counts.culled;
+        if let Some(profiler) = &mut self.profiler {
+            profiler.start_cell(rect);
+        }
+        self.sample(rect, rng, pixels)?;
+        if let Some(profiler) = &mut self.profiler {
+            profiler.finish_cell(self.counts.culled - culled);
+        }
+        if let Some(legend) = &self.scene.legend {
+            legend.paint(rect, pixels);
+        }
+        Ok(())
+    }
+
+    fn sample(
         &mut self,
         rect: Rect,
         rng: &mut CellRng,
@@ -90,20 +119,33 @@ impl<'a> Worker<'a> {
         }
         let (level, world) = (self.level, &self.scene.geometry.world);
         let (rays, hits) = (&mut self.rays[..samples.len()], &mut self.hits[..samples.len()]);
+        let count = count_lanes(samples.iter().map(|packet| packet.live));
+        lap(&mut self.profiler, Work::Sampling, 0);
         self.scene.camera.rays(level, corner, samples, rays);
         let (from_camera, locations) =
             (WorldTracer::new(world, level).within(reach), &mut self.locations);
         from_camera.closest(rays, hits, locations);
         paint(level, locations, hits);
+        lap(&mut self.profiler, Work::Camera, count);
         let is_physical = self.scene.lighting.stays_outside_solids();
         let tracer =
             if is_physical { from_camera.onwards() } else { WorldTracer::new(world, level) };
-        let mut tracer =
-            CountingTracer { tracer, level, locations, count: &mut self.counts.secondary };
+        let mut tracer = CountingTracer {
+            tracer,
+            level,
+            locations,
+            count: &mut self.counts.secondary,
+            profiler: &mut self.profiler,
+            is_ambient: false,
+        };
         let batch = Batch { level, samples, rays, hits };
         self.scene.lighting.shade(batch, &mut tracer, &mut self.scratch, colors);
         self.scene.tone.expose(level, colors);
-        self.counts.camera += count_lanes(samples.iter().map(|packet| packet.live));
+        self.counts.camera += count;
+        if let Some(profiler) = &mut self.profiler {
+            profiler.lap(Work::Shading, 0);
+            profiler.finish_batch(samples, hits);
+        }
         Ok(())
     }
 }
@@ -114,18 +156,41 @@ struct CountingTracer<'a, 'b> {
     level: SimdLevel,
     locations: &'b mut Locations<'a>,
     count: &'b mut u64,
+    profiler: &'b mut Option<Box<Profiler>>,
+    is_ambient: bool,
+}
+
+impl CountingTracer<'_, '_> {
+    fn counted(&mut self, work: Work, rays: &[RayPacket], trace: impl FnOnce(&mut Self)) {
+        let count = count_lanes(rays.iter().map(|packet| packet.live));
+        *self.count += count;
+        lap(self.profiler, Work::Shading, 0);
+        trace(self);
+        lap(self.profiler, work, count);
+    }
 }
 
 impl Tracer for CountingTracer<'_, '_> {
     fn closest(&mut self, rays: &[RayPacket], hits: &mut [HitPacket]) {
-        *self.count += count_lanes(rays.iter().map(|packet| packet.live));
-        self.tracer.closest(rays, hits, self.locations);
-        paint(self.level, self.locations, hits);
+        self.counted(Work::Bounce, rays, |this| {
+            this.tracer.closest(rays, hits, this.locations);
+            paint(this.level, this.locations, hits);
+        });
     }
 
     fn occluded(&mut self, rays: &[RayPacket], blocked: &mut [LaneMask]) {
-        *self.count += count_lanes(rays.iter().map(|packet| packet.live));
-        self.tracer.occluded(rays, blocked);
+        let work = if mem::take(&mut self.is_ambient) { Work::Occlusion } else { Work::Shadow };
+        self.counted(work, rays, |this| this.tracer.occluded(rays, blocked));
+    }
+
+    fn mark_ambient(&mut self) {
+        self.is_ambient = true;
+    }
+}
+
+fn lap(profiler: &mut Option<Box<Profiler>>, work: Work, rays: u64) {
+    if let Some(profiler) = profiler {
+        profiler.lap(work, rays);
     }
 }
 

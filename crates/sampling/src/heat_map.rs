@@ -19,14 +19,26 @@ pub struct HeatMap {
 }
 
 impl HeatMap {
-    fn color(&self, samples: u32) -> Rgba {
-        let place = (libm::log2(samples.max(1).into()) / 2.0).min((SCALE.len() - 1) as f64);
+    /// The numbers of samples that divide the scale evenly, from end to end.
+    pub const STOPS: [u32; SCALE.len()] = [1, 4, 16, 64, 256, 1024];
+
+    /// The sRGB codes, from 0 to 1, at a place from 0 to 1 along the scale.
+    pub fn code(place: f64) -> [f64; 3] {
+        Self::between_stops(place * (SCALE.len() - 1) as f64)
+    }
+
+    fn between_stops(place: f64) -> [f64; 3] {
+        let place = place.min((SCALE.len() - 1) as f64);
         let (below, above) = (SCALE[place.floor() as usize], SCALE[place.ceil() as usize]);
-        let [red, green, blue] = [0, 1, 2].map(|channel| {
+        [0, 1, 2].map(|channel| {
             let (below, above) = (f64::from(below[channel]), f64::from(above[channel]));
-            let code = (below + (above - below) * place.fract()) / 255.0;
-            (if self.srgb { srgb_decode(code) } else { code }) as f32
-        });
+            (below + (above - below) * place.fract()) / 255.0
+        })
+    }
+
+    fn color(&self, samples: u32) -> Rgba {
+        let [red, green, blue] = Self::between_stops(libm::log2(samples.max(1).into()) / 2.0)
+            .map(|code| (if self.srgb { srgb_decode(code) } else { code }) as f32);
         [red, green, blue, 1.0]
     }
 }

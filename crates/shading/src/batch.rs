@@ -22,4 +22,7 @@ pub trait Tracer {
 
     /// Writes which live lanes of each packet meet any surface.
     fn occluded(&mut self, rays: &[RayPacket], blocked: &mut [LaneMask]);
+
+    /// Tells a profile that the next rays of [`occluded`](Self::occluded) seek ambient light.
+    fn mark_ambient(&mut self) {}
 }

@@ -94,6 +94,10 @@ impl Tracer for Compactor<'_> {
         }
     }
 
+    fn mark_ambient(&mut self) {
+        self.tracer.mark_ambient();
+    }
+
     fn occluded(&mut self, rays: &[RayPacket], blocked: &mut [LaneMask]) {
         let compacted = &mut *self.compacted;
         if !compacted.pack(rays) {

@@ -103,6 +103,9 @@ impl ShadowRays {
     pub(crate) fn cast(&mut self, tracer: &mut dyn Tracer) {
         let blocked = self.blocked.resize(self.rays.len());
         if !blocked.is_empty() {
+            if self.source == 0 {
+                tracer.mark_ambient();
+            }
             tracer.occluded(&self.rays, blocked);
         }
         if self.budget.is_open() {

@@ -57,7 +57,9 @@ impl Advice {
         if self.reached {
             format!("the cheapest with an error of {target} or less: {figures}")
         } else {
-            format!("nothing tried reaches an error of {target}; this comes nearest: {figures}")
+            format!(
+                "nothing tried reaches an error of {target}; this comes nearest: {figures}. Try a higher --spp"
+            )
         }
     }
 }
