@@ -22,16 +22,27 @@ pub struct Input {
 }
 
 impl Input {
+    /// For a still picture.
     pub fn open(
         renderer: &Renderer,
         path: &Path,
         options: &SceneOptions,
         quiet: bool,
     ) -> Result<Self> {
+        Self::open_for(renderer, path, options, false, quiet)
+    }
+
+    pub fn open_for(
+        renderer: &Renderer,
+        path: &Path,
+        options: &SceneOptions,
+        is_animated: bool,
+        quiet: bool,
+    ) -> Result<Self> {
         let (start, spinner) = (Instant::now(), Spinner::new(quiet));
         let _shown = spinner.show(format!("Reading {}", path.display()));
         let mut compiler = renderer.compiler().observe(spinner.load_observer());
-        let mut document = compiler.open(path, &options.model.view())?;
+        let mut document = compiler.open(path, &options.model.view(is_animated))?;
         let model = Syntax::of(path).is_none().then(|| &document.scene.objects[0].form);
         options.model.check_they_apply(path, model)?;
         options.apply(&mut document.scene);
@@ -39,7 +50,7 @@ impl Input {
         Ok(Self { document, reading_time, compiler, spinner, quiet, told: HashSet::new() })
     }
 
-    pub fn compile(&mut self, frame: u32) -> Result<CompiledScene> {
+    pub fn compile(&mut self, frame: Option<u32>) -> Result<CompiledScene> {
         let shown = self.spinner.show("Building".into());
         let compiled = self.compiler.compile_frame(&self.document, frame)?;
         drop(shown);

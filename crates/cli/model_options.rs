@@ -50,11 +50,12 @@ pub struct ModelOptions {
 }
 
 impl ModelOptions {
-    pub fn view(&self) -> ModelView {
+    pub fn view(&self, is_animated: bool) -> ModelView {
         ModelView {
             up: self.up,
             viewpoint: self.view,
             orthographic: self.orthographic,
+            is_animated,
             smooth: self.flat.then_some(false).or(self.true_curves.then_some(true)),
             crease_angle: self.crease_angle,
             frame: self.frame,

@@ -7,6 +7,7 @@ mod compare;
 mod costs;
 mod csg;
 mod frames;
+mod framing;
 mod harness;
 mod inputs;
 mod library;

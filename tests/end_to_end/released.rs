@@ -42,7 +42,8 @@ fn snippets() -> Result<(), Error> {
 
     // Unreleased.
     let mut compiler = renderer.compiler();
-    let document = compiler.open("melt.dump.gz", &ModelView::default())?;
+    let view = ModelView { is_animated: true, ..ModelView::default() };
+    let document = compiler.open("melt.dump.gz", &view)?;
     let export = Export { input: "melt.dump.gz".into(), frames: Some(0..=99), ..Export::default() };
     export.run(&renderer, |frame| compiler.compile_frame(&document, frame), &())?;
     Ok(())

@@ -217,3 +217,15 @@ fn no_other_command_for_the_same_output_harms_saved_work() {
     fs::remove_file(sandbox.path("part")).unwrap();
     assert!(finish_and_compare(&sandbox, "out.png") >= PIXELS / 2);
 }
+
+#[test]
+fn saved_work_outlives_frames_that_are_appended_to_its_file() {
+    let sandbox = Sandbox::with_scene(
+        "image.size = [600, 450]\nsampling.aa = 'none'\nobjects = [{ type = 'particles', file = 'a.xyz' }]",
+    );
+    let frame = |x| format!("2\n\nC 0 0 0\nO {x} 0 0\n");
+    sandbox.write("a.xyz", [1.2, 1.3].map(frame).concat());
+    run_victim(&sandbox, "out.png", 1, PIXELS / 2, "unlimited");
+    sandbox.write("a.xyz", [1.2, 1.3, 1.25].map(frame).concat());
+    assert!(sandbox.stats("scene.toml -o out.png")["resumed_pixels"].as_u64() >= Some(PIXELS / 2));
+}

@@ -33,7 +33,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result {
     let mut input = Input::open(&args.machine.renderer()?, &args.input, &args.scene, false)?;
-    let compiled = input.compile(0)?;
+    let compiled = input.compile(None)?;
 
     let mut rows = settings(&input.document.scene);
     rows.extend(contents(&input.document.scene, &compiled));

@@ -71,11 +71,12 @@ pub fn run(Args { input, output, frames, shard, stats, costs, quiet, options }: 
     let json = stats.as_deref().map(JsonSink::open).transpose()?;
 
     let renderer = options.machine.renderer()?;
-    let mut input = Input::open(&renderer, &export.input, &options.scene, quiet)?;
+    let mut input =
+        Input::open_for(&renderer, &export.input, &options.scene, export.frames.is_some(), quiet)?;
     let costs = Costs::new(costs, Messages { quiet });
-    let compile = |frame| -> Result<_> {
+    let compile = |frame: Option<u32>| -> Result<_> {
         let scene = input.compile(frame)?;
-        let path = export.path(frame)?;
+        let path = export.path(frame.unwrap_or(0))?;
         let files = || scene.files().iter().chain([&export.input, &path]);
         if let Some(json) = &json {
             json.spare(files().chain(costs.map()))?;

@@ -40,7 +40,7 @@ pub fn run(Args { input: path, port, scene: options, machine }: Args) -> Result 
     let (renderer, port) = (machine.renderer()?, port.unwrap_or(0));
     let mut input = Input::open(&renderer, &path, &options, false)?;
     // Compiled here, a wrong file is told in the terminal, and a large one shows its progress.
-    input.compile(0)?;
+    input.compile(None)?;
     let server = Viewer::new(renderer, &path, input.document)
         .compiler(input.compiler)
         .on_reload(move |scene| options.apply(scene))

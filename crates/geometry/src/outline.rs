@@ -3,6 +3,7 @@
 use raytile_math::{
     Aabb, Point, Vector,
     nalgebra::{Affine3, Matrix3},
+    revolve,
 };
 
 use crate::{
@@ -100,11 +101,25 @@ impl Outliner<'_> {
             }
             Kind::Convex(Convex::Faceted(faceted)) => self.ball(faceted.ball()?, budget),
             Kind::Placed(placement, body) if body.bounds.is_finite() => {
-                let inner = Outliner {
-                    leaves: &body.leaves.all,
-                    to_scene: self.to_scene * placement.fixed_transform()?,
+                let outline = |to_scene| {
+                    Outliner { leaves: &body.leaves.all, to_scene }.node(
+                        &body.root,
+                        body.bounds,
+                        budget,
+                    )
                 };
-                Some(inner.node(&body.root, body.bounds, budget))
+                let to_scene = self.to_scene * placement.transform();
+                if placement.fixed_transform().is_some() {
+                    return Some(outline(to_scene));
+                }
+                // It spins about its z axis. A whole turn of it may be more than the bounds hold.
+                let swept = revolve(
+                    &outline(Affine3::identity()),
+                    Point::origin(),
+                    Vector::z(),
+                    8 * budget,
+                );
+                Some(swept.into_iter().map(|point| to_scene * point).collect())
             }
             _ => None,
         }

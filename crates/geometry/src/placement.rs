@@ -73,10 +73,15 @@ impl Placement {
         self.stretch.into()
     }
 
-    /// From the body's space to its parent's, unless the body spins.
-    pub fn fixed_transform(&self) -> Option<Affine3<f64>> {
+    /// From the body's space to its parent's, at mid-shutter.
+    pub fn transform(&self) -> Affine3<f64> {
         let linear = Matrix3::from(self.to_parent.0).transpose().cast();
-        (self.spin == 0.0).then(|| affine(linear, self.center.map(f64::from).into()))
+        affine(linear, self.center.map(f64::from).into())
+    }
+
+    /// The same, unless the body spins.
+    pub fn fixed_transform(&self) -> Option<Affine3<f64>> {
+        (self.spin == 0.0).then(|| self.transform())
     }
 
     /// The rays in the body's space; `error` is that of the body's place in its parent's.

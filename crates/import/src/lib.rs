@@ -27,7 +27,7 @@ use std::path::{Path, PathBuf};
 pub use error::{Location, ReadError};
 pub use format::{Contents, Format, Identity, UpAxis, identify};
 pub use mesh::{DEFAULT_CREASE_ANGLE, MeshOptions, read_mesh};
-pub use particles::{ParticleFile, ParticleOptions, Survey};
+pub use particles::{ParticleFile, ParticleOptions, Survey, bounds_less_strays};
 
 /// The most triangles, or particles in a frame, that a file may hold.
 pub const MAX_PRIMITIVES: usize = 100_000_000;

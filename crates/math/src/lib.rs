@@ -17,6 +17,7 @@ mod level;
 mod lookup;
 mod packet;
 mod rect;
+mod revolution;
 mod sequence;
 mod vector;
 
@@ -31,6 +32,7 @@ pub use lookup::{Blend, gather};
 pub use nalgebra;
 pub use packet::{ColorPacket, HitPacket, RayPacket, SamplePacket};
 pub use rect::{CELL, Rect};
+pub use revolution::revolve;
 pub use sequence::{hash, sobol_pair};
 pub use vector::{Vec3, Wide3};
 

@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use raytile_camera::{Camera, Stage};
 use raytile_geometry::Summary;
-use raytile_math::{Aabb, Point, Rect, Rgba};
+use raytile_math::{Aabb, Rect, Rgba};
 use raytile_sampling::{Clamped, HeatMap, Strategy};
 use raytile_scene::{Problem, Scene};
 use raytile_shading::{Lighting, Tone};
@@ -14,6 +14,7 @@ use crate::{
     color_bar::{ColorBar, Legend},
     geometry::Geometry,
     identity, output, settings,
+    subject::Subject,
 };
 
 /// One frame of a scene, ready to trace. It never changes, and clones share it.
@@ -21,13 +22,6 @@ use crate::{
 pub struct CompiledScene {
     pipeline: Arc<Pipeline>,
     seconds: Seconds,
-}
-
-/// What a camera without a position frames, as its [`Stage`] has it.
-#[derive(Clone)]
-pub(crate) struct Subject {
-    pub bounds: Aabb,
-    pub outline: Vec<Point>,
 }
 
 /// What samples pass through on their way to pixels.
@@ -48,6 +42,7 @@ pub(crate) struct Pipeline {
     pub output: output::Settings,
     /// Everything in the scene and its files that decides a pixel.
     pub key: output::Key,
+    pub warnings: Vec<String>,
 }
 
 impl Pipeline {
@@ -56,9 +51,11 @@ impl Pipeline {
         scene: &Scene,
         registry: &Registry,
         geometry: Arc<Geometry>,
-        Subject { bounds, outline }: Subject,
+        subject: Subject,
     ) -> Result<Self, Problem> {
         let (size, frame) = (scene.image.size, geometry.world.frame());
+        let warnings = [&geometry.warnings[..], &subject.warnings(scene, &geometry)].concat();
+        let Subject { bounds, outline, key: framing, .. } = subject;
         let stage = Stage { size, shutter: geometry.shutter, frame, bounds, outline };
         let make_camera = registry.cameras.get(&scene.camera.kind)?;
         let camera = make_camera(&scene.camera.options, &settings::camera(&scene.camera), &stage)
@@ -86,7 +83,8 @@ impl Pipeline {
         let background = background.and_then(|color| strategy.flat_color(tone.exposed(color)));
         let description = identity::description(scene, geometry.frame);
         Ok(Self {
-            key: identity::frame_key(scene, geometry.frame, &geometry.key),
+            key: identity::frame_key(scene, geometry.frame, &geometry.key).join(&framing),
+            warnings,
             strategy,
             camera,
             stage,
@@ -169,7 +167,7 @@ impl CompiledScene {
 
     /// What is odd about the objects or their files, but does not stop a render.
     pub fn warnings(&self) -> &[String] {
-        &self.pipeline.geometry.warnings
+        &self.pipeline.warnings
     }
 
     /// What was chosen for the user and is needed to read the picture, such as a range of colours.

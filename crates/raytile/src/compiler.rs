@@ -6,18 +6,20 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
-use raytile_geometry::{BuildCache, SceneryCache, World};
+use raytile_geometry::{BuildCache, BuildError, SceneryCache, World};
 use raytile_output::Key;
 use raytile_scene::{
-    Document, FileCache, LoadProgress, Loader, Lowered, ModelView, Problem, Shutter, Syntax,
+    Document, FileCache, LoadProgress, Loader, Lowered, ModelView, Problem, Shutter, StandIn,
+    Syntax,
 };
 
 use crate::{
     CompiledScene, Error, Renderer, Seconds,
-    compiled::{Pipeline, Subject},
+    compiled::Pipeline,
     geometry::{Geometry, Origin},
-    identity::FileKeys,
+    identity::{self, FileKeys},
     settings,
+    subject::Subject,
     usage::Stopwatch,
 };
 
@@ -45,8 +47,8 @@ struct Built {
     /// The digests of the objects, and the files that went into them.
     key: Option<(Key, Vec<PathBuf>)>,
     kept: SceneryCache,
-    /// What there is to frame in frame 0.
-    first_subject: Option<Subject>,
+    /// What to frame in a still picture, and in an animation.
+    subjects: [Option<Subject>; 2],
 }
 
 impl Renderer {
@@ -106,24 +108,25 @@ impl Compiler {
         Ok(self.renderer.install(open)?)
     }
 
-    /// Validates a scene, reads the files that it names, and readies it for tracing.
+    /// Validates a scene, reads the files that it names, and readies it for a still picture.
     ///
     /// # Errors
     /// If the scene or one of its files is wrong, with the line where there is one.
     pub fn compile(&mut self, document: &Document) -> Result<CompiledScene, Error> {
-        self.compile_frame(document, 0)
+        self.compile_frame(document, None)
     }
 
-    /// Compiles one frame of an animation. A camera that frames the scene frames its frame 0, so
-    /// that the view holds still.
+    /// Compiles one frame of an animation, or for `None` a still picture. A camera that frames the
+    /// scene has one view for all frames, whichever of them are compiled.
     ///
     /// # Errors
     /// As [`compile`](Self::compile).
     pub fn compile_frame(
         &mut self,
         document: &Document,
-        frame: u32,
+        frame: impl Into<Option<u32>>,
     ) -> Result<CompiledScene, Error> {
+        let frame = frame.into();
         let (renderer, start) = (self.renderer.clone(), Stopwatch::start());
         renderer.install(|| {
             let (scene, registry) = (&document.scene, renderer.registry());
@@ -134,22 +137,56 @@ impl Compiler {
                 scene.validate(&registry.names()).map_err(explain)?;
                 self.built = Built::default();
             }
-            let (mut load, is_framing) = (Duration::ZERO, settings::needs_bounds(&scene.camera));
-            if is_framing && self.built.first_subject.is_none() {
-                self.geometry(document, 0, &mut load)?;
+            let mut load = Duration::ZERO;
+            let subject = settings::needs_bounds(&scene.camera)
+                .then(|| self.subject(document, frame, &mut load));
+            let mut subject = subject.transpose()?;
+            if frame.is_some() {
+                subject = subject.map(|subject| subject.circled_by(&scene.camera));
             }
-            let geometry = self.geometry(document, frame, &mut load)?;
-            let subject = self.built.first_subject.as_ref().filter(|_| is_framing).cloned();
-            let subject = subject.unwrap_or_else(|| Subject {
-                bounds: geometry.world.bounds(),
-                outline: Vec::new(),
-            });
+            let geometry = self.geometry(document, frame.unwrap_or(0), &mut load)?;
+            let subject = subject.unwrap_or_else(|| Subject::unframed(&geometry.world));
             let pipeline = Pipeline::new(scene, registry, geometry, subject).map_err(explain)?;
 
             let (load, total) = (load.as_secs_f64(), start.wall());
             let seconds =
                 Seconds { load, build: total - load, render: 0.0, total, cpu: start.cpu() };
             Ok(CompiledScene::new(pipeline, seconds))
+        })
+    }
+
+    /// What a camera frames, on the way to compiling `frame`. Adds the time spent on reading files to `load`.
+    fn subject(
+        &mut self,
+        document: &Document,
+        frame: Option<u32>,
+        load: &mut Duration,
+    ) -> Result<Subject, Error> {
+        let kind = usize::from(frame.is_some());
+        if let Some(subject) = &self.built.subjects[kind] {
+            return Ok(subject.clone());
+        }
+        let start = Instant::now();
+        let stand_in =
+            self.load(frame.unwrap_or(0), |loader| document.stand_in(frame.is_some(), loader))?;
+        *load += start.elapsed();
+        let subject = match stand_in {
+            None => Subject::of_first_frame(&self.geometry(document, 0, load)?.world),
+            Some(StandIn { objects, shutter, warnings }) => {
+                let world = World::build(&objects, shutter, &mut self.trees);
+                Subject::of_stand_in(&world.map_err(|error| explain(document, error))?, warnings)
+            }
+        };
+        Ok(self.built.subjects[kind].insert(subject).clone())
+    }
+
+    fn load<T>(&mut self, frame: u32, read: impl FnOnce(&mut Loader<'_>) -> T) -> T {
+        let shapes = &self.renderer.registry().shapes;
+        read(&mut Loader {
+            cache: &mut self.files,
+            frame,
+            custom: &|name, keys| shapes.get(name)?(keys),
+            progress: &self.observer,
         })
     }
 
@@ -165,37 +202,30 @@ impl Compiler {
         if let Some(latest) = &self.built.latest {
             return Ok(latest.clone());
         }
-        let (start, shapes) = (Instant::now(), &self.renderer.registry().shapes);
+        let start = Instant::now();
         let read_from = SystemTime::now();
         let lowered = match self.built.lowered.take() {
             Some(lowered) => lowered,
-            None => document.lower(&mut Loader {
-                cache: &mut self.files,
-                frame,
-                custom: &|name, keys| shapes.get(name)?(keys),
-                progress: &self.observer,
-            })?,
+            None => self.load(frame, |loader| document.lower(loader))?,
         };
-        let Lowered { objects, materials, files, warnings, notes, .. } = &lowered;
+        let Lowered { objects, materials, files, digests, warnings, notes, .. } = &lowered;
         self.built.origin.get_or_insert_with(|| Origin::new(document, files));
         *load += start.elapsed();
 
         let Shutter { interval, frame_step, .. } = document.scene.shutter;
         let shutter = interval.map(|time| time + f64::from(frame) * frame_step);
         let known_key = self.built.key.take().filter(|(_, known)| known == files);
-        let new_key =
-            || (self.file_keys.geometry_key(&document.scene, files, read_from), files.clone());
+        let whole_files = files.iter().filter(|file| !digests.contains_key(*file));
+        let new_key = || {
+            (self.file_keys.geometry_key(&document.scene, whole_files, read_from), files.clone())
+        };
         let (world, key) = rayon::join(
             || World::build_frame(objects, shutter, &mut self.built.kept, &mut self.trees),
             || known_key.unwrap_or_else(new_key),
         );
-        let world =
-            world.map_err(|error| document.explain(&Problem::new(error).within("objects")))?;
-        if frame == 0 {
-            self.built.first_subject =
-                Some(Subject { bounds: world.bounds(), outline: world.outline() });
-        }
+        let world = world.map_err(|error| explain(document, error))?;
         let (key, files) = self.built.key.insert(key).clone();
+        let key = identity::with_particles(key, digests);
         let geometry = Geometry {
             world,
             frame,
@@ -209,4 +239,8 @@ impl Compiler {
         self.built.lowered = Some(lowered).filter(|lowered| !lowered.may_follow_frame);
         Ok(self.built.latest.insert(Arc::new(geometry)).clone())
     }
+}
+
+fn explain(document: &Document, error: BuildError) -> Error {
+    document.explain(&Problem::new(error).within("objects")).into()
 }

@@ -49,13 +49,14 @@ impl Export {
     }
 
     /// Renders each frame as `compile` gives it, and returns the sums of their counts and times.
+    /// Without `frames` it asks for `None`, a still picture.
     ///
     /// # Errors
     /// At the first frame that cannot be compiled, rendered or written. Those before it are whole.
     pub fn run<E: From<Error>>(
         &self,
         renderer: &Renderer,
-        mut compile: impl FnMut(u32) -> Result<CompiledScene, E>,
+        mut compile: impl FnMut(Option<u32>) -> Result<CompiledScene, E>,
         monitor: &dyn Monitor,
     ) -> Result<Stats, E> {
         let mut total = Stats::default();
@@ -63,7 +64,8 @@ impl Export {
             // Each frame's file is completed while the next frame renders.
             let mut completing = None;
             for frame in self.frames.clone().unwrap_or(0..=0) {
-                let (path, scene) = (self.path(frame)?, compile(frame)?);
+                let (path, scene) =
+                    (self.path(frame)?, compile(self.frames.as_ref().and(Some(frame)))?);
                 let settings = renderer.output_settings(&scene, self.crop)?;
                 let settings = Settings { shard: self.shard, ..settings };
                 protect_inputs(&path, scene.files().iter().chain([&self.input]))?;

@@ -1,7 +1,7 @@
 //! What decides a picture's pixels, so that the work of two renders is never mixed.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     io::ErrorKind,
     path::{Path, PathBuf},
     time::SystemTime,
@@ -42,6 +42,14 @@ pub(crate) fn frame_key(scene: &Scene, frame: u32, geometry: &Key) -> Key {
         .join(geometry)
 }
 
+/// Adds what one frame shows of each particle file. The file's other frames do not count.
+pub(crate) fn with_particles(key: Key, digests: &BTreeMap<PathBuf, u128>) -> Key {
+    digests.iter().fold(key, |key, (file, digest)| {
+        let name = file.file_name().unwrap_or_default().display();
+        key.with(format!("the content of {name}"), digest.to_be_bytes())
+    })
+}
+
 /// The settings that the command line can override, for a file's metadata.
 pub(crate) fn description(scene: &Scene, frame: u32) -> String {
     let ([width, height], [open, close]) = (scene.image.size, scene.shutter.interval);
@@ -66,12 +74,17 @@ pub(crate) struct FileKeys(HashMap<PathBuf, (FileStamp, Key)>);
 
 impl FileKeys {
     /// The key of the objects of `scene`, which were read from `files` after the time `read_from`.
-    pub fn geometry_key(&mut self, scene: &Scene, files: &[PathBuf], read_from: SystemTime) -> Key {
+    pub fn geometry_key<'a>(
+        &mut self,
+        scene: &Scene,
+        files: impl IntoIterator<Item = &'a PathBuf>,
+        read_from: SystemTime,
+    ) -> Key {
         let key = Key::default()
             .with("a material", json(&scene.materials))
             .with("a named shape", json(&scene.shapes))
             .with("an object", json(&scene.objects));
-        files.iter().fold(key, |key, file| match self.file_key(file, read_from) {
+        files.into_iter().fold(key, |key, file| match self.file_key(file, read_from) {
             Some(file) => key.join(&file),
             // Nobody knows what was read, so this render must match no other.
             None => {
@@ -116,11 +129,7 @@ mod tests {
         let [here, there] = folders.each_ref().map(|folder| folder.path().join("a.obj"));
         let key = |file: &PathBuf, content, read_from| {
             fs::write(file, content).unwrap();
-            FileKeys::default().geometry_key(
-                &Scene::default(),
-                std::slice::from_ref(file),
-                read_from,
-            )
+            FileKeys::default().geometry_key(&Scene::default(), [file], read_from)
         };
         let minute = Duration::from_secs(60);
         let (earlier, later) = (SystemTime::now() - minute, SystemTime::now() + minute);

@@ -48,6 +48,7 @@ mod registry;
 mod renderer;
 mod settings;
 mod stats;
+mod subject;
 mod usage;
 mod worker;
 

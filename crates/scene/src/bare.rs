@@ -7,7 +7,7 @@ use raytile_model as model;
 use raytile_settings::Projection;
 
 use crate::{
-    Background, Camera, Color, Document, Error, Form, Loader, Problem, Scene,
+    Background, Camera, Color, Document, Error, Form, Loader, Problem, Scene, flat,
     models::{self, Contents, UpAxis},
 };
 
@@ -15,8 +15,6 @@ use crate::{
 const OCCLUSION_REACH: f64 = 0.125;
 /// More than a scene's default, since ambient light is what occlusion has to show shape with.
 const AMBIENT: f64 = 0.3;
-/// A model is flat if it is thinner than this share of its width.
-const FLATNESS: f64 = 0.1;
 const BACKGROUND: Color = Color::Srgb([0x2b, 0x30, 0x38]);
 
 /// How to show a bare model.
@@ -28,6 +26,8 @@ pub struct ModelView {
     pub viewpoint: Option<Viewpoint>,
     /// Whether rays run parallel.
     pub orthographic: bool,
+    /// Whether the view and the lighting are to suit all the frames of a particle file.
+    pub is_animated: bool,
     /// The `smooth` key of a mesh or an OpenSCAD model.
     pub smooth: Option<bool>,
     /// The `crease_angle` key of a mesh.
@@ -135,11 +135,18 @@ impl Document {
         scene.lighting.ambient = AMBIENT;
 
         let mut document = Self::new(scene, path.parent().unwrap_or(Path::new("")));
-        let bounds = rough_bounds(&document.lower(loader)?.objects[0]);
+        let first = document.lower(loader)?.objects.remove(0);
+        let bounds = rough_bounds(
+            document
+                .stand_in(view.is_animated, loader)?
+                .as_ref()
+                .map_or(&first, |all| &all.objects[0]),
+        );
+        let normal = flat::normal(&first.form, &bounds);
         if bounds.is_finite() {
             document.scene.lighting.occlusion_distance = OCCLUSION_REACH * bounds.size().norm();
         }
-        document.scene.camera = camera(view, view.up.map_or(usual_up, |Axis(up)| up), &bounds);
+        document.scene.camera = camera(view, view.up.map_or(usual_up, |Axis(up)| up), normal);
         Ok(document)
     }
 }
@@ -170,8 +177,11 @@ fn form_of(path: &Path, view: &ModelView) -> Result<(Form, Vector), Error> {
     Ok((form, if identity.up == UpAxis::Z { Vector::z() } else { Vector::y() }))
 }
 
-fn camera(view: &ModelView, up: Vector, bounds: &Aabb) -> Camera {
-    let aim = view.viewpoint.map(|viewpoint| viewpoint.aim(up)).or_else(|| aim_at_flat(bounds, up));
+fn camera(view: &ModelView, up: Vector, flat_normal: Option<Vector>) -> Camera {
+    let aim = view
+        .viewpoint
+        .map(|viewpoint| viewpoint.aim(up))
+        .or_else(|| Some(aim_at_flat(flat_normal?, up)));
     let projection =
         if view.orthographic { Projection::Orthographic } else { Projection::Perspective };
     Camera {
@@ -182,17 +192,17 @@ fn camera(view: &ModelView, up: Vector, bounds: &Aabb) -> Camera {
     }
 }
 
-/// If the model is flat, a view of its face: the usual one might show little more than its edge.
-fn aim_at_flat(bounds: &Aabb, up: Vector) -> Option<(Vector, Vector)> {
-    let size = bounds.size();
-    let thin = size.imin();
-    let width = size[(thin + 1) % 3].min(size[(thin + 2) % 3]);
-    let sides = [Viewpoint::Front, Viewpoint::Right, Viewpoint::Top].map(|side| side.aim(up));
-    let (ahead, up) = sides.into_iter().find(|(direction, _)| direction[thin] != 0.0)?;
+/// A view of a flat model's face: the usual one might show little more than its edge.
+fn aim_at_flat(normal: Vector, up: Vector) -> (Vector, Vector) {
+    let sides = [Viewpoint::Front, Viewpoint::Right, Viewpoint::Top];
+    let facing = |side: &Viewpoint| side.aim(up).0.dot(&normal);
+    let side = sides.into_iter().max_by(|a, b| facing(a).abs().total_cmp(&facing(b).abs()));
+    let side = side.expect("there are three");
+    let (ahead, up) = (normal * facing(&side).signum(), side.aim(up).1);
     // A slant, from the right and from above or the front, shows what relief there is.
-    let rise = if sides[2].0 == ahead { -0.5 } else { 0.25 };
-    let direction = ahead - rise * up - 0.25 * ahead.cross(&up);
-    (bounds.is_finite() && size[thin] < FLATNESS * width).then_some((direction, up))
+    let rise = if side == Viewpoint::Top { -0.5 } else { 0.25 };
+    let right = ahead.cross(&up).normalize();
+    (ahead - rise * right.cross(&ahead) - 0.25 * right, up)
 }
 
 /// A box around the forms that files give.
@@ -229,12 +239,9 @@ mod tests {
 
     #[test]
     fn a_flat_model_is_seen_nearly_face_on() {
-        let around = |half_size| Aabb::around(Point::origin(), half_size);
         for up in [Vector::y(), Vector::z(), -Vector::x()] {
-            assert_eq!(aim_at_flat(&around(Vector::new(1.0, 1.0, 50.0)), up), None);
             for thin in 0..3 {
-                let sheet = around(Vector::repeat(1.0) - Vector::ith(thin, 1.0));
-                let (direction, _) = aim_at_flat(&sheet, up).unwrap();
+                let (direction, _) = aim_at_flat(Vector::ith(thin, 1.0), up);
                 assert!(direction.normalize()[thin].abs() > 0.85 && direction.dot(&up) < 0.0);
             }
         }

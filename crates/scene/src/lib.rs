@@ -20,6 +20,7 @@
 mod bare;
 mod document;
 mod error;
+mod flat;
 mod format;
 mod keys;
 mod lower;
@@ -33,7 +34,7 @@ pub use bare::{Axis, ModelView, Viewpoint};
 pub use document::Document;
 pub use error::{Error, Place};
 pub use format::*;
-pub use lower::{CustomShapes, FileCache, LoadProgress, Loader, Lowered};
+pub use lower::{CustomShapes, FileCache, LoadProgress, Loader, Lowered, StandIn};
 pub use problem::{Problem, Step};
 pub use raytile_import as models;
 pub use raytile_model::LARGEST;

@@ -76,7 +76,7 @@ pub fn run(args: Args) -> Result {
     let RenderOptions { crop, scene: overrides, machine } = &args.options;
     let renderer = machine.renderer()?;
     let mut input = Input::open(&renderer, &args.input, overrides, args.quiet)?;
-    let scene = input.compile(0)?;
+    let scene = input.compile(None)?;
     let region = scene.region(*crop)?;
 
     let folder = args.output.clone().unwrap_or_else(|| {

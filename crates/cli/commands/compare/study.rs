@@ -94,7 +94,7 @@ struct Studio<'a> {
 impl Studio<'_> {
     fn compile(&mut self, sampling: Sampling) -> Result<CompiledScene> {
         self.input.document.scene.sampling = sampling;
-        self.input.compile(0)
+        self.input.compile(None)
     }
 
     fn render(&mut self, sampling: Sampling, label: String) -> Result {

@@ -30,18 +30,7 @@ impl Default for Extent {
 impl Extent {
     /// The extent of a frame, and how many strays it leaves out.
     pub fn of(frame: &Frame) -> (Self, usize) {
-        let fence = fence(frame);
-        let add = |(bounds, strays): (Aabb, usize), (at, center): (usize, &[f32; 3])| {
-            let center = Point::from(center.map(f64::from));
-            let radius = frame.radii.as_ref().map_or(0.0, |radii| f64::from(radii[at]));
-            match fence.min <= center && center <= fence.max {
-                true => (bounds.union(Aabb::around(center, Vector::repeat(radius))), strays),
-                false => (bounds, strays + 1),
-            }
-        };
-        let none = || (Aabb::EMPTY, 0);
-        let parts = frame.centers.par_iter().enumerate().with_min_len(1 << 14).fold(none, add);
-        let (bounds, strays) = parts.reduce(none, |a, b| (a.0.union(b.0), a.1 + b.1));
+        let (bounds, strays) = bounds_less_strays(&frame.centers, frame.radii.as_deref());
         let bounds = Aabb { min: bounds.min + frame.offset, max: bounds.max + frame.offset };
         match frame.radii {
             Some(_) => (Self { spheres: bounds, ..Self::default() }, strays),
@@ -63,9 +52,25 @@ impl Extent {
     }
 }
 
-/// The box, less the frame's offset, outside which a centre is a stray.
-fn fence(frame: &Frame) -> Aabb {
-    let mut samples = match frame.centers.len() {
+/// The bounds of spheres, less the few that are far from the rest, and how many those are.
+pub fn bounds_less_strays(centers: &[[f32; 3]], radii: Option<&[f32]>) -> (Aabb, usize) {
+    let fence = fence(centers, radii);
+    let add = |(bounds, strays): (Aabb, usize), (at, center): (usize, &[f32; 3])| {
+        let center = Point::from(center.map(f64::from));
+        let radius = radii.map_or(0.0, |radii| f64::from(radii[at]));
+        match fence.min <= center && center <= fence.max {
+            true => (bounds.union(Aabb::around(center, Vector::repeat(radius))), strays),
+            false => (bounds, strays + 1),
+        }
+    };
+    let none = || (Aabb::EMPTY, 0);
+    let parts = centers.par_iter().enumerate().with_min_len(1 << 14).fold(none, add);
+    parts.reduce(none, |a, b| (a.0.union(b.0), a.1 + b.1))
+}
+
+/// The box outside which a centre is a stray.
+fn fence(centers: &[[f32; 3]], radii: Option<&[f32]>) -> Aabb {
+    let mut samples = match centers.len() {
         ..FEWEST_WITH_STRAYS => return Aabb::EVERYTHING,
         count if count <= SAMPLES => (0..count).collect(),
         count => sample_indices::<SAMPLES>(count).to_vec(),
@@ -73,14 +78,14 @@ fn fence(frame: &Frame) -> Aabb {
     let tail = (samples.len() / TAIL).max(1);
     let [min, max] = [tail, samples.len() - 1 - tail].map(|rank| {
         Point::from([0, 1, 2].map(|axis| {
-            let along = |at: &usize| frame.centers[*at][axis];
+            let along = |at: &usize| centers[*at][axis];
             f64::from(along(
                 samples.select_nth_unstable_by(rank, |a, b| along(a).total_cmp(&along(b))).1,
             ))
         }))
     });
     // A few large spheres may be most of the picture, however far they are from a dense clump.
-    let largest = frame.radii.iter().flatten().copied().fold(0.0, f32::max);
+    let largest = radii.into_iter().flatten().copied().fold(0.0, f32::max);
     let width = (max - min).max() + 2.0 * f64::from(largest);
     let margin = Vector::repeat(STRAY_DISTANCE * width);
     if width > 0.0 { Aabb { min: min - margin, max: max + margin } } else { Aabb::EVERYTHING }

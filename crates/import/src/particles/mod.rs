@@ -21,12 +21,12 @@ use std::{
 
 use raytile_model::Particles;
 
-pub use self::survey::Survey;
 use self::{
     cursor::Cursor,
     growth::Ends,
     survey::{Subject, Surveyor},
 };
+pub use self::{extent::bounds_less_strays, survey::Survey};
 use crate::{
     Format, Loaded, Progress, ReadError,
     error::{Result, quote},

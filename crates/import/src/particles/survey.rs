@@ -33,6 +33,8 @@ pub struct Survey {
     pub bounds: Aabb,
     /// The same for the first frame that has particles.
     pub first_bounds: Aabb,
+    /// Around the velocities of all frames, if they have any.
+    pub velocities: Option<Aabb>,
     /// The most strays of any frame.
     pub strays: usize,
     /// The extremes of the values to colour by.
@@ -48,6 +50,7 @@ pub(super) struct Tally {
     simulation_box: Option<Aabb>,
     first_occupied: Option<(u32, Extent)>,
     extent: Extent,
+    velocities: Option<Aabb>,
     strays: usize,
     spacing: Spacing,
 }
@@ -75,6 +78,11 @@ impl Tally {
         let (extent, strays) = Extent::of(frame);
         self.first_occupied.get_or_insert((frame.number, extent));
         (self.extent, self.strays) = (self.extent.union(extent), self.strays.max(strays));
+        if !frame.velocities.is_empty() {
+            let tips = frame.velocities.iter().map(|velocity| velocity.map(f64::from).into());
+            self.velocities =
+                Some(Aabb::of_points(tips).union(self.velocities.unwrap_or(Aabb::EMPTY)));
+        }
         if measures_spacing && frame.radii.is_none() && !self.has_settled_scale() {
             self.spacing.frames_tried += 1;
             let particles = frame.centers.len();
@@ -105,6 +113,7 @@ impl Tally {
             simulation_box: self.simulation_box,
             bounds: self.extent.bounds(radius),
             first_bounds: self.first_occupied.unwrap_or_default().1.bounds(radius),
+            velocities: self.velocities,
             strays: self.strays,
             color_range: self.color_range,
         }

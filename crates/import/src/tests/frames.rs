@@ -151,6 +151,7 @@ fn the_survey_bounds_all_frames_but_for_strays() {
         simulation_box: Some(Aabb { min: [0.0; 3].into(), max: [1.0; 3].into() }),
         bounds: reaching(98.5),
         first_bounds: reaching(2.5),
+        velocities: None,
         strays: 1,
         color_range: None,
     };

@@ -85,6 +85,12 @@ pub(super) struct Reading {
     is_used: bool,
 }
 
+/// What a particle file contributes to a film.
+pub(super) enum Showing {
+    OneFrame(Arc<model::Particles>),
+    Trajectory(Box<Survey>),
+}
+
 /// How to read a file.
 #[derive(Debug, PartialEq)]
 enum Request {
@@ -168,17 +174,29 @@ impl Loader<'_> {
         Ok(&file.readings[index])
     }
 
-    pub(super) fn survey(
+    /// What a `particles` form shows in a picture or a whole film. `None` for any other form, and for a file
+    /// that cannot be found, which lowering reports.
+    pub(super) fn showing(
         &mut self,
         directory: &Path,
         form: &Form,
-    ) -> Result<Option<Survey>, Error> {
-        let Form::Particles { file, .. } = form else { return Ok(None) };
+        frame_step: f64,
+        is_animated: bool,
+    ) -> Result<Option<Showing>, Error> {
+        let Form::Particles { file, frame, .. } = form else { return Ok(None) };
         let path = &directory.join(file);
-        let identity = path.canonicalize().map_err(|error| Error::of_file(path, error))?;
+        let Ok(identity) = path.canonicalize() else { return Ok(None) };
+        // First, so that the survey need not decode this frame again.
+        let shown = self.load(path, identity.clone(), form, frame_step)?.loaded.model.clone();
         let progress = |done, total| (self.progress)(LoadProgress { file: path, done, total });
         let frames = self.cache.file(path, identity).frames(path)?;
-        Ok(Some(frames.survey(&particle_options(form), &progress)))
+        Ok(match shown {
+            _ if is_animated && frame.is_none() && frames.has_frame(1, &progress)? => {
+                Some(Showing::Trajectory(frames.survey(&particle_options(form), &progress).into()))
+            }
+            model::Form::Particles(particles) => Some(Showing::OneFrame(particles)),
+            _ => None,
+        })
     }
 }
 

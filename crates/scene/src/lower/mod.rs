@@ -2,7 +2,9 @@
 
 mod digest;
 mod files;
+mod particle_boxes;
 mod solids;
+mod stand_in;
 mod transform;
 mod tree;
 
@@ -10,8 +12,11 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use raytile_model as model;
 
-pub use self::files::{CustomShapes, FileCache, LoadProgress, Loader};
-use crate::{Document, Error, Form, Material, Paint, Spin, models::Survey};
+pub use self::{
+    files::{CustomShapes, FileCache, LoadProgress, Loader},
+    stand_in::StandIn,
+};
+use crate::{Document, Error, Material, Paint, Spin};
 
 /// A scene's objects, ready to compile.
 #[derive(Clone, Debug, Default)]
@@ -46,13 +51,6 @@ impl Document {
         ));
         loader.cache.end_load();
         Ok(lowered)
-    }
-
-    /// Sums up all the frames of a `particles` form's file; `None` for any other form.
-    ///
-    /// The loader's cache keeps the result. Lower first, so that no frame is decoded twice.
-    pub fn survey(&self, form: &Form, loader: &mut Loader<'_>) -> Result<Option<Survey>, Error> {
-        loader.survey(&self.directory, form)
     }
 }
 

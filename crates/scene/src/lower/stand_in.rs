@@ -1,0 +1,165 @@
+//! What a camera frames in place of a scene's own objects, so that one view holds for a whole film.
+//! A still picture needs only the row on strays.
+//!
+//! | in the scene | stands in |
+//! |---|---|
+//! | a spin | a whole turn |
+//! | a particle file with several frames | a box around all of them |
+//! | particles with strays | boxes around the rest |
+//! | a velocity | its path while a particle file lasts, or else during frame 0 |
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use raytile_math::Aabb;
+use raytile_model as model;
+
+use super::{
+    files::{Loader, Showing},
+    particle_boxes::{around_those_within, around_trajectory},
+    tree,
+};
+use crate::{Document, Error, Form, Object, Scene, Shutter, Spin, models::bounds_less_strays};
+
+/// A closed shutter is opened for this share of a frame, so that spins have time for their turn.
+const INSTANT: f64 = 1e-6;
+
+/// Objects that take up the space that a scene does in all its frames.
+#[derive(Clone, Debug)]
+pub struct StandIn {
+    /// One for each of the scene's objects.
+    pub objects: Vec<model::Object>,
+    /// The times to bound them over.
+    pub shutter: [f64; 2],
+    /// A line for each particle file with strays, which are left out.
+    pub warnings: Vec<String>,
+}
+
+impl Document {
+    /// What to frame, or `None` if that is the scene's own frame 0. The scene must be valid.
+    ///
+    /// For an animation, the result is the same for a loader of any frame, whose cache keeps what is read.
+    pub fn stand_in(
+        &self,
+        is_animated: bool,
+        loader: &mut Loader<'_>,
+    ) -> Result<Option<StandIn>, Error> {
+        let Shutter { interval, frame_step, .. } = self.scene.shutter;
+        let turns = |spin: &Spin| is_animated && frame_step != 0.0 && spin.rate != 0.0;
+        let matters = |object: &Object| {
+            object.spin.as_ref().is_some_and(turns) || matches!(object.form, Form::Particles { .. })
+        };
+        if !any_object(&self.scene, matters) {
+            return Ok(None);
+        }
+        let mut document = self.clone();
+        let Parts { mut spins, leaves } = Parts::of(&mut document.scene);
+        spins.retain(|spin| turns(spin));
+        loader.cache.begin_load();
+        let mut sets = Vec::new();
+        for form in leaves {
+            sets.extend(
+                loader
+                    .showing(&self.directory, form, frame_step, is_animated)?
+                    .map(|it| (form, it)),
+            );
+        }
+
+        // Only a velocity makes the film's length matter. The rest must hold as a file grows.
+        let mut moves = any_object(&self.scene, |object| object.velocity != [0.0; 3]);
+        let mut frames = None::<u32>;
+        for (_, showing) in &sets {
+            match showing {
+                Showing::OneFrame(set) => moves |= set.velocities.is_some(),
+                Showing::Trajectory(survey) => frames = frames.max(Some(survey.frames)),
+            }
+        }
+        let last = frames.filter(|_| moves).map_or(0, |frames| frames.saturating_sub(1));
+        let shift = f64::from(last) * frame_step;
+        let [start, mut end] = [interval[0] + shift.min(0.0), interval[1] + shift.max(0.0)];
+
+        let mut warnings = BTreeSet::new();
+        for (form, showing) in sets {
+            let (boxes, strays) = match showing {
+                Showing::Trajectory(survey) => {
+                    (vec![around_trajectory(&survey, interval)], survey.strays)
+                }
+                Showing::OneFrame(set) => {
+                    match bounds_less_strays(&set.centers, Some(&set.radii)) {
+                        (_, 0) => continue,
+                        (within, strays) => {
+                            (around_those_within(&set, within, [start, end]), strays)
+                        }
+                    }
+                }
+            };
+            if let (Form::Particles { file, .. }, 1..) = (&*form, strays) {
+                let file = self.directory.join(file);
+                let subject = if strays == 1 { "particle lies" } else { "particles lie" };
+                warnings.insert(format!(
+                    "{}: {strays} {subject} far from the rest, outside what the camera frames",
+                    file.display()
+                ));
+            }
+            *form = union_of(boxes);
+        }
+        if spins.is_empty() && frames.is_none() && warnings.is_empty() {
+            return Ok(None);
+        }
+
+        for spin in spins {
+            end = end.max(start + INSTANT * frame_step.abs().max(start.abs()));
+            spin.rate = 360.0 / (end - start);
+        }
+        let objects = tree::lower(&document, loader)?.objects;
+        Ok(Some(StandIn {
+            objects,
+            shutter: [start, end],
+            warnings: warnings.into_iter().collect(),
+        }))
+    }
+}
+
+/// What may be changed in the objects that decide a scene's bounds: not cutters, nor unused shapes.
+#[derive(Default)]
+struct Parts<'a> {
+    spins: Vec<&'a mut Spin>,
+    leaves: Vec<&'a mut Form>,
+}
+
+impl<'a> Parts<'a> {
+    fn of(scene: &'a mut Scene) -> Self {
+        let mut unvisited: BTreeMap<_, _> = scene.shapes.iter_mut().collect();
+        let (mut parts, mut pending) = (Self::default(), Vec::from_iter(&mut scene.objects));
+        while let Some(Object { form, spin, .. }) = pending.pop() {
+            parts.spins.extend(spin);
+            match form {
+                Form::Union { of } | Form::Intersection { of } => pending.extend(of),
+                Form::Difference { of } => pending.extend(of.first_mut()),
+                Form::Instance { shape } => pending.extend(unvisited.remove(&*shape)),
+                leaf => parts.leaves.push(leaf),
+            }
+        }
+        parts
+    }
+}
+
+fn union_of(boxes: Vec<Aabb>) -> Form {
+    let boxes = boxes.into_iter().filter(Aabb::is_finite);
+    Form::Union {
+        of: boxes.map(|it| Form::Box { min: it.min.into(), max: it.max.into() }.into()).collect(),
+    }
+}
+
+fn any_object(scene: &Scene, test: impl Fn(&Object) -> bool) -> bool {
+    let mut pending: Vec<&Object> = scene.objects.iter().chain(scene.shapes.values()).collect();
+    while let Some(object) = pending.pop() {
+        match &object.form {
+            _ if test(object) => return true,
+            Form::Union { of } | Form::Intersection { of } | Form::Difference { of } => {
+                pending.extend(of)
+            }
+            _ => {}
+        }
+    }
+    false
+}
