@@ -148,3 +148,21 @@ impl<'a> Iterator for Words<'a> {
 pub(crate) fn is_number(word: &[u8]) -> bool {
     Words::new(word).number().is_ok()
 }
+
+/// Rewrites a spreadsheet's row as words without quotes. An empty cell becomes `""`, so that it
+/// shifts no column, unless only empty ones follow it.
+pub(crate) fn part_by_spaces(row: &[u8], delimiter: u8, words: &mut Vec<u8>) {
+    words.clear();
+    let mut used = 0;
+    for cell in row.split(|&byte| byte == delimiter) {
+        let start = words.len();
+        words.extend(cell.iter().filter(|&&byte| byte != b'"'));
+        if !words[start..].trim_ascii().is_empty() {
+            used = words.len();
+        } else if delimiter != b' ' {
+            words.extend(b"\"\"");
+        }
+        words.push(b' ');
+    }
+    words.truncate(used);
+}

@@ -5,7 +5,7 @@ use crate::{
     error::Result,
     source::Source,
     table::{Column, Encoding, MAX_COLUMNS},
-    text::{Line, is_blank, is_number},
+    text::{Line, is_blank, is_number, part_by_spaces},
 };
 
 /// The given names, then each further column's number, from 1.
@@ -18,26 +18,42 @@ pub(super) fn numbered(names: &[&str], count: usize) -> Vec<Column> {
 /// The header of a file with no count, judged by its `first` line: names, or the first row.
 pub(super) fn header(source: &mut Source, first: &Line) -> Result<Header> {
     // Where semicolons or spaces part the numbers, a comma is a decimal point, and an error.
-    let has_commas = first.words().count() < 3 || first.words().any(|word| word.ends_with(b","));
-    let delimiter = if first.text.contains(';') { Some(b';') } else { has_commas.then_some(b',') };
-    let words: Vec<&str> = (first.text.trim_start_matches('/'))
-        .split(|letter: char| letter.is_whitespace() || Some(letter) == delimiter.map(char::from))
-        .filter(|word| !word.is_empty())
-        .map(|word| word.trim_matches('"'))
-        .take(MAX_COLUMNS)
-        .collect();
+    let has_commas = first.words().count() < 3
+        || first.words().any(|word| word.starts_with(b",") || word.ends_with(b","));
+    let signs =
+        [(first.text.contains(';'), b';'), (has_commas, b','), (first.text.contains('"'), b' ')];
+    let delimiter = signs.into_iter().find_map(|(is_seen, delimiter)| is_seen.then_some(delimiter));
+    let split = |line: &str| -> Vec<String> {
+        let mut spaced = Vec::new();
+        part_by_spaces(
+            line.trim_start_matches('/').as_bytes(),
+            delimiter.unwrap_or(b' '),
+            &mut spaced,
+        );
+        String::from_utf8_lossy(&spaced)
+            .split_whitespace()
+            .take(MAX_COLUMNS)
+            .map(String::from)
+            .collect()
+    };
+    let words = split(&first.text);
+    let head = String::from_utf8_lossy(source.head()?);
+    let rows = head.split(['\r', '\n']).filter(|line| !is_blank(line.as_bytes()));
+    let rows: Vec<_> = rows.map(split).filter(|row| row.len() == words.len()).collect();
     let numeric = |word: &str| is_number(word.replace(',', ".").as_bytes());
+    // One bad value does not make the first column one of names.
+    let starts_with_number = || rows.iter().any(|row| numeric(&row[0]));
     let mut warning = None;
-    let columns = match words[..] {
+    let columns = match &words[..] {
         _ if words.iter().any(|word| word.eq_ignore_ascii_case("x"))
             && !words.iter().any(|word| numeric(word)) =>
         {
             source.any_line()?;
-            words.iter().copied().map(Column::named).collect()
+            words.iter().map(Column::named).collect()
         }
-        [x, _, _, ..] if numeric(x) => {
+        [x, y, _, ..] if numeric(x) || (numeric(y) && starts_with_number()) => {
             let mut columns = numbered(&["x", "y", "z"], words.len());
-            let places = color_columns(source.head()?, words.len());
+            let places = color_columns(&rows, words.len());
             if let Some(&red) = places.first() {
                 columns.splice(red..red + 3, ["red", "green", "blue"].map(Column::named));
             }
@@ -60,14 +76,9 @@ pub(super) fn header(source: &mut Source, first: &Line) -> Result<Header> {
 
 /// Where the colours may start among `count` columns, likeliest first, going by the first rows.
 /// They are three bytes, next to the position or after an intensity, a normal or both.
-fn color_columns(head: &[u8], count: usize) -> Vec<usize> {
-    let head = String::from_utf8_lossy(head);
-    let bytes = |line: &str| {
-        let words = line.split([' ', '\t', ',', ';']).filter(|word| !word.is_empty());
-        words.take(count).map(as_byte).collect::<Vec<_>>()
-    };
-    let rows = head.split(['\r', '\n']).filter(|line| !is_blank(line.as_bytes())).map(bytes);
-    let rows: Vec<_> = rows.filter(|row| row.len() == count).collect();
+fn color_columns(rows: &[Vec<String>], count: usize) -> Vec<usize> {
+    let rows: Vec<Vec<_>> =
+        rows.iter().map(|row| row.iter().map(|word| as_byte(word)).collect()).collect();
     let holds_colors = |&red: &usize| {
         let mut codes = rows.iter().flat_map(|row| &row[red..red + 3]);
         codes.clone().all(Option::is_some) && codes.any(|&code| code > Some(1))

@@ -3,7 +3,7 @@
 use super::{Encoding, Label, Selection, Table, Values};
 use crate::{
     error::{Fault, Result, quote},
-    text::{Line, TextBlock, Words, is_number},
+    text::{Line, TextBlock, Words, is_number, part_by_spaces},
 };
 
 impl Table {
@@ -16,8 +16,10 @@ impl Table {
         let mut spaced = Vec::new();
         for (number, mut line) in block.rows() {
             if let Encoding::DelimitedText(delimiter) = self.encoding {
-                spaced.clear();
-                spaced.extend(line.iter().map(|&byte| if byte == delimiter { b' ' } else { byte }));
+                part_by_spaces(line, delimiter, &mut spaced);
+                if spaced.is_empty() {
+                    continue;
+                }
                 line = &spaced;
             }
             let mut words = Words::new(line);

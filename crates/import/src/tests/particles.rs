@@ -308,3 +308,19 @@ fn thirty_types_have_thirty_colours() {
     let colors = std::collections::HashSet::<_>::from_iter(srgb(&atoms_in_a_row(&types.join(" "))));
     assert_eq!(colors.len(), 30);
 }
+
+#[test]
+fn a_spreadsheets_cells_keep_their_columns() {
+    let expected = particles("a.xyz", "1 2 3\n4 5 6\n");
+    for text in [
+        ",x,y,z\n0,1,2,3\n1,4,5,6",
+        "x ,y ,z\n1 ,2 ,3\n,,\n4 ,5 ,6\n,,\n",
+        "\"x\",\"y\",\"z\"\n\"1\",\"2\",\"3\"\n\"4\",\"5\",\"6\"",
+        "\"1\"\t\"2\"\t\"3\"\n\"4\"\t\"5\"\t\"6\"",
+        "note;x;y;z;w\n;1;2;3;9\nb;4;5;6;",
+    ] {
+        assert_eq!(particles("a.xyz", text), expected, "{text}");
+    }
+    assert_error("a.xyz", "1,2,3,9\n4,,6,9", "line 2: column `y`: expected a number, found `\"\"`");
+    assert_error("a.xyz", "n/a 2 3 9\n4 5 6 9", "line 1: column `x`: expected a number");
+}
