@@ -72,7 +72,7 @@ fn contents(scene: &Scene, compiled: &CompiledScene) -> Rows {
     let counts = [("primitives", primitives), ("triangles", triangles), ("particles", particles)];
     rows.extend(counts.into_iter().filter(|row| row.1 > 0).map(|(label, n)| (label, count(n))));
     if open_meshes > 0 {
-        let meaning = "an open mesh is a sheet: it has no inside, and cuts nothing";
+        let meaning = "sheets with no inside; a boolean or glass closes seams, but not holes";
         rows.push(("open meshes", format!("{} ({meaning})", count(open_meshes))));
     }
     rows.push(("bounds", bounds(compiled.bounds())));

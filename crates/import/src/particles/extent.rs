@@ -13,6 +13,8 @@ const FEWEST_WITH_STRAYS: usize = 20;
 const TAIL: usize = 50;
 /// A stray is further than this from most particles, in units of their width.
 const STRAY_DISTANCE: f64 = 3.0;
+/// The particles of one parallel job.
+const CHUNK: usize = 1 << 14;
 
 /// The bounds of particles, some of which may have no radius yet.
 #[derive(Clone, Copy, Debug)]
@@ -55,17 +57,28 @@ impl Extent {
 /// The bounds of spheres, less the few that are far from the rest, and how many those are.
 pub fn bounds_less_strays(centers: &[[f32; 3]], radii: Option<&[f32]>) -> (Aabb, usize) {
     let fence = fence(centers, radii);
-    let add = |(bounds, strays): (Aabb, usize), (at, center): (usize, &[f32; 3])| {
-        let center = Point::from(center.map(f64::from));
-        let radius = radii.map_or(0.0, |radii| f64::from(radii[at]));
-        match fence.min <= center && center <= fence.max {
-            true => (bounds.union(Aabb::around(center, Vector::repeat(radius))), strays),
-            false => (bounds, strays + 1),
+    let chunks = centers.par_chunks(CHUNK).enumerate().map(|(chunk, centers)| {
+        bound(centers, radii.map_or(&[], |radii| &radii[chunk * CHUNK..]), fence)
+    });
+    chunks.reduce(|| (Aabb::EMPTY, 0), |a, b| (a.0.union(b.0), a.1 + b.1))
+}
+
+/// The bounds of the spheres whose centres are within the `fence`, and the number of the others.
+fn bound(centers: &[[f32; 3]], radii: &[f32], fence: Aabb) -> (Aabb, usize) {
+    let [low, high] = [fence.min, fence.max].map(|it| [it.x, it.y, it.z].map(|x| x as f32));
+    let (mut min, mut max, mut strays) = ([f32::INFINITY; 3], [f32::NEG_INFINITY; 3], 0);
+    for (at, center) in centers.iter().enumerate() {
+        if (0..3).any(|axis| center[axis] < low[axis] || center[axis] > high[axis]) {
+            strays += 1;
+            continue;
         }
-    };
-    let none = || (Aabb::EMPTY, 0);
-    let parts = centers.par_iter().enumerate().with_min_len(1 << 14).fold(none, add);
-    parts.reduce(none, |a, b| (a.0.union(b.0), a.1 + b.1))
+        let radius = radii.get(at).unwrap_or(&0.0);
+        for axis in 0..3 {
+            min[axis] = min[axis].min(center[axis] - radius);
+            max[axis] = max[axis].max(center[axis] + radius);
+        }
+    }
+    (Aabb { min: min.map(f64::from).into(), max: max.map(f64::from).into() }, strays)
 }
 
 /// The box outside which a centre is a stray.
