@@ -120,7 +120,7 @@ fn a_sphere_less_an_unbounded_solid_keeps_its_outline() {
     let knife = r#"{ type = "halfspace", point = [0, 0, 0.5], normal = [0, 0, -1] }"#;
     let cut = flat(FRONT, &boolean("difference", &[&ball, knife]));
     assert_eq!(cut.count(BLACK), flat(FRONT, &ball).count(BLACK));
-    assert_eq!(cut.middle(), [204; 3], "the cut face has its cutter's colour");
+    assert_eq!(cut.middle(), RED, "the cut face has its solid's colour");
 }
 
 #[test]

@@ -39,10 +39,27 @@ pub trait Camera: Debug + Send + Sync {
         None
     }
 
+    /// Where a point of render space shows, so long after mid-shutter. With that, `auto` does not
+    /// lose things that are far smaller than a pixel.
+    fn project(&self, _point: Point, _time: f64) -> Option<Projected> {
+        None
+    }
+
     /// Which way the camera faces at mid-shutter. The default lights are placed by it.
     fn orientation(&self) -> Orientation {
         Orientation::default()
     }
+}
+
+/// Where a point shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Projected {
+    /// Pixels right of and below the image's top left corner.
+    pub place: [f64; 2],
+    /// Pixels for each render unit there.
+    pub scale: f64,
+    /// The radius in pixels over which the lens spreads it.
+    pub blur: f64,
 }
 
 /// What a camera is built for.

@@ -1,12 +1,13 @@
 //! Cameras that move while the shutter is open.
 
 use raytile_math::{
-    Beam, RayPacket, SamplePacket, SimdLevel, Vector, Wide3, dispatch, simd::*, sin_cos_turns,
+    Beam, Point, RayPacket, SamplePacket, SimdLevel, Vector, Wide3, dispatch, simd::*,
+    sin_cos_turns,
 };
 use raytile_model::Spin;
 
 use crate::{
-    Camera, CameraError, CameraSettings, Orientation, Stage,
+    Camera, CameraError, CameraSettings, Orientation, Projected, Stage,
     pose::Pose,
     projector::{Projector, ROUNDING, narrow},
 };
@@ -15,8 +16,13 @@ impl CameraSettings {
     /// The camera that these settings describe.
     pub fn build(&self, stage: &Stage) -> Result<Box<dyn Camera>, CameraError> {
         let motion = Motion { spin: self.spin, velocity: self.velocity };
-        let pose = motion.advance(self.pose(stage)?, stage.mid_shutter());
-        Ok(motion.apply(Projector::new(self, &pose, stage), stage))
+        Ok(motion.apply(Projector::new(self, &self.pose_at_mid_shutter(stage)?, stage), stage))
+    }
+
+    /// Where the camera has moved to by then.
+    pub fn pose_at_mid_shutter(&self, stage: &Stage) -> Result<Pose, CameraError> {
+        let motion = Motion { spin: self.spin, velocity: self.velocity };
+        Ok(motion.advance(self.pose(stage)?, stage.mid_shutter()))
     }
 }
 
@@ -31,12 +37,7 @@ impl Motion {
     /// Where a camera that has `pose` at time 0 is at `time`.
     pub(crate) fn advance(&self, mut pose: Pose, time: f64) -> Pose {
         if let Some(Spin { axis, center, rate }) = self.spin {
-            let axis = axis.normalize();
-            let (sine, cosine) = libm::sincos((rate * time % 360.0).to_radians());
-            let turn = |arm: Vector| {
-                let tangent = axis.cross(&arm);
-                arm + tangent * sine + axis.cross(&tangent) * (1.0 - cosine)
-            };
+            let turn = |arm: Vector| turned(arm, axis.normalize(), rate * time);
             let Orientation { right, up, forward } = pose.orientation;
             pose.orientation =
                 Orientation { right: turn(right), up: turn(up), forward: turn(forward) };
@@ -65,6 +66,12 @@ impl Motion {
             half_duration: (stage.duration().abs() / 2.0) as f32,
         })
     }
+}
+
+fn turned(arm: Vector, axis: Vector, degrees: f64) -> Vector {
+    let ((sine, cosine), tangent) =
+        (libm::sincos((degrees % 360.0).to_radians()), axis.cross(&arm));
+    arm + tangent * sine + axis.cross(&tangent) * (1.0 - cosine)
 }
 
 /// Carries a still camera's rays to where the camera is at their times, in render space.
@@ -132,6 +139,17 @@ impl Camera for Moving {
             beam.start[1][axis] = (beam.start[1][axis] + travel).next_up();
         }
         Some(beam)
+    }
+
+    fn project(&self, mut point: Point, time: f64) -> Option<Projected> {
+        let wide = |vector: [f32; 3]| Vector::from(vector.map(f64::from));
+        point -= wide(self.velocity) * time;
+        if let Some(Turning { axis, center, turn_rate }) = self.turning {
+            let (center, degrees) =
+                (Point::from(wide(center)), -360.0 * f64::from(turn_rate) * time);
+            point = center + turned(point - center, wide(axis), degrees);
+        }
+        self.still.project(point, time)
     }
 
     fn orientation(&self) -> Orientation {

@@ -1,11 +1,11 @@
 //! Perspective and orthographic rays, through a pinhole or a thin lens.
 
 use raytile_math::{
-    Beam, Lanes, RayPacket, SamplePacket, SimdLevel, Vector, Wide3, dispatch, simd::*,
+    Beam, Lanes, Point, RayPacket, SamplePacket, SimdLevel, Vector, Wide3, dispatch, simd::*,
     sin_cos_turns,
 };
 
-use crate::{Camera, CameraSettings, Orientation, Projection, Stage, pose::Pose};
+use crate::{Camera, CameraSettings, Orientation, Projected, Projection, Stage, pose::Pose};
 
 /// Beyond this many render units, an `f32` ray from the eye is too coarse for the scene.
 const DISTANT: f64 = 256.0;
@@ -136,6 +136,18 @@ impl Camera for Projector {
             direction: self.direction.bounds(region, direction_error),
             length: f32::INFINITY,
         })
+    }
+
+    fn project(&self, point: Point, _: f64) -> Option<Projected> {
+        let offset = point.coords - self.origin.center;
+        let depth = offset.dot(&self.orientation.forward);
+        let there = self.origin.plus(&self.direction, depth);
+        let squares = there.pixel.map(|step| step.norm_squared().recip());
+        let along =
+            |axis: usize| offset.dot(&there.pixel[axis]) * squares[axis] + self.image_center[axis];
+        let scale = squares[0].sqrt();
+        let blur = if self.has_lens { there.lens[0].norm() * scale } else { 0.0 };
+        (depth + self.advance > 0.0).then(|| Projected { place: [along(0), along(1)], scale, blur })
     }
 
     fn orientation(&self) -> Orientation {

@@ -1,9 +1,9 @@
 //! The compiled form of objects: flat leaves, and a boolean tree over them.
 
-use std::sync::Arc;
+use std::{ops::Deref, sync::Arc};
 
 use raytile_math::Aabb;
-use raytile_model::Look;
+use raytile_model::{Look, MaterialId};
 
 use crate::{
     bvh::Bvh,
@@ -21,6 +21,8 @@ pub struct Body {
     /// Whether the root is [bulky](Node::is_bulky).
     pub is_bulky: bool,
     pub has_sheets: bool,
+    /// Whether no surface has a look or colours of its own.
+    pub is_plain: bool,
     /// Throughout the shutter.
     pub bounds: Aabb,
 }
@@ -39,6 +41,8 @@ pub struct Leaf {
     pub look: Look,
     /// Leads to the space of the paint's pattern, if it has one.
     pub texture_space: Option<Arc<Placement>>,
+    /// For a cutter with no look of its own, the solid that it cuts, if the look of that varies.
+    pub solid: Option<Arc<Node>>,
 }
 
 #[derive(Debug)]
@@ -62,6 +66,27 @@ impl Kind {
         }
     }
 
+    /// Whether it leaves the look of all its surface to its leaf.
+    pub fn is_plain(&self) -> bool {
+        match self {
+            Self::Triangles(set) => set.mesh.colors.is_none(),
+            Self::Spheres(set) => set.particles.colors.is_none(),
+            Self::Placed(_, body) => body.is_plain,
+            _ => true,
+        }
+    }
+
+    pub fn has_curves(&self) -> bool {
+        match self {
+            Self::Convex(convex) => {
+                !matches!(convex, Convex::Cuboid(_) | Convex::Polytope(_) | Convex::Faceted(_))
+            }
+            Self::Spheres(_) | Self::Custom(_) => true,
+            Self::Placed(_, body) => body.leaves.has_curves,
+            _ => false,
+        }
+    }
+
     /// Whether some of its surface has no inside.
     pub fn has_sheets(&self) -> bool {
         match self {
@@ -74,14 +99,22 @@ impl Kind {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Node {
     /// An index into the body's leaves.
     Leaf(u32),
-    Union(Box<Group>),
-    Intersection(Box<Intersection>),
-    /// A solid that rays pass through, so that no wall may show between its shells or spheres.
-    Merge(Box<Node>),
+    Union(Arc<Group>),
+    Intersection(Arc<Intersection>),
+    Merge(Arc<Merge>),
+}
+
+/// A top-level solid that rays pass through, so that no wall may show between its shells or spheres.
+#[derive(Debug)]
+pub struct Merge {
+    pub solid: Node,
+    pub interior: MaterialId,
+    /// The diagonal of its bounds.
+    pub size: f64,
 }
 
 /// What is in every operand and in no cutter. A difference has one operand.
@@ -108,6 +141,12 @@ pub struct Operands<'a> {
 }
 
 impl Intersection {
+    /// The operand that was written first, whose inside the intersection has.
+    pub fn first(&self, leaves: &[Leaf]) -> &Node {
+        let first = self.operands.iter().min_by_key(|operand| operand.any_leaf(leaves).id);
+        first.expect("an intersection has operands")
+    }
+
     /// The cutters, and the operands from the `first` on.
     #[inline(always)]
     pub fn terms(&self, first: usize) -> Operands<'_> {
@@ -152,7 +191,17 @@ pub struct Rod {
 pub struct Leaves {
     pub all: Vec<Leaf>,
     /// Each leaf's id and its index, by ascending id.
-    by_id: Vec<(u32, u32)>,
+    pub by_id: Vec<(u32, u32)>,
+    pub has_curves: bool,
+}
+
+impl Deref for Leaves {
+    type Target = [Leaf];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Leaf] {
+        &self.all
+    }
 }
 
 impl Leaves {
@@ -168,7 +217,7 @@ impl Leaves {
         }
         let mut by_id: Vec<(u32, u32)> = all.iter().map(|leaf| leaf.id).zip(0..).collect();
         by_id.sort_unstable();
-        Self { all, by_id }
+        Self { has_curves: all.iter().any(|leaf| leaf.kind.has_curves()), all, by_id }
     }
 
     /// The leaf that holds the surface numbered `id`.
@@ -200,18 +249,30 @@ impl Node {
         }
     }
 
+    /// Some leaf of the node that is not a cutter. Its id orders the node among its siblings.
+    pub fn any_leaf<'a>(&self, leaves: &'a [Leaf]) -> &'a Leaf {
+        match self {
+            Self::Leaf(index) => &leaves[*index as usize],
+            Self::Union(group) => {
+                group.nodes().next().expect("a union has operands").any_leaf(leaves)
+            }
+            Self::Intersection(all) => all.operands[0].any_leaf(leaves),
+            Self::Merge(merge) => merge.solid.any_leaf(leaves),
+        }
+    }
+
     fn for_each_leaf(&mut self, visit: &mut dyn FnMut(&mut u32)) {
+        fn own<T>(node: &mut Arc<T>) -> &mut T {
+            Arc::get_mut(node).expect("nodes are shared only once they are arranged")
+        }
         match self {
             Self::Leaf(index) => visit(index),
-            Self::Merge(node) => node.for_each_leaf(visit),
-            Self::Union(group) => group.nodes().for_each(|node| node.for_each_leaf(visit)),
+            Self::Merge(merge) => own(merge).solid.for_each_leaf(visit),
+            Self::Union(group) => own(group).nodes_mut().for_each(|node| node.for_each_leaf(visit)),
             Self::Intersection(intersection) => {
-                let cutters = intersection.cutters.iter_mut().flat_map(Group::nodes);
-                intersection
-                    .operands
-                    .iter_mut()
-                    .chain(cutters)
-                    .for_each(|node| node.for_each_leaf(visit));
+                let Intersection { operands, cutters, .. } = own(intersection);
+                let cutters = cutters.iter_mut().flat_map(Group::nodes_mut);
+                operands.iter_mut().chain(cutters).for_each(|node| node.for_each_leaf(visit));
             }
         }
     }
@@ -226,7 +287,11 @@ impl Group {
         }
     }
 
-    pub fn nodes(&mut self) -> impl Iterator<Item = &mut Node> {
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.unbounded.iter().chain(self.bounded.iter().map(|member| &member.node))
+    }
+
+    pub fn nodes_mut(&mut self) -> impl Iterator<Item = &mut Node> {
         self.unbounded.iter_mut().chain(self.bounded.iter_mut().map(|member| &mut member.node))
     }
 }

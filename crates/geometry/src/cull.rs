@@ -151,7 +151,7 @@ impl<'a> Culler<'a> {
         let leaf = match node {
             Node::Leaf(index) => &self.leaves[*index as usize],
             Node::Union(_) => return false,
-            Node::Merge(solid) => return self.is_clear_of(solid, stretch),
+            Node::Merge(merge) => return self.is_clear_of(&merge.solid, stretch),
             Node::Intersection(all) => {
                 return all.operands.iter().any(|operand| self.is_clear_of(operand, stretch));
             }

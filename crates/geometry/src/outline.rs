@@ -61,7 +61,7 @@ impl Outliner<'_> {
             _ if budget <= 1 => None,
             Node::Leaf(index) => self.leaf(&self.leaves[*index as usize], budget),
             Node::Union(group) => group.unbounded.is_empty().then(|| self.group(group, budget)),
-            Node::Merge(solid) => Some(self.node(solid, bounds, budget)),
+            Node::Merge(merge) => Some(self.node(&merge.solid, bounds, budget)),
             Node::Intersection(intersection) => {
                 Some(self.node(&intersection.operands[0], bounds, budget))
             }

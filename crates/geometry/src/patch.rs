@@ -9,12 +9,29 @@ pub struct Patch<'a, S: Simd> {
     pub normal: Wide3<S>,
     pub smoothing: Option<Smoothing<S>>,
     pub is_sheet: bool,
+    /// Whether it is on a cutter that shows the solid which it cuts, so that `tags` do not hold.
+    pub is_cut: bool,
+    pub tags: Tags<'a, S>,
+}
+
+/// What shading needs to know of a patch.
+#[derive(Clone, Copy)]
+pub struct Tags<'a, S: Simd> {
     pub paint: Option<&'a Paint>,
     pub material: Option<MaterialId>,
     /// The mesh or particles, if they have colours, and each lane's triangle or sphere.
     pub set: Option<(Set<'a>, u32x16<S>)>,
     /// See [`raytile_model::SurfacePacket::coordinates`].
     pub coordinates: Option<Wide3<S>>,
+}
+
+impl<S: Simd> Tags<'_, S> {
+    pub const NONE: Self = Self { paint: None, material: None, set: None, coordinates: None };
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.paint.is_none() && self.material.is_none() && self.set.is_none()
+    }
 }
 
 /// The curved surface that a mesh stands for.
@@ -29,7 +46,6 @@ pub struct Smoothing<S: Simd> {
 impl<S: Simd> Patch<'_, S> {
     #[inline(always)]
     pub fn flat(normal: Wide3<S>) -> Self {
-        let (smoothing, paint, material, set, coordinates) = Default::default();
-        Self { normal, smoothing, is_sheet: false, paint, material, set, coordinates }
+        Self { normal, smoothing: None, is_sheet: false, is_cut: false, tags: Tags::NONE }
     }
 }

@@ -1,7 +1,7 @@
 //! Carries rays into the space of a placed body, and normals back out.
 
 use raytile_math::{
-    Vec3, Wide3,
+    Point, Vec3, Vector, Wide3,
     nalgebra::{Affine3, Matrix3},
     simd::*,
     sin_cos_turns,
@@ -82,6 +82,22 @@ impl Placement {
     /// The same, unless the body spins.
     pub fn fixed_transform(&self) -> Option<Affine3<f64>> {
         (self.spin == 0.0).then(|| self.transform())
+    }
+
+    /// Where a point of the body is in its parent's space at some time.
+    pub fn point_in_parent(&self, point: Point, time: f64) -> Point {
+        let mut turned = point.coords;
+        if self.spins() {
+            let (sin, cos) = libm::sincos(time * f64::from(self.spin) * std::f64::consts::TAU);
+            (turned.x, turned.y) = (point.x * cos - point.y * sin, point.x * sin + point.y * cos);
+        }
+        let wide = |vector: [f32; 3]| Vector::from(vector.map(f64::from));
+        let placed = Point::from(self.to_parent.0.map(|row| wide(row).dot(&turned)));
+        placed + wide(self.center) + wide(self.velocity.unwrap_or_default()) * time
+    }
+
+    pub fn spins(&self) -> bool {
+        self.spin != 0.0
     }
 
     /// The rays in the body's space; `error` is that of the body's place in its parent's.

@@ -8,6 +8,9 @@ use raytile_math::{RayPacket, Vec3, Wide3, simd::*};
 /// surface: eight roundings, which covers the longest chain in any kernel.
 pub const ROUNDING: f32 = 4.0 * f32::EPSILON;
 
+/// A new ray starts this many error bounds off the surface: one for the hit, one for the new ray.
+pub const CLEARANCE: f32 = 2.0;
+
 /// The cosine below which a ray's angle to a surface no longer widens the error in its distance.
 /// Without a floor, a ray along a face would be on that face for ever.
 const GRAZING: f32 = 1.0 / 1024.0;

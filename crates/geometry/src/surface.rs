@@ -6,17 +6,15 @@ use raytile_model::{LeafHit, Locations};
 use crate::{
     World,
     batch::Progress,
-    body::{Kind, Leaf},
+    body::Leaf,
     bvh::PACKETS,
-    csg::{Cursor, EXIT, Nearest},
-    patch::{Patch, Smoothing},
-    rays::{BareRays, TINY},
-    shapes::{Convex, Triangle, Window},
+    csg::{Cursor, Nearest},
+    cut::cut_tags,
+    describe::{describe, simple_patch},
+    patch::Tags,
+    rays::{BareRays, CLEARANCE, TINY},
     world::Owner,
 };
-
-/// A new ray starts this many error bounds off the surface: one for the hit, one for the new ray.
-const CLEARANCE: f32 = 2.0;
 
 /// Fills in hits. It remembers the last surface, since packet after packet finds the same.
 pub struct Surfaces<'a, 'b> {
@@ -82,15 +80,35 @@ impl<'a, 'b> Surfaces<'a, 'b> {
             let (leaf, owner) = self.look_up(id);
             // The first patch need not spare any lane, and is nearly always the only one.
             let target = Blend::new(simd, lanes, lanes | waiting == *found);
+            target.number(&mut hits.object, owner.index);
             if leaf.texture_space.is_none()
+                && leaf.solid.is_none()
                 && let Some(patch) = simple_patch(leaf, &BareRays::load(simd, packet), cursor)
             {
-                let (paint, material) = (leaf.look.paint.as_ref(), leaf.look.material);
-                self.write(&Patch { paint, material, ..patch }, owner, index, target, hits);
+                let tags = Tags {
+                    paint: leaf.look.paint.as_ref(),
+                    material: leaf.look.material,
+                    ..Tags::NONE
+                };
+                target.vectors(&mut hits.normal, patch.normal);
+                hits.sheet |= if patch.is_sheet { lanes } else { LaneMask::NONE };
+                self.write(&tags, (!patch.is_sheet).then_some(owner), index, target);
                 continue;
             }
-            let patch = describe(simd, leaf, id, &BareRays::load(simd, packet), cursor, lanes);
-            self.write(&patch, owner, index, target, hits);
+            let rays = &BareRays::load(simd, packet);
+            let patch = describe(simd, leaf, id, rays, cursor, lanes);
+            let solid = (!patch.is_sheet).then_some(owner);
+            target.vectors(&mut hits.normal, patch.normal);
+            hits.sheet |= if patch.is_sheet { lanes } else { LaneMask::NONE };
+            if patch.is_cut {
+                let leaves = &self.world.owner(id).0.leaves;
+                for (lanes, tags) in cut_tags(simd, leaves, id, rays, cursor, &patch.normal, lanes)
+                {
+                    self.write(&tags, solid, index, Blend::new(simd, lanes, false));
+                }
+            } else {
+                self.write(&patch.tags, solid, index, target);
+            }
             if let Some(smoothing) = patch.smoothing {
                 target.vectors(&mut hits.shading_normal, smoothing.normal);
                 target.vectors(&mut hits.lit_position, smoothing.lift);
@@ -100,28 +118,25 @@ impl<'a, 'b> Surfaces<'a, 'b> {
         is_smooth
     }
 
+    /// A sheet bounds no `solid`.
     #[inline(always)]
     fn write<S: Simd>(
         &mut self,
-        patch: &Patch<'a, S>,
-        owner: Owner,
+        tags: &Tags<'a, S>,
+        solid: Option<Owner>,
         packet: usize,
         target: Blend<S>,
-        hits: &mut HitPacket,
     ) {
-        let Patch { normal, paint, is_sheet, .. } = *patch;
-        let (lanes, material) = (target.lanes, patch.material.unwrap_or_default());
-        target.vectors(&mut hits.normal, normal);
-        target.number(&mut hits.object, owner.index);
-        hits.sheet |= if is_sheet { lanes } else { LaneMask::NONE };
-        if let Some((_, primitives)) = patch.set {
+        if let Some((_, primitives)) = tags.set {
             target.numbers(&mut self.locations.packets[packet].primitive, primitives);
         }
-        if let Some(coordinates) = patch.coordinates {
+        if let Some(coordinates) = tags.coordinates {
             target.vectors(&mut self.locations.packets[packet].coordinates, coordinates);
         }
+        let (lanes, paint, material) =
+            (target.lanes, tags.paint, tags.material.unwrap_or_default());
         let (set, interior) =
-            (patch.set.map(|(set, _)| set), if is_sheet { material } else { owner.interior });
+            (tags.set.map(|(set, _)| set), solid.map_or(material, |solid| solid.interior));
         self.locations.leaves.push(LeafHit { packet, lanes, paint, material, interior, set });
     }
 }
@@ -154,88 +169,4 @@ fn locate<S: Simd>(
     hits.shading_normal = shading_normal.into();
     hits.clearance = clearance.into();
     hits.lit_position = lit_position.into();
-}
-
-/// The surface of a leaf, if that takes only a few operations.
-#[inline(always)]
-fn simple_patch<'a, S: Simd>(
-    leaf: &Leaf,
-    rays: &BareRays<S>,
-    cursor: &Cursor<S>,
-) -> Option<Patch<'a, S>> {
-    Some(match &leaf.kind {
-        Kind::Convex(Convex::Sphere(sphere)) => {
-            let origin = rays.origin_relative_to(leaf.velocity) - rays.splat3(sphere.center);
-            Patch::flat(rays.direction.mul_add(cursor.distance, origin))
-        }
-        Kind::Plane(plane) | Kind::Triangle(Triangle { plane, .. }) => {
-            Patch { is_sheet: true, ..Patch::flat(rays.splat3(plane.normal)) }
-        }
-        _ => return None,
-    })
-}
-
-/// The surface numbered `id`, which is in `leaf`.
-#[simd]
-fn describe<'a, S: Simd>(
-    simd: S,
-    leaf: &'a Leaf,
-    id: u32,
-    rays: &BareRays<S>,
-    cursor: &Cursor<S>,
-    lanes: LaneMask,
-) -> Patch<'a, S> {
-    let mut patch = match &leaf.kind {
-        Kind::Convex(Convex::Sphere(_)) | Kind::Plane(_) | Kind::Triangle(_) => {
-            simple_patch(leaf, rays, cursor).expect("these are simple")
-        }
-        Kind::Convex(Convex::Faceted(faceted)) => {
-            let point =
-                rays.direction.mul_add(cursor.distance, rays.origin_relative_to(leaf.velocity));
-            Patch::flat(faceted.normal_at(point, rays.time))
-        }
-        Kind::Convex(convex) => {
-            let window = Window::new([cursor.lower(), cursor.upper], lanes);
-            let span =
-                convex.span(&rays.prepare(), rays.origin_relative_to(leaf.velocity), &window);
-            Patch::flat(Vec3::select(
-                cursor.part.simd_eq(EXIT),
-                span.exit.normal,
-                span.entry.normal,
-            ))
-        }
-        Kind::Triangles(mesh) => mesh.describe(simd, rays, cursor, lanes),
-        Kind::Spheres(spheres) => spheres.describe(simd, rays, cursor, lanes),
-        Kind::Custom(custom) => {
-            let crossing = custom.next_crossing(
-                &rays.prepare(),
-                f32x16::from_bits(cursor.part),
-                leaf.error,
-                lanes,
-            );
-            Patch { is_sheet: !custom.is_solid, ..Patch::flat(crossing.normal) }
-        }
-        Kind::Placed(placement, body) => {
-            let inner = placement.enter(rays, leaf.error);
-            let mut patch =
-                describe(simd, body.leaves.with(id - leaf.id), id - leaf.id, &inner, cursor, lanes);
-            patch.normal = placement.normal_in_parent(patch.normal, rays.time);
-            if let Some(Smoothing { normal, lift }) = &mut patch.smoothing {
-                *normal = placement.normal_in_parent(*normal, rays.time);
-                *lift = placement.vector_in_parent(*lift, rays.time);
-            }
-            patch
-        }
-    };
-    patch.material = patch.material.or(leaf.look.material);
-    if patch.paint.is_none() {
-        patch.paint = leaf.look.paint.as_ref();
-        if let Some(space) = &leaf.texture_space {
-            // Stepping off the surface keeps one that lies between two cubes on one side.
-            let step = rays.position_error(cursor.distance, leaf.error) * CLEARANCE;
-            let point = patch.normal.normalize().mul_add(step, rays.at(cursor.distance));
-            patch.coordinates = Some(space.point_in_body(point, rays.time));
-        }
-    }
-    patch
 }

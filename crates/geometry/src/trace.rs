@@ -38,7 +38,7 @@ impl<S: Simd> Seek<'_, S> {
     ) -> LaneMask {
         let ask = Ask { cursor: &mut *surface, limit, live };
         let Some(leaf) = node.leaf(self.leaves) else {
-            let solid = if let Node::Merge(solid) = node { solid } else { node };
+            let solid = if let Node::Merge(merge) = node { &merge.solid } else { node };
             return self.boolean_surface(simd, solid, near, ask);
         };
         match &leaf.kind {
@@ -160,9 +160,9 @@ impl<S: Simd> Seek<'_, S> {
     ) -> Cursor<S> {
         let mut lanes = hits.found();
         if wanted == HitKind::Any {
-            lanes &= hits.cursor(kernel, self, leaf, LaneMask::NONE).has_passed(*end);
+            lanes &= self.on_hits(kernel, leaf, hits, LaneMask::NONE).has_passed(*end);
         }
-        let mut cursor = hits.cursor(kernel, self, leaf, lanes);
+        let mut cursor = self.on_hits(kernel, leaf, hits, lanes);
         if matches!(&leaf.kind, Kind::Triangles(mesh) if !mesh.is_closed()) {
             cursor.leaving = LaneMask::NONE;
         }

@@ -19,8 +19,8 @@ use crate::{
 /// Queries a [`World`], with what is known about the rays.
 #[derive(Debug)]
 pub struct Tracer<'a, 'b> {
-    world: &'a World,
-    level: SimdLevel,
+    pub(crate) world: &'a World,
+    pub(crate) level: SimdLevel,
     in_beam: Option<&'b Candidates<'a>>,
     start: Cell<Start>,
 }
@@ -58,7 +58,7 @@ impl<'a, 'b> Tracer<'a, 'b> {
             batch.chunks(PACKETS).zip(hits.chunks_mut(PACKETS)).enumerate()
         {
             for hits in &mut hits[..batch.len()] {
-                (hits.found, hits.leaving, hits.touching, hits.sheet) = Default::default();
+                hits.clear();
             }
             dispatch!(self.level, simd => {
                 let mut found = ArrayVec::new();
@@ -107,7 +107,7 @@ impl<'a, 'b> Tracer<'a, 'b> {
             packets.push(Progress::new(&Query::new(simd, packet), packet.live));
         }
         for LayerCandidates { layer, candidates } in &in_beam.0 {
-            let search = Search::new(&layer.leaves.all, wanted, &self.start);
+            let search = Search::new(&layer.leaves, wanted, &self.start);
             let mut bulky: ArrayVec<Candidate, MOST_CANDIDATES> = ArrayVec::new();
             for &candidate in candidates {
                 if search.is_bulky(candidate.node) {

@@ -5,17 +5,22 @@ use std::sync::Arc;
 use raytile_math::{Aabb, Frame};
 use raytile_model::MaterialId;
 
-use crate::body::{Group, Leaves};
+use crate::{
+    body::{Group, Leaves},
+    precision::Landmark,
+};
 
 /// Objects, compiled for one shutter interval. Rays and hits are in its [`frame`](Self::frame).
 #[derive(Debug)]
 pub struct World {
     /// The still objects, if they are many.
-    pub(crate) scenery: Option<Arc<Scenery>>,
+    pub(crate) scenery: Option<Arc<Layer>>,
     /// The rest.
     pub(crate) layer: Layer,
     pub(crate) half_time: f32,
     pub(crate) frame: Frame,
+    /// The frame for a camera that sees the scene as a whole.
+    pub(crate) natural_frame: Frame,
     pub(crate) summary: Summary,
 }
 
@@ -38,10 +43,8 @@ impl World {
     /// The top-level object that has the surface numbered `id`, and its layer.
     pub(crate) fn owner(&self, id: u32) -> (&Layer, Owner) {
         let moving = self.layer.owner(id).map(|owner| (&self.layer, owner));
-        let still = self
-            .scenery
-            .as_ref()
-            .and_then(|scenery| Some((&scenery.layer, scenery.layer.owner(id)?)));
+        let still =
+            self.scenery.as_ref().and_then(|scenery| Some((&**scenery, scenery.owner(id)?)));
         let first_id = |found: &Option<(&Layer, Owner)>| found.map(|(_, owner)| owner.first_id);
         std::cmp::max_by_key(moving, still, first_id).expect("a surface has an object")
     }
@@ -49,7 +52,7 @@ impl World {
     /// The layers that hold any object.
     #[inline(always)]
     pub(crate) fn layers(&self) -> impl Iterator<Item = &Layer> + Clone {
-        let still = self.scenery.as_ref().map(|scenery| &scenery.layer);
+        let still = self.scenery.as_deref();
         still.into_iter().chain([&self.layer]).filter(|layer| !layer.owners.is_empty())
     }
 }
@@ -69,22 +72,6 @@ pub struct Summary {
     pub bytes: u64,
 }
 
-/// The still objects of a scene, which every frame of it shares.
-#[derive(Debug)]
-pub struct Scenery {
-    pub layer: Layer,
-    pub frame: Frame,
-    /// The other objects.
-    pub actors: Vec<Entry>,
-}
-
-/// A top-level object.
-#[derive(Clone, Copy, Debug)]
-pub struct Entry {
-    pub index: usize,
-    pub first_id: u32,
-}
-
 /// Top-level objects with a tree over them. They are not a union: one may be seen inside another.
 #[derive(Debug)]
 pub struct Layer {
@@ -94,6 +81,9 @@ pub struct Layer {
     pub owners: Vec<Owner>,
     /// In the scene's space.
     pub bounds: Aabb,
+    /// Around the see-through solids, in render space.
+    pub clear_bounds: Aabb,
+    pub landmarks: Arc<[Landmark]>,
     /// Its bytes leave out meshes and particles, which layers may share.
     pub summary: Summary,
 }

@@ -72,9 +72,11 @@ pub struct HitPacket {
     pub lit_position: Lanes3,
     /// The surface's linear colour.
     pub color: Lanes3,
+    /// In the `translucent` lanes, the share of light that meets that colour.
+    pub opacity: Lanes<f32>,
     /// The material of the surface. 0 is the plain one.
     pub material: Lanes<u32>,
-    /// The material of the solid behind the surface: that of a boolean's first operand.
+    /// The material of the solid behind the surface.
     pub interior: Lanes<u32>,
     /// The index of the top-level object.
     pub object: Lanes<u32>,
@@ -86,6 +88,17 @@ pub struct HitPacket {
     pub touching: LaneMask,
     /// The lanes that hit a sheet, which has no inside.
     pub sheet: LaneMask,
+    /// The lanes whose colour lets light through.
+    pub translucent: LaneMask,
+}
+
+impl HitPacket {
+    /// Leaves every lane without a hit.
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        (self.found, self.leaving, self.touching, self.sheet, self.translucent) =
+            Default::default();
+    }
 }
 
 /// Sixteen linear colours, premultiplied by coverage.

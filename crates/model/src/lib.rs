@@ -4,6 +4,7 @@
 //! so neither knows the other. Values are taken as valid: whoever builds them checks for NaN,
 //! negative radii, singular transforms and indices out of range.
 
+mod interior;
 mod light;
 mod location;
 mod look;
@@ -18,8 +19,11 @@ mod repair;
 mod shape;
 mod topology;
 
+pub use interior::Interiors;
 pub use light::{Light, Source};
-pub use location::{LeafHit, Locations, Set, SurfacePacket, at_corners, corners_from, interpolate};
+pub use location::{
+    Enclosure, LeafHit, Locations, Set, SurfacePacket, at_corners, corners_from, interpolate,
+};
 pub use look::{Look, MaterialId, Paint};
 pub use material::Material;
 pub use merging::retain_marked;

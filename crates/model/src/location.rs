@@ -38,6 +38,17 @@ pub struct LeafHit<'a> {
     pub set: Option<Set<'a>>,
 }
 
+/// A see-through solid that some rays of a packet start in.
+#[derive(Clone, Copy, Debug)]
+pub struct Enclosure {
+    /// The packet's index.
+    pub packet: usize,
+    /// The rays.
+    pub lanes: LaneMask,
+    /// The solid's material.
+    pub interior: MaterialId,
+}
+
 /// A leaf of many primitives.
 #[derive(Clone, Copy, Debug)]
 pub enum Set<'a> {

@@ -32,6 +32,8 @@ impl Look {
 pub enum Paint {
     /// One colour.
     Plain(Rgb),
+    /// One colour, and the share of light that meets it.
+    Translucent(Rgb, f32),
     /// Alternating cubes, fixed in the painted object's own space.
     Checker {
         /// The colours; the cube that reaches up from the origin has the first.

@@ -24,6 +24,8 @@ pub struct Material {
     pub tint: Rgb,
     /// Light that the surface gives off. It is seen, but lights nothing.
     pub emission: Rgb,
+    /// The share of light that meets the surface. The rest passes unbent.
+    pub opacity: f32,
 }
 
 impl Material {
@@ -38,6 +40,7 @@ impl Material {
         absorption: [0.0; 3],
         tint: [1.0; 3],
         emission: [0.0; 3],
+        opacity: 1.0,
     };
 }
 

@@ -15,6 +15,8 @@ pub struct Mesh {
     pub normals: Option<MeshNormals>,
     /// The file's own colours.
     pub colors: Option<MeshColors>,
+    /// For each triangle of a mesh with `colors`, the share of light that meets it.
+    pub opacities: Option<Vec<f32>>,
     /// The same solid in closed form, which is quicker in a boolean.
     pub facets: Option<Facets>,
 }

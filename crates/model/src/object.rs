@@ -44,6 +44,13 @@ impl From<Form> for Object {
     }
 }
 
+impl Object {
+    /// The solids that a top-level object stands for.
+    pub fn solids(&self) -> &[Self] {
+        if let Form::Group(solids) = &self.form { solids } else { std::slice::from_ref(self) }
+    }
+}
+
 /// A solid, a sheet, or a boolean of them. Normals and axes may have any length but zero.
 #[derive(Clone, Debug)]
 #[expect(missing_docs, reason = "the fields are the keys of the scene format")]
@@ -76,6 +83,9 @@ pub enum Form {
     Intersection(Vec<Object>),
     /// What is in the first operand and in no later one.
     Difference(Vec<Object>),
+    /// As a top-level object with no look, place or motion: solids that are not merged, as if
+    /// they were listed apart.
+    Group(Vec<Object>),
 }
 
 /// Steady rotation about a line.

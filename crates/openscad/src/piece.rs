@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use raytile_math::{
-    Aabb, Point, Rgb, Vector,
+    Aabb, Point, Vector,
     nalgebra::{Affine3, Matrix4},
 };
 use raytile_model::{Form, Look, Mesh, MeshNormals, Object, Paint};
@@ -57,12 +57,12 @@ impl Piece {
         (!is_empty).then_some(Self { form, scale: 1.0, reach, error: error + narrowing })
     }
 
-    pub fn placed(self, placement: &Placement, color: Option<Rgb>) -> Object {
+    pub fn placed(self, placement: &Placement, color: Option<Paint>) -> Object {
         // Twice the error, since the face that this one is flush with may be off as far.
         let tolerance = 2.0 * placement.error(self.reach, self.error);
         let matrix = placement.matrix * Matrix4::new_scaling(self.scale);
         Object {
-            look: Look { paint: color.map(Paint::Plain), material: None },
+            look: Look { paint: color, material: None },
             transform: Affine3::from_matrix_unchecked(matrix),
             tolerance: tolerance / (placement.stretch() * self.scale),
             ..self.form.into()

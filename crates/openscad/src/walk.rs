@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use raytile_math::{Rgb, nalgebra::Matrix4, srgb_decode};
+use raytile_math::{nalgebra::Matrix4, srgb_decode};
+use raytile_model::Paint;
 use raytile_model::{LARGEST, MAX_DEPTH, SMALLEST};
 
 use crate::{
@@ -41,7 +42,7 @@ pub(crate) enum Want {
 pub(crate) struct Context {
     pub want: Want,
     pub placement: Placement,
-    pub color: Option<Rgb>,
+    pub color: Option<Paint>,
     pub nesting: usize,
 }
 
@@ -152,10 +153,14 @@ fn inherit(node: &Node<'_>, context: &mut Context) -> Result<bool, Fault> {
         "color" => {
             let channels: Vec<f64> = Arguments::of(node, &["c"])?.or("c", Vec::new())?;
             // As in OpenSCAD, the outermost colour wins, and -1 stands for none.
-            if let (&[r, g, b, ..], None) = (&*channels, context.color)
+            if let (&[r, g, b, ref rest @ ..], None) = (&*channels, context.color)
                 && r.min(g).min(b) >= 0.0
             {
-                context.color = Some([r, g, b].map(|code| srgb_decode(code.min(1.0)) as f32));
+                let color = [r, g, b].map(|code| srgb_decode(code.min(1.0)) as f32);
+                context.color = Some(match *rest {
+                    [alpha @ 0.0..1.0, ..] => Paint::Translucent(color, alpha as f32),
+                    _ => Paint::Plain(color),
+                });
             }
         }
         "multmatrix" => {

@@ -14,6 +14,7 @@ use crate::{
     color_bar::{ColorBar, Legend},
     geometry::Geometry,
     identity, output, settings,
+    specks::Specks,
     subject::Subject,
 };
 
@@ -36,6 +37,8 @@ pub(crate) struct Pipeline {
     pub background: Option<Rgba>,
     /// What is drawn over the picture.
     pub legend: Option<Legend>,
+    /// Empty unless the strategy heeds them.
+    pub specks: Specks,
     pub seed: u64,
     pub noise: f64,
     /// The settings of a file that holds the whole picture.
@@ -61,7 +64,7 @@ impl Pipeline {
         let camera = make_camera(&scene.camera.options, &settings::camera(&scene.camera), &stage)
             .map_err(|problem| problem.within("camera"))?;
 
-        let environment = settings::environment(scene, &geometry, camera.orientation());
+        let environment = settings::environment(scene, &geometry, &*camera);
         let make_lighting = registry.lighting_models.get(settings::lighting_name(scene))?;
         let lighting = make_lighting(&scene.lighting.options, &environment)
             .map_err(|problem| problem.within("lighting"))?;
@@ -78,6 +81,17 @@ impl Pipeline {
             strategy = Box::new(HeatMap { strategy, srgb: sampling.srgb });
         }
 
+        let output = settings::output(&scene.image);
+        let specks = match strategy.heeds_specks() {
+            true => Specks::find(
+                &geometry.world,
+                &*camera,
+                output.region,
+                stage.duration(),
+                strategy.reach(),
+            ),
+            false => Specks::default(),
+        };
         let tone = Tone::new(scene.image.exposure, scene.image.rolloff && !scene.sampling.heat_map);
         let background = environment.background.uniform();
         let background = background.and_then(|color| strategy.flat_color(tone.exposed(color)));
@@ -93,9 +107,10 @@ impl Pipeline {
             tone,
             background,
             legend: scene.sampling.heat_map.then(|| heat_scale(scene)).flatten(),
+            specks,
             seed: scene.sampling.seed,
             noise,
-            output: output::Settings { description, ..settings::output(&scene.image) },
+            output: output::Settings { description, ..output },
         })
     }
 }

@@ -197,8 +197,13 @@ impl Compiler {
         frame: u32,
         load: &mut Duration,
     ) -> Result<Arc<Geometry>, Error> {
+        let Shutter { interval, frame_step, .. } = document.scene.shutter;
+        let shutter = interval.map(|time| time + f64::from(frame) * frame_step);
+        let view = settings::view(&document.scene, shutter);
         // The last frame goes first, so that two large worlds need not fit in memory.
-        self.built.latest.take_if(|latest| latest.frame != frame);
+        self.built
+            .latest
+            .take_if(|latest| latest.frame != frame || !latest.world.suits(view.as_ref()));
         if let Some(latest) = &self.built.latest {
             return Ok(latest.clone());
         }
@@ -212,15 +217,21 @@ impl Compiler {
         self.built.origin.get_or_insert_with(|| Origin::new(document, files));
         *load += start.elapsed();
 
-        let Shutter { interval, frame_step, .. } = document.scene.shutter;
-        let shutter = interval.map(|time| time + f64::from(frame) * frame_step);
         let known_key = self.built.key.take().filter(|(_, known)| known == files);
         let whole_files = files.iter().filter(|file| !digests.contains_key(*file));
         let new_key = || {
             (self.file_keys.geometry_key(&document.scene, whole_files, read_from), files.clone())
         };
         let (world, key) = rayon::join(
-            || World::build_frame(objects, shutter, &mut self.built.kept, &mut self.trees),
+            || {
+                World::build_frame(
+                    objects,
+                    shutter,
+                    view.as_ref(),
+                    &mut self.built.kept,
+                    &mut self.trees,
+                )
+            },
             || known_key.unwrap_or_else(new_key),
         );
         let world = world.map_err(|error| explain(document, error))?;
@@ -231,6 +242,7 @@ impl Compiler {
             frame,
             shutter,
             materials: materials.clone(),
+            has_translucent_colors: lowered.has_translucent_colors,
             files,
             warnings: warnings.clone(),
             notes: notes.clone(),

@@ -14,6 +14,7 @@ pub(crate) struct Geometry {
     pub shutter: [f64; 2],
     /// What the material numbers of hits refer to.
     pub materials: Vec<Material>,
+    pub has_translucent_colors: bool,
     pub files: Vec<PathBuf>,
     pub warnings: Vec<String>,
     pub notes: Vec<String>,

@@ -46,7 +46,9 @@ mod monitor;
 mod profile;
 mod registry;
 mod renderer;
+mod rig;
 mod settings;
+mod specks;
 mod stats;
 mod subject;
 mod usage;
@@ -85,11 +87,13 @@ pub const PIXEL_VERSION: u32 = 2;
 /// | [`Lighting`](plugin::Lighting) | `lighting.model` | [`Registry::add_lighting`] |
 /// | [`Camera`](plugin::Camera) | `camera.type` | [`Registry::add_camera`] |
 pub mod plugin {
-    pub use raytile_camera::{Aim, Camera, CameraSettings, Field, Orientation, Projection, Stage};
-    pub use raytile_model::{CrossingPacket, Shape, ShapeRays};
+    pub use raytile_camera::{
+        Aim, Camera, CameraSettings, Field, Orientation, Projected, Projection, Stage,
+    };
+    pub use raytile_model::{CrossingPacket, Enclosure, Shape, ShapeRays};
     pub use raytile_sampling::{
         BATCH, Cancelled, Cell, CellCounts, CellPixels, Filter, Settings as SamplingSettings,
-        ShutterCurve, Strategy, Trace, rand_xoshiro::rand_core::Rng,
+        ShutterCurve, Speck, Strategy, Trace, rand_xoshiro::rand_core::Rng,
     };
     pub use raytile_scene::Problem;
     pub use raytile_scheduler::CellRng;

@@ -1,14 +1,15 @@
 //! The tables of a scene, in the terms of the crates that act on them.
 
-use raytile_camera::{Aim, CameraSettings, Field, Orientation, Projection};
-use raytile_math::{Point, Rect};
+use raytile_camera::{Aim, Camera, CameraSettings, Field, Pose, Projection, Stage};
+use raytile_geometry::View;
+use raytile_math::{Aabb, Frame, Point, Rect};
 use raytile_output as output;
 use raytile_sampling as sampling;
 use raytile_scene::{self as format, Scene};
 use raytile_settings::{LightingKind, StrategyKind};
-use raytile_shading::{Background, Environment, Light, Material, Source};
+use raytile_shading::{Background, Environment, Light, Source};
 
-use crate::geometry::Geometry;
+use crate::{geometry::Geometry, rig::default_lights};
 
 /// The name of the antialiasing strategy that renders `scene`.
 pub fn strategy_name(scene: &Scene) -> &str {
@@ -67,18 +68,33 @@ pub(crate) fn sampling(scene: &Scene, noise: f64) -> sampling::Settings {
     }
 }
 
-/// A scene without lights gets a rig that is placed by the camera's `view`.
-pub(crate) fn environment(scene: &Scene, geometry: &Geometry, view: Orientation) -> Environment {
+/// What a camera sees, if it says where it is and where it looks.
+pub(crate) fn view(scene: &Scene, shutter: [f64; 2]) -> Option<View> {
+    let settings =
+        Some(camera(&scene.camera)).filter(|own| own.position.is_some() && own.aim.is_some())?;
+    let (size, outline) = (scene.image.size, Vec::new());
+    let stage = Stage { size, shutter, frame: Frame::IDENTITY, bounds: Aabb::EMPTY, outline };
+    let Pose { eye, orientation, half_view: [x, y], .. } =
+        settings.pose_at_mid_shutter(&stage).ok()?;
+    let diagonal = libm::hypot(x, y);
+    let is_parallel = settings.projection == Projection::Orthographic;
+    let (radius, spread) = if is_parallel { (diagonal, 0.0) } else { (0.0, diagonal) };
+    Some(View { eye, forward: orientation.forward, radius, spread })
+}
+
+/// A scene without lights gets a rig that follows the `camera`.
+pub(crate) fn environment(scene: &Scene, geometry: &Geometry, camera: &dyn Camera) -> Environment {
     Environment {
         frame: geometry.world.frame(),
         background: background(scene.image.background),
         lights: match &scene.lights {
             Some(lights) => lights.iter().map(light).collect(),
-            None => Light::default_rig(view.forward, view.up),
+            None => default_lights(&geometry.world, camera, scene.image.size),
         },
         ambient: scene.lighting.ambient as f32,
         occlusion_distance: scene.lighting.occlusion_distance,
-        materials: geometry.materials.iter().map(material).collect(),
+        materials: geometry.materials.iter().map(Into::into).collect(),
+        has_translucent_colors: geometry.has_translucent_colors,
         depth: scene.lighting.depth,
     }
 }
@@ -108,23 +124,6 @@ fn light(light: &format::Light) -> Light {
         color: light.color.linear(),
         specular: light.specular.unwrap_or(light.color).linear(),
         intensity: light.intensity as f32,
-    }
-}
-
-fn material(material: &format::Material) -> Material {
-    Material {
-        specular: material.specular.linear(),
-        roughness: material.roughness as f32,
-        metallic: material.metallic,
-        reflectance: material.reflectance as f32,
-        glass: material.glass,
-        ior: material.ior as f32,
-        absorption: material.absorption.linear(),
-        tint: match material.color {
-            Some(format::Paint::Plain(color)) => color.linear(),
-            _ => Material::PLAIN.tint,
-        },
-        emission: material.emission.linear(),
     }
 }
 

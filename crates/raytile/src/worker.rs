@@ -3,13 +3,16 @@
 use std::mem;
 
 use raytile_geometry::{Candidates, Tracer as WorldTracer};
-use raytile_math::{ColorPacket, HitPacket, LaneMask, RayPacket, Rect, SamplePacket, SimdLevel};
-use raytile_model::Locations;
-use raytile_sampling::{BATCH, Cancelled, Cell, CellPixels};
+use raytile_math::{
+    ColorPacket, HitPacket, LANES, LaneMask, RayPacket, Rect, SamplePacket, SimdLevel,
+    nalgebra::Vector3,
+};
+use raytile_model::{Enclosure, Locations};
+use raytile_sampling::{BATCH, Cancelled, Cell, CellPixels, Speck};
 use raytile_scheduler::{CancelToken, CellRng};
 use raytile_shading::{Batch, Scratch, Tracer, paint};
 
-use crate::{RayCounts, Work, compiled::Pipeline, profile::Profiler};
+use crate::{RayCounts, Work, compiled::Pipeline, profile::Profiler, specks::Sighting};
 
 /// One thread's buffers and counts. It allocates and clears nothing from batch to batch.
 pub(crate) struct Worker<'a> {
@@ -72,8 +75,8 @@ impl<'a> Worker<'a> {
         pixels: &mut CellPixels,
     ) -> Result<(), Cancelled> {
         let scene = self.scene;
-        let cell =
-            Cell { rect, seed: scene.seed, frame: scene.geometry.frame.into(), level: self.level };
+        let (seed, frame) = (scene.seed, scene.geometry.frame.into());
+        let cell = Cell { rect, seed, frame, level: self.level, specks: &[] };
         let reach = self.reach(rect);
         if let Some(background) =
             scene.background.filter(|_| reach.as_ref().is_some_and(Candidates::is_empty))
@@ -85,6 +88,7 @@ impl<'a> Worker<'a> {
             scene.tone.roll_off(pixels.as_flattened_mut());
             return Ok(());
         }
+        let cell = Cell { specks: &self.specks(rect), ..cell };
         self.scratch.start_cell(scene.strategy.is_progressive());
         let mut trace = |samples: &[SamplePacket], colors: &mut [ColorPacket]| {
             let mut batches = samples.chunks(BATCH).zip(colors.chunks_mut(BATCH));
@@ -95,6 +99,37 @@ impl<'a> Worker<'a> {
         scene.strategy.render(&cell, rng, &mut trace, pixels)?;
         scene.tone.roll_off(pixels.as_flattened_mut());
         Ok(())
+    }
+
+    /// Aims a ray at each speck of a cell, since one may be hidden or look like what is behind it.
+    fn specks(&mut self, rect: Rect) -> Vec<Speck> {
+        let mut sightings: Vec<Sighting> = self.scene.specks.in_cell(rect).collect();
+        for sightings in sightings.chunks_mut(LANES) {
+            let mut samples =
+                SamplePacket { live: LaneMask::first(sightings.len()), ..Default::default() };
+            for (lane, Sighting { speck: Speck { path: [from, to], .. }, time, .. }) in
+                sightings.iter().enumerate()
+            {
+                (samples.x[lane], samples.y[lane]) =
+                    (from[0].midpoint(to[0]), from[1].midpoint(to[1]));
+                samples.time[lane] = *time;
+            }
+            self.scene.camera.rays(self.level, [rect.x, rect.y], &[samples], &mut self.rays[..1]);
+            let RayPacket { origin, direction, .. } = &mut self.rays[0];
+            for (lane, sighting) in sightings.iter().enumerate() {
+                let [center, start, way] =
+                    [sighting.center, origin.lane(lane), direction.lane(lane)].map(Vector3::from);
+                origin.set_lane(lane, (center - way * way.dot(&(center - start))).into());
+            }
+            let mut colors = [ColorPacket::default()];
+            self.scratch.start_cell(false);
+            self.shade(None, &[samples], &mut colors);
+            for (lane, sighting) in sightings.iter_mut().enumerate() {
+                let [red, green, blue] = colors[0].rgb.lane(lane);
+                sighting.speck.color = [red, green, blue, colors[0].alpha[lane]];
+            }
+        }
+        sightings.into_iter().map(|sighting| sighting.speck).collect()
     }
 
     /// What the samples of a cell can see, if the camera can tell.
@@ -117,11 +152,22 @@ impl<'a> Worker<'a> {
         if self.cancel.is_cancelled() {
             return Err(Cancelled);
         }
-        let (level, world) = (self.level, &self.scene.geometry.world);
-        let (rays, hits) = (&mut self.rays[..samples.len()], &mut self.hits[..samples.len()]);
-        let count = count_lanes(samples.iter().map(|packet| packet.live));
         lap(&mut self.profiler, Work::Sampling, 0);
-        self.scene.camera.rays(level, corner, samples, rays);
+        self.scene.camera.rays(self.level, corner, samples, &mut self.rays[..samples.len()]);
+        self.shade(reach, samples, colors);
+        Ok(())
+    }
+
+    /// Finds the colours of the rays that have been made for these samples.
+    fn shade(
+        &mut self,
+        reach: Option<&Candidates<'a>>,
+        samples: &[SamplePacket],
+        colors: &mut [ColorPacket],
+    ) {
+        let (level, world) = (self.level, &self.scene.geometry.world);
+        let count = count_lanes(samples.iter().map(|packet| packet.live));
+        let (rays, hits) = (&self.rays[..samples.len()], &mut self.hits[..samples.len()]);
         let (from_camera, locations) =
             (WorldTracer::new(world, level).within(reach), &mut self.locations);
         from_camera.closest(rays, hits, locations);
@@ -146,7 +192,6 @@ impl<'a> Worker<'a> {
             profiler.lap(Work::Shading, 0);
             profiler.finish_batch(samples, hits);
         }
-        Ok(())
     }
 }
 
@@ -176,6 +221,10 @@ impl Tracer for CountingTracer<'_, '_> {
             this.tracer.closest(rays, hits, this.locations);
             paint(this.level, this.locations, hits);
         });
+    }
+
+    fn enclosures(&mut self, rays: &[RayPacket]) -> Vec<Enclosure> {
+        self.tracer.enclosures(rays)
     }
 
     fn occluded(&mut self, rays: &[RayPacket], blocked: &mut [LaneMask]) {

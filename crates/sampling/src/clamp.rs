@@ -41,6 +41,10 @@ impl Strategy for Clamped {
         self.strategy.reach()
     }
 
+    fn heeds_specks(&self) -> bool {
+        self.strategy.heeds_specks()
+    }
+
     // Not progressive, since a limit on samples that correct one another would lose light.
     fn flat_samples(&self, cell: &Cell) -> u64 {
         self.strategy.flat_samples(cell)

@@ -6,10 +6,10 @@
 
 use rand_xoshiro::Xoshiro256PlusPlus;
 use raytile_math::{CELL, LANES, LaneMask, Lanes, Rgba, SamplePacket, dispatch, simd::*};
-use raytile_settings::DEFAULT_SPP;
+use raytile_settings::{DEFAULT_SPP, Filter};
 
 use crate::{
-    BATCH, Cancelled, Cell, CellCounts, CellPixels, Filter, Settings, Strategy, Trace,
+    BATCH, Cancelled, Cell, CellCounts, CellPixels, Settings, Strategy, Trace,
     block::{Block, NUMBERS},
     color,
     pattern::{self, Pattern},

@@ -48,6 +48,10 @@ impl Strategy for HeatMap {
         self.strategy.reach()
     }
 
+    fn heeds_specks(&self) -> bool {
+        self.strategy.heeds_specks()
+    }
+
     fn is_progressive(&self) -> bool {
         self.strategy.is_progressive()
     }

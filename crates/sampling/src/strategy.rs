@@ -23,7 +23,7 @@ pub struct Cancelled;
 
 /// One cell of one frame.
 #[derive(Clone, Copy, Debug)]
-pub struct Cell {
+pub struct Cell<'a> {
     /// The cell's pixels in the whole image. It starts at multiples of [`CELL`], and is smaller
     /// than [`CELL`] only at the right and bottom edges of the image, never because of a crop.
     pub rect: Rect,
@@ -33,6 +33,21 @@ pub struct Cell {
     pub frame: i64,
     /// The instruction set to use.
     pub level: SimdLevel,
+    /// For a strategy that [heeds them](Strategy::heeds_specks), what samples could easily miss.
+    pub specks: &'a [Speck],
+}
+
+/// Something that covers little of any pixel, because it is small, fast or out of focus.
+#[derive(Clone, Copy, Debug)]
+pub struct Speck {
+    /// The ends of a stretch of its path, in pixels from the cell's top left corner.
+    pub path: [[f32; 2]; 2],
+    /// How many pixels from that it reaches, before filtering.
+    pub radius: f32,
+    /// The share of the nearest pixels' samples that hit it.
+    pub coverage: f32,
+    /// What a ray aimed at it sees.
+    pub color: Rgba,
 }
 
 /// Decides where and when to look, and how the colours seen there make pixels.
@@ -55,6 +70,11 @@ pub trait Strategy: Send + Sync {
     /// Whether pixels take samples in passes until they are clean, each pixel under one key. Lighting
     /// may then spend its rays where a pixel's earlier samples found noise.
     fn is_progressive(&self) -> bool {
+        false
+    }
+
+    /// Whether it wants to be told of [`Cell::specks`].
+    fn heeds_specks(&self) -> bool {
         false
     }
 

@@ -49,6 +49,12 @@ impl Table {
         self.patterns
     }
 
+    /// How many samples a pattern has, rounded up to whole rows.
+    #[inline(always)]
+    pub fn length(&self) -> usize {
+        (self.rows.len() >> self.patterns.ilog2()) * LANES
+    }
+
     /// The row that holds a sample of a pattern. Patterns are numbered round and round.
     #[inline(always)]
     pub fn row(&self, pattern: usize, sample: usize) -> &Row {

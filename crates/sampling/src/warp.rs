@@ -3,7 +3,7 @@
 //! Warping keeps the order of samples, and so their stratification, and leaves all with the same
 //! weight (Ernst, Stamminger and Greiner, "Filter Importance Sampling", 2006).
 
-use crate::{Filter, ShutterCurve};
+use raytile_settings::{Filter, ShutterCurve};
 
 /// Intervals in the table of an inverse with no closed form; it is then within 10⁻⁴ pixels.
 const INTERVALS: usize = 256;

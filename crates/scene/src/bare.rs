@@ -220,7 +220,9 @@ fn rough_bounds(object: &model::Object) -> Aabb {
         &model::Form::Sphere { center, radius } => ball(center, radius),
         &model::Form::Cone { from, to, radii } => ball(from, radii[0]).union(ball(to, radii[1])),
         model::Form::Instance(shape) => rough_bounds(shape),
-        model::Form::Union(of) => of.iter().map(rough_bounds).fold(Aabb::EMPTY, Aabb::union),
+        model::Form::Union(of) | model::Form::Group(of) => {
+            of.iter().map(rough_bounds).fold(Aabb::EMPTY, Aabb::union)
+        }
         model::Form::Intersection(of) => {
             of.iter().map(rough_bounds).fold(Aabb::EVERYTHING, Aabb::intersection)
         }

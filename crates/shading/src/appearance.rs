@@ -1,6 +1,6 @@
 //! The colours and materials of hits, from where they are.
 
-use raytile_math::{Blend, HitPacket, SimdLevel, Vec3, Wide3, dispatch, gather, simd::*};
+use raytile_math::{Blend, HitPacket, LaneMask, SimdLevel, Vec3, Wide3, dispatch, gather, simd::*};
 use raytile_model::{
     LeafHit, Locations, Look, MeshColors, Paint, Set, SurfacePacket, at_corners, interpolate,
 };
@@ -15,6 +15,10 @@ pub fn paint(level: SimdLevel, locations: &Locations<'_>, hits: &mut [HitPacket]
             target.vectors(&mut hits.color, color(simd, leaf, &locations.packets[packet]));
             target.number(&mut hits.material, leaf.material);
             target.number(&mut hits.interior, leaf.interior);
+            if let Some(opacity) = opacity(simd, leaf, &locations.packets[packet]) {
+                hits.opacity = lanes.load(simd).select(opacity, hits.opacity.load(simd)).into();
+                hits.translucent |= lanes & LaneMask::of(opacity.simd_lt(1.0));
+            }
         }
     });
 }
@@ -24,7 +28,9 @@ pub fn paint(level: SimdLevel, locations: &Locations<'_>, hits: &mut [HitPacket]
 fn color<S: Simd>(simd: S, leaf: &LeafHit<'_>, surface: &SurfacePacket) -> Wide3<S> {
     let (primitives, point) = (&surface.primitive.load(simd), surface.coordinates.load(simd));
     let own_colors = match (leaf.paint, leaf.set) {
-        (Some(Paint::Plain(color)), _) => return Vec3::splat(simd, *color),
+        (Some(Paint::Plain(color) | Paint::Translucent(color, _)), _) => {
+            return Vec3::splat(simd, *color);
+        }
         (Some(Paint::Checker { colors: [even, odd], .. }), _) => {
             let half_sum = (point.x.floor() + point.y.floor() + point.z.floor()) * 0.5;
             let is_even = half_sum.simd_eq(half_sum.floor());
@@ -44,4 +50,17 @@ fn color<S: Simd>(simd: S, leaf: &LeafHit<'_>, surface: &SurfacePacket) -> Wide3
     let Some(colors) = own_colors else { return Vec3::splat(simd, Look::GREY) };
     let [x, y, z] = gather(primitives, leaf.lanes, |primitive| colors[primitive]);
     Vec3 { x, y, z }
+}
+
+/// `None` for an opaque colour.
+#[inline(always)]
+fn opacity<S: Simd>(simd: S, leaf: &LeafHit<'_>, surface: &SurfacePacket) -> Option<f32x16<S>> {
+    match (leaf.paint, leaf.set) {
+        (Some(Paint::Translucent(_, opacity)), _) => Some(f32x16::splat(simd, *opacity)),
+        (None, Some(Set::Mesh(mesh))) => {
+            let all = mesh.opacities.as_ref()?;
+            Some(gather(&surface.primitive.load(simd), leaf.lanes, |triangle| [all[triangle]])[0])
+        }
+        _ => None,
+    }
 }

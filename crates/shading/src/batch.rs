@@ -1,6 +1,7 @@
 //! What a lighting model is given.
 
 use raytile_math::{HitPacket, LaneMask, RayPacket, SamplePacket, SimdLevel};
+use raytile_model::Enclosure;
 
 /// Samples, their rays and what those hit. The slices have one length.
 #[derive(Clone, Copy, Debug)]
@@ -25,4 +26,9 @@ pub trait Tracer {
 
     /// Tells a profile that the next rays of [`occluded`](Self::occluded) seek ambient light.
     fn mark_ambient(&mut self) {}
+
+    /// The see-through solids that rays start in: for each packet, the largest first.
+    fn enclosures(&mut self, _rays: &[RayPacket]) -> Vec<Enclosure> {
+        Vec::new()
+    }
 }

@@ -4,6 +4,7 @@
 //! most have few. A ray's hit does not depend on its packet, so packing changes no pixel.
 
 use raytile_math::{HitPacket, LANES, LaneMask, Lanes3, RayPacket};
+use raytile_model::Enclosure;
 
 use crate::{Tracer, buffer::Buffer};
 
@@ -73,6 +74,10 @@ impl Compacted {
 }
 
 impl Tracer for Compactor<'_> {
+    fn enclosures(&mut self, rays: &[RayPacket]) -> Vec<Enclosure> {
+        self.tracer.enclosures(rays)
+    }
+
     fn closest(&mut self, rays: &[RayPacket], hits: &mut [HitPacket]) {
         let compacted = &mut *self.compacted;
         if !compacted.pack(rays) {
@@ -80,7 +85,7 @@ impl Tracer for Compactor<'_> {
         }
         self.tracer.closest(&compacted.rays, compacted.hits.resize(compacted.rays.len()));
         for hit in &mut *hits {
-            (hit.found, hit.leaving, hit.touching, hit.sheet) = Default::default();
+            hit.clear();
         }
         for (&index, hit) in compacted.dense.iter().zip(&*compacted.hits) {
             if hit.found.any() {
@@ -140,6 +145,7 @@ fn move_hit(from: &HitPacket, slot: usize, to: &mut HitPacket, lane: usize) {
         clearance,
         lit_position,
         color,
+        opacity,
         material,
         interior,
         object,
@@ -147,6 +153,7 @@ fn move_hit(from: &HitPacket, slot: usize, to: &mut HitPacket, lane: usize) {
         leaving,
         touching,
         sheet,
+        translucent,
     } = to;
     let move_vector = |to: &mut Lanes3, from: &Lanes3| to.set_lane(lane, from.lane(slot));
     move_vector(position, &from.position);
@@ -156,12 +163,14 @@ fn move_hit(from: &HitPacket, slot: usize, to: &mut HitPacket, lane: usize) {
     move_vector(color, &from.color);
     distance[lane] = from.distance[slot];
     clearance[lane] = from.clearance[slot];
+    opacity[lane] = from.opacity[slot];
     material[lane] = from.material[slot];
     interior[lane] = from.interior[slot];
     object[lane] = from.object[slot];
     *found |= LaneMask::only(lane);
     *leaving |= moved_bit(from.leaving, slot, lane);
     *touching |= moved_bit(from.touching, slot, lane);
+    *translucent |= moved_bit(from.translucent, slot, lane);
     *sheet |= moved_bit(from.sheet, slot, lane);
 }
 

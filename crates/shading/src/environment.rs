@@ -19,7 +19,9 @@ pub struct Environment {
     pub occlusion_distance: f64,
     /// The materials that hits refer to. The first is the plain one.
     pub materials: Vec<Material>,
-    /// How many times a ray may be reflected or refracted.
+    /// Whether a colour from a file may let light through.
+    pub has_translucent_colors: bool,
+    /// How many times a ray may be reflected.
     pub depth: u32,
 }
 
@@ -36,5 +38,20 @@ impl Environment {
         self.occlusion_distance > 0.0
             || self.lights.iter().any(is_soft)
             || self.materials.iter().any(blurs)
+    }
+}
+
+impl Default for Environment {
+    fn default() -> Self {
+        Self {
+            frame: Frame::IDENTITY,
+            background: Background::Color([0.0; 3]),
+            lights: Vec::new(),
+            ambient: 0.1,
+            occlusion_distance: 0.0,
+            materials: vec![Material::PLAIN],
+            has_translucent_colors: false,
+            depth: 16,
+        }
     }
 }

@@ -1,20 +1,11 @@
-//! Which glass a ray is in, what that absorbs, and the shadows of glass.
+//! Which glass a ray is in, and what that absorbs.
 
 use raytile_math::{HitPacket, LaneMask, Lanes, RayPacket, Wide3, exp2, simd::*};
 
-use crate::{
-    Tracer,
-    buffer::Buffer,
-    materials::MaterialTable,
-    optics::{fresnel, incidence_cosine, pane},
-    shadow::ShadowRays,
-    warp::grey,
-};
+use crate::materials::MaterialTable;
 
 /// How many glass solids a ray remembers being in.
 const NESTING: usize = 4;
-/// Light that would cross more glass surfaces than this is blocked.
-const MAX_CROSSINGS: usize = 32;
 
 /// The materials of the glass solids that each ray is in, the latest entered first; 0 is air.
 /// Where solids overlap, the latest one fills the overlap.
@@ -38,6 +29,14 @@ impl Media {
     #[inline(always)]
     pub(crate) fn any<S: Simd>(&self, simd: S, lanes: LaneMask) -> bool {
         (lanes & LaneMask::of(self.0[0].load(simd).simd_ne(0))).any()
+    }
+
+    /// Puts some lanes inside one more solid.
+    pub(crate) fn enter(&mut self, lanes: LaneMask, material: u32) {
+        for lane in lanes.lanes() {
+            let mut inner = material;
+            self.0.iter_mut().for_each(|slot| std::mem::swap(&mut slot[lane], &mut inner));
+        }
     }
 
     #[inline(always)]
@@ -106,91 +105,5 @@ impl Media {
             filter: Wide3::select(sheet, tint, solid_filter),
             beyond,
         }
-    }
-}
-
-/// Follows blocked shadow rays through glass. They go straight on, dimmed and tinted, so there are no
-/// caustics.
-#[derive(Debug, Default)]
-pub(crate) struct GlassShadows {
-    rays: Buffer<RayPacket>,
-    hits: Buffer<HitPacket>,
-    /// For each packet of rays, the index of its shadow rays and what it is in.
-    walkers: Vec<(usize, Media)>,
-}
-
-impl GlassShadows {
-    /// Unblocks the shadow rays that only glass is in the way of, and filters their light. `media` says
-    /// what those from a packet of hits start in.
-    #[simd]
-    pub(crate) fn filter<'a, S: Simd>(
-        &mut self,
-        simd: S,
-        table: &MaterialTable,
-        media: impl Fn(usize) -> &'a Media,
-        shadows: &mut ShadowRays,
-        tracer: &mut dyn Tracer,
-    ) {
-        self.rays.clear();
-        self.walkers.clear();
-        for (index, ray) in shadows.rays.iter().enumerate() {
-            let (media, blocked) =
-                (media(shadows.contributions[index].packet), &mut shadows.blocked[index]);
-            // A light inside glass is dimmed with no surface in the way.
-            *blocked = if media.any(simd, ray.live) { ray.live } else { *blocked & ray.live };
-            if blocked.any() {
-                *self.rays.push() = RayPacket { live: *blocked, ..*ray };
-                self.walkers.push((index, *media));
-            }
-        }
-        for _ in 0..=MAX_CROSSINGS {
-            if self.walkers.is_empty() {
-                break;
-            }
-            tracer.closest(&self.rays, self.hits.resize(self.rays.len()));
-            self.step(simd, table, shadows);
-        }
-    }
-
-    /// Moves each ray past its hit, and keeps the packets that go on.
-    #[inline(always)]
-    fn step<S: Simd>(&mut self, simd: S, table: &MaterialTable, shadows: &mut ShadowRays) {
-        let mut kept = 0;
-        for (walker, hit) in self.hits.iter().enumerate() {
-            let (ray, (index, media)) = (&self.rays[walker], &self.walkers[walker]);
-            let (index, glass, arrived) = (*index, table.glass(simd, hit), ray.live & !hit.found);
-            shadows.blocked[index] &= !arrived;
-            if glass.is_empty() && !media.any(simd, arrived) {
-                continue;
-            }
-            let interface = media.cross(simd, table, ray, hit, glass);
-            let direction = ray.direction.load(simd);
-            // An unbent ray would be trapped in the denser side, so take it as from the thinner.
-            let ratio = interface.ratio.min(interface.ratio.recip());
-            let face = fresnel(incidence_cosine(direction, hit.shading_normal.load(simd)), ratio);
-            let passing = -hit.sheet.load(simd).select(pane(face), face) + 1.0;
-            let all = grey(f32x16::splat(simd, 1.0));
-            let surface = Wide3::select(glass.load(simd), interface.filter * passing, all);
-            let factor = interface.transmittance.component_mul(surface);
-            let light = &mut shadows.contributions[index].light;
-            *light = light
-                .load(simd)
-                .component_mul(Wide3::select(ray.live.load(simd), factor, all))
-                .into();
-
-            if glass.any() {
-                let (normal, clearance) = (hit.normal.load(simd), hit.clearance.load(simd));
-                self.rays[kept] = RayPacket {
-                    origin: normal.mul_add(-clearance, hit.position.load(simd)).into(),
-                    far: (ray.far.load(simd) - hit.distance.load(simd)).into(),
-                    live: glass,
-                    ..*ray
-                };
-                self.walkers[kept] = (index, interface.beyond);
-                kept += 1;
-            }
-        }
-        self.rays.resize(kept);
-        self.walkers.truncate(kept);
     }
 }

@@ -23,6 +23,7 @@ mod path;
 mod scatter;
 mod shadow;
 mod tone;
+mod transmission;
 mod warp;
 mod whitted;
 

@@ -5,8 +5,8 @@ use std::fmt::Debug;
 use raytile_math::{ColorPacket, HitPacket};
 
 use crate::{
-    Batch, Environment, Tracer, buffer::Buffer, compact::Compacted, glass::GlassShadows,
-    lobes::Lobes, path::Wave, shadow::ShadowRays,
+    Batch, Environment, Tracer, buffer::Buffer, compact::Compacted, lobes::Lobes, path::Wave,
+    shadow::ShadowRays, transmission::Transmission,
 };
 
 /// The seam for new lighting models.
@@ -60,5 +60,5 @@ pub(crate) struct Waves {
     pub next: Wave,
     pub hits: Buffer<HitPacket>,
     pub all_lobes: Buffer<Lobes>,
-    pub glass_shadows: GlassShadows,
+    pub transmission: Transmission,
 }

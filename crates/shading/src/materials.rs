@@ -12,6 +12,8 @@ pub(crate) struct MaterialTable {
     surfaces: Vec<[f32; 9]>,
     media: Vec<[f32; 5]>,
     tints: Vec<[f32; 3]>,
+    /// Empty if every surface is opaque.
+    opacities: Vec<f32>,
     pub has_glass: bool,
     pub has_absorption: bool,
 }
@@ -54,7 +56,14 @@ impl MaterialTable {
         let is_plain = |material: &Material| {
             !material.glass && row(&Material { roughness: 0.0, ..*material }) == [0.0; 9]
         };
-        (!materials.iter().all(is_plain)).then(|| Self {
+        let is_translucent = environment.has_translucent_colors
+            || materials.iter().any(|material| material.opacity < 1.0);
+        (is_translucent || !materials.iter().all(is_plain)).then(|| Self {
+            opacities: materials
+                .iter()
+                .filter(|_| is_translucent)
+                .map(|each| each.opacity)
+                .collect(),
             surfaces: materials.iter().map(row).collect(),
             media: materials.iter().map(medium).collect(),
             tints: materials.iter().map(|material| material.tint).collect(),
@@ -80,6 +89,27 @@ impl MaterialTable {
     pub(crate) fn medium<S: Simd>(&self, ids: u32x16<S>, lanes: LaneMask) -> Medium<S> {
         let [ior, x, y, z, glass] = gather(&ids, lanes, |id| self.media[id]);
         Medium { ior, extinction: Wide3 { x, y, z }, glass: glass.simd_gt(0.0) }
+    }
+
+    /// Whether light gets through any surface.
+    pub(crate) fn has_clear_surfaces(&self) -> bool {
+        self.has_glass || !self.opacities.is_empty()
+    }
+
+    /// The lanes that hit a translucent surface, and the share of light that meets each hit.
+    #[inline(always)]
+    pub(crate) fn opacity<S: Simd>(&self, simd: S, hit: &HitPacket) -> (LaneMask, f32x16<S>) {
+        let one = f32x16::splat(simd, 1.0);
+        if self.opacities.is_empty() {
+            return (LaneMask::NONE, one);
+        }
+        let [own] = gather(&hit.material.load(simd), hit.found, |id| [self.opacities[id]]);
+        let opacity = own * hit.translucent.load(simd).select(hit.opacity.load(simd), one);
+        (hit.found & LaneMask::of(opacity.simd_lt(1.0)), opacity)
+    }
+
+    pub(crate) fn is_glass(&self, material: u32) -> bool {
+        self.media[material as usize][4] > 0.0
     }
 
     /// The lanes that hit glass. The inside decides, so a cut through glass stays glass.

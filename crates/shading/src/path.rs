@@ -6,7 +6,7 @@
 //! The shares still add up to one, nothing is biased, the strong rays are exact, and a sample never
 //! has more than 1 / `QUANTUM` paths at a time.
 
-use raytile_math::{LaneMask, Lanes, Lanes3, RayPacket, SamplePacket, simd::*};
+use raytile_math::{LaneMask, Lanes, Lanes3, RayPacket, simd::*};
 
 use crate::{buffer::Buffer, glass::Media};
 
@@ -14,6 +14,8 @@ use crate::{buffer::Buffer, glass::Media};
 pub(crate) const QUANTUM: f32 = 1.0 / 32.0;
 /// Paths and highlights that weigh less are dropped: under one level of 8-bit sRGB, at black.
 pub(crate) const FAINT: f32 = 1.0 / 4096.0;
+/// Beyond this many surfaces, clear ones hide nothing more.
+pub(crate) const MAX_CROSSINGS: u32 = 256;
 
 /// What sixteen rays carry.
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,6 +25,8 @@ pub(crate) struct Path {
     /// The part of the sample that takes this path. It is a factor of `throughput`.
     pub share: Lanes<f32>,
     pub media: Media,
+    /// How many mirrors the rays have come by.
+    pub mirrors: Lanes<u32>,
     /// The lanes that were never reflected, through which a transparent background stays so.
     pub see_through: LaneMask,
     /// The index of the packet of samples. A path keeps to its sample's lane.
@@ -35,7 +39,7 @@ impl Path {
     pub(crate) fn start(source: usize) -> Self {
         let one = Lanes::splat(1.0);
         let throughput = Lanes3 { x: one, y: one, z: one };
-        Self { throughput, share: one, media: Media::default(), see_through: LaneMask::ALL, source }
+        Self { throughput, share: one, see_through: LaneMask::ALL, source, ..Self::default() }
     }
 }
 
@@ -62,14 +66,13 @@ impl Wave {
 }
 
 /// The part of `share` that is reflected in each of `lanes`, on average `reflectance` of it. Both it
-/// and the rest are zero or at least [`QUANTUM`]. Random numbers are the samples' numbered `pair`.
+/// and the rest are zero or at least [`QUANTUM`].
 #[inline(always)]
 pub(crate) fn split_share<S: Simd>(
     share: f32x16<S>,
     reflectance: f32x16<S>,
     lanes: LaneMask,
-    samples: &SamplePacket,
-    pair: u32,
+    random: impl FnOnce() -> f32x16<S>,
 ) -> f32x16<S> {
     let simd = share.token();
     let mostly_passes = reflectance.simd_le(0.5);
@@ -77,8 +80,7 @@ pub(crate) fn split_share<S: Simd>(
     if (lanes & LaneMask::of(lesser.simd_gt(0.0) & lesser.simd_lt(QUANTUM))).any() {
         // A share too small to divide goes one way whole.
         let least = share.simd_lt(2.0 * QUANTUM).select(share, f32x16::splat(simd, QUANTUM));
-        let [random, _] = samples.pair(simd, pair);
-        let survives = (random * least).simd_lt(lesser);
+        let survives = (random() * least).simd_lt(lesser);
         lesser = survives.select(lesser.max(least), f32x16::splat(simd, 0.0));
     }
     mostly_passes.select(lesser, share - lesser)

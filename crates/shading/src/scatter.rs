@@ -46,7 +46,7 @@ impl Interaction<'_> {
     }
 }
 
-/// What is the same for all arrivals of a wave.
+/// What is the same for all interactions of a wave.
 pub(crate) struct Scatterer<'a> {
     pub table: &'a MaterialTable,
     pub background: &'a Background,
@@ -54,8 +54,10 @@ pub(crate) struct Scatterer<'a> {
     pub unoccluded_ambient: f32,
     /// The first of two pairs of the samples' dimensions.
     pub pairs: u32,
-    /// Whether the depth limit allows another bounce.
-    pub goes_on: bool,
+    /// How many mirrors a path may come by.
+    pub depth: u32,
+    /// Whether glass still reflects. If not, all light passes, so that it never turns black.
+    pub glass_reflects: bool,
 }
 
 /// The mirror that each ray meets: the surface, or a microfacet of it.
@@ -90,6 +92,12 @@ impl Scatterer<'_> {
             return;
         }
 
+        let (translucent, opacity) = self.table.opacity(simd, hit);
+        let (mut onward, mut share) = (weight, path.share.load(simd));
+        if translucent.any() {
+            let met = self.pass_through(simd, interaction, &weight, &opacity, translucent, next);
+            (onward, weight, share) = (weight * (met / share), weight * opacity, met);
+        }
         let ids = glass.load(simd).select(hit.interior.load(simd), hit.material.load(simd));
         let surface = hit.color.load(simd);
         if (hit.found & LaneMask::of(ids.simd_ne(0))).is_empty() {
@@ -116,21 +124,61 @@ impl Scatterer<'_> {
         let glow = albedo * self.unoccluded_ambient + weight.component_mul(material.emission);
         add_light(simd, &mut color.rgb, hit.found, glow);
 
-        if !self.goes_on {
-            return;
-        }
-        let reflected = weight.component_mul(mirrored);
-        let mirrors = hit.found & !glass & LaneMask::of(peak(reflected).simd_gt(FAINT));
+        let (reflected, count) = (onward.component_mul(mirrored), path.mirrors.load(simd));
+        let mirrors = hit.found
+            & !glass
+            & LaneMask::of(peak(reflected).simd_gt(FAINT) & count.simd_lt(self.depth));
         if mirrors.any() {
             let direction = reflect(ray.direction.load(simd), facet.normal, facet.cosine);
-            *next.push(interaction.spawn_rays(direction, LaneMask::NONE, mirrors)) =
-                Path { throughput: reflected.into(), see_through: LaneMask::NONE, ..*path };
+            *next.push(interaction.spawn_rays(direction, LaneMask::NONE, mirrors)) = Path {
+                throughput: reflected.into(),
+                share: share.into(),
+                mirrors: (count + 1).into(),
+                see_through: LaneMask::NONE,
+                ..*path
+            };
         }
         if let Some(interface) = &interface
             && glass.any()
         {
-            self.split(interaction, weight, glass, &facet, interface, next);
+            let path = &Path { throughput: onward.into(), share: share.into(), ..*path };
+            self.split(&Interaction { path, ..*interaction }, glass, &facet, interface, next);
         }
+    }
+
+    /// Sends on the light that does not meet the surface in these `lanes`. Returns the share of each
+    /// path that does.
+    #[simd]
+    fn pass_through<S: Simd>(
+        &self,
+        simd: S,
+        interaction: &Interaction<'_>,
+        weight: &Wide3<S>,
+        opacity: &f32x16<S>,
+        lanes: LaneMask,
+        next: &mut Wave,
+    ) -> f32x16<S> {
+        let Interaction { samples, ray, hit, path } = *interaction;
+        let (share, material) =
+            (path.share.load(simd), self.table.surface(hit.material.load(simd), lanes));
+        // A matte surface casts no ray of its own, so the path does not divide there.
+        let mirrors = LaneMask::of(material.metal | material.reflectance.simd_gt(0.0));
+        let divides = lanes & (mirrors | self.table.glass(simd, hit));
+        let met = split_share(
+            share,
+            *opacity,
+            divides,
+            #[inline(always)]
+            || samples.pair(simd, self.pairs + 1)[1],
+        );
+        let passing = *weight * divides.load(simd).select((share - met) / share, -*opacity + 1.0);
+        let live = lanes & LaneMask::of(peak(passing).simd_gt(FAINT));
+        if live.any() {
+            let share = divides.load(simd).select(share - met, share).into();
+            *next.push(interaction.spawn_rays(ray.direction.load(simd), live, live)) =
+                Path { throughput: passing.into(), share, ..*path };
+        }
+        divides.load(simd).select(met, share)
     }
 
     /// Shows the background to the rays that hit nothing.
@@ -180,7 +228,6 @@ impl Scatterer<'_> {
     fn split<S: Simd>(
         &self,
         interaction @ Interaction { samples, ray, hit, path }: &Interaction<'_>,
-        weight: Wide3<S>,
         glass: LaneMask,
         &Microfacet { normal, cosine }: &Microfacet<S>,
         interface: &Interface<S>,
@@ -188,9 +235,18 @@ impl Scatterer<'_> {
     ) {
         let simd = cosine.token();
         let (sheet, face) = (hit.sheet.load(simd), fresnel(cosine, interface.ratio));
-        let share = path.share.load(simd);
+        let (weight, share) = (path.throughput.load(simd), path.share.load(simd));
         let reflectance = if hit.sheet.any() { sheet.select(pane(face), face) } else { face };
-        let back_share = split_share(share, reflectance, glass, samples, self.pairs + 1);
+        let mut back_share = f32x16::splat(simd, 0.0);
+        if self.glass_reflects {
+            back_share = split_share(
+                share,
+                reflectance,
+                glass,
+                #[inline(always)]
+                || samples.pair(simd, self.pairs + 1)[0],
+            );
+        }
         let on_share = share - back_share;
         let back_weight = weight * (back_share / share);
         let on_weight = weight.component_mul(interface.filter) * (on_share / share);
@@ -200,7 +256,8 @@ impl Scatterer<'_> {
         let direction = ray.direction.load(simd);
         let reflected = reflect(direction, normal, cosine);
         let refracted = refract(direction, normal, cosine, interface.ratio);
-        let refracted = Wide3::select(sheet, direction, refracted);
+        // Only past the depth limit does a ray that cannot refract go on.
+        let refracted = Wide3::select(sheet | face.simd_ge(1.0), direction, refracted);
         // One packet takes every path that goes one way; a second is needed only where one divides.
         if (on | back).any() {
             let passes = on.load(simd);
@@ -210,7 +267,7 @@ impl Scatterer<'_> {
                 share: passes.select(on_share, back_share).into(),
                 media: Media::select(passes, &interface.beyond, &path.media),
                 see_through: path.see_through & on,
-                source: path.source,
+                ..**path
             };
         }
         if (on & back).any() {

@@ -3,7 +3,8 @@
 //! A batch is shaded in waves. Each wave's hits are lit like those of camera rays, and give the
 //! rays of the next, so every query stays a batch of packets.
 
-use raytile_math::{ColorPacket, Lanes, SamplePacket, dispatch, simd::*};
+use raytile_math::{ColorPacket, HitPacket, Lanes, SamplePacket, dispatch, simd::*};
+use raytile_model::Enclosure;
 
 use crate::{
     Batch, Diffuse, Environment, Lighting, Scratch, Tracer,
@@ -12,7 +13,7 @@ use crate::{
     lighting::Waves,
     lobes::WaveLobes,
     materials::MaterialTable,
-    path::Path,
+    path::{MAX_CROSSINGS, Path},
     scatter::{Interaction, Scatterer},
 };
 
@@ -43,17 +44,25 @@ impl Whitted {
         Scratch { shadows, waves, compacted }: &mut Scratch,
         colors: &mut [ColorPacket],
     ) {
-        let Waves { current, next, hits, all_lobes, glass_shadows } = waves;
+        let Waves { current, next, hits, all_lobes, transmission } = waves;
         let (tracer, sources) = (&mut Compactor { tracer, compacted }, &self.matte.sources);
         current.clear();
         for (source, color) in colors[..camera.hits.len()].iter_mut().enumerate() {
             *color = ColorPacket { alpha: Lanes::splat(1.0), ..ColorPacket::default() };
             *current.paths.push() = Path::start(source);
         }
-        for bounce in 0..=self.depth {
+        if table.has_glass {
+            for Enclosure { packet, lanes, interior } in tracer.enclosures(camera.rays) {
+                if table.is_glass(interior) {
+                    current.paths[packet].media.enter(lanes, interior);
+                }
+            }
+        }
+        let last_bounce = self.depth.saturating_add(MAX_CROSSINGS);
+        for bounce in 0..=last_bounce {
             let batch = if bounce == 0 {
                 // Light through glass is more than seen or hidden, which is all that a budget knows.
-                if table.has_glass {
+                if table.has_clear_surfaces() {
                     shadows.budget.close();
                 } else {
                     sources.open_budget(simd, &camera, shadows);
@@ -62,6 +71,9 @@ impl Whitted {
             } else {
                 shadows.budget.close();
                 tracer.closest(&current.rays, hits.resize(current.rays.len()));
+                if bounce == last_bounce {
+                    hits.iter_mut().for_each(HitPacket::clear);
+                }
                 Batch { rays: &current.rays, hits, ..camera }
             };
             // Each wave takes a pair of dimensions for each source, and two for scattering.
@@ -71,7 +83,8 @@ impl Whitted {
                 background: &self.matte.background,
                 unoccluded_ambient: sources.unoccluded_ambient(),
                 pairs: first_pair + sources.count() as u32,
-                goes_on: bounce < self.depth,
+                depth: self.depth,
+                glass_reflects: bounce < self.depth,
             };
             next.clear();
             let paths = &*current.paths;
@@ -86,8 +99,8 @@ impl Whitted {
             for source in 0..sources.count() {
                 sources.sample(simd, &batch, &all_lobes, source, first_pair, shadows);
                 shadows.cast(tracer);
-                if table.has_glass {
-                    glass_shadows.filter(
+                if table.has_clear_surfaces() {
+                    transmission.filter(
                         simd,
                         table,
                         |packet| &paths[packet].media,
@@ -110,7 +123,7 @@ impl Whitted {
 impl Lighting for Whitted {
     fn stays_outside_solids(&self) -> bool {
         // Glass that is flush with an opaque face lets rays in behind it.
-        !self.table.as_ref().is_some_and(|table| table.has_glass)
+        !self.table.as_ref().is_some_and(MaterialTable::has_clear_surfaces)
     }
 
     fn shade(

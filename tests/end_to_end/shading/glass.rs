@@ -164,7 +164,7 @@ fn glass_casts_a_tinted_shadow_and_what_is_in_it_a_black_one() {
     );
     let floor = |x: f64| along([x, -0.5, 0.0], DOWN, &scene);
     for (seen, filter) in floor(0.0).into_iter().zip([1.0, 0.5, f64::exp(-1.0)]) {
-        assert_close(seen, (1.0 - R) * (1.0 - R) * filter, 1e-4);
+        assert_close(seen, (1.0 - R) / (1.0 + R) * filter, 1e-4);
     }
     assert_eq!(floor(3.0), [0.0, 0.0, 0.0, 1.0]);
 }
@@ -220,9 +220,10 @@ fn rays_grow_no_faster_than_the_depth() {
         ));
         stats.secondary_rays as f64 / stats.camera_rays as f64
     };
-    assert_eq!(rays(0), 0.0);
+    assert!(rays(0) <= 2.0, "a ray only passes through the ball");
+    // At most 32 paths, which may cross the ball between two mirrors.
     for depth in [4, 16, 64] {
-        assert!((1.0..=32.0).contains(&(rays(depth) / f64::from(depth))));
+        assert!((1.0..=3.0 * 32.0).contains(&(rays(depth) / f64::from(depth))));
     }
 }
 

@@ -1,8 +1,10 @@
 //! Lights, materials and lenses against closed forms, in linear light through the library.
 
+mod clear;
 mod glass;
 mod lights;
 mod picture;
+mod specks;
 mod surfaces;
 
 use raytile::{Image, Renderer, Stats, scene::Syntax};

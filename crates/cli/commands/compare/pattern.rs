@@ -34,7 +34,8 @@ pub fn svg(strategy: &dyn Strategy, level: SimdLevel) -> String {
         Ok(())
     };
     let rect = Rect { x: 0, y: 0, width: CELL, height: CELL };
-    let (cell, mut rng) = (Cell { rect, seed: 0, frame: 0, level }, CellRng::seed_from_u64(0));
+    let (cell, mut rng) =
+        (Cell { rect, seed: 0, frame: 0, level, specks: &[] }, CellRng::seed_from_u64(0));
     let drawn = strategy.render(&cell, &mut rng, &mut trace, &mut CellPixels::default());
     drawn.expect("this trace never cancels");
 

@@ -62,8 +62,13 @@ impl Search<'_> {
                 leaving.load(simd).select(edge.lower().min(own.query.end), own.query.end);
             own.progress.nearest.limit = limit.min(own.query.end);
             inner.push(own);
-            // A sheet may lie in the very face where the ray leaves, which neither stretch holds.
-            let passed = if intersection.has_sheets { LaneMask::NONE } else { within };
+            // A sheet may lie in the very face where the ray leaves, and any face may touch it if
+            // it is curved. Neither stretch holds those.
+            let mut passed = if intersection.has_sheets { LaneMask::NONE } else { within };
+            let mut unknown = leaving & passed;
+            while let Some((id, lanes)) = unknown.take_alike(&edge.id) {
+                passed &= if self.leaves.with(id).kind.has_curves() { !lanes } else { passed };
+            }
             exits.push((leaving & (clear | !within), passed.load(simd).select(edge.upper, near)));
         }
         Self { is_entering: true, ..*self }.visit_node(simd, &mut inner, bulk, |_| LaneMask::ALL);

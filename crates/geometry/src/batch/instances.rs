@@ -160,7 +160,7 @@ impl Search<'_> {
             return LaneMask::NONE;
         }
         let mut surface =
-            Seek::new(&rays.prepare(), &[]).place(kernel, leaf, self.wanted, hits, &end);
+            Seek::new(&rays.prepare(), self.leaves).place(kernel, leaf, self.wanted, hits, &end);
         surface.id += first_ids;
         if self.is_entering {
             surface.leaving = LaneMask::NONE;

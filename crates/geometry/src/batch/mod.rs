@@ -15,7 +15,7 @@ use arrayvec::ArrayVec;
 use raytile_math::{LaneMask, RayPacket, simd::*};
 
 use crate::{
-    body::{Kind, Leaf, Member, Node},
+    body::{Kind, Leaf, Leaves, Member, Node},
     bvh::PACKETS,
     csg::{Cursor, Nearest},
     rays::{BareRays, HORIZON},
@@ -65,7 +65,7 @@ pub struct Candidate<'a> {
 /// A search of the nodes of one body.
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
-    pub leaves: &'a [Leaf],
+    pub leaves: &'a Leaves,
     pub wanted: HitKind,
     start: &'a Cell<Start>,
     nesting: u32,
@@ -153,7 +153,7 @@ impl<S: Simd> Task<S> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(leaves: &'a [Leaf], wanted: HitKind, start: &'a Cell<Start>) -> Self {
+    pub fn new(leaves: &'a Leaves, wanted: HitKind, start: &'a Cell<Start>) -> Self {
         Self { leaves, wanted, start, nesting: 0, is_entering: false }
     }
 
@@ -224,12 +224,12 @@ impl<'a> Search<'a> {
 
     /// The leaves and the root of the body that a node places, or else this body's and the node.
     #[inline(always)]
-    fn destination<'b>(&self, node: &'b Node) -> (&'a [Leaf], &'b Node)
+    fn destination<'b>(&self, node: &'b Node) -> (&'a Leaves, &'b Node)
     where
         'a: 'b,
     {
         match node.leaf(self.leaves) {
-            Some(Leaf { kind: Kind::Placed(_, body), .. }) => (&body.leaves.all, &body.root),
+            Some(Leaf { kind: Kind::Placed(_, body), .. }) => (&body.leaves, &body.root),
             _ => (self.leaves, node),
         }
     }

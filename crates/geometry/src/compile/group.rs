@@ -1,12 +1,14 @@
 //! Turns parts into nodes, with a tree over those that are many.
 
+use std::sync::Arc;
+
 use super::{
     envelope::Envelope,
     parts::{Draft, Part, is_bulky, shapes_in},
 };
 use crate::{
     affine::rounded,
-    body::{Group, Intersection, Member, Node, Rod},
+    body::{Group, Intersection, Member, Merge, Node, Rod},
     bounds::{MovingBounds, magnitude, padded},
     bvh::{self, Bounds, Bvh, LeafSize, Outline, Pieces},
     rays::ROUNDING,
@@ -19,10 +21,13 @@ impl Part {
     pub fn into_node(self, half_time: f32) -> Node {
         match self.draft {
             Draft::Leaf(index, _) => Node::Leaf(index),
-            Draft::Merge(part) => Node::Merge(Box::new(part.into_node(half_time))),
-            Draft::Union(members) => Node::Union(Box::new(group(members, half_time, MOST_LISTED))),
+            Draft::Merge(part, interior) => {
+                let (solid, size) = (part.into_node(half_time), self.bounds.swept().size().norm());
+                Node::Merge(Arc::new(Merge { solid, interior, size }))
+            }
+            Draft::Union(members) => Node::Union(Arc::new(group(members, half_time, MOST_LISTED))),
             Draft::Intersection { operands, cutters } => {
-                Node::Intersection(Box::new(Intersection {
+                Node::Intersection(Arc::new(Intersection {
                     is_bulky: self.is_bulky,
                     has_sheets: self.has_sheets,
                     has_fewer_cutters: shapes_in(&cutters) < shapes_in(&operands),

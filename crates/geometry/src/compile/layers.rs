@@ -8,6 +8,7 @@ use raytile_model::{Form, Object};
 use super::{
     BuildCache, BuildError,
     cache::address,
+    cuts::paint_cuts,
     group::group,
     objects::{BodyBuilder, Compiler},
     space::Space,
@@ -17,7 +18,8 @@ use crate::{
     affine::to_scene,
     body::Leaves,
     bounds::transformed,
-    world::{Entry, Layer, Owner, Scenery, Summary, World},
+    precision::{Landmark, View},
+    world::{Layer, Owner, Summary, World},
 };
 
 /// Fewer still shapes than this are built again in less time than a second tree costs the rays.
@@ -25,7 +27,35 @@ const LEAST_KEPT: u64 = 1000;
 
 /// What the frames of one animation share.
 #[derive(Debug, Default)]
-pub struct SceneryCache(Option<Arc<Scenery>>);
+pub struct SceneryCache {
+    division: Option<Division>,
+    /// The still objects, as built in a frame.
+    layer: Option<(Frame, Arc<Layer>)>,
+}
+
+#[derive(Debug)]
+struct Division {
+    still: Surveyed,
+    actors: Vec<Entry>,
+    /// The frame that suits the still objects.
+    natural: Frame,
+}
+
+/// Some top-level objects, with their sizes.
+#[derive(Debug)]
+struct Surveyed {
+    entries: Vec<Entry>,
+    sizes: Vec<Size>,
+    landmarks: Arc<[Landmark]>,
+}
+
+/// A top-level object.
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    index: usize,
+    /// The number of its first surface, which is the same in every frame.
+    first_id: u32,
+}
 
 impl World {
     /// Compiles objects for the times from `shutter[0]` to `shutter[1]`, on the current rayon pool.
@@ -34,136 +64,156 @@ impl World {
         shutter: [f64; 2],
         cache: &mut BuildCache,
     ) -> Result<Self, BuildError> {
-        world(objects, shutter, None, cache)
+        Self::build_frame(objects, shutter, None, &mut SceneryCache::default(), cache)
     }
 
-    /// As [`Self::build`], for one frame of an animation. It takes over the still objects that
-    /// another frame has left in `kept`, so `objects` may differ from that one's only in their
-    /// particle sets. The result is the same either way.
+    /// As [`Self::build`], for one frame of an animation, and precise in what a `view` shows.
+    ///
+    /// It takes over the still objects that another frame has left in `kept`, so `objects` may
+    /// differ from that one's only in their particle sets. The result is the same either way.
     pub fn build_frame(
         objects: &[Object],
         shutter: [f64; 2],
+        view: Option<&View>,
         kept: &mut SceneryCache,
         cache: &mut BuildCache,
     ) -> Result<Self, BuildError> {
-        let world = world(objects, shutter, kept.0.clone(), cache)?;
-        kept.0 = world.scenery.clone().or(kept.0.take());
-        Ok(world)
-    }
-}
-
-/// Compiles objects. `scenery` is that of another frame of the same objects.
-fn world(
-    objects: &[Object],
-    shutter: [f64; 2],
-    mut scenery: Option<Arc<Scenery>>,
-    cache: &mut BuildCache,
-) -> Result<World, BuildError> {
-    let mut compiler = Compiler::new(shutter, cache);
-    let (is_kept, mut all_sizes) = (scenery.is_some(), None);
-    if !is_kept {
-        let sizes = all_sizes.insert(compiler.sizes(objects, 0..objects.len())?);
-        scenery = compiler.scenery(objects, sizes)?.map(Arc::new);
-    }
-    if let Some(scenery) = scenery {
-        let sizes = compiler.sizes(objects, scenery.actors.iter().map(|actor| actor.index))?;
-        if suits(scenery.frame, &sizes) {
-            let layer = compiler.layer(
-                objects,
-                scenery.actors.iter().copied().zip(&sizes),
-                scenery.frame,
-            )?;
-            return compiler.world(scenery.frame, Some(scenery), layer, is_kept);
+        let mut compiler = Compiler::new(shutter, cache);
+        let mut everything = None;
+        if kept.division.is_none() {
+            let all = everything.insert(compiler.survey_all(objects)?);
+            kept.division = compiler.divide(objects, all)?;
         }
+        if let Some(Division { still, actors, natural }) = &kept.division {
+            let actors = compiler.survey_entries(objects, actors.clone())?;
+            if suits(*natural, &actors.sizes) {
+                let frame =
+                    frame_for(view, *natural, [still, &actors].map(|some| &some.landmarks[..]));
+                kept.layer.take_if(|(own, _)| *own != frame);
+                let is_kept = kept.layer.is_some();
+                if !is_kept {
+                    kept.layer = Some((frame, Arc::new(compiler.layer(objects, still, frame)?)));
+                }
+                let scenery = kept.layer.clone().map(|(_, layer)| layer);
+                let layer = compiler.layer(objects, &actors, frame)?;
+                return compiler.world([frame, *natural], scenery, layer, is_kept);
+            }
+        }
+        let everything = everything.map_or_else(|| compiler.survey_all(objects), Ok)?;
+        let natural = frame_around_most(&everything.sizes);
+        let frame = frame_for(view, natural, [&everything.landmarks, &[]]);
+        let layer = compiler.layer(objects, &everything, frame)?;
+        compiler.world([frame, natural], None, layer, false)
     }
-    let sizes = all_sizes.map_or_else(|| compiler.sizes(objects, 0..objects.len()), Ok)?;
-    let frame = frame_around_most(&sizes);
-    let layer = compiler.layer(objects, entries(&sizes).zip(&sizes), frame)?;
-    compiler.world(frame, None, layer, false)
+
+    /// Whether building for this view would give the same world.
+    pub fn suits(&self, view: Option<&View>) -> bool {
+        let still = self.scenery.as_ref().map_or(&[][..], |layer| &layer.landmarks);
+        frame_for(view, self.natural_frame, [still, &self.layer.landmarks]) == self.frame
+    }
 }
 
-/// Numbers the surfaces of all objects, the same in every frame.
-fn entries(sizes: &[Size]) -> impl Iterator<Item = Entry> {
-    sizes.iter().enumerate().scan(0, |next_id, (index, size)| {
-        Some(Entry {
-            index,
-            first_id: std::mem::replace(next_id, *next_id + size.summary.primitives as u32),
-        })
-    })
+fn frame_for(view: Option<&View>, natural: Frame, landmarks: [&[Landmark]; 2]) -> Frame {
+    view.map_or(natural, |view| view.frame(natural, landmarks.into_iter().flatten()))
 }
 
 impl Compiler<'_> {
-    /// Surveys some of the objects, and checks the limits.
-    fn sizes(
-        &mut self,
-        objects: &[Object],
-        indices: impl Iterator<Item = usize>,
-    ) -> Result<Vec<Size>, BuildError> {
-        let sizes = indices.map(|index| self.survey.object(&objects[index], 0));
-        let sizes = sizes.collect::<Result<Vec<_>, _>>()?;
-        sizes.iter().try_fold(Summary::default(), |all, size| all.plus(size.summary))?;
-        Ok(sizes)
+    /// Surveys all the objects, and numbers their surfaces.
+    fn survey_all(&mut self, objects: &[Object]) -> Result<Surveyed, BuildError> {
+        let entries = (0..objects.len()).map(|index| Entry { index, first_id: 0 }).collect();
+        let (mut all, mut next_id) = (self.survey_entries(objects, entries)?, 0);
+        for (entry, size) in all.entries.iter_mut().zip(&all.sizes) {
+            entry.first_id = next_id;
+            next_id += size.summary.primitives as u32;
+        }
+        Ok(all)
     }
 
-    /// The still objects, if they are worth a layer of their own.
-    fn scenery(
+    /// Surveys some of the objects, and checks the limits.
+    fn survey_entries(
         &mut self,
         objects: &[Object],
-        sizes: &[Size],
-    ) -> Result<Option<Scenery>, BuildError> {
+        entries: Vec<Entry>,
+    ) -> Result<Surveyed, BuildError> {
+        let chosen = || entries.iter().map(|entry| &objects[entry.index]);
+        let sizes = chosen().map(|object| self.survey.object(object, 0));
+        let sizes = sizes.collect::<Result<Vec<_>, _>>()?;
+        sizes.iter().try_fold(Summary::default(), |all, size| all.plus(size.summary))?;
+        let landmarks = self.survey.landmarks(chosen().zip(&sizes))?.into();
+        Ok(Surveyed { entries, sizes, landmarks })
+    }
+
+    /// Sets the still objects apart, if they are worth a layer of their own.
+    fn divide(
+        &mut self,
+        objects: &[Object],
+        all: &Surveyed,
+    ) -> Result<Option<Division>, BuildError> {
         let known = &mut HashMap::new();
-        let (still, actors): (Vec<Entry>, _) =
-            entries(sizes).partition(|entry| is_still(&objects[entry.index], known));
-        let sizes: Vec<Size> = still.iter().map(|entry| sizes[entry.index]).collect();
+        let (entries, actors): (Vec<Entry>, _) =
+            all.entries.iter().partition(|entry| is_still(&objects[entry.index], known));
+        let sizes: Vec<Size> = entries.iter().map(|entry| all.sizes[entry.index]).collect();
         if sizes.iter().map(|size| size.summary.primitives).sum::<u64>() < LEAST_KEPT {
             return Ok(None);
         }
-        let frame = frame_around_most(&sizes);
-        Ok(Some(Scenery {
-            layer: self.layer(objects, still.into_iter().zip(&sizes), frame)?,
-            frame,
-            actors,
-        }))
+        let still = entries.iter().map(|entry| &objects[entry.index]).zip(&sizes);
+        let (landmarks, natural) =
+            (self.survey.landmarks(still)?.into(), frame_around_most(&sizes));
+        Ok(Some(Division { still: Surveyed { entries, sizes, landmarks }, actors, natural }))
     }
 
-    fn layer<'a>(
+    fn layer(
         &mut self,
         objects: &[Object],
-        entries: impl Iterator<Item = (Entry, &'a Size)>,
+        chosen: &Surveyed,
         frame: Frame,
     ) -> Result<Layer, BuildError> {
         let (mut body, space) = (BodyBuilder::default(), Space::of(&frame));
-        let (mut parts, mut owners, mut bounds, mut summary) =
-            (Vec::new(), Vec::new(), Aabb::EMPTY, Summary::default());
-        for (Entry { index, first_id }, size) in entries {
+        let (mut parts, mut owners, mut summary) = (Vec::new(), Vec::new(), Summary::default());
+        let (mut bounds, mut clear_bounds) = (Aabb::EMPTY, Aabb::EMPTY);
+        for (&Entry { index, first_id }, size) in chosen.entries.iter().zip(&chosen.sizes) {
             (body.next_id, summary) = (first_id, summary.plus(size.summary)?);
-            let Some(part) = self.object(&objects[index], &space, &mut body)? else { continue };
-            owners.push(Owner {
-                first_id,
-                index: index as u32,
-                interior: size.interior.unwrap_or_default(),
-            });
-            let tight = transformed(part.bounds.swept(), &to_scene(&frame));
-            bounds = bounds.union(if tight.is_finite() { tight } else { size.bounds });
-            parts.push(if objects[index].is_see_through { part.merged() } else { part });
+            let solids = objects[index].solids();
+            for solid in solids {
+                let size = if solids.len() == 1 { *size } else { self.survey.object(solid, 0)? };
+                let (first_id, interior) = (body.next_id, size.interior.unwrap_or_default());
+                let Some(mut part) = self.object(solid, &space, &mut body)? else { continue };
+                owners.push(Owner { first_id, index: index as u32, interior });
+                let tight = transformed(part.bounds.swept(), &to_scene(&frame));
+                bounds = bounds.union(if tight.is_finite() { tight } else { size.bounds });
+                if solid.is_see_through {
+                    clear_bounds = clear_bounds.union(part.bounds.swept());
+                    part = part.merged(interior);
+                }
+                parts.push(part);
+            }
         }
         summary.bytes = std::mem::take(&mut self.bytes) + body.bytes();
         let mut objects = group(parts, self.half_time as f32, 0);
-        let leaves = Leaves::arrange(body.leaves, objects.nodes());
-        Ok(Layer { leaves, objects, owners, bounds, summary })
+        let mut leaves = Leaves::arrange(body.leaves, objects.nodes_mut());
+        paint_cuts(&mut leaves, objects.nodes(), &body.cuts);
+        let landmarks = chosen.landmarks.clone();
+        Ok(Layer { leaves, objects, owners, bounds, clear_bounds, landmarks, summary })
     }
 
     fn world(
         self,
-        frame: Frame,
-        scenery: Option<Arc<Scenery>>,
+        [frame, natural_frame]: [Frame; 2],
+        scenery: Option<Arc<Layer>>,
         layer: Layer,
         keeps_meshes: bool,
     ) -> Result<World, BuildError> {
-        let still = scenery.as_ref().map_or(Summary::default(), |scenery| scenery.layer.summary);
+        let still = scenery.as_ref().map_or(Summary::default(), |scenery| scenery.summary);
         let bytes = still.bytes + layer.summary.bytes + self.survey.cache.sweep(keeps_meshes);
         let summary = Summary { bytes, ..still.plus(layer.summary)? };
-        Ok(World { scenery, layer, half_time: self.half_time as f32, frame, summary })
+        Ok(World {
+            scenery,
+            layer,
+            half_time: self.half_time as f32,
+            frame,
+            natural_frame,
+            summary,
+        })
     }
 }
 
@@ -171,7 +221,7 @@ impl Compiler<'_> {
 fn is_still(object: &Object, known: &mut HashMap<usize, bool>) -> bool {
     let has_still_form = match &object.form {
         Form::Particles(_) | Form::Custom(_) => false,
-        Form::Union(of) | Form::Intersection(of) | Form::Difference(of) => {
+        Form::Group(of) | Form::Union(of) | Form::Intersection(of) | Form::Difference(of) => {
             of.iter().all(|operand| is_still(operand, known))
         }
         Form::Instance(shared) => known.get(&address(shared)).copied().unwrap_or_else(|| {

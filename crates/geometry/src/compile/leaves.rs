@@ -57,11 +57,14 @@ impl Compiler<'_> {
                 let torus = Torus { major: (major / size) as f32, minor: (minor / size) as f32 };
                 return self.custom(
                     Arc::new(torus),
+                    (0.5 * size / minor) as f32,
                     &space.within(&affine(upright(*axis) * size, center.coords)),
                     body,
                 );
             }
-            (Form::Custom(shape), _) => return self.custom(Arc::clone(shape), space, body),
+            (Form::Custom(shape), _) => {
+                return self.custom(Arc::clone(shape), f32::NAN, space, body);
+            }
             (Form::Mesh(mesh), _) => return self.mesh(mesh, space, body),
             (Form::Particles(particles), _) => return self.particles(particles, space, body),
             _ => unreachable!("instances and booleans are not single shapes"),
@@ -117,12 +120,19 @@ impl Compiler<'_> {
         Ok(part)
     }
 
-    fn custom(&mut self, shape: Arc<dyn Shape>, space: &Space, body: &mut BodyBuilder) -> Compiled {
+    fn custom(
+        &mut self,
+        shape: Arc<dyn Shape>,
+        curvature: f32,
+        space: &Space,
+        body: &mut BodyBuilder,
+    ) -> Compiled {
         let bounds = shape.bounds(self.survey.shutter);
         if bounds.is_empty() {
             return Ok(None);
         }
-        let custom = Custom { is_solid: shape.is_solid(), epoch: self.now as f32, shape };
+        let custom =
+            Custom { is_solid: shape.is_solid(), epoch: self.now as f32, shape, curvature };
         let prototype = self.prototype(Frame::IDENTITY, false, |this, inner, body| {
             this.add(Kind::Custom(custom), MovingBounds::still(bounds), 0.0, inner, body)
         })?;

@@ -7,8 +7,10 @@
 mod axes;
 mod cache;
 mod convex_mesh;
+mod cuts;
 mod envelope;
 mod group;
+mod landmarks;
 mod layers;
 mod leaves;
 mod objects;

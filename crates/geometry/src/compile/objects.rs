@@ -3,12 +3,13 @@
 use std::{collections::HashMap, sync::Arc};
 
 use raytile_math::{Aabb, Frame, Point, Vector, nalgebra::Matrix3};
-use raytile_model::{Form, Object, Spin};
+use raytile_model::{Form, Look, Object, Spin};
 
 use super::{
     BuildCache, BuildError,
     axes::common_axes,
     convex_mesh::ConvexMesh,
+    cuts::{Cut, paint_cuts},
     envelope::{Envelope, Orbit},
     parts::Part,
     space::{Space, SpinSpace},
@@ -32,6 +33,8 @@ pub type Compiled = Result<Option<Part>, BuildError>;
 pub struct BodyBuilder {
     pub leaves: Vec<Leaf>,
     pub next_id: u32,
+    /// By ascending id.
+    pub cuts: Vec<Cut>,
 }
 
 impl BodyBuilder {
@@ -122,6 +125,7 @@ impl<'a> Compiler<'a> {
             space.tolerance = space.tolerance.max(object.tolerance * space.stretch());
         }
         space.look = object.look.or(space.look);
+        space.cuts.take_if(|_| object.look != Look::default());
         if let Some(paint) = object.look.paint {
             let scaled =
                 |size: f64| space.within(&affine(Matrix3::identity() * size, Vector::zeros()));
@@ -144,15 +148,21 @@ impl<'a> Compiler<'a> {
             return self.place(prototype, &space.within(&axes), 0.0, body);
         }
         let mut each = |this: &mut Self, operands: &[Object]| {
-            let space =
+            let mut space =
                 Space { is_operand: space.is_operand || operands.len() > 1, ..space.clone() };
-            operands
-                .iter()
-                .map(|operand| this.object(operand, &space, body))
-                .collect::<Result<Vec<_>, _>>()
+            let (first_id, mut parts) = (body.next_id, Vec::with_capacity(operands.len()));
+            for operand in operands {
+                parts.push(this.object(operand, &space, body)?);
+                if parts.len() == 1 && matches!(form, Form::Difference(_) | Form::Intersection(_)) {
+                    space.cuts = Some(first_id..body.next_id);
+                }
+            }
+            Ok::<_, BuildError>(parts)
         };
         match form {
-            Form::Union(operands) => Ok(Part::union(each(self, operands)?.into_iter().flatten())),
+            Form::Union(operands) | Form::Group(operands) => {
+                Ok(Part::union(each(self, operands)?.into_iter().flatten()))
+            }
             Form::Intersection(operands) => {
                 let parts: Option<Vec<Part>> = each(self, operands)?.into_iter().collect();
                 Ok(parts.and_then(|parts| Part::intersection(parts, Vec::new())))
@@ -172,7 +182,13 @@ impl<'a> Compiler<'a> {
                 self.object(shared, &Space { is_operand: false, ..space.clone() }, body)
             }
             Form::Instance(shared) => {
-                let frame = self.survey.instance(shared, 0)?.frame();
+                let size = self.survey.instance(shared, 0)?;
+                // In a body of its own, the parts that are near would be as coarse as those afar.
+                let bounds = size.transformed(&space.to_body).bounds;
+                if size.is_scattered() && magnitude(bounds) > 64.0 * ordinary_reach(bounds) {
+                    return self.object(shared, space, body);
+                }
+                let frame = size.frame();
                 let prototype = self
                     .shared(shared, frame, |this, inner, body| this.object(shared, inner, body))?;
                 self.place(prototype, space, 0.0, body)
@@ -195,7 +211,10 @@ impl<'a> Compiler<'a> {
         self.bytes += body.bytes();
         let Part { bounds, is_bulky, has_sheets, .. } = part;
         let mut root = part.into_node(self.half_time as f32);
-        let leaves = Leaves::arrange(body.leaves, std::iter::once(&mut root));
+        let mut leaves = Leaves::arrange(body.leaves, std::iter::once(&mut root));
+        paint_cuts(&mut leaves, std::iter::once(&root), &body.cuts);
+        let is_plain =
+            leaves.iter().all(|leaf| leaf.look == Look::default() && leaf.kind.is_plain());
         let cover = match root.leaf(&leaves.all) {
             Some(Leaf { kind: Kind::Triangles(mesh), velocity: None, error, .. }) => {
                 let boxes = mesh.tree.bvh.cover(COVER_BOXES).into_iter();
@@ -205,7 +224,14 @@ impl<'a> Compiler<'a> {
         };
         Ok(Some(Prototype {
             cover,
-            body: Arc::new(Body { leaves, root, is_bulky, has_sheets, bounds: bounds.swept() }),
+            body: Arc::new(Body {
+                leaves,
+                root,
+                is_bulky,
+                has_sheets,
+                is_plain,
+                bounds: bounds.swept(),
+            }),
             frame,
             bounds,
             surfaces: body.next_id,
@@ -307,7 +333,16 @@ impl<'a> Compiler<'a> {
         let (id, velocity) = (body.next_id, self.velocity(space));
         let (look, texture_space) = (space.look, space.texture_space.clone());
         let bounds = bounds.travelling(travel);
-        body.leaves.push(Leaf { kind, id, error: error as f32, velocity, look, texture_space });
+        body.leaves.push(Leaf {
+            kind,
+            id,
+            error: error as f32,
+            velocity,
+            look,
+            texture_space,
+            solid: None,
+        });
+        body.cuts.extend(space.cuts.clone().map(|solid| Cut { cutter: id, solid }));
         body.next_id += 1;
         let index = body.leaves.len() - 1;
         Ok(Some(Part::leaf(index, &body.leaves[index].kind, bounds.padded(body.last_margin()))))

@@ -1,6 +1,7 @@
 //! Booleans under construction: flattened, pruned and bounded as they are put together.
 
 use raytile_math::{Aabb, Vector};
+use raytile_model::MaterialId;
 
 use super::envelope::Envelope;
 use crate::{
@@ -27,7 +28,7 @@ pub enum Draft {
     Leaf(u32, Option<Box<Trim>>),
     Union(Vec<Part>),
     Intersection { operands: Vec<Part>, cutters: Vec<Part> },
-    Merge(Box<Part>),
+    Merge(Box<Part>, MaterialId),
 }
 
 /// How a leaf can shrink the bounds of a boolean further than its own box does.
@@ -79,14 +80,14 @@ impl Part {
     }
 
     /// See [`Node::Merge`](crate::body::Node::Merge).
-    pub fn merged(mut self) -> Self {
+    pub fn merged(mut self, interior: MaterialId) -> Self {
         Self {
             is_bulky: false,
             has_sheets: self.has_sheets,
             envelope: self.envelope.take(),
             bounds: self.bounds,
             shapes: self.shapes,
-            draft: Draft::Merge(Box::new(self)),
+            draft: Draft::Merge(Box::new(self), interior),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The transform, motion and look that an object inherits on the way down the tree.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use raytile_math::{
     Frame, Point, Vector,
@@ -21,6 +21,8 @@ pub struct Space {
     pub velocity: Vector,
     pub look: Look,
     pub texture_space: Option<Arc<Placement>>,
+    /// For a cutter with no look of its own, the ids of the solid that it cuts.
+    pub cuts: Option<Range<u32>>,
     /// In the body's units.
     pub tolerance: f64,
     /// Whether the object is part of a boolean.
@@ -34,6 +36,7 @@ impl Space {
             velocity: Vector::zeros(),
             look: Look::default(),
             texture_space: None,
+            cuts: None,
             tolerance: 0.0,
             is_operand: false,
         }

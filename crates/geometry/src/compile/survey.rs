@@ -10,6 +10,7 @@ use crate::{
     Summary,
     affine::{to_scene, translation},
     bounds::{spun, transformed},
+    precision::LEAST_SHARE,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +20,7 @@ pub struct Size {
     /// Around the smallest of those shapes, at mid-shutter. Cutters do not count.
     finest: Aabb,
     /// A point on an infinite shape, to go by where `bounds` is empty.
-    anchor: Point,
+    pub anchor: Point,
     /// How many booleans and instances deep the object goes.
     height: usize,
     pub summary: Summary,
@@ -41,6 +42,11 @@ impl Size {
         } else {
             Frame::around(self.bounds.center(), self.bounds.size().max())
         }
+    }
+
+    /// Whether its parts are so small for its size that they need a frame of their own.
+    pub fn is_scattered(&self) -> bool {
+        self.bounds.is_finite() && self.bounds.size().max() > 256.0 * self.finest.size().max()
     }
 
     pub fn transformed(self, transform: &Affine3<f64>) -> Self {
@@ -89,9 +95,6 @@ fn coarseness(frame: Frame, bounds: &Aabb) -> f64 {
 /// Where most objects are huge or far, as a sun and a moon are, the typical frame is too coarse for
 /// the small ones that the picture is of. Gives a frame on those, if it serves every object.
 fn frame_around_finest(typical: Frame, objects: &[Aabb]) -> Option<Frame> {
-    /// Keeps the whole scene well within the range of render space.
-    const LEAST_SHARE: f64 = 1e-9;
-
     let coarsest = |frame: Frame| {
         objects
             .iter()
@@ -180,10 +183,14 @@ impl<'a> Survey<'a> {
                 let size = self.instance(shared, depth + 1)?;
                 Size { height: size.height + 1, ..size }
             }
-            Form::Union(operands) => self.boolean(operands, depth, [Aabb::union, smaller])?,
-            Form::Intersection(operands) => self.boolean(operands, depth, [smaller; 2])?,
+            Form::Group(solids) => {
+                let size = self.boolean(solids, depth, [Aabb::union, smaller])?;
+                Size { height: size.height - 1, ..size }
+            }
+            Form::Union(operands) => self.boolean(operands, depth + 1, [Aabb::union, smaller])?,
+            Form::Intersection(operands) => self.boolean(operands, depth + 1, [smaller; 2])?,
             Form::Difference(operands) => {
-                self.boolean(operands, depth, [|a, b| if a.is_empty() { b } else { a }; 2])?
+                self.boolean(operands, depth + 1, [|a, b| if a.is_empty() { b } else { a }; 2])?
             }
         };
         if depth + size.height > MAX_DEPTH { Err(BuildError::TooDeep) } else { Ok(size) }
@@ -206,7 +213,7 @@ impl<'a> Survey<'a> {
     ) -> Result<Size, BuildError> {
         let mut all: Option<Size> = None;
         for operand in operands {
-            let size = self.object(operand, depth + 1)?;
+            let size = self.object(operand, depth)?;
             all = Some(match all {
                 None => size,
                 Some(all) => Size {

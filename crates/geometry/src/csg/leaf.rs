@@ -5,6 +5,7 @@ use raytile_math::{LaneMask, simd::*};
 use super::{Ask, Cursor, Seek, Side};
 use crate::{
     body::{Kind, Leaf},
+    sets::{Hits, Kernel},
     shapes::{Convex, Custom, End, Window},
 };
 
@@ -57,6 +58,25 @@ impl<S: Simd> Seek<'_, S> {
         )
     }
 
+    /// A set's hits as places on its leaf. Only in `lanes` are the error and the side worked out;
+    /// the rest get the largest error that a hit can have.
+    #[inline(always)]
+    pub fn on_hits(
+        &self,
+        kernel: &impl Kernel,
+        leaf: &Leaf,
+        hits: &Hits<S>,
+        lanes: LaneMask,
+    ) -> Cursor<S> {
+        let (rays, mut n_dot_d) = (self.rays, self.rays.splat(0.0));
+        if lanes.any() {
+            n_dot_d = lanes.load(rays.simd).select(kernel.n_dot_d(rays, hits, lanes), n_dot_d);
+        }
+        let error = rays.distance_error(hits.distance, n_dot_d, leaf.error);
+        let leaving = LaneMask::of(n_dot_d.simd_gt(0.0));
+        Cursor { leaving, ..Cursor::on(hits.distance, error, self.first_id + leaf.id, hits.slot) }
+    }
+
     #[inline(always)]
     fn convex(&self, leaf: &Leaf, convex: &Convex, ask: Ask<S>) -> LaneMask {
         let Ask { cursor, limit, live } = ask;
@@ -64,9 +84,11 @@ impl<S: Simd> Seek<'_, S> {
         if self.goal == Side::Inside {
             window.exits_to = cursor.upper;
         }
-        let Some(([entry, mut exit], hit)) = self.ends(leaf, convex, &window) else {
+        let Some(([mut entry, mut exit], hit)) = self.ends(leaf, convex, &window) else {
             return if self.goal == Side::Inside { LaneMask::NONE } else { live };
         };
+        self.part_tangents(&mut entry, cursor, hit);
+        self.part_tangents(&mut exit, cursor, hit);
         let has_entered = !entry.is_beyond(cursor.upper);
         // A solid thinner than its error is still there at its own entry. A solid's face belongs
         // to it, so a sheet that lies in the face is inside, whichever way it is seen.
@@ -116,8 +138,9 @@ impl<S: Simd> Seek<'_, S> {
         while unsettled.any() {
             let next = custom.next_crossing(self.rays, after, leaf.error, unsettled);
             // Asking again from the same place finds the same crossing, so that is its `part`.
-            let crossing =
+            let mut crossing =
                 Cursor::on(next.distance, next.error, self.first_id + leaf.id, after.to_bits());
+            self.part_tangents(&mut crossing, cursor, next.found);
             let reaches_goal = if self.goal == Side::Inside { !next.leaving } else { next.leaving };
             let is_ahead = next.found & crossing.is_beyond(cursor.upper);
             let moves = is_ahead & reaches_goal & !crossing.is_beyond(*limit);

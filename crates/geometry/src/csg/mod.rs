@@ -26,14 +26,15 @@ mod boolean;
 mod cursor;
 mod group;
 mod leaf;
+mod tangent;
 
 pub use cursor::{Cursor, Nearest};
-use group::GroupWalk;
+pub use group::GroupWalk;
 pub use leaf::EXIT;
 use raytile_math::{LaneMask, simd::*};
 
 use crate::{
-    body::{Body, Leaf, Node},
+    body::{Body, Leaf, Leaves, Node},
     rays::Rays,
 };
 
@@ -54,7 +55,11 @@ pub struct Ask<'a, S: Simd> {
 #[derive(Clone, Copy)]
 pub struct Seek<'a, S: Simd> {
     pub rays: &'a Rays<S>,
-    pub leaves: &'a [Leaf],
+    pub leaves: &'a Leaves,
+    /// The question to the body that this one is placed in.
+    pub outer: Option<&'a Self>,
+    /// Whether the outermost body has any curved surface.
+    pub has_curves: bool,
     /// The number of the body's first surface.
     pub first_id: u32,
     pub goal: Side,
@@ -65,8 +70,17 @@ pub struct Seek<'a, S: Simd> {
 impl<'a, S: Simd> Seek<'a, S> {
     /// Seeks the inside of a body whose surfaces are numbered from 0.
     #[inline(always)]
-    pub fn new(rays: &'a Rays<S>, leaves: &'a [Leaf]) -> Self {
-        Self { rays, leaves, first_id: 0, goal: Side::Inside, is_cutting: false }
+    pub fn new(rays: &'a Rays<S>, leaves: &'a Leaves) -> Self {
+        let has_curves = leaves.has_curves;
+        Self {
+            rays,
+            leaves,
+            outer: None,
+            has_curves,
+            first_id: 0,
+            goal: Side::Inside,
+            is_cutting: false,
+        }
     }
 
     /// Moves each `live` lane of the cursor on to where the ray is first on the goal's side of
@@ -95,9 +109,14 @@ impl<'a, S: Simd> Seek<'a, S> {
 
     /// The same question to a placed body, given the rays in its space.
     #[inline(always)]
-    pub fn within<'b>(&self, leaf: &Leaf, body: &'b Body, rays: &'b Rays<S>) -> Seek<'b, S> {
-        let Self { first_id, goal, is_cutting, .. } = *self;
-        Seek { rays, leaves: &body.leaves.all, first_id: first_id + leaf.id, goal, is_cutting }
+    pub fn within<'b>(&'b self, leaf: &Leaf, body: &'b Body, rays: &'b Rays<S>) -> Seek<'b, S> {
+        Seek {
+            rays,
+            leaves: &body.leaves,
+            outer: Some(self),
+            first_id: self.first_id + leaf.id,
+            ..*self
+        }
     }
 
     /// The question to put to cutters.

@@ -4,9 +4,7 @@ use raytile_math::{LaneMask, simd::*};
 
 use super::Tree;
 use crate::{
-    body::Leaf,
     bvh::{Frustum, Payload},
-    csg::{Cursor, Seek},
     lines::{Line, Pick},
     rays::Rays,
 };
@@ -52,25 +50,5 @@ impl<S: Simd> Hits<S> {
     #[inline(always)]
     pub fn found(&self) -> LaneMask {
         LaneMask::of(self.slot.simd_ne(NO_SLOT))
-    }
-
-    /// The hits as places on the surface of a leaf. Only in `lanes` are the error and the side
-    /// worked out; the rest get the largest error that a hit can have.
-    #[inline(always)]
-    pub fn cursor(
-        &self,
-        kernel: &impl Kernel,
-        seek: &Seek<S>,
-        leaf: &Leaf,
-        lanes: LaneMask,
-    ) -> Cursor<S> {
-        let (rays, id) = (seek.rays, seek.first_id + leaf.id);
-        let mut n_dot_d = rays.splat(0.0);
-        if lanes.any() {
-            n_dot_d = lanes.load(rays.simd).select(kernel.n_dot_d(rays, self, lanes), n_dot_d);
-        }
-        let error = rays.distance_error(self.distance, n_dot_d, leaf.error);
-        let leaving = LaneMask::of(n_dot_d.simd_gt(0.0));
-        Cursor { leaving, ..Cursor::on(self.distance, error, id, self.slot) }
     }
 }

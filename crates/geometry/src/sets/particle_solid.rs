@@ -6,9 +6,27 @@ use super::{Goal, Hits, SetQuery, Spheres, particles::SphereKernel, search};
 use crate::{
     body::Leaf,
     csg::{Ask, Cursor, Seek, Side},
+    patch::Tags,
+    rays::{BareRays, CLEARANCE},
 };
 
 impl Spheres {
+    /// The sphere that each ray starts in, and the rays that start in none.
+    #[simd]
+    pub fn around<S: Simd>(
+        &self,
+        simd: S,
+        rays: &BareRays<S>,
+        lanes: LaneMask,
+    ) -> [(LaneMask, Tags<'_, S>); 2] {
+        let range = [rays.splat(0.0), rays.slack * CLEARANCE / rays.direction.length()];
+        let mut query = [SetQuery::new(rays, range, lanes)];
+        search(simd, &SphereKernel { spheres: self, is_solid: true }, Goal::Closest, &mut query);
+        let (hits, found) = (&query[0].hits, query[0].hits.found());
+        let at = &Cursor::on(hits.distance, range[0], 0, hits.slot);
+        [(found, self.describe(simd, rays, at, found).tags), (lanes & !found, Tags::NONE)]
+    }
+
     #[simd]
     pub fn seek<S: Simd>(&self, simd: S, seek: &Seek<S>, leaf: &Leaf, ask: Ask<S>) -> LaneMask {
         let Ask { cursor, limit, live } = ask;
@@ -20,9 +38,10 @@ impl Spheres {
             search(simd, balls, Goal::Closest, &mut set_query);
             let (hits, found) = (&set_query[0].hits, set_query[0].hits.found());
             if found.any() {
-                let is_ahead = found & LaneMask::of(hits.distance.simd_gt(near));
                 let [distance, _] = self.ends(rays, &hits.slot, found);
-                let entry = Hits { distance, ..*hits }.cursor(balls, seek, leaf, found);
+                let mut entry = seek.on_hits(balls, leaf, &Hits { distance, ..*hits }, found);
+                let is_ahead = (found & LaneMask::of(hits.distance.simd_gt(near)))
+                    | seek.part_tangents(&mut entry, cursor, found);
                 cursor.share_with(&entry, found & !is_ahead);
                 cursor.move_to(&entry, is_ahead);
             }
@@ -37,9 +56,20 @@ impl Spheres {
             search(simd, balls, Goal::Any, &mut set_query);
             let hits = &set_query[0].hits;
             unsettled = hits.found();
-            let [_, distance] = self.ends(rays, &hits.slot, unsettled);
-            let exit =
-                Hits { distance: distance.max(near), ..*hits }.cursor(balls, seek, leaf, unsettled);
+            let [entry, distance] = self.ends(rays, &hits.slot, unsettled);
+            let entering = unsettled
+                & LaneMask::of(
+                    entry.simd_ge((cursor.distance - near).mul_add(4.0, cursor.distance)),
+                );
+            if entering.any() {
+                // A sphere that only touches the cursor's surface does not hold the cursor.
+                let mut entry =
+                    seek.on_hits(balls, leaf, &Hits { distance: entry, ..*hits }, entering);
+                seek.part_tangents(&mut entry, cursor, entering);
+                unsettled &= !(entering & entry.is_beyond(cursor.upper));
+            }
+            let exit = Hits { distance: distance.max(near), ..*hits };
+            let exit = seek.on_hits(balls, leaf, &exit, unsettled);
             cursor.move_to(&exit, unsettled);
             found &= !(unsettled & exit.is_beyond(*limit));
             unsettled &= found;

@@ -78,6 +78,21 @@ impl Spheres {
         self.tree.bytes() + size_of_val(&self.blocks[..]) + size_of_val(&self.velocities[..])
     }
 
+    /// Each sphere's centre at mid-shutter, its radius and its velocity.
+    pub fn iter(&self) -> impl Iterator<Item = ([f32; 3], f32, [f32; 3])> {
+        // With more slices of the shutter than one, each holds every sphere.
+        let mut is_seen = vec![false; self.particles.centers.len()];
+        let is_new = move |&slot: &usize| {
+            let seen = is_seen.get_mut(self.tree.primitive(slot));
+            seen.is_some_and(|seen| !std::mem::replace(seen, true))
+        };
+        (0..self.blocks.len() * WIDTH).filter(is_new).map(|slot| {
+            let [x, y, z, radius] = column(&self.blocks[slot / WIDTH][0], slot);
+            let velocities = self.velocities.get(slot / WIDTH);
+            ([x, y, z], radius, velocities.map_or([0.0; 3], |[rows]| column(rows, slot)))
+        })
+    }
+
     /// The spheres' surfaces.
     #[inline(always)]
     pub fn shells(&self) -> SphereKernel<'_> {
@@ -86,7 +101,7 @@ impl Spheres {
 
     /// The centre and radius of each lane's slot, at its ray's time.
     #[inline(always)]
-    pub(super) fn gather<S: Simd>(
+    pub fn gather<S: Simd>(
         &self,
         time: f32x16<S>,
         slots: &u32x16<S>,

@@ -23,7 +23,7 @@ impl Spheres {
         let (center, _) = self.gather(rays.time, &at.part, lanes);
         let mut patch = Patch::flat(rays.at(at.distance) - center);
         if self.particles.colors.is_some() {
-            patch.set =
+            patch.tags.set =
                 Some((Set::Particles(&self.particles), self.tree.primitives(&at.part, lanes)));
         }
         patch
@@ -47,7 +47,7 @@ impl Triangles {
         let points = Barycentric::new(corners, patch.normal, rays.at(at.distance));
         let (primitives, [x, y, z]) = (self.tree.primitives(&at.part, lanes), points.weights);
         if mesh.colors.is_some() {
-            (patch.set, patch.coordinates) =
+            (patch.tags.set, patch.tags.coordinates) =
                 (Some((Set::Mesh(mesh), primitives)), Some(Vec3 { x, y, z }));
         }
         if let Some(given) = &mesh.normals {

@@ -2,11 +2,12 @@
 
 use raytile_math::{LaneMask, simd::*};
 
-use super::{Goal, Kernel, SetQuery, Triangles, crossings::Crossings, search};
+use super::{Goal, Kernel, SetQuery, Topology, Triangles, crossings::Crossings, search};
 use crate::{
     body::Leaf,
     csg::{Ask, Cursor, Seek, Side},
     memory::Pool,
+    patch::Tags,
     rays::HORIZON,
 };
 
@@ -32,7 +33,7 @@ impl Triangles {
             let mut set_query = [SetQuery::new(&rays.bare, [cursor.upper, *limit], approaching)];
             search(simd, self, Goal::Closest, &mut set_query);
             found = set_query[0].hits.found();
-            cursor.move_to(&set_query[0].hits.cursor(self, seek, leaf, found), found);
+            cursor.move_to(&seek.on_hits(self, leaf, &set_query[0].hits, found), found);
         }
         if in_bounds.is_empty() {
             return found;
@@ -52,11 +53,12 @@ impl Triangles {
             // Most crossings are out of reach whatever their error.
             unsettled &= !stops_before(
                 cursor,
-                &hits.cursor(self, seek, leaf, LaneMask::NONE),
+                &seek.on_hits(self, leaf, &hits, LaneMask::NONE),
                 arrived,
                 limit,
             );
-            let next = hits.cursor(self, seek, leaf, unsettled);
+            let mut next = seek.on_hits(self, leaf, &hits, unsettled);
+            seek.part_tangents(&mut next, cursor, unsettled);
             unsettled &= !stops_before(cursor, &next, arrived, limit);
             let is_ahead = next.is_beyond(cursor.upper);
             cursor.share_with(
@@ -68,6 +70,44 @@ impl Triangles {
         }
         Pool::put_back(&CROSSINGS, crossings);
         found | (in_bounds & self.is_on(seek.goal, windings))
+    }
+
+    /// Where each ray leaves the shell that it starts in, and the rays that start in none.
+    #[simd]
+    pub fn around<S: Simd>(
+        &self,
+        simd: S,
+        seek: &Seek<S>,
+        leaf: &Leaf,
+        lanes: LaneMask,
+    ) -> [(LaneMask, Tags<'_, S>); 2] {
+        let (rays, mut crossings) = (seek.rays, Pool::take(&CROSSINGS));
+        crossings.clear(self.tree().has_pieces);
+        let query = SetQuery::new(rays, [rays.splat(0.0), rays.splat(HORIZON)], lanes);
+        search(simd, self, Goal::All(&mut crossings), &mut [query]);
+
+        let (mut exit, mut found) = (Cursor::start(rays.splat(0.0)), LaneMask::NONE);
+        // How many other shells each ray has entered, and where it entered the last.
+        let (mut depth, mut entered) = (rays.splat(0.0), rays.splat(0.0));
+        loop {
+            let (hits, _) = crossings.take_nearest(simd);
+            let unsettled = lanes & !found & LaneMask::of(hits.distance.simd_lt(f32::INFINITY));
+            if unsettled.is_empty() {
+                break;
+            }
+            let next = seek.on_hits(self, leaf, &hits, unsettled);
+            let is_oriented = matches!(self.topology, Topology::Oriented { .. });
+            let leaving = if is_oriented { next.leaving } else { LaneMask::ALL };
+            // Where shells touch, the next may be entered just before this one is left.
+            let touches = LaneMask::of(depth.simd_eq(1.0)) & !next.is_beyond(entered);
+            let is_own = unsettled & leaving & (LaneMask::of(depth.simd_eq(0.0)) | touches);
+            exit.move_to(&next, is_own);
+            found |= is_own;
+            depth += leaving.load(simd).select(rays.splat(-1.0), rays.splat(1.0));
+            entered = leaving.load(simd).select(entered, next.upper);
+        }
+        Pool::put_back(&CROSSINGS, crossings);
+        [(found, self.describe(simd, rays, &exit, found).tags), (lanes & !found, Tags::NONE)]
     }
 
     #[inline(always)]

@@ -14,6 +14,8 @@ pub struct Custom {
     /// The scene time at mid-shutter.
     pub epoch: f32,
     pub is_solid: bool,
+    /// Roughly the mean curvature. NaN if it is not known.
+    pub curvature: f32,
 }
 
 pub struct CustomCrossing<S: Simd> {

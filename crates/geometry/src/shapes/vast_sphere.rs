@@ -11,7 +11,7 @@ use crate::rays::{Rays, nonzero};
 /// centre and a radius would each be rounded by more than the objects' size.
 #[derive(Debug)]
 pub struct VastSphere {
-    bend: f32,
+    pub bend: f32,
     normal: [f32; 3],
     height: f32,
 }

@@ -25,7 +25,7 @@ fn a_frame_is_the_same_whichever_came_before() {
     let (objects, rays) = (beads(&mut dice), dice.rays(64, 1.0));
     let (mut kept, mut cache) = (SceneryCache::default(), BuildCache::default());
     for shutter in [[3.0, 3.5], SHUTTER, [1e5, 1e5], [-2.0, -1.0]] {
-        let later = World::build_frame(&objects, shutter, &mut kept, &mut cache).unwrap();
+        let later = World::build_frame(&objects, shutter, None, &mut kept, &mut cache).unwrap();
         let alone = World::build(&objects, shutter, &mut BuildCache::default()).unwrap();
         assert_eq!(later.summary(), alone.summary());
         let still: Vec<_> = rays.iter().map(|&ray| Ray { time: 0.5, ..ray }).collect();

@@ -3,12 +3,15 @@
 mod booleans;
 mod convex;
 mod crowds;
+mod cuts;
 mod frames;
 mod generate;
+mod insides;
 mod limits;
 mod objects;
 mod random;
 mod reference;
 mod sets;
+mod tangents;
 mod tester;
 mod vast;

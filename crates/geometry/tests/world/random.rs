@@ -1,12 +1,19 @@
 //! Random trees against the reference.
 
-use raytile_math::nalgebra::{Affine3, Rotation3};
-use raytile_model::Object;
+use std::sync::Arc;
+
+use raytile_geometry::{View, World};
+use raytile_math::{
+    Vector,
+    nalgebra::{Affine3, Rotation3},
+};
+use raytile_model::{Form, Object};
 
 use crate::{
     generate::Dice,
+    objects::sphere,
     reference::{Truth, contains, first_surface},
-    tester::{Hit, Ray, Tester},
+    tester::{Hit, Ray, SHUTTER, Tester},
 };
 
 /// How many scenes each test tries; set `RAYTILE_SEEDS` for a longer search.
@@ -16,8 +23,12 @@ pub fn seeds() -> std::ops::Range<u64> {
 
 /// Checks hits, and returns how many there were.
 pub fn check(seed: u64, objects: &[Object], rays: &[Ray]) -> usize {
+    check_in(&Tester::new(objects), seed, objects, rays)
+}
+
+/// As [`check`], in a world that may hold more than the `objects`.
+fn check_in(tester: &Tester, seed: u64, objects: &[Object], rays: &[Ray]) -> usize {
     let truths: Vec<Truth> = rays.iter().map(|ray| first_surface(objects, ray)).collect();
-    let tester = Tester::new(objects);
     for hits in tester.cast(rays) {
         let mut rays_back = Vec::new();
         for ((ray, truth), hit) in rays.iter().zip(&truths).zip(hits) {
@@ -61,7 +72,12 @@ fn is_clear_face(objects: &[Object], ray: &Ray, hit: &Hit) -> bool {
         let inside = |object, side: f64| {
             contains(object, ray.at(hit.distance) + offset * 2e-3 + hit.normal * side, ray.time)
         };
-        objects.iter().filter(|object| inside(object, 1e-4) != inside(object, -1e-4)).count() == 1
+        objects
+            .iter()
+            .flat_map(Object::solids)
+            .filter(|object| inside(object, 1e-4) != inside(object, -1e-4))
+            .count()
+            == 1
     })
 }
 
@@ -108,6 +124,43 @@ fn trees_with_coincident_faces_match_the_reference() {
         })
         .sum();
     assert!(hits > 60 * seeds().count(), "only {hits} hits were checked");
+}
+
+#[test]
+fn distant_objects_change_nothing_in_view() {
+    let hits: usize = seeds()
+        .map(|seed| {
+            let mut dice = Dice::new(seed);
+            let near = [Object { is_see_through: true, ..dice.moving_tree(2) }];
+            if Tester::new(&near).0.bounds().is_empty() {
+                return 0;
+            }
+            let (distance, size) =
+                (10_f64.powf(dice.between(4.0, 9.0)), 10_f64.powf(dice.between(0.0, 2.0)));
+            let far = [0.0, 3.0, 6.0].map(|y| sphere([distance, y * size, 0.0], size));
+            let mut all: Vec<Object> = near.iter().cloned().chain(far).collect();
+            for wrap in 0..seed % 3 {
+                let form = if wrap == 0 {
+                    Form::Union(all)
+                } else {
+                    Form::Instance(Arc::new(all.remove(0)))
+                };
+                all = vec![Object { is_see_through: true, ..form.into() }];
+            }
+            let view = View {
+                eye: [0.0, 0.0, 6.0].into(),
+                forward: -Vector::z(),
+                radius: 0.0,
+                spread: 0.5,
+            };
+            let (kept, cache) = &mut Default::default();
+            let world = World::build_frame(&all, SHUTTER, Some(&view), kept, cache).unwrap();
+            let mut rays = dice.rays(6, 1.6);
+            rays.iter_mut().for_each(|ray| ray.far = ray.far.min(20.0));
+            check_in(&Tester(world), seed, &near, &rays)
+        })
+        .sum();
+    assert!(hits > 15 * seeds().count(), "only {hits} hits were checked");
 }
 
 #[test]

@@ -24,7 +24,7 @@ pub enum Truth {
 pub fn first_surface(objects: &[Object], ray: &Ray) -> Truth {
     let mut nearest = Truth::Miss;
     let mut limit = ray.far.min(END);
-    for object in objects {
+    for object in objects.iter().flat_map(Object::solids) {
         let mut cuts = vec![0.0, limit];
         add_cuts(object, ray.origin, ray.direction, ray.time, &mut cuts);
         cuts.retain(|cut| (-UNCLEAR..=limit + UNCLEAR).contains(cut));
@@ -50,10 +50,10 @@ pub fn first_surface(objects: &[Object], ray: &Ray) -> Truth {
 fn far_away(objects: &[Object], ray: &Ray) -> Truth {
     let changes =
         |object| contains(object, ray.at(END), ray.time) != contains(object, ray.at(1e9), ray.time);
-    if objects.iter().any(changes) { Truth::Unclear } else { Truth::Miss }
+    if objects.iter().flat_map(Object::solids).any(changes) { Truth::Unclear } else { Truth::Miss }
 }
 
-fn in_own_space(object: &Object, mut point: Point, time: f64) -> Point {
+pub fn in_own_space(object: &Object, mut point: Point, time: f64) -> Point {
     point -= object.velocity * time;
     if let Some(spin) = object.spin {
         let back = Rotation3::from_axis_angle(
@@ -91,7 +91,7 @@ pub fn contains(object: &Object, point: Point, time: f64) -> bool {
         Form::Union(operands) => operands.iter().any(inside),
         Form::Intersection(operands) => operands.iter().all(inside),
         Form::Difference(operands) => inside(&operands[0]) && !operands[1..].iter().any(inside),
-        Form::Plane { .. } | Form::Triangle(_) | Form::Custom(_) => {
+        Form::Group(_) | Form::Plane { .. } | Form::Triangle(_) | Form::Custom(_) => {
             unimplemented!("not a built-in solid")
         }
     }
@@ -151,7 +151,7 @@ fn add_cuts(object: &Object, origin: Point, direction: Vector, time: f64, cuts: 
         Form::Union(operands) | Form::Intersection(operands) | Form::Difference(operands) => {
             operands.iter().for_each(|operand| add_cuts(operand, o, d, time, cuts));
         }
-        Form::Plane { .. } | Form::Triangle(_) | Form::Custom(_) => {
+        Form::Group(_) | Form::Plane { .. } | Form::Triangle(_) | Form::Custom(_) => {
             unimplemented!("not a built-in solid")
         }
     }

@@ -16,6 +16,7 @@ pub(crate) struct Faces {
     pub normal_corners: Vec<[u32; 3]>,
     /// A colour for each triangle, or nothing.
     pub colors: Vec<Rgb>,
+    pub opacities: Option<Vec<f32>>,
     /// How many faces were left out for having fewer than three corners.
     pub too_small: usize,
     /// The triangles of each face that has more than one.

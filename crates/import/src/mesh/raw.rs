@@ -35,7 +35,7 @@ impl RawMesh {
         self.drop_unused_vertices();
         let (offset, positions) = self.positions.recenter();
         self.faces.triangulate(&positions);
-        let Faces { triangles, normal_corners, colors, too_small, .. } = self.faces;
+        let Faces { triangles, normal_corners, colors, opacities, too_small, .. } = self.faces;
         if too_small > 0 {
             let message = format!("faces with fewer than three corners are left out: {too_small}");
             self.warnings.push(Fault::new(message));
@@ -46,7 +46,7 @@ impl RawMesh {
         });
         let colors = (self.vertex_colors.map(MeshColors::PerVertex))
             .or((!colors.is_empty()).then_some(MeshColors::PerTriangle(colors)));
-        let mesh = Mesh { offset, positions, triangles, normals, colors, facets: None };
+        let mesh = Mesh { offset, positions, triangles, normals, colors, opacities, facets: None };
         let mut loaded = Loaded::new(mesh, path, self.warnings);
         loaded.files.extend(self.libraries.into_iter().chain(self.textures));
         Ok(loaded)

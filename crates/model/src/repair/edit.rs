@@ -18,13 +18,17 @@ impl Mesh {
 
     pub(super) fn retain_triangles(&mut self, is_kept: &[bool]) {
         // No `..`, so that a new list cannot be forgotten here or in `split_side`.
-        let Self { offset: _, positions: _, triangles, normals, colors, facets: _ } = self;
+        let Self { offset: _, positions: _, triangles, normals, colors, opacities, facets: _ } =
+            self;
         retain_marked(triangles, is_kept);
         if let Some(normals) = normals {
             retain_marked(&mut normals.corners, is_kept);
         }
         if let Some(MeshColors::PerTriangle(colors)) = colors {
             retain_marked(colors, is_kept);
+        }
+        if let Some(opacities) = opacities {
+            retain_marked(opacities, is_kept);
         }
     }
 
@@ -50,6 +54,9 @@ impl Mesh {
             }
             Some(MeshColors::PerTriangle(colors)) => colors.push(colors[triangle]),
             None => {}
+        }
+        if let Some(opacities) = &mut self.opacities {
+            opacities.push(opacities[triangle]);
         }
         if let Some(given) = &mut self.normals {
             let normal = blend(&given.normals, given.corners[triangle]).try_normalize(0.0);

@@ -8,6 +8,7 @@
 
 mod noise;
 mod pixel;
+mod specks;
 mod survey;
 
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -29,6 +30,9 @@ pub const DEFAULT_NOISE: f64 = 0.04;
 /// That shows far sooner than error along edges.
 pub const DEFAULT_GRAIN: f64 = 0.019;
 
+/// Unless `spp` is given, this many samples may look for a speck or go into a pixel above white.
+const RARE_CAP: u32 = 4096;
+
 impl Auto {
     /// With a cap below one packet there is nothing to share out, and this is plain `sobol`.
     pub fn build(settings: &Settings) -> Box<dyn Strategy> {
@@ -39,6 +43,7 @@ impl Auto {
         Box::new(Self {
             table: Table::new(sobol::progressive, cap as usize, settings),
             cap,
+            rare_cap: settings.spp.unwrap_or(RARE_CAP),
             noise: settings.noise.unwrap_or(DEFAULT_NOISE as f32),
             srgb: settings.srgb,
             reach: settings.filter.radius() + 0.5,
@@ -55,6 +60,10 @@ impl Strategy for Auto {
         true
     }
 
+    fn heeds_specks(&self) -> bool {
+        true
+    }
+
     fn flat_samples(&self, cell: &Cell) -> u64 {
         u64::from((cell.rect.width + 2) * (cell.rect.height + 2) * PILOT)
     }
@@ -66,7 +75,7 @@ impl Strategy for Auto {
         trace: &mut Trace<'_>,
         pixels: &mut CellPixels,
     ) -> Result<(), Cancelled> {
-        dispatch!(cell.level, simd => survey(simd, self, cell.rect, rng, trace, pixels)).map(drop)
+        dispatch!(cell.level, simd => survey(simd, self, cell, rng, trace, pixels)).map(drop)
     }
 
     fn count_samples(
@@ -76,6 +85,6 @@ impl Strategy for Auto {
         trace: &mut Trace<'_>,
     ) -> Result<CellCounts, Cancelled> {
         let pixels = &mut CellPixels::default();
-        dispatch!(cell.level, simd => survey(simd, self, cell.rect, rng, trace, pixels))
+        dispatch!(cell.level, simd => survey(simd, self, cell, rng, trace, pixels))
     }
 }

@@ -35,17 +35,19 @@ type Map = [f32; SIDE * SIDE];
 pub(super) struct NoiseMap {
     /// The samples taken.
     count: Map,
-    /// The variance of one sample.
+    /// The variance of one sample, as far as a screen shows it.
     variance: Map,
     /// The squared error times n^1.5, which pixels at different counts can share.
     difficulty: Map,
+    /// The samples to take whatever they show.
+    pub least: Map,
 }
 
 impl NoiseMap {
     #[inline(always)]
     pub fn new() -> Self {
         let blank = [0.0; SIDE * SIDE];
-        Self { count: blank, variance: blank, difficulty: blank }
+        Self { count: blank, variance: blank, difficulty: blank, least: blank }
     }
 
     /// Takes in a pixel whose samples have just grown to `count`.
@@ -53,12 +55,17 @@ impl NoiseMap {
     pub fn record(&mut self, place: usize, count: u32, reading: Reading) {
         let (samples, earlier) = (count as f32, self.difficulty[place]);
         self.count[place] = samples;
-        self.variance[place] = reading.variance;
+        self.variance[place] = reading.contrast;
         self.difficulty[place] = if count == PILOT {
             EDGE_DIFFICULTY * reading.variance
         } else {
             earlier + LATEST_WEIGHT * (reading.squared_move * samples * samples.sqrt() - earlier)
         };
+    }
+
+    /// The square of a pixel's error, by its own measurements alone.
+    pub fn squared_error(&self, place: usize) -> f32 {
+        self.difficulty[place] / (self.count[place] * self.count[place].sqrt())
     }
 
     /// For each row of the cell, the pixels with an error above `noise` and samples below `cap`.
@@ -84,7 +91,8 @@ impl NoiseMap {
             let is_noisy =
                 error_by_count_squared.simd_gt(allowed * (count / FULL_ALLOWANCE).min(1.0));
             let is_at_feature = feature.simd_gt(allowed) & count.simd_lt(FEATURE_SAMPLES);
-            let wanted = (is_noisy | is_at_feature) & count.simd_lt(cap as f32);
+            let wanted = (is_noisy | is_at_feature) & count.simd_lt(cap as f32)
+                | count.simd_lt(shifted(simd, &self.least, [1, row + 1]));
             *noisy = LaneMask::of(wanted) & LaneMask::first(rect.width as usize);
         }
         noisy

@@ -13,14 +13,20 @@ pub(super) const PILOT: u32 = LANES as u32 / 2;
 /// The four channels, then their squares.
 type Moments = [f32; 8];
 
-/// What a relative error above white is worth. Only float files and a roll-off can show it.
-const SATURATED_SLOPE: f32 = 0.1;
+/// Above white, the error is relative, since a float file or a darker exposure shows it. But an edge
+/// there makes no jag on a screen, so its relative variance counts only this much as contrast.
+const SATURATED_CONTRAST: f32 = 0.01;
+
+/// The weight of a relative variance rises to this, far above white.
+const SATURATED_WEIGHT: f32 = 4.0;
 
 /// The state of a pixel's noisiest channel, in units of the encoded range.
 #[derive(Clone, Copy)]
 pub(super) struct Reading {
     /// The variance of one sample.
     pub variance: f32,
+    /// As much of that as shows on a screen.
+    pub contrast: f32,
     /// The square of how far the mean has moved since the last reading.
     pub squared_move: f32,
 }
@@ -81,7 +87,12 @@ impl Pixel {
         samples: Range<u32>,
         packet: &mut SamplePacket,
     ) {
-        let [x, y, time] = table.row(self.choice as usize >> 3, samples.start as usize);
+        let (mut pattern, mut start) = (self.choice as usize >> 3, samples.start as usize);
+        // Past the end of its pattern, a pixel goes on with the next.
+        while start >= table.length() {
+            (pattern, start) = (pattern + 1, start - table.length());
+        }
+        let [x, y, time] = table.row(pattern, start);
         packet.x = self.place(0, x.load(simd)).into();
         packet.y = self.place(1, y.load(simd)).into();
         packet.time = self.place(2, time.load(simd)).into();
@@ -155,14 +166,26 @@ impl Pixel {
             gain = encoding::srgb_slope_squared(simd, mean);
         }
         let bright = mean.simd_gt(1.0);
-        if bright.any_true() {
-            let (count, above) = (count as f32, mean - 1.0);
-            // A channel is taken to be above white only by more than the error of an edge.
-            let margin = variance / (count * count.sqrt());
-            let slope = f32x4::splat(simd, SATURATED_SLOPE) / mean;
-            gain = (bright & (above * above).simd_gt(margin)).select(slope * slope, gain);
+        if !bright.any_true() {
+            let variance = most(variance * gain);
+            return Reading {
+                variance,
+                contrast: variance,
+                squared_move: most(moved * moved * gain),
+            };
         }
-        Reading { variance: most(variance * gain), squared_move: most(moved * moved * gain) }
+        let (count, above) = (count as f32, mean - 1.0);
+        // A channel is taken to be above white only by more than the error of an edge.
+        let is_above = bright & (above * above).simd_gt(variance / (count * count.sqrt()));
+        let relative = f32x4::splat(simd, 1.0) / (mean * mean);
+        let contrast = most(variance * is_above.select(relative * SATURATED_CONTRAST, gain));
+        gain = is_above
+            .select(relative * (above * 0.5).min(SATURATED_WEIGHT).max(SATURATED_CONTRAST), gain);
+        Reading {
+            variance: most(variance * gain),
+            contrast,
+            squared_move: most(moved * moved * gain),
+        }
     }
 }
 

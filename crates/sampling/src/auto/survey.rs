@@ -1,19 +1,22 @@
 //! The passes over one cell, and the packing of their samples into batches.
 
 use rand_xoshiro::Xoshiro256PlusPlus;
-use raytile_math::{LANES, Rect, simd::*};
+use raytile_math::{LANES, simd::*};
 
 use super::{
     noise::{NoiseMap, SIDE},
     pixel::{PILOT, Pixel},
+    specks::{pixels_near, samples_to_find},
 };
 use crate::{
-    BATCH, Cancelled, CellCounts, CellPixels, Trace, block, strategy::Batch, table::Table,
+    BATCH, Cancelled, Cell, CellCounts, CellPixels, Trace, block, strategy::Batch, table::Table,
 };
 
 pub(crate) struct Auto {
     pub(super) table: Table,
     pub(super) cap: u32,
+    /// The cap where a speck may hide, or the mean is above white.
+    pub(super) rare_cap: u32,
     pub(super) noise: f32,
     pub(super) srgb: bool,
     pub(super) reach: f32,
@@ -24,11 +27,12 @@ pub(crate) struct Auto {
 pub(super) fn survey<S: Simd>(
     simd: S,
     auto: &Auto,
-    rect: Rect,
+    cell: &Cell,
     rng: &mut Xoshiro256PlusPlus,
     trace: &mut Trace<'_>,
     colors: &mut CellPixels,
 ) -> Result<CellCounts, Cancelled> {
+    let rect = cell.rect;
     let (width, height) = (rect.width as usize, rect.height as usize);
     let pixels = &mut [Pixel::default(); SIDE * SIDE];
     let (map, batch) = (&mut NoiseMap::new(), &mut Batch::new());
@@ -45,6 +49,13 @@ pub(super) fn survey<S: Simd>(
         }
     }
     survey.add_halves(halves.take(), 0, trace)?;
+    for speck in cell.specks {
+        for place in pixels_near(speck, auto.reach - 0.5, rect) {
+            let count =
+                samples_to_find(simd, speck, survey.pixels[place].mean, auto.noise, auto.srgb);
+            survey.map.least[place] = survey.map.least[place].max(count.min(auto.rare_cap as f32));
+        }
+    }
 
     loop {
         let noisy = survey.map.noisy(simd, rect, auto.noise, auto.cap);
@@ -142,7 +153,7 @@ impl<S: Simd> Survey<'_, S> {
         let mut filled = 0;
         for (number, &place) in places.iter().enumerate() {
             let place = usize::from(place);
-            let end = auto.cap.min(2 * pixels[place].count);
+            let end = auto.rare_cap.min(2 * pixels[place].count);
             for first in (pixels[place].count..end).step_by(LANES) {
                 pixels[place].fill_whole(
                     *simd,
@@ -169,6 +180,13 @@ impl<S: Simd> Survey<'_, S> {
         for &place in places {
             let pixel = &mut pixels[usize::from(place)];
             map.record(place.into(), pixel.count, pixel.read(*simd, pixel.count, auto.srgb));
+            if (auto.cap..auto.rare_cap).contains(&pixel.count)
+                && pixel.mean.iter().any(|&channel| channel > 1.0)
+                && map.squared_error(place.into()) > auto.noise * auto.noise
+            {
+                map.least[usize::from(place)] =
+                    map.least[usize::from(place)].max((2 * pixel.count) as f32);
+            }
         }
         Ok(())
     }

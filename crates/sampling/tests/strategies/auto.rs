@@ -56,10 +56,10 @@ fn the_error_is_below_the_noise_asked_for_and_not_far_below() {
 }
 
 #[test]
-fn smooth_and_saturated_pixels_take_only_the_pilot() {
+fn smooth_pixels_take_only_the_pilot() {
     let pilot_and_halo = 8.0 * (18.0 * 18.0) / 256.0;
     assert_eq!(picture(boxed(256), |s| grey(s.x / 48.0)).1, pilot_and_halo);
-    assert_eq!(picture(boxed(256), |s| grey(5.0 + s.time)).1, pilot_and_halo);
+    assert_eq!(picture(boxed(256), |s| grey(5.0 + s.time / 8.0)).1, pilot_and_halo);
     assert!(picture(boxed(256), |s| grey(s.time)).1 > 16.0);
 }
 

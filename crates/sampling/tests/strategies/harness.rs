@@ -33,12 +33,12 @@ pub fn boxed(spp: u32) -> Settings {
     Settings { spp: Some(spp), filter: Filter::Box, srgb: false, ..Settings::default() }
 }
 
-pub fn cell(column: u32, row: u32) -> Cell {
+pub fn cell(column: u32, row: u32) -> Cell<'static> {
     let rect = Rect { x: column * CELL, y: row * CELL, width: CELL, height: CELL };
-    Cell { rect, seed: 0, frame: 0, level: SimdLevel::best() }
+    Cell { rect, seed: 0, frame: 0, level: SimdLevel::best(), specks: &[] }
 }
 
-pub fn cut(cell: Cell, width: u32, height: u32) -> Cell {
+pub fn cut(cell: Cell<'static>, width: u32, height: u32) -> Cell<'static> {
     Cell { rect: Rect { width, height, ..cell.rect }, ..cell }
 }
 

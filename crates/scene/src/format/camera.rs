@@ -1,9 +1,9 @@
 //! The `camera` table.
 
-use raytile_settings::{DEFAULT_FOV, DEFAULT_UP, Projection};
+use raytile_settings::{DEFAULT_FOV, DEFAULT_UP, Projection, is_default};
 use serde::{Deserialize, Serialize};
 
-use super::{Options, Spin, is_default};
+use super::{Options, Spin};
 
 /// Where the picture is taken from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,8 +1,9 @@
 //! The `lights` list.
 
+use raytile_settings::is_default;
 use serde::Serialize;
 
-use super::{Color, is_default};
+use super::Color;
 
 /// A source of light.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

@@ -28,6 +28,8 @@ pub struct Material {
     pub absorption: Color,
     /// The light that the surface gives off.
     pub emission: Color,
+    /// From 0 to 1: the share of light that meets the surface. The rest passes unbent.
+    pub opacity: f64,
 }
 
 impl Material {
@@ -49,6 +51,7 @@ impl Default for Material {
             ior: 1.5,
             absorption: Color::BLACK,
             emission: Color::BLACK,
+            opacity: 1.0,
         }
     }
 }

@@ -14,7 +14,6 @@ mod settings;
 
 use std::collections::BTreeMap;
 
-use raytile_settings::is_default;
 pub use raytile_settings::{BitDepth, Encoding, Filter, ShutterCurve};
 use serde::Serialize;
 

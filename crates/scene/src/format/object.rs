@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use raytile_settings::is_default;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Options, Paint, is_default};
+use super::{Options, Paint};
 
 /// A form, with its look, place and motion.
 #[derive(Clone, Debug, PartialEq, Serialize)]

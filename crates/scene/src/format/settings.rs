@@ -2,11 +2,11 @@
 
 use raytile_settings::{
     BitDepth, DEFAULT_ADAPTIVE_DEPTH, DEFAULT_ADAPTIVE_THRESHOLD, Encoding, Filter, LightingKind,
-    ShutterCurve, StrategyKind,
+    ShutterCurve, StrategyKind, is_default,
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Background, Color, Options, is_default};
+use super::{Background, Color, Options};
 
 /// The size of the picture, and how its values are stored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -8,35 +8,14 @@ mod stand_in;
 mod transform;
 mod tree;
 
-use std::{collections::BTreeMap, path::PathBuf};
-
 use raytile_model as model;
 
 pub use self::{
     files::{CustomShapes, FileCache, LoadProgress, Loader},
     stand_in::StandIn,
+    tree::Lowered,
 };
 use crate::{Document, Error, Material, Paint, Spin};
-
-/// A scene's objects, ready to compile.
-#[derive(Clone, Debug, Default)]
-pub struct Lowered {
-    /// One for each of the scene's objects.
-    pub objects: Vec<model::Object>,
-    /// What a [`model::MaterialId`] indexes. The first is plain. Their colours are in the objects.
-    pub materials: Vec<Material>,
-    /// The files that the objects depend on, not counting the scene file.
-    pub files: Vec<PathBuf>,
-    /// For each particle file among them, a digest of the spheres that were taken from it. Unlike
-    /// the file's bytes, it changes only if the picture does.
-    pub digests: BTreeMap<PathBuf, u128>,
-    /// What was chosen for the user and is needed to read the picture, such as a range of colours.
-    pub notes: Vec<String>,
-    /// What is odd but does not stop a render.
-    pub warnings: Vec<String>,
-    /// Whether another frame may have other objects, as it does if a particle file has several.
-    pub may_follow_frame: bool,
-}
 
 impl Document {
     /// Checks the objects, reads their files, and gives them as the tracer wants them.
@@ -50,7 +29,10 @@ impl Document {
             &mut loader.cache.repairs,
         ));
         loader.cache.end_load();
-        Ok(lowered)
+        let materials: Vec<model::Material> = lowered.materials.iter().map(Into::into).collect();
+        let mut interiors = model::Interiors::new(&materials);
+        lowered.objects = lowered.objects.into_iter().map(|each| interiors.divide(each)).collect();
+        Ok(Lowered { has_translucent_colors: interiors.has_translucent_colors, ..lowered })
     }
 }
 
@@ -61,6 +43,26 @@ impl From<Paint> for model::Paint {
             Paint::Checker { checker, size } => {
                 Self::Checker { colors: checker.map(|color| color.linear()), size }
             }
+        }
+    }
+}
+
+impl From<&Material> for model::Material {
+    fn from(material: &Material) -> Self {
+        Self {
+            specular: material.specular.linear(),
+            roughness: material.roughness as f32,
+            metallic: material.metallic,
+            reflectance: material.reflectance as f32,
+            glass: material.glass,
+            ior: material.ior as f32,
+            absorption: material.absorption.linear(),
+            tint: match material.color {
+                Some(Paint::Plain(color)) => color.linear(),
+                _ => Self::PLAIN.tint,
+            },
+            emission: material.emission.linear(),
+            opacity: material.opacity as f32,
         }
     }
 }

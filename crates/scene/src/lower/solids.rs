@@ -84,7 +84,12 @@ impl<'a> Walk<'a> {
         source: &'a Object,
         role: Role,
     ) -> Option<model::Form> {
-        let role = if object.is_see_through { role.max(Role::Solid) } else { role };
+        let is_glass = |name: &String| self.document.scene.materials[name].glass;
+        let role = if source.material.as_ref().is_some_and(is_glass) {
+            role.max(Role::Solid)
+        } else {
+            role
+        };
         let reason = match &object.form {
             model::Form::Instance(shape) => {
                 return self.shape(shape, source, role).map(model::Form::Instance);

@@ -11,8 +11,30 @@ use std::{
 use raytile_math::{Point, Vector};
 use raytile_model as model;
 
-use super::{Loader, Lowered, digest, files::Reading, transform};
+use super::{Loader, digest, files::Reading, transform};
 use crate::{Document, Error, Form, Material, Object, Problem};
+
+/// A scene's objects, ready to compile.
+#[derive(Clone, Debug, Default)]
+pub struct Lowered {
+    /// One for each of the scene's objects, divided by what is inside it.
+    pub objects: Vec<model::Object>,
+    /// What a [`model::MaterialId`] indexes. The first is plain. Their colours are in the objects.
+    pub materials: Vec<Material>,
+    /// The files that the objects depend on, not counting the scene file.
+    pub files: Vec<PathBuf>,
+    /// For each particle file among them, a digest of the spheres that were taken from it. Unlike
+    /// the file's bytes, it changes only if the picture does.
+    pub digests: BTreeMap<PathBuf, u128>,
+    /// What was chosen for the user and is needed to read the picture, such as a range of colours.
+    pub notes: Vec<String>,
+    /// What is odd but does not stop a render.
+    pub warnings: Vec<String>,
+    /// Whether another frame may have other objects, as it does if a particle file has several.
+    pub may_follow_frame: bool,
+    /// Whether a colour from a file lets light through.
+    pub has_translucent_colors: bool,
+}
 
 /// Lowers a document whose objects are valid.
 pub(super) fn lower(document: &Document, loader: &mut Loader<'_>) -> Result<Lowered, Error> {
@@ -31,6 +53,7 @@ pub(super) fn lower(document: &Document, loader: &mut Loader<'_>) -> Result<Lowe
     };
     Ok(Lowered {
         objects: lowering.objects()?,
+        has_translucent_colors: false,
         materials: lowering.materials,
         files: lowering.files.into_iter().collect(),
         digests: lowering.digests,
@@ -141,10 +164,9 @@ impl<'a> Lowering<'a, '_> {
     /// Gives a form the look, place and motion of an object.
     fn dress(&self, form: model::Form, object: &Object) -> model::Object {
         let material = object.material.as_deref().map(|name| self.material_ids[name]);
-        let definition = self.materials[material.unwrap_or(0) as usize];
-        let (color, glass) = (definition.paint(), definition.glass);
+        let color = self.materials[material.unwrap_or(0) as usize].paint();
         model::Object {
-            is_see_through: glass || has_see_through_part(&form),
+            is_see_through: false,
             form,
             look: model::Look { paint: object.color.or(color).map(Into::into), material },
             transform: transform::placement(object),
@@ -205,16 +227,6 @@ impl<'a> Lowering<'a, '_> {
         self.notes.extend(loaded.notes.iter().cloned());
         self.warnings.extend(loaded.warnings.iter().cloned());
         Ok(loaded.model.clone())
-    }
-}
-
-fn has_see_through_part(form: &model::Form) -> bool {
-    match form {
-        model::Form::Instance(shape) => shape.is_see_through,
-        model::Form::Union(of) | model::Form::Intersection(of) | model::Form::Difference(of) => {
-            of.iter().any(|operand| operand.is_see_through)
-        }
-        _ => false,
     }
 }
 

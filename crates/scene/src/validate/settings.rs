@@ -128,6 +128,7 @@ pub(super) fn material(material: &Material) -> Checked {
     color(material.specular).within("specular")?;
     in_range(material.roughness, 0.0..=1.0).within("roughness")?;
     in_range(material.reflectance, 0.0..=1.0).within("reflectance")?;
+    in_range(material.opacity, 0.0..=1.0).within("opacity")?;
     in_range(material.ior, 0.01..=100.0).within("ior")?;
     color(material.absorption).within("absorption")?;
     color(material.emission).within("emission")

@@ -41,6 +41,8 @@ struct Switch {
 #[derive(Default)]
 struct Material {
     color: Option<Rgb>,
+    /// `d`, and what `Tr` implies. Writers disagree about `Tr`, so `d` wins.
+    opacities: [Option<f32>; 2],
     has_texture: bool,
 }
 
@@ -81,16 +83,28 @@ impl Materials {
             raw.warnings.push(Fault::on_line(switch.line, message));
         }
 
-        let color_of = |switch| find(switch).and_then(Material::plain_color);
-        if self.switches.iter().any(|switch| color_of(switch).is_some()) {
-            let (colors, mut current) = (&mut raw.faces.colors, Look::GREY);
-            colors.reserve_exact(raw.faces.triangles.len());
-            for switch in &self.switches {
-                colors.resize(switch.first_triangle, current);
-                current = color_of(switch).unwrap_or(Look::GREY);
-            }
-            colors.resize(raw.faces.triangles.len(), current);
+        let color_of = |switch: &Switch| find(switch).and_then(Material::plain_color);
+        let opacity_of = |switch: &Switch| find(switch).and_then(Material::opacity);
+        let count = raw.faces.triangles.len();
+        if self.switches.iter().any(|switch| opacity_of(switch).is_some()) {
+            raw.faces.opacities = Some(self.spread(count, 1.0, opacity_of));
         }
+        if raw.faces.opacities.is_some()
+            || self.switches.iter().any(|switch| color_of(switch).is_some())
+        {
+            raw.faces.colors = self.spread(count, Look::GREY, color_of);
+        }
+    }
+
+    /// A value for each of so many triangles, from the material that it has.
+    fn spread<T: Copy>(&self, count: usize, plain: T, of: impl Fn(&Switch) -> Option<T>) -> Vec<T> {
+        let (mut values, mut current) = (Vec::with_capacity(count), plain);
+        for switch in &self.switches {
+            values.resize(switch.first_triangle, current);
+            current = of(switch).unwrap_or(plain);
+        }
+        values.resize(count, current);
+        values
     }
 
     fn read_libraries(&self, folder: &Path, raw: &mut RawMesh) -> HashMap<Name, Material> {
@@ -120,6 +134,10 @@ impl Materials {
 }
 
 impl Material {
+    fn opacity(&self) -> Option<f32> {
+        self.opacities[0].or(self.opacities[1]).filter(|&opacity| opacity < 1.0)
+    }
+
     /// Writers put black where a texture takes the colour's place.
     fn plain_color(&self) -> Option<Rgb> {
         self.color.filter(|&color| !self.has_texture || color != [0.0; 3])
@@ -171,6 +189,18 @@ fn read_library(
                     Ok(color) => material.color = Some(color),
                     Err(message) => outcome = outcome.and(Err(Fault::on_line(number, message))),
                 },
+                (key @ (b"d" | b"tr"), Some(material)) => {
+                    // An option such as `-halo` may come first.
+                    let value =
+                        Words::new(words.find(|word| !word.starts_with(b"-h")).unwrap_or_default())
+                            .number();
+                    match value.map(|value| value.clamp(0.0, 1.0) as f32) {
+                        Ok(value) if key == b"d" => material.opacities[0] = Some(value),
+                        // Some writers say `Tr 1` for opaque, and nobody means an unseen surface.
+                        Ok(value) => material.opacities[1] = (value < 1.0).then_some(1.0 - value),
+                        Err(message) => outcome = outcome.and(Err(Fault::on_line(number, message))),
+                    }
+                }
                 (b"map_kd", Some(material)) => material.has_texture = true,
                 _ => {}
             }
