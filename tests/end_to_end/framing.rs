@@ -216,3 +216,18 @@ fn appending_frames_keeps_those_whose_picture_stays() {
     assert_eq!(append(9.0, ""), 5);
     assert_eq!(append(9.1, ""), 1);
 }
+
+#[test]
+fn a_film_under_way_keeps_its_view_until_it_comes_to_appended_frames() {
+    let (sandbox, frames) = (Sandbox::new(), [0.0, 1.0, 2.0, 50.0].map(|x| xyz([[x, 0.0, 0.0]])));
+    sandbox.write("a.xyz", frames[..3].concat());
+    let mut compiler = raytile::Renderer::builder().build().unwrap().compiler();
+    let document = compiler.open(sandbox.path("a.xyz"), &Default::default()).unwrap();
+    let mut eye = |frame| {
+        compiler.compile_frame(&document, frame).unwrap().pose(&document.scene.camera).unwrap().eye
+    };
+    let first = eye(0);
+    sandbox.write("a.xyz", frames.concat());
+    assert_eq!(eye(1), first);
+    assert!(eye(3).x > first.x + 10.0);
+}

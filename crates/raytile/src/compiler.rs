@@ -214,7 +214,7 @@ impl Compiler {
             None => self.load(frame, |loader| document.lower(loader))?,
         };
         let Lowered { objects, materials, files, digests, warnings, notes, .. } = &lowered;
-        self.built.origin.get_or_insert_with(|| Origin::new(document, files));
+        self.built.origin.get_or_insert_with(|| Origin::new(document, &self.files));
         *load += start.elapsed();
 
         let known_key = self.built.key.take().filter(|(_, known)| known == files);

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use raytile_geometry::World;
 use raytile_output::Key;
-use raytile_scene::{Document, FileStamp, Material, Object, Shutter};
+use raytile_scene::{Document, FileCache, FileStamp, Material, Object, Shutter};
 
 /// One frame of a scene's objects, ready to trace. Scenes that differ in other ways share it.
 pub(crate) struct Geometry {
@@ -33,8 +33,8 @@ pub(crate) struct Origin {
 }
 
 impl Origin {
-    /// Notes a document, and the present state of the `files` that were read for it.
-    pub fn new(document: &Document, files: &[PathBuf]) -> Self {
+    /// Notes a document, and the state that its `files` had when they were read.
+    pub fn new(document: &Document, files: &FileCache) -> Self {
         let scene = &document.scene;
         Self {
             objects: scene.objects.clone(),
@@ -42,7 +42,7 @@ impl Origin {
             materials: scene.materials.clone(),
             shutter: scene.shutter.clone(),
             directory: document.directory.clone(),
-            files: files.iter().map(|file| (file.clone(), FileStamp::of(file))).collect(),
+            files: files.stamps().map(|(file, stamp)| (file.clone(), *stamp)).collect(),
         }
     }
 

@@ -122,6 +122,12 @@ impl ParticleFile {
         self.ends.is_some()
     }
 
+    /// Whether the file has only been appended to, and was surveyed beyond this frame before then.
+    pub fn has_grown_beyond(&self, frame: u32) -> bool {
+        self.surveyors.iter().any(|surveyor| surveyor.frames() > frame.saturating_add(1))
+            && self.ends.as_ref().is_some_and(|ends| ends.after_growth(&self.path).is_some())
+    }
+
     fn note_frames(&mut self, cursor: &Cursor) {
         self.frames_seen =
             self.frames_seen.max(cursor.frame.saturating_add(u32::from(!cursor.at_end)));

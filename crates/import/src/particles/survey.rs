@@ -149,6 +149,11 @@ impl Surveyor {
         }
     }
 
+    /// How many frames have been counted.
+    pub fn frames(&self) -> u32 {
+        self.tally.frames
+    }
+
     /// Counts a frame that was read for any reason, if its turn has come.
     pub fn offer(&mut self, frame: &Frame) {
         if frame.number == self.tally.frames && !self.is_finished {

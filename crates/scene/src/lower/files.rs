@@ -100,10 +100,19 @@ enum Request {
 }
 
 impl FileCache {
+    /// Each file that is held, as it was when read.
+    pub fn stamps(&self) -> impl Iterator<Item = (&PathBuf, &Option<FileStamp>)> {
+        self.files.values().flat_map(|file| &file.stamps)
+    }
+
     /// Forgets files that have changed, but for the survey of one that has only gained frames.
-    pub(super) fn begin_load(&mut self) {
+    pub(super) fn begin_load(&mut self, frame: u32) {
         self.files.retain(|_, file| {
             if file.stamps.iter().all(|(path, old)| FileStamp::of(path) == *old) {
+                return true;
+            }
+            // A film under way keeps its view and its place in the file until it needs the new frames.
+            if frame > 0 && file.frames.as_ref().is_some_and(|it| it.has_grown_beyond(frame)) {
                 return true;
             }
             // First the stamps, so that no change after the check goes unseen.

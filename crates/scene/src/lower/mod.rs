@@ -21,7 +21,7 @@ impl Document {
     /// Checks the objects, reads their files, and gives them as the tracer wants them.
     pub fn lower(&self, loader: &mut Loader<'_>) -> Result<Lowered, Error> {
         self.scene.validate_objects(None).map_err(|problem| self.explain(&problem))?;
-        loader.cache.begin_load();
+        loader.cache.begin_load(loader.frame);
         let mut lowered = tree::lower(self, loader)?;
         lowered.warnings.extend(solids::close(
             self,

@@ -54,7 +54,7 @@ impl Document {
         let mut document = self.clone();
         let Parts { mut spins, leaves } = Parts::of(&mut document.scene);
         spins.retain(|spin| turns(spin));
-        loader.cache.begin_load();
+        loader.cache.begin_load(loader.frame);
         let mut sets = Vec::new();
         for form in leaves {
             sets.extend(
