@@ -29,6 +29,10 @@ pub struct SceneOptions {
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     size: Option<[u32; 2]>,
 
+    /// Pixels to the inch in print, for PNG, TIFF and JPEG
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    dpi: Option<u16>,
+
     /// The antialiasing strategy
     #[arg(long, value_name = "NAME", value_parser = Sampling::STRATEGIES)]
     pub aa: Option<String>,
@@ -70,6 +74,7 @@ impl SceneOptions {
         if let Some(size) = self.size {
             scene.resize(size);
         }
+        scene.image.dpi = self.dpi.map(u32::from).or(scene.image.dpi);
         let Scene { sampling, lighting, shutter, .. } = scene;
         sampling.aa = self.aa.clone().or(sampling.aa.take());
         sampling.spp = self.spp.or(sampling.spp);

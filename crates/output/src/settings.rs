@@ -1,6 +1,6 @@
 //! What an image file is to hold.
 
-use std::time::Duration;
+use std::{num::NonZeroU16, time::Duration};
 
 use raytile_math::Rect;
 use raytile_scheduler::Shard;
@@ -21,6 +21,8 @@ pub struct Settings {
     pub depth: Option<BitDepth>,
     /// Whether to write coverage, in a format that has it.
     pub alpha: bool,
+    /// Pixels to the inch in print, for a format that records it.
+    pub dpi: Option<NonZeroU16>,
     /// Write this share of the pixels as a part file, whatever the file's name.
     pub shard: Option<Shard>,
     /// One line on how the image was rendered, for the file's metadata.
@@ -40,6 +42,7 @@ impl Settings {
             encoding: Encoding::default(),
             depth: None,
             alpha: false,
+            dpi: None,
             shard: None,
             description: String::new(),
             key: None,

@@ -132,6 +132,7 @@ pub(crate) fn output(image: &format::Image) -> output::Settings {
     output::Settings {
         encoding: image.encoding,
         depth: image.depth,
+        dpi: image.dpi.and_then(|dpi| u16::try_from(dpi).ok()?.try_into().ok()),
         alpha: image.background == format::Background::Transparent,
         ..output::Settings::new(Rect { x: 0, y: 0, width, height })
     }

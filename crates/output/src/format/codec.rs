@@ -3,6 +3,7 @@
 use std::{
     fs::File,
     io::{self, Seek, SeekFrom},
+    num::NonZeroU16,
 };
 
 use raytile_math::Rect;
@@ -51,6 +52,7 @@ pub(crate) struct Layout {
     pub comment: String,
     /// The whole picture, of which the blocks may be a crop.
     pub picture: Option<Rect>,
+    pub dpi: Option<NonZeroU16>,
 }
 
 impl Layout {

@@ -5,7 +5,10 @@ use std::{
     io::{self, Read, Seek, Write},
 };
 
-use image::{ExtendedColorType, codecs::jpeg::JpegEncoder};
+use image::{
+    ExtendedColorType,
+    codecs::jpeg::{JpegEncoder, PixelDensity},
+};
 use raytile_math::Rect;
 
 use super::{Codec, Entry, Layout, length_if_ends_with};
@@ -44,7 +47,11 @@ impl Codec for Jpeg {
         file.read_to_end(&mut pixels)?;
 
         let [width, height] = layout.size();
-        JpegEncoder::new_with_quality(&mut jpeg, QUALITY)
+        let mut encoder = JpegEncoder::new_with_quality(&mut jpeg, QUALITY);
+        if let Some(dpi) = layout.dpi {
+            encoder.set_pixel_density(PixelDensity::dpi(dpi.get()));
+        }
+        encoder
             .encode(&pixels, width, height, ExtendedColorType::Rgb8)
             .map_err(io::Error::other)?;
         let length = (2 + layout.comment.len() as u16).to_be_bytes();

@@ -26,7 +26,7 @@ const BAND_BYTES: usize = 128 << 10;
 pub(crate) fn choose(path: &Path, settings: &Settings) -> Result<(Box<dyn Codec>, Layout), Error> {
     use BitDepth::{Eight, Float, Half, Sixteen};
 
-    let Settings { region, picture, encoding, alpha, .. } = *settings;
+    let Settings { region, picture, encoding, alpha, dpi, .. } = *settings;
     let (width, height) = (region.width, region.height);
     let refuse = |limit| Err(Error::Size { path: path.to_owned(), width, height, limit });
     if ![width, height].iter().all(|side| (1..=MAX_SIDE).contains(side)) {
@@ -35,8 +35,13 @@ pub(crate) fn choose(path: &Path, settings: &Settings) -> Result<(Box<dyn Codec>
 
     let comment = metadata::comment(settings);
     if let Some(shard) = settings.shard {
-        let layout =
-            Layout { blocks: part::blocks(region, shard), pixel: part::PIXEL, comment, picture };
+        let layout = Layout {
+            blocks: part::blocks(region, shard),
+            pixel: part::PIXEL,
+            comment,
+            picture,
+            dpi,
+        };
         return Ok((Box::new(part::Header::new(shard, settings)), layout));
     }
 
@@ -62,5 +67,5 @@ pub(crate) fn choose(path: &Path, settings: &Settings) -> Result<(Box<dyn Codec>
         },
         _ => return Err(Error::UnknownFormat { path: path.to_owned() }),
     };
-    Ok((codec, Layout { blocks, pixel, comment, picture }))
+    Ok((codec, Layout { blocks, pixel, comment, picture, dpi }))
 }

@@ -10,6 +10,7 @@ use std::{
     fmt::Debug,
     fs::File,
     io::{self, BufWriter, Read, Seek, SeekFrom, Write},
+    num::NonZeroU16,
     path::Path,
 };
 
@@ -50,21 +51,24 @@ pub(super) struct Header {
     key: Option<Key>,
     /// The size of the whole picture. Release 0.1.0 did not record it.
     picture: Option<[u32; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dpi: Option<NonZeroU16>,
 }
 
 impl Header {
     pub fn new(shard: Shard, settings: &Settings) -> Self {
-        let Settings { region, encoding, depth, alpha, description, key, .. } = settings.clone();
+        let Settings { region, encoding, depth, alpha, description, key, dpi, .. } =
+            settings.clone();
         let (encoding, depth) = (variant(encoding), depth.map(variant));
         let comment = crate::metadata::comment(settings);
         let region = [region.x, region.y, region.width, region.height];
         let shard = [shard.number(), shard.count()];
         let picture = settings.picture.map(|picture| [picture.width, picture.height]);
-        Self { comment, shard, region, encoding, depth, alpha, description, key, picture }
+        Self { comment, shard, region, encoding, depth, alpha, description, key, picture, dpi }
     }
 
     fn parse(json: &[u8]) -> Option<(Shard, Settings)> {
-        let Self { shard, region, encoding, depth, alpha, description, key, picture, .. } =
+        let Self { shard, region, encoding, depth, alpha, description, key, picture, dpi, .. } =
             serde_json::from_slice(json).ok()?;
         let encoding = Encoding::ALL.into_iter().find(|known| variant(known) == encoding)?;
         let mut depths = BitDepth::ALL.map(Some).into_iter().chain([None]);
@@ -74,7 +78,7 @@ impl Header {
         let usual = Settings::new(Rect { x, y, width, height });
         let picture = picture.map(|sides| sides.map(|side| side.clamp(1, MAX_SIDE)));
         let picture = picture.map(|[width, height]| Rect { x: 0, y: 0, width, height });
-        let settings = Settings { picture, encoding, depth, alpha, description, key, ..usual };
+        let settings = Settings { picture, encoding, depth, alpha, description, key, dpi, ..usual };
         (fits(x, width) && fits(y, height)).then_some((Shard::new(shard[0], shard[1])?, settings))
     }
 }

@@ -14,6 +14,8 @@ const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 const TRUECOLOR: u8 = 2;
 const TRUECOLOR_WITH_ALPHA: u8 = 6;
 const PERCEPTUAL_INTENT: u8 = 0;
+const METRE: u8 = 1;
+const METRES_PER_INCH: f64 = 0.0254;
 const FILTER_SUB: u8 = 1;
 const FILTER_UP: u8 = 2;
 /// An empty deflate block that is marked as the last.
@@ -34,6 +36,12 @@ impl Codec for Png {
         });
         if pixel.encoding == Encoding::Srgb {
             chunk(&mut bytes, b"sRGB", |data| data.push(PERCEPTUAL_INTENT));
+        }
+        if let Some(dpi) = layout.dpi {
+            let density = ((f64::from(dpi.get()) / METRES_PER_INCH).round() as u32).to_be_bytes();
+            chunk(&mut bytes, b"pHYs", |data| {
+                data.extend([&density[..], &density, &[METRE]].concat())
+            });
         }
         for text in [format!("Software\0{SOFTWARE}"), format!("Comment\0{comment}")] {
             chunk(&mut bytes, b"tEXt", |data| data.extend(text.bytes()));

@@ -86,8 +86,10 @@ impl Tiff {
             layout.comment.len() + 1,
         );
         directory.add(Tag::SamplesPerPixel, Type::Short, [pixel.channels() as u64]);
-        directory.add(Tag::XResolution, Type::Rational, [RESOLUTION]);
-        directory.add(Tag::YResolution, Type::Rational, [RESOLUTION]);
+        // A fraction has its numerator in the high half.
+        let resolution = u64::from(layout.dpi.map_or(USUAL_DPI, Into::into)) << 32 | 1;
+        directory.add(Tag::XResolution, Type::Rational, [resolution]);
+        directory.add(Tag::YResolution, Type::Rational, [resolution]);
         directory.add(Tag::PlanarConfiguration, Type::Short, [INTERLEAVED]);
         directory.add(Tag::ResolutionUnit, Type::Short, [INCH]);
         directory.add(Tag::Software, Type::Ascii, SOFTWARE.bytes().chain([0]).map(u64::from));
@@ -104,8 +106,8 @@ impl Tiff {
     }
 }
 
-/// Baseline TIFF demands one. This is the customary 72 / 1, with the numerator in the high half.
-const RESOLUTION: u64 = 72 << 32 | 1;
+/// Baseline TIFF demands a resolution.
+const USUAL_DPI: u16 = 72;
 const INCH: u64 = 2;
 const DEFLATE: u64 = 8;
 const RGB: u64 = 2;

@@ -198,3 +198,25 @@ fn openexr_places_a_crop_in_the_whole_picture_also_after_a_merge() {
     assert_eq!([display.size, data.size], [(400, 500).into(), (300, 290).into()]);
     assert!(decode::samples(&path).1 == expected(&settings, Half));
 }
+
+#[test]
+fn the_resolution_is_recorded_directly_and_through_a_part() {
+    let folder = tempdir().unwrap();
+    let (part, settings) =
+        (folder.path().join("a.part"), Settings { dpi: 300.try_into().ok(), ..keyed("1") });
+    write(&part, &Settings { shard: "1/1".parse().ok(), ..settings.clone() });
+    assert_eq!(Parts::open(&[part]).unwrap().settings().dpi, settings.dpi);
+
+    let [png, jpeg, tiff] = ["a.png", "a.jpg", "a.tif"].map(|name| folder.path().join(name));
+    for path in [&png, &jpeg, &tiff] {
+        write(path, &settings);
+    }
+    let density = decode::png_info(&png).pixel_dims.unwrap();
+    assert_eq!((density.xppu, density.yppu, density.unit), (11_811, 11_811, png::Unit::Meter));
+    // JFIF's unit, which is 1 for inches, and its two densities.
+    assert_eq!(std::fs::read(jpeg).unwrap()[13..18], [1, 1, 44, 1, 44]);
+    let mut decoder = tiff::decoder::Decoder::new(File::open(tiff).unwrap()).unwrap();
+    for tag in [tiff::tags::Tag::XResolution, tiff::tags::Tag::YResolution] {
+        assert_eq!(decoder.get_tag_u32_vec(tag).unwrap(), [300, 1]);
+    }
+}

@@ -28,6 +28,9 @@ pub struct Image {
     /// The type of a stored value. The default depends on the file format.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub depth: Option<BitDepth>,
+    /// Pixels to the inch in print, which PNG, TIFF and JPEG files record.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dpi: Option<u32>,
 }
 
 impl Default for Image {
@@ -39,6 +42,7 @@ impl Default for Image {
             exposure: 0.0,
             rolloff: false,
             depth: None,
+            dpi: None,
         }
     }
 }

@@ -15,6 +15,7 @@ const MAX_BOUNCES: u32 = 256;
 pub(super) fn image(image: &Image) -> Checked {
     each(image.size, |side| in_range(side, 1.0..=MAX_SIDE.into())).within("size")?;
     in_range(image.exposure, -64.0..=64.0).within("exposure")?;
+    if_given(image.dpi, |dpi| in_range(dpi, 1.0..=u16::MAX.into())).within("dpi")?;
     background(image.background).within("background")
 }
 
