@@ -3,7 +3,7 @@
 use std::num::{NonZeroU32, NonZeroUsize};
 
 use raytile::{
-    MAX_SPP, Rect, Renderer, Scene, SimdLevel,
+    MAX_SPP, Pass, Rect, Renderer, Scene, SimdLevel,
     scene::{Filter, Lighting, Sampling},
 };
 
@@ -32,6 +32,10 @@ pub struct SceneOptions {
     /// Pixels to the inch in print, for PNG, TIFF and JPEG
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     dpi: Option<u16>,
+
+    /// What to store beside the colour, in OpenEXR or a part file
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = values::pass())]
+    passes: Vec<Pass>,
 
     /// The antialiasing strategy
     #[arg(long, value_name = "NAME", value_parser = Sampling::STRATEGIES)]
@@ -75,6 +79,9 @@ impl SceneOptions {
             scene.resize(size);
         }
         scene.image.dpi = self.dpi.map(u32::from).or(scene.image.dpi);
+        if !self.passes.is_empty() {
+            scene.image.passes = self.passes.clone().into();
+        }
         let Scene { sampling, lighting, shutter, .. } = scene;
         sampling.aa = self.aa.clone().or(sampling.aa.take());
         sampling.spp = self.spp.or(sampling.spp);

@@ -8,7 +8,7 @@ use std::{
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use raytile::{
-    Rect, SimdLevel,
+    Pass, Rect, SimdLevel,
     output::MAX_SIDE,
     scene::{Filter, LARGEST},
 };
@@ -86,6 +86,11 @@ pub fn tile() -> impl TypedValueParser<Value = NonZeroU32> {
 
 pub fn level() -> impl TypedValueParser<Value = SimdLevel> {
     PossibleValuesParser::new(SimdLevel::NAMES).try_map(|name| name.parse())
+}
+
+pub fn pass() -> impl TypedValueParser<Value = Pass> {
+    PossibleValuesParser::new(Pass::ALL.map(Pass::name))
+        .try_map(|name| serde_json::from_value(name.into()))
 }
 
 pub fn filter() -> impl TypedValueParser<Value = Filter> {

@@ -14,6 +14,7 @@ mod library;
 mod models;
 mod motion;
 mod old_files;
+mod passes;
 mod picture;
 mod pixels;
 mod plugins;

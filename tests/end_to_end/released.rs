@@ -6,7 +6,7 @@ mod octahedron;
 
 use std::sync::Arc;
 
-use raytile::{Error, Export, Image, Registry, scene::ModelView};
+use raytile::{Error, Export, Image, Pass, Registry, scene::ModelView};
 
 use self::octahedron::Octahedron;
 use crate::harness::repository_file;
@@ -46,6 +46,10 @@ fn snippets() -> Result<(), Error> {
     let document = compiler.open("melt.dump.gz", &view)?;
     let export = Export { input: "melt.dump.gz".into(), frames: Some(0..=99), ..Export::default() };
     export.run(&renderer, |frame| compiler.compile_frame(&document, frame), &())?;
+
+    let image = Image::with_passes(scene.rect(), vec![Pass::Depth, Pass::Normal].into());
+    renderer.job(&scene).run(&image)?;
+    let depths: Vec<f32> = image.pass_pixels().iter().map(|pixel| pixel.depth).collect();
     Ok(())
 }
 

@@ -5,6 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use raytile_settings::Passes;
+
 /// Why an image could not be written, or parts could not be merged.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -19,6 +21,9 @@ pub enum Error {
     /// The image is empty, or too large for the format.
     #[error("cannot write {width} × {height} pixels to {}: {limit}", path.display())]
     Size { path: PathBuf, width: u32, height: u32, limit: String },
+    /// The format has no place for passes.
+    #[error("{} cannot hold passes ({passes}): end its name with .exr", path.display())]
+    Passes { path: PathBuf, passes: Passes },
     /// Another render holds the lock.
     #[error("another render is writing {}", path.display())]
     Busy { path: PathBuf },

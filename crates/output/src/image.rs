@@ -3,21 +3,30 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use raytile_math::{CELL, Rect, Rgba};
-use raytile_scheduler::{Blocks, Sink, SinkError, Tile};
+use raytile_scheduler::{Blocks, PassPixel, Patch, Sink, SinkError, Tile, copy_overlap};
 
-use crate::{BitDepth, Encoding, PixelFormat};
+use crate::{BitDepth, Encoding, Passes, PixelFormat, pending::lock};
 
-/// Premultiplied linear pixels in memory, 16 bytes each. It can be read while it is rendered.
+/// Premultiplied linear pixels in memory, 16 bytes each, and 32 more with any passes. It can be read
+/// while it is rendered.
 #[derive(Debug)]
 pub struct Image {
     region: Rect,
     pixels: Mutex<Vec<Rgba>>,
+    passes: Passes,
+    pass_pixels: Mutex<Vec<PassPixel>>,
 }
 
 impl Image {
     /// A transparent image of `region`: the whole picture, or a crop.
     pub fn new(region: Rect) -> Self {
-        Self { region, pixels: Mutex::new(vec![[0.0; 4]; region.area() as usize]) }
+        Self::with_passes(region, Passes::NONE)
+    }
+
+    /// An image that also takes `passes`.
+    pub fn with_passes(region: Rect, passes: Passes) -> Self {
+        let Patch { pixels, passes: pass_pixels, .. } = Patch::new(region, !passes.is_empty());
+        Self { region, pixels: pixels.into(), passes, pass_pixels: pass_pixels.into() }
     }
 
     /// Where the image lies in the whole picture.
@@ -27,7 +36,12 @@ impl Image {
 
     /// The pixels so far, row by row. Workers wait while the guard is held.
     pub fn pixels(&self) -> MutexGuard<'_, Vec<Rgba>> {
-        self.pixels.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.pixels)
+    }
+
+    /// Likewise the passes of each pixel. Empty if the image takes none.
+    pub fn pass_pixels(&self) -> MutexGuard<'_, Vec<PassPixel>> {
+        lock(&self.pass_pixels)
     }
 
     /// The pixels, row by row.
@@ -49,13 +63,22 @@ impl Sink for Image {
         Blocks::bands(self.region, 4 * CELL)
     }
 
-    fn put(&self, _block: u64, tile: Tile<'_>) -> Result<(), SinkError> {
-        let (width, left) = (self.region.width as usize, (tile.rect.x - self.region.x) as usize);
-        let mut pixels = self.pixels();
-        let rows = pixels.chunks_exact_mut(width).skip((tile.rect.y - self.region.y) as usize);
-        for (source, target) in tile.rows().zip(rows) {
-            target[left..left + source.len()].copy_from_slice(source);
-        }
+    fn put(&self, block: u64, tile: Tile<'_>) -> Result<(), SinkError> {
+        self.put_with_passes(block, tile, &[])
+    }
+
+    fn passes(&self) -> Passes {
+        self.passes
+    }
+
+    fn put_with_passes(
+        &self,
+        _block: u64,
+        tile: Tile<'_>,
+        passes: &[PassPixel],
+    ) -> Result<(), SinkError> {
+        copy_overlap(tile.pixels, tile.rect, &mut self.pixels(), self.region);
+        copy_overlap(passes, tile.rect, &mut self.pass_pixels(), self.region);
         Ok(())
     }
 }

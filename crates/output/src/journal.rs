@@ -213,7 +213,7 @@ impl Recovered {
     fn add_tile(&mut self, mut content: &[u8], layout: &Layout) -> Option<()> {
         let block = u64::from_be_bytes(record::array(&mut content)?);
         let [x, y, width, height] = words(&mut content)?;
-        let (rect, pixel) = (Rect { x, y, width, height }, layout.pixel.bytes());
+        let (rect, pixel) = (Rect { x, y, width, height }, layout.channels().bytes());
         self.salvaged = self.salvaged.map(|bytes| bytes + content.len());
         let fits = block < layout.blocks.count()
             && layout.blocks.rect(block).intersection(rect) == Some(rect)

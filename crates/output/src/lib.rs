@@ -35,10 +35,11 @@ mod write_back;
 
 pub use error::Error;
 pub use finished::is_finished;
+pub use format::holds_passes;
 pub use image::Image;
 pub use key::Key;
 pub use merge::Parts;
 pub use output::Output;
 pub use pixel::PixelFormat;
-pub use raytile_settings::{BitDepth, Encoding, MAX_SIDE};
+pub use raytile_settings::{BitDepth, Encoding, MAX_SIDE, Pass, Passes};
 pub use settings::Settings;

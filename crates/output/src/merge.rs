@@ -8,8 +8,10 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use raytile_math::{CELL, Rect, Rgba};
-use raytile_scheduler::{Blocks, Cell, CellPixels, Schedule, Sink, Stopped};
+use raytile_math::Rect;
+use raytile_scheduler::{
+    Blocks, CellPixels, PassPixel, Patch, Schedule, Sink, Stopped, copy_overlap,
+};
 
 use crate::{
     Error, Key, Settings,
@@ -34,9 +36,6 @@ struct Source {
     part: Part,
     file: Option<Mutex<File>>,
 }
-
-/// A decoded block.
-type Decoded = (Rect, Vec<Rgba>);
 
 impl Parts {
     /// Checks that the files, in any order, make up one whole image.
@@ -75,42 +74,42 @@ impl Parts {
 
     /// Fills a sink of the parts' region, on the current rayon pool. Stops at a damaged block.
     pub fn copy_to(&self, sink: &dyn Sink, schedule: &Schedule<'_>) -> Result<(), Stopped> {
-        schedule.run(
+        schedule.run_with_passes(
             sink,
             || None,
-            |cache, cell, _, pixels| Ok(self.read_cell(cell, cache, pixels)?),
+            |cache, cell, _, pixels, passes| {
+                Ok(self.read_cell(cell.rect(), cache, pixels, passes)?)
+            },
         )
     }
 
     fn read_cell(
         &self,
-        cell: Cell,
-        cache: &mut Option<Decoded>,
+        cell: Rect,
+        cache: &mut Option<Patch>,
         pixels: &mut CellPixels,
+        passes: &mut [PassPixel],
     ) -> Result<(), Error> {
-        let Some(wanted) = cell.rect().intersection(self.blocks.region()) else { return Ok(()) };
-        let (rect, decoded) = match cache {
-            Some(block) if block.0.intersection(wanted).is_some() => block,
+        let Some(wanted) = cell.intersection(self.blocks.region()) else { return Ok(()) };
+        let block = match cache {
+            Some(block) if block.rect.intersection(wanted).is_some() => block,
             _ => cache.insert(self.read_block(wanted.x, wanted.y)?),
         };
-        let width = wanted.width as usize;
-        for y in wanted.y..wanted.bottom() {
-            let from = ((y - rect.y) * rect.width + wanted.x - rect.x) as usize;
-            let to = ((y - cell.y) * CELL + wanted.x - cell.x) as usize;
-            pixels[to..][..width].copy_from_slice(&decoded[from..][..width]);
-        }
+        copy_overlap(&block.pixels, block.rect, pixels, cell);
+        copy_overlap(&block.passes, block.rect, passes, cell);
         Ok(())
     }
 
     /// The block that holds a pixel.
-    fn read_block(&self, x: u32, y: u32) -> Result<Decoded, Error> {
+    fn read_block(&self, x: u32, y: u32) -> Result<Patch, Error> {
         let (shard, block) = self.blocks.locate(x, y);
         let rect = self.blocks.shard(shard).rect(block);
         let source = &self.sources[shard.number() as usize - 1];
         let stored = source.stored_block(block).map_err(Error::reading(&source.path))?;
-        let pixels = stored.and_then(|stored| part::decode(&stored, rect.area() as usize));
+        let patch =
+            stored.and_then(|stored| part::decode(&stored, rect, source.part.settings.passes));
         let damaged = || format!("(part {shard}) is damaged at pixel {}, {}", rect.x, rect.y);
-        Ok((rect, pixels.ok_or_else(|| source.problem(damaged()))?))
+        patch.ok_or_else(|| source.problem(damaged()))
     }
 }
 

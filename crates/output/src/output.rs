@@ -10,10 +10,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use raytile_scheduler::{Blocks, Resumed, Sink, SinkError, Tile};
+use raytile_scheduler::{Blocks, PassPixel, Resumed, Sink, SinkError, Tile};
 
 use crate::{
-    Error, Settings,
+    Error, Passes, Settings,
     draft::{Draft, remove_if_present},
     format::{self, Codec, Entry, Layout},
     journal::{self, Journal, Recovered},
@@ -220,8 +220,23 @@ impl Sink for Output {
     }
 
     fn put(&self, number: u64, tile: Tile<'_>) -> Result<(), SinkError> {
-        let mut bytes = vec![0; tile.pixels.len() * self.layout.pixel.bytes()];
-        self.layout.pixel.pack(tile.pixels, &mut bytes);
+        self.put_with_passes(number, tile, &[])
+    }
+
+    fn passes(&self) -> Passes {
+        self.layout.passes
+    }
+
+    fn put_with_passes(
+        &self,
+        number: u64,
+        tile: Tile<'_>,
+        passes: &[PassPixel],
+    ) -> Result<(), SinkError> {
+        if !self.layout.passes.is_empty() && passes.len() != tile.pixels.len() {
+            return Err(format!("{} was given a tile without passes", self.path.display()).into());
+        }
+        let bytes = self.layout.channels().pack(tile.pixels, passes);
         lock(&self.pending.get(number)).tiles.push(PackedTile { rect: tile.rect, bytes });
         Ok(self.save_if_due().map_err(Error::writing(&self.path))?)
     }
@@ -230,7 +245,7 @@ impl Sink for Output {
         let block = self.pending.get(number);
         let block = &mut *lock(&block);
         let note = ROWS.with_borrow_mut(|rows| {
-            block.assemble(self.layout.blocks.rect(number), self.layout.pixel.bytes(), rows);
+            block.assemble(self.layout.blocks.rect(number), self.layout.channels().bytes(), rows);
             self.codec.encode(&self.layout, number, rows, &mut block.stored)
         });
         let (length, checksum) = (block.stored.len() as u32, record::checksum(&block.stored));

@@ -4,7 +4,7 @@ use std::{num::NonZeroU16, time::Duration};
 
 use raytile_math::Rect;
 use raytile_scheduler::Shard;
-use raytile_settings::{BitDepth, Encoding};
+use raytile_settings::{BitDepth, Encoding, Passes};
 
 use crate::Key;
 
@@ -23,6 +23,8 @@ pub struct Settings {
     pub alpha: bool,
     /// Pixels to the inch in print, for a format that records it.
     pub dpi: Option<NonZeroU16>,
+    /// What to write beside the colour. Only OpenEXR and part files can.
+    pub passes: Passes,
     /// Write this share of the pixels as a part file, whatever the file's name.
     pub shard: Option<Shard>,
     /// One line on how the image was rendered, for the file's metadata.
@@ -43,6 +45,7 @@ impl Settings {
             depth: None,
             alpha: false,
             dpi: None,
+            passes: Passes::NONE,
             shard: None,
             description: String::new(),
             key: None,
@@ -54,9 +57,13 @@ impl Settings {
     pub(crate) fn image_key(&self) -> Key {
         let Rect { x, y, width, height } = self.region;
         let samples = format!("{:?} {:?} {}", self.encoding, self.depth, self.alpha);
-        (self.key.clone().unwrap_or_default())
+        let mut key = (self.key.clone().unwrap_or_default())
             .with("the size or crop", format!("{x} {y} {width} {height}"))
-            .with("the depth, encoding or transparency", samples)
+            .with("the depth, encoding or transparency", samples);
+        if !self.passes.is_empty() {
+            key = key.with("the list of passes", self.passes.to_string());
+        }
+        key
     }
 
     /// The key of this one file.

@@ -2,11 +2,12 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use raytile_camera::{Camera, Stage};
-use raytile_geometry::Summary;
-use raytile_math::{Aabb, Rect, Rgba};
+use raytile_camera::{Camera, CameraSettings, Stage};
+use raytile_geometry::{Candidates, Summary};
+use raytile_math::{Aabb, Rect, Rgba, SimdLevel, Vector};
 use raytile_sampling::{Clamped, HeatMap, Strategy};
 use raytile_scene::{Problem, Scene};
+use raytile_settings::{Passes, Projection};
 use raytile_shading::{Lighting, Tone};
 
 use crate::{
@@ -27,8 +28,14 @@ pub struct CompiledScene {
 
 /// What samples pass through on their way to pixels.
 pub(crate) struct Pipeline {
-    pub strategy: Box<dyn Strategy>,
-    pub camera: Box<dyn Camera>,
+    pub strategy: Arc<dyn Strategy>,
+    /// The same without a clamp or a heat map, for passes.
+    pub bare_strategy: Arc<dyn Strategy>,
+    pub camera: Arc<dyn Camera>,
+    /// The same without a lens.
+    pub pinhole: Arc<dyn Camera>,
+    /// What depth is measured along. A plug-in's camera may look all round, so there it is each ray.
+    pub view_direction: Option<Vector>,
     pub stage: Stage,
     pub geometry: Arc<Geometry>,
     pub lighting: Box<dyn Lighting>,
@@ -61,8 +68,17 @@ impl Pipeline {
         let Subject { bounds, outline, key: framing, .. } = subject;
         let stage = Stage { size, shutter: geometry.shutter, frame, bounds, outline };
         let make_camera = registry.cameras.get(&scene.camera.kind)?;
-        let camera = make_camera(&scene.camera.options, &settings::camera(&scene.camera), &stage)
-            .map_err(|problem| problem.within("camera"))?;
+        let camera_with = |aperture| {
+            let settings = CameraSettings { aperture, ..settings::camera(&scene.camera) };
+            let camera = make_camera(&scene.camera.options, &settings, &stage);
+            camera.map(Arc::<dyn Camera>::from).map_err(|problem| problem.within("camera"))
+        };
+        let camera = camera_with(scene.camera.aperture)?;
+        // A plug-in may insist on its lens.
+        let pinhole = (scene.camera.aperture > 0.0).then(|| camera_with(0.0).ok()).flatten();
+        let pinhole = pinhole.unwrap_or_else(|| camera.clone());
+        let view_direction =
+            Projection::from_name(&scene.camera.kind).map(|_| camera.orientation().forward);
 
         let environment = settings::environment(scene, &geometry, &*camera);
         let make_lighting = registry.lighting_models.get(settings::lighting_name(scene))?;
@@ -72,13 +88,15 @@ impl Pipeline {
         let noise = settings::noise(scene, lighting.leaves_grain(&environment));
         let sampling = settings::sampling(scene, noise);
         let make_strategy = registry.strategies.get(settings::strategy_name(scene))?;
-        let mut strategy = make_strategy(&scene.sampling.options, &sampling)
-            .map_err(|problem| problem.within("sampling"))?;
+        let bare_strategy: Arc<dyn Strategy> = make_strategy(&scene.sampling.options, &sampling)
+            .map_err(|problem| problem.within("sampling"))?
+            .into();
+        let mut strategy = bare_strategy.clone();
         if let Some(limit) = sampling.clamp {
-            strategy = Box::new(Clamped { strategy, limit });
+            strategy = Arc::new(Clamped { strategy, limit });
         }
         if scene.sampling.heat_map {
-            strategy = Box::new(HeatMap { strategy, srgb: sampling.srgb });
+            strategy = Arc::new(HeatMap { strategy, srgb: sampling.srgb });
         }
 
         let output = settings::output(&scene.image);
@@ -100,7 +118,10 @@ impl Pipeline {
             key: identity::frame_key(scene, geometry.frame, &geometry.key).join(&framing),
             warnings,
             strategy,
+            bare_strategy,
             camera,
+            pinhole,
+            view_direction,
             stage,
             geometry,
             lighting,
@@ -110,8 +131,16 @@ impl Pipeline {
             specks,
             seed: scene.sampling.seed,
             noise,
-            output: output::Settings { description, ..output },
+            output: output::Settings { description, passes: scene.image.passes, ..output },
         })
+    }
+
+    /// What the samples of a cell can see, if the camera can tell.
+    pub fn reach(&self, level: SimdLevel, cell: Rect) -> Option<Candidates<'_>> {
+        let reach = f64::from(self.strategy.reach());
+        let min = [cell.x, cell.y].map(|edge| f64::from(edge) - reach);
+        let max = [cell.right(), cell.bottom()].map(|edge| f64::from(edge) + reach);
+        Some(self.geometry.world.cull(level, &self.camera.beam(min, max)?))
     }
 }
 
@@ -153,6 +182,11 @@ impl CompiledScene {
             return Ok(crop);
         }
         Err(Error::Crop { crop, size: [width, height] })
+    }
+
+    /// The passes that the scene asks for. A [`Sink`](crate::Sink) may ask for any.
+    pub fn passes(&self) -> Passes {
+        self.pipeline.output.passes
     }
 
     /// The strategy that samples the picture.

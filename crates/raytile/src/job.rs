@@ -11,8 +11,8 @@ use raytile_output::Image;
 use raytile_scheduler::{CancelToken, Progress, Schedule, Sink, Tile};
 
 use crate::{
-    CompiledScene, Error, Profile, RayMeter, Renderer, Seconds, Stats, profile::Profiler,
-    usage::Stopwatch, worker::Worker,
+    CompiledScene, Error, Profile, RayMeter, Renderer, Seconds, Stats, passes::PassWorker,
+    profile::Profiler, usage::Stopwatch, worker::Worker,
 };
 
 /// A render that has yet to start. [`Renderer::job`] makes one.
@@ -31,12 +31,12 @@ pub struct Job<'a> {
 type Observer<'a> = dyn Fn(Tile<'_>, Progress) + Send + Sync + 'a;
 
 impl Renderer {
-    /// Renders the whole picture into memory.
+    /// Renders the whole picture into memory, with the passes that the scene asks for.
     ///
     /// # Errors
     /// As [`Job::run`].
     pub fn render(&self, scene: &CompiledScene) -> Result<Image, Error> {
-        let image = Image::new(scene.rect());
+        let image = Image::with_passes(scene.rect(), scene.passes());
         self.job(scene).run(&image)?;
         Ok(image)
     }
@@ -97,13 +97,18 @@ impl<'a> Job<'a> {
             let index = rayon::current_thread_index().expect("workers belong to the pool");
             let profiler =
                 self.profile.as_ref().map(|profile| Box::new(Profiler::new(profile, region)));
-            (Worker::new(scene, level, &self.cancel, profiler), self.meter.slot(index))
+            let pass_worker = PassWorker::new(scene, level, &self.cancel, sink.passes());
+            (Worker::new(scene, level, &self.cancel, profiler), pass_worker, self.meter.slot(index))
         };
         self.renderer.install(|| {
-            schedule.run(sink, new_worker, |(worker, slot), cell, rng, pixels| {
+            schedule.run_with_passes(sink, new_worker, |state, cell, rng, pixels, passes| {
+                let (worker, pass_worker, slot) = state;
                 let rect = cell.rect().intersection(image).expect("the region is in the image");
                 let rows = pixels.as_chunks_mut::<{ CELL as usize }>().0;
                 // The schedule sees a cancellation for itself, and discards the cell.
+                if let Some(pass_worker) = pass_worker {
+                    _ = pass_worker.render(rect, rng, passes);
+                }
                 if worker.render(rect, rng, rows.try_into().expect("cells are square")).is_ok() {
                     slot.publish(worker.counts);
                 }

@@ -43,6 +43,7 @@ mod inspect;
 mod job;
 mod merge;
 mod monitor;
+mod passes;
 mod profile;
 mod registry;
 mod renderer;
@@ -68,8 +69,10 @@ pub use raytile_geometry::Summary;
 pub use raytile_math::{self as math, Rect, SimdLevel};
 pub use raytile_output::{self as output, Image, Output};
 pub use raytile_scene::{self as scene, Document, Scene};
-pub use raytile_scheduler::{Blocks, CancelToken, Progress, Shard, Sink, SinkError, Tile};
-pub use raytile_settings::{self as choices, MAX_SPP};
+pub use raytile_scheduler::{
+    Blocks, CancelToken, PassPixel, Progress, Shard, Sink, SinkError, Tile,
+};
+pub use raytile_settings::{self as choices, MAX_SPP, Pass, Passes};
 pub use registry::Registry;
 pub use renderer::{Renderer, RendererBuilder};
 pub use settings::{lighting_name, strategy_name};

@@ -77,7 +77,7 @@ impl<'a> Worker<'a> {
         let scene = self.scene;
         let (seed, frame) = (scene.seed, scene.geometry.frame.into());
         let cell = Cell { rect, seed, frame, level: self.level, specks: &[] };
-        let reach = self.reach(rect);
+        let reach = scene.reach(self.level, rect);
         if let Some(background) =
             scene.background.filter(|_| reach.as_ref().is_some_and(Candidates::is_empty))
         {
@@ -130,15 +130,6 @@ impl<'a> Worker<'a> {
             }
         }
         sightings.into_iter().map(|sighting| sighting.speck).collect()
-    }
-
-    /// What the samples of a cell can see, if the camera can tell.
-    fn reach(&self, rect: Rect) -> Option<Candidates<'a>> {
-        let reach = f64::from(self.scene.strategy.reach());
-        let min = [rect.x, rect.y].map(|edge| f64::from(edge) - reach);
-        let max = [rect.right(), rect.bottom()].map(|edge| f64::from(edge) + reach);
-        let beam = self.scene.camera.beam(min, max)?;
-        Some(self.scene.geometry.world.cull(self.level, &beam))
     }
 
     /// Camera, then geometry, then lighting, for at most [`BATCH`] packets.

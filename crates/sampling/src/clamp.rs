@@ -1,5 +1,7 @@
 //! A limit on the brightness of each sample.
 
+use std::sync::Arc;
+
 use rand_xoshiro::Xoshiro256PlusPlus;
 use raytile_math::{ColorPacket, Rgba, SamplePacket, SimdLevel, dispatch, simd::*};
 
@@ -11,7 +13,7 @@ use crate::{Cancelled, Cell, CellCounts, CellPixels, Strategy, Trace};
 /// count. The limit smooths them, at the price of darkening what is brighter.
 pub struct Clamped {
     /// The strategy that takes the samples.
-    pub strategy: Box<dyn Strategy>,
+    pub strategy: Arc<dyn Strategy>,
     /// The largest linear value of a sample.
     pub limit: f32,
 }

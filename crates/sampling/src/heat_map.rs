@@ -1,5 +1,7 @@
 //! A picture of where a strategy spends its rays.
 
+use std::sync::Arc;
+
 use rand_xoshiro::Xoshiro256PlusPlus;
 use raytile_math::{Rgba, srgb_decode};
 
@@ -13,7 +15,7 @@ const SCALE: [[u8; 3]; 6] =
 /// Colours each pixel by the number of samples that a strategy takes for it.
 pub struct HeatMap {
     /// The strategy to watch.
-    pub strategy: Box<dyn Strategy>,
+    pub strategy: Arc<dyn Strategy>,
     /// Whether the image will be encoded as sRGB. The map has the same codes either way.
     pub srgb: bool,
 }

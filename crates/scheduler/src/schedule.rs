@@ -10,8 +10,9 @@ use std::{
 use raytile_math::{CELL, Rect, Rgba};
 
 use crate::{
-    CancelToken, Cell, CellPixels, CellRng, Queue, Sink, SinkError, Stopped, Task, Tile,
+    CancelToken, Cell, CellPixels, CellRng, PassPixel, Queue, Sink, SinkError, Stopped, Task, Tile,
     cell::{cells_touching, clip_to_cells},
+    copy_overlap,
     crew::Crew,
     tiles::LONGEST_RUN,
 };
@@ -64,14 +65,34 @@ impl Schedule<'_> {
         new_state: impl Fn() -> State + Sync,
         render: impl Fn(&mut State, Cell, &mut CellRng, &mut CellPixels) -> Result<(), SinkError> + Sync,
     ) -> Result<(), Stopped> {
+        self.run_with_passes(sink, new_state, |state, cell, rng, pixels, _| {
+            render(state, cell, rng, pixels)
+        })
+    }
+
+    /// As [`run`](Self::run), but `render` also sets the passes that the sink wants, in the order of
+    /// the cell's pixels. If it wants none, their slice is empty.
+    pub fn run_with_passes<State>(
+        &self,
+        sink: &dyn Sink,
+        new_state: impl Fn() -> State + Sync,
+        render: impl Fn(
+            &mut State,
+            Cell,
+            &mut CellRng,
+            &mut CellPixels,
+            &mut [PassPixel],
+        ) -> Result<(), SinkError>
+        + Sync,
+    ) -> Result<(), Stopped> {
         let (blocks, resumed) = (sink.blocks(), sink.resumed());
         let crew = Crew::new(Queue::new(blocks, &resumed, rayon::current_num_threads(), self.tile));
         let resumed = resumed.pixels(&blocks);
         let start = Progress { done: resumed, resumed, total: blocks.pixels() };
         let done = AtomicU64::new(resumed);
 
-        let deliver = |block: u64, tile: Tile<'_>| {
-            sink.put(block, tile)?;
+        let deliver = |block: u64, tile: Tile<'_>, passes: &[PassPixel]| {
+            sink.put_with_passes(block, tile, passes)?;
             if let Some(observer) = self.observer {
                 let area = tile.rect.area();
                 let done = done.fetch_add(area, Ordering::Relaxed) + area;
@@ -80,15 +101,16 @@ impl Schedule<'_> {
             Ok(())
         };
         let work = |_: rayon::BroadcastContext<'_>| {
-            let (mut state, mut run) = (new_state(), Run::new());
+            let (mut state, mut run) = (new_state(), Run::new(!sink.passes().is_empty()));
             crew.work(|task| match task {
                 Task::Render(block, tile) => self.render_tile(
                     tile,
                     &mut run,
-                    |cell, pixels| {
-                        render(&mut state, cell, &mut cell.rng(self.seed, self.frame), pixels)
+                    |cell, pixels, passes| {
+                        let rng = &mut cell.rng(self.seed, self.frame);
+                        render(&mut state, cell, rng, pixels, passes)
                     },
-                    |tile| deliver(block, tile),
+                    |tile, passes| deliver(block, tile, passes),
                 ),
                 Task::Encode(block) => Ok(sink.encode(block)?),
                 Task::Write(block) => Ok(sink.write(block)?),
@@ -103,8 +125,8 @@ impl Schedule<'_> {
         &self,
         tile: Rect,
         run: &mut Run,
-        mut render: impl FnMut(Cell, &mut CellPixels) -> Result<(), SinkError>,
-        deliver: impl Fn(Tile<'_>) -> Result<(), SinkError>,
+        mut render: impl FnMut(Cell, &mut CellPixels, &mut [PassPixel]) -> Result<(), SinkError>,
+        deliver: impl Fn(Tile<'_>, &[PassPixel]) -> Result<(), SinkError>,
     ) -> Result<(), Stopped> {
         let [columns, rows] = cells_touching(tile);
         for row in rows {
@@ -114,8 +136,8 @@ impl Schedule<'_> {
                     return Err(Stopped::Cancelled);
                 }
                 let (first, began) = (next, Instant::now());
-                for (column, pixels) in (first..columns.end).zip(&mut run.cells) {
-                    render(Cell::at(column, row), pixels)?;
+                for (column, (pixels, passes)) in (first..columns.end).zip(&mut run.cells) {
+                    render(Cell::at(column, row), pixels, passes)?;
                     if self.cancel.is_cancelled() {
                         break;
                     }
@@ -125,7 +147,8 @@ impl Schedule<'_> {
                     }
                 }
                 if next > first {
-                    deliver(run.join(tile, first..next, row))?;
+                    let (tile, passes) = run.join(tile, first..next, row);
+                    deliver(tile, passes)?;
                 }
             }
         }
@@ -135,25 +158,30 @@ impl Schedule<'_> {
 
 /// A worker's buffers for a run of cells side by side.
 struct Run {
-    cells: Vec<CellPixels>,
+    cells: Vec<(CellPixels, Vec<PassPixel>)>,
     joined: Vec<Rgba>,
+    joined_passes: Vec<PassPixel>,
 }
 
 impl Run {
-    fn new() -> Self {
-        let cells = vec![[[0.0; 4]; _]; LONGEST_RUN as usize];
-        Self { joined: cells.as_flattened().to_vec(), cells }
+    fn new(has_passes: bool) -> Self {
+        let (pixels, count): (CellPixels, _) = ([[0.0; 4]; _], LONGEST_RUN as usize);
+        let passes = vec![PassPixel::BACKGROUND; if has_passes { pixels.len() } else { 0 }];
+        let (joined, joined_passes) = (pixels.repeat(count), passes.repeat(count));
+        Self { cells: vec![(pixels, passes); count], joined, joined_passes }
     }
 
     /// Rearranges the cells, which are `columns` of `row`, into rows of pixels within `tile`.
-    fn join(&mut self, tile: Rect, columns: Range<u32>, row: u32) -> Tile<'_> {
+    fn join(&mut self, tile: Rect, columns: Range<u32>, row: u32) -> (Tile<'_>, &[PassPixel]) {
         const SIDE: usize = CELL as usize;
         let rect = clip_to_cells(tile, columns.clone(), row..row + 1).expect("cells of the tile");
         let (width, top) = (rect.width as usize, (rect.y % CELL) as usize);
         let joined = &mut self.joined[..rect.area() as usize];
-        for (column, pixels) in columns.zip(&self.cells) {
-            let Rect { x, width: kept, .. } =
-                Cell::at(column, row).rect().intersection(rect).expect("a cell of the run");
+        let joined_passes = self.joined_passes.get_mut(..joined.len()).unwrap_or_default();
+        for (column, (pixels, passes)) in columns.zip(&self.cells) {
+            let cell = Cell::at(column, row).rect();
+            copy_overlap(passes, cell, joined_passes, rect);
+            let Rect { x, width: kept, .. } = cell.intersection(rect).expect("a cell of the run");
             let (from, to, kept) = ((x % CELL) as usize, (x - rect.x) as usize, kept as usize);
             let cell_rows = &pixels.as_chunks::<SIDE>().0[top..];
             for (source, target) in cell_rows.iter().zip(joined.chunks_exact_mut(width)) {
@@ -165,6 +193,6 @@ impl Run {
                 }
             }
         }
-        Tile { rect, pixels: joined }
+        (Tile { rect, pixels: joined }, joined_passes)
     }
 }

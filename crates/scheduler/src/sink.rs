@@ -3,8 +3,9 @@
 use std::{error::Error, slice::ChunksExact};
 
 use raytile_math::{Rect, Rgba};
+use raytile_settings::Passes;
 
-use crate::Blocks;
+use crate::{Blocks, PassPixel};
 
 /// Why a sink could not go on.
 pub type SinkError = Box<dyn Error + Send + Sync>;
@@ -57,6 +58,22 @@ pub trait Sink: Sync {
 
     /// Takes part of a block. Each pixel comes once.
     fn put(&self, block: u64, tile: Tile<'_>) -> Result<(), SinkError>;
+
+    /// The passes wanted beside the colour.
+    fn passes(&self) -> Passes {
+        Passes::NONE
+    }
+
+    /// As [`put`](Self::put), with the passes of each of the tile's pixels. They are empty unless
+    /// the sink wants some.
+    fn put_with_passes(
+        &self,
+        block: u64,
+        tile: Tile<'_>,
+        _passes: &[PassPixel],
+    ) -> Result<(), SinkError> {
+        self.put(block, tile)
+    }
 
     /// Prepares a full block for writing. Blocks come in any order, several at a time.
     fn encode(&self, _block: u64) -> Result<(), SinkError> {

@@ -2,9 +2,11 @@
 
 mod bit_depth;
 mod choices;
+mod passes;
 
 pub use bit_depth::BitDepth;
 pub use choices::{Encoding, Filter, LightingKind, Projection, ShutterCurve, StrategyKind};
+pub use passes::{Pass, Passes};
 
 /// The longest side of an image, in pixels.
 pub const MAX_SIDE: u32 = 1_000_000;

@@ -9,7 +9,7 @@ use std::{
 use raytile_math::Rect;
 use raytile_scheduler::Blocks;
 
-use crate::{PixelFormat, record};
+use crate::{Passes, PixelFormat, pixel::channels::Channels, record};
 
 /// The side of a tile in TIFF and OpenEXR files.
 pub(super) const TILE_SIDE: u32 = 256;
@@ -49,6 +49,7 @@ pub(crate) trait Codec: Send + Sync {
 pub(crate) struct Layout {
     pub blocks: Blocks,
     pub pixel: PixelFormat,
+    pub passes: Passes,
     pub comment: String,
     /// The whole picture, of which the blocks may be a crop.
     pub picture: Option<Rect>,
@@ -60,9 +61,13 @@ impl Layout {
         [self.blocks.region().width, self.blocks.region().height]
     }
 
+    pub fn channels(&self) -> Channels {
+        Channels { color: self.pixel, passes: self.passes }
+    }
+
     /// The length of one row of a block.
     pub fn row_bytes(&self, block: u64) -> usize {
-        self.blocks.rect(block).width as usize * self.pixel.bytes()
+        self.blocks.rect(block).width as usize * self.channels().bytes()
     }
 }
 

@@ -3,15 +3,17 @@
 use std::{
     fs::File,
     io::{self, Seek, SeekFrom, Write},
+    mem,
 };
 
 use raytile_math::Rect;
 
 use super::{Codec, Entry, Layout, TILE_SIDE, deflate, offsets, read_at};
-use crate::{BitDepth, PixelFormat, metadata::SOFTWARE};
+use crate::{metadata::SOFTWARE, pixel::channels::Sample};
 
 /// The magic number, then version 2 with the flag for one tiled part.
 const SIGNATURE: [u32; 2] = [20_000_630, 2 | 0x200];
+const UINT: u32 = 0;
 const HALF: u32 = 1;
 const FLOAT: u32 = 2;
 const ZIP: u8 = 3;
@@ -29,10 +31,7 @@ impl Codec for Exr {
     }
 
     fn encode(&self, layout: &Layout, block: u64, pixels: &[u8], stored: &mut Vec<u8>) -> u32 {
-        let planar = match layout.pixel.depth {
-            BitDepth::Half => planar::<2>(layout, block, pixels),
-            _ => planar::<4>(layout, block, pixels),
-        };
+        let planar = planar(layout, block, pixels);
         let mut compressed = Vec::new();
         deflate::zlib(&mut compressed, 1, |_, out| predict(&planar, out));
         // A reader takes a tile that has not shrunk to be uncompressed.
@@ -59,9 +58,14 @@ impl Codec for Exr {
     }
 }
 
-/// Each channel's name and place in a pixel, in the file's alphabetical order.
-fn channels(pixel: PixelFormat) -> impl Iterator<Item = (u8, usize)> {
-    (0..pixel.channels()).rev().map(|index| (b"RGBA"[index], index))
+/// Each channel's name, type and first byte in a pixel, in the file's alphabetical order.
+fn channels(layout: &Layout) -> Vec<(&'static str, Sample, usize)> {
+    let place = |next: &mut usize, (name, sample): (_, Sample)| {
+        Some((name, sample, mem::replace(next, *next + sample.bytes())))
+    };
+    let mut channels: Vec<_> = layout.channels().list().scan(0, place).collect();
+    channels.sort_by_key(|&(name, ..)| name);
+    channels
 }
 
 fn words(words: impl IntoIterator<Item = u32>) -> Vec<u8> {
@@ -69,11 +73,15 @@ fn words(words: impl IntoIterator<Item = u32>) -> Vec<u8> {
 }
 
 fn attributes(layout: &Layout) -> Vec<u8> {
-    let sample_type = if layout.pixel.depth == BitDepth::Half { HALF } else { FLOAT };
     let mut channel_list = Vec::new();
-    for (name, _) in channels(layout.pixel) {
+    for (name, sample, _) in channels(layout) {
+        let sample_type = match sample {
+            Sample::Integer => UINT,
+            Sample::Half => HALF,
+            Sample::Float => FLOAT,
+        };
         let (flags, x_sampling, y_sampling) = (0, 1, 1);
-        channel_list.extend([name, 0]);
+        channel_list.extend(name.bytes().chain([0]));
         channel_list.extend(words([sample_type, flags, x_sampling, y_sampling]));
     }
     channel_list.push(0);
@@ -107,15 +115,30 @@ fn attributes(layout: &Layout) -> Vec<u8> {
 }
 
 /// Each row as one channel after another, little-endian.
-fn planar<const BYTES: usize>(layout: &Layout, block: u64, pixels: &[u8]) -> Vec<u8> {
-    let mut planar: Vec<[u8; BYTES]> = Vec::with_capacity(pixels.len() / BYTES);
+fn planar(layout: &Layout, block: u64, pixels: &[u8]) -> Vec<u8> {
+    let (channels, stride) = (channels(layout), layout.channels().bytes());
+    let mut planar = vec![0; pixels.len()];
+    let mut rest = &mut planar[..];
     for row in pixels.chunks_exact(layout.row_bytes(block)) {
-        for (_, index) in channels(layout.pixel) {
-            let row = row.as_chunks::<BYTES>().0.chunks_exact(layout.pixel.channels());
-            planar.extend(row.map(|pixel| std::array::from_fn(|i| pixel[index][BYTES - 1 - i])));
+        for &(_, sample, start) in &channels {
+            let plane;
+            (plane, rest) = rest.split_at_mut(row.len() / stride * sample.bytes());
+            match sample {
+                Sample::Half => extract::<2>(row, stride, start, plane),
+                Sample::Float | Sample::Integer => extract::<4>(row, stride, start, plane),
+            }
         }
     }
-    planar.into_flattened()
+    planar
+}
+
+/// Fills `plane` with the sample at `start` in each pixel of `stride` bytes, its bytes reversed.
+fn extract<const BYTES: usize>(row: &[u8], stride: usize, start: usize, plane: &mut [u8]) {
+    for (sample, pixel) in plane.as_chunks_mut::<BYTES>().0.iter_mut().zip(row.chunks_exact(stride))
+    {
+        let stored = &pixel[start..start + BYTES];
+        *sample = std::array::from_fn(|i| stored[BYTES - 1 - i]);
+    }
 }
 
 /// The even bytes and then the odd ones, each less the one before, plus 128.

@@ -26,7 +26,7 @@ const BAND_BYTES: usize = 128 << 10;
 pub(crate) fn choose(path: &Path, settings: &Settings) -> Result<(Box<dyn Codec>, Layout), Error> {
     use BitDepth::{Eight, Float, Half, Sixteen};
 
-    let Settings { region, picture, encoding, alpha, dpi, .. } = *settings;
+    let Settings { region, picture, encoding, alpha, dpi, passes, .. } = *settings;
     let (width, height) = (region.width, region.height);
     let refuse = |limit| Err(Error::Size { path: path.to_owned(), width, height, limit });
     if ![width, height].iter().all(|side| (1..=MAX_SIDE).contains(side)) {
@@ -35,13 +35,8 @@ pub(crate) fn choose(path: &Path, settings: &Settings) -> Result<(Box<dyn Codec>
 
     let comment = metadata::comment(settings);
     if let Some(shard) = settings.shard {
-        let layout = Layout {
-            blocks: part::blocks(region, shard),
-            pixel: part::PIXEL,
-            comment,
-            picture,
-            dpi,
-        };
+        let (blocks, pixel) = (part::blocks(region, shard), part::PIXEL);
+        let layout = Layout { blocks, pixel, passes, comment, picture, dpi };
         return Ok((Box::new(part::Header::new(shard, settings)), layout));
     }
 
@@ -67,5 +62,13 @@ pub(crate) fn choose(path: &Path, settings: &Settings) -> Result<(Box<dyn Codec>
         },
         _ => return Err(Error::UnknownFormat { path: path.to_owned() }),
     };
-    Ok((codec, Layout { blocks, pixel, comment, picture, dpi }))
+    if !passes.is_empty() && !holds_passes(path) {
+        return Err(Error::Passes { path: path.to_owned(), passes });
+    }
+    Ok((codec, Layout { blocks, pixel, passes, comment, picture, dpi }))
+}
+
+/// Whether an image of this name can hold passes.
+pub fn holds_passes(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exr"))
 }

@@ -5,6 +5,8 @@
 //! ```
 //!
 //! The index gives each block's offset, length and checksum. Numbers are big-endian.
+//!
+//! Version 2 has passes after the colour of each pixel. A part without them is written as version 1.
 
 use std::{
     fmt::Debug,
@@ -14,16 +16,20 @@ use std::{
     path::Path,
 };
 
-use raytile_math::{Rect, Rgba};
-use raytile_scheduler::{Blocks, Shard};
+use raytile_math::Rect;
+use raytile_scheduler::{Blocks, Patch, Shard};
+use raytile_settings::is_default;
 use serde::{Deserialize, Serialize};
 use zlib_rs::{InflateConfig, ReturnCode, decompress_slice};
 
 use super::{Codec, Entry, Layout, deflate, offsets, predictor, read_at};
-use crate::{BitDepth, Encoding, Error, Key, MAX_SIDE, PixelFormat, Settings, record};
+use crate::{
+    BitDepth, Encoding, Error, Key, MAX_SIDE, Passes, PixelFormat, Settings,
+    pixel::channels::Channels, record,
+};
 
 const MAGIC: [u8; 13] = *b"raytile part\n";
-const VERSION: u32 = 1;
+const VERSIONS: [u32; 2] = [1, 2];
 const INDEX_ENTRY_BYTES: u64 = 16;
 
 /// Small, so that even a small image has many blocks to deal out, and one cell high, so that
@@ -53,23 +59,48 @@ pub(super) struct Header {
     picture: Option<[u32; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     dpi: Option<NonZeroU16>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    passes: Passes,
 }
 
 impl Header {
     pub fn new(shard: Shard, settings: &Settings) -> Self {
-        let Settings { region, encoding, depth, alpha, description, key, dpi, .. } =
+        let Settings { region, encoding, depth, alpha, description, key, dpi, passes, .. } =
             settings.clone();
         let (encoding, depth) = (variant(encoding), depth.map(variant));
         let comment = crate::metadata::comment(settings);
         let region = [region.x, region.y, region.width, region.height];
         let shard = [shard.number(), shard.count()];
         let picture = settings.picture.map(|picture| [picture.width, picture.height]);
-        Self { comment, shard, region, encoding, depth, alpha, description, key, picture, dpi }
+        Self {
+            comment,
+            shard,
+            region,
+            encoding,
+            depth,
+            alpha,
+            description,
+            key,
+            picture,
+            dpi,
+            passes,
+        }
     }
 
     fn parse(json: &[u8]) -> Option<(Shard, Settings)> {
-        let Self { shard, region, encoding, depth, alpha, description, key, picture, dpi, .. } =
-            serde_json::from_slice(json).ok()?;
+        let Self {
+            shard,
+            region,
+            encoding,
+            depth,
+            alpha,
+            description,
+            key,
+            picture,
+            dpi,
+            passes,
+            ..
+        } = serde_json::from_slice(json).ok()?;
         let encoding = Encoding::ALL.into_iter().find(|known| variant(known) == encoding)?;
         let mut depths = BitDepth::ALL.map(Some).into_iter().chain([None]);
         let depth = depths.find(|known| known.map(variant) == depth)?;
@@ -78,7 +109,8 @@ impl Header {
         let usual = Settings::new(Rect { x, y, width, height });
         let picture = picture.map(|sides| sides.map(|side| side.clamp(1, MAX_SIDE)));
         let picture = picture.map(|[width, height]| Rect { x: 0, y: 0, width, height });
-        let settings = Settings { picture, encoding, depth, alpha, description, key, dpi, ..usual };
+        let settings =
+            Settings { picture, encoding, depth, alpha, description, key, dpi, passes, ..usual };
         (fits(x, width) && fits(y, height)).then_some((Shard::new(shard[0], shard[1])?, settings))
     }
 }
@@ -89,14 +121,16 @@ fn variant(value: impl Debug) -> String {
 }
 
 impl Codec for Header {
-    fn header(&self, _layout: &Layout) -> Vec<u8> {
-        let mut bytes = [&MAGIC[..], &VERSION.to_be_bytes()].concat();
+    fn header(&self, layout: &Layout) -> Vec<u8> {
+        let version = VERSIONS[usize::from(!layout.passes.is_empty())];
+        let mut bytes = [&MAGIC[..], &version.to_be_bytes()].concat();
         record::push(&mut bytes, |json| serde_json::to_writer(json, self).expect("plain data"));
         bytes
     }
 
-    fn encode(&self, _layout: &Layout, _block: u64, pixels: &[u8], stored: &mut Vec<u8>) -> u32 {
-        deflate::zlib(stored, 1, |_, out| predictor::float_differences::<4>(pixels, 4, out));
+    fn encode(&self, layout: &Layout, _block: u64, pixels: &[u8], stored: &mut Vec<u8>) -> u32 {
+        let stride = layout.channels().list().count();
+        deflate::zlib(stored, 1, |_, out| predictor::float_differences::<4>(pixels, stride, out));
         0
     }
 
@@ -133,7 +167,9 @@ impl Part {
         if record::array(file) != Some(MAGIC) {
             return Err(bad("is not a part that `raytile render --shard` wrote, or is damaged"));
         }
-        if record::array(file).is_some_and(|version| version != VERSION.to_be_bytes()) {
+        if record::array(file)
+            .is_some_and(|version| !VERSIONS.contains(&u32::from_be_bytes(version)))
+        {
             return Err(bad("was written by another version of raytile, or is damaged"));
         }
         let (shard, settings) = (record::read(file).as_deref().and_then(Header::parse))
@@ -156,20 +192,29 @@ impl Part {
         let length = u32::from_be_bytes(record::array(entry)?) as usize;
         let checksum = u32::from_be_bytes(record::array(entry)?);
 
-        let longest = 2 * (BLOCK_SIZE[0] * BLOCK_SIZE[1]) as usize * PIXEL.bytes();
+        let pixel = Channels { color: PIXEL, passes: self.settings.passes }.bytes();
+        let longest = 2 * (BLOCK_SIZE[0] * BLOCK_SIZE[1]) as usize * pixel;
         let mut stored = vec![0; length.min(longest)];
         file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut stored)).ok()?;
         (record::checksum(&stored) == checksum).then_some(stored)
     }
 }
 
-/// The `count` pixels of a stored block, unless it is damaged.
-pub(crate) fn decode(stored: &[u8], count: usize) -> Option<Vec<Rgba>> {
-    let mut bytes = vec![0; count * PIXEL.bytes()];
+/// The pixels of a stored block, unless it is damaged.
+pub(crate) fn decode(stored: &[u8], rect: Rect, passes: Passes) -> Option<Patch> {
+    let channels = Channels { color: PIXEL, passes };
+    let (stride, length) = (channels.list().count(), rect.area() as usize * channels.bytes());
+    let mut bytes = vec![0; length];
     let (bytes, status) = decompress_slice(&mut bytes, stored, InflateConfig::default());
-    (status == ReturnCode::Ok && bytes.len() == count * PIXEL.bytes()).then(|| {
-        let mut pixels = vec![[0.0; 4]; count];
-        predictor::sum_float_differences(bytes, 4, pixels.as_flattened_mut());
-        pixels
+    (status == ReturnCode::Ok && bytes.len() == length).then(|| {
+        let mut samples = vec![0.0; rect.area() as usize * stride];
+        predictor::sum_float_differences(bytes, stride, &mut samples);
+        let pixels = || samples.chunks_exact(stride).filter_map(<[f32]>::split_first_chunk);
+        let with_passes = pixels().take_while(|_| !passes.is_empty());
+        Patch {
+            rect,
+            pixels: pixels().map(|(color, _)| *color).collect(),
+            passes: with_passes.map(|(_, rest)| channels.unpack_passes(rest)).collect(),
+        }
     })
 }

@@ -1,5 +1,6 @@
 //! From premultiplied linear floats to the bytes of a file.
 
+pub(crate) mod channels;
 mod quantize;
 
 use half::f16;

@@ -14,7 +14,7 @@ mod settings;
 
 use std::collections::BTreeMap;
 
-pub use raytile_settings::{BitDepth, Encoding, Filter, ShutterCurve};
+pub use raytile_settings::{BitDepth, Encoding, Filter, Pass, Passes, ShutterCurve};
 use serde::Serialize;
 
 pub use self::{

@@ -2,7 +2,7 @@
 
 use raytile_settings::{
     BitDepth, DEFAULT_ADAPTIVE_DEPTH, DEFAULT_ADAPTIVE_THRESHOLD, Encoding, Filter, LightingKind,
-    ShutterCurve, StrategyKind, is_default,
+    Passes, ShutterCurve, StrategyKind, is_default,
 };
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +31,9 @@ pub struct Image {
     /// Pixels to the inch in print, which PNG, TIFF and JPEG files record.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dpi: Option<u32>,
+    /// What to store beside the colour. They need OpenEXR or a part file.
+    #[serde(skip_serializing_if = "is_default")]
+    pub passes: Passes,
 }
 
 impl Default for Image {
@@ -43,6 +46,7 @@ impl Default for Image {
             rolloff: false,
             depth: None,
             dpi: None,
+            passes: Passes::NONE,
         }
     }
 }
