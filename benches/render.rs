@@ -61,6 +61,16 @@ fn strategies(criterion: &mut Criterion) {
     }
 }
 
+fn path(criterion: &mut Criterion) {
+    let (mut group, renderer) = (group(criterion, "path"), renderer());
+    for name in ["room", "product"] {
+        let mut document = example(&renderer, name);
+        document.scene.resize([256, 192]);
+        document.scene.sampling.aa = Some("sobol".into());
+        trace(&mut group, name, &renderer, &document);
+    }
+}
+
 fn threads(criterion: &mut Criterion) {
     let mut group = group(criterion, "threads");
     for (name, threads) in [("one", Some(NonZeroUsize::MIN)), ("all", None)] {
@@ -165,7 +175,7 @@ fn main() {
         .warm_up_time(Duration::from_secs(1))
         .measurement_time(Duration::from_secs(3))
         .configure_from_args();
-    for benches in [strategies, threads, levels, generated] {
+    for benches in [strategies, path, threads, levels, generated] {
         benches(&mut criterion);
     }
     criterion.final_summary();

@@ -21,6 +21,7 @@ mod csg;
 mod cull;
 mod cut;
 mod describe;
+mod emitters;
 mod enclosure;
 mod lines;
 mod memory;

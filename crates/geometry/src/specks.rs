@@ -10,6 +10,7 @@ use crate::{
     body::{Group, Kind, Leaf, Node},
     bvh::Bounds,
     placement::Placement,
+    sets::Particle,
 };
 
 /// Roughly where something is, and how large, in render space.
@@ -111,10 +112,12 @@ impl Lister<'_, '_> {
             Node::Intersection(all) => return self.parts(all.first(leaves), leaves, body),
         };
         match &leaf.kind {
-            Kind::Spheres(spheres) => spheres.iter().try_for_each(|(center, radius, velocity)| {
-                let ball = body.beside(center.map(f64::from).into(), radius.into(), velocity);
-                (self.visit)(&ball).map_continue(drop)
-            }),
+            Kind::Spheres(spheres) => {
+                spheres.iter().try_for_each(|Particle { center, radius, velocity, .. }| {
+                    let ball = body.beside(center.map(f64::from).into(), radius.into(), velocity);
+                    (self.visit)(&ball).map_continue(drop)
+                })
+            }
             Kind::Placed(placement, inner) => {
                 let placed = Ball {
                     is_moving: body.is_moving || placement.spins() || leaf.velocity.is_some(),

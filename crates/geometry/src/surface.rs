@@ -163,6 +163,7 @@ fn locate<S: Simd>(
         lit_position =
             Vec3::select(is_smooth, lit_position + hits.lit_position.load(simd), lit_position);
     }
+    (hits.surface, hits.part) = (cursor.id.into(), cursor.part.into());
     hits.distance = cursor.distance.into();
     hits.position = position.into();
     hits.normal = normal.into();

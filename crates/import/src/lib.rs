@@ -16,6 +16,7 @@ mod particles;
 mod ply;
 mod points;
 mod positions;
+mod sky;
 mod source;
 mod table;
 #[cfg(test)]
@@ -28,6 +29,7 @@ pub use error::{Location, ReadError};
 pub use format::{Contents, Format, Identity, UpAxis, identify};
 pub use mesh::{DEFAULT_CREASE_ANGLE, MeshOptions, read_mesh};
 pub use particles::{ParticleFile, ParticleOptions, Survey, bounds_less_strays};
+pub use sky::{MAX_SKY_PIXELS, read_sky};
 
 /// The most triangles, or particles in a frame, that a file may hold.
 pub const MAX_PRIMITIVES: usize = 100_000_000;

@@ -19,3 +19,8 @@ pub fn srgb_encode(linear: f64) -> f64 {
 pub fn srgb_decode(code: f64) -> f64 {
     if code <= 0.040_45 { code / 12.92 } else { libm::pow((code + 0.055) / 1.055, 2.4) }
 }
+
+/// The mean of the channels, as a measure of how much light a colour carries.
+pub fn brightness([red, green, blue]: Rgb) -> f32 {
+    (red + green + blue) / 3.0
+}

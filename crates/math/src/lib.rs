@@ -23,12 +23,12 @@ mod vector;
 
 pub use aabb::Aabb;
 pub use beam::Beam;
-pub use color::{Rgb, Rgba, srgb_decode, srgb_encode};
+pub use color::{Rgb, Rgba, brightness, srgb_decode, srgb_encode};
 pub use elementary::{angle_turns, exp2, log2, pow, sin_cos_degrees, sin_cos_turns};
 pub use frame::Frame;
 pub use lanes::{LANES, LaneMask, Lanes, Lanes3};
 pub use level::{Baseline, SimdLevel, baseline};
-pub use lookup::{Blend, gather};
+pub use lookup::{Blend, compress, gather, gather_each};
 pub use nalgebra;
 pub use packet::{ColorPacket, HitPacket, RayPacket, SamplePacket};
 pub use rect::{CELL, Rect};

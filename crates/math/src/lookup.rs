@@ -1,6 +1,6 @@
 //! Reads and writes for packets whose lanes fall into a few groups.
 
-use crate::{LaneMask, Lanes, Lanes3, Vec3, Wide3, simd::*};
+use crate::{LANES, LaneMask, Lanes, Lanes3, Vec3, Wide3, simd::*};
 
 /// The numbers at each lane's index, and zeros in the other lanes. Neighbouring rays mostly hit the
 /// same few primitives, so this takes a step for each index rather than for each lane.
@@ -60,4 +60,51 @@ impl<S: Simd> Blend<S> {
     pub fn number(self, field: &mut Lanes<u32>, value: u32) {
         self.numbers(field, u32x16::splat(self.simd, value));
     }
+}
+
+/// Writes the chosen values to the start of `room`, and anything after them. Returns their number.
+#[inline(always)]
+pub fn compress<S: Simd>(values: u32x16<S>, chosen: mask32x16<S>, room: &mut [u32]) -> usize {
+    let (lanes, room) = (LaneMask::of(chosen), &mut room[..LANES]);
+    match S::u32s::LEN {
+        LANES => values.compress(chosen).store_slice(room),
+        // Two stores are quicker than joining the halves.
+        8 => {
+            let ((low, high), chosen) = (values.split(), values.token().split_mask32x16(chosen));
+            low.compress(chosen.0).store_slice(&mut room[..8]);
+            let count = (lanes.0 as u8).count_ones() as usize;
+            high.compress(chosen.1).store_slice(&mut room[count..][..8]);
+        }
+        _ => lanes.lanes().zip(room).for_each(|(lane, place)| *place = values[lane]),
+    }
+    lanes.count() as usize
+}
+
+/// As [`gather`], for indices that mostly differ.
+#[inline(always)]
+pub fn gather_each<S: Simd, const N: usize>(
+    indices: &u32x16<S>,
+    lanes: LaneMask,
+    numbers: impl Fn(usize) -> [f32; N],
+) -> [f32x16<S>; N] {
+    let (simd, mut columns) = (indices.token(), [Lanes::splat(0.0); N]);
+    let mut rows = [f32x16::splat(simd, 0.0); N];
+    let (mut rest, all) = (lanes, indices.to_array());
+    if let Some((index, _)) = rest.take_alike(indices)
+        && rest.is_empty()
+    {
+        for (row, number) in rows.iter_mut().zip(numbers(index as usize)) {
+            *row = f32x16::splat(simd, number);
+        }
+        return rows;
+    }
+    for lane in lanes.lanes() {
+        for (column, number) in columns.iter_mut().zip(numbers(all[lane % LANES] as usize)) {
+            column[lane % LANES] = number;
+        }
+    }
+    for (row, column) in rows.iter_mut().zip(&columns) {
+        *row = column.load(simd);
+    }
+    rows
 }

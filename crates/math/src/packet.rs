@@ -80,6 +80,10 @@ pub struct HitPacket {
     pub interior: Lanes<u32>,
     /// The index of the top-level object.
     pub object: Lanes<u32>,
+    /// The number of the shape among all in the scene, with every instance counted.
+    pub surface: Lanes<u32>,
+    /// Which part of that shape, in its own terms.
+    pub part: Lanes<u32>,
     /// The lanes that hit something.
     pub found: LaneMask,
     /// The lanes whose ray leaves a solid here.

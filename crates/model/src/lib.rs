@@ -4,6 +4,7 @@
 //! so neither knows the other. Values are taken as valid: whoever builds them checks for NaN,
 //! negative radii, singular transforms and indices out of range.
 
+mod emitter;
 mod interior;
 mod light;
 mod location;
@@ -14,11 +15,13 @@ mod mesh;
 mod normals;
 mod object;
 mod particles;
+mod picture;
 mod polygon;
 mod repair;
 mod shape;
 mod topology;
 
+pub use emitter::{Emitter, EmitterList, EmitterSurfaces, Proxy};
 pub use interior::Interiors;
 pub use light::{Light, Source};
 pub use location::{
@@ -30,6 +33,7 @@ pub use merging::retain_marked;
 pub use mesh::{Facets, Mesh, MeshColors, MeshNormals, Profile};
 pub use object::{Form, MAX_DEPTH, Object, Spin};
 pub use particles::Particles;
+pub use picture::Picture;
 pub use polygon::{MAX_CORNERS, triangulate_if_concave};
 pub use repair::Hole;
 pub use shape::{CrossingPacket, Shape, ShapeRays};

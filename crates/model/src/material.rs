@@ -2,7 +2,7 @@
 
 use raytile_math::Rgb;
 
-/// What the `whitted` model makes of a surface. The surface's colour comes with each hit.
+/// What `whitted` and `path` make of a surface. The surface's colour comes with each hit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Material {
     /// The colour at the middle of a highlight, for a light of one. If it is black, a metal's
@@ -22,10 +22,12 @@ pub struct Material {
     pub absorption: Rgb,
     /// The colour of this glass on a face that a cutter of another material left.
     pub tint: Rgb,
-    /// Light that the surface gives off. It is seen, but lights nothing.
+    /// Light that the surface gives off. Only under `path` does it light others.
     pub emission: Rgb,
     /// The share of light that meets the surface. The rest passes unbent.
     pub opacity: f32,
+    /// Whether the camera sees only the shadows on the surface.
+    pub shadow_catcher: bool,
 }
 
 impl Material {
@@ -41,6 +43,7 @@ impl Material {
         tint: [1.0; 3],
         emission: [0.0; 3],
         opacity: 1.0,
+        shadow_catcher: false,
     };
 }
 

@@ -15,6 +15,7 @@ use crate::{
     color_bar::{ColorBar, Legend},
     geometry::Geometry,
     identity, output, settings,
+    sky::Surroundings,
     specks::Specks,
     subject::Subject,
 };
@@ -46,6 +47,8 @@ pub(crate) struct Pipeline {
     pub legend: Option<Legend>,
     /// Empty unless the strategy heeds them.
     pub specks: Specks,
+    /// Those of the objects, and the sky's.
+    pub files: Vec<PathBuf>,
     pub seed: u64,
     pub noise: f64,
     /// The settings of a file that holds the whole picture.
@@ -62,6 +65,7 @@ impl Pipeline {
         registry: &Registry,
         geometry: Arc<Geometry>,
         subject: Subject,
+        surroundings: Surroundings,
     ) -> Result<Self, Problem> {
         let (size, frame) = (scene.image.size, geometry.world.frame());
         let warnings = [&geometry.warnings[..], &subject.warnings(scene, &geometry)].concat();
@@ -80,7 +84,7 @@ impl Pipeline {
         let view_direction =
             Projection::from_name(&scene.camera.kind).map(|_| camera.orientation().forward);
 
-        let environment = settings::environment(scene, &geometry, &*camera);
+        let environment = settings::environment(scene, &geometry, surroundings.sky, &*camera);
         let make_lighting = registry.lighting_models.get(settings::lighting_name(scene))?;
         let lighting = make_lighting(&scene.lighting.options, &environment)
             .map_err(|problem| problem.within("lighting"))?;
@@ -111,11 +115,14 @@ impl Pipeline {
             false => Specks::default(),
         };
         let tone = Tone::new(scene.image.exposure, scene.image.rolloff && !scene.sampling.heat_map);
-        let background = environment.background.uniform();
+        let background = environment.background.uniform().filter(|_| !environment.shows_sky);
         let background = background.and_then(|color| strategy.flat_color(tone.exposed(color)));
         let description = identity::description(scene, geometry.frame);
         Ok(Self {
-            key: identity::frame_key(scene, geometry.frame, &geometry.key).join(&framing),
+            key: identity::frame_key(scene, geometry.frame, &geometry.key)
+                .join(&framing)
+                .join(&surroundings.key),
+            files: geometry.files.iter().cloned().chain(surroundings.file).collect(),
             warnings,
             strategy,
             bare_strategy,
@@ -209,9 +216,9 @@ impl CompiledScene {
         self.pipeline.geometry.world.summary()
     }
 
-    /// The files that the objects were read from.
+    /// The files that the objects and the sky were read from.
     pub fn files(&self) -> &[PathBuf] {
-        &self.pipeline.geometry.files
+        &self.pipeline.files
     }
 
     /// What is odd about the objects or their files, but does not stop a render.

@@ -19,6 +19,7 @@ use crate::{
     geometry::{Geometry, Origin},
     identity::{self, FileKeys},
     settings,
+    sky::SkyCache,
     subject::Subject,
     usage::Stopwatch,
 };
@@ -34,6 +35,7 @@ pub struct Compiler {
     file_keys: FileKeys,
     trees: BuildCache,
     built: Built,
+    skies: SkyCache,
     observer: Box<dyn Fn(LoadProgress<'_>) + Send + Sync>,
 }
 
@@ -69,6 +71,7 @@ impl Renderer {
             file_keys,
             trees,
             built,
+            skies: SkyCache::default(),
             observer: Box::new(|_| {}),
         }
     }
@@ -137,7 +140,9 @@ impl Compiler {
                 scene.validate(&registry.names()).map_err(explain)?;
                 self.built = Built::default();
             }
-            let mut load = Duration::ZERO;
+            let reading = Instant::now();
+            let surroundings = self.skies.load(document)?;
+            let mut load = reading.elapsed();
             let subject = settings::needs_bounds(&scene.camera)
                 .then(|| self.subject(document, frame, &mut load));
             let mut subject = subject.transpose()?;
@@ -146,7 +151,8 @@ impl Compiler {
             }
             let geometry = self.geometry(document, frame.unwrap_or(0), &mut load)?;
             let subject = subject.unwrap_or_else(|| Subject::unframed(&geometry.world));
-            let pipeline = Pipeline::new(scene, registry, geometry, subject).map_err(explain)?;
+            let pipeline =
+                Pipeline::new(scene, registry, geometry, subject, surroundings).map_err(explain)?;
 
             let (load, total) = (load.as_secs_f64(), start.wall());
             let seconds =
@@ -247,6 +253,7 @@ impl Compiler {
             warnings: warnings.clone(),
             notes: notes.clone(),
             key,
+            emitters: Default::default(),
         };
         self.built.lowered = Some(lowered).filter(|lowered| !lowered.may_follow_frame);
         Ok(self.built.latest.insert(Arc::new(geometry)).clone())

@@ -1,10 +1,15 @@
 //! The costly half of a compiled scene, and what it is built from.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+};
 
 use raytile_geometry::World;
 use raytile_output::Key;
 use raytile_scene::{Document, FileCache, FileStamp, Material, Object, Shutter};
+use raytile_shading::Emitters;
 
 /// One frame of a scene's objects, ready to trace. Scenes that differ in other ways share it.
 pub(crate) struct Geometry {
@@ -20,6 +25,26 @@ pub(crate) struct Geometry {
     pub notes: Vec<String>,
     /// The digests of the objects and their files.
     pub key: Key,
+    /// Listed when a lighting model first asks.
+    pub emitters: OnceLock<Arc<Emitters>>,
+}
+
+impl Geometry {
+    pub fn emitters(&self) -> Arc<Emitters> {
+        // Not `get_or_init`: a thread that waits for the pool may be handed another compile.
+        let known = self.emitters.get().cloned().unwrap_or_else(|| {
+            let materials: Vec<raytile_model::Material> =
+                self.materials.iter().map(Into::into).collect();
+            let glows: Vec<bool> = materials.iter().map(|each| each.emission != [0.0; 3]).collect();
+            let list = if glows.contains(&true) {
+                self.world.emitters(&glows)
+            } else {
+                Default::default()
+            };
+            Arc::new(Emitters::new(list, &materials, (self.shutter[1] - self.shutter[0]) as f32))
+        });
+        self.emitters.get_or_init(|| known).clone()
+    }
 }
 
 /// Everything that decides the [`Geometry`] of each frame.

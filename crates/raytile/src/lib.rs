@@ -49,6 +49,7 @@ mod registry;
 mod renderer;
 mod rig;
 mod settings;
+mod sky;
 mod specks;
 mod stats;
 mod subject;
@@ -101,7 +102,7 @@ pub mod plugin {
     pub use raytile_scene::Problem;
     pub use raytile_scheduler::CellRng;
     pub use raytile_shading::{
-        Background, Batch, Environment, Light, Lighting, Material, Scratch, Source, Tracer,
+        Background, Batch, Environment, Light, Lighting, Material, Scratch, Sky, Source, Tracer,
     };
 
     pub use crate::registry::NoKeys;

@@ -1,5 +1,7 @@
 //! The tables of a scene, in the terms of the crates that act on them.
 
+use std::sync::Arc;
+
 use raytile_camera::{Aim, Camera, CameraSettings, Field, Pose, Projection, Stage};
 use raytile_geometry::View;
 use raytile_math::{Aabb, Frame, Point, Rect};
@@ -7,7 +9,7 @@ use raytile_output as output;
 use raytile_sampling as sampling;
 use raytile_scene::{self as format, Scene};
 use raytile_settings::{LightingKind, StrategyKind};
-use raytile_shading::{Background, Environment, Light, Source};
+use raytile_shading::{Background, EmitterSource, Environment, Light, Sky, Source};
 
 use crate::{geometry::Geometry, rig::default_lights};
 
@@ -82,13 +84,29 @@ pub(crate) fn view(scene: &Scene, shutter: [f64; 2]) -> Option<View> {
     Some(View { eye, forward: orientation.forward, radius, spread })
 }
 
-/// A scene without lights gets a rig that follows the `camera`.
-pub(crate) fn environment(scene: &Scene, geometry: &Geometry, camera: &dyn Camera) -> Environment {
+/// A scene that says nothing of light gets a rig that follows the `camera`.
+pub(crate) fn environment(
+    scene: &Scene,
+    geometry: &Arc<Geometry>,
+    sky: Option<Sky>,
+    camera: &dyn Camera,
+) -> Environment {
+    let is_lit_by_emitters = lighting_name(scene) == LightingKind::Path.name()
+        && geometry.materials.iter().any(|material| material.emission.linear() != [0.0; 3]);
+    let (has_sky, shared) = (sky.is_some(), geometry.clone());
+    let is_environment = scene.image.background == format::Background::Environment;
     Environment {
         frame: geometry.world.frame(),
-        background: background(scene.image.background),
+        background: match &sky {
+            Some(sky) if is_environment => Background::Color(sky.mean()),
+            _ => background(scene.image.background),
+        },
+        shows_sky: is_environment && sky.as_ref().is_some_and(|sky| !sky.is_uniform()),
+        sky,
+        emitters: EmitterSource::new(move || shared.emitters()),
         lights: match &scene.lights {
             Some(lights) => lights.iter().map(light).collect(),
+            None if has_sky || is_lit_by_emitters => Vec::new(),
             None => default_lights(&geometry.world, camera, scene.image.size),
         },
         ambient: scene.lighting.ambient as f32,
@@ -102,6 +120,7 @@ pub(crate) fn environment(scene: &Scene, geometry: &Geometry, camera: &dyn Camer
 fn background(background: format::Background) -> Background {
     match background {
         format::Background::Transparent => Background::Transparent,
+        format::Background::Environment => Background::Color([0.0; 3]),
         format::Background::Color(color) => Background::Color(color.linear()),
         format::Background::Sky { horizon, zenith, ground } => Background::Sky {
             horizon: horizon.linear(),

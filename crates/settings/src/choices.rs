@@ -99,6 +99,8 @@ choices! {
         Diffuse = "diffuse",
         /// Highlights, mirrors and glass as well.
         #[default] Whitted = "whitted",
+        /// Path tracing: light bounces, and glowing surfaces light others.
+        Path = "path",
     }
 }
 

@@ -149,6 +149,8 @@ fn move_hit(from: &HitPacket, slot: usize, to: &mut HitPacket, lane: usize) {
         material,
         interior,
         object,
+        surface,
+        part,
         found,
         leaving,
         touching,
@@ -166,6 +168,8 @@ fn move_hit(from: &HitPacket, slot: usize, to: &mut HitPacket, lane: usize) {
     opacity[lane] = from.opacity[slot];
     material[lane] = from.material[slot];
     interior[lane] = from.interior[slot];
+    surface[lane] = from.surface[slot];
+    part[lane] = from.part[slot];
     object[lane] = from.object[slot];
     *found |= LaneMask::only(lane);
     *leaving |= moved_bit(from.leaving, slot, lane);

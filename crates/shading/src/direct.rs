@@ -1,13 +1,15 @@
 //! Light that comes straight from a lamp or from all around, unless something is in the way.
 
+use std::f32::consts::FRAC_1_PI;
+
 use raytile_math::{LaneMask, Lanes3, SamplePacket, Wide3, simd::*};
 
 use crate::{
-    Batch, Environment,
+    Batch, Environment, Sky,
     budget::{LightSample, Spread},
     lamp::{Incidence, Lamp, Segment},
     shadow::ShadowRays,
-    warp::{around, keep_above},
+    warp::{cosine_weighted, keep_above, pick},
 };
 
 /// How the surfaces of a batch respond to light. The defaults are for camera hits of plain colour.
@@ -43,7 +45,7 @@ pub(crate) trait Response {
     }
 }
 
-/// The sources of light, numbered: ambient light is 0, and the lamps follow. Each takes the
+/// The sources of light, numbered: ambient light is 0, the lamps follow, and then the sky. Each takes the
 /// samples' pair of dimensions of its number, counted from a first pair.
 #[derive(Clone, Debug)]
 pub(crate) struct Sources {
@@ -51,19 +53,31 @@ pub(crate) struct Sources {
     /// The length of occlusion rays, if any are needed.
     occlusion_range: Option<f32>,
     lamps: Vec<Lamp>,
+    /// With the length of its rays.
+    sky: Option<(Sky, f32)>,
 }
 
 impl Sources {
-    pub(crate) fn new(environment: &Environment) -> Self {
+    pub(crate) fn new(environment: &Environment, sky: Option<&Sky>) -> Self {
         let Environment { frame, ambient, occlusion_distance, ref lights, .. } = *environment;
         let occludes = occlusion_distance > 0.0 && ambient != 0.0;
         let occlusion_range = occludes.then_some((occlusion_distance * frame.scale) as f32);
         let lamps = lights.iter().map(|light| Lamp::new(light, &frame)).collect();
-        Self { ambient, occlusion_range, lamps }
+        let range = if occlusion_distance > 0.0 {
+            (occlusion_distance * frame.scale) as f32
+        } else {
+            f32::INFINITY
+        };
+        Self { ambient, occlusion_range, lamps, sky: sky.map(|sky| (sky.clone(), range)) }
     }
 
     pub(crate) fn count(&self) -> usize {
-        1 + self.lamps.len()
+        1 + self.lamps.len() + usize::from(self.sky.is_some())
+    }
+
+    /// The sky, if that is the source with this number.
+    pub(crate) fn sky(&self, source: usize) -> Option<&Sky> {
+        self.sky.as_ref().filter(|_| source > self.lamps.len()).map(|(sky, _)| sky)
     }
 
     /// The ambient light that arrives with no occlusion ray.
@@ -75,7 +89,9 @@ impl Sources {
     #[inline(always)]
     pub(crate) fn open_budget<S: Simd>(&self, simd: S, batch: &Batch<'_>, rays: &mut ShadowRays) {
         match &self.lamps[..] {
-            [lamp] if lamp.is_sharp() && self.occlusion_range.is_none() => rays.budget.close(),
+            [lamp] if lamp.is_sharp() && self.occlusion_range.is_none() && self.sky.is_none() => {
+                rays.budget.close()
+            }
             _ => rays.budget.open(simd, batch, self.count()),
         }
     }
@@ -116,28 +132,73 @@ impl Sources {
                     );
                 }
             }
-        } else if let Some(range) = self.occlusion_range {
-            for (packet, hit) in batch.hits.iter().enumerate() {
-                let (albedo, lanes) = response.albedo(batch, packet);
-                if lanes.is_empty() {
-                    continue;
-                }
-                let (light, samples) =
-                    (albedo.load(simd) * self.ambient, response.samples(batch, packet));
-                rays.add(
-                    batch,
-                    &LightSample { packet, lanes, light, samples, pair, spread: Spread::Wide },
-                    #[inline(always)]
-                    |[area, turns]| {
-                        let tilt = [area.sqrt(), (-area + 1.0).sqrt()];
-                        let direction = around(hit.shading_normal.load(simd), tilt, turns);
-                        // A bent normal's hemisphere dips below the true surface, which would block it.
-                        let direction = keep_above(direction, hit.normal.load(simd));
-                        Segment { direction, length: f32x16::splat(simd, range) }
-                    },
-                );
-            }
+            return;
         }
+        let (color, range) = match (&self.sky, self.occlusion_range) {
+            (Some((sky, range)), _) if source > 0 && sky.is_uniform() => (sky.mean(), *range),
+            (Some((sky, range)), _) if source > 0 => {
+                return sample_sky(simd, batch, response, sky, *range, pair, rays);
+            }
+            (_, Some(range)) => ([self.ambient; 3], range),
+            _ => return,
+        };
+        for (packet, hit) in batch.hits.iter().enumerate() {
+            let (albedo, lanes) = response.albedo(batch, packet);
+            if lanes.is_empty() {
+                continue;
+            }
+            let light = albedo.load(simd).component_mul(Wide3::splat(simd, color));
+            let samples = response.samples(batch, packet);
+            rays.add(
+                batch,
+                &LightSample { packet, lanes, light, samples, pair, spread: Spread::Wide },
+                #[inline(always)]
+                |random| {
+                    let direction = cosine_weighted(hit.shading_normal.load(simd), random);
+                    // A bent normal's hemisphere dips below the true surface, which would block it.
+                    let direction = keep_above(direction, hit.normal.load(simd));
+                    Segment { direction, length: f32x16::splat(simd, range) }
+                },
+            );
+        }
+    }
+}
+
+/// Draws half of the rays to a peaked sky by its light, and all others by their cosine.
+#[simd]
+fn sample_sky<S: Simd>(
+    simd: S,
+    batch: &Batch<'_>,
+    response: &impl Response,
+    sky: &Sky,
+    range: f32,
+    pair: u32,
+    rays: &mut ShadowRays,
+) {
+    for (packet, hit) in batch.hits.iter().enumerate() {
+        let (albedo, mut lanes) = response.albedo(batch, packet);
+        if lanes.is_empty() {
+            continue;
+        }
+        let (mut random, normal) =
+            (response.samples(batch, packet).pair(simd, pair), hit.shading_normal.load(simd));
+        let (mut direction, mut weight) = (cosine_weighted(normal, random), albedo.load(simd));
+        if sky.is_peaked() {
+            let by_light = pick(&mut random[0], f32x16::splat(simd, 0.5));
+            let drawn = sky.sample(random, lanes & LaneMask::of(by_light));
+            direction = Wide3::select(by_light, drawn.direction, cosine_weighted(normal, random));
+            let density = by_light
+                .select(drawn.density, sky.density(direction, lanes & !LaneMask::of(by_light)));
+            let cosine = normal.dot(direction) * FRAC_1_PI;
+            lanes &= LaneMask::of(cosine.simd_gt(0.0));
+            weight = weight * (cosine * 2.0 / (cosine + density));
+        }
+        let light = weight.component_mul(sky.radiance(direction, f32x16::splat(simd, 0.0), lanes));
+        let segment = Segment {
+            direction: keep_above(direction, hit.normal.load(simd)),
+            length: f32x16::splat(simd, range),
+        };
+        rays.push(batch.interaction(packet), packet, lanes, light, segment);
     }
 }
 

@@ -1,8 +1,10 @@
 //! Everything that a lighting model is made from.
 
+use std::{fmt, sync::Arc};
+
 use raytile_math::Frame;
 
-use crate::{Background, Light, Material, Source};
+use crate::{Background, Emitters, Light, Material, Sky, Source};
 
 /// A scene's lights, materials and surroundings, in scene units.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,6 +13,12 @@ pub struct Environment {
     pub frame: Frame,
     /// What rays that hit nothing see.
     pub background: Background,
+    /// Light from far away, if any.
+    pub sky: Option<Sky>,
+    /// Whether the camera sees the sky. `background` then only comes close to it.
+    pub shows_sky: bool,
+    /// The glowing surfaces.
+    pub emitters: EmitterSource,
     /// The lights.
     pub lights: Vec<Light>,
     /// The light that reaches a surface from all around.
@@ -25,8 +33,36 @@ pub struct Environment {
     pub depth: u32,
 }
 
+/// Lists a scene's glowing surfaces, only for a model that asks.
+#[derive(Clone)]
+pub struct EmitterSource(Arc<dyn Fn() -> Arc<Emitters> + Send + Sync>);
+
+impl EmitterSource {
+    /// A source that calls `list`.
+    pub fn new(list: impl Fn() -> Arc<Emitters> + Send + Sync + 'static) -> Self {
+        Self(Arc::new(list))
+    }
+
+    /// The emitters, unless there are none.
+    pub(crate) fn get(&self) -> Option<Arc<Emitters>> {
+        Some(self.0()).filter(|emitters| !emitters.is_empty())
+    }
+}
+
+impl fmt::Debug for EmitterSource {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("EmitterSource")
+    }
+}
+
+impl PartialEq for EmitterSource {
+    fn eq(&self, other: &Self) -> bool {
+        self.get() == other.get()
+    }
+}
+
 impl Environment {
-    /// Whether it has occlusion, a light with a size, or a rough mirror or glass.
+    /// Whether it has occlusion, a sky, a light with a size, or a rough mirror or glass.
     pub fn has_soft_light(&self) -> bool {
         let is_soft = |light: &Light| match light.source {
             Source::Point { radius, .. } => radius > 0.0,
@@ -35,7 +71,8 @@ impl Environment {
         let blurs = |&Material { roughness, metallic, glass, reflectance, .. }: &Material| {
             roughness > 0.0 && (metallic || glass || reflectance > 0.0)
         };
-        self.occlusion_distance > 0.0
+        self.sky.is_some()
+            || self.occlusion_distance > 0.0
             || self.lights.iter().any(is_soft)
             || self.materials.iter().any(blurs)
     }
@@ -46,6 +83,9 @@ impl Default for Environment {
         Self {
             frame: Frame::IDENTITY,
             background: Background::Color([0.0; 3]),
+            sky: None,
+            shows_sky: false,
+            emitters: EmitterSource::new(Arc::default),
             lights: Vec::new(),
             ambient: 0.1,
             occlusion_distance: 0.0,

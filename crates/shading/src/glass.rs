@@ -5,14 +5,15 @@ use raytile_math::{HitPacket, LaneMask, Lanes, RayPacket, Wide3, exp2, simd::*};
 use crate::materials::MaterialTable;
 
 /// How many glass solids a ray remembers being in.
-const NESTING: usize = 4;
+pub(crate) const NESTING: usize = 4;
 
 /// The materials of the glass solids that each ray is in, the latest entered first; 0 is air.
 /// Where solids overlap, the latest one fills the overlap.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Media([Lanes<u32>; NESTING]);
+pub(crate) struct Media(pub [Lanes<u32>; NESTING]);
 
 /// The end of a stretch of sixteen rays.
+#[derive(Clone, Copy)]
 pub(crate) struct Interface<S: Simd> {
     /// What absorption left of the light along the stretch.
     pub transmittance: Wide3<S>,

@@ -1,8 +1,10 @@
 //! Lights in render space, and the rays that go to them.
 
-use raytile_math::{Frame, HitPacket, LaneMask, Lanes3, Rgb, Vector, Wide3, exp2, log2, simd::*};
+use raytile_math::{
+    Frame, HitPacket, LaneMask, Lanes3, Rgb, Vector, Wide3, brightness, exp2, log2, simd::*,
+};
 
-use crate::{Light, Source, budget::Spread, warp::around};
+use crate::{Light, Source, budget::Spread, emitters::Cluster, warp::in_cone};
 
 /// A [`Light`] made ready for rendering.
 #[derive(Clone, Copy, Debug)]
@@ -112,6 +114,12 @@ impl Lamp {
         }
     }
 
+    /// Where a point light is, and the power of distance that divides its light.
+    pub(crate) fn cluster(&self) -> Option<(Cluster, f32)> {
+        let Place::Near { center, radius, falloff } = self.place else { return None };
+        Some((Cluster { center, radius, power: brightness(self.color) }, falloff.power))
+    }
+
     /// Whether the lamp has no size.
     #[inline(always)]
     pub(crate) fn is_sharp(&self) -> bool {
@@ -150,7 +158,7 @@ impl Lamp {
             }
             Place::Far { .. } => distance,
         };
-        Segment { direction: around(toward, [sine, cosine], turns), length }
+        Segment { direction: in_cone(toward, drop, turns), length }
     }
 }
 

@@ -2,17 +2,22 @@
 //!
 //! [`paint`] gives hits their colours and materials. A [`Lighting`] model then takes a [`Batch`] of samples, rays and hits, and casts whatever further
 //! rays it needs through a [`Tracer`]. The built-in models are [`Ambient`], [`Brightest`],
-//! [`Diffuse`] and [`Whitted`]; each is made from an [`Environment`].
+//! [`Diffuse`], [`Whitted`] and [`PathTracer`]; each is made from an [`Environment`].
 
 mod appearance;
+mod backdrop;
 mod background;
 mod batch;
+mod bsdf;
 mod budget;
 mod buffer;
+mod catcher;
 mod compact;
 mod direct;
+mod emitters;
 mod environment;
 mod glass;
+mod interaction;
 mod lamp;
 mod lighting;
 mod lobes;
@@ -22,17 +27,23 @@ mod optics;
 mod path;
 mod scatter;
 mod shadow;
+mod sky;
 mod tone;
 mod transmission;
 mod warp;
+mod wave;
 mod whitted;
 
 pub use appearance::paint;
 pub use background::Background;
 pub use batch::{Batch, Tracer};
-pub use environment::Environment;
+pub use catcher::ShadowCatcher;
+pub use emitters::Emitters;
+pub use environment::{EmitterSource, Environment};
 pub use lighting::{Lighting, Scratch};
 pub use matte::{Ambient, Brightest, Diffuse};
+pub use path::PathTracer;
 pub use raytile_model::{Light, Material, Source};
+pub use sky::{Sky, SkyMap};
 pub use tone::Tone;
 pub use whitted::Whitted;

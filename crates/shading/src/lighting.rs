@@ -5,8 +5,8 @@ use std::fmt::Debug;
 use raytile_math::{ColorPacket, HitPacket};
 
 use crate::{
-    Batch, Environment, Tracer, buffer::Buffer, compact::Compacted, lobes::Lobes, path::Wave,
-    shadow::ShadowRays, transmission::Transmission,
+    Batch, Environment, Tracer, buffer::Buffer, compact::Compacted, lobes::Lobes,
+    path::PathBuffers, shadow::ShadowRays, transmission::Transmission, wave::Wave,
 };
 
 /// The seam for new lighting models.
@@ -42,6 +42,9 @@ pub trait Lighting: Debug + Send + Sync {
 pub struct Scratch {
     pub(crate) shadows: ShadowRays,
     pub(crate) waves: Waves,
+    pub(crate) paths: PathBuffers,
+    /// The camera's hits, less those on shadow catchers.
+    pub(crate) uncaught: Vec<HitPacket>,
     pub(crate) compacted: Compacted,
 }
 

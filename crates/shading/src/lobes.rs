@@ -4,11 +4,12 @@ use raytile_math::{LaneMask, Lanes, Lanes3, SamplePacket, Wide3, simd::*};
 
 use crate::{
     Batch,
+    bsdf::widened,
     direct::{Response, masked},
     lamp::Incidence,
     optics::highlight,
-    path::{FAINT, Path},
     warp::peak,
+    wave::{FAINT, Path},
 };
 
 /// Sixteen surfaces. Their colours are multiplied by the weights of the paths that reach them.
@@ -52,8 +53,6 @@ impl Response for WaveLobes<'_> {
         packet: usize,
         incidence: &Incidence<S>,
     ) -> (Wide3<S>, LaneMask) {
-        /// A polished surface would show a point light to no ray at all.
-        const LEAST_ALPHA: f32 = 0.02;
         /// Highlights fade out below this n·l, so that they end without an edge.
         const FADE: f32 = 0.125;
 
@@ -66,8 +65,7 @@ impl Response for WaveLobes<'_> {
         let halfway = incidence.toward - batch.rays[packet].direction.load(simd);
         let alignment = batch.hits[packet].shading_normal.load(simd).dot(halfway)
             / halfway.length().max(f32::EPSILON);
-        let (ggx_alpha, blur) = (lobes.ggx_alpha.load(simd).max(LEAST_ALPHA), incidence.size * 0.5);
-        let strength = highlight(alignment, ggx_alpha.mul_add(ggx_alpha, blur * blur))
+        let strength = highlight(alignment, widened(lobes.ggx_alpha.load(simd), incidence.size))
             * (cosine * FADE.recip()).min(1.0)
             * incidence.attenuation;
         let shine =

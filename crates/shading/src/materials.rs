@@ -2,9 +2,10 @@
 
 use std::f64::consts::LOG2_E;
 
-use raytile_math::{HitPacket, LaneMask, Wide3, gather, simd::*};
+use raytile_math::{HitPacket, LaneMask, RayPacket, Wide3, gather, simd::*};
+use raytile_model::Enclosure;
 
-use crate::{Environment, Material};
+use crate::{Environment, Material, Tracer};
 
 /// A row for each material.
 #[derive(Clone, Debug)]
@@ -40,8 +41,15 @@ pub(crate) struct Medium<S: Simd> {
 
 impl MaterialTable {
     /// The tables, unless every material is plain.
-    pub(crate) fn new(environment: &Environment) -> Option<Self> {
-        let materials = &environment.materials;
+    pub(crate) fn unless_plain(environment: &Environment) -> Option<Self> {
+        let table = Self::new(environment, &environment.materials);
+        let is_plain = |&[r, g, b, x, y, z, _, reflectance, metal]: &[f32; 9]| {
+            [r, g, b, x, y, z, reflectance, metal] == [0.0; 8]
+        };
+        (table.has_clear_surfaces() || !table.surfaces.iter().all(is_plain)).then_some(table)
+    }
+
+    pub(crate) fn new(environment: &Environment, materials: &[Material]) -> Self {
         let row = |material: &Material| {
             let Material { specular: [r, g, b], emission: [x, y, z], roughness, .. } = *material;
             let metal = f32::from(material.metallic && !material.glass);
@@ -53,12 +61,9 @@ impl MaterialTable {
             let [r, g, b] = material.absorption.map(extinction);
             if material.glass { [material.ior, r, g, b, 1.0] } else { [1.0, 0.0, 0.0, 0.0, 0.0] }
         };
-        let is_plain = |material: &Material| {
-            !material.glass && row(&Material { roughness: 0.0, ..*material }) == [0.0; 9]
-        };
         let is_translucent = environment.has_translucent_colors
             || materials.iter().any(|material| material.opacity < 1.0);
-        (is_translucent || !materials.iter().all(is_plain)).then(|| Self {
+        Self {
             opacities: materials
                 .iter()
                 .filter(|_| is_translucent)
@@ -69,7 +74,7 @@ impl MaterialTable {
             tints: materials.iter().map(|material| material.tint).collect(),
             has_glass: materials.iter().any(|material| material.glass),
             has_absorption: materials.iter().any(|material| material.absorption != [0.0; 3]),
-        })
+        }
     }
 
     #[inline(always)]
@@ -108,8 +113,21 @@ impl MaterialTable {
         (hit.found & LaneMask::of(opacity.simd_lt(1.0)), opacity)
     }
 
-    pub(crate) fn is_glass(&self, material: u32) -> bool {
-        self.media[material as usize][4] > 0.0
+    /// The material of each hit: where it is on `glass`, that of the inside.
+    #[inline(always)]
+    pub(crate) fn ids<S: Simd>(&self, simd: S, hit: &HitPacket, glass: LaneMask) -> u32x16<S> {
+        glass.load(simd).select(hit.interior.load(simd), hit.material.load(simd))
+    }
+
+    /// The glass that rays start in.
+    pub(crate) fn glass_around(
+        &self,
+        rays: &[RayPacket],
+        tracer: &mut dyn Tracer,
+    ) -> Vec<Enclosure> {
+        let mut all = if self.has_glass { tracer.enclosures(rays) } else { Vec::new() };
+        all.retain(|enclosure| self.media[enclosure.interior as usize][4] > 0.0);
+        all
     }
 
     /// The lanes that hit glass. The inside decides, so a cut through glass stays glass.

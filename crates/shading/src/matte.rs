@@ -3,7 +3,8 @@
 use raytile_math::{ColorPacket, LaneMask, Lanes, SamplePacket, Wide3, dispatch, simd::*};
 
 use crate::{
-    Background, Batch, Environment, Lighting, Scratch, Tracer,
+    Batch, Environment, Lighting, Scratch, Tracer,
+    backdrop::Backdrop,
     compact::Compactor,
     direct::{Response, Sources, add_light, masked},
     lamp::Incidence,
@@ -12,7 +13,7 @@ use crate::{
 /// Each surface in its own colour, with no light or shadow.
 #[derive(Clone, Debug)]
 pub struct Ambient {
-    background: Background,
+    backdrop: Backdrop,
 }
 
 /// The colour times the largest of `ambient` and each visible light's n·l.
@@ -22,14 +23,14 @@ pub struct Brightest(Diffuse);
 /// Lambert's law, with shadows and ambient occlusion.
 #[derive(Clone, Debug)]
 pub struct Diffuse {
-    pub(crate) background: Background,
+    pub(crate) backdrop: Backdrop,
     pub(crate) sources: Sources,
 }
 
 impl Ambient {
     /// The model for an environment, of which it uses the background alone.
     pub fn new(environment: &Environment) -> Self {
-        Self { background: environment.background }
+        Self { backdrop: Backdrop::new(environment) }
     }
 }
 
@@ -43,7 +44,7 @@ impl Brightest {
 impl Diffuse {
     /// The model for an environment.
     pub fn new(environment: &Environment) -> Self {
-        Self { background: environment.background, sources: Sources::new(environment) }
+        Self { backdrop: Backdrop::new(environment), sources: Sources::new(environment, None) }
     }
 
     #[simd]
@@ -60,7 +61,7 @@ impl Diffuse {
         let mut compactor = Compactor { tracer, compacted };
         let tracer: &mut dyn Tracer =
             if shadows.budget.is_open() { &mut compactor } else { compactor.tracer };
-        fill(simd, &batch, &self.background, self.sources.unoccluded_ambient(), colors);
+        fill(simd, &batch, &self.backdrop, self.sources.unoccluded_ambient(), colors);
         for source in 0..self.sources.count() {
             self.sources.sample(simd, &batch, &Lambert, source, SamplePacket::LIGHTING, shadows);
             shadows.cast(tracer);
@@ -83,7 +84,7 @@ impl Lighting for Ambient {
         _: &mut Scratch,
         colors: &mut [ColorPacket],
     ) {
-        dispatch!(batch.level, simd => fill(simd, &batch, &self.background, 1.0, colors));
+        dispatch!(batch.level, simd => fill(simd, &batch, &self.backdrop, 1.0, colors));
     }
 }
 
@@ -99,10 +100,10 @@ impl Lighting for Brightest {
         Scratch { shadows, .. }: &mut Scratch,
         colors: &mut [ColorPacket],
     ) {
-        let Diffuse { background, sources } = &self.0;
+        let Diffuse { backdrop, sources } = &self.0;
         shadows.budget.close();
         dispatch!(batch.level, simd => {
-            fill(simd, &batch, background, sources.ambient, colors);
+            fill(simd, &batch, backdrop, sources.ambient, colors);
             for source in 1..sources.count() {
                 sources.sample(simd, &batch, &Cosine, source, SamplePacket::LIGHTING, shadows);
                 shadows.cast(tracer);
@@ -133,20 +134,20 @@ impl Lighting for Diffuse {
     }
 }
 
-/// Starts each colour: `brightness` times the surface's colour, or else the background.
+/// Starts each colour: `brightness` times the surface's colour, or else the backdrop.
 #[inline(always)]
 fn fill<S: Simd>(
     simd: S,
     batch: &Batch<'_>,
-    background: &Background,
+    backdrop: &Backdrop,
     brightness: f32,
     colors: &mut [ColorPacket],
 ) {
     for ((ray, hit), color) in batch.rays.iter().zip(batch.hits).zip(colors) {
         *color = match hit.found {
             LaneMask::NONE => ColorPacket {
-                rgb: background.color(simd, ray).into(),
-                alpha: Lanes::splat(background.alpha()),
+                rgb: backdrop.color(simd, ray).into(),
+                alpha: Lanes::splat(backdrop.alpha()),
             },
             LaneMask::ALL => ColorPacket {
                 rgb: (hit.color.load(simd) * brightness).into(),
@@ -154,9 +155,9 @@ fn fill<S: Simd>(
             },
             some => {
                 let (found, surface) = (some.load(simd), hit.color.load(simd) * brightness);
-                let alpha = [f32x16::splat(simd, 1.0), f32x16::splat(simd, background.alpha())];
+                let alpha = [f32x16::splat(simd, 1.0), f32x16::splat(simd, backdrop.alpha())];
                 ColorPacket {
-                    rgb: Wide3::select(found, surface, background.color(simd, ray)).into(),
+                    rgb: Wide3::select(found, surface, backdrop.color(simd, ray)).into(),
                     alpha: found.select(alpha[0], alpha[1]).into(),
                 }
             }

@@ -1,55 +1,34 @@
 //! What happens to sixteen paths where they meet surfaces.
 
-use raytile_math::{
-    ColorPacket, HitPacket, LaneMask, Lanes, RayPacket, SamplePacket, Wide3, simd::*,
-};
+use raytile_math::{ColorPacket, HitPacket, LaneMask, RayPacket, SamplePacket, Wide3, simd::*};
 
 use crate::{
-    Background,
+    Sky,
+    backdrop::Backdrop,
+    bsdf::{Facet, Fresnel, Glass},
     direct::{add_light, masked},
     glass::{Interface, Media},
+    interaction::Interaction,
     lobes::Lobes,
-    materials::{MaterialTable, SurfaceMaterial},
-    optics::{fresnel, incidence_cosine, microfacet, pane, reflect, refract, schlick},
-    path::{FAINT, Path, Wave, split_share},
-    warp::{grey, keep_above, peak},
+    materials::MaterialTable,
+    optics::reflect,
+    warp::peak,
+    wave::{FAINT, Path, Wave, split_share},
 };
 
 /// Sixteen paths at the ends of their rays.
-pub(crate) struct Interaction<'a> {
+pub(crate) struct Vertex<'a> {
     pub samples: &'a SamplePacket,
     pub ray: &'a RayPacket,
     pub hit: &'a HitPacket,
     pub path: &'a Path,
 }
 
-impl Interaction<'_> {
-    /// Rays from the `live` hits. They start beyond the surface in the lanes of `through`.
-    #[inline(always)]
-    fn spawn_rays<S: Simd>(
-        &self,
-        direction: Wide3<S>,
-        through: LaneMask,
-        live: LaneMask,
-    ) -> RayPacket {
-        let (simd, hit) = (direction.x.token(), self.hit);
-        let side = Wide3::select(through.load(simd), -hit.normal.load(simd), hit.normal.load(simd));
-        RayPacket {
-            origin: side.mul_add(hit.clearance.load(simd), hit.position.load(simd)).into(),
-            // Bent normals and microfacets can send a ray to the wrong side of the true surface.
-            direction: keep_above(direction, side).normalize().into(),
-            near: Lanes::splat(0.0),
-            far: Lanes::splat(f32::INFINITY),
-            time: self.ray.time,
-            live,
-        }
-    }
-}
-
-/// What is the same for all interactions of a wave.
+/// What is the same for all vertices of a wave.
 pub(crate) struct Scatterer<'a> {
     pub table: &'a MaterialTable,
-    pub background: &'a Background,
+    pub backdrop: &'a Backdrop,
+    pub sky: Option<&'a Sky>,
     /// The ambient light that needs no occlusion ray.
     pub unoccluded_ambient: f32,
     /// The first of two pairs of the samples' dimensions.
@@ -60,12 +39,6 @@ pub(crate) struct Scatterer<'a> {
     pub glass_reflects: bool,
 }
 
-/// The mirror that each ray meets: the surface, or a microfacet of it.
-struct Microfacet<S: Simd> {
-    normal: Wide3<S>,
-    cosine: f32x16<S>,
-}
-
 impl Scatterer<'_> {
     /// Adds to `color` the light that needs no further ray, describes in `lobes` what lamps will
     /// light, and adds reflected and refracted rays to `next`.
@@ -73,12 +46,12 @@ impl Scatterer<'_> {
     pub(crate) fn scatter<S: Simd>(
         &self,
         simd: S,
-        interaction: &Interaction<'_>,
+        vertex: &Vertex<'_>,
         color: &mut ColorPacket,
         lobes: &mut Lobes,
         next: &mut Wave,
     ) {
-        let Interaction { ray, hit, path, .. } = *interaction;
+        let Vertex { ray, hit, path, .. } = *vertex;
         let glass = self.table.glass(simd, hit);
         let mut weight = path.throughput.load(simd);
         let mut interface = None;
@@ -86,7 +59,7 @@ impl Scatterer<'_> {
             let crossed = interface.insert(path.media.cross(simd, self.table, ray, hit, glass));
             weight = weight.component_mul(crossed.transmittance);
         }
-        self.escape(simd, interaction, weight, color);
+        self.escape(simd, vertex, weight, color);
         (lobes.matte, lobes.shiny) = (LaneMask::NONE, LaneMask::NONE);
         if hit.found.is_empty() {
             return;
@@ -95,10 +68,10 @@ impl Scatterer<'_> {
         let (translucent, opacity) = self.table.opacity(simd, hit);
         let (mut onward, mut share) = (weight, path.share.load(simd));
         if translucent.any() {
-            let met = self.pass_through(simd, interaction, &weight, &opacity, translucent, next);
+            let met = self.pass_through(simd, vertex, &weight, &opacity, translucent, next);
             (onward, weight, share) = (weight * (met / share), weight * opacity, met);
         }
-        let ids = glass.load(simd).select(hit.interior.load(simd), hit.material.load(simd));
+        let ids = self.table.ids(simd, hit, glass);
         let surface = hit.color.load(simd);
         if (hit.found & LaneMask::of(ids.simd_ne(0))).is_empty() {
             let albedo = masked(simd, hit.found, weight.component_mul(surface));
@@ -107,8 +80,14 @@ impl Scatterer<'_> {
             return add_light(simd, &mut color.rgb, LaneMask::ALL, ambient);
         }
         let material = self.table.surface(ids, hit.found);
-        let facet = self.facet(simd, interaction, material.ggx_alpha);
-        let mirrored = mirrored(&material, surface, facet.cosine);
+        let facets = Interaction { ray, hit }.microfacets(material.ggx_alpha);
+        let facet = facets.sample(
+            hit.found,
+            #[inline(always)]
+            || vertex.samples.pair(simd, self.pairs),
+        );
+        let mirrored = Fresnel::of(&material, surface).at(facet.cosine);
+        let blur = path.blur.load(simd).max(material.ggx_alpha).into();
 
         let unmirrored = surface.component_mul(Wide3::splat(simd, [1.0; 3]) - mirrored);
         let albedo = weight.component_mul(unmirrored);
@@ -130,19 +109,28 @@ impl Scatterer<'_> {
             & LaneMask::of(peak(reflected).simd_gt(FAINT) & count.simd_lt(self.depth));
         if mirrors.any() {
             let direction = reflect(ray.direction.load(simd), facet.normal, facet.cosine);
-            *next.push(interaction.spawn_rays(direction, LaneMask::NONE, mirrors)) = Path {
-                throughput: reflected.into(),
-                share: share.into(),
-                mirrors: (count + 1).into(),
-                see_through: LaneMask::NONE,
-                ..*path
-            };
+            *next.push(Interaction { ray, hit }.spawn_rays(direction, LaneMask::NONE, mirrors)) =
+                Path {
+                    throughput: reflected.into(),
+                    share: share.into(),
+                    mirrors: (count + 1).into(),
+                    blur,
+                    see_through: LaneMask::NONE,
+                    unbent: LaneMask::NONE,
+                    ..*path
+                };
         }
         if let Some(interface) = &interface
             && glass.any()
         {
-            let path = &Path { throughput: onward.into(), share: share.into(), ..*path };
-            self.split(&Interaction { path, ..*interaction }, glass, &facet, interface, next);
+            let path = &Path {
+                throughput: onward.into(),
+                share: share.into(),
+                blur,
+                unbent: LaneMask::NONE,
+                ..*path
+            };
+            self.split(&Vertex { path, ..*vertex }, glass, &facet, interface, next);
         }
     }
 
@@ -152,13 +140,13 @@ impl Scatterer<'_> {
     fn pass_through<S: Simd>(
         &self,
         simd: S,
-        interaction: &Interaction<'_>,
+        vertex: &Vertex<'_>,
         weight: &Wide3<S>,
         opacity: &f32x16<S>,
         lanes: LaneMask,
         next: &mut Wave,
     ) -> f32x16<S> {
-        let Interaction { samples, ray, hit, path } = *interaction;
+        let Vertex { samples, ray, hit, path } = *vertex;
         let (share, material) =
             (path.share.load(simd), self.table.surface(hit.material.load(simd), lanes));
         // A matte surface casts no ray of its own, so the path does not divide there.
@@ -175,7 +163,7 @@ impl Scatterer<'_> {
         let live = lanes & LaneMask::of(peak(passing).simd_gt(FAINT));
         if live.any() {
             let share = divides.load(simd).select(share - met, share).into();
-            *next.push(interaction.spawn_rays(ray.direction.load(simd), live, live)) =
+            *next.push(Interaction { ray, hit }.spawn_rays(ray.direction.load(simd), live, live)) =
                 Path { throughput: passing.into(), share, ..*path };
         }
         divides.load(simd).select(met, share)
@@ -186,7 +174,7 @@ impl Scatterer<'_> {
     fn escape<S: Simd>(
         &self,
         simd: S,
-        Interaction { ray, hit, path, .. }: &Interaction<'_>,
+        Vertex { ray, hit, path, .. }: &Vertex<'_>,
         weight: Wide3<S>,
         color: &mut ColorPacket,
     ) {
@@ -194,75 +182,65 @@ impl Scatterer<'_> {
         if escaped.is_empty() {
             return;
         }
-        let light = weight.component_mul(self.background.color(simd, ray));
-        add_light(simd, &mut color.rgb, escaped, light);
-        if *self.background == Background::Transparent {
+        // Mirrors and glass show the sky, if there is one.
+        let mut backdrop = escaped;
+        if let Some(sky) = self.sky {
+            backdrop &= path.unbent;
+            let lanes = escaped & !backdrop;
+            let light = sky.radiance(ray.direction.load(simd), path.blur.load(simd), lanes);
+            add_light(simd, &mut color.rgb, lanes, weight.component_mul(light));
+        }
+        if backdrop.any() {
+            add_light(
+                simd,
+                &mut color.rgb,
+                backdrop,
+                weight.component_mul(self.backdrop.color(simd, ray)),
+            );
+        }
+        if self.backdrop.alpha() == 0.0 {
             let alpha = color.alpha.load(simd);
             let thinner = (alpha - (weight.x + weight.y + weight.z) / 3.0).max(0.0);
-            color.alpha = (escaped & path.see_through).load(simd).select(thinner, alpha).into();
+            color.alpha = (backdrop & path.see_through).load(simd).select(thinner, alpha).into();
         }
-    }
-
-    #[inline(always)]
-    fn facet<S: Simd>(
-        &self,
-        simd: S,
-        interaction: &Interaction<'_>,
-        ggx_alpha: f32x16<S>,
-    ) -> Microfacet<S> {
-        let (hit, direction) = (interaction.hit, interaction.ray.direction.load(simd));
-        // Near a smooth mesh's outline the bent normal can face away from the ray.
-        let bent = hit.shading_normal.load(simd);
-        let mut normal =
-            Wide3::select(direction.dot(bent).simd_lt(0.0), bent, hit.normal.load(simd));
-        let rough = ggx_alpha.simd_gt(0.0);
-        if (hit.found & LaneMask::of(rough)).any() {
-            let random = interaction.samples.pair(simd, self.pairs);
-            normal = Wide3::select(rough, microfacet(direction, normal, ggx_alpha, random), normal);
-        }
-        Microfacet { normal, cosine: incidence_cosine(direction, normal) }
     }
 
     /// Divides the paths that hit glass between reflection and refraction.
     #[inline(always)]
     fn split<S: Simd>(
         &self,
-        interaction @ Interaction { samples, ray, hit, path }: &Interaction<'_>,
+        Vertex { samples, ray, hit, path }: &Vertex<'_>,
         glass: LaneMask,
-        &Microfacet { normal, cosine }: &Microfacet<S>,
+        facet @ &Facet { normal, cosine }: &Facet<S>,
         interface: &Interface<S>,
         next: &mut Wave,
     ) {
         let simd = cosine.token();
-        let (sheet, face) = (hit.sheet.load(simd), fresnel(cosine, interface.ratio));
+        let (Interface { ratio, filter, .. }, direction) = (*interface, ray.direction.load(simd));
+        let (lanes, sheet, reflects) =
+            (glass.load(simd), hit.sheet.load(simd), mask32x16::splat(simd, self.glass_reflects));
+        let (reflectance, refracted) =
+            Glass { lanes, ratio, filter, sheet, reflects }.divide(direction, facet);
         let (weight, share) = (path.throughput.load(simd), path.share.load(simd));
-        let reflectance = if hit.sheet.any() { sheet.select(pane(face), face) } else { face };
-        let mut back_share = f32x16::splat(simd, 0.0);
-        if self.glass_reflects {
-            back_share = split_share(
-                share,
-                reflectance,
-                glass,
-                #[inline(always)]
-                || samples.pair(simd, self.pairs + 1)[0],
-            );
-        }
+        let back_share = split_share(
+            share,
+            reflectance,
+            glass,
+            #[inline(always)]
+            || samples.pair(simd, self.pairs + 1)[0],
+        );
         let on_share = share - back_share;
         let back_weight = weight * (back_share / share);
         let on_weight = weight.component_mul(interface.filter) * (on_share / share);
         let back = glass & LaneMask::of(peak(back_weight).simd_gt(FAINT));
         let on = glass & LaneMask::of(peak(on_weight).simd_gt(FAINT));
 
-        let direction = ray.direction.load(simd);
         let reflected = reflect(direction, normal, cosine);
-        let refracted = refract(direction, normal, cosine, interface.ratio);
-        // Only past the depth limit does a ray that cannot refract go on.
-        let refracted = Wide3::select(sheet | face.simd_ge(1.0), direction, refracted);
         // One packet takes every path that goes one way; a second is needed only where one divides.
         if (on | back).any() {
             let passes = on.load(simd);
             let direction = Wide3::select(passes, refracted, reflected);
-            *next.push(interaction.spawn_rays(direction, on, on | back)) = Path {
+            *next.push(Interaction { ray, hit }.spawn_rays(direction, on, on | back)) = Path {
                 throughput: Wide3::select(passes, on_weight, back_weight).into(),
                 share: passes.select(on_share, back_share).into(),
                 media: Media::select(passes, &interface.beyond, &path.media),
@@ -271,26 +249,14 @@ impl Scatterer<'_> {
             };
         }
         if (on & back).any() {
-            *next.push(interaction.spawn_rays(reflected, LaneMask::NONE, on & back)) = Path {
-                throughput: back_weight.into(),
-                share: back_share.into(),
-                see_through: LaneMask::NONE,
-                ..**path
-            };
+            *next.push(Interaction { ray, hit }.spawn_rays(reflected, LaneMask::NONE, on & back)) =
+                Path {
+                    throughput: back_weight.into(),
+                    share: back_share.into(),
+                    see_through: LaneMask::NONE,
+                    unbent: LaneMask::NONE,
+                    ..**path
+                };
         }
     }
-}
-
-/// The share of each colour that an opaque surface mirrors.
-#[inline(always)]
-fn mirrored<S: Simd>(
-    material: &SurfaceMaterial<S>,
-    surface: Wide3<S>,
-    cosine: f32x16<S>,
-) -> Wide3<S> {
-    /// No real surface reflects less head-on; below it the grazing sheen fades out too.
-    const DULLEST: f32 = 0.02;
-
-    let head_on = Wide3::select(material.metal, surface, grey(material.reflectance));
-    schlick(head_on, grey((peak(head_on) * DULLEST.recip()).min(1.0)), cosine)
 }

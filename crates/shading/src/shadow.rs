@@ -8,6 +8,7 @@ use crate::{
     Batch, Tracer,
     budget::{LightSample, Plan, RayBudget, Spread},
     buffer::Buffer,
+    interaction::Interaction,
     lamp::Segment,
 };
 
@@ -58,7 +59,7 @@ impl ShadowRays {
         let [area, turns] =
             if is_random { sample.samples.pair(simd, sample.pair) } else { [zero; 2] };
         let Some(Plan { rate, guess }) = plan else {
-            return self.push(batch, packet, lanes, light, aim([area, turns]));
+            return self.push(batch.interaction(packet), packet, lanes, light, aim([area, turns]));
         };
         // The rays of all rounds divide the source evenly between them, and stay stratified.
         let (weight, mut unspent) = (rate.recip(), f32x16::splat(simd, 1.0));
@@ -69,7 +70,7 @@ impl ShadowRays {
                 break;
             }
             let random = [((area + round) * weight).min(1.0), turns + round * GOLDEN_RATIO];
-            self.push(batch, packet, live, light * weight, aim(random));
+            self.push(batch.interaction(packet), packet, live, light * weight, aim(random));
             unspent = casts.select(unspent - weight, unspent);
         }
         let guessed = lanes & LaneMask::of((guess * unspent).simd_ne(0.0));
@@ -80,9 +81,9 @@ impl ShadowRays {
     }
 
     #[inline(always)]
-    fn push<S: Simd>(
+    pub(crate) fn push<S: Simd>(
         &mut self,
-        batch: &Batch<'_>,
+        Interaction { ray: from, hit }: Interaction<'_>,
         packet: usize,
         live: LaneMask,
         light: Wide3<S>,
@@ -90,11 +91,11 @@ impl ShadowRays {
     ) {
         *self.contributions.push() = Contribution { light: light.into(), packet };
         let ray = self.rays.push();
-        ray.origin = batch.hits[packet].lit_position;
+        ray.origin = hit.lit_position;
         ray.direction = direction.into();
         ray.near = Lanes::splat(0.0);
         ray.far = length.into();
-        ray.time = batch.rays[packet].time;
+        ray.time = from.time;
         ray.live = live;
     }
 

@@ -8,9 +8,9 @@ use crate::{
     glass::Media,
     materials::MaterialTable,
     optics::{fresnel, incidence_cosine, pane},
-    path::{FAINT, MAX_CROSSINGS},
     shadow::ShadowRays,
     warp::{grey, lerp, peak},
+    wave::{FAINT, MAX_CROSSINGS},
 };
 
 /// Follows blocked shadow rays through clear surfaces. They go straight on, dimmed and tinted, so

@@ -40,6 +40,37 @@ pub(crate) fn tangents<S: Simd>(axis: Wide3<S>) -> [Wide3<S>; 2] {
     ]
 }
 
+/// The mean of the components.
+#[inline(always)]
+pub(crate) fn mean<S: Simd>(color: Wide3<S>) -> f32x16<S> {
+    (color.x + color.y + color.z) * 3_f32.recip()
+}
+
+/// A direction about `normal` whose density is its cosine over π, from two numbers in [0, 1).
+#[inline(always)]
+pub(crate) fn cosine_weighted<S: Simd>(
+    normal: Wide3<S>,
+    [area, turns]: [f32x16<S>; 2],
+) -> Wide3<S> {
+    around(normal, [area.sqrt(), (-area + 1.0).sqrt()], turns)
+}
+
+/// The direction so many turns about `axis` whose cosine to it is 1 − `drop`.
+#[inline(always)]
+pub(crate) fn in_cone<S: Simd>(axis: Wide3<S>, drop: f32x16<S>, turns: f32x16<S>) -> Wide3<S> {
+    around(axis, [(drop * (-drop + 2.0)).sqrt(), -drop + 1.0], turns)
+}
+
+/// Picks the first of two with probability `share`, and stretches `random` to serve again.
+#[inline(always)]
+pub(crate) fn pick<S: Simd>(random: &mut f32x16<S>, share: f32x16<S>) -> mask32x16<S> {
+    let is_first = random.simd_lt(share);
+    let stretched =
+        is_first.select(*random, *random - share) / is_first.select(share, -share + 1.0);
+    *random = stretched.min(1.0 - f32::EPSILON);
+    is_first
+}
+
 /// The unit vector at an angle of this sine and cosine from `axis`, so many turns around it.
 #[inline(always)]
 pub(crate) fn around<S: Simd>(

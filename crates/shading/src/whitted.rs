@@ -9,12 +9,12 @@ use raytile_model::Enclosure;
 use crate::{
     Batch, Diffuse, Environment, Lighting, Scratch, Tracer,
     compact::Compactor,
-    direct::add_light,
+    direct::{Sources, add_light},
     lighting::Waves,
     lobes::WaveLobes,
     materials::MaterialTable,
-    path::{MAX_CROSSINGS, Path},
-    scatter::{Interaction, Scatterer},
+    scatter::{Scatterer, Vertex},
+    wave::{MAX_CROSSINGS, Path},
 };
 
 /// As [`Diffuse`] for plain colours; [materials](crate::Material) add highlights, emission,
@@ -30,7 +30,11 @@ pub struct Whitted {
 impl Whitted {
     /// The model for an environment.
     pub fn new(environment: &Environment) -> Self {
-        let (matte, table) = (Diffuse::new(environment), MaterialTable::new(environment));
+        let sources = Sources::new(environment, environment.sky.as_ref());
+        let (matte, table) = (
+            Diffuse { sources, ..Diffuse::new(environment) },
+            MaterialTable::unless_plain(environment),
+        );
         Self { matte, table, depth: environment.depth }
     }
 
@@ -41,7 +45,7 @@ impl Whitted {
         table: &MaterialTable,
         camera: Batch<'_>,
         tracer: &mut dyn Tracer,
-        Scratch { shadows, waves, compacted }: &mut Scratch,
+        Scratch { shadows, waves, compacted, .. }: &mut Scratch,
         colors: &mut [ColorPacket],
     ) {
         let Waves { current, next, hits, all_lobes, transmission } = waves;
@@ -51,12 +55,8 @@ impl Whitted {
             *color = ColorPacket { alpha: Lanes::splat(1.0), ..ColorPacket::default() };
             *current.paths.push() = Path::start(source);
         }
-        if table.has_glass {
-            for Enclosure { packet, lanes, interior } in tracer.enclosures(camera.rays) {
-                if table.is_glass(interior) {
-                    current.paths[packet].media.enter(lanes, interior);
-                }
-            }
+        for Enclosure { packet, lanes, interior } in table.glass_around(camera.rays, tracer) {
+            current.paths[packet].media.enter(lanes, interior);
         }
         let last_bounce = self.depth.saturating_add(MAX_CROSSINGS);
         for bounce in 0..=last_bounce {
@@ -80,7 +80,8 @@ impl Whitted {
             let first_pair = SamplePacket::LIGHTING + bounce * (sources.count() as u32 + 2);
             let scatterer = Scatterer {
                 table,
-                background: &self.matte.background,
+                backdrop: &self.matte.backdrop,
+                sky: sources.sky(usize::MAX),
                 unoccluded_ambient: sources.unoccluded_ambient(),
                 pairs: first_pair + sources.count() as u32,
                 depth: self.depth,
@@ -90,9 +91,8 @@ impl Whitted {
             let paths = &*current.paths;
             for (packet, lobes) in all_lobes.resize(paths.len()).iter_mut().enumerate() {
                 let (ray, hit, path) = (&batch.rays[packet], &batch.hits[packet], &paths[packet]);
-                let interaction =
-                    Interaction { samples: &batch.samples[path.source], ray, hit, path };
-                scatterer.scatter(simd, &interaction, &mut colors[path.source], lobes, next);
+                let vertex = Vertex { samples: &batch.samples[path.source], ray, hit, path };
+                scatterer.scatter(simd, &vertex, &mut colors[path.source], lobes, next);
             }
 
             let all_lobes = WaveLobes { all_lobes, paths };

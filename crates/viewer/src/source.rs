@@ -9,7 +9,7 @@ use std::{
 
 use raytile::{
     Document, Scene,
-    scene::{FileStamp, Form, Names, Object, Syntax},
+    scene::{Environment, FileStamp, Form, Names, Object, Syntax},
 };
 use serde_json::{Value, json};
 
@@ -116,12 +116,12 @@ impl Source {
 
 /// The document's scene with absolute paths, so that it renders from any folder it is saved in.
 pub(crate) fn anchored(Document { mut scene, directory, .. }: Document) -> Scene {
-    each_form(&mut scene, &mut |form| {
-        if let Some(file) = file_of(form) {
-            let joined = directory.join(&*file);
-            *file = path::absolute(&joined).unwrap_or(joined);
-        }
-    });
+    let anchor = |file: &mut PathBuf| {
+        let joined = directory.join(&*file);
+        *file = path::absolute(&joined).unwrap_or(joined);
+    };
+    each_form(&mut scene, &mut |form| file_of(form).into_iter().for_each(anchor));
+    scene.lighting.environment.as_mut().and_then(Environment::file).into_iter().for_each(anchor);
     scene
 }
 
@@ -130,7 +130,8 @@ fn references(scene: &mut Scene) -> Vec<Reference> {
         [&scene.camera.options, &scene.sampling.options, &scene.lighting.options]
             .map(Clone::clone)
             .into();
-    let mut files = Vec::new();
+    let sky = scene.lighting.environment.as_mut().and_then(Environment::file);
+    let mut files = Vec::from_iter(sky.cloned().map(Reference::File));
     each_form(scene, &mut |form| match form {
         Form::Custom { options, .. } => keys.push(options.clone()),
         _ => files.extend(file_of(form).cloned().map(Reference::File)),
@@ -179,6 +180,20 @@ fn each_form(scene: &mut Scene, visit: &mut dyn FnMut(&mut Form)) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_page_cannot_name_another_sky() {
+        let scene = |sky: &str| json!({ "lighting": { "environment": { "file": sky } } });
+        let original = Scene::from_value(scene("park.hdr"), &Names::default()).unwrap();
+        let source = Source::new(
+            "a.toml".into(),
+            Document::new(original, "."),
+            Names::default(),
+            Box::new(|_| {}),
+        );
+        assert!(source.admit(scene("park.hdr")).is_ok());
+        assert!(source.admit(scene("private.exr")).is_err());
+    }
 
     #[test]
     fn the_page_cannot_change_the_keys_of_a_plug_in() {

@@ -20,7 +20,7 @@ fn panes(count: u32, material: &str) -> String {
 }
 
 /// Writes a file, and returns its folder and its name as TOML.
-fn file(name: &str, text: &str) -> (tempfile::TempDir, String) {
+pub fn file(name: &str, text: &str) -> (tempfile::TempDir, String) {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join(name), text).unwrap();
     let path = format!("'{}'", folder.path().join(name).display());

@@ -3,7 +3,9 @@
 mod clear;
 mod glass;
 mod lights;
+mod path;
 mod picture;
+mod sky;
 mod specks;
 mod surfaces;
 

@@ -1,8 +1,8 @@
 //! Children that wait for any walker, pushed sixteen at a time.
 
-use raytile_math::simd::*;
+use raytile_math::{compress, simd::*};
 
-use super::{Child, WIDTH, stacks::compress};
+use super::{Child, WIDTH};
 
 /// The latest leave first, which keeps it short.
 #[derive(Default)]

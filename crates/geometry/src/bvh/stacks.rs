@@ -1,6 +1,6 @@
 //! A stack of children for each walker, pushed sixteen at a time.
 
-use raytile_math::{LaneMask, simd::*};
+use raytile_math::{LaneMask, compress, simd::*};
 
 use super::{Child, WALKERS, WIDTH, slabs::PerWalker};
 
@@ -120,26 +120,4 @@ impl Room<'_> {
 #[inline(always)]
 pub(super) fn lane_numbers<S: Simd>(simd: S) -> u32x16<S> {
     u32x16::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15])
-}
-
-/// Writes the chosen values to the start of `room`, and anything after them. Returns their number.
-#[inline(always)]
-pub(super) fn compress<S: Simd>(
-    values: u32x16<S>,
-    chosen: mask32x16<S>,
-    room: &mut [u32],
-) -> usize {
-    let (lanes, room) = (LaneMask::of(chosen), &mut room[..WIDTH]);
-    match S::u32s::LEN {
-        WIDTH => values.compress(chosen).store_slice(room),
-        // Two stores are quicker than joining the halves.
-        8 => {
-            let ((low, high), chosen) = (values.split(), values.token().split_mask32x16(chosen));
-            low.compress(chosen.0).store_slice(&mut room[..8]);
-            let count = (lanes.0 as u8).count_ones() as usize;
-            high.compress(chosen.1).store_slice(&mut room[count..][..8]);
-        }
-        _ => lanes.lanes().zip(room).for_each(|(lane, place)| *place = values[lane]),
-    }
-    lanes.count() as usize
 }

@@ -1,11 +1,8 @@
 //! Lists of walkers and where they are, which are filled and filtered sixteen at a time.
 
-use raytile_math::{LANES, LaneMask, simd::*};
+use raytile_math::{LANES, LaneMask, compress, simd::*};
 
-use super::{
-    Child, WALKERS,
-    stacks::{compress, lane_numbers},
-};
+use super::{Child, WALKERS, stacks::lane_numbers};
 
 /// A walker at a node or a leaf.
 #[derive(Clone, Copy)]

@@ -15,7 +15,7 @@ mod triangle_solid;
 mod triangles;
 
 pub use kernel::{Crossing, Hits, Kernel};
-pub use particles::Spheres;
+pub use particles::{Particle, Spheres};
 pub use raytile_model::Topology;
 pub use search::{Goal, SetQuery, search};
 pub use tree::Tree;

@@ -26,6 +26,14 @@ pub struct Spheres {
     velocities: Vec<[[Lanes<f32>; 3]; 1]>,
 }
 
+/// One sphere of a set, at mid-shutter.
+pub struct Particle {
+    pub index: usize,
+    pub center: [f32; 3],
+    pub radius: f32,
+    pub velocity: [f32; 3],
+}
+
 impl Spheres {
     pub fn build(particles: Arc<Particles>, [opening, closing]: [f64; 2]) -> Self {
         let largest = particles.radii.iter().fold(0.0, |most: f32, &radius| most.max(radius));
@@ -78,18 +86,17 @@ impl Spheres {
         self.tree.bytes() + size_of_val(&self.blocks[..]) + size_of_val(&self.velocities[..])
     }
 
-    /// Each sphere's centre at mid-shutter, its radius and its velocity.
-    pub fn iter(&self) -> impl Iterator<Item = ([f32; 3], f32, [f32; 3])> {
+    /// Every sphere once, in no order.
+    pub fn iter(&self) -> impl Iterator<Item = Particle> {
         // With more slices of the shutter than one, each holds every sphere.
         let mut is_seen = vec![false; self.particles.centers.len()];
-        let is_new = move |&slot: &usize| {
-            let seen = is_seen.get_mut(self.tree.primitive(slot));
-            seen.is_some_and(|seen| !std::mem::replace(seen, true))
-        };
-        (0..self.blocks.len() * WIDTH).filter(is_new).map(|slot| {
+        (0..self.blocks.len() * WIDTH).filter_map(move |slot| {
+            let index = self.tree.primitive(slot);
             let [x, y, z, radius] = column(&self.blocks[slot / WIDTH][0], slot);
-            let velocities = self.velocities.get(slot / WIDTH);
-            ([x, y, z], radius, velocities.map_or([0.0; 3], |[rows]| column(rows, slot)))
+            let velocity =
+                self.velocities.get(slot / WIDTH).map_or([0.0; 3], |[rows]| column(rows, slot));
+            let is_new = !std::mem::replace(is_seen.get_mut(index)?, true);
+            is_new.then_some(Particle { index, center: [x, y, z], radius, velocity })
         })
     }
 

@@ -51,6 +51,11 @@ impl Tree {
         Bounds::new(self.bvh.corners[0], self.bvh.corners[1]).into()
     }
 
+    /// The primitive in each slot.
+    pub fn slots(&self) -> impl Iterator<Item = u32> {
+        self.primitives.iter().flat_map(|leaf| leaf.0)
+    }
+
     pub(super) fn bytes(&self) -> usize {
         self.bvh.bytes() + size_of_val(&self.primitives[..])
     }

@@ -54,6 +54,12 @@ impl Triangles {
         self.topology != Topology::Open
     }
 
+    /// The corners of each triangle, in the mesh's order.
+    pub fn iter(&self) -> impl Iterator<Item = [[f32; 3]; 3]> {
+        let corner = |id: u32| framed(&self.frame, self.mesh.positions[id as usize]);
+        self.mesh.triangles.iter().map(move |corners| corners.map(corner))
+    }
+
     /// The corners of the triangle in each lane's slot.
     #[inline(always)]
     pub(super) fn gather<S: Simd>(&self, slots: &u32x16<S>, lanes: LaneMask) -> [Wide3<S>; 3] {

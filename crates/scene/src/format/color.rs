@@ -70,6 +70,8 @@ impl From<Color> for Paint {
 pub enum Background {
     /// Nothing: alpha is 0 there.
     Transparent,
+    /// What `lighting.environment` shows; the default where there is one.
+    Environment,
     /// One colour.
     #[serde(untagged)]
     Color(Color),

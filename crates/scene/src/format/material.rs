@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Color, Paint};
 
-/// How a surface answers to light under the `whitted` model.
+/// How a surface answers to light under `whitted` and `path`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
@@ -30,6 +30,9 @@ pub struct Material {
     pub emission: Color,
     /// From 0 to 1: the share of light that meets the surface. The rest passes unbent.
     pub opacity: f64,
+    /// Whether the camera sees only the shadows on the surface.
+    #[serde(skip_serializing_if = "raytile_settings::is_default")]
+    pub shadow_catcher: bool,
 }
 
 impl Material {
@@ -52,6 +55,7 @@ impl Default for Material {
             absorption: Color::BLACK,
             emission: Color::BLACK,
             opacity: 1.0,
+            shadow_catcher: false,
         }
     }
 }

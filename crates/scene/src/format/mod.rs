@@ -4,6 +4,7 @@
 
 mod camera;
 mod color;
+mod environment;
 mod light;
 mod material;
 mod object;
@@ -20,6 +21,7 @@ use serde::Serialize;
 pub use self::{
     camera::Camera,
     color::{Background, Color, Paint},
+    environment::Environment,
     light::{Light, LightKind},
     material::Material,
     object::{Form, Object, Scale, Spin},

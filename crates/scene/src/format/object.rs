@@ -240,7 +240,7 @@ pub enum Form {
 }
 
 /// A bare model's name need not be Unicode, and its scene must still be printable.
-fn path_as_text<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+pub(super) fn path_as_text<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(&path.display())
 }
 

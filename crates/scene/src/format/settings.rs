@@ -6,7 +6,7 @@ use raytile_settings::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Background, Color, Options};
+use super::{Background, Color, Environment, Options};
 
 /// The size of the picture, and how its values are stored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -139,6 +139,9 @@ pub struct Lighting {
     pub ambient: f64,
     /// How far surfaces shield each other from ambient light. 0 is off.
     pub occlusion_distance: f64,
+    /// Light from far away, for `whitted` and `path`. With it, `ambient` is 0 by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub environment: Option<Environment>,
     /// How often a ray may be reflected or refracted.
     pub depth: u32,
     /// The keys of a registered model.
@@ -158,6 +161,7 @@ impl Default for Lighting {
             model: None,
             ambient: 0.1,
             occlusion_distance: 0.0,
+            environment: None,
             depth: 16,
             options: Options::default(),
         }

@@ -63,6 +63,7 @@ impl From<&Material> for model::Material {
             },
             emission: material.emission.linear(),
             opacity: material.opacity as f32,
+            shadow_catcher: material.shadow_catcher,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Values that may be written in several ways, such as a colour.
 
-use std::{fmt, marker::PhantomData};
+use std::{fmt, marker::PhantomData, path::PathBuf};
 
 use serde::{
     Deserialize, Deserializer,
@@ -10,7 +10,7 @@ use serde::{
     },
 };
 
-use crate::{Background, Color, Paint, Scale};
+use crate::{Background, Color, Environment, Paint, Scale};
 
 const COLOR: &str = "a colour: [r, g, b], one number, or \"#rrggbb\"";
 
@@ -122,7 +122,53 @@ impl<'de> Deserialize<'de> for Background {
             Loose::Table(Sky { horizon, zenith, ground }) => {
                 Some(Self::Sky { horizon, zenith, ground })
             }
+            Loose::Text(text) if text == "environment" => Some(Self::Environment),
             Loose::Text(text) if text == "transparent" => Some(Self::Transparent),
+            other => other.color().map(Self::Color),
+        })
+    }
+}
+
+impl<'de> Deserialize<'de> for Environment {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Keys {
+            horizon: Option<Color>,
+            zenith: Option<Color>,
+            ground: Option<Color>,
+            file: Option<PathBuf>,
+            rotate: Option<f64>,
+            intensity: Option<f64>,
+        }
+        let expected =
+            format!("{{ file, rotate, intensity }}, {{ horizon, zenith }}, \"studio\", or {COLOR}");
+        let picture = |file, rotate: Option<f64>, intensity: Option<f64>| Self::Picture {
+            file,
+            rotate: rotate.unwrap_or(0.0),
+            intensity: intensity.unwrap_or(1.0),
+        };
+        let is_picture =
+            |name: &str| [".hdr", ".exr"].iter().any(|end| name.to_lowercase().ends_with(end));
+        Loose::read(deserializer, &expected, |loose| match loose {
+            Loose::Table(Keys {
+                horizon: None,
+                zenith: None,
+                ground: None,
+                file,
+                rotate,
+                intensity,
+            }) => Some(picture(file, rotate, intensity)),
+            Loose::Table(Keys {
+                horizon,
+                zenith,
+                ground,
+                file: None,
+                rotate: None,
+                intensity: None,
+            }) => Some(Self::Sky { horizon: horizon?, zenith: zenith?, ground }),
+            Loose::Text(text) if text == "studio" => Some(Self::Studio),
+            Loose::Text(text) if is_picture(&text) => Some(picture(Some(text.into()), None, None)),
             other => other.color().map(Self::Color),
         })
     }

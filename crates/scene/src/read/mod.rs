@@ -17,8 +17,8 @@ use self::{
     table::{Table, list, named},
 };
 use crate::{
-    Camera, Light, LightKind, Lighting, Names, Options, Problem, Sampling, Scene, VERSION,
-    keys::keys_of, problem::Within,
+    Background, Camera, Light, LightKind, Lighting, Names, Options, Problem, Sampling, Scene,
+    VERSION, keys::keys_of, problem::Within,
 };
 
 impl Scene {
@@ -47,13 +47,15 @@ impl<'de> Deserialize<'de> for Scene {
 }
 
 fn scene(value: Value) -> Result<Scene, Problem> {
+    let is_open = |table: &str, key: &str| value[table][key].is_null();
+    let open = [is_open("image", "background"), is_open("lighting", "ambient")];
     let mut table = Table::new(value)?;
     // A later version may have keys that would otherwise be the first complaint.
     let version = table.or("version", VERSION)?;
     crate::validate::version(version).within("version")?;
     // Editors find the JSON Schema through this key.
     table.optional::<String>("$schema")?;
-    let scene = Scene {
+    let mut scene = Scene {
         version,
         image: table.or_default("image")?,
         camera: table.open("camera", |camera: &mut Camera| &mut camera.options)?,
@@ -67,6 +69,15 @@ fn scene(value: Value) -> Result<Scene, Problem> {
             .unwrap_or_default(),
         objects: table.with("objects", |objects| object::objects(objects, 1))?.unwrap_or_default(),
     };
+    if scene.lighting.environment.is_some() {
+        let [background, ambient] = open;
+        if background {
+            scene.image.background = Background::Environment;
+        }
+        if ambient {
+            scene.lighting.ambient = 0.0;
+        }
+    }
     table.finish().map(|()| scene)
 }
 

@@ -6,8 +6,8 @@ use serde::de::DeserializeOwned;
 
 use super::value::*;
 use crate::{
-    Background, Camera, Image, Light, LightKind, Lighting, Material, Options, Problem, Sampling,
-    Shutter, keys::keys_of, problem::Within,
+    Background, Camera, Environment, Image, Light, LightKind, Lighting, Material, Options, Problem,
+    Sampling, Shutter, keys::keys_of, problem::Within,
 };
 
 const MAX_BOUNCES: u32 = 256;
@@ -21,7 +21,7 @@ pub(super) fn image(image: &Image) -> Checked {
 
 fn background(background: Background) -> Checked {
     match background {
-        Background::Transparent => Ok(()),
+        Background::Transparent | Background::Environment => Ok(()),
         Background::Color(plain) => color(plain),
         Background::Sky { horizon, zenith, ground } => {
             color(horizon).within("horizon")?;
@@ -103,8 +103,23 @@ pub(super) fn lighting(lighting: &Lighting, registered: &[String]) -> Checked {
         no_options::<Lighting>(&lighting.options)?;
     }
     in_range(lighting.ambient, 0.0..=BRIGHTEST).within("ambient")?;
+    if_given(lighting.environment.as_ref(), environment).within("environment")?;
     not_negative(lighting.occlusion_distance).within("occlusion_distance")?;
     in_range(lighting.depth, 0.0..=MAX_BOUNCES.into()).within("depth")
+}
+
+fn environment(environment: &Environment) -> Checked {
+    match *environment {
+        Environment::Studio => Ok(()),
+        Environment::Color(plain) => color(plain),
+        Environment::Sky { horizon, zenith, ground } => {
+            background(Background::Sky { horizon, zenith, ground })
+        }
+        Environment::Picture { rotate, intensity, .. } => {
+            number(rotate).within("rotate")?;
+            in_range(intensity, 0.0..=1e12).within("intensity")
+        }
+    }
 }
 
 pub(super) fn light(light: &Light) -> Checked {

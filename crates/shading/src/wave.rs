@@ -29,6 +29,10 @@ pub(crate) struct Path {
     pub mirrors: Lanes<u32>,
     /// The lanes that were never reflected, through which a transparent background stays so.
     pub see_through: LaneMask,
+    /// The lanes that were never reflected or refracted.
+    pub unbent: LaneMask,
+    /// The width of the roughest lobe so far.
+    pub blur: Lanes<f32>,
     /// The index of the packet of samples. A path keeps to its sample's lane.
     pub source: usize,
 }
@@ -39,7 +43,8 @@ impl Path {
     pub(crate) fn start(source: usize) -> Self {
         let one = Lanes::splat(1.0);
         let throughput = Lanes3 { x: one, y: one, z: one };
-        Self { throughput, share: one, see_through: LaneMask::ALL, source, ..Self::default() }
+        let (see_through, unbent) = (LaneMask::ALL, LaneMask::ALL);
+        Self { throughput, share: one, see_through, unbent, source, ..Self::default() }
     }
 }
 

@@ -1,0 +1,215 @@
+//! Lists what glows: a proxy for each sphere and triangle, and a box around anything else.
+
+use std::{collections::HashMap, sync::Arc};
+
+use raytile_math::{Aabb, Point, Vector, nalgebra::Affine3};
+use raytile_model::{Emitter, EmitterList, EmitterSurfaces, MaterialId, Proxy};
+
+use crate::{
+    World,
+    affine::{linear_part, rounded, stretch},
+    body::{Body, Group, Kind, Leaf, Node},
+    bvh::Bounds,
+    sets::{Particle, Tree},
+    shapes::Convex,
+};
+
+/// Beyond this many emitters, a whole mesh, particle set or instance is one.
+const MOST_EMITTERS: usize = 1 << 22;
+
+impl World {
+    /// The emitters of the surfaces whose materials glow.
+    pub fn emitters(&self, glows: &[bool]) -> EmitterList {
+        let (list, bodies, slots) = Default::default();
+        let mut lister = Lister { glows, list, bodies, slots };
+        for layer in self.layers() {
+            let (to_world, velocity) = (Affine3::identity(), Vector::zeros());
+            let place =
+                Place { leaves: &layer.leaves, first_id: 0, material: 0, to_world, velocity };
+            lister.group(&layer.objects, &place);
+        }
+        lister.list
+    }
+}
+
+/// A body, as it is placed in the world.
+struct Place<'a> {
+    leaves: &'a [Leaf],
+    first_id: u32,
+    /// For the leaves that name none.
+    material: MaterialId,
+    to_world: Affine3<f64>,
+    velocity: Vector,
+}
+
+fn wide(vector: [f32; 3]) -> Vector {
+    vector.map(f64::from).into()
+}
+
+impl Place<'_> {
+    fn emitter(
+        &self,
+        proxy: Proxy,
+        origin: Vector,
+        axes: [Vector; 3],
+        velocity: [f32; 3],
+    ) -> Emitter {
+        Emitter {
+            proxy,
+            origin: rounded((self.to_world * Point::from(origin)).coords),
+            axes: axes.map(|axis| rounded(self.to_world * axis)),
+            velocity: rounded(self.velocity + self.to_world * wide(velocity)),
+            material: self.material,
+        }
+    }
+
+    /// `scale` is the most that the body is stretched.
+    fn ball(&self, center: [f32; 3], radius: f32, scale: f64, velocity: [f32; 3]) -> Emitter {
+        let axes = [[(f64::from(radius) * scale) as f32, 0.0, 0.0], [0.0; 3], [0.0; 3]];
+        Emitter { axes, ..self.emitter(Proxy::Ball, wide(center), [Vector::zeros(); 3], velocity) }
+    }
+
+    fn triangle(&self, corners: [[f32; 3]; 3], velocity: [f32; 3]) -> Emitter {
+        let [a, b, c] = corners.map(wide);
+        self.emitter(Proxy::Triangle, a, [b - a, c - a, Vector::zeros()], velocity)
+    }
+
+    fn around(&self, bounds: Aabb) -> Emitter {
+        let half = bounds.size().map(|side| side.max(1e-4 * bounds.size().max()) / 2.0);
+        let axes = [0, 1, 2].map(|axis| Vector::ith(axis, half[axis]));
+        self.emitter(Proxy::Box, bounds.center().coords, axes, [0.0; 3])
+    }
+
+    fn scale(&self) -> f64 {
+        stretch(&linear_part(&self.to_world))
+    }
+}
+
+/// The surfaces of a node, counted from its body's first.
+#[derive(Clone, Copy)]
+struct Contents {
+    ids: [u32; 2],
+    /// One of their materials that glows.
+    glow: Option<MaterialId>,
+}
+
+struct Lister<'a> {
+    glows: &'a [bool],
+    list: EmitterList,
+    /// By the body's address and the material that it inherits.
+    bodies: HashMap<(*const Body, MaterialId), Contents>,
+    slots: HashMap<*const Tree, Arc<[u32]>>,
+}
+
+impl Lister<'_> {
+    fn contents(&mut self, node: &Node, leaves: &[Leaf], inherited: MaterialId) -> Contents {
+        let parts: Vec<&Node> = match node {
+            Node::Leaf(index) => {
+                let leaf = &leaves[*index as usize];
+                let material = leaf.look.material.unwrap_or(inherited);
+                let Kind::Placed(_, body) = &leaf.kind else {
+                    return Contents {
+                        ids: [leaf.id; 2],
+                        glow: self.glows[material as usize].then_some(material),
+                    };
+                };
+                let key = (Arc::as_ptr(body), material);
+                let known = self.bodies.get(&key).copied();
+                let inner =
+                    known.unwrap_or_else(|| self.contents(&body.root, &body.leaves, material));
+                self.bodies.insert(key, inner);
+                return Contents { ids: inner.ids.map(|id| leaf.id + id), ..inner };
+            }
+            Node::Merge(merge) => vec![&merge.solid],
+            Node::Union(group) => group.nodes().collect(),
+            Node::Intersection(all) => {
+                all.operands.iter().chain(all.cutters.iter().flat_map(Group::nodes)).collect()
+            }
+        };
+        let each = parts.into_iter().map(|part| self.contents(part, leaves, inherited));
+        let join = |a: Contents, b: Contents| Contents {
+            ids: [a.ids[0].min(b.ids[0]), a.ids[1].max(b.ids[1])],
+            glow: a.glow.or(b.glow),
+        };
+        each.reduce(join).expect("a boolean has operands")
+    }
+
+    fn group(&mut self, group: &Group, place: &Place<'_>) {
+        for member in &group.bounded {
+            self.node(
+                &member.node,
+                Bounds::new(member.corners[0], member.corners[1]).into(),
+                place,
+            );
+        }
+        group.unbounded.iter().for_each(|node| self.node(node, Aabb::EVERYTHING, place));
+    }
+
+    /// `bounds` hold the node throughout the shutter.
+    fn node(&mut self, node: &Node, bounds: Aabb, place: &Place<'_>) {
+        let Contents { ids: [first, last], glow: Some(material) } =
+            self.contents(node, place.leaves, place.material)
+        else {
+            return;
+        };
+        let surfaces = place.first_id + first..place.first_id + last + 1;
+        let (count, mut offsets) = (self.list.emitters.len(), None);
+        let own = &Place { material, ..*place };
+        let has_room = |more: usize| count + more <= MOST_EMITTERS;
+        let leaf = node.leaf(place.leaves);
+        let velocity = leaf.and_then(|leaf| leaf.velocity).unwrap_or_default();
+        match (node, leaf.map(|leaf| (leaf, &leaf.kind))) {
+            (Node::Union(group), _) if has_room(0) => return self.group(group, place),
+            (Node::Merge(merge), _) => return self.node(&merge.solid, bounds, place),
+            // A cut mesh or crowd is far better held by its own parts than by one box.
+            (Node::Intersection(all), _) if all.is_bulky => {
+                return self.node(&all.operands[0], bounds, place);
+            }
+            (_, Some((leaf, Kind::Placed(placement, body))))
+                if has_room(0) && !placement.spins() =>
+            {
+                let inner = Place {
+                    leaves: &body.leaves,
+                    first_id: place.first_id + leaf.id,
+                    material: leaf.look.material.unwrap_or(place.material),
+                    to_world: place.to_world
+                        * placement.fixed_transform().expect("it does not spin"),
+                    velocity: place.velocity + place.to_world * wide(velocity),
+                };
+                return self.node(&body.root, body.bounds, &inner);
+            }
+            (_, Some((_, Kind::Convex(Convex::Sphere(sphere))))) => {
+                self.list.emitters.push(own.ball(
+                    sphere.center,
+                    sphere.radius,
+                    own.scale(),
+                    velocity,
+                ));
+            }
+            (_, Some((_, Kind::Triangle(triangle)))) => {
+                self.list.emitters.push(own.triangle(triangle.corners, velocity))
+            }
+            (_, Some((_, Kind::Triangles(set)))) if has_room(set.mesh.triangles.len()) => {
+                self.list
+                    .emitters
+                    .extend(set.iter().map(|corners| own.triangle(corners, [0.0; 3])));
+                offsets = Some(self.slots(&set.tree));
+            }
+            (_, Some((_, Kind::Spheres(set)))) if has_room(set.particles.centers.len()) => {
+                let scale = own.scale();
+                self.list.emitters.resize(count + set.particles.centers.len(), Emitter::default());
+                for Particle { index, center, radius, velocity } in set.iter() {
+                    self.list.emitters[count + index] = own.ball(center, radius, scale, velocity);
+                }
+                offsets = Some(self.slots(&set.tree));
+            }
+            _ if bounds.is_finite() => self.list.emitters.push(own.around(bounds)),
+            _ => return,
+        }
+        self.list.surfaces.push(EmitterSurfaces { surfaces, first: count as u32, offsets });
+    }
+
+    fn slots(&mut self, tree: &Tree) -> Arc<[u32]> {
+        self.slots.entry(tree).or_insert_with(|| tree.slots().collect()).clone()
+    }
+}

@@ -1,0 +1,21 @@
+//! What a BSDF answers.
+
+use raytile_math::{Wide3, simd::*};
+
+/// What a surface does with light from one direction.
+pub(crate) struct Scattered<S: Simd> {
+    /// The BSDF times the cosine.
+    pub value: Wide3<S>,
+    /// With which sampling draws that direction.
+    pub density: f32x16<S>,
+}
+
+pub(crate) struct BsdfSample<S: Simd> {
+    pub direction: Wide3<S>,
+    /// The value over the density. Black where nothing is drawn.
+    pub weight: Wide3<S>,
+    /// Zero for a perfect mirror or refraction.
+    pub density: f32x16<S>,
+    pub is_diffuse: mask32x16<S>,
+    pub is_transmitted: mask32x16<S>,
+}

@@ -1,0 +1,143 @@
+//! Aims rays at glowing surfaces of any shape.
+
+mod proxy;
+mod tree;
+
+use raytile_math::{HitPacket, LaneMask, Lanes, Wide3, brightness, simd::*};
+use raytile_model::{Emitter, EmitterList, EmitterSurfaces, Material};
+
+use self::proxy::{Proxies, cluster};
+pub(crate) use self::tree::{Cluster, LightTree, Receiver};
+
+/// The index of no emitter.
+const NONE: u32 = u32::MAX;
+
+/// Choosing among more than this many leaves too few bits of a number to use it again.
+const MOST_FOR_ONE_NUMBER: usize = 256;
+
+/// The glowing surfaces of a scene, in a tree.
+#[derive(Debug, Default, PartialEq)]
+pub struct Emitters {
+    tree: LightTree,
+    /// In the tree's order.
+    emitters: Vec<Emitter>,
+    /// By ascending surface.
+    surfaces: Vec<EmitterSurfaces>,
+    /// For each emitter as it was listed, its place in the tree's order.
+    places: Vec<u32>,
+}
+
+/// Directions toward emitters.
+pub(crate) struct EmitterSample<S: Simd> {
+    pub emitter: u32x16<S>,
+    pub direction: Wide3<S>,
+    /// No farther than the emitter.
+    pub distance: f32x16<S>,
+    /// Zero where there is no sample.
+    pub density: f32x16<S>,
+}
+
+impl Emitters {
+    /// Builds the tree on the current rayon pool, for a shutter that is open for `duration`.
+    pub fn new(
+        EmitterList { emitters, mut surfaces }: EmitterList,
+        materials: &[Material],
+        duration: f32,
+    ) -> Self {
+        if emitters.is_empty() {
+            return Self::default();
+        }
+        let glow = |emitter: &Emitter| brightness(materials[emitter.material as usize].emission);
+        let most =
+            materials.iter().map(|material| brightness(material.emission)).fold(0.0, f32::max);
+        let clusters = emitters.iter().map(|emitter| {
+            let cluster = cluster(emitter, duration / 2.0);
+            Cluster { power: cluster.power * (glow(emitter) / most), ..cluster }
+        });
+        let (tree, order) = LightTree::build(clusters, true);
+        let mut places = vec![0; order.len()];
+        order.iter().zip(0..).for_each(|(&index, place)| places[index as usize] = place);
+        surfaces.sort_unstable_by_key(|each| each.surfaces.start);
+        Self {
+            tree,
+            emitters: order.iter().map(|&index| emitters[index as usize]).collect(),
+            surfaces,
+            places,
+        }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.emitters.is_empty()
+    }
+
+    pub(crate) fn material(&self, emitter: usize) -> usize {
+        self.emitters[emitter].material as usize
+    }
+
+    /// Draws an emitter and a direction toward it. A large tree asks for a third number.
+    #[inline(always)]
+    pub(crate) fn sample<S: Simd>(
+        &self,
+        at: &Receiver<S>,
+        mut random: [f32x16<S>; 2],
+        third: impl FnOnce() -> f32x16<S>,
+        lanes: LaneMask,
+    ) -> EmitterSample<S> {
+        let (emitter, probability) = self.tree.sample(at, &mut random[0], lanes);
+        if self.emitters.len() > MOST_FOR_ONE_NUMBER {
+            random[0] = third();
+        }
+        let proxies = Proxies::new(&self.emitters, &emitter, at, lanes);
+        let (direction, distance) = proxies.sample(random);
+        EmitterSample {
+            emitter,
+            direction,
+            distance,
+            density: probability * proxies.density(direction),
+        }
+    }
+
+    /// With which [`Self::sample`] draws the directions in which rays have made these hits.
+    #[simd]
+    pub(crate) fn density<S: Simd>(
+        &self,
+        simd: S,
+        at: &Receiver<S>,
+        direction: &Wide3<S>,
+        hit: &HitPacket,
+        lanes: LaneMask,
+    ) -> f32x16<S> {
+        let emitter = self.of_hits(simd, hit, lanes);
+        let lanes = lanes & LaneMask::of(emitter.simd_ne(NONE));
+        let density = Proxies::new(&self.emitters, &emitter, at, lanes).density(*direction);
+        lanes
+            .load(simd)
+            .select(density * self.tree.probability(at, emitter, lanes), f32x16::splat(simd, 0.0))
+    }
+
+    /// The emitter that each hit is on.
+    #[inline(always)]
+    pub(crate) fn of_hits<S: Simd>(
+        &self,
+        simd: S,
+        hit: &HitPacket,
+        mut lanes: LaneMask,
+    ) -> u32x16<S> {
+        let mut emitters = Lanes::splat(NONE);
+        while let Some((surface, alike)) = lanes.take_alike(&hit.surface.load(simd)) {
+            let found = self.surfaces
+                [..self.surfaces.partition_point(|each| each.surfaces.start <= surface)]
+                .last();
+            let Some(EmitterSurfaces { first, offsets, .. }) =
+                found.filter(|each| surface < each.surfaces.end)
+            else {
+                continue;
+            };
+            for lane in alike.lanes() {
+                let offset = offsets.as_ref().map_or(0, |offsets| offsets[hit.part[lane] as usize]);
+                emitters[lane] = self.places[(first + offset) as usize];
+            }
+        }
+        emitters.load(simd)
+    }
+}

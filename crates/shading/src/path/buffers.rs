@@ -1,0 +1,15 @@
+//! What the path tracer keeps from batch to batch.
+
+use raytile_math::{HitPacket, RayPacket};
+
+use super::{direct::LightRays, queue::Queue};
+use crate::buffer::Buffer;
+
+#[derive(Debug, Default)]
+pub(crate) struct PathBuffers {
+    /// The paths of this wave and of the next.
+    pub(super) queues: [Queue; 2],
+    pub(super) rays: Buffer<RayPacket>,
+    pub(super) hits: Buffer<HitPacket>,
+    pub(super) light_rays: LightRays,
+}

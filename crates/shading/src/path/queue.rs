@@ -1,0 +1,161 @@
+//! The paths that are under way, packed so that every packet is full.
+
+use raytile_math::{LANES, LaneMask, Lanes, RayPacket, Wide3, compress, simd::*, sobol_pair};
+
+use crate::{
+    emitters::Receiver,
+    glass::{Media, NESTING},
+};
+
+/// What has happened to a path. Later events have higher numbers.
+pub(super) mod history {
+    /// Nothing, or it has passed translucent surfaces.
+    pub const UNBENT: u32 = 0;
+    pub const REFRACTED: u32 = 1;
+    pub const MIRRORED: u32 = 2;
+    pub const DIFFUSED: u32 = 3;
+}
+
+/// Sixteen paths.
+#[derive(Clone, Copy)]
+pub(super) struct Paths<S: Simd> {
+    pub throughput: Wide3<S>,
+    /// The place of each one's sample in the batch, and that sample's key and index.
+    pub slot: u32x16<S>,
+    pub key: u32x16<S>,
+    pub index: u32x16<S>,
+    pub bounces: u32x16<S>,
+    pub history: u32x16<S>,
+    /// With which the last direction was drawn; zero if light could not have been aimed along it.
+    pub density: f32x16<S>,
+    /// Where it was drawn.
+    pub vertex: Receiver<S>,
+    pub media: Media,
+}
+
+impl<S: Simd> Paths<S> {
+    /// A numbered pair of the samples' dimensions.
+    #[inline(always)]
+    pub fn pair(&self, number: u32) -> [f32x16<S>; 2] {
+        sobol_pair(self.key, self.index, number)
+    }
+}
+
+/// The numbers of a path: those that all need, those of its vertex, and its media.
+const COLUMNS: [usize; 3] = [16, 6, NESTING];
+const ALL_COLUMNS: usize = COLUMNS[0] + COLUMNS[1] + COLUMNS[2];
+
+/// Paths and their rays, in a column for each number.
+#[derive(Debug, Default)]
+pub(super) struct Queue {
+    numbers: Vec<u32>,
+    /// The length of a column.
+    stride: usize,
+    len: usize,
+    /// How many columns are in use.
+    columns: usize,
+}
+
+impl Queue {
+    /// Empties it, for up to so many packets. Only emitters need vertices, and only glass media.
+    pub fn reset(&mut self, packets: usize, has_emitters: bool, has_glass: bool) {
+        self.columns = if has_glass {
+            ALL_COLUMNS
+        } else {
+            COLUMNS[0] + COLUMNS[1] * usize::from(has_emitters)
+        };
+        (self.stride, self.len) = ((packets + 1) * LANES, 0);
+        self.numbers.resize(self.numbers.len().max(self.stride * ALL_COLUMNS), 0);
+    }
+
+    pub fn packets(&self) -> usize {
+        self.len.div_ceil(LANES)
+    }
+
+    /// Adds the paths whose `rays` are live.
+    #[inline(always)]
+    pub fn push<S: Simd>(&mut self, simd: S, rays: &RayPacket, paths: &Paths<S>) {
+        let (live, Paths { throughput, vertex, .. }) = (rays.live.load(simd), paths);
+        let (origin, direction) = (rays.origin.load(simd), rays.direction.load(simd));
+        let always = [
+            origin.x.to_bits(),
+            origin.y.to_bits(),
+            origin.z.to_bits(),
+            direction.x.to_bits(),
+            direction.y.to_bits(),
+            direction.z.to_bits(),
+            rays.time.load(simd).to_bits(),
+            throughput.x.to_bits(),
+            throughput.y.to_bits(),
+            throughput.z.to_bits(),
+            paths.density.to_bits(),
+            paths.slot,
+            paths.key,
+            paths.index,
+            paths.bounces,
+            paths.history,
+        ];
+        let mut columns = self.numbers.chunks_exact_mut(self.stride).take(self.columns);
+        for (values, column) in always.into_iter().zip(&mut columns) {
+            compress(values, live, &mut column[self.len..]);
+        }
+        let (Wide3 { x, y, z }, normal) = (vertex.position, vertex.normal);
+        for (values, column) in
+            [x, y, z, normal.x, normal.y, normal.z].into_iter().zip(&mut columns)
+        {
+            compress(values.to_bits(), live, &mut column[self.len..]);
+        }
+        for (values, column) in paths.media.0.iter().zip(columns) {
+            compress(values.load(simd), live, &mut column[self.len..]);
+        }
+        self.len += rays.live.count() as usize;
+    }
+
+    #[inline(always)]
+    pub fn rays<S: Simd>(&self, simd: S, packet: usize) -> RayPacket {
+        RayPacket {
+            origin: self.vector(simd, packet, 0).into(),
+            direction: self.vector(simd, packet, 3).into(),
+            near: Lanes::splat(0.0),
+            far: Lanes::splat(f32::INFINITY),
+            time: self.float(simd, packet, 6).into(),
+            live: LaneMask::first((self.len - packet * LANES).min(LANES)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn paths<S: Simd>(&self, simd: S, packet: usize) -> Paths<S> {
+        let mut media = Media::default();
+        for (slot, column) in media.0.iter_mut().zip(ALL_COLUMNS - NESTING..self.columns) {
+            *slot = self.number(simd, packet, column).into();
+        }
+        let (position, normal) = (self.vector(simd, packet, 16), self.vector(simd, packet, 19));
+        Paths {
+            throughput: self.vector(simd, packet, 7),
+            density: self.float(simd, packet, 10),
+            slot: self.number(simd, packet, 11),
+            key: self.number(simd, packet, 12),
+            index: self.number(simd, packet, 13),
+            bounces: self.number(simd, packet, 14),
+            history: self.number(simd, packet, 15),
+            vertex: Receiver { position, normal, time: self.float(simd, packet, 6) },
+            media,
+        }
+    }
+
+    #[inline(always)]
+    fn number<S: Simd>(&self, simd: S, packet: usize, column: usize) -> u32x16<S> {
+        u32x16::from_slice(simd, &self.numbers[column * self.stride + packet * LANES..][..LANES])
+    }
+
+    #[inline(always)]
+    fn float<S: Simd>(&self, simd: S, packet: usize, column: usize) -> f32x16<S> {
+        f32x16::from_bits(self.number(simd, packet, column))
+    }
+
+    #[inline(always)]
+    fn vector<S: Simd>(&self, simd: S, packet: usize, column: usize) -> Wide3<S> {
+        let (x, y) = (self.float(simd, packet, column), self.float(simd, packet, column + 1));
+        Wide3 { x, y, z: self.float(simd, packet, column + 2) }
+    }
+}

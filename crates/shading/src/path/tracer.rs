@@ -1,0 +1,320 @@
+//! The loop over waves, and what happens to a path at a hit.
+
+use raytile_math::{
+    ColorPacket, HitPacket, LANES, LaneMask, Lanes, RayPacket, SamplePacket, Wide3, dispatch,
+    simd::*,
+};
+use raytile_model::Enclosure;
+
+use super::{
+    buffers::PathBuffers,
+    direct::{LightRays, Lights, Vertex, mis_weight},
+    film::Film,
+    queue::{Paths, Queue, history},
+};
+use crate::{
+    Batch, Environment, Lighting, Material, Scratch, Sky, Tracer,
+    backdrop::Backdrop,
+    bsdf::{Bsdf, Glass},
+    emitters::Receiver,
+    glass::Media,
+    interaction::Interaction,
+    materials::MaterialTable,
+    warp::{grey, mean, peak, pick},
+    wave::MAX_CROSSINGS,
+};
+
+/// Russian roulette keeps the throughput of a path at least this.
+const ROULETTE: f32 = 0.5;
+
+/// A `specular` of one stands for a coat that mirrors this much head-on, as plastic does.
+const COAT: f32 = 0.04;
+
+/// Unbiased light, which bounces between all surfaces.
+#[derive(Debug)]
+pub struct PathTracer {
+    backdrop: Backdrop,
+    sky: Option<Sky>,
+    ambient: f32,
+    lights: Lights,
+    table: MaterialTable,
+    /// Whether any material does, even on a surface that has no emitter.
+    glows: bool,
+    depth: u32,
+}
+
+/// What a wave writes to.
+struct Wave<'a> {
+    film: Film<'a>,
+    next: &'a mut Queue,
+    light_rays: &'a mut LightRays,
+    /// Its first pair of the samples' dimensions.
+    pair: u32,
+}
+
+impl PathTracer {
+    /// The model for an environment.
+    pub fn new(environment: &Environment) -> Self {
+        let coated = |material: &Material| {
+            let coat = COAT * material.specular.into_iter().fold(0.0, f32::max).min(1.0);
+            Material { reflectance: material.reflectance.max(coat), ..*material }
+        };
+        let materials: Vec<Material> = environment.materials.iter().map(coated).collect();
+        Self {
+            backdrop: Backdrop::new(environment),
+            sky: environment.sky.clone(),
+            ambient: environment.ambient,
+            lights: Lights::new(environment),
+            table: MaterialTable::new(environment, &materials),
+            glows: materials.iter().any(|material| material.emission != [0.0; 3]),
+            depth: environment.depth,
+        }
+    }
+
+    #[simd]
+    fn trace<S: Simd>(
+        &self,
+        simd: S,
+        camera: Batch<'_>,
+        tracer: &mut dyn Tracer,
+        buffers: &mut PathBuffers,
+        colors: &mut [ColorPacket],
+    ) {
+        let PathBuffers { queues: [current, next], rays, hits, light_rays } = buffers;
+        let (count, has_emitters) = (camera.hits.len(), self.lights.emitters.is_some());
+        colors[..count].fill(ColorPacket { alpha: Lanes::splat(1.0), ..ColorPacket::default() });
+        next.reset(count, has_emitters, self.table.has_glass);
+        let film = Film { colors, is_aligned: true };
+        let wave = &mut Wave { film, next, light_rays, pair: SamplePacket::LIGHTING };
+        let enclosures = self.table.glass_around(camera.rays, tracer);
+        for (packet, samples) in camera.samples.iter().enumerate() {
+            let mut paths = start(simd, samples, packet);
+            for &Enclosure { lanes, interior, .. } in
+                enclosures.iter().filter(|each| each.packet == packet)
+            {
+                paths.media.enter(lanes, interior);
+            }
+            self.scatter(simd, camera.interaction(packet), &mut paths, wave);
+        }
+        for left in (0..=self.depth + MAX_CROSSINGS).rev() {
+            wave.light_rays.cast(simd, &self.lights, &self.table, tracer, &mut wave.film);
+            std::mem::swap(current, wave.next);
+            if current.packets() == 0 {
+                break;
+            }
+            wave.next.reset(count, has_emitters, self.table.has_glass);
+            (wave.film.is_aligned, wave.pair) = (false, wave.pair + 2 + self.lights.pairs());
+            for (packet, rays) in rays.resize(current.packets()).iter_mut().enumerate() {
+                *rays = current.rays(simd, packet);
+            }
+            tracer.closest(rays, hits.resize(rays.len()));
+            if left == 0 {
+                hits.iter_mut().for_each(HitPacket::clear);
+            }
+            for (packet, (ray, hit)) in rays.iter().zip(&**hits).enumerate() {
+                self.scatter(
+                    simd,
+                    Interaction { ray, hit },
+                    &mut current.paths(simd, packet),
+                    wave,
+                );
+            }
+        }
+    }
+
+    /// Takes paths to the ends of their rays, and on from there.
+    #[simd]
+    fn scatter<S: Simd>(
+        &self,
+        simd: S,
+        interaction: Interaction<'_>,
+        paths: &mut Paths<S>,
+        wave: &mut Wave<'_>,
+    ) {
+        let (Interaction { ray, hit }, table) = (interaction, &self.table);
+        let (glass, direction) = (table.glass(simd, hit), ray.direction.load(simd));
+        let mut interface = None;
+        if glass.any() || paths.media.any(simd, ray.live) {
+            let crossed = interface.insert(paths.media.cross(simd, table, ray, hit, glass));
+            paths.throughput = paths.throughput.component_mul(crossed.transmittance);
+        }
+        if (ray.live & !hit.found).any() {
+            self.escape(ray, ray.live & !hit.found, paths, &mut wave.film);
+        }
+        if hit.found.is_empty() {
+            return;
+        }
+
+        let ids = table.ids(simd, hit, glass);
+        let has_material = (hit.found & LaneMask::of(ids.simd_ne(0))).any();
+        let material = if has_material { Some(table.surface(ids, hit.found)) } else { None };
+        let (translucent, opacity) = table.opacity(simd, hit);
+        if let Some(material) = material.as_ref().filter(|_| self.glows) {
+            let glowing = hit.found & LaneMask::of(peak(material.emission).simd_gt(0.0));
+            let (mut weight, aimed) = (opacity, glowing & LaneMask::of(paths.density.simd_gt(0.0)));
+            if let Some(emitters) = self.lights.emitters.as_ref().filter(|_| aimed.any()) {
+                let other = emitters.density(simd, &paths.vertex, &direction, hit, aimed);
+                weight = aimed.load(simd).select(weight * mis_weight(paths.density, other), weight);
+            }
+            wave.film.add(
+                paths.slot,
+                glowing,
+                paths.throughput.component_mul(material.emission) * weight,
+            );
+        }
+
+        let [mut lobe, roulette] = paths.pair(wave.pair + 1);
+        let mut met = hit.found;
+        if translucent.any() {
+            let passing = translucent & !LaneMask::of(pick(&mut lobe, opacity));
+            wave.next.push(simd, &interaction.spawn_rays(direction, passing, passing), paths);
+            met &= !passing;
+        }
+        let may_bounce = paths.bounces.simd_le(self.depth);
+        let lanes = met & (LaneMask::of(may_bounce) | glass);
+        if lanes.is_empty() {
+            return;
+        }
+        let color = hit.color.load(simd);
+        let bsdf = match &material {
+            None => Bsdf::matte(direction, hit.shading_normal.load(simd), color),
+            Some(material) => {
+                let glass = interface.as_ref().filter(|_| glass.any()).map(
+                    #[inline(always)]
+                    |interface| Glass {
+                        lanes: glass.load(simd),
+                        ratio: interface.ratio,
+                        filter: interface.filter,
+                        sheet: hit.sheet.load(simd),
+                        reflects: paths.bounces.simd_lt(self.depth),
+                    },
+                );
+                Bsdf::new(
+                    interaction.microfacets(material.ggx_alpha),
+                    material,
+                    color,
+                    glass,
+                    lanes,
+                )
+            }
+        };
+        let (position, beyond) =
+            (hit.lit_position.load(simd), interface.as_ref().map(|crossed| &crossed.beyond));
+        let receiver = Receiver { position, normal: bsdf.lit_side(), time: ray.time.load(simd) };
+        let vertex = &Vertex {
+            interaction,
+            paths,
+            receiver: &receiver,
+            bsdf: &bsdf,
+            beyond,
+            lanes: lanes & LaneMask::of(may_bounce),
+        };
+        self.lights.sample(simd, vertex, wave.pair + 2, wave.light_rays);
+
+        let sample = bsdf.sample(paths.pair(wave.pair), lobe, lanes);
+        let throughput = paths.throughput.component_mul(sample.weight);
+        // The first bounce, and clear glass, are too well stratified to gamble with.
+        let is_sure = paths.bounces.simd_eq(0) & peak(throughput).simd_gt(0.0);
+        let survival = is_sure
+            .select(f32x16::splat(simd, 1.0), (peak(throughput) * ROULETTE.recip()).min(1.0));
+        let (live, through) =
+            (lanes & LaneMask::of(roulette.simd_lt(survival)), sample.is_transmitted);
+        let mut rays = interaction.spawn_rays(sample.direction, LaneMask::of(through), live);
+        rays.origin = Wide3::select(sample.is_diffuse, position, rays.origin.load(simd)).into();
+        let event = |number: u32| u32x16::splat(simd, number);
+        let event = sample.is_diffuse.select(
+            event(history::DIFFUSED),
+            through.select(event(history::REFRACTED), event(history::MIRRORED)),
+        );
+        if let Some(beyond) = beyond {
+            paths.media = Media::select(through, beyond, &paths.media);
+        }
+        (paths.throughput, paths.density, paths.vertex) =
+            (throughput * survival.recip(), sample.density, receiver);
+        paths.bounces = through.select(paths.bounces, paths.bounces + 1);
+        paths.history = paths.history.max(event);
+        wave.next.push(simd, &rays, paths);
+    }
+
+    /// Adds the light of paths that hit nothing.
+    #[inline(always)]
+    fn escape<S: Simd>(
+        &self,
+        ray: &RayPacket,
+        lanes: LaneMask,
+        paths: &Paths<S>,
+        film: &mut Film<'_>,
+    ) {
+        let (simd, history) = (paths.density.token(), paths.history);
+        let (direction, mut light) =
+            (ray.direction.load(simd), grey(f32x16::splat(simd, self.ambient)));
+        let mut sees_backdrop = history.simd_eq(history::UNBENT);
+        if let Some(sky) = &self.sky {
+            let lit = lanes & !LaneMask::of(sees_backdrop);
+            let mut radiance = sky.radiance(direction, f32x16::splat(simd, 0.0), lit);
+            if self.lights.sky.is_some() {
+                let aimed = lit & LaneMask::of(paths.density.simd_gt(0.0));
+                let weight = mis_weight(paths.density, sky.density(direction, aimed));
+                radiance = Wide3::select(aimed.load(simd), radiance * weight, radiance);
+            }
+            light = light + radiance;
+        } else if (lanes & LaneMask::of(history.simd_lt(history::DIFFUSED))).any() {
+            // With no sky, mirrors and glass show the background, as they do under `whitted`.
+            let Wide3 { x, y, z } = self.backdrop.color(simd, ray);
+            let brighter = Wide3 { x: x.max(light.x), y: y.max(light.y), z: z.max(light.z) };
+            light = Wide3::select(history.simd_lt(history::DIFFUSED), brighter, light);
+            if self.backdrop.alpha() == 0.0 {
+                sees_backdrop = history.simd_le(history::REFRACTED);
+            }
+        }
+        let seen = lanes & LaneMask::of(sees_backdrop);
+        if seen.any() {
+            light = Wide3::select(sees_backdrop, self.backdrop.color(simd, ray), light);
+            if self.backdrop.alpha() == 0.0 {
+                film.uncover(paths.slot, seen, mean(paths.throughput));
+            }
+        }
+        film.add(
+            paths.slot,
+            lanes & LaneMask::of(peak(light).simd_gt(0.0)),
+            paths.throughput.component_mul(light),
+        );
+    }
+}
+
+/// The paths of a packet of camera rays.
+#[inline(always)]
+fn start<S: Simd>(simd: S, samples: &SamplePacket, packet: usize) -> Paths<S> {
+    let (zero, none) = (u32x16::splat(simd, 0), Wide3::splat(simd, [0.0; 3]));
+    Paths {
+        throughput: Wide3::splat(simd, [1.0; 3]),
+        slot: Lanes(std::array::from_fn(|lane| (packet * LANES + lane) as u32)).load(simd),
+        key: samples.key.load(simd),
+        index: samples.index.load(simd),
+        bounces: zero,
+        history: zero + history::UNBENT,
+        density: none.x,
+        vertex: Receiver { position: none, normal: none, time: none.x },
+        media: Media::default(),
+    }
+}
+
+impl Lighting for PathTracer {
+    fn shade(
+        &self,
+        batch: Batch<'_>,
+        tracer: &mut dyn Tracer,
+        scratch: &mut Scratch,
+        colors: &mut [ColorPacket],
+    ) {
+        dispatch!(batch.level, simd => self.trace(simd, batch, tracer, &mut scratch.paths, colors));
+    }
+
+    fn stays_outside_solids(&self) -> bool {
+        !self.table.has_clear_surfaces()
+    }
+
+    fn leaves_grain(&self, _: &Environment) -> bool {
+        true
+    }
+}

@@ -1,0 +1,176 @@
+//! Path tracing against closed forms.
+
+use std::f64::consts::PI;
+
+use super::{DOWN, along, assert_close, clear::file, render};
+
+const FLOOR: &str = r#"{ type = "plane", normal = [0, 1, 0], color = 0.5 }"#;
+const JUST_ABOVE: [f64; 3] = [0.0, 0.01, 0.0];
+
+/// What a floor of colour 0.5 shows at the origin, in direct light from objects that may `glow`.
+fn floor_under(objects: &str, more: &str) -> f64 {
+    let scene = format!(
+        r#"lighting = {{ model = "path", ambient = 0, depth = 0 }}
+        materials.glow = {{ color = 0, emission = 10 }}
+        {more}
+        objects = [{FLOOR}, {objects}]"#
+    );
+    along(JUST_ABOVE, DOWN, &scene)[0].into()
+}
+
+/// The share of the view from the origin that a level square above it fills.
+fn square(half_side: f64, height: f64) -> f64 {
+    let sine = half_side / half_side.hypot(height);
+    4.0 / PI * sine * sine.atan()
+}
+
+#[test]
+fn every_white_material_vanishes_in_a_furnace() {
+    let shape = r#"type = "difference", of = [
+        { type = "box", min = [-1, -1, -1], max = [1, 1, 1] }, { type = "sphere", radius = 1.25 }]"#;
+    let kinds = [
+        "",
+        "metallic = true,",
+        "reflectance = 0.1,",
+        "specular = 1,",
+        "glass = true,",
+        "opacity = 0.4,",
+    ];
+    for (kind, roughness) in
+        kinds.into_iter().flat_map(|kind| [0.0, 0.3, 1.0].map(|each| (kind, each)))
+    {
+        let (pixels, _) = render(&format!(
+            r#"image.size = [16, 16]
+            sampling = {{ aa = "sobol", spp = 256 }}
+            lighting = {{ model = "path", environment = 0.5, depth = 64 }}
+            materials.white = {{ color = 1, {kind} roughness = {roughness} }}
+            objects = [{{ {shape}, material = "white" }}]"#
+        ));
+        let mean = pixels.iter().map(|pixel| pixel[0]).sum::<f32>() / 256.0;
+        assert!((mean - 0.5).abs() < 0.002, "{kind} {roughness}: {mean}");
+    }
+}
+
+#[test]
+fn each_bounce_inside_a_sphere_adds_a_power_of_its_colour() {
+    for depth in [0, 1, 3, 40] {
+        let scene = format!(
+            r#"lighting = {{ model = "path", ambient = 0, depth = {depth} }}
+            materials.wall = {{ color = 0.6, emission = 1 }}
+            objects = [{{ type = "sphere", radius = 2, material = "wall" }}]"#
+        );
+        let expected: f64 = (0..depth + 2).map(|bounce| 0.6_f64.powi(bounce)).sum();
+        assert_close(along([0.3, 0.2, 0.1], DOWN, &scene)[0], expected, 0.02);
+    }
+}
+
+#[test]
+fn a_glowing_ball_of_any_make_lights_a_floor_by_its_solid_angle() {
+    let (_folder, path) = file("ball.xyz", "0 2 0\n");
+    let ball = r#"{ type = "sphere", center = [0, 2, 0], radius = 0.1 }"#;
+    let shapes = format!("shapes.ball = {ball}");
+    for form in [
+        r#"type = "sphere", center = [0, 2, 0], radius = 0.1"#,
+        r#"type = "instance", shape = "ball", scale = 3"#,
+        r#"type = "instance", shape = "ball", spin = { axis = [0, 1, 0], rate = 90 }"#,
+        &format!(r#"type = "particles", file = {path}, radius = 0.1"#),
+        &format!(
+            r#"type = "difference", of = [{ball}, {{ type = "halfspace", point = [0, 2, 0], normal = [0, -1, 0] }}]"#
+        ),
+    ] {
+        let seen = floor_under(&format!(r#"{{ {form}, material = "glow" }}"#), &shapes);
+        assert_close(seen / (0.5 * 10.0 * 0.05 * 0.05), 1.0, 0.02);
+    }
+}
+
+#[test]
+fn a_panel_of_any_make_lights_a_floor_by_its_form_factor() {
+    let (_folder, path) = file("panel.obj", "v -1 0 -1\nv 1 0 -1\nv 1 0 1\nv -1 0 1\nf 1 2 3 4\n");
+    for height in [0.5, 20.0] {
+        for form in [
+            format!(r#"type = "mesh", file = {path}"#),
+            format!(r#"type = "mesh", file = {path}, rotate = [180, 30, 0]"#),
+            r#"type = "box", min = [-1, 0, -1], max = [1, 0.1, 1]"#.into(),
+        ] {
+            let seen = floor_under(
+                &format!(r#"{{ {form}, translate = [0, {height}, 0], material = "glow" }}"#),
+                "",
+            );
+            assert_close(seen / (0.5 * 10.0 * square(1.0, height)), 1.0, 0.01);
+        }
+    }
+    let ceiling = r#"{ type = "plane", point = [0, 1, 0], normal = [0, 1, 0], material = "glow" }"#;
+    assert_close(floor_under(ceiling, ""), 5.0, 1e-3);
+}
+
+#[test]
+fn a_moving_lamp_lights_from_where_it_is() {
+    let ball = r#"{ type = "sphere", center = [0, 1, 0], radius = 0.1, velocity = [0, 3, 0], material = "glow" }"#;
+    assert_close(floor_under(ball, "") / (0.5 * 10.0 * 0.01 / 4.0), 1.0, 0.02);
+}
+
+#[test]
+fn a_thousand_lamps_add_up() {
+    let places = || {
+        (0..1000).map(|index| {
+            [f64::from(index % 40) / 4.0 - 3.0, 2.0, f64::from(index / 40) / 4.0 - 4.0]
+        })
+    };
+    let sum: f64 = places().map(|[x, y, z]| y / (x * x + y * y + z * z).powf(1.5)).sum();
+    let balls: String = places()
+        .map(|at| {
+            format!(r#"{{ type = "sphere", center = {at:?}, radius = 0.02, material = "glow" }},"#)
+        })
+        .collect();
+    assert_close(floor_under(&balls, "") / (0.5 * 10.0 * 0.02 * 0.02 * sum), 1.0, 0.02);
+    let points: String = places()
+        .map(|at| format!(r#"{{ type = "point", position = {at:?}, falloff = 2 }},"#))
+        .collect();
+    assert_close(floor_under("", &format!("lights = [{points}]")) / (0.5 * sum), 1.0, 0.02);
+}
+
+#[test]
+fn light_is_dimmed_by_a_veil_and_by_water() {
+    let ball = r#"{ type = "sphere", center = [0, 2, 0], radius = 0.5, material = "glow" }"#;
+    let veil = r#"{ type = "plane", point = [0, 1, 0], normal = [0, 1, 0], material = "veil" }"#;
+    let open = 0.5 * 10.0 / 16.0;
+    assert_close(
+        floor_under(&format!("{ball}, {veil}"), "materials.veil = { color = 0, opacity = 0.3 }")
+            / open,
+        0.7,
+        0.01,
+    );
+    let tiny = r#"{ type = "sphere", center = [0, 2, 0], radius = 0.02, material = "glow" }"#;
+    let sea = r#"{ type = "sphere", radius = 9, material = "water" }"#;
+    let seen = floor_under(
+        &format!("{tiny}, {sea}"),
+        "materials.water = { glass = true, ior = 1, absorption = 0.5 }",
+    );
+    assert_close(seen / (0.5 * 10.0 * 1e-4), f64::exp(-0.5 * 2.0), 0.01);
+}
+
+#[test]
+fn lamps_are_as_bright_as_under_diffuse() {
+    let seen = |model: &str| {
+        let lights = r#"[{ type = "point", position = [1, 2, 0], falloff = 1, radius = 0.2, intensity = 3 },
+            { type = "directional", direction = [1, -1, 0], color = [1, 0.5, 0] }]"#;
+        along(
+            JUST_ABOVE,
+            DOWN,
+            &format!("lighting.model = '{model}'\nlights = {lights}\nobjects = [{FLOOR}]"),
+        )
+    };
+    for (path, diffuse) in seen("path").into_iter().zip(seen("diffuse")) {
+        assert_close(path, diffuse.into(), 1e-4);
+    }
+}
+
+#[test]
+fn clear_glass_is_never_black_for_lack_of_depth() {
+    let scene = r#"image.background = 1
+        lights = []
+        lighting = { model = "path", depth = 0 }
+        materials.glass.glass = true
+        objects = [{ type = "sphere", radius = 1, material = "glass" }]"#;
+    assert_close(along([0.5, 3.0, 0.0], DOWN, scene)[0], 1.0, 1e-4);
+}

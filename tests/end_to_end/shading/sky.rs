@@ -1,0 +1,146 @@
+//! Environments, and shadow catchers.
+
+use std::{f64::consts::PI, fs, path::Path};
+
+use raytile::{Renderer, scene::Syntax};
+
+use super::{DOWN, along, assert_close};
+
+const MODELS: [&str; 2] = ["whitted", "path"];
+const FLOOR: &str = r#"{ type = "plane", normal = [0, 1, 0], material = "floor" }"#;
+
+/// Writes a sky of 64 × 32 pixels, and gives its name as TOML.
+fn write(path: &Path, pixel: impl Fn(u32, u32) -> [f32; 3]) -> String {
+    image::Rgb32FImage::from_fn(64, 32, |x, y| image::Rgb(pixel(x, y))).save(path).unwrap();
+    format!("'{}'", path.display())
+}
+
+#[test]
+fn a_convex_surface_shows_its_colour_times_an_even_sky() {
+    for model in MODELS {
+        let scene = format!(
+            r#"lighting = {{ model = "{model}", environment = [0.5, 1, 2] }}
+            objects = [{{ type = "sphere", radius = 1, color = 0.4 }}]"#
+        );
+        assert_eq!(along([0.5, 3.0, 0.0], DOWN, &scene), [0.2, 0.4, 0.8, 1.0]);
+        assert_eq!(along([5.0, 3.0, 0.0], DOWN, &scene), [0.5, 1.0, 2.0, 1.0]);
+    }
+}
+
+#[test]
+fn a_picture_lies_and_turns_as_documented() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["sky.exr", "sky.hdr"] {
+        let file = write(&folder.path().join(name), |x, y| {
+            [(x as f32 + 0.5) / 64.0, (y as f32 + 0.5) / 32.0, 1.0]
+        });
+        for (direction, rotate, place) in [
+            ([0.0, 0.0, -1.0], 0, [0.5, 0.5]),
+            ([1.0, 0.0, 0.0], 0, [0.75, 0.5]),
+            ([-1.0, 1.0, 0.0], 0, [0.25, 0.25]),
+            ([-1.0, 0.0, 0.0], 90, [0.5, 0.5]),
+        ] {
+            let scene = format!(
+                "lighting.environment = {{ file = {file}, rotate = {rotate}, intensity = 2 }}"
+            );
+            for (seen, expected) in along([0.0; 3], direction, &scene).into_iter().zip(place) {
+                assert_close(seen, 2.0 * expected, 0.02);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_small_sun_lights_by_its_solid_angle_and_casts_its_shadow() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = write(&folder.path().join("sun.exr"), |x, y| {
+        [if [x, y] == [48, 8] { 500.0 } else { 0.1 }; 3]
+    });
+    let polar = 8.5 / 32.0 * PI;
+    let sun = 500.0 * (PI / 32.0).powi(2) * polar.sin() * polar.cos() / PI;
+    for model in MODELS {
+        let seen = |rotate: u32, more: &str| {
+            let scene = format!(
+                r#"lighting = {{ model = "{model}", depth = 0, environment = {{ file = {file}, rotate = {rotate} }} }}
+                materials.floor.color = 1
+                objects = [{FLOOR}, {more}]"#
+            );
+            along([0.0, 0.01, 0.0], DOWN, &scene)[0]
+        };
+        let ball = r#"{ type = "sphere", center = [0, 7, -7.5], radius = 2, color = 0 }"#;
+        assert_close(seen(0, ""), sun + 0.1, 0.015);
+        assert_close(seen(0, ball), sun + 0.1, 0.02);
+        assert_close(seen(90, ball), 0.1, 0.005);
+    }
+}
+
+#[test]
+fn mirrors_show_the_environment_and_the_camera_the_background() {
+    for model in MODELS {
+        let scene = format!(
+            r#"image.background = 0.1
+            lighting = {{ model = "{model}", environment = {{ horizon = 0, zenith = 0.8 }} }}
+            materials.mirror = {{ color = 1, metallic = true }}
+            objects = [{{ type = "sphere", radius = 1, material = "mirror" }}]"#
+        );
+        assert_close(along([0.0, 3.0, 0.0], DOWN, &scene)[0], 0.8, 1e-3);
+        assert_close(along([5.0, 3.0, 0.0], DOWN, &scene)[0], 0.1, 1e-6);
+    }
+}
+
+#[test]
+fn a_catcher_shows_the_share_of_light_that_is_blocked() {
+    let ball = r#"{ type = "sphere", center = [0, 2, 0], radius = 1 }"#;
+    let sun = r#"lights = [{ type = "directional", direction = [0, -1, 0] }, { type = "directional", direction = [4, -3, 0] }]"#;
+    let panel = r#", { type = "box", min = [-1, 9, -1], max = [1, 9.1, 1], material = "glow" }"#;
+    let even = "lighting.environment = { horizon = 1, zenith = 1 }";
+    let mut cases = MODELS
+        .map(|model| {
+            [
+                (model, even, "", 0.25),
+                (model, "lighting.environment = 3", "", 0.25),
+                (model, sun, "", 1.0 / 1.6),
+            ]
+        })
+        .concat();
+    cases.push(("path", "materials.glow.emission = 1", panel, 1.0));
+    for (model, light, more, blocked) in cases {
+        let seen = |x: f64, background: &str| {
+            let scene = format!(
+                "image.background = {background}\nlighting.model = '{model}'\nlighting.ambient = 0\n{light}
+                materials.floor.shadow_catcher = true
+                objects = [{FLOOR}, {ball}{more}]"
+            );
+            along([x, 0.5, 0.0], DOWN, &scene)
+        };
+        assert_close(seen(0.0, "'transparent'")[3], blocked, 0.01);
+        assert_close(seen(0.0, "0.5")[0], 0.5 * (1.0 - blocked), 0.01);
+        assert_close(seen(-200.0, "'transparent'")[3], 0.0, 1e-3);
+    }
+}
+
+#[test]
+fn a_damaged_or_oversized_sky_is_a_clear_error() {
+    let (folder, renderer) = (tempfile::tempdir().unwrap(), Renderer::builder().build().unwrap());
+    let complaint = |name: &str, bytes: &[u8]| {
+        let path = folder.path().join(name);
+        fs::write(&path, bytes).unwrap();
+        let text = format!("lighting.environment.file = '{}'", path.display());
+        let document = renderer.parse(&text, Syntax::Toml, "scene.toml").unwrap();
+        renderer.compile(&document).err().map(|error| error.to_string())
+    };
+    for name in ["sky.exr", "sky.hdr"] {
+        write(&folder.path().join(name), |x, y| [x as f32, y as f32, 1.0]);
+        let whole = fs::read(folder.path().join(name)).unwrap();
+        for length in [0, 10, whole.len() / 2] {
+            assert!(complaint(name, &whole[..length]).unwrap().contains(name));
+        }
+        for place in (0..400).step_by(7) {
+            let mut bytes = whole.clone();
+            bytes[place] ^= 0x5a;
+            assert!(complaint(name, &bytes).is_none_or(|message| message.contains(name)));
+        }
+    }
+    let vast = complaint("vast.hdr", b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 50000 +X 100000\n");
+    assert!(vast.unwrap().contains("pixels"));
+}
