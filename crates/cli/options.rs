@@ -37,6 +37,10 @@ pub struct SceneOptions {
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = values::pass())]
     passes: Vec<Pass>,
 
+    /// Remove noise with Intel Open Image Denoise, which must be installed
+    #[arg(long)]
+    denoise: bool,
+
     /// The antialiasing strategy
     #[arg(long, value_name = "NAME", value_parser = Sampling::STRATEGIES)]
     pub aa: Option<String>,
@@ -82,6 +86,7 @@ impl SceneOptions {
         if !self.passes.is_empty() {
             scene.image.passes = self.passes.clone().into();
         }
+        scene.image.denoise |= self.denoise;
         let Scene { sampling, lighting, shutter, .. } = scene;
         sampling.aa = self.aa.clone().or(sampling.aa.take());
         sampling.spp = self.spp.or(sampling.spp);

@@ -6,6 +6,7 @@ mod command_line;
 mod compare;
 mod costs;
 mod csg;
+mod denoise;
 mod frames;
 mod framing;
 mod harness;

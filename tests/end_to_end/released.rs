@@ -6,7 +6,9 @@ mod octahedron;
 
 use std::sync::Arc;
 
-use raytile::{Error, Export, Image, Pass, Registry, scene::ModelView};
+use raytile::{
+    CancelToken, Denoiser, Error, Export, Image, Pass, Passes, Registry, scene::ModelView,
+};
 
 use self::octahedron::Octahedron;
 use crate::harness::repository_file;
@@ -50,6 +52,11 @@ fn snippets() -> Result<(), Error> {
     let image = Image::with_passes(scene.rect(), vec![Pass::Depth, Pass::Normal].into());
     renderer.job(&scene).run(&image)?;
     let depths: Vec<f32> = image.pass_pixels().iter().map(|pixel| pixel.depth).collect();
+
+    let denoiser = Denoiser::new(&renderer)?;
+    let noisy = Image::with_passes(scene.rect(), Passes::GUIDES);
+    renderer.job(&scene).run(&noisy)?;
+    let clean = denoiser.denoise(&noisy, CancelToken::default())?;
     Ok(())
 }
 

@@ -31,6 +31,10 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
 
+    /// Remove noise, even if the shards were rendered without --denoise
+    #[arg(long)]
+    denoise: bool,
+
     /// The number of threads [default: every processor]
     #[arg(long, value_name = "N", value_parser = values::threads())]
     threads: Option<NonZeroUsize>,
@@ -40,9 +44,10 @@ pub struct Args {
     quiet: bool,
 }
 
-pub fn run(Args { parts, output, threads, quiet }: Args) -> Result {
+pub fn run(Args { parts, output, denoise, threads, quiet }: Args) -> Result {
     let (start, name) = (Instant::now(), output.display());
     let parts = Parts::open(&parts)?;
+    let parts = if denoise { parts.denoised() } else { parts };
     let renderer = Renderer::builder().threads(threads).build()?;
     let bar = progress::plain_bar(name.to_string(), quiet);
     renderer.merge_to_file(&parts, &output, interrupt::defer(), bar, &Messages { quiet })?;

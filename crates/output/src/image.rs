@@ -44,6 +44,14 @@ impl Image {
         lock(&self.pass_pixels)
     }
 
+    /// A copy of a rectangle.
+    pub fn read(&self, rect: Rect) -> Patch {
+        let mut patch = Patch::new(rect, !self.passes.is_empty());
+        copy_overlap(&self.pixels(), self.region, &mut patch.pixels, rect);
+        copy_overlap(&self.pass_pixels(), self.region, &mut patch.passes, rect);
+        patch
+    }
+
     /// The pixels, row by row.
     pub fn into_pixels(self) -> Vec<Rgba> {
         self.pixels.into_inner().unwrap_or_else(PoisonError::into_inner)

@@ -8,14 +8,16 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
+use rayon::prelude::*;
 use raytile_math::Rect;
 use raytile_scheduler::{
-    Blocks, CellPixels, PassPixel, Patch, Schedule, Sink, Stopped, copy_overlap,
+    Blocks, CellPixels, PassPixel, Patch, Schedule, Shard, Sink, Stopped, copy_overlap,
 };
 
 use crate::{
-    Error, Key, Settings,
+    Error, Key, Passes, Settings,
     format::part::{self, Part},
+    pending::lock,
 };
 
 /// Further parts are opened for each read, to stay within a process's limit of open files.
@@ -29,6 +31,7 @@ pub struct Parts {
     /// In the order of their shards.
     sources: Vec<Source>,
     blocks: Blocks,
+    settings: Settings,
 }
 
 struct Source {
@@ -47,7 +50,7 @@ impl Parts {
             most_usual(&sources).ok_or(Error::MissingParts("no parts were given".into()))?;
         sources.iter().try_for_each(|source| source.check_against(model))?;
         let Part { shard, ref settings, .. } = model.part;
-        let blocks = part::blocks(settings.region, shard);
+        let (blocks, settings) = (part::blocks(settings.region, shard), settings.clone());
 
         let mut by_number: BTreeMap<u32, Source> = BTreeMap::new();
         for source in sources {
@@ -59,12 +62,34 @@ impl Parts {
             by_number.insert(shard.number(), source);
         }
         check_complete(&by_number, shard.count())?;
-        Ok(Self { sources: by_number.into_values().collect(), blocks })
+        Ok(Self { sources: by_number.into_values().collect(), blocks, settings })
     }
 
     /// The settings that an unsharded render would have written its image with.
     pub fn settings(&self) -> &Settings {
-        &self.sources[0].part.settings
+        &self.settings
+    }
+
+    /// Asks for a denoised image, even if the render did not.
+    #[must_use]
+    pub fn denoised(mut self) -> Self {
+        self.settings.denoise.get_or_insert_default();
+        self
+    }
+
+    /// The passes that the parts hold, a denoiser's guides included.
+    pub fn passes(&self) -> Passes {
+        self.sources[0].part.settings.passes_of_part()
+    }
+
+    /// Reads a rectangle of the image on the current rayon pool.
+    pub fn read(&self, rect: Rect) -> Result<Patch, Error> {
+        let patch = Mutex::new(Patch::new(rect, !self.passes().is_empty()));
+        let blocks = self.blocks.shard(Shard::WHOLE).overlapping(rect);
+        blocks.par_bridge().try_for_each(|(_, Rect { x, y, .. })| {
+            self.read_block(x, y).map(|block| lock(&patch).copy_from(&block))
+        })?;
+        Ok(patch.into_inner().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// The files, in the order of their shards.
@@ -106,8 +131,7 @@ impl Parts {
         let rect = self.blocks.shard(shard).rect(block);
         let source = &self.sources[shard.number() as usize - 1];
         let stored = source.stored_block(block).map_err(Error::reading(&source.path))?;
-        let patch =
-            stored.and_then(|stored| part::decode(&stored, rect, source.part.settings.passes));
+        let patch = stored.and_then(|stored| part::decode(&stored, rect, self.passes()));
         let damaged = || format!("(part {shard}) is damaged at pixel {}, {}", rect.x, rect.y);
         patch.ok_or_else(|| source.problem(damaged()))
     }
@@ -123,7 +147,7 @@ impl Source {
     fn stored_block(&self, block: u64) -> io::Result<Option<Vec<u8>>> {
         let read = |file: &mut File| self.part.stored_block(file, block);
         Ok(match &self.file {
-            Some(file) => read(&mut file.lock().unwrap_or_else(PoisonError::into_inner)),
+            Some(file) => read(&mut lock(file)),
             None => read(&mut File::open(&self.path)?),
         })
     }

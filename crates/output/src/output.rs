@@ -17,6 +17,7 @@ use crate::{
     draft::{Draft, remove_if_present},
     format::{self, Codec, Entry, Layout},
     journal::{self, Journal, Recovered},
+    noisy::Noisy,
     pending::{Block, PackedTile, Pending, lock},
     record, saved_work,
     write_back::WriteBack,
@@ -42,6 +43,8 @@ pub struct Output {
     resumed: Resumed,
     notices: Vec<String>,
     began: Instant,
+    is_denoised_later: bool,
+    noisy: Option<Noisy>,
     /// Last, so that the lock outlives every buffer that is flushed on drop.
     draft: Draft,
 }
@@ -82,7 +85,11 @@ impl Output {
         draft.take_old_permissions();
         let header = codec.header(&layout);
         let mut notices = substitutions(settings, &layout);
-        notices.extend(saved_work::notices(&draft, &journal.key));
+        let is_denoised_later = settings.denoise.is_some() && settings.shard.is_some();
+        let noisy = (settings.denoise.is_some() && settings.shard.is_none())
+            .then(|| Noisy::new(&draft.target, &journal.key));
+        let noisy_path = noisy.as_ref().map(|noisy| &*noisy.path);
+        notices.extend(saved_work::notices(&draft, &journal.key, noisy_path));
         let recovered = match settings.key {
             Some(_) => journal.recover(&draft, &layout, header.len() as u64)?,
             None => Some(Recovered::default()),
@@ -118,6 +125,8 @@ impl Output {
             save_interval: settings.save_interval,
             notices,
             began,
+            is_denoised_later,
+            noisy,
             draft,
         };
         for (number, tiles) in tiles {
@@ -136,6 +145,14 @@ impl Output {
     /// The number of pixels that an earlier run finished.
     pub fn resumed_pixels(&self) -> u64 {
         self.resumed.pixels(&self.layout.blocks)
+    }
+
+    /// For an image that is denoised, where its noisy pixels can wait as one part. That file counts
+    /// as saved work, and [`finish`](Self::finish) deletes it.
+    pub fn noisy_path(&self) -> Result<Option<&Path>, Error> {
+        let Some(noisy) = &self.noisy else { return Ok(None) };
+        noisy.prepare(&self.draft.file).map_err(Error::writing(&noisy.path))?;
+        Ok(Some(&noisy.path))
     }
 
     /// Completes the file and gives it its name.
@@ -157,7 +174,7 @@ impl Output {
             // Failing loses no more than a kill would, and the caller has its own error to report.
             _ = self.save(journal, Duration::ZERO);
         }
-        journal.exists()
+        journal.exists() || self.noisy.as_ref().is_some_and(Noisy::is_finished)
     }
 
     fn publish(&mut self) -> io::Result<()> {
@@ -167,7 +184,8 @@ impl Output {
         self.codec.finish(&self.layout, entries, file.get_mut())?;
         // Else a power cut could leave the new name on a torn file.
         write_back.finish(&self.draft.file)?;
-        self.draft.publish()
+        self.draft.publish()?;
+        self.noisy.as_ref().map_or(Ok(()), Noisy::remove)
     }
 
     fn save_if_due(&self) -> io::Result<()> {
@@ -225,6 +243,10 @@ impl Sink for Output {
 
     fn passes(&self) -> Passes {
         self.layout.passes
+    }
+
+    fn is_denoised_later(&self) -> bool {
+        self.is_denoised_later
     }
 
     fn put_with_passes(

@@ -6,7 +6,8 @@ use crate::{
     Error, Key,
     draft::Draft,
     journal::{self, Owner},
-    slot::Slot,
+    noisy::Noisy,
+    slot::{Slot, length},
 };
 
 /// The last release of each earlier pixel version.
@@ -25,8 +26,23 @@ pub(crate) fn claim_draft(output: &Path, key: &Key) -> Result<Draft, Error> {
 }
 
 /// A line for each other unfinished render of the draft's output.
-pub(crate) fn notices(draft: &Draft, key: &Key) -> impl Iterator<Item = String> {
-    Slot::taken(&draft.target).filter(|slot| *slot != draft.slot).filter_map(|slot| {
+pub(crate) fn notices(draft: &Draft, key: &Key, noisy: Option<&Path>) -> Vec<String> {
+    let own = [Some(draft.slot.draft.clone()), noisy.map(|path| Slot::first(path).draft)];
+    let slots = Slot::taken(&draft.target)
+        .filter(|slot| !own.iter().flatten().any(|own| *own == slot.draft));
+    let waiting = Noisy::all(&draft.target).filter(|path| Some(&**path) != noisy).map(|path| {
+        format!(
+            "{} of saved work stay in {}, from a render with other settings that is yet to be \
+             denoised; finish it with its own command, or delete the file",
+            size(length(&path)),
+            path.display()
+        )
+    });
+    drafts(slots, key).chain(waiting).collect()
+}
+
+fn drafts(slots: impl Iterator<Item = Slot>, key: &Key) -> impl Iterator<Item = String> {
+    slots.filter_map(|slot| {
         let (origin, finisher) = match journal::owner(&slot) {
             Owner::Nobody => return None,
             Owner::Render(saved) if saved.pixel_version() == key.pixel_version() => (

@@ -5,6 +5,7 @@ use std::{num::NonZeroU16, time::Duration};
 use raytile_math::Rect;
 use raytile_scheduler::Shard;
 use raytile_settings::{BitDepth, Encoding, Passes};
+use serde::{Deserialize, Serialize};
 
 use crate::Key;
 
@@ -25,6 +26,8 @@ pub struct Settings {
     pub dpi: Option<NonZeroU16>,
     /// What to write beside the colour. Only OpenEXR and part files can.
     pub passes: Passes,
+    /// Whether the image is denoised. A part then holds the noisy colour and its guides.
+    pub denoise: Option<Denoising>,
     /// Write this share of the pixels as a part file, whatever the file's name.
     pub shard: Option<Shard>,
     /// One line on how the image was rendered, for the file's metadata.
@@ -33,6 +36,13 @@ pub struct Settings {
     pub key: Option<Key>,
     /// How often progress is saved.
     pub save_interval: Duration,
+}
+
+/// How noisy pixels become those of the image.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Denoising {
+    /// Whether highlights are rolled off afterwards. Done before, it would darken noisy light.
+    pub rolloff: bool,
 }
 
 impl Settings {
@@ -46,11 +56,17 @@ impl Settings {
             alpha: false,
             dpi: None,
             passes: Passes::NONE,
+            denoise: None,
             shard: None,
             description: String::new(),
             key: None,
             save_interval: Duration::from_millis(500),
         }
+    }
+
+    /// The passes that a part holds.
+    pub(crate) fn passes_of_part(&self) -> Passes {
+        self.passes.union(if self.denoise.is_some() { Passes::GUIDES } else { Passes::NONE })
     }
 
     /// The key, with the settings that all shards of an image must share.
@@ -62,6 +78,9 @@ impl Settings {
             .with("the depth, encoding or transparency", samples);
         if !self.passes.is_empty() {
             key = key.with("the list of passes", self.passes.to_string());
+        }
+        if let Some(Denoising { rolloff }) = self.denoise {
+            key = key.with("the use of the denoiser", [u8::from(rolloff)]);
         }
         key
     }

@@ -39,7 +39,7 @@ impl Slot {
 
     /// The slot of one key alone.
     pub fn own(target: &Path, key: &Key) -> Self {
-        Self::in_folder(beside(target, FOLDER), &format!("{:032x}", key.digest()))
+        Self::in_folder(saved_folder(target), &format!("{:032x}", key.digest()))
     }
 
     fn in_folder(folder: PathBuf, name: &str) -> Self {
@@ -49,7 +49,7 @@ impl Slot {
 
     /// The slots that hold saved work.
     pub fn taken(target: &Path) -> impl Iterator<Item = Self> {
-        let folder = beside(target, FOLDER);
+        let folder = saved_folder(target);
         let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
         let mut names: Vec<String> = entries
             .filter_map(|entry| Some(entry.file_name().to_str()?.strip_suffix(JOURNAL)?.into()))
@@ -81,7 +81,12 @@ impl Slot {
     }
 }
 
-fn length(path: &Path) -> u64 {
+/// The folder of all but the first slot.
+pub(crate) fn saved_folder(target: &Path) -> PathBuf {
+    beside(target, FOLDER)
+}
+
+pub(crate) fn length(path: &Path) -> u64 {
     path.metadata().map_or(0, |file| file.len())
 }
 

@@ -117,6 +117,8 @@ impl Pipeline {
         let tone = Tone::new(scene.image.exposure, scene.image.rolloff && !scene.sampling.heat_map);
         let background = environment.background.uniform().filter(|_| !environment.shows_sky);
         let background = background.and_then(|color| strategy.flat_color(tone.exposed(color)));
+        let denoise = (scene.image.denoise && !scene.sampling.heat_map)
+            .then_some(output::Denoising { rolloff: scene.image.rolloff });
         let description = identity::description(scene, geometry.frame);
         Ok(Self {
             key: identity::frame_key(scene, geometry.frame, &geometry.key)
@@ -138,7 +140,7 @@ impl Pipeline {
             specks,
             seed: scene.sampling.seed,
             noise,
-            output: output::Settings { description, passes: scene.image.passes, ..output },
+            output: output::Settings { description, passes: scene.image.passes, denoise, ..output },
         })
     }
 

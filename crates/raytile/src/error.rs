@@ -35,6 +35,22 @@ pub enum Error {
     /// The sink refused finished pixels, or a part that was being merged is damaged.
     #[error(transparent)]
     Sink(raytile_scheduler::SinkError),
+    /// Intel Open Image Denoise could not be opened.
+    #[error(
+        "denoising needs Intel Open Image Denoise 2: {cause}\n\
+         Install it with `conda install -c conda-forge openimagedenoise` and activate that \
+         environment, or download it from https://www.openimagedenoise.org and set RAYTILE_OIDN to \
+         the path of {file}"
+    )]
+    NoDenoiser {
+        /// The name of the library's file on this system.
+        file: &'static str,
+        /// What the system said.
+        cause: String,
+    },
+    /// Intel Open Image Denoise reported an error.
+    #[error("Open Image Denoise failed: {0}")]
+    Denoiser(String),
     /// The system would not start the workers.
     #[error("cannot start the threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),

@@ -12,7 +12,7 @@ use raytile_output::{Key, Settings, is_finished};
 use crate::{
     CompiledScene, Error, Event, Monitor, PIXEL_VERSION, Rect, Renderer, Shard, Stats,
     file_names::{default_name, numbered, protect_inputs},
-    monitor::fill,
+    image_file::render_file,
 };
 
 /// Which files to render. Each is replaced in one step, and resumes if it is interrupted.
@@ -75,7 +75,7 @@ impl Export {
                     monitor.report(&path, Event::Kept);
                     continue;
                 }
-                let (output, stats) = fill(&path, &settings, monitor, |output| job().run(output))?;
+                let (output, stats) = render_file(renderer, &path, &settings, monitor, job)?;
                 total += stats.clone();
                 let next = scope.spawn(move || {
                     output.finish()?;

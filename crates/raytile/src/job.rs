@@ -11,8 +11,8 @@ use raytile_output::Image;
 use raytile_scheduler::{CancelToken, Progress, Schedule, Sink, Tile};
 
 use crate::{
-    CompiledScene, Error, Profile, RayMeter, Renderer, Seconds, Stats, passes::PassWorker,
-    profile::Profiler, usage::Stopwatch, worker::Worker,
+    CompiledScene, Denoiser, Error, Passes, Profile, RayMeter, Renderer, Seconds, Stats,
+    passes::PassWorker, profile::Profiler, usage::Stopwatch, worker::Worker,
 };
 
 /// A render that has yet to start. [`Renderer::job`] makes one.
@@ -78,27 +78,54 @@ impl<'a> Job<'a> {
 
     /// Fills `sink` on the renderer's threads, and returns when it is full.
     ///
+    /// A scene with `image.denoise` is first rendered into memory, at 48 bytes a pixel, and the
+    /// observer sees those noisy tiles. An [`Export`](crate::Export) uses the disk instead.
+    ///
     /// # Errors
-    /// If the render is cancelled, the sink fails, or the sink's region is not within the image.
+    /// If the render is cancelled, the sink fails, the sink's region is not within the image, or
+    /// the denoiser is wanted and missing.
     pub fn run(self, sink: &dyn Sink) -> Result<Stats, Error> {
-        let start = Stopwatch::start();
-        let (scene, level, blocks) = (self.scene.pipeline(), self.renderer.level(), sink.blocks());
-        let (image, region) = (self.scene.rect(), self.scene.region(Some(blocks.region()))?);
-        let resumed_pixels = sink.resumed().pixels(&blocks);
+        let denoising = self.scene.pipeline().output.denoise;
+        let Some(denoising) = denoising.filter(|_| !sink.is_denoised_later()) else {
+            return self.trace(sink, sink.is_denoised_later());
+        };
+        let denoiser = Denoiser::new(&self.renderer)?;
+        let region = self.scene.region(Some(sink.blocks().region()))?;
+        let noisy = Image::with_passes(region, sink.passes().union(Passes::GUIDES));
+        let (mut stats, start) = (self.trace(&noisy, true)?, Stopwatch::start());
+        denoiser.run(&noisy, denoising, sink, &Schedule { observer: None, ..self.schedule() })?;
+        stats.seconds.add_rendering(&start);
+        Ok(stats)
+    }
 
-        let schedule = Schedule {
+    pub(crate) fn schedule(&self) -> Schedule<'_> {
+        let scene = self.scene.pipeline();
+        Schedule {
             seed: scene.seed,
             frame: scene.geometry.frame.into(),
             tile: self.renderer.tile(),
             cancel: self.cancel.clone(),
             observer: self.observer.as_deref().map(|observer| observer as _),
-        };
+        }
+    }
+
+    fn trace(&self, sink: &dyn Sink, is_denoised_later: bool) -> Result<Stats, Error> {
+        let start = Stopwatch::start();
+        let (scene, level, blocks) = (self.scene.pipeline(), self.renderer.level(), sink.blocks());
+        let (image, region) = (self.scene.rect(), self.scene.region(Some(blocks.region()))?);
+        let resumed_pixels = sink.resumed().pixels(&blocks);
+
+        let schedule = self.schedule();
         let new_worker = || {
             let index = rayon::current_thread_index().expect("workers belong to the pool");
             let profiler =
                 self.profile.as_ref().map(|profile| Box::new(Profiler::new(profile, region)));
             let pass_worker = PassWorker::new(scene, level, &self.cancel, sink.passes());
-            (Worker::new(scene, level, &self.cancel, profiler), pass_worker, self.meter.slot(index))
+            (
+                Worker::new(scene, level, &self.cancel, profiler, is_denoised_later),
+                pass_worker,
+                self.meter.slot(index),
+            )
         };
         self.renderer.install(|| {
             schedule.run_with_passes(sink, new_worker, |state, cell, rng, pixels, passes| {

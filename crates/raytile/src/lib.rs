@@ -34,11 +34,13 @@
 mod color_bar;
 mod compiled;
 mod compiler;
+mod denoise;
 mod error;
 mod export;
 mod file_names;
 mod geometry;
 mod identity;
+mod image_file;
 mod inspect;
 mod job;
 mod merge;
@@ -58,6 +60,7 @@ mod worker;
 
 pub use compiled::CompiledScene;
 pub use compiler::Compiler;
+pub use denoise::Denoiser;
 pub use error::Error;
 pub use export::Export;
 pub use file_names::{protect_inputs, would_overwrite};

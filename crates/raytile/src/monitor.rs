@@ -41,13 +41,33 @@ pub(crate) fn fill<T>(
     monitor: &dyn Monitor,
     fill: impl FnOnce(&Output) -> Result<T, Error>,
 ) -> Result<(Output, T), Error> {
-    let output = Output::create(path, settings)?;
+    fill_output(begin(path, path, settings, monitor)?, path, monitor, fill)
+}
+
+/// Begins or resumes `file`, as a step towards the image `path`.
+pub(crate) fn begin(
+    file: &Path,
+    path: &Path,
+    settings: &Settings,
+    monitor: &dyn Monitor,
+) -> Result<Output, Error> {
+    let output = Output::create(file, settings)?;
     for notice in output.notices() {
         monitor.report(path, Event::Warning(notice));
     }
     if let resumed @ 1.. = output.resumed_pixels() {
         monitor.report(path, Event::Resumed(100 * resumed / output.blocks().pixels()));
     }
+    Ok(output)
+}
+
+/// Has `fill` put the pixels in, and saves what there is if it fails.
+pub(crate) fn fill_output<T>(
+    output: Output,
+    path: &Path,
+    monitor: &dyn Monitor,
+    fill: impl FnOnce(&Output) -> Result<T, Error>,
+) -> Result<(Output, T), Error> {
     match fill(&output) {
         Ok(result) => Ok((output, result)),
         Err(error) => {

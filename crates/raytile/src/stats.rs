@@ -69,7 +69,7 @@ pub struct Seconds {
     pub load: f64,
     /// Compiling the scene.
     pub build: f64,
-    /// Tracing, with the encoding and writing that overlap it.
+    /// Tracing, with the encoding and writing that overlap it, and denoising.
     pub render: f64,
     /// All of it.
     pub total: f64,

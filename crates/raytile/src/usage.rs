@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use cpu_time::{ProcessTime, ThreadTime};
 
-use crate::{Renderer, Stats};
+use crate::{Renderer, Seconds, Stats};
 
 /// Wall time, and the processor time of the whole process.
 pub(crate) struct Stopwatch(Instant, ProcessTime);
@@ -20,6 +20,16 @@ impl Stopwatch {
 
     pub fn cpu(&self) -> f64 {
         self.1.elapsed().as_secs_f64()
+    }
+}
+
+impl Seconds {
+    /// Counts the time since `start` as rendering.
+    pub(crate) fn add_rendering(&mut self, start: &Stopwatch) {
+        let wall = start.wall();
+        self.render += wall;
+        self.total += wall;
+        self.cpu += start.cpu();
     }
 }
 

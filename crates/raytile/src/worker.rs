@@ -24,6 +24,8 @@ pub(crate) struct Worker<'a> {
     locations: Locations<'a>,
     scratch: Scratch,
     profiler: Option<Box<Profiler>>,
+    /// If so, roll-off waits until then.
+    is_denoised_later: bool,
     pub counts: RayCounts,
 }
 
@@ -33,6 +35,7 @@ impl<'a> Worker<'a> {
         level: SimdLevel,
         cancel: &'a CancelToken,
         profiler: Option<Box<Profiler>>,
+        is_denoised_later: bool,
     ) -> Self {
         Self {
             scene,
@@ -43,6 +46,7 @@ impl<'a> Worker<'a> {
             locations: Locations::default(),
             scratch: Scratch::default(),
             profiler,
+            is_denoised_later,
             counts: RayCounts::default(),
         }
     }
@@ -59,6 +63,9 @@ impl<'a> Worker<'a> {
             profiler.start_cell(rect);
         }
         self.sample(rect, rng, pixels)?;
+        if !self.is_denoised_later {
+            self.scene.tone.roll_off(pixels.as_flattened_mut());
+        }
         if let Some(profiler) = &mut self.profiler {
             profiler.finish_cell(self.counts.culled - culled);
         }
@@ -85,7 +92,6 @@ impl<'a> Worker<'a> {
             self.counts.camera += samples;
             self.counts.culled += samples;
             pixels.as_flattened_mut().fill(background);
-            scene.tone.roll_off(pixels.as_flattened_mut());
             return Ok(());
         }
         let cell = Cell { specks: &self.specks(rect), ..cell };
@@ -97,7 +103,6 @@ impl<'a> Worker<'a> {
             })
         };
         scene.strategy.render(&cell, rng, &mut trace, pixels)?;
-        scene.tone.roll_off(pixels.as_flattened_mut());
         Ok(())
     }
 

@@ -149,6 +149,22 @@ impl Blocks {
         (Shard { number: number as u32, ..self.shard }, round)
     }
 
+    /// This shard's blocks that hold some of `rect`, each with what it holds.
+    pub fn overlapping(self, rect: Rect) -> impl Iterator<Item = (u64, Rect)> {
+        let starts = move |axis: usize, start: u32, end: u32| {
+            let (origin, size) = (self.origin[axis], self.size[axis]);
+            (start - (start - origin) % size..end).step_by(size as usize)
+        };
+        let corners = rect.intersection(self.region).into_iter().flat_map(move |rect| {
+            let row = move |y| starts(0, rect.x, rect.right()).map(move |x| (x, y));
+            starts(1, rect.y, rect.bottom()).flat_map(row)
+        });
+        corners.map(move |(x, y)| self.locate(x, y)).filter_map(move |(shard, block)| {
+            let shared = (shard == self.shard).then(|| self.rect(block).intersection(rect));
+            Some((block, shared??))
+        })
+    }
+
     fn columns(&self) -> u64 {
         (self.region.right() - self.origin[0]).div_ceil(self.size[0]).into()
     }

@@ -75,6 +75,12 @@ pub trait Sink: Sync {
         self.put(block, tile)
     }
 
+    /// Whether the pixels are kept for a denoiser, as a shard's are for the merge. They then come as
+    /// they were sampled, with no roll-off.
+    fn is_denoised_later(&self) -> bool {
+        false
+    }
+
     /// Prepares a full block for writing. Blocks come in any order, several at a time.
     fn encode(&self, _block: u64) -> Result<(), SinkError> {
         Ok(())

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Instant};
 
 use raytile::{
-    CompiledScene, Compiler, Document, Renderer, Scene,
+    CompiledScene, Compiler, Denoiser, Document, Renderer, Scene,
     choices::StrategyKind,
     scene::{Options, Sampling},
 };
@@ -58,11 +58,16 @@ impl Studio {
         passes: Vec<Sampling>,
     ) -> Result<u64, Response> {
         self.render = None;
-        let compile = |sampling| {
+        let (denoise, last) = (document.scene.image.denoise, passes.len().saturating_sub(1));
+        if denoise {
+            Denoiser::new(&self.renderer).map_err(Response::invalid)?;
+        }
+        let compile = |(pass, sampling)| {
+            document.scene.image.denoise = denoise && pass == last;
             document.scene.sampling = sampling;
             self.compile(&document)
         };
-        let passes = passes.into_iter().map(compile).collect::<Result<_, _>>()?;
+        let passes = passes.into_iter().enumerate().map(compile).collect::<Result<_, _>>()?;
         let encoding = document.scene.image.encoding;
         self.render = Some(Render::start(self.renderer.clone(), passes, encoding));
         self.renders += 1;
@@ -98,6 +103,7 @@ pub(crate) fn shrink(size: [u32; 2], pixels: f64) -> [u32; 2] {
 fn draft(document: &Document) -> Document {
     let mut draft = document.clone();
     draft.scene.sampling = draft_sampling(&document.scene);
+    (draft.scene.image.passes, draft.scene.image.denoise) = Default::default();
     draft
 }
 

@@ -76,6 +76,8 @@ pub fn run(args: Args) -> Result {
     let RenderOptions { crop, scene: overrides, machine } = &args.options;
     let renderer = machine.renderer()?;
     let mut input = Input::open(&renderer, &args.input, overrides, args.quiet)?;
+    // The noise is what is compared.
+    input.document.scene.image.denoise = false;
     let scene = input.compile(None)?;
     let region = scene.region(*crop)?;
 

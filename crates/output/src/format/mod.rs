@@ -36,7 +36,8 @@ pub(crate) fn choose(path: &Path, settings: &Settings) -> Result<(Box<dyn Codec>
     let comment = metadata::comment(settings);
     if let Some(shard) = settings.shard {
         let (blocks, pixel) = (part::blocks(region, shard), part::PIXEL);
-        let layout = Layout { blocks, pixel, passes, comment, picture, dpi };
+        let layout =
+            Layout { blocks, pixel, passes: settings.passes_of_part(), comment, picture, dpi };
         return Ok((Box::new(part::Header::new(shard, settings)), layout));
     }
 

@@ -6,7 +6,8 @@
 //!
 //! The index gives each block's offset, length and checksum. Numbers are big-endian.
 //!
-//! Version 2 has passes after the colour of each pixel. A part without them is written as version 1.
+//! Version 2 has passes after the colour of each pixel: those asked for, and a denoiser's guides. A
+//! part without any is written as version 1.
 
 use std::{
     fmt::Debug,
@@ -24,7 +25,7 @@ use zlib_rs::{InflateConfig, ReturnCode, decompress_slice};
 
 use super::{Codec, Entry, Layout, deflate, offsets, predictor, read_at};
 use crate::{
-    BitDepth, Encoding, Error, Key, MAX_SIDE, Passes, PixelFormat, Settings,
+    BitDepth, Denoising, Encoding, Error, Key, MAX_SIDE, Passes, PixelFormat, Settings,
     pixel::channels::Channels, record,
 };
 
@@ -61,12 +62,15 @@ pub(super) struct Header {
     dpi: Option<NonZeroU16>,
     #[serde(default, skip_serializing_if = "is_default")]
     passes: Passes,
+    #[serde(default, skip_serializing_if = "is_default")]
+    denoise: Option<Denoising>,
 }
 
 impl Header {
     pub fn new(shard: Shard, settings: &Settings) -> Self {
-        let Settings { region, encoding, depth, alpha, description, key, dpi, passes, .. } =
-            settings.clone();
+        let Settings {
+            region, encoding, depth, alpha, description, key, dpi, passes, denoise, ..
+        } = settings.clone();
         let (encoding, depth) = (variant(encoding), depth.map(variant));
         let comment = crate::metadata::comment(settings);
         let region = [region.x, region.y, region.width, region.height];
@@ -84,6 +88,7 @@ impl Header {
             picture,
             dpi,
             passes,
+            denoise,
         }
     }
 
@@ -99,6 +104,7 @@ impl Header {
             picture,
             dpi,
             passes,
+            denoise,
             ..
         } = serde_json::from_slice(json).ok()?;
         let encoding = Encoding::ALL.into_iter().find(|known| variant(known) == encoding)?;
@@ -109,8 +115,18 @@ impl Header {
         let usual = Settings::new(Rect { x, y, width, height });
         let picture = picture.map(|sides| sides.map(|side| side.clamp(1, MAX_SIDE)));
         let picture = picture.map(|[width, height]| Rect { x: 0, y: 0, width, height });
-        let settings =
-            Settings { picture, encoding, depth, alpha, description, key, dpi, passes, ..usual };
+        let settings = Settings {
+            picture,
+            encoding,
+            depth,
+            alpha,
+            description,
+            key,
+            dpi,
+            passes,
+            denoise,
+            ..usual
+        };
         (fits(x, width) && fits(y, height)).then_some((Shard::new(shard[0], shard[1])?, settings))
     }
 }
@@ -192,7 +208,7 @@ impl Part {
         let length = u32::from_be_bytes(record::array(entry)?) as usize;
         let checksum = u32::from_be_bytes(record::array(entry)?);
 
-        let pixel = Channels { color: PIXEL, passes: self.settings.passes }.bytes();
+        let pixel = Channels { color: PIXEL, passes: self.settings.passes_of_part() }.bytes();
         let longest = 2 * (BLOCK_SIZE[0] * BLOCK_SIZE[1]) as usize * pixel;
         let mut stored = vec![0; length.min(longest)];
         file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut stored)).ok()?;

@@ -34,6 +34,9 @@ pub struct Image {
     /// What to store beside the colour. They need OpenEXR or a part file.
     #[serde(skip_serializing_if = "is_default")]
     pub passes: Passes,
+    /// Whether to remove noise with Intel Open Image Denoise, which must be installed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub denoise: bool,
 }
 
 impl Default for Image {
@@ -47,6 +50,7 @@ impl Default for Image {
             depth: None,
             dpi: None,
             passes: Passes::NONE,
+            denoise: false,
         }
     }
 }
