@@ -21,11 +21,11 @@ const MOST_OBJECTS: usize = 15;
 
 const RAYS: [Work; 4] = [Work::Camera, Work::Shadow, Work::Occlusion, Work::Bounce];
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct CostOptions {
     /// Also write a picture of the time that each pixel took
     #[arg(long, value_name = "FILE")]
-    cost_map: Option<PathBuf>,
+    pub cost_map: Option<PathBuf>,
 
     /// Print the rays and the time, by kind of ray and by object
     #[arg(long)]

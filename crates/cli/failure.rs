@@ -35,10 +35,12 @@ impl Failure {
 
 impl From<raytile::Error> for Failure {
     fn from(error: raytile::Error) -> Self {
-        use raytile::Error::{Cancelled, Crop, OverwritesInput, Unnumbered};
+        use raytile::Error::{Cancelled, Crop, NotAFolder, OverwritesInput, Unnumbered};
         match error {
             Cancelled => Self::Interrupted,
-            Crop { .. } | OverwritesInput(_) | Unnumbered(_) => Self::Usage(error.to_string()),
+            Crop { .. } | NotAFolder(_) | OverwritesInput(_) | Unnumbered(_) => {
+                Self::Usage(error.to_string())
+            }
             _ => Self::Failed(error.to_string()),
         }
     }

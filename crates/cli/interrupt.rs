@@ -11,7 +11,7 @@ use signal_hook::{
     flag,
 };
 
-use crate::failure::{INTERRUPTED, Result};
+use crate::failure::{Failure, INTERRUPTED, Result};
 
 static EXITS_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(true.into()));
 static INTERRUPTED_FLAG: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
@@ -22,6 +22,12 @@ pub fn listen() -> Result {
         flag::register(signal, INTERRUPTED_FLAG.clone())?;
     }
     Ok(())
+}
+
+/// From now on a signal ends the process at once again. Fails if one has come already.
+pub fn heed() -> Result {
+    EXITS_AT_ONCE.store(true, Ordering::SeqCst);
+    if INTERRUPTED_FLAG.load(Ordering::SeqCst) { Err(Failure::Interrupted) } else { Ok(()) }
 }
 
 /// From now on a signal only cancels the token, and the caller must wind down.

@@ -6,9 +6,17 @@ use std::{
     time::{Duration, Instant},
 };
 
-use raytile::{CompiledScene, Compiler, Document, Renderer, scene::Syntax};
+use raytile::{
+    CompiledScene, Compiler, Document, Renderer,
+    scene::{Form, ModelView, Syntax},
+};
 
-use crate::{failure::Result, options::SceneOptions, progress::Spinner, terminal};
+use crate::{
+    failure::{Failure, Result},
+    options::{FilmOptions, SceneOptions},
+    progress::Spinner,
+    terminal,
+};
 
 /// An input that has been read and given its options.
 pub struct Input {
@@ -29,21 +37,29 @@ impl Input {
         options: &SceneOptions,
         quiet: bool,
     ) -> Result<Self> {
-        Self::open_for(renderer, path, options, false, quiet)
+        Self::open_for(renderer, path, options, &FilmOptions::default(), quiet)
     }
 
     pub fn open_for(
         renderer: &Renderer,
         path: &Path,
         options: &SceneOptions,
-        is_animated: bool,
+        film: &FilmOptions,
         quiet: bool,
     ) -> Result<Self> {
         let (start, spinner) = (Instant::now(), Spinner::new(quiet));
         let _shown = spinner.show(format!("Reading {}", path.display()));
         let mut compiler = renderer.compiler().observe(spinner.load_observer());
-        let mut document = compiler.open(path, &options.model.view(is_animated))?;
-        let model = Syntax::of(path).is_none().then(|| &document.scene.objects[0].form);
+        let is_bare = Syntax::of(path).is_none();
+        if film.turntable.is_some() && !is_bare {
+            let help = "in a scene, give the camera or an object a `spin`";
+            return Err(Failure::Usage(format!("--turntable is for a bare model file; {help}")));
+        }
+        let view = options.model.view(film.frames().is_some());
+        let view = ModelView { turntable: film.turntable, ..view };
+        let mut document = compiler.open_with(path, &view, &options.overrides)?;
+        let model = document.scene.objects.first().filter(|_| is_bare);
+        let model = model.map(|model| innermost(&model.form));
         options.model.check_they_apply(path, model)?;
         options.apply(&mut document.scene);
         let reading_time = start.elapsed();
@@ -66,4 +82,9 @@ impl Input {
         }
         Ok(compiled)
     }
+}
+
+/// A bare model itself, within whatever cuts or turns it.
+fn innermost(form: &Form) -> &Form {
+    form.operands().first().map_or(form, |first| innermost(&first.form))
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use raytile::scene::{Axis, Form, ModelView, Viewpoint};
+use raytile::scene::{Axis, Cut, Form, ModelView, Viewpoint};
 
 use crate::{
     failure::{Failure, Result},
@@ -23,6 +23,10 @@ pub struct ModelOptions {
     /// Look with parallel rays
     #[arg(long)]
     orthographic: bool,
+
+    /// Remove the side that an axis points to, beyond the middle or a coordinate: x, -z=12.5
+    #[arg(long, value_name = "AXIS[=AT]", allow_hyphen_values = true)]
+    cut: Option<Cut>,
 
     /// Meshes: shade each triangle flat
     #[arg(long, conflicts_with = "crease_angle")]
@@ -56,6 +60,8 @@ impl ModelOptions {
             viewpoint: self.view,
             orthographic: self.orthographic,
             is_animated,
+            cut: self.cut,
+            turntable: None,
             smooth: self.flat.then_some(false).or(self.true_curves.then_some(true)),
             crease_angle: self.crease_angle,
             frame: self.frame,
@@ -74,6 +80,7 @@ impl ModelOptions {
             ("--up", self.up.is_some(), any),
             ("--view", self.view.is_some(), any),
             ("--orthographic", self.orthographic, any),
+            ("--cut", self.cut.is_some(), any),
             ("--flat", self.flat, mesh),
             ("--crease-angle", self.crease_angle.is_some(), mesh),
             ("--frame", self.frame.is_some(), particles),

@@ -1,10 +1,13 @@
 //! The options that commands which render have in common.
 
-use std::num::{NonZeroU32, NonZeroUsize};
+use std::{
+    num::{NonZeroU32, NonZeroUsize},
+    ops::RangeInclusive,
+};
 
 use raytile::{
     MAX_SPP, Pass, Rect, Renderer, Scene, SimdLevel,
-    scene::{Filter, Lighting, Sampling},
+    scene::{Filter, Lighting, Override, Sampling},
 };
 
 use crate::{failure::Result, model_options::ModelOptions, values};
@@ -22,9 +25,30 @@ pub struct RenderOptions {
     pub machine: MachineOptions,
 }
 
+#[derive(clap::Args, Default)]
+pub struct FilmOptions {
+    /// Render these frames, both ends included; #### in the output's name stands for the number
+    #[arg(long, value_name = "A..B", value_parser = values::frames, conflicts_with = "frame")]
+    frames: Option<RangeInclusive<u32>>,
+
+    /// Turn a bare model once about its up axis, in this many sharp frames
+    #[arg(long, value_name = "N", value_parser = values::turn(), conflicts_with = "shutter")]
+    pub turntable: Option<NonZeroU32>,
+}
+
+impl FilmOptions {
+    pub fn frames(&self) -> Option<RangeInclusive<u32>> {
+        self.frames.clone().or(self.turntable.map(|count| 0..=count.get() - 1))
+    }
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Overriding the scene")]
 pub struct SceneOptions {
+    /// Give any key of the scene a TOML value or a bare word, as in image.background=1
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    pub overrides: Vec<Override>,
+
     /// The image's size in pixels; the view keeps its height
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     size: Option<[u32; 2]>,

@@ -80,6 +80,10 @@ pub fn threads() -> impl TypedValueParser<Value = NonZeroUsize> {
     clap::value_parser!(u64).range(1..=MAX_THREADS).try_map(|n| NonZeroUsize::try_from(n as usize))
 }
 
+pub fn turn() -> impl TypedValueParser<Value = NonZeroU32> {
+    clap::value_parser!(u32).range(1..=1_000_000).try_map(NonZeroU32::try_from)
+}
+
 pub fn tile() -> impl TypedValueParser<Value = NonZeroU32> {
     clap::value_parser!(u32).range(1..=i64::from(MAX_SIDE)).try_map(NonZeroU32::try_from)
 }

@@ -187,6 +187,8 @@ fn each_signal_leaves_more_work_saved_and_a_second_render_is_refused() {
 #[test]
 fn an_edited_mesh_starts_afresh_and_says_where_the_old_work_is() {
     let scene = ENDLESS.replace(r#""sphere", radius = 2"#, r#""mesh", file = "wall.obj""#);
+    // Without this, the lighting would follow the mesh's size.
+    let scene = format!("lighting.ambient = 0.1\n{scene}");
     let (sandbox, wall) = (Sandbox::with_scene(&scene), "v -9 -9 0\nv 9 -9 0\nv 0 9 0\nf 1 2 3\n");
     sandbox.write("wall.obj", wall);
     Endless::start(&sandbox).stop("KILL");

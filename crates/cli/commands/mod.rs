@@ -7,6 +7,7 @@ mod completions;
 mod example;
 mod merge;
 mod render;
+mod scene;
 mod view;
 
 use clap::CommandFactory;
@@ -36,6 +37,7 @@ enum Command {
     View(view::Args),
     Merge(merge::Args),
     Check(check::Args),
+    Scene(scene::Args),
     Example(example::Args),
     Compare(compare::Args),
     Bench(bench::Args),
@@ -49,6 +51,7 @@ impl Cli {
             Command::View(args) => view::run(args),
             Command::Merge(args) => merge::run(args),
             Command::Check(args) => check::run(args),
+            Command::Scene(args) => scene::run(args),
             Command::Example(args) => example::run(args),
             Command::Compare(args) => compare::run(args),
             Command::Bench(args) => bench::run(args),

@@ -1,17 +1,18 @@
 //! `raytile render`.
 
-use std::{mem, ops::RangeInclusive, path::PathBuf, time::Instant};
+use std::{fs, mem, path::PathBuf, time::Instant};
 
-use raytile::{Export, Shard};
+use raytile::{Export, Renderer, Shard, Stats};
+use serde::Serialize;
 
 use crate::{
     costs::{CostOptions, Costs},
-    failure::Result,
+    failure::{Failure, Result},
+    interrupt,
     load::Input,
     messages::Messages,
-    options::RenderOptions,
+    options::{FilmOptions, RenderOptions},
     terminal::{self, JsonSink},
-    values,
 };
 
 const EXAMPLES: &str = "\
@@ -22,6 +23,7 @@ Examples:
   raytile render scene.toml --crop 100,50,64,64          Render one detail
   raytile render scene.toml --frames 0..99 -o f####.png  Render an animation
   raytile render part.stl --view top --orthographic      Draw a plan of a model
+  raytile render *.stl -o pictures/ --set image.background=1
   raytile render melt.dump.gz --frame 40 --color-by vx   Show one frame of a simulation";
 
 /// For a heat map that is too small to hold its scale, or is cropped.
@@ -32,16 +34,17 @@ const HEAT_SCALE: &str =
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A scene (.toml, .json) or a model file
-    input: PathBuf,
+    /// Scenes (.toml, .json) or model files
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
 
-    /// The image to write; its extension picks the format [default: INPUT's stem, with .png]
+    /// The image to write; its extension picks the format. Or a folder, as DIR/ [default: INPUT's
+    /// stem, with .png]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
-    /// Render these frames, both ends included; #### in the output's name stands for the number
-    #[arg(long, value_name = "A..B", value_parser = values::frames, conflicts_with = "frame")]
-    frames: Option<RangeInclusive<u32>>,
+    #[command(flatten)]
+    film: FilmOptions,
 
     /// Render one of N equal shares into a part file, for `raytile merge` [default name: INPUT's
     /// stem, with .I-of-N.part]
@@ -63,44 +66,118 @@ pub struct Args {
     options: RenderOptions,
 }
 
-pub fn run(Args { input, output, frames, shard, stats, costs, quiet, options }: Args) -> Result {
+/// What `--stats` lists for each of several inputs.
+#[derive(Serialize)]
+struct Entry {
+    input: String,
+    #[serde(flatten)]
+    stats: Option<Stats>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
+pub fn run(args: Args) -> Result {
     let start = Instant::now();
-    let export = Export { input, output, frames, crop: options.crop, shard };
+    let (output, frames) = (args.output.clone(), args.film.frames());
+    let (crop, shard) = (args.options.crop, args.shard);
+    let common = Export { output, frames, crop, shard, ..Export::default() };
     // Wrong usage is told before a large input is read.
-    export.path(0)?;
-    let json = stats.as_deref().map(JsonSink::open).transpose()?;
-
-    let renderer = options.machine.renderer()?;
-    let mut input =
-        Input::open_for(&renderer, &export.input, &options.scene, export.frames.is_some(), quiet)?;
-    let costs = Costs::new(costs, Messages { quiet });
-    let compile = |frame: Option<u32>| -> Result<_> {
-        let scene = input.compile(frame)?;
-        let path = export.path(frame.unwrap_or(0))?;
-        let files = || scene.files().iter().chain([&export.input, &path]);
-        if let Some(json) = &json {
-            json.spare(files().chain(costs.map()))?;
-        }
-        costs.spare(files())?;
-        Ok(scene)
-    };
-    let mut stats = export.run(&renderer, compile, &costs)?;
-    if input.document.scene.sampling.heat_map && !quiet {
-        terminal::tell(HEAT_SCALE);
+    let exports = common.of_each(&args.inputs)?;
+    exports[0].path(0)?;
+    if exports.len() > 1 && args.costs.cost_map.is_some() {
+        return Err(Failure::Usage("--cost-map is one picture, so it takes one input".into()));
     }
-    match costs.finish(&renderer, &input.document.scene)? {
-        Some(tables) if json.as_ref().is_some_and(JsonSink::is_standard_output) => {
-            terminal::tell(tables.trim_end())
-        }
-        tables => terminal::print(tables.unwrap_or_default())?,
+    if let Some(folder) = common.folder() {
+        let unmade = |error| Failure::Failed(format!("cannot make {}: {error}", folder.display()));
+        fs::create_dir_all(folder).map_err(unmade)?;
     }
+    let json = args.stats.as_deref().map(JsonSink::open).transpose()?;
+    json.iter().try_for_each(|json| json.spare(&args.inputs))?;
 
-    stats.seconds.load += input.reading_time.as_secs_f64();
-    stats.seconds.total = start.elapsed().as_secs_f64();
+    let renderer = args.options.machine.renderer()?;
+    let [export] = &exports[..] else { return render_each(&args, &exports, &renderer, json) };
+    let (mut stats, input) = render(&args, export, &renderer, json.as_ref(), start)?;
     if json.is_some() {
         renderer.add_usage(&mut stats);
     }
     // The process is about to end, which frees a large scene faster.
     mem::forget((renderer, input));
     json.map_or(Ok(()), |json| json.write(&stats))
+}
+
+/// Goes on past a bad input.
+fn render_each(
+    args: &Args,
+    exports: &[Export],
+    renderer: &Renderer,
+    json: Option<JsonSink>,
+) -> Result {
+    let (mut entries, mut cpu_before) = (Vec::new(), 0.0);
+    for export in exports {
+        interrupt::heed()?;
+        let input = export.input.display().to_string();
+        let outcome = render(args, export, renderer, json.as_ref(), Instant::now());
+        entries.push(match outcome {
+            Ok((mut stats, _)) => {
+                renderer.add_usage(&mut stats);
+                let cpu = stats.seconds.cpu;
+                stats.seconds.cpu -= mem::replace(&mut cpu_before, cpu);
+                Entry { input, stats: Some(stats), error: None }
+            }
+            Err(Failure::Interrupted) => return Err(Failure::Interrupted),
+            Err(failure) => {
+                terminal::tell(&failure);
+                Entry { input, stats: None, error: Some(failure.to_string()) }
+            }
+        });
+    }
+    json.map_or(Ok(()), |json| json.write(&entries))?;
+    let failed = entries.iter().filter(|entry| entry.error.is_some());
+    match &failed.map(|entry| entry.input.as_str()).collect::<Vec<_>>()[..] {
+        [] => Ok(()),
+        failed => Err(Failure::Failed(format!(
+            "{} of {} inputs failed: {}",
+            failed.len(),
+            entries.len(),
+            failed.join(", ")
+        ))),
+    }
+}
+
+fn render(
+    args: &Args,
+    export: &Export,
+    renderer: &Renderer,
+    json: Option<&JsonSink>,
+    start: Instant,
+) -> Result<(Stats, Input)> {
+    let Args { options, film, quiet, .. } = args;
+    let mut input = Input::open_for(renderer, &export.input, &options.scene, film, *quiet)?;
+    let costs = Costs::new(args.costs.clone(), Messages { quiet: *quiet });
+    let compile = |frame: Option<u32>| -> Result<_> {
+        let scene = input.compile(frame)?;
+        let path = export.path(frame.unwrap_or(0))?;
+        let files = || scene.files().iter().chain([&export.input, &path]);
+        if let Some(json) = json {
+            json.spare(files().chain(costs.map()))?;
+        }
+        costs.spare(files())?;
+        Ok(scene)
+    };
+    let mut stats = export.run(renderer, compile, &costs)?;
+    if input.document.scene.sampling.heat_map && !quiet {
+        terminal::tell(HEAT_SCALE);
+    }
+    if let Some(mut tables) = costs.finish(renderer, &input.document.scene)? {
+        if args.inputs.len() > 1 {
+            tables = format!("{}\n{tables}\n", export.input.display());
+        }
+        match json.is_some_and(JsonSink::is_standard_output) {
+            true => terminal::tell(tables.trim_end()),
+            false => terminal::print(tables)?,
+        }
+    }
+    stats.seconds.load += input.reading_time.as_secs_f64();
+    stats.seconds.total = start.elapsed().as_secs_f64();
+    Ok((stats, input))
 }

@@ -43,6 +43,7 @@ pub fn run(Args { input: path, port, scene: options, machine }: Args) -> Result 
     input.compile(None)?;
     let server = Viewer::new(renderer, &path, input.document)
         .compiler(input.compiler)
+        .overrides(options.overrides.clone())
         .on_reload(move |scene| options.apply(scene))
         .examples(SCENES)
         .listen(port)

@@ -9,8 +9,8 @@ use std::{
 use raytile_geometry::{BuildCache, BuildError, SceneryCache, World};
 use raytile_output::Key;
 use raytile_scene::{
-    Document, FileCache, LoadProgress, Loader, Lowered, ModelView, Problem, Shutter, StandIn,
-    Syntax,
+    Document, FileCache, LoadProgress, Loader, Lowered, ModelView, Override, Problem, Shutter,
+    StandIn,
 };
 
 use crate::{
@@ -84,15 +84,29 @@ impl Compiler {
         Self { observer: Box::new(observer), ..self }
     }
 
-    /// Reads a scene file, or else a bare model, which is shown as `view` says.
+    /// Reads a scene file, or else a bare model, which is shown as `view` says. A scene that names a
+    /// model and sets no lighting is lit as the bare model is.
     ///
     /// # Errors
     /// As [`Renderer::open`] and [`open_model`](Self::open_model).
     pub fn open(&mut self, path: impl AsRef<Path>, view: &ModelView) -> Result<Document, Error> {
-        match Syntax::of(path.as_ref()) {
-            Some(_) => self.renderer.open(path),
-            None => self.open_model(path, view),
-        }
+        self.open_with(path, view, &[])
+    }
+
+    /// As [`open`](Self::open), with some keys changed as if the file said so.
+    ///
+    /// # Errors
+    /// As [`open`](Self::open), or if an override does not fit the scene.
+    pub fn open_with(
+        &mut self,
+        path: impl AsRef<Path>,
+        view: &ModelView,
+        overrides: &[Override],
+    ) -> Result<Document, Error> {
+        let (path, renderer) = (path.as_ref(), self.renderer.clone());
+        let names = renderer.registry().names();
+        let open = |loader: &mut Loader<'_>| Document::load(path, view, overrides, &names, loader);
+        Ok(renderer.install(|| self.load(0, open))?)
     }
 
     /// Reads a mesh, particle or OpenSCAD file, and makes a scene that frames and lights it.

@@ -1,9 +1,11 @@
 //! Rendering a picture, a shard or an animation to files.
 
 use std::{
+    collections::HashSet,
+    ffi::OsString,
     ops::RangeInclusive,
     panic,
-    path::PathBuf,
+    path::{Path, PathBuf},
     thread::{self, ScopedJoinHandle},
 };
 
@@ -11,7 +13,7 @@ use raytile_output::{Key, Settings, is_finished};
 
 use crate::{
     CompiledScene, Error, Event, Monitor, PIXEL_VERSION, Rect, Renderer, Shard, Stats,
-    file_names::{default_name, numbered, protect_inputs},
+    file_names::{default_name, is_folder, numbered, protect_inputs, stem},
     image_file::render_file,
 };
 
@@ -21,7 +23,7 @@ pub struct Export {
     /// The scene or model file. Like each file that the scene reads, it is never overwritten.
     pub input: PathBuf,
     /// The image. With `frames`, the last run of `#` in its name stands for the frame's number.
-    /// By default it is named after the input, and lies in the working directory.
+    /// By default it is named after the input, and lies in the working directory, or in this one.
     pub output: Option<PathBuf>,
     /// The frames of an animation. Those that an earlier run has finished are kept.
     pub frames: Option<RangeInclusive<u32>>,
@@ -37,15 +39,48 @@ impl Export {
     /// # Errors
     /// If several frames would have that name.
     pub fn path(&self, frame: u32) -> Result<PathBuf, Error> {
-        match (&self.output, &self.frames) {
-            (None, frames) => {
-                Ok(default_name(&self.input, frames.as_ref().and(Some(frame)), self.shard))
-            }
+        let file = self.output.as_ref().filter(|_| self.folder().is_none());
+        match (file, &self.frames) {
+            (None, _) => Ok(self.named(stem(&self.input), &format!("{frame:04}"))),
             (Some(output), None) => Ok(output.clone()),
             (Some(output), Some(frames)) => numbered(output, frame)
                 .or_else(|| (frames.start() == frames.end()).then(|| output.clone()))
                 .ok_or_else(|| Error::Unnumbered(output.clone())),
         }
+    }
+
+    /// The output, if it is a folder: one that exists, or a name that ends in a separator.
+    pub fn folder(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|output| is_folder(output))
+    }
+
+    fn named(&self, stem: OsString, frame: &str) -> PathBuf {
+        let name = default_name(stem, self.frames.as_ref().and(Some(frame)), self.shard);
+        self.folder().unwrap_or(Path::new("")).join(name)
+    }
+
+    /// The same export of each of `inputs`. Where stems are equal, later ones gain `-2`, `-3` and so on.
+    ///
+    /// # Errors
+    /// If there are several, and the output is one file.
+    pub fn of_each(&self, inputs: &[PathBuf]) -> Result<Vec<Self>, Error> {
+        if let (Some(file), None, 2..) = (&self.output, self.folder(), inputs.len()) {
+            return Err(Error::NotAFolder(file.clone()));
+        }
+        // Some file systems ignore case.
+        let folded = |stem: &OsString| stem.to_string_lossy().to_lowercase();
+        let mut taken: HashSet<_> = inputs.iter().map(|input| folded(&stem(input))).collect();
+        let mut seen = HashSet::new();
+        let export = |input: &PathBuf| {
+            let mut export = Self { input: input.clone(), ..self.clone() };
+            if !seen.insert(folded(&stem(input))) {
+                let numbered = |copy| OsString::from_iter([stem(input), format!("-{copy}").into()]);
+                let free = (2..).map(numbered).find(|stem| taken.insert(folded(stem)));
+                export.output = free.map(|stem| self.named(stem, "####"));
+            }
+            export
+        };
+        Ok(inputs.iter().map(export).collect())
     }
 
     /// Renders each frame as `compile` gives it, and returns the sums of their counts and times.
@@ -134,6 +169,7 @@ mod tests {
             ("runs/melt.dump.gz", None, None, "melt.png"),
             ("part.v2.stl", None, None, "part.v2.png"),
             ("a#b.toml", None, Some(0..=9), "a#b-0012.png"),
+            ("a/b.stl", Some("out/"), Some(0..=20), "out/b-0012.png"),
             ("a.toml", Some("f##.png"), None, "f##.png"),
             ("a.toml", Some("take#1/#2-###.exr"), Some(0..=20), "take#1/#2-012.exr"),
             ("a.toml", Some("out/#.png"), Some(0..=20), "out/12.png"),

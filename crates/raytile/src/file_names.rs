@@ -1,17 +1,33 @@
 //! The names of the files that a render writes, and keeping them off its inputs.
 
-use std::path::{Path, PathBuf};
+use std::{
+    ffi::OsString,
+    path::{self, Path, PathBuf},
+};
 
 use crate::{Error, Shard};
 
-/// A name after the input's, in the working directory: `melt-0012.png` for `runs/melt.dump.gz`.
-pub(crate) fn default_name(input: &Path, frame: Option<u32>, shard: Option<Shard>) -> PathBuf {
+/// An input's name without its folder and type: `melt` for `runs/melt.dump.gz`.
+pub(crate) fn stem(input: &Path) -> OsString {
     let is_gzip = input.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
     let plain = if is_gzip { input.with_extension("") } else { input.into() };
-    let mut name = plain.file_stem().unwrap_or_default().to_owned();
-    name.push(frame.map(|frame| format!("-{frame:04}")).unwrap_or_default());
-    name.push(shard.map_or(".png".into(), |it| format!(".{}-of-{}.part", it.number(), it.count())));
-    name.into()
+    plain.file_stem().unwrap_or_default().into()
+}
+
+/// The name of a picture or a part, such as `melt-0012.png`.
+pub(crate) fn default_name(
+    mut stem: OsString,
+    frame: Option<&str>,
+    shard: Option<Shard>,
+) -> PathBuf {
+    stem.push(frame.map(|frame| format!("-{frame}")).unwrap_or_default());
+    stem.push(shard.map_or(".png".into(), |it| format!(".{}-of-{}.part", it.number(), it.count())));
+    stem.into()
+}
+
+/// Whether the path ends in a separator, or is a folder already.
+pub(crate) fn is_folder(path: &Path) -> bool {
+    path.to_string_lossy().ends_with(path::is_separator) || path.is_dir()
 }
 
 /// Puts the frame's number, padded with zeros, in place of the file name's last run of `#`.

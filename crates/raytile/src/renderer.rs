@@ -8,7 +8,7 @@ use std::{
 
 use rayon::ThreadPool;
 use raytile_math::SimdLevel;
-use raytile_scene::{Document, Syntax};
+use raytile_scene::{Document, FileCache, Loader, ModelView, Syntax};
 
 use crate::{Error, Registry};
 
@@ -72,13 +72,19 @@ impl Renderer {
         RendererBuilder::default()
     }
 
-    /// Reads a `.toml` or `.json` scene file.
+    /// Reads a `.toml` or `.json` scene file. If it names a model and sets no lighting, that is
+    /// read too, to light it for its size; [`Compiler::open`](crate::Compiler::open) keeps what it reads.
     ///
     /// # Errors
     /// If the file cannot be read or is not a valid scene.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Document, Error> {
-        let path = path.as_ref();
-        Ok(self.install(|| Document::open(path, &self.registry.names()))?)
+        let (path, names, mut cache) = (path.as_ref(), self.registry.names(), FileCache::default());
+        let lit = || {
+            Document::load(path, &ModelView::default(), &[], &names, &mut Loader::new(&mut cache))
+        };
+        // The fault of a model waits for compiling, since the caller may yet edit the scene.
+        let lit = Syntax::of(path).and_then(|_| self.install(lit).ok());
+        Ok(lit.map_or_else(|| self.install(|| Document::open(path, &names)), Ok)?)
     }
 
     /// Reads a scene's text. `path` names it in errors, and its files are sought beside `path`.
@@ -91,8 +97,11 @@ impl Renderer {
         syntax: Syntax,
         path: impl AsRef<Path>,
     ) -> Result<Document, Error> {
-        let path = path.as_ref();
-        Ok(self.install(|| Document::parse(text, syntax, path, &self.registry.names()))?)
+        let (path, names, mut cache) = (path.as_ref(), self.registry.names(), FileCache::default());
+        Ok(self.install(|| {
+            Document::load_text(text, syntax, path, &names, &mut Loader::new(&mut cache))
+                .or_else(|_| Document::parse(text, syntax, path, &names))
+        })?)
     }
 
     /// Runs `work` on the renderer's threads, which any use of rayon within it then shares.

@@ -1,21 +1,14 @@
-//! The scene for a model file that comes without one.
+//! What may be chosen for a model file that comes without a scene.
 
-use std::{path::Path, str::FromStr};
+use std::{num::NonZeroU32, path::Path, str::FromStr};
 
-use raytile_math::{Aabb, Point, Vector};
-use raytile_model as model;
-use raytile_settings::Projection;
+use raytile_math::Vector;
+use raytile_model::LARGEST;
 
 use crate::{
-    Background, Camera, Color, Document, Error, Form, Loader, Problem, Scene, flat,
+    Error, Form, Problem,
     models::{self, Contents, UpAxis},
 };
-
-/// How far surfaces shade each other, as a share of the model's diagonal.
-const OCCLUSION_REACH: f64 = 0.125;
-/// More than a scene's default, since ambient light is what occlusion has to show shape with.
-const AMBIENT: f64 = 0.3;
-const BACKGROUND: Color = Color::Srgb([0x2b, 0x30, 0x38]);
 
 /// How to show a bare model.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,6 +21,10 @@ pub struct ModelView {
     pub orthographic: bool,
     /// Whether the view and the lighting are to suit all the frames of a particle file.
     pub is_animated: bool,
+    /// The side to take away.
+    pub cut: Option<Cut>,
+    /// The number of frames in which the model makes a whole turn.
+    pub turntable: Option<NonZeroU32>,
     /// The `smooth` key of a mesh or an OpenSCAD model.
     pub smooth: Option<bool>,
     /// The `crease_angle` key of a mesh.
@@ -42,7 +39,7 @@ pub struct ModelView {
 
 /// One of the six directions along the axes. It parses from `x`, `y`, `z`, `-x`, `-y` or `-z`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Axis(Vector);
+pub struct Axis(pub(crate) Vector);
 
 impl FromStr for Axis {
     type Err = Problem;
@@ -53,6 +50,28 @@ impl FromStr for Axis {
         let index = NAMES.iter().position(|known| known.eq_ignore_ascii_case(plain));
         let index = index.ok_or_else(|| Problem::unknown("axis", name, NAMES))?;
         Ok(Self(Vector::ith(index % 3, if index < 3 { 1.0 } else { -1.0 })))
+    }
+}
+
+/// A plane that takes away one side of a model. It parses from `x`, or from `-z=12.5`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cut {
+    /// Points to the side that goes.
+    pub axis: Axis,
+    /// The plane's coordinate; by default the model's middle.
+    pub at: Option<f64>,
+}
+
+impl FromStr for Cut {
+    type Err = Problem;
+
+    fn from_str(text: &str) -> Result<Self, Problem> {
+        let (axis, at) = text.split_once('=').map_or((text, None), |(axis, at)| (axis, Some(at)));
+        let number = |text: &str| {
+            let number = text.trim().parse().ok().filter(|at: &f64| at.abs() <= LARGEST);
+            number.ok_or_else(|| Problem::new("expected a coordinate after `=`, as in z=12.5"))
+        };
+        Ok(Self { axis: axis.trim().parse()?, at: at.map(number).transpose()? })
     }
 }
 
@@ -103,7 +122,7 @@ impl FromStr for Viewpoint {
 
 impl Viewpoint {
     /// The camera's `direction` and `up`.
-    fn aim(self, up: Vector) -> (Vector, Vector) {
+    pub(crate) fn aim(self, up: Vector) -> (Vector, Vector) {
         let ahead = if up.z == 0.0 { -Vector::z() } else { Vector::y() * up.z };
         let direction = match self {
             Self::Front => ahead,
@@ -119,40 +138,8 @@ impl Viewpoint {
     }
 }
 
-impl Document {
-    /// A scene that frames and lights a mesh, particle or OpenSCAD file, with the shutter closed.
-    ///
-    /// The lighting and the view depend on the model's size, so this reads the file into the loader's cache.
-    pub fn for_model(
-        path: &Path,
-        view: &ModelView,
-        loader: &mut Loader<'_>,
-    ) -> Result<Self, Error> {
-        let (form, usual_up) = form_of(path, view)?;
-        let mut scene = Scene { objects: vec![form.into()], ..Scene::default() };
-        scene.image.background = Background::Color(BACKGROUND);
-        scene.shutter.interval = [0.0; 2];
-        scene.lighting.ambient = AMBIENT;
-
-        let mut document = Self::new(scene, path.parent().unwrap_or(Path::new("")));
-        let first = document.lower(loader)?.objects.remove(0);
-        let bounds = rough_bounds(
-            document
-                .stand_in(view.is_animated, loader)?
-                .as_ref()
-                .map_or(&first, |all| &all.objects[0]),
-        );
-        let normal = flat::normal(&first.form, &bounds);
-        if bounds.is_finite() {
-            document.scene.lighting.occlusion_distance = OCCLUSION_REACH * bounds.size().norm();
-        }
-        document.scene.camera = camera(view, view.up.map_or(usual_up, |Axis(up)| up), normal);
-        Ok(document)
-    }
-}
-
 /// The object's form, and the axis that is usually up in such a file.
-fn form_of(path: &Path, view: &ModelView) -> Result<(Form, Vector), Error> {
+pub(crate) fn form_of(path: &Path, view: &ModelView) -> Result<(Form, Vector), Error> {
     std::fs::metadata(path).map_err(|error| Error::of_file(path, error))?;
     let file = path.file_name().unwrap_or_default().into();
     let extension = path.extension().unwrap_or_default();
@@ -175,77 +162,4 @@ fn form_of(path: &Path, view: &ModelView) -> Result<(Form, Vector), Error> {
         }
     };
     Ok((form, if identity.up == UpAxis::Z { Vector::z() } else { Vector::y() }))
-}
-
-fn camera(view: &ModelView, up: Vector, flat_normal: Option<Vector>) -> Camera {
-    let aim = view
-        .viewpoint
-        .map(|viewpoint| viewpoint.aim(up))
-        .or_else(|| Some(aim_at_flat(flat_normal?, up)));
-    let projection =
-        if view.orthographic { Projection::Orthographic } else { Projection::Perspective };
-    Camera {
-        kind: projection.name().into(),
-        direction: aim.map(|(direction, _)| direction.into()),
-        up: aim.map_or(up, |(_, up)| up).into(),
-        ..Camera::default()
-    }
-}
-
-/// A view of a flat model's face: the usual one might show little more than its edge.
-fn aim_at_flat(normal: Vector, up: Vector) -> (Vector, Vector) {
-    let sides = [Viewpoint::Front, Viewpoint::Right, Viewpoint::Top];
-    let facing = |side: &Viewpoint| side.aim(up).0.dot(&normal);
-    let side = sides.into_iter().max_by(|a, b| facing(a).abs().total_cmp(&facing(b).abs()));
-    let side = side.expect("there are three");
-    let (ahead, up) = (normal * facing(&side).signum(), side.aim(up).1);
-    // A slant, from the right and from above or the front, shows what relief there is.
-    let rise = if side == Viewpoint::Top { -0.5 } else { 0.25 };
-    let right = ahead.cross(&up).normalize();
-    (ahead - rise * right.cross(&ahead) - 0.25 * right, up)
-}
-
-/// A box around the forms that files give.
-fn rough_bounds(object: &model::Object) -> Aabb {
-    let place = |at: &[f32; 3], offset: Vector| Point::from(at.map(f64::from)) + offset;
-    let ball = |center, radius| Aabb::around(center, Vector::repeat(radius));
-    let own = match &object.form {
-        model::Form::Mesh(mesh) => {
-            Aabb::of_points(mesh.positions.iter().map(|at| place(at, mesh.offset)))
-        }
-        model::Form::Particles(set) => (set.centers.iter().zip(&set.radii))
-            .map(|(at, radius)| ball(place(at, set.offset), f64::from(*radius)))
-            .fold(Aabb::EMPTY, Aabb::union),
-        &model::Form::Box { min, max } => Aabb { min, max },
-        &model::Form::Sphere { center, radius } => ball(center, radius),
-        &model::Form::Cone { from, to, radii } => ball(from, radii[0]).union(ball(to, radii[1])),
-        model::Form::Instance(shape) => rough_bounds(shape),
-        model::Form::Union(of) | model::Form::Group(of) => {
-            of.iter().map(rough_bounds).fold(Aabb::EMPTY, Aabb::union)
-        }
-        model::Form::Intersection(of) => {
-            of.iter().map(rough_bounds).fold(Aabb::EVERYTHING, Aabb::intersection)
-        }
-        model::Form::Difference(of) => of.first().map_or(Aabb::EMPTY, rough_bounds),
-        _ => Aabb::EMPTY,
-    };
-    match own.is_finite() {
-        true => Aabb::of_points(own.corners().map(|corner| object.transform * corner)),
-        false => Aabb::EMPTY,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_flat_model_is_seen_nearly_face_on() {
-        for up in [Vector::y(), Vector::z(), -Vector::x()] {
-            for thin in 0..3 {
-                let (direction, _) = aim_at_flat(Vector::ith(thin, 1.0), up);
-                assert!(direction.normalize()[thin].abs() > 0.85 && direction.dot(&up) < 0.0);
-            }
-        }
-    }
 }

@@ -1,8 +1,10 @@
 //! A scene together with the text that it came from.
 
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
-use crate::{Error, Names, Problem, Scene, Syntax, text::Source};
+use serde_json::Value;
+
+use crate::{Error, Names, Override, Problem, Scene, Syntax, overrides::Applied, text::Source};
 
 /// A scene, the folder that its paths start from, and the text that errors point into.
 #[derive(Clone, Debug, Default)]
@@ -12,12 +14,13 @@ pub struct Document {
     /// The folder that the scene's `file` keys are relative to.
     pub directory: PathBuf,
     source: Option<Source>,
+    overrides: Vec<Applied>,
 }
 
 impl Document {
     /// A scene that was built in code.
     pub fn new(scene: Scene, directory: impl Into<PathBuf>) -> Self {
-        Self { scene, directory: directory.into(), source: None }
+        Self { scene, directory: directory.into(), source: None, overrides: Vec::new() }
     }
 
     /// Reads and validates a `.toml` or `.json` scene file.
@@ -33,19 +36,45 @@ impl Document {
     }
 
     fn from_source(source: Source, names: &Names) -> Result<Self, Error> {
-        let scene = Scene::from_value(source.parse()?, names);
-        Ok(Self {
-            scene: scene.map_err(|problem| source.explain(&problem))?,
-            directory: source.path().parent().unwrap_or(Path::new("")).into(),
-            source: Some(source),
-        })
+        let (mut document, values) = Self::unread(source)?;
+        document.read(values, names)?;
+        Ok(document)
     }
 
-    /// The problem with its file and line, if the scene came from a text.
+    /// A document that is still empty, and the values that its text has.
+    pub(crate) fn unread(source: Source) -> Result<(Self, Value), Error> {
+        let values = source.parse()?;
+        let directory = source.path().parent().unwrap_or(Path::new("")).into();
+        Ok((Self { directory, source: Some(source), ..Self::default() }, values))
+    }
+
+    pub(crate) fn apply(&mut self, overrides: &[Override], to: &mut Value) -> Result<(), Error> {
+        self.overrides = overrides.iter().map(|each| each.apply(to)).collect::<Result<_, _>>()?;
+        Ok(())
+    }
+
+    pub(crate) fn read(&mut self, values: Value, names: &Names) -> Result<(), Error> {
+        self.scene = Scene::from_value(values, names).map_err(|problem| self.explain(&problem))?;
+        Ok(())
+    }
+
+    /// The problem with its file and line, or with the [`Override`] that brought it.
     pub fn explain(&self, problem: &Problem) -> Error {
-        match &self.source {
-            Some(source) => source.explain(problem),
-            None => Error::from(problem.clone()),
+        let latest = || self.overrides.iter().rev();
+        let cause = latest().find(|it| it.gave(problem));
+        match (cause.or_else(|| latest().find(|it| it.made(problem))), &self.source) {
+            (Some(cause), _) => cause.blame(problem),
+            (None, Some(source)) => source.explain(problem),
+            (None, None) => Error::from(problem.clone()),
         }
+    }
+
+    /// The scene with absolute paths, so that it renders from any folder that it is saved in.
+    pub fn anchored(mut self) -> Scene {
+        for file in self.scene.files_mut() {
+            let joined = self.directory.join(&*file);
+            *file = path::absolute(&joined).unwrap_or(joined);
+        }
+        self.scene
     }
 }

@@ -18,23 +18,28 @@
 //! ```
 
 mod bare;
+mod bounds;
 mod document;
 mod error;
 mod flat;
 mod format;
+mod input;
 mod keys;
 mod lower;
+mod overrides;
 mod problem;
 mod read;
+mod staging;
 mod stamp;
 mod text;
 mod validate;
 
-pub use bare::{Axis, ModelView, Viewpoint};
+pub use bare::{Axis, Cut, ModelView, Viewpoint};
 pub use document::Document;
 pub use error::{Error, Place};
 pub use format::*;
 pub use lower::{CustomShapes, FileCache, LoadProgress, Loader, Lowered, StandIn};
+pub use overrides::Override;
 pub use problem::{Problem, Step};
 pub use raytile_import as models;
 pub use raytile_model::LARGEST;

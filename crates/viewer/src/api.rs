@@ -16,7 +16,7 @@ use crate::{
     http::Response,
     inspect,
     lock::lock,
-    source::{self, Source},
+    source::Source,
     studio::{self, Studio},
     wire,
 };
@@ -162,7 +162,7 @@ impl Api {
     }
 
     fn toml(&self, scene: Value) -> Answer {
-        let scene = source::anchored(lock(&self.source).admit(scene)?);
+        let scene = lock(&self.source).admit(scene)?.anchored();
         Ok(Response::ok(Response::TEXT, scene.to_toml().map_err(Response::invalid)?))
     }
 }

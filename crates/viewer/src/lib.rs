@@ -28,7 +28,7 @@ mod wire;
 
 use std::{io, path::PathBuf};
 
-use raytile::{Compiler, Document, Renderer, Scene};
+use raytile::{Compiler, Document, Renderer, Scene, scene::Override};
 
 use crate::{
     api::Api,
@@ -44,6 +44,7 @@ pub struct Viewer {
     compiler: Compiler,
     path: PathBuf,
     document: Document,
+    overrides: Vec<Override>,
     adjust: Box<Adjust>,
     examples: Examples,
 }
@@ -52,12 +53,18 @@ impl Viewer {
     /// Shows `document`, which came from the scene file or bare model file at `path`.
     pub fn new(renderer: Renderer, path: impl Into<PathBuf>, document: Document) -> Self {
         let (compiler, adjust) = (renderer.compiler(), Box::new(|_: &mut Scene| {}));
-        Self { renderer, compiler, path: path.into(), document, adjust, examples: &[] }
+        let (path, overrides) = (path.into(), Vec::new());
+        Self { renderer, compiler, path, document, overrides, adjust, examples: &[] }
     }
 
     /// Goes on with a compiler of the same renderer that has read the document's files already.
     pub fn compiler(self, compiler: Compiler) -> Self {
         Self { compiler, ..self }
+    }
+
+    /// Applies `overrides` each time that the scene is read again from its file.
+    pub fn overrides(self, overrides: Vec<Override>) -> Self {
+        Self { overrides, ..self }
     }
 
     /// Lets `adjust` change the scene each time that it is read again from its file.
@@ -76,7 +83,8 @@ impl Viewer {
     /// If the port is taken, or the system has no random numbers for the token.
     pub fn listen(self, port: u16) -> io::Result<Server> {
         let names = self.renderer.registry().names();
-        let source = Source::new(self.path, self.document, names, self.adjust);
+        let source =
+            Source::new(self.path, self.document, names, self.adjust).overriding(self.overrides);
         let studio = Studio::new(self.renderer.clone(), self.compiler);
         Server::bind(port, Api::new(self.renderer, source, studio, self.examples))
     }

@@ -2,14 +2,14 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    path::{self, Path, PathBuf},
+    path::{Path, PathBuf},
     thread,
     time::Duration,
 };
 
 use raytile::{
     Document, Scene,
-    scene::{Environment, FileStamp, Form, Names, Object, Syntax},
+    scene::{FileCache, FileStamp, Form, Loader, ModelView, Names, Override, Syntax},
 };
 use serde_json::{Value, json};
 
@@ -23,7 +23,10 @@ pub(crate) type Adjust = dyn Fn(&mut Scene) + Send;
 pub(crate) struct Source {
     path: PathBuf,
     names: Names,
+    overrides: Vec<Override>,
     adjust: Box<Adjust>,
+    /// Holds the models of a scene that is lit to suit their size.
+    models: FileCache,
     /// The last good reading.
     document: Document,
     /// Why the file as it is now cannot be read.
@@ -48,7 +51,12 @@ impl Source {
         // The file may have changed since it was read, so the first look reads it again.
         let watched = BTreeMap::from([(path.clone(), None)]);
         let allowed = references(&mut document.scene).into_iter().collect();
-        Self { path, names, adjust, document, error: None, version: 0, watched, allowed }
+        let (overrides, models, error, version) = Default::default();
+        Self { path, names, overrides, adjust, models, document, error, version, watched, allowed }
+    }
+
+    pub fn overriding(self, overrides: Vec<Override>) -> Self {
+        Self { overrides, ..self }
     }
 
     pub fn path(&self) -> &Path {
@@ -96,7 +104,8 @@ impl Source {
 
     fn read(&mut self) -> Result<(), raytile::scene::Error> {
         // Not through the renderer, whose threads may be busy for a long time yet.
-        self.document = Document::open(&self.path, &self.names)?;
+        let (view, loader) = (ModelView::default(), &mut Loader::new(&mut self.models));
+        self.document = Document::load(&self.path, &view, &self.overrides, &self.names, loader)?;
         (self.adjust)(&mut self.document.scene);
         self.allowed.extend(references(&mut self.document.scene));
         Ok(())
@@ -114,67 +123,19 @@ impl Source {
     }
 }
 
-/// The document's scene with absolute paths, so that it renders from any folder it is saved in.
-pub(crate) fn anchored(Document { mut scene, directory, .. }: Document) -> Scene {
-    let anchor = |file: &mut PathBuf| {
-        let joined = directory.join(&*file);
-        *file = path::absolute(&joined).unwrap_or(joined);
-    };
-    each_form(&mut scene, &mut |form| file_of(form).into_iter().for_each(anchor));
-    scene.lighting.environment.as_mut().and_then(Environment::file).into_iter().for_each(anchor);
-    scene
-}
-
 fn references(scene: &mut Scene) -> Vec<Reference> {
     let mut keys: Vec<_> =
         [&scene.camera.options, &scene.sampling.options, &scene.lighting.options]
             .map(Clone::clone)
             .into();
-    let sky = scene.lighting.environment.as_mut().and_then(Environment::file);
-    let mut files = Vec::from_iter(sky.cloned().map(Reference::File));
-    each_form(scene, &mut |form| match form {
-        Form::Custom { options, .. } => keys.push(options.clone()),
-        _ => files.extend(file_of(form).cloned().map(Reference::File)),
-    });
+    for form in scene.leaves_mut() {
+        if let Form::Custom { options, .. } = form {
+            keys.push(options.clone());
+        }
+    }
+    let files = scene.files_mut().into_iter().map(|file| Reference::File(file.clone()));
     let keys = keys.into_iter().filter(|keys| !keys.0.is_empty());
-    files.extend(keys.map(|keys| Reference::PluginKeys(Value::Object(keys.0).to_string())));
-    files
-}
-
-fn file_of(form: &mut Form) -> Option<&mut PathBuf> {
-    match form {
-        Form::Mesh { file, .. } | Form::Particles { file, .. } | Form::Model { file, .. } => {
-            Some(file)
-        }
-        // No wildcard, so that a new form that reads a file cannot slip past the guard.
-        Form::Sphere { .. }
-        | Form::Box { .. }
-        | Form::Cylinder { .. }
-        | Form::Cone { .. }
-        | Form::Torus { .. }
-        | Form::HalfSpace { .. }
-        | Form::Plane { .. }
-        | Form::Triangle { .. }
-        | Form::Instance { .. }
-        | Form::Union { .. }
-        | Form::Intersection { .. }
-        | Form::Difference { .. }
-        | Form::Custom { .. } => None,
-    }
-}
-
-/// Visits every form that is not a boolean, in the objects and in the named shapes.
-fn each_form(scene: &mut Scene, visit: &mut dyn FnMut(&mut Form)) {
-    let mut pending: Vec<&mut Object> =
-        scene.objects.iter_mut().chain(scene.shapes.values_mut()).collect();
-    while let Some(object) = pending.pop() {
-        match &mut object.form {
-            Form::Union { of } | Form::Intersection { of } | Form::Difference { of } => {
-                pending.extend(of);
-            }
-            form => visit(form),
-        }
-    }
+    files.chain(keys.map(|keys| Reference::PluginKeys(Value::Object(keys.0).to_string()))).collect()
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@
 mod camera;
 mod color;
 mod environment;
+mod files;
 mod light;
 mod material;
 mod object;

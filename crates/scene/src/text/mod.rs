@@ -16,6 +16,7 @@ use std::{
 
 use serde_json::Value;
 
+pub(crate) use self::toml::toml_value;
 use crate::{Error, Problem};
 
 /// The most bytes that a scene file or an OpenSCAD file may have.

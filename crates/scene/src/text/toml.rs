@@ -37,6 +37,11 @@ pub(super) fn parse(path: &Path, text: &str) -> Result<Value, Error> {
         .map_err(|problem| Error::located(path, text, locate(text, &problem), &problem))
 }
 
+/// One value, as it would stand after `=`.
+pub(crate) fn toml_value(text: &str) -> Result<Value, Problem> {
+    plain(DeValue::parse(text).map_err(|error| Problem::new(error.message()))?.into_inner(), 0)
+}
+
 fn plain(value: DeValue<'_>, depth: usize) -> Result<Value, Problem> {
     if depth > MAX_NESTING {
         return Err(Problem::too_deep_to_parse());
