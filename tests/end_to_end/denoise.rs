@@ -11,7 +11,11 @@ use std::{
 
 use raytile::{CancelToken, Denoiser, Error, Export, Job, Monitor, Passes, Renderer, Sink};
 
-use crate::{harness::Sandbox, passes::Planes, picture::Picture};
+use crate::{
+    harness::{Sandbox, repository_file},
+    passes::Planes,
+    picture::Picture,
+};
 
 /// Soft shadows and occlusion at four samples.
 const GRAINY: &str = r#"
@@ -189,4 +193,16 @@ fn an_interrupted_denoiser_resumes_without_tracing_and_its_work_is_spared() {
         assert!(read(&sandbox, "out.png") == read(&sandbox, "whole.png"));
         assert_eq!(sandbox.files(), ["out.png", "scene.toml", "whole.png"]);
     }
+}
+
+#[test]
+#[ignore = "needs Open Image Denoise"]
+fn the_room_at_16_samples_denoised_beats_128() {
+    let sandbox = Sandbox::with_scene(&repository_file("scenes/room.toml"));
+    let render =
+        |options| sandbox.render(&format!("scene.toml --size 160x160 --aa sobol {options}"));
+    // Its own noise is independent of both, and so adds the same to each.
+    let reference = render("--spp 256 --seed 9");
+    let errors = ["--spp 16 --denoise", "--spp 128"].map(|it| render(it).rms_from(&reference));
+    assert!(errors[0] < errors[1], "{errors:?}");
 }
