@@ -35,10 +35,10 @@ impl Failure {
 
 impl From<raytile::Error> for Failure {
     fn from(error: raytile::Error) -> Self {
-        use raytile::Error::{Cancelled, Crop, NotAFolder, OverwritesInput, Unnumbered};
+        use raytile::Error::{Cancelled, Crop, Movie, NotAFolder, OverwritesInput, Unnumbered};
         match error {
             Cancelled => Self::Interrupted,
-            Crop { .. } | NotAFolder(_) | OverwritesInput(_) | Unnumbered(_) => {
+            Crop { .. } | Movie(_) | NotAFolder(_) | OverwritesInput(_) | Unnumbered(_) => {
                 Self::Usage(error.to_string())
             }
             _ => Self::Failed(error.to_string()),

@@ -23,7 +23,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::commands::Cli;
+use crate::{commands::Cli, failure::Failure};
 
 fn main() -> ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -32,6 +32,7 @@ fn main() -> ExitCode {
     match interrupt::listen().and_then(|()| cli.run()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
+            let failure = if interrupt::has_come() { Failure::Interrupted } else { failure };
             terminal::tell(&failure);
             failure.status()
         }

@@ -24,6 +24,10 @@ pub struct ModelOptions {
     #[arg(long)]
     orthographic: bool,
 
+    /// Stand it on a seamless light floor, under soft light, and look through a long lens
+    #[arg(long)]
+    studio: bool,
+
     /// Remove the side that an axis points to, beyond the middle or a coordinate: x, -z=12.5
     #[arg(long, value_name = "AXIS[=AT]", allow_hyphen_values = true)]
     cut: Option<Cut>,
@@ -51,6 +55,10 @@ pub struct ModelOptions {
     /// OpenSCAD models: render finely faceted shapes as true curves
     #[arg(long)]
     true_curves: bool,
+
+    /// OpenSCAD's .scad files: give a variable a value, as in width=40 or 'label="A1"'
+    #[arg(short = 'D', long = "define", value_name = "NAME=VALUE")]
+    defines: Vec<String>,
 }
 
 impl ModelOptions {
@@ -60,9 +68,11 @@ impl ModelOptions {
             viewpoint: self.view,
             orthographic: self.orthographic,
             is_animated,
+            studio: self.studio,
             cut: self.cut,
             turntable: None,
             smooth: self.flat.then_some(false).or(self.true_curves.then_some(true)),
+            defines: self.defines.clone(),
             crease_angle: self.crease_angle,
             frame: self.frame,
             radius: self.radius,
@@ -80,6 +90,7 @@ impl ModelOptions {
             ("--up", self.up.is_some(), any),
             ("--view", self.view.is_some(), any),
             ("--orthographic", self.orthographic, any),
+            ("--studio", self.studio, any),
             ("--cut", self.cut.is_some(), any),
             ("--flat", self.flat, mesh),
             ("--crease-angle", self.crease_angle.is_some(), mesh),
@@ -87,6 +98,7 @@ impl ModelOptions {
             ("--color-by", self.color_by.is_some(), particles),
             ("--radius", self.radius.is_some(), particles),
             ("--true-curves", self.true_curves, openscad),
+            ("-D", !self.defines.is_empty(), openscad),
         ];
         let idle = options.into_iter().find(|&(_, is_given, (_, applies))| is_given && !applies);
         idle.map_or(Ok(()), |(option, _, (subject, _))| {

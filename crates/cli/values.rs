@@ -62,6 +62,13 @@ pub fn frames(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
         .ok_or("expected A..B with whole numbers from 0 and A no greater than B, such as 0..99")
 }
 
+pub fn rate(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|rate| (0.01..=1000.0).contains(rate))
+        .ok_or("expected 0.01 to 1000, such as 24")
+}
+
 pub fn length(text: &str) -> Result<f64, &'static str> {
     finite(text)
         .map(|[length]| length)

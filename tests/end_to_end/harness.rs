@@ -60,17 +60,22 @@ impl Sandbox {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(BINARY);
         command.current_dir(self.0.path()).args(arguments.split_whitespace()).stdin(Stdio::null());
+        command.env("XDG_CACHE_HOME", self.path("cache"));
         command
     }
 
+    /// Writes a shell script that stands in for another program.
+    #[cfg(unix)]
+    pub fn stand_in(&self, name: &str, script: &str) -> PathBuf {
+        // Written by another process, since a file that a forked child holds open cannot be run.
+        self.write("script", format!("#!/bin/sh\n{script}"));
+        let mut install = Command::new("install");
+        assert!(install.arg(self.path("script")).arg(self.path(name)).status().unwrap().success());
+        self.path(name)
+    }
+
     pub fn run(&self, arguments: &str) -> Outcome {
-        let output = self.command(arguments).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Outcome {
-            status: output.status.code(),
-            stdout: text(output.stdout),
-            stderr: text(output.stderr),
-        }
+        Outcome::of(&mut self.command(arguments))
     }
 
     /// The picture that `raytile render ARGUMENTS` makes.
@@ -102,6 +107,16 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self {
+            status: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+
     /// Standard output.
     #[track_caller]
     pub fn expect_success(self) -> String {

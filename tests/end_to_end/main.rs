@@ -14,7 +14,11 @@ mod inputs;
 mod library;
 mod models;
 mod motion;
+#[cfg(unix)]
+mod movies;
 mod old_files;
+#[cfg(unix)]
+mod openscad;
 mod overrides;
 mod passes;
 mod picture;

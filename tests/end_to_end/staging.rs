@@ -1,5 +1,10 @@
 //! `--cut`, `--turntable` and `--studio`.
 
+use raytile::{
+    Document,
+    scene::{Form, Syntax},
+};
+
 use crate::harness::Sandbox;
 
 const PLAIN: &str = "--size 48x36 --lighting ambient --set image.background=0 --aa none";
@@ -56,5 +61,47 @@ fn a_turntable_turns_in_place_and_stays_in_view() {
             assert!(frame.count_unlike(&frames[(number + 4) % 8], 0) <= 2, "{input} {number}");
         }
         assert!(frames[0].count_unlike(&frames[2], 0) > 20, "{input}");
+    }
+}
+
+#[test]
+fn a_studio_stands_what_a_boolean_leaves_on_its_floor() {
+    let sandbox = Sandbox::new();
+    // The upper half of a ball.
+    sandbox.write(
+        "a.csg",
+        "difference() { sphere(r = 5, $fn = 20);
+         multmatrix([[1,0,0,0], [0,1,0,0], [0,0,1,-8], [0,0,0,1]]) { cube(20, true); } }",
+    );
+    let floor = |options: &str| {
+        let text = sandbox.run(&format!("scene a.csg --studio {options}")).expect_success();
+        let document = Document::parse(&text, Syntax::Toml, "a.toml".as_ref(), &<_>::default());
+        document.unwrap().scene.objects.iter().find_map(|object| match object.form {
+            Form::Plane { point, .. } => Some((point[1] * 100.0).round() / 100.0),
+            _ => None,
+        })
+    };
+    assert_eq!(floor(""), Some(2.0));
+    assert_eq!(floor("--up -z --cut z=4 --view front"), Some(-4.0));
+    assert_eq!(floor("--view bottom"), None);
+}
+
+#[test]
+fn a_studio_is_seamless_and_over_nothing_leaves_only_a_shadow() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.csg", "cube(2);");
+    sandbox
+        .write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
+    sandbox.write("a.xyz", "2\n\nC 0 0 0\nO 0.7 0.7 0.7\n");
+    for input in ["a.csg", "a.obj", "a.xyz"] {
+        let options = format!("{input} --studio --size 48x36 --aa sobol --spp 16");
+        let picture = sandbox.render(&options);
+        assert!([0, 47].iter().all(|x| picture.rgb(*x, 0)[0] > 215), "{input}");
+        sandbox.write("a.toml", sandbox.run(&format!("scene {options}")).expect_success());
+        sandbox.render("a.toml").assert_same(&picture, input);
+
+        let clear = sandbox.render(&format!("{options} --set image.background=transparent")).0;
+        let shadow = clear.pixels().filter(|it| it.0[..3] == [0; 3] && (30..250).contains(&it[3]));
+        assert!(shadow.count() > 20 && clear[(0, 0)][3] < 30, "{input}");
     }
 }

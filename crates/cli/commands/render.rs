@@ -13,6 +13,7 @@ use crate::{
     messages::Messages,
     options::{FilmOptions, RenderOptions},
     terminal::{self, JsonSink},
+    values,
 };
 
 const EXAMPLES: &str = "\
@@ -23,6 +24,7 @@ Examples:
   raytile render scene.toml --crop 100,50,64,64          Render one detail
   raytile render scene.toml --frames 0..99 -o f####.png  Render an animation
   raytile render part.stl --view top --orthographic      Draw a plan of a model
+  raytile render part.scad --turntable 60 -o part.gif    Make a movie of a model
   raytile render *.stl -o pictures/ --set image.background=1
   raytile render melt.dump.gz --frame 40 --color-by vx   Show one frame of a simulation";
 
@@ -45,6 +47,10 @@ pub struct Args {
 
     #[command(flatten)]
     film: FilmOptions,
+
+    /// Frames to a second in a .gif, .mp4 or .webm output [default: 30]
+    #[arg(long, value_name = "N", value_parser = values::rate)]
+    fps: Option<f64>,
 
     /// Render one of N equal shares into a part file, for `raytile merge` [default name: INPUT's
     /// stem, with .I-of-N.part]
@@ -80,7 +86,7 @@ pub fn run(args: Args) -> Result {
     let start = Instant::now();
     let (output, frames) = (args.output.clone(), args.film.frames());
     let (crop, shard) = (args.options.crop, args.shard);
-    let common = Export { output, frames, crop, shard, ..Export::default() };
+    let common = Export { output, frames, fps: args.fps, crop, shard, ..Export::default() };
     // Wrong usage is told before a large input is read.
     let exports = common.of_each(&args.inputs)?;
     exports[0].path(0)?;
@@ -124,7 +130,7 @@ fn render_each(
                 stats.seconds.cpu -= mem::replace(&mut cpu_before, cpu);
                 Entry { input, stats: Some(stats), error: None }
             }
-            Err(Failure::Interrupted) => return Err(Failure::Interrupted),
+            Err(_) if interrupt::has_come() => return Err(Failure::Interrupted),
             Err(failure) => {
                 terminal::tell(&failure);
                 Entry { input, stats: None, error: Some(failure.to_string()) }

@@ -24,6 +24,10 @@ pub struct Args {
     #[command(flatten)]
     film: FilmOptions,
 
+    /// Say nothing but warnings and errors
+    #[arg(short, long)]
+    quiet: bool,
+
     #[command(flatten)]
     scene: SceneOptions,
 
@@ -31,9 +35,9 @@ pub struct Args {
     machine: MachineOptions,
 }
 
-pub fn run(Args { input, film, scene, machine }: Args) -> Result {
+pub fn run(Args { input, film, quiet, scene, machine }: Args) -> Result {
     let renderer = machine.renderer()?;
-    let document = Input::open_for(&renderer, &input, &scene, &film, false)?.document;
+    let document = Input::open_for(&renderer, &input, &scene, &film, quiet)?.document;
     let checked = document.scene.validate(&renderer.registry().names());
     checked.map_err(|problem| raytile::Error::from(document.explain(&problem)))?;
     let toml = document.anchored().to_toml().map_err(|error| Failure::Failed(error.to_string()))?;

@@ -11,7 +11,7 @@ use crate::{
 };
 
 const UNKNOWN: &str = "not an OBJ, PLY, STL or XYZ file, nor a LAMMPS text dump; \
-    a scene's name ends with .toml or .json, and an OpenSCAD model's with .csg";
+    a scene's name ends with .toml or .json, and an OpenSCAD model's with .scad or .csg";
 
 /// A format of model files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -45,7 +45,10 @@ impl<'a> Builder<'a> {
             "circle" => self.circle(node)?.placed(&context.placement),
             "polygon" => polygon(node, &mut self.budget)?.placed(&context.placement),
             "hull" => Region::hull(&self.members(&node.children, context, Self::flat)?),
-            _ => self.flat_boolean(node, context)?,
+            "difference" | "intersection" => self.flat_boolean(node, context)?,
+            "offset" => self.offset(node, context)?.placed(&context.placement),
+            "minkowski" => self.flat_minkowski(node, context)?.placed(&context.placement),
+            _ => self.ask_for_region(node)?.placed(&context.placement),
         };
         self.budget.spend(region.corner_count(), node)?;
         Ok(region)

@@ -14,8 +14,8 @@ pub(crate) enum Value {
     Undefined,
     Bool(bool),
     Number(f64),
-    /// No supported node reads a string.
-    Text,
+    /// What stands between the quotes, escapes and all.
+    Text(String),
     List(Vec<Value>),
 }
 
@@ -41,9 +41,37 @@ pub(crate) struct Node<'a> {
     pub identity: usize,
     /// The number of nodes below it, at any depth.
     pub descendants: usize,
+    /// Whether it has, or is, a shape in the plane.
+    pub has_flat: bool,
+    /// Whether it has, or is, a shape in space.
+    pub has_solid: bool,
 }
 
 impl Node<'_> {
+    /// The file that it reads, if any.
+    pub fn file(&self) -> Option<&str> {
+        self.arguments.iter().find_map(|argument| match argument {
+            (Some("file"), Value::Text(file)) if !file.is_empty() => Some(file.as_str()),
+            _ => None,
+        })
+    }
+
+    /// Whether what it makes is 2D, unless that depends on its children.
+    pub fn is_flat(&self) -> Option<bool> {
+        match self.name {
+            "square" | "circle" | "polygon" | "text" | "offset" | "projection" | "fill" => {
+                Some(true)
+            }
+            "cube" | "sphere" | "cylinder" | "polyhedron" | "linear_extrude" | "rotate_extrude"
+            | "surface" => Some(false),
+            "import" => {
+                let file = self.file().unwrap_or_default().to_ascii_lowercase();
+                Some(file.ends_with(".dxf") || file.ends_with(".svg"))
+            }
+            _ => None,
+        }
+    }
+
     pub fn fault(&self, message: impl Into<String>) -> Fault {
         Fault { span: self.span.clone(), message: message.into(), help: None }
     }
@@ -55,8 +83,9 @@ pub(crate) struct Tree<'a> {
     pub roots: Vec<usize>,
 }
 
-pub(crate) fn parse(text: &str) -> Result<Tree<'_>, Fault> {
-    let mut cursor = Cursor { text, at: 0 };
+/// If `has_raw_text`, the strings of `text` nodes have no escapes, as OpenSCAD 2021.01 prints them.
+pub(crate) fn parse(text: &str, has_raw_text: bool) -> Result<Tree<'_>, Fault> {
+    let mut cursor = Cursor { text, at: 0, has_raw_text };
     let mut tree = Tree { nodes: Vec::new(), roots: Vec::new() };
     let mut identities: HashMap<(&str, Vec<usize>), usize> = HashMap::new();
     // Each unfinished node, with the text of its name and arguments.
@@ -88,6 +117,12 @@ pub(crate) fn parse(text: &str) -> Result<Tree<'_>, Fault> {
             let children = tree.nodes[index].children.iter();
             let key = (head, children.map(|child| tree.nodes[*child].identity).collect());
             tree.nodes[index].identity = *identities.entry(key).or_insert(index);
+            let node = &tree.nodes[index];
+            let children = || node.children.iter().map(|child| &tree.nodes[*child]);
+            (tree.nodes[index].has_flat, tree.nodes[index].has_solid) = match node.is_flat() {
+                Some(is_flat) => (is_flat, !is_flat),
+                None => (children().any(|it| it.has_flat), children().any(|it| it.has_solid)),
+            };
             tree.nodes[index].descendants = tree.nodes.len() - 1 - index;
         }
     }
@@ -98,10 +133,22 @@ pub(crate) fn parse(text: &str) -> Result<Tree<'_>, Fault> {
     Ok(tree)
 }
 
+/// Text as it must stand between quotes.
+pub(crate) fn escaped(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n")
+}
+
+/// The reverse of [`escaped`].
+pub(crate) fn unescaped(text: &str) -> String {
+    let pieces = text.split("\\\\").map(|piece| piece.replace("\\\"", "\"").replace("\\n", "\n"));
+    Vec::from_iter(pieces).join("\\")
+}
+
 #[derive(Clone, Copy)]
 struct Cursor<'a> {
     text: &'a str,
     at: usize,
+    has_raw_text: bool,
 }
 
 impl<'a> Cursor<'a> {
@@ -112,8 +159,27 @@ impl<'a> Cursor<'a> {
         }
         let span = self.at - name.len()..self.at;
         self.expect(b'(', "`(`")?;
-        let arguments = self.separated(b')', |cursor| Ok((cursor.key(), cursor.value(0)?)))?;
-        Ok(Node { name, span, arguments, children: Vec::new(), identity: 0, descendants: 0 })
+        let arguments = self.separated(b')', |cursor| {
+            let key = cursor.key();
+            let raw = (key == Some("text")).then(|| cursor.raw_text()).flatten();
+            Ok((key, raw.map_or_else(|| cursor.value(0), Ok)?))
+        })?;
+        let (children, identity, descendants, has_flat, has_solid) = Default::default();
+        Ok(Node { name, span, arguments, children, identity, descendants, has_flat, has_solid })
+    }
+
+    /// Takes a string that was printed without escapes, and so ends only at the next argument.
+    fn raw_text(&mut self) -> Option<Value> {
+        let mut ahead = *self;
+        let is_plain = ahead.value(0).is_ok() && matches!(ahead.peek(), Some(b',' | b')'));
+        if is_plain && !self.has_raw_text {
+            return None;
+        }
+        ahead = *self;
+        let rest = ahead.take(b'"').then(|| &self.text[ahead.at..])?;
+        let raw = &rest[..rest.find("\", size = ")?];
+        self.at = ahead.at + raw.len() + 1;
+        Some(Value::Text(escaped(raw)))
     }
 
     fn prefixes(&mut self) -> Vec<u8> {
@@ -152,8 +218,8 @@ impl<'a> Cursor<'a> {
             match byte {
                 b'\\' => drop(bytes.next()),
                 b'"' => {
-                    self.at = at + 1;
-                    return Ok(Value::Text);
+                    let start = std::mem::replace(&mut self.at, at + 1);
+                    return Ok(Value::Text(self.text[start..at].into()));
                 }
                 _ => {}
             }

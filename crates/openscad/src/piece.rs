@@ -8,7 +8,10 @@ use raytile_math::{
 };
 use raytile_model::{Form, Look, Mesh, MeshNormals, Object, Paint};
 
-use crate::placement::Placement;
+use crate::{
+    placement::{Placement, rounding_of},
+    surface::Surface,
+};
 
 /// In degrees: well above the bend of a refined curve, and below that of any polygon.
 const CREASE_ANGLE: f64 = 10.0;
@@ -38,6 +41,33 @@ pub(crate) fn corners(mesh: &Mesh) -> impl Iterator<Item = Point> {
     mesh.positions.iter().map(|position| Point::from(position.map(f64::from)) + mesh.offset)
 }
 
+/// The corners of a box or a mesh, in their places.
+pub(crate) fn placed_corners(leaf: &Object) -> Vec<Point> {
+    let corners = match &leaf.form {
+        &Form::Box { min, max } => Aabb { min, max }.corners().to_vec(),
+        Form::Mesh(mesh) => corners(mesh).collect(),
+        _ => unreachable!("corners are wanted only of boxes and meshes"),
+    };
+    corners.into_iter().map(|corner| leaf.transform * corner).collect()
+}
+
+/// How far rounding may have moved a placed leaf.
+pub(crate) fn placed_error(leaf: &Object) -> f64 {
+    leaf.tolerance * Placement::identity().then(leaf.transform.matrix()).stretch() / 2.0
+}
+
+/// What is in an object's unions, at any depth.
+pub(crate) fn members_of(object: &Object) -> Vec<&Object> {
+    let (mut pending, mut members) = (vec![object], Vec::new());
+    while let Some(object) = pending.pop() {
+        match &object.form {
+            Form::Union(of) => pending.extend(of),
+            _ => members.push(object),
+        }
+    }
+    members
+}
+
 impl Piece {
     pub fn cone(heights: [f64; 2], radii: [f64; 2], error: f64) -> Self {
         let [from, to] = heights.map(|height| Point::new(0.0, 0.0, height));
@@ -55,6 +85,14 @@ impl Piece {
         let is_empty = mesh.triangles.is_empty();
         let form = Form::Mesh(Arc::new(mesh));
         (!is_empty).then_some(Self { form, scale: 1.0, reach, error: error + narrowing })
+    }
+
+    /// Faces over points that were printed with six digits.
+    pub fn polyhedron(points: Vec<Point>, faces: &[Vec<u32>], smooth: bool) -> Option<Self> {
+        let surface = Surface::of_faces(points, faces);
+        let error =
+            surface.points.iter().map(|it| rounding_of(it.coords.as_slice())).fold(0.0, f64::max);
+        Self::mesh(surface.into_mesh(), smooth, error)
     }
 
     pub fn placed(self, placement: &Placement, color: Option<Paint>) -> Object {

@@ -4,7 +4,7 @@ use i_overlay::{
     core::{fill_rule::FillRule, overlay_rule::OverlayRule},
     float::{simplify::SimplifyShape, single::SingleFloatOverlay},
 };
-use raytile_math::{Point, nalgebra::Vector2, sin_cos_degrees};
+use raytile_math::{Aabb, Point, nalgebra::Vector2, sin_cos_degrees};
 
 use crate::placement::Placement;
 
@@ -40,6 +40,28 @@ impl Region {
     /// What an odd number of the outlines enclose.
     pub fn even_odd(outlines: &[Vec<Corner>], error: f64) -> Self {
         Self::from_grid(outlines.simplify_shape(FillRule::EvenOdd), error)
+    }
+
+    /// What the outlines wind around anticlockwise.
+    pub fn wound(outlines: &[Vec<Corner>], error: f64) -> Self {
+        Self::from_grid(outlines.simplify_shape(FillRule::Positive), error)
+    }
+
+    /// The region grown by its error, which closes the cracks between parts that were meant to touch.
+    /// Also returns by how much.
+    pub fn sealed(&self) -> (Self, f64) {
+        let margin = self.error + GRID * self.reach();
+        let outlines = Vec::from_iter(self.outlines().map(|outline| offset(outline, margin)));
+        (Self::wound(&outlines, self.error), margin)
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        Aabb::of_points(self.corners().map(|[x, y]| Point::new(x, y, 0.0)))
+    }
+
+    pub fn area(&self) -> f64 {
+        let corners = self.outlines().flat_map(|outline| neighbours(outline));
+        corners.map(|[_, from, to]| from.perp(&to) / 2.0).sum()
     }
 
     fn from_grid(islands: Vec<Vec<Vec<Corner>>>, error: f64) -> Self {
@@ -149,7 +171,7 @@ impl Region {
 }
 
 /// Each corner, between the one before and the one after.
-fn neighbours(outline: &[Corner]) -> impl Iterator<Item = [Vector2<f64>; 3]> {
+pub(crate) fn neighbours(outline: &[Corner]) -> impl Iterator<Item = [Vector2<f64>; 3]> {
     let count = outline.len();
     (0..count).map(move |at| [count - 1, 0, 1].map(|step| outline[(at + step) % count].into()))
 }

@@ -10,12 +10,15 @@ use crate::{
     flat::span,
     hull::hull,
     parse::Node,
-    piece::{Piece, PieceKey, corners},
-    placement::{Placement, rounding, rounding_of},
+    piece::{Piece, PieceKey, members_of, placed_corners, placed_error},
+    placement::{rounding, rounding_of},
     region::{Corner, Region},
-    surface::{Surface, Sweep},
+    surface::Sweep,
     walk::{Builder, Context, Want},
 };
+
+/// The thickness of a 2D design, as a share of its length.
+const PLATE: f64 = 0.01;
 
 impl<'a> Builder<'a> {
     /// The union of nodes; `None` if it is plainly empty.
@@ -24,13 +27,36 @@ impl<'a> Builder<'a> {
         Ok(combine(members.into_iter().flatten().collect(), Form::Union))
     }
 
+    /// A design that is all 2D, as a thin plate that keeps its colours.
+    pub fn plate(&mut self, nodes: &[usize]) -> Result<Option<Object>, Fault> {
+        let context = Context::root();
+        let regions = self.members(nodes, &context.own_space(Want::Flat), Self::flat)?;
+        let bounds = regions.iter().map(Region::bounds).fold(Aabb::EMPTY, Aabb::union);
+        if bounds.is_empty() {
+            return Ok(None);
+        }
+        self.solid(nodes, &context.own_space(Want::Prism([0.0, PLATE * bounds.size().max()])))
+    }
+
     fn member(&mut self, node: &'a Node<'a>, context: &Context) -> Result<Option<Object>, Fault> {
         match node.name {
-            "difference" | "intersection" => return self.boolean(node, context),
+            // A hull needs the corners that a boolean makes, which only OpenSCAD works out.
+            "difference" | "intersection"
+                if context.want != Want::Corners || self.operand_count(node) < 2 =>
+            {
+                return self.boolean(node, context);
+            }
+            "minkowski" if !context.is_flat() => {
+                let parts = self.minkowski(node, context)?.into_iter();
+                let parts = parts.map(|part| part.placed(&context.placement, context.color));
+                return Ok(combine(parts.collect(), Form::Union));
+            }
             // Extruding each operand by itself lets circles become true cylinders, and a host of
             // equal holes share one mesh.
             "linear_extrude"
-                if context.want == Want::Solid && (self.smooth || node.descendants > 2000) =>
+                if context.want == Want::Solid
+                    && node.file().is_none()
+                    && (self.smooth || node.descendants > 2000) =>
             {
                 if let Some(heights) = Extrusion::of(node)?.straight() {
                     let context = Context { want: Want::Prism(heights), ..*context };
@@ -40,7 +66,7 @@ impl<'a> Builder<'a> {
             _ => {}
         }
         let heights = if let Want::Prism(heights) = context.want { heights } else { [0.0; 2] };
-        let (must_facet, heights) = (context.want == Want::Corners, heights.map(f64::to_bits));
+        let (must_facet, heights) = (context.must_facet(), heights.map(f64::to_bits));
         let key = PieceKey::Node { identity: node.identity, must_facet, heights };
         let piece = self.shared(key, |builder| builder.piece(node, context))?;
         Ok(piece.map(|piece| piece.placed(&context.placement, context.color)))
@@ -57,11 +83,12 @@ impl<'a> Builder<'a> {
             return Ok(None);
         }
         let operands: Vec<Object> = operands.into_iter().flatten().collect();
-        if context.want == Want::Corners && operands.len() > 1 {
-            let message = format!("`{}` inside a 3D `hull` is not supported", node.name);
-            return Err(node.fault(message));
-        }
         Ok(combine(operands, if is_difference { Form::Difference } else { Form::Intersection }))
+    }
+
+    /// How many of a node's children have a solid.
+    fn operand_count(&self, node: &Node<'_>) -> usize {
+        node.children.iter().filter(|child| self.nodes[**child].has_solid).count()
     }
 
     fn shared(
@@ -78,16 +105,18 @@ impl<'a> Builder<'a> {
     }
 
     fn piece(&mut self, node: &'a Node<'a>, context: &Context) -> Result<Option<Piece>, Fault> {
-        let curves = context.want != Want::Corners;
+        let curves = !context.must_facet();
         match (node.name, context.want) {
             (_, Want::Prism(heights)) => self.prism(node, heights, context),
+            _ if node.file().is_some() => self.ask_for_solid(node),
             ("cube", _) => cube(node),
             ("sphere", _) => self.sphere(node, curves),
             ("cylinder", _) => self.cylinder(node, curves),
             ("polyhedron", _) => self.polyhedron(node),
             ("linear_extrude", _) => self.linear_extrude(node, context),
             ("rotate_extrude", _) => self.rotate_extrude(node, context),
-            _ => self.hull(node, context),
+            ("hull", _) => self.hull(node, context),
+            _ => self.ask_for_solid(node),
         }
     }
 
@@ -154,10 +183,7 @@ impl<'a> Builder<'a> {
             return Err(arguments.fault(&format!("a face has more than {MAX_CORNERS} corners")));
         }
         self.budget.spend(faces.iter().map(|face| face.len().max(2) as f64 - 2.0).sum(), node)?;
-        let surface = Surface::of_faces(points, &faces);
-        let error =
-            surface.points.iter().map(|it| rounding_of(it.coords.as_slice())).fold(0.0, f64::max);
-        Ok(Piece::mesh(surface.into_mesh(), false, error))
+        Ok(Piece::polyhedron(points, &faces, false))
     }
 
     fn prism(
@@ -184,23 +210,14 @@ impl<'a> Builder<'a> {
 
     fn hull(&mut self, node: &'a Node<'a>, context: &Context) -> Result<Option<Piece>, Fault> {
         let context = context.own_space(Want::Corners);
-        let mut parts = Vec::from_iter(self.solid(&node.children, &context)?);
+        let solid = self.solid(&node.children, &context)?;
         let (mut points, mut error) = (Vec::new(), 0.0_f64);
-        while let Some(part) = parts.pop() {
-            let corners = match part.form {
-                Form::Box { min, max } => Aabb { min, max }.corners().to_vec(),
-                Form::Mesh(mesh) => corners(&mesh).collect(),
-                Form::Union(members) => {
-                    parts.extend(members);
-                    continue;
-                }
-                _ => unreachable!("corners are wanted only of boxes, meshes and their unions"),
-            };
+        for part in solid.iter().flat_map(members_of) {
+            let corners = placed_corners(part);
             // Most corners end up inside the hull, and cost far less than a facet.
             self.budget.spend(corners.len() as f64 / 4.0, node)?;
-            points.extend(corners.into_iter().map(|corner| part.transform * corner));
-            let stretch = Placement::identity().then(part.transform.matrix()).stretch();
-            error = error.max(part.tolerance * stretch / 2.0);
+            points.extend(corners);
+            error = error.max(placed_error(part));
         }
         let surface = hull(&points);
         self.budget.spend(surface.triangles.len() as f64, node)?;

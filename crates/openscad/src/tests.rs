@@ -4,7 +4,11 @@ use proptest::prelude::*;
 use raytile_math::{Aabb, Point};
 use raytile_model::{Form, Mesh, Object, Paint};
 
-use crate::{evaluate, hull::hull};
+use crate::{Fault, Model, Origin, hull::hull, parse::parse, script::Script};
+
+fn evaluate(text: &str, smooth: bool) -> Result<Model, Fault> {
+    crate::evaluate(text, smooth, Origin { folder: "".as_ref(), openscad: Err(""), sources: None })
+}
 
 fn model(text: &str) -> Object {
     evaluate(text, false).unwrap().solid.unwrap_or(Form::Union(Vec::new()).into())
@@ -245,9 +249,15 @@ fn what_cannot_be_built_is_refused_by_name_and_line() {
         bars(|y| [0.0, y, 0.0], "square([2000, 1]);"),
     );
     for (text, phrase) in [
-        ("linear_extrude(height = 1) { text(text = \"a\"); }", "`text` is not supported"),
-        ("minkowski() { cube(1); }", "`minkowski` is not supported"),
-        ("hull() { difference() { cube(2); cube(1); } }", "`difference` inside a 3D `hull`"),
+        ("translate([1, 0, 0]) { cube(1); }", "`translate` is not supported"),
+        ("minkowski() { difference() { cube(2); cube(1); } cube(1); }", "needed for `minkowski`"),
+        ("minkowski() { square(1); polygon([[0,0],[4,0],[1,1],[0,4]]); }", "needed for `minkowski`"),
+        ("resize([1, 1, 1]) { difference() { cube(2); cube([9, 9, 1], true); } }", "needed for `difference`"),
+        (
+            "linear_extrude(1) { text(text = \"a\");\ntext(text = \"b\"); }\nimport(file = \"a.stl\");
+             hull() { difference() { cube(2); cube(1); } }",
+            "needed for `difference` (line 5), `import` (line 4), `text` (lines 2, 3)",
+        ),
         ("sphere(d = 2);", "unknown argument `d`"),
         ("sphere(r = nan);", "infinite or NaN"),
         ("sphere(r = 1e31);", "`r` must be a number"),
@@ -255,7 +265,7 @@ fn what_cannot_be_built_is_refused_by_name_and_line() {
         ("linear_extrude(twist = 1e20) { square(1); }", "facets"),
         ("polyhedron(points = [[0,0,0]], faces = [[0,1,2]]);", "no point 1"),
         ("rotate_extrude() { circle(r = 1); }", "one side"),
-        ("circle(r = 1);", "is 2D"),
+        ("circle(r = 1); cube(0);", "is 2D"),
         ("group() { cube(1);", "ends before"),
         ("cube(size = width);", "expected a value, found `width`"),
         (&deep, "`difference` is nested more than 120 levels deep"),
@@ -375,5 +385,102 @@ fn a_shape_that_is_not_finite_is_left_out_with_a_warning() {
         assert!(
             matches!(&model.warnings[..], [it] if it.message.contains("NaN, so it is left out"))
         );
+    }
+}
+
+#[test]
+fn offsets_have_their_areas() {
+    let frame = format!("difference() {{ square(10); {} }}", moved([3.0, 3.0, 0.0], "square(4);"));
+    let octagon = 8.0 * (PI / 8.0).tan();
+    let third = |x: f64, width: f64| moved([x, 0.0, 0.0], &format!("square([{width}, 10]);"));
+    for (arguments, child, expected) in [
+        ("r = 1, $fn = 8", "square(10);", 140.0 + 2.0 * 2_f64.sqrt()),
+        ("delta = 1, chamfer = false", "square(10);", 144.0),
+        ("delta = 1, chamfer = true", "square(10);", 140.0 + octagon),
+        ("r = -1, $fn = 8", "square(10);", 64.0),
+        ("r = -1, $fn = 8", &frame, 64.0 - 32.0 - 2.0 * 2_f64.sqrt()),
+        ("delta = 3", &frame, 256.0),
+        ("delta = -2", &frame, 0.0),
+        ("r = -6", "circle(r = 5, $fn = 40);", 0.0),
+        // Six digits leave a crack between these.
+        ("delta = -1", &(third(0.0, 3.33333) + &third(3.33334, 6.66666)), 64.0),
+    ] {
+        let text = format!("linear_extrude(1) {{ offset({arguments}) {{ {child} }} }}");
+        let found = evaluate(&text, false).unwrap().solid.map_or(0.0, |solid| volume(&solid));
+        assert!((found - expected).abs() < 1e-3, "{text}: {found}, not {expected}");
+    }
+}
+
+#[test]
+fn convex_sums_have_their_volumes() {
+    let diamond = "cylinder($fn = 4, h = 1, r = 1);";
+    for (text, expected) in [
+        ("minkowski() { cube([1, 2, 3]); group(); cube(1); cube(1); }".into(), 60.0),
+        (format!("minkowski() {{ cube(2); {diamond} }}"), 42.0),
+        (
+            format!(
+                "minkowski() {{ hull() {{ cube(1); {} }} {diamond} }}",
+                moved([1.0, 0.0, 0.0], "cube(1);")
+            ),
+            20.0,
+        ),
+        ("linear_extrude(1) { minkowski() { square(2); circle($fn = 4); } }".into(), 14.0),
+    ] {
+        let found = volume(&model(&text));
+        assert!((found / expected - 1.0).abs() < 1e-5, "{text}: {found}, not {expected}");
+    }
+    let apart = model(&format!(
+        "minkowski() {{ union() {{ cube(1); {} }} cube(1); }}",
+        moved([9.0; 3], "cube(1);")
+    ));
+    assert_eq!(Vec::from_iter(operands(&apart).iter().map(|it| volume(it).round())), [8.0; 2]);
+}
+
+#[test]
+fn resize_scales_to_the_exact_bounds_and_keeps_booleans_and_colours() {
+    let size = |text| <[f64; 3]>::from(bounds(text).size()).map(|side| (side * 1e4).round() / 1e4);
+    assert_eq!(size("resize([6, 0, 0], [0, 1, 0]) { cylinder($fn = 4); }"), [6.0, 6.0, 1.0]);
+    assert_eq!(
+        size("linear_extrude(1) { resize([2, 3, 0], [1, 1, 1]) { circle(); } }"),
+        [2.0, 3.0, 1.0]
+    );
+
+    let text = "resize([8, 0, 0], [1, 1, 1]) { difference() {
+        color([1, 0, 0]) { cube(2, true); } sphere(r = 1.3, $fn = 20); } }";
+    let cage = model(text);
+    let block = &operands(&cage)[0];
+    assert!(block.look.paint.is_some());
+    assert_eq!(block.transform * Point::new(1.0, 1.0, 1.0), Point::new(4.0, 4.0, 4.0));
+}
+
+#[test]
+fn a_flat_design_is_a_thin_plate() {
+    let plate = model("color([1, 0, 0]) { square([200, 50]); }");
+    assert!(plate.look.paint.is_some() && (volume(&plate) - 200.0 * 50.0 * 2.0).abs() < 1e-2);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_script_holds_only_what_was_parsed() {
+    let script = |text: &str, has_raw_text| {
+        let nodes = parse(text, has_raw_text).unwrap().nodes;
+        Script::of(&nodes[0], &nodes, "/a \"b\"".as_ref(), &[]).map(|script| script.text)
+    };
+    assert_eq!(
+        script(
+            "hull() { /* include <x> */ %cube(1); import(file = \"c.stl\", timestamp = 9); }",
+            false
+        ),
+        Ok("hull() {\nimport(file = \"/a \\\"b\\\"/c.stl\");\n}\n".into())
+    );
+    assert!(script("projection() { echo(1); }", false).is_err());
+    for (printed, has_raw_text, meant) in [
+        (r#"5" nail"#, false, r#"5\" nail"#),
+        (r#"5\" nail"#, false, r#"5\" nail"#),
+        (r"C:\new\", true, r"C:\\new\\"),
+        (r#"a", b"#, true, r#"a\", b"#),
+    ] {
+        let found = script(&format!("text(text = \"{printed}\", size = 1);"), has_raw_text);
+        assert_eq!(found, Ok(format!("text(text = \"{meant}\", size = 1.0);\n")));
     }
 }

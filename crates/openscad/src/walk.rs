@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use raytile_math::{nalgebra::Matrix4, srgb_decode};
+use raytile_math::{Vector, nalgebra::Matrix4, srgb_decode};
 use raytile_model::Paint;
 use raytile_model::{LARGEST, MAX_DEPTH, SMALLEST};
 
 use crate::{
+    answer::{Answers, Question},
     arguments::{Arguments, COMMON},
     error::Fault,
     facets::Budget,
@@ -19,16 +20,16 @@ use crate::{
 /// levels of objects, and the scene around the model needs a few.
 pub(crate) const MAX_NESTING: usize = MAX_DEPTH / 2 - 8;
 
-const FLAT_NODES: [&str; 3] = ["square", "circle", "polygon"];
-const SOLID_NODES: [&str; 6] =
-    ["cube", "sphere", "cylinder", "polyhedron", "linear_extrude", "rotate_extrude"];
-const OPERATIONS: [&str; 3] = ["difference", "intersection", "hull"];
+const OPERATIONS: [&str; 5] = ["difference", "intersection", "hull", "minkowski", "resize"];
+const GROUPS: [&str; 5] = ["group", "union", "render", "color", "multmatrix"];
 
 /// What the nodes at hand are wanted as.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Want {
     /// Solids.
     Solid,
+    /// Solids made only of boxes and meshes.
+    Facets,
     /// Solids whose corners make a hull.
     Corners,
     /// Areas of the plane.
@@ -56,7 +57,11 @@ impl Context {
         Self { want, nesting: self.nesting, ..Self::root() }
     }
 
-    fn is_flat(&self) -> bool {
+    pub fn must_facet(&self) -> bool {
+        matches!(self.want, Want::Facets | Want::Corners)
+    }
+
+    pub fn is_flat(&self) -> bool {
         matches!(self.want, Want::Flat | Want::Prism(_))
     }
 }
@@ -70,11 +75,21 @@ pub(crate) struct Builder<'a> {
     pub pieces: HashMap<PieceKey, Option<Piece>>,
     /// For each reason, the first node that was left out.
     pub left_out: Vec<Fault>,
+    /// What OpenSCAD has made so far.
+    pub answers: &'a Answers,
+    /// The nodes that it has yet to make. Meanwhile they are empty.
+    pub questions: Vec<Question<'a>>,
+    /// The convex parts of each 3D `minkowski`, by identity.
+    pub sums: HashMap<usize, Vec<Piece>>,
+    /// The factors of each `resize`, by identity and whether it is 2D.
+    pub resizings: HashMap<(usize, bool), Vector>,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(nodes: &'a [Node<'a>], smooth: bool) -> Self {
-        Self { nodes, smooth, budget: Budget::new(), pieces: HashMap::new(), left_out: Vec::new() }
+    pub fn new(nodes: &'a [Node<'a>], smooth: bool, answers: &'a Answers) -> Self {
+        let (budget, (pieces, left_out, questions, sums, resizings)) =
+            (Budget::new(), Default::default());
+        Self { nodes, smooth, budget, pieces, left_out, answers, questions, sums, resizings }
     }
 
     /// Builds each shape or operation whose union the nodes are.
@@ -98,7 +113,13 @@ impl<'a> Builder<'a> {
                 if context.placement.determinant() != 0.0 {
                     stack.push((node.children.iter(), context));
                 }
-            } else if self.admit(node, &mut context)? {
+            } else if !self.admit(node, &mut context)? {
+                continue;
+            } else if node.name == "resize" {
+                let factors = self.resizing(node, &context)?;
+                place(node, &mut context, &Matrix4::new_nonuniform_scaling(&factors))?;
+                stack.push((node.children.iter(), context));
+            } else {
                 members.push(build(self, node, &context)?);
             }
         }
@@ -108,11 +129,8 @@ impl<'a> Builder<'a> {
     /// Whether the node is to be built here.
     fn admit(&mut self, node: &Node<'_>, context: &mut Context) -> Result<bool, Fault> {
         let name = node.name;
-        let (flat, solid) = (FLAT_NODES.contains(&name), SOLID_NODES.contains(&name));
-        if !flat && !solid && !OPERATIONS.contains(&name) {
-            let help = "render that part in OpenSCAD, export it as STL, and use it as a `mesh`";
-            return Err(node.fault(format!("`{name:.60}` is not supported")).with_help(help));
-        }
+        check_known(node)?;
+        let (flat, solid) = (node.has_flat && !node.has_solid, node.has_solid && !node.has_flat);
         context.nesting += usize::from(!node.children.is_empty());
         if context.nesting > MAX_NESTING {
             let message = format!("`{name}` is nested more than {MAX_NESTING} levels deep");
@@ -135,6 +153,15 @@ impl<'a> Builder<'a> {
             self.left_out.push(node.fault(format!("`{:.60}` {complaint}", node.name)));
         }
     }
+}
+
+/// Refuses a name that OpenSCAD does not print.
+pub(crate) fn check_known(node: &Node<'_>) -> Result<(), Fault> {
+    if node.is_flat().is_some() || OPERATIONS.contains(&node.name) || GROUPS.contains(&node.name) {
+        return Ok(());
+    }
+    let help = "a .csg file is what OpenSCAD exports; its source must be named .scad";
+    Err(node.fault(format!("`{:.60}` is not supported", node.name)).with_help(help))
 }
 
 /// A division by zero does not stop OpenSCAD, which draws the rest of the model.
@@ -168,16 +195,19 @@ fn inherit(node: &Node<'_>, context: &mut Context) -> Result<bool, Fault> {
             let rows: Option<[[f64; 4]; 4]> = arguments.get("m")?;
             let matrix =
                 rows.map_or_else(Matrix4::identity, |rows| affine(rows, context.is_flat()));
-            context.placement = context.placement.then(&matrix);
-            let within_range = context.placement.matrix.iter().all(|x| x.abs() <= LARGEST)
-                && !(f64::MIN_POSITIVE..SMALLEST).contains(&context.placement.stretch());
-            if !within_range {
-                return Err(arguments.fault("the nested matrices are too large or too small"));
-            }
+            place(node, context, &matrix)?;
         }
         _ => return Ok(false),
     }
     Ok(true)
+}
+
+fn place(node: &Node<'_>, context: &mut Context, matrix: &Matrix4<f64>) -> Result<(), Fault> {
+    context.placement = context.placement.then(matrix);
+    let within_range = context.placement.matrix.iter().all(|x| x.abs() <= LARGEST)
+        && !(f64::MIN_POSITIVE..SMALLEST).contains(&context.placement.stretch());
+    let message = || format!("`{}`: the nested matrices are too large or too small", node.name);
+    if within_range { Ok(()) } else { Err(node.fault(message())) }
 }
 
 /// The affine part of a matrix. On `flat` shapes it acts only through x and y.

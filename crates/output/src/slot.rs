@@ -90,7 +90,7 @@ pub(crate) fn length(path: &Path) -> u64 {
     path.metadata().map_or(0, |file| file.len())
 }
 
-fn beside(target: &Path, suffix: &str) -> PathBuf {
+pub(crate) fn beside(target: &Path, suffix: &str) -> PathBuf {
     let mut name = target.file_name().unwrap_or_default().to_owned();
     if name.len() > LONGEST_NAME {
         name = OsString::from(format!("{:08x}", record::checksum(name.as_encoded_bytes())));

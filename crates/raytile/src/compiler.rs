@@ -16,6 +16,7 @@ use raytile_scene::{
 use crate::{
     CompiledScene, Error, Renderer, Seconds,
     compiled::Pipeline,
+    extent,
     geometry::{Geometry, Origin},
     identity::{self, FileKeys},
     settings,
@@ -119,10 +120,8 @@ impl Compiler {
         path: impl AsRef<Path>,
         view: &ModelView,
     ) -> Result<Document, Error> {
-        let (path, files, progress) = (path.as_ref(), &mut self.files, &self.observer);
-        let open =
-            || Document::for_model(path, view, &mut Loader { progress, ..Loader::new(files) });
-        Ok(self.renderer.install(open)?)
+        let (path, renderer) = (path.as_ref(), self.renderer.clone());
+        Ok(renderer.install(|| self.load(0, |loader| Document::for_model(path, view, loader)))?)
     }
 
     /// Validates a scene, reads the files that it names, and readies it for a still picture.
@@ -163,6 +162,7 @@ impl Compiler {
             if frame.is_some() {
                 subject = subject.map(|subject| subject.circled_by(&scene.camera));
             }
+            let subject = subject.map(|subject| subject.with_margin(&scene.camera));
             let geometry = self.geometry(document, frame.unwrap_or(0), &mut load)?;
             let subject = subject.unwrap_or_else(|| Subject::unframed(&geometry.world));
             let pipeline =
@@ -207,6 +207,7 @@ impl Compiler {
             frame,
             custom: &|name, keys| shapes.get(name)?(keys),
             progress: &self.observer,
+            extent: &extent::probe,
         })
     }
 

@@ -26,6 +26,9 @@ pub enum Error {
     /// Several frames are to be written to a name that has no place for their numbers.
     #[error("every frame would overwrite {}; put #### in the name for the frame's number", .0.display())]
     Unnumbered(PathBuf),
+    /// A movie lacks what it needs, or what only a movie needs is given without one.
+    #[error("a movie {0}")]
+    Movie(&'static str),
     /// Several inputs are to be written to one file.
     #[error("every input would overwrite {}; name a folder, as in `-o pictures/`", .0.display())]
     NotAFolder(PathBuf),

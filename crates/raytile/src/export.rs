@@ -1,4 +1,4 @@
-//! Rendering a picture, a shard or an animation to files.
+//! Rendering a picture, a shard, an animation or a movie to files.
 
 use std::{
     collections::HashSet,
@@ -9,7 +9,7 @@ use std::{
     thread::{self, ScopedJoinHandle},
 };
 
-use raytile_output::{Key, Settings, is_finished};
+use raytile_output::{DEFAULT_FPS, Key, Movie, Settings, is_finished};
 
 use crate::{
     CompiledScene, Error, Event, Monitor, PIXEL_VERSION, Rect, Renderer, Shard, Stats,
@@ -27,6 +27,8 @@ pub struct Export {
     pub output: Option<PathBuf>,
     /// The frames of an animation. Those that an earlier run has finished are kept.
     pub frames: Option<RangeInclusive<u32>>,
+    /// The frames to a second of a movie, which is an output named `.gif`, `.mp4` or `.webm`; 30 by default.
+    pub fps: Option<f64>,
     /// The pixels to render, if not all.
     pub crop: Option<Rect>,
     /// The share to write as a part file, for [`Renderer::merge_to_file`].
@@ -37,8 +39,11 @@ impl Export {
     /// The file of one frame.
     ///
     /// # Errors
-    /// If several frames would have that name.
+    /// If several frames would have that name, or if the output and the rest disagree on a movie.
     pub fn path(&self, frame: u32) -> Result<PathBuf, Error> {
+        if let Some(movie) = self.movie()? {
+            return Ok(movie.into());
+        }
         let file = self.output.as_ref().filter(|_| self.folder().is_none());
         match (file, &self.frames) {
             (None, _) => Ok(self.named(stem(&self.input), &format!("{frame:04}"))),
@@ -46,6 +51,18 @@ impl Export {
             (Some(output), Some(frames)) => numbered(output, frame)
                 .or_else(|| (frames.start() == frames.end()).then(|| output.clone()))
                 .ok_or_else(|| Error::Unnumbered(output.clone())),
+        }
+    }
+
+    /// The output, if it is a movie.
+    fn movie(&self) -> Result<Option<&Path>, Error> {
+        match self.output.as_deref().filter(|it| Movie::is_named_by(it) && !is_folder(it)) {
+            Some(_) if self.frames.is_none() => Err(Error::Movie("needs --frames or --turntable")),
+            Some(_) if self.shard.is_some() => Err(Error::Movie("cannot be made in shards")),
+            None if self.fps.is_some() => {
+                Err(Error::Movie("(.gif, .mp4, .webm) is what --fps is for"))
+            }
+            movie => Ok(movie),
         }
     }
 
@@ -95,15 +112,22 @@ impl Export {
         monitor: &dyn Monitor,
     ) -> Result<Stats, E> {
         let mut total = Stats::default();
+        let (mut movie, mut reel) = (None, Vec::new());
         thread::scope(|scope| {
             // Each frame's file is completed while the next frame renders.
             let mut completing = None;
             for frame in self.frames.clone().unwrap_or(0..=0) {
-                let (path, scene) =
+                let (mut path, scene) =
                     (self.path(frame)?, compile(self.frames.as_ref().and(Some(frame)))?);
                 let settings = renderer.output_settings(&scene, self.crop)?;
                 let settings = Settings { shard: self.shard, ..settings };
                 protect_inputs(&path, scene.files().iter().chain([&self.input]))?;
+                if self.movie()?.is_some() {
+                    let begin = || Movie::create(&path, &settings, self.fps.unwrap_or(DEFAULT_FPS));
+                    let begun = movie.take().map_or_else(begin, Ok).map_err(Error::from)?;
+                    path = movie.insert(begun).frame_path(frame, &settings);
+                    reel.push(path.clone());
+                }
                 let job = || monitor.prepare(&path, renderer.job(&scene));
                 if self.frames.is_some() && is_finished(&path, &settings) {
                     total += job().skip(settings.region)?;
@@ -119,9 +143,13 @@ impl Export {
                 });
                 join(completing.replace(next))?;
             }
-            join(completing)?;
-            Ok(total)
-        })
+            Ok::<_, E>(join(completing)?)
+        })?;
+        if let (Some(movie), Some(path)) = (movie, self.movie()?) {
+            monitor.report(path, Event::Encoding(reel.len()));
+            movie.finish(&reel).map_err(Error::from)?;
+        }
+        Ok(total)
     }
 }
 

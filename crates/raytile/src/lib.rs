@@ -37,6 +37,7 @@ mod compiler;
 mod denoise;
 mod error;
 mod export;
+mod extent;
 mod file_names;
 mod geometry;
 mod identity;

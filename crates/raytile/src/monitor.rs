@@ -17,6 +17,8 @@ pub enum Event<'a> {
     Suspended,
     /// An earlier run has finished this frame, which stays as it is.
     Kept,
+    /// This many frames are whole, and are being joined into a movie.
+    Encoding(usize),
     /// The file is whole.
     Rendered(&'a Stats),
 }

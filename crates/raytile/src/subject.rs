@@ -54,6 +54,18 @@ impl Subject {
         self.keyed()
     }
 
+    /// With the room around it that a camera asks for.
+    pub fn with_margin(mut self, camera: &Camera) -> Self {
+        if camera.margin > 0.0 && self.bounds.is_finite() {
+            let middle = self.bounds.center();
+            for point in self.outline.iter_mut().chain([&mut self.bounds.min, &mut self.bounds.max])
+            {
+                *point += (*point - middle) * camera.margin;
+            }
+        }
+        self
+    }
+
     fn keyed(self) -> Self {
         let points = self.outline.iter().chain([&self.bounds.min, &self.bounds.max]);
         let bytes = points.flat_map(Point::iter).flat_map(|it| it.to_be_bytes());

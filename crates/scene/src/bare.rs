@@ -21,12 +21,16 @@ pub struct ModelView {
     pub orthographic: bool,
     /// Whether the view and the lighting are to suit all the frames of a particle file.
     pub is_animated: bool,
+    /// Whether it stands on a light floor, under soft light.
+    pub studio: bool,
     /// The side to take away.
     pub cut: Option<Cut>,
     /// The number of frames in which the model makes a whole turn.
     pub turntable: Option<NonZeroU32>,
     /// The `smooth` key of a mesh or an OpenSCAD model.
     pub smooth: Option<bool>,
+    /// The `defines` key of an OpenSCAD model.
+    pub defines: Vec<String>,
     /// The `crease_angle` key of a mesh.
     pub crease_angle: Option<f64>,
     /// The `frame` key of particles.
@@ -143,11 +147,9 @@ pub(crate) fn form_of(path: &Path, view: &ModelView) -> Result<(Form, Vector), E
     std::fs::metadata(path).map_err(|error| Error::of_file(path, error))?;
     let file = path.file_name().unwrap_or_default().into();
     let extension = path.extension().unwrap_or_default();
-    if extension.eq_ignore_ascii_case("csg") {
-        return Ok((Form::Model { file, smooth: view.smooth.unwrap_or(false) }, Vector::z()));
-    }
-    if extension.eq_ignore_ascii_case("scad") {
-        return Err(Error::of_file(path, "export it first: openscad -o part.csg part.scad"));
+    if extension.eq_ignore_ascii_case("csg") || extension.eq_ignore_ascii_case("scad") {
+        let (smooth, defines) = (view.smooth.unwrap_or(false), view.defines.clone());
+        return Ok((Form::Model { file, smooth, defines }, Vector::z()));
     }
     let identity = models::identify(path)?;
     let form = match identity.contents {

@@ -5,14 +5,17 @@ use std::{
     path::{self, Path, PathBuf},
 };
 
+use raytile_math::Vector;
 use raytile_settings::Projection;
 use serde_json::json;
 
 use crate::{
-    Document, Error, Form, Loader, ModelView, Names, Object, Override, Scene, Syntax,
+    Document, Error, Form, Loader, ModelView, Names, Object, Override, Problem, Scene, Syntax,
     bare::form_of,
-    staging::{self, Measures, Written},
+    staging::{self, Measures},
+    studio,
     text::Source,
+    written::Written,
 };
 
 impl Document {
@@ -90,6 +93,9 @@ impl Document {
             "shutter": { "interval": [0, 0] },
             "objects": [Object::from(form)],
         });
+        if view.studio {
+            studio::furnish(&mut values);
+        }
         let mut document = Self::new(Scene::default(), path.parent().unwrap_or(Path::new("")));
         document.apply(overrides, &mut values)?;
         let written = Written::of(&values);
@@ -103,11 +109,46 @@ impl Document {
                 false => path::absolute(&*file).unwrap_or(file.clone()),
             };
         }
-        let model = Vec::from_iter(0..document.scene.objects.len().min(1));
-        let measures = Measures::take(&document, &model, view.is_animated, loader)?;
-        let up = view.up.map_or(usual_up, |axis| axis.0);
-        staging::present(&mut document.scene, &written, &measures, view, up);
+        if !document.scene.objects.is_empty() {
+            document.stage(&written, view, view.up.map_or(usual_up, |axis| axis.0), loader)?;
+        }
         Ok(document)
+    }
+
+    fn stage(
+        &mut self,
+        written: &Written,
+        view: &ModelView,
+        up: Vector,
+        loader: &mut Loader<'_>,
+    ) -> Result<(), Error> {
+        let mut measures = Measures::take(self, &[0], view.is_animated, loader)?;
+        staging::present(&mut self.scene, written, &measures, view, up);
+        let form = &self.scene.objects[0].form;
+        let (has_booleans, has_frames) =
+            (matches!(form, Form::Model { .. }), matches!(form, Form::Particles { .. }));
+        if has_booleans && (view.studio || view.cut.is_some() || view.turntable.is_some()) {
+            measures.narrow(self, loader)?;
+        }
+        if view.studio {
+            studio::finish(&mut self.scene, &measures);
+        }
+        if let Some(cut) = view.cut.filter(|_| measures.bounds.is_finite()) {
+            staging::cut(&mut self.scene.objects[0], cut, &mut measures.bounds);
+            if !measures.bounds.is_finite() {
+                return Err(Problem::new("the cut leaves nothing of the model").into());
+            }
+            if view.studio && !has_frames {
+                measures.narrow(self, loader)?;
+            }
+        }
+        if let Some(frames) = view.turntable.filter(|_| measures.bounds.is_finite()) {
+            staging::turn(&mut self.scene, frames, measures.bounds.center(), up);
+        }
+        if view.studio {
+            studio::arrange(&mut self.scene, written, &measures, up);
+        }
+        Ok(())
     }
 
     fn light_models(

@@ -31,8 +31,10 @@ mod problem;
 mod read;
 mod staging;
 mod stamp;
+mod studio;
 mod text;
 mod validate;
+mod written;
 
 pub use bare::{Axis, Cut, ModelView, Viewpoint};
 pub use document::Document;

@@ -1,11 +1,13 @@
 //! Framing, lighting, cutting and turning a model for a user who has not said how.
 
-use raytile_math::{Aabb, Vector};
-use serde_json::{Map, Value};
+use std::num::NonZeroU32;
+
+use raytile_math::{Aabb, Point, Vector};
+use raytile_model as model;
 
 use crate::{
     Background, Camera, Color, Cut, Document, Error, Form, Loader, ModelView, Object, Scene, Spin,
-    Viewpoint, bounds::rough_bounds, flat,
+    Viewpoint, bounds::rough_bounds, flat, written::Written,
 };
 
 /// How far surfaces shade each other, as a share of the model's diagonal.
@@ -16,36 +18,14 @@ const BACKGROUND: Color = Color::Srgb([0x2b, 0x30, 0x38]);
 /// The time between a turntable's frames of particles: too short for their own velocities to show.
 const INSTANT: f64 = 1.0 / (1u128 << 64) as f64;
 
-/// The settings that the user has written. All others are open to choice.
-pub(crate) struct Written(Value);
-
-impl Written {
-    pub fn of(scene: &Value) -> Self {
-        let tables = ["image", "camera", "lighting", "lights", "sampling"].into_iter();
-        Self(tables.map(|key| (key.into(), scene[key].clone())).collect::<Map<_, _>>().into())
-    }
-
-    pub fn has(&self, table: &str, key: &str) -> bool {
-        !self.0[table][key].is_null()
-    }
-
-    pub fn has_lighting(&self) -> bool {
-        let keys = self.0["lighting"].as_object();
-        !self.0["lights"].is_null() || keys.is_some_and(|keys| !keys.is_empty())
-    }
-
-    /// Whether the camera has a place or a way to look.
-    pub fn has_aim(&self) -> bool {
-        ["position", "direction", "look_at"].iter().any(|key| self.has("camera", key))
-    }
-}
-
 /// What staging needs to know of the models in a scene.
 pub(crate) struct Measures {
     /// Over all frames.
-    bounds: Aabb,
+    pub bounds: Aabb,
     /// The first model's normal, if it is flat.
     normal: Option<Vector>,
+    /// Whether it is a mesh without colours.
+    pub is_plain_mesh: bool,
 }
 
 impl Measures {
@@ -62,7 +42,17 @@ impl Measures {
         let bounds =
             places.iter().map(|&place| rough_bounds(&all[place])).fold(Aabb::EMPTY, Aabb::union);
         let normal = places.first().and_then(|&place| flat::normal(&first[place].form, &bounds));
-        Ok(Self { bounds, normal })
+        let is_plain =
+            |form: &model::Form| matches!(form, model::Form::Mesh(it) if it.colors.is_none());
+        let is_plain_mesh = places.first().is_some_and(|&place| is_plain(&first[place].form));
+        Ok(Self { bounds, normal, is_plain_mesh })
+    }
+
+    /// Narrows the bounds to what booleans leave of the first object.
+    pub fn narrow(&mut self, document: &Document, loader: &mut Loader<'_>) -> Result<(), Error> {
+        let extent = document.lower(loader)?.objects.first().and_then(loader.extent);
+        self.bounds = extent.unwrap_or(self.bounds);
+        Ok(())
     }
 }
 
@@ -79,7 +69,7 @@ pub(crate) fn light(scene: &mut Scene, written: &Written, Measures { bounds, .. 
     }
 }
 
-/// Presents the scene's first object as `view` says, with `up` upward.
+/// Aims the camera as `view` says, with `up` upward, and lights the model unless a studio will.
 pub(crate) fn present(
     scene: &mut Scene,
     written: &Written,
@@ -87,42 +77,52 @@ pub(crate) fn present(
     view: &ModelView,
     up: Vector,
 ) {
+    aim(&mut scene.camera, written, measures, view, up);
+    if view.studio {
+        return;
+    }
     if !written.has("image", "background") && !written.has("lighting", "environment") {
         scene.image.background = Background::Color(BACKGROUND);
     }
-    aim(&mut scene.camera, written, measures, view, up);
     light(scene, written, measures);
+}
 
-    let Some(model) = scene.objects.first_mut().filter(|_| measures.bounds.is_finite()) else {
-        return;
-    };
-    let (middle, is_particles) =
-        (measures.bounds.center().coords, matches!(model.form, Form::Particles { .. }));
-    if let Some(Cut { axis, at }) = view.cut {
-        let point = at.map_or(middle, |at| axis.0.abs() * at).into();
-        let kept = Form::HalfSpace { point, normal: axis.0.into() };
-        *model = Form::Intersection { of: vec![model.clone(), kept.into()] }.into();
+/// Takes one side of a model away.
+pub(crate) fn cut(model: &mut Object, Cut { axis, at }: Cut, bounds: &mut Aabb) {
+    let along = axis.0.iamax();
+    let at = at.unwrap_or(bounds.center()[along]);
+    let kept = Form::HalfSpace { point: Vector::ith(along, at).into(), normal: axis.0.into() };
+    *model = Form::Intersection { of: vec![model.clone(), kept.into()] }.into();
+    match axis.0[along] > 0.0 {
+        true => bounds.max[along] = bounds.max[along].min(at),
+        false => bounds.min[along] = bounds.min[along].max(at),
     }
-    if let Some(frames) = view.turntable {
-        let step = if is_particles { INSTANT } else { 1.0 };
-        let rate = 360.0 / f64::from(frames.get()) / step;
-        scene.shutter.frame_step = step;
-        *model = Object {
-            spin: Some(Spin { axis: up.into(), center: middle.into(), rate }),
-            ..model.clone()
-        };
-    }
+}
+
+/// Has the first object turn once in so many frames, about the line through `center` along `up`.
+pub(crate) fn turn(scene: &mut Scene, frames: NonZeroU32, center: Point, up: Vector) {
+    let has_particles = scene.leaves_mut().iter().any(|it| matches!(it, Form::Particles { .. }));
+    scene.shutter.frame_step = if has_particles { INSTANT } else { 1.0 };
+    let rate = 360.0 / f64::from(frames.get()) / scene.shutter.frame_step;
+    scene.objects[0].spin = Some(Spin { axis: up.into(), center: center.into(), rate });
 }
 
 fn aim(camera: &mut Camera, written: &Written, measures: &Measures, view: &ModelView, up: Vector) {
     let aim = (view.viewpoint.map(|viewpoint| viewpoint.aim(up)))
         .or_else(|| Some(aim_at_cut(view.cut?.axis.0, up)))
         .or_else(|| Some(aim_at_flat(measures.normal?, up)))
+        .or_else(|| view.studio.then(|| three_quarters(up)))
         .filter(|_| !written.has_aim());
     camera.direction = camera.direction.or(aim.map(|(direction, _)| direction.into()));
     if !written.has("camera", "up") {
         camera.up = aim.map_or(up, |(_, up)| up).into();
     }
+}
+
+/// A view of the front, the right side and the top.
+fn three_quarters(up: Vector) -> (Vector, Vector) {
+    let (front, _) = Viewpoint::Front.aim(up);
+    (front - 0.625 * front.cross(&up) - 0.55 * up, up)
 }
 
 /// A view into a cut that faces `outward`: the usual one might be of its back.

@@ -42,6 +42,8 @@ pub(crate) struct Source {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Reference {
     File(PathBuf),
+    /// Text that OpenSCAD runs with a file.
+    Defines(PathBuf, Vec<String>),
     /// The keys of a plug-in, as JSON. Any of them might name a file.
     PluginKeys(String),
 }
@@ -97,7 +99,7 @@ impl Source {
         }
         let files = self.allowed.iter().filter_map(|reference| match reference {
             Reference::File(file) => Some(self.document.directory.join(file)),
-            Reference::PluginKeys(_) => None,
+            Reference::Defines(..) | Reference::PluginKeys(_) => None,
         });
         self.watch(&files.collect::<Vec<_>>());
     }
@@ -117,6 +119,7 @@ impl Source {
         let message = match references(&mut scene).iter().find(|it| !self.allowed.contains(it)) {
             None => return Ok(Document::new(scene, &self.document.directory)),
             Some(Reference::File(file)) => format!("the file {}", file.display()),
+            Some(Reference::Defines(_, defines)) => format!("the defines {defines:?}"),
             Some(Reference::PluginKeys(keys)) => format!("the plug-in keys {keys}"),
         };
         Err(Response::refusal(403, format_args!("only the scene file can bring in {message}")))
@@ -128,14 +131,22 @@ fn references(scene: &mut Scene) -> Vec<Reference> {
         [&scene.camera.options, &scene.sampling.options, &scene.lighting.options]
             .map(Clone::clone)
             .into();
+    let mut programs = Vec::new();
     for form in scene.leaves_mut() {
-        if let Form::Custom { options, .. } = form {
-            keys.push(options.clone());
+        match form {
+            Form::Custom { options, .. } => keys.push(options.clone()),
+            Form::Model { file, defines, .. } => {
+                programs.push(Reference::Defines(file.clone(), defines.clone()))
+            }
+            _ => {}
         }
     }
     let files = scene.files_mut().into_iter().map(|file| Reference::File(file.clone()));
     let keys = keys.into_iter().filter(|keys| !keys.0.is_empty());
-    files.chain(keys.map(|keys| Reference::PluginKeys(Value::Object(keys.0).to_string()))).collect()
+    files
+        .chain(programs)
+        .chain(keys.map(|keys| Reference::PluginKeys(Value::Object(keys.0).to_string())))
+        .collect()
 }
 
 #[cfg(test)]
@@ -154,6 +165,19 @@ mod tests {
         );
         assert!(source.admit(scene("park.hdr")).is_ok());
         assert!(source.admit(scene("private.exr")).is_err());
+    }
+
+    #[test]
+    fn the_page_cannot_choose_what_openscad_runs() {
+        let scene = |file: &str, defines: &[&str]| json!({ "objects": [{ "type": "model", "file": file, "defines": defines }] });
+        let original = Scene::from_value(scene("a.scad", &["w=1"]), &Names::default()).unwrap();
+        let document = Document::new(original, ".");
+        let source = Source::new("a.toml".into(), document, Names::default(), Box::new(|_| {}));
+
+        assert!(source.admit(scene("a.scad", &["w=1"])).is_ok());
+        assert!(source.admit(scene("a.scad", &["w=2"])).is_err());
+        assert!(source.admit(scene("a.scad", &["w=1", "v=1"])).is_err());
+        assert!(source.admit(scene("b.scad", &["w=1"])).is_err());
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, Read, Seek, Write},
+    io::{self, Read, Seek},
 };
 
 use image::{
@@ -11,7 +11,7 @@ use image::{
 };
 use raytile_math::Rect;
 
-use super::{Codec, Entry, Layout, length_if_ends_with};
+use super::{Codec, Layout, length_if_ends_with};
 
 const QUALITY: u8 = 95;
 /// The most that libjpeg reads.
@@ -41,7 +41,7 @@ impl Codec for Jpeg {
         Vec::new()
     }
 
-    fn finish(&self, layout: &Layout, _entries: &[Entry], file: &mut File) -> io::Result<()> {
+    fn transcode(&self, layout: &Layout, file: &mut File) -> io::Result<Option<Vec<u8>>> {
         let (mut pixels, mut jpeg) = (Vec::new(), Vec::new());
         file.rewind()?;
         file.read_to_end(&mut pixels)?;
@@ -57,10 +57,7 @@ impl Codec for Jpeg {
         let length = (2 + layout.comment.len() as u16).to_be_bytes();
         let segment = [&COMMENT_MARKER, &length, layout.comment.as_bytes()].concat();
         jpeg.splice(JFIF_END..JFIF_END, segment);
-
-        file.rewind()?;
-        file.write_all(&jpeg)?;
-        file.set_len(jpeg.len() as u64)
+        Ok(Some(jpeg))
     }
 
     fn whole_length(&self, _layout: &Layout, file: &mut File) -> Option<u64> {

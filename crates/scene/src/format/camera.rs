@@ -32,6 +32,9 @@ pub struct Camera {
     pub viewplane: Option<[f64; 2]>,
     /// How far away `viewplane` is.
     pub distance: f64,
+    /// The share by which framing takes the scene to be larger than it is, to leave room around it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub margin: f64,
     /// The radius of the lens. At 0 everything is sharp.
     #[serde(skip_serializing_if = "is_default")]
     pub aperture: f64,
@@ -68,6 +71,7 @@ impl Default for Camera {
             fov: None,
             viewplane: None,
             distance: 1.0,
+            margin: 0.0,
             aperture: 0.0,
             focus_distance: None,
             spin: None,

@@ -199,12 +199,15 @@ pub enum Form {
     },
     /// A solid from OpenSCAD, in its own coordinates, where z is up.
     Model {
-        /// A `.csg` file, relative to the scene file.
+        /// A `.scad` or `.csg` file, relative to the scene file.
         #[serde(serialize_with = "path_as_text")]
         file: PathBuf,
         /// Whether finely faceted shapes become true curves.
         #[serde(default, skip_serializing_if = "is_default")]
         smooth: bool,
+        /// For a `.scad` file: `name=value` in OpenSCAD's language, as after its `-D`.
+        #[serde(default, skip_serializing_if = "is_default")]
+        defines: Vec<String>,
     },
     /// A named shape, whose geometry all its instances share.
     Instance {

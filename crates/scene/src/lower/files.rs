@@ -7,15 +7,15 @@ use std::{
     sync::Arc,
 };
 
+use raytile_math::Aabb;
 use raytile_model as model;
 
-use super::{digest, solids::Repairs};
+use super::{design, digest, solids::Repairs};
 use crate::{
     Error, FileStamp, Form, Options, Problem,
     models::{
         self, Loaded, MeshOptions, ParticleFile, ParticleOptions, Progress, ReadError, Survey,
     },
-    text::read_text,
 };
 
 /// Makes a registered shape from its `type` and its own keys.
@@ -42,6 +42,8 @@ pub struct Loader<'a> {
     pub custom: &'a CustomShapes<'a>,
     /// Hears how reading goes, from any thread.
     pub progress: &'a (dyn Fn(LoadProgress<'_>) + Sync),
+    /// Measures what is left of a boolean, which takes a tracer.
+    pub extent: &'a dyn Fn(&model::Object) -> Option<Aabb>,
 }
 
 impl<'a> Loader<'a> {
@@ -52,6 +54,7 @@ impl<'a> Loader<'a> {
             frame: 0,
             custom: &|kind, _| Err(Problem::unknown("object type", kind, Form::KINDS)),
             progress: &|_| {},
+            extent: &|_| None,
         }
     }
 }
@@ -79,7 +82,7 @@ struct CachedFile {
 pub(super) struct Reading {
     request: Request,
     pub loaded: Loaded<model::Form>,
-    /// Of the particles, if that is what was read.
+    /// Of what was read, where the file's bytes do not tell.
     pub digest: Option<u128>,
     /// Whether the load in progress has used it.
     is_used: bool,
@@ -96,7 +99,7 @@ pub(super) enum Showing {
 enum Request {
     Mesh(MeshOptions),
     Particles { options: ParticleOptions, frame: u32, epoch: f64 },
-    Model { smooth: bool },
+    Model { smooth: bool, defines: Vec<String> },
 }
 
 impl FileCache {
@@ -163,18 +166,21 @@ impl Loader<'_> {
                 let epoch = f64::from(shown) * frame_step;
                 Request::Particles { options, frame: frame.unwrap_or(shown), epoch }
             }
-            _ => Request::Model { smooth: matches!(form, Form::Model { smooth: true, .. }) },
+            Form::Model { smooth, ref defines, .. } => {
+                Request::Model { smooth, defines: defines.clone() }
+            }
+            _ => unreachable!("no other form names a file"),
         };
 
         let known = file.readings.iter().position(|earlier| earlier.request == request);
         if known.is_none() {
-            let loaded = file.read(path, &request, &progress)?;
+            let (loaded, digest) = file.read(path, &request, &progress)?;
             for named in &loaded.files {
                 file.stamps.entry(named.clone()).or_insert_with(|| FileStamp::of(named));
             }
             let digest = match &loaded.model {
                 model::Form::Particles(particles) => Some(digest::of_particles(particles)),
-                _ => None,
+                _ => digest,
             };
             file.readings.push(Reading { request, loaded, digest, is_used: false });
         }
@@ -220,8 +226,8 @@ impl CachedFile {
         path: &Path,
         request: &Request,
         progress: Progress<'_>,
-    ) -> Result<Loaded<model::Form>, Error> {
-        Ok(match *request {
+    ) -> Result<(Loaded<model::Form>, Option<u128>), Error> {
+        let loaded = match *request {
             Request::Mesh(ref options) => {
                 shared(models::read_mesh(path, options, progress)?, model::Form::Mesh)
             }
@@ -230,10 +236,12 @@ impl CachedFile {
                 particles.model.epoch = epoch;
                 shared(particles, model::Form::Particles)
             }
-            Request::Model { smooth } => {
-                shared(read_openscad(path, smooth)?, model::Form::Instance)
+            Request::Model { smooth, ref defines } => {
+                let (design, digest) = design::read(path, smooth, defines)?;
+                return Ok((shared(design, model::Form::Instance), Some(digest)));
             }
-        })
+        };
+        Ok((loaded, None))
     }
 }
 
@@ -244,21 +252,6 @@ fn particle_options(form: &Form) -> ParticleOptions {
         }
         _ => ParticleOptions::default(),
     }
-}
-
-fn read_openscad(path: &Path, smooth: bool) -> Result<Loaded<model::Object>, Error> {
-    let (text, name) = (read_text(path)?, path.display());
-    let model = raytile_openscad::evaluate(&text, smooth).map_err(|fault| {
-        let problem = Problem { help: fault.help, ..Problem::new(fault.message) };
-        Error::at(path, &text, fault.span, &problem)
-    })?;
-    let warnings = model.warnings.iter().map(|fault| {
-        format!("{name}:{}: {}", 1 + text[..fault.span.start].matches('\n').count(), fault.message)
-    });
-    let emptiness = model.solid.is_none().then(|| format!("{name}: the model is empty"));
-    let model = model.solid.unwrap_or_else(|| model::Form::Union(Vec::new()).into());
-    let warnings = warnings.chain(emptiness).collect();
-    Ok(Loaded { model, files: vec![path.into()], warnings, notes: Vec::new() })
 }
 
 fn shared<T>(loaded: Loaded<T>, form: fn(Arc<T>) -> model::Form) -> Loaded<model::Form> {

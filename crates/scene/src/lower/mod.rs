@@ -1,5 +1,6 @@
 //! From the editable scene to the trees that the tracer compiles.
 
+mod design;
 mod digest;
 mod files;
 mod particle_boxes;
@@ -10,6 +11,7 @@ mod tree;
 
 use raytile_model as model;
 
+pub(crate) use self::transform::placement;
 pub use self::{
     files::{CustomShapes, FileCache, LoadProgress, Loader},
     stand_in::StandIn,

@@ -9,7 +9,7 @@ use raytile_math::{
 use crate::Object;
 
 /// `scale`, then `rotate` about x, y and z, then `translate`.
-pub(super) fn placement(object: &Object) -> Affine3<f64> {
+pub(crate) fn placement(object: &Object) -> Affine3<f64> {
     let mut linear = Matrix3::from_diagonal(&Vector::from(object.scale.factors()));
     for (axis, degrees) in object.rotate.into_iter().enumerate().filter(|(_, turn)| *turn != 0.0) {
         linear = rotation(axis, degrees) * linear;

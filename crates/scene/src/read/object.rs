@@ -81,9 +81,11 @@ fn leaf(kind: String, table: &mut Table) -> Result<Form, Problem> {
             color_range: table.optional("color_range")?,
             file: table.required("file")?,
         },
-        "model" => {
-            Form::Model { smooth: table.or_default("smooth")?, file: table.required("file")? }
-        }
+        "model" => Form::Model {
+            smooth: table.or_default("smooth")?,
+            defines: table.or_default("defines")?,
+            file: table.required("file")?,
+        },
         "instance" => Form::Instance { shape: table.required("shape")? },
         _ => Form::Custom { kind, options: Options(table.rest()) },
     })

@@ -98,7 +98,7 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
-fn check_size(path: &Path, size: u64) -> Result<(), Error> {
+pub(crate) fn check_size(path: &Path, size: u64) -> Result<(), Error> {
     if size <= MAX_TEXT_SIZE as u64 {
         return Ok(());
     }

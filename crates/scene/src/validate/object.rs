@@ -71,7 +71,10 @@ impl Checker<'_> {
                 })
                 .within("color_range")
             }
-            Form::Model { ref file, .. } => named(file),
+            Form::Model { ref file, ref defines, .. } => {
+                each(defines, |it| define(it, file)).within("defines")?;
+                named(file)
+            }
             Form::Instance { ref shape } => {
                 defined("shape", shape, &self.scene.shapes).within("shape")
             }
@@ -112,4 +115,17 @@ fn defined<T>(kind: &str, name: &str, definitions: &BTreeMap<String, T>) -> Chec
         return Ok(());
     }
     Err(Problem::unknown(kind, name, definitions.keys().map(String::as_str)))
+}
+
+fn define(define: &str, file: &Path) -> Checked {
+    if !file.extension().is_some_and(|it| it.eq_ignore_ascii_case("scad")) {
+        return Err(Problem::new("only a .scad file has parameters"));
+    }
+    let (name, value) = define.split_once('=').unwrap_or_default();
+    let name = name.trim().trim_start_matches('$');
+    let is_name = !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || it == '_');
+    if is_name && !value.trim().is_empty() {
+        return Ok(());
+    }
+    Err(Problem::new(r#"expected name=value, such as width=40 or label="A1""#))
 }

@@ -48,6 +48,7 @@ pub(super) fn camera(camera: &Camera, registered: &[String]) -> Checked {
     }
     if_given(camera.viewplane, |sides| each(sides, positive)).within("viewplane")?;
     positive(camera.distance).within("distance")?;
+    in_range(camera.margin, 0.0..=1e3).within("margin")?;
     not_negative(camera.aperture).within("aperture")?;
     if_given(camera.focus_distance, positive).within("focus_distance")?;
     if_given(camera.spin, spin).within("spin")?;

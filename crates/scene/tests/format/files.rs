@@ -78,13 +78,13 @@ fn particles_follow_the_frame_if_their_file_has_several() {
 #[test]
 fn faults_and_warnings_name_the_file_that_has_them() {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("a.csg"), "cube(1);\n\noffset(r = 1);").unwrap();
+    fs::write(folder.path().join("a.csg"), "cube(1);\n\nbevel(r = 1);").unwrap();
     fs::write(folder.path().join("b.csg"), "cube(1);\nsquare(1);").unwrap();
     let model = |file: &str| {
         lower(&scene_in(folder.path(), &format!("[[objects]]\ntype = 'model'\nfile = '{file}'")))
     };
     assert_refused(model("absent.csg"), 3, &["scene.toml", "cannot read", "absent.csg"]);
-    assert_refused(model("a.csg"), 3, &["a.csg:3", "`offset` is not supported"]);
+    assert_refused(model("a.csg"), 3, &["a.csg:3", "`bevel` is not supported"]);
     let [warning] = &model("b.csg").unwrap().warnings[..] else { panic!("not one warning") };
     assert!(warning.contains("b.csg:2: `square` is 2D"), "{warning}");
 }

@@ -23,7 +23,7 @@ fn scenes_read_back_equal_from_toml_and_json() {
 #[cfg(unix)]
 fn a_file_name_that_is_not_unicode_can_be_written() {
     let name: std::ffi::OsString = std::os::unix::ffi::OsStringExt::from_vec(b"\xe9.csg".into());
-    let model = Form::Model { file: name.into(), smooth: false };
+    let model = Form::Model { file: name.into(), smooth: false, defines: Vec::new() };
     let scene = Scene { objects: vec![model.into()], ..Scene::default() };
     assert!(scene.to_json().unwrap().contains("\u{fffd}.csg"));
 }
