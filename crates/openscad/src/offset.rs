@@ -5,6 +5,8 @@
 //! Numbers", 2005). The corners are made here, since `i_overlay` has neither OpenSCAD's facets nor
 //! its chamfer.
 
+use std::f64::consts::{PI, TAU};
+
 use raytile_math::{nalgebra::Vector2, sin_cos_degrees};
 
 use crate::{
@@ -19,8 +21,6 @@ use crate::{
 
 /// Curves that cross more often than this are left to OpenSCAD, which can be interrupted.
 const MOST_CROSSINGS: f64 = 1e6;
-/// OpenSCAD's arcs stray by at most a quarter of their radius, which takes this many facets to a turn.
-const FEWEST_SIDES: f64 = 4.3468;
 /// A corner whose normals' cosine is this near -1 has no mitre worth the name.
 const SHARPEST: f64 = 1e-9;
 
@@ -41,7 +41,7 @@ impl<'a> Builder<'a> {
             (radius, _) => {
                 let radius = radius.unwrap_or(1.0);
                 let sides = self.sides(arguments.fineness()?, radius.abs());
-                (radius, Join::Round(sides.max(FEWEST_SIDES)))
+                (radius, Join::Round(arc_sides(sides)))
             }
         };
         let region = self.region(&node.children, &context.own_space(Want::Flat))?;
@@ -53,7 +53,7 @@ impl<'a> Builder<'a> {
         if let Join::Round(sides) = join {
             let turning = region.outlines().flat_map(|outline| normals(outline));
             let turning: f64 = turning.map(|[_, first, second]| angle(first, second).abs()).sum();
-            self.budget.spend(sides * turning / 360.0, node)?;
+            self.budget.spend(sides * turning / TAU, node)?;
         }
         let curves = region.outlines().map(|outline| moved(outline, distance - grown, join));
         let curves = Vec::from_iter(curves);
@@ -66,6 +66,15 @@ impl<'a> Builder<'a> {
     }
 }
 
+/// The facets to a turn of an arc, for a circle that has `sides`.
+///
+/// OpenSCAD goes by way of how far a facet strays, which it limits to a quarter of the radius. The
+/// rounding on that way decides whether a right angle of 7½ facets gets 7 or 8, so we take it too.
+fn arc_sides(sides: f64) -> f64 {
+    let cosine = if sides == 6.0 { 0.75_f64.sqrt() } else { sin_cos_degrees(180.0 / sides).1 };
+    PI / libm::acos(cosine.clamp(0.75, 1.0_f64.next_down()))
+}
+
 /// Each corner, with the outward normals of the edges before and after it.
 fn normals(outline: &[Corner]) -> impl Iterator<Item = [Vector2<f64>; 3]> {
     let right = |edge: Vector2<f64>| Vector2::new(edge.y, -edge.x).try_normalize(0.0);
@@ -75,9 +84,9 @@ fn normals(outline: &[Corner]) -> impl Iterator<Item = [Vector2<f64>; 3]> {
     })
 }
 
-/// In degrees, anticlockwise.
+/// In radians, anticlockwise.
 fn angle(from: Vector2<f64>, to: Vector2<f64>) -> f64 {
-    libm::atan2(from.perp(&to), from.dot(&to)).to_degrees()
+    libm::atan2(from.perp(&to), from.dot(&to))
 }
 
 fn moved(outline: &[Corner], distance: f64, join: Join) -> Vec<Corner> {
@@ -92,7 +101,7 @@ fn moved(outline: &[Corner], distance: f64, join: Join) -> Vec<Corner> {
             }
             Join::Round(sides) => {
                 let step = (360.0 / sides).copysign(distance);
-                for place in 0..(turn / step).round().max(1.0) as u32 {
+                for place in 0..(sides / TAU * turn.abs()).round().max(1.0) as u32 {
                     let (sine, cosine) = sin_cos_degrees(step * f64::from(place));
                     add(first * cosine + left(first) * sine);
                 }
@@ -100,7 +109,7 @@ fn moved(outline: &[Corner], distance: f64, join: Join) -> Vec<Corner> {
             }
             Join::Mitre if flatness > SHARPEST => add((first + second) / flatness),
             _ => {
-                let (sine, cosine) = sin_cos_degrees(turn / 4.0);
+                let (sine, cosine) = libm::sincos(turn / 4.0);
                 add(first + left(first) * (sine / cosine));
                 add(second - left(second) * (sine / cosine));
             }

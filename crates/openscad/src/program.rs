@@ -156,7 +156,8 @@ fn failure(outcome: &Outcome) -> io::Error {
     let printed = || outcome.printed.lines();
     // A warning, such as of a missing library, is often the cause.
     let causes = printed().filter(|line| line.starts_with("WARNING:")).take(MOST_WARNINGS);
-    let errors = printed().skip_while(|line| !line.starts_with("ERROR:")).take(MOST_WARNINGS);
+    let is_error = |line: &&str| line.starts_with("ERROR:") || line.starts_with("TRACE:");
+    let errors = printed().filter(is_error).take(MOST_WARNINGS);
     let message = match errors.clone().next() {
         Some(_) => Vec::from_iter(causes.chain(errors)).join("\n"),
         None => outcome.complaint(),

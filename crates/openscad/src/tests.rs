@@ -412,6 +412,15 @@ fn offsets_have_their_areas() {
 }
 
 #[test]
+fn a_rounded_right_angle_has_the_facets_that_openscad_gives_it() {
+    for (sides, facets) in [(3, 1), (6, 1), (10, 2), (14, 4), (30, 7), (32, 8), (50, 12), (90, 23)]
+    {
+        let text = format!("linear_extrude(1) {{ offset(r = 3, $fn = {sides}) {{ square(4); }} }}");
+        assert_eq!(mesh_of(&model(&text)).positions.len(), 2 * 4 * (facets + 1), "{sides}");
+    }
+}
+
+#[test]
 fn convex_sums_have_their_volumes() {
     let diamond = "cylinder($fn = 4, h = 1, r = 1);";
     for (text, expected) in [
