@@ -8,6 +8,7 @@ mod address_space;
 mod commands;
 mod costs;
 mod failure;
+mod figure_options;
 mod interrupt;
 mod load;
 mod messages;

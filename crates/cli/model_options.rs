@@ -6,6 +6,7 @@ use raytile::scene::{Axis, Cut, Form, ModelView, Viewpoint};
 
 use crate::{
     failure::{Failure, Result},
+    figure_options::FigureOptions,
     values,
 };
 
@@ -59,6 +60,9 @@ pub struct ModelOptions {
     /// OpenSCAD's .scad files: give a variable a value, as in width=40 or 'label="A1"'
     #[arg(short = 'D', long = "define", value_name = "NAME=VALUE")]
     defines: Vec<String>,
+
+    #[command(flatten)]
+    figure: FigureOptions,
 }
 
 impl ModelOptions {
@@ -77,6 +81,8 @@ impl ModelOptions {
             frame: self.frame,
             radius: self.radius,
             color_by: self.color_by.clone(),
+            color_range: self.figure.color_range,
+            particle_style: self.figure.style(),
         }
     }
 
@@ -100,7 +106,9 @@ impl ModelOptions {
             ("--true-curves", self.true_curves, openscad),
             ("-D", !self.defines.is_empty(), openscad),
         ];
-        let idle = options.into_iter().find(|&(_, is_given, (_, applies))| is_given && !applies);
+        let mut options =
+            options.into_iter().chain(self.figure.given().map(|name| (name, true, particles)));
+        let idle = options.find(|&(_, is_given, (_, applies))| is_given && !applies);
         idle.map_or(Ok(()), |(option, _, (subject, _))| {
             Err(Failure::Usage(format!(
                 "{option} is for {subject}, which {} is not",

@@ -10,7 +10,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use raytile::{
     Pass, Rect, SimdLevel,
     output::MAX_SIDE,
-    scene::{Filter, LARGEST},
+    scene::{ColorMap, Filter, LARGEST},
 };
 
 /// More workers than any machine has processors would only exhaust it.
@@ -45,6 +45,12 @@ pub fn interval(text: &str) -> Result<[f64; 2], &'static str> {
     finite(text)
         .filter(|[start, end]| start <= end)
         .ok_or("expected A,B with A no greater than B, such as 0,0.5")
+}
+
+pub fn range(text: &str) -> Result<[f64; 2], &'static str> {
+    finite(text)
+        .filter(|[low, high]| low != high)
+        .ok_or("expected two different numbers, such as -4.5,-3")
 }
 
 pub fn share(text: &str) -> Result<f64, &'static str> {
@@ -106,4 +112,8 @@ pub fn pass() -> impl TypedValueParser<Value = Pass> {
 
 pub fn filter() -> impl TypedValueParser<Value = Filter> {
     PossibleValuesParser::new(Filter::NAMES).try_map(|name| serde_json::from_value(name.into()))
+}
+
+pub fn color_map() -> impl TypedValueParser<Value = ColorMap> {
+    PossibleValuesParser::new(ColorMap::NAMES).try_map(|name| serde_json::from_value(name.into()))
 }

@@ -7,6 +7,7 @@ mod compare;
 mod costs;
 mod csg;
 mod denoise;
+mod figures;
 mod frames;
 mod framing;
 mod harness;

@@ -33,14 +33,18 @@ impl CameraSettings {
             Projection::Perspective => {
                 let height = tan_half_fov(self.field);
                 (
-                    placed.unwrap_or_else(|| nearest_eye(&corners, half_view(height), may_slide)),
+                    placed.unwrap_or_else(|| {
+                        nearest_eye(&corners, half_view(height), stage.footer, may_slide)
+                    }),
                     height,
                 )
             }
             Projection::Orthographic => {
                 let reach = corners.iter().map(Vector::norm).fold(0.0, f64::max);
-                let middle = Aabb::of_points(corners.iter().map(|&at| at.into())).center();
-                let [x, y] = if may_slide { [middle.x, middle.y] } else { [0.0; 2] };
+                let seen = Aabb::of_points(corners.iter().map(|&at| at.into()));
+                let (middle, footer) = (seen.center(), stage.footer);
+                let drop = footer * seen.size().y / 2.0 / (FILL - footer);
+                let [x, y] = if may_slide { [middle.x, middle.y - drop] } else { [0.0; 2] };
                 let eye = placed.unwrap_or(Vector::new(x, y, -2.0 * STAND_BACK * reach));
                 let half_height = match self.field {
                     Some(Field::Viewplane { size, .. }) => size[1] / 2.0,
@@ -48,9 +52,11 @@ impl CameraSettings {
                         tan_half_fov(self.field) * -eye.z
                     }
                     _ => {
-                        let needed =
-                            |at: &Vector| ((at.x - eye.x) / aspect).abs().max((at.y - eye.y).abs());
-                        corners.iter().map(needed).fold(0.0, f64::max) / FILL
+                        let needed = |at: &Vector| {
+                            let beside = ((at.x - eye.x) / aspect).abs().max(at.y - eye.y);
+                            (beside / FILL).max((eye.y - at.y) / (FILL - 2.0 * footer))
+                        };
+                        corners.iter().map(needed).fold(0.0, f64::max)
                     }
                 };
                 (eye, half_height)
@@ -113,16 +119,18 @@ fn tan_half_fov(field: Option<Field>) -> f64 {
 }
 
 /// The nearest eye that has every corner in view. Unless it may slide, it stays on the z axis.
-fn nearest_eye(corners: &[Vector], half_view: [f64; 2], may_slide: bool) -> Vector {
+fn nearest_eye(corners: &[Vector], half_view: [f64; 2], footer: f64, may_slide: bool) -> Vector {
     let mut eye = Vector::new(0.0, 0.0, f64::INFINITY);
     for axis in 0..2 {
         // Push the two sides of the view against the points; the eye is where they meet.
-        let tangent = half_view[axis] * FILL;
-        let [high, low] = [1.0, -1.0].map(|side: f64| {
+        let [above, below] =
+            [FILL, FILL - [0.0, 2.0 * footer][axis]].map(|it| half_view[axis] * it);
+        let [high, low] = [(1.0, above), (-1.0, below)].map(|(side, tangent): (f64, f64)| {
             corners.iter().map(|at| side * at[axis] - tangent * at.z).fold(f64::MIN, f64::max)
         });
-        eye[axis] = if may_slide { (high - low) / 2.0 } else { 0.0 };
-        eye.z = eye.z.min(-(high - eye[axis]).max(low + eye[axis]) / tangent);
+        let drop = (above - below) / 2.0 * (high + low) / (above + below);
+        eye[axis] = if may_slide { (high - low) / 2.0 - drop } else { 0.0 };
+        eye.z = eye.z.min(-((high - eye[axis]) / above).max((low + eye[axis]) / below));
     }
     eye
 }

@@ -75,6 +75,8 @@ pub struct Stage {
     pub bounds: Aabb,
     /// Points whose convex hull holds those objects more closely. May be empty.
     pub outline: Vec<Point>,
+    /// The share of the picture's height, up to a third, that framing leaves free at the bottom.
+    pub footer: f64,
 }
 
 impl Stage {

@@ -21,6 +21,7 @@ impl Ray {
 
 fn stage() -> Stage {
     Stage {
+        footer: 0.0,
         outline: Vec::new(),
         size: [400, 200],
         shutter: [1.0, 3.0],
@@ -212,6 +213,26 @@ fn framing_shows_every_corner_and_wastes_no_room() {
             let farthest = reach.into_iter().fold(0.0, f64::max);
             assert!((0.9..1.0).contains(&farthest), "{farthest} for {settings:?}");
             assert!(pose.orientation.up.dot(&up) > 0.0);
+        }
+    }
+}
+
+#[test]
+fn framing_leaves_the_footer_free_and_fills_the_rest() {
+    let stage = Stage { size: [900, 100], footer: 0.25, ..stage() };
+    for projection in [Projection::Perspective, Projection::Orthographic] {
+        for aim in [None, Some(Aim::LookAt(stage.bounds.max))] {
+            let pose = CameraSettings { projection, aim, ..CameraSettings::default() }
+                .pose(&stage)
+                .unwrap();
+            let mut heights = stage.bounds.corners().map(|corner| {
+                let at = pose.orientation.components(corner - pose.eye);
+                at.y / pose.half_view[1]
+                    / if projection == Projection::Perspective { at.z } else { 1.0 }
+            });
+            heights.sort_by(f64::total_cmp);
+            assert!((heights[0] + 0.42).abs() < 1e-9, "{heights:?}");
+            assert!(heights[7] < 0.921 && (aim.is_some() || heights[7] > 0.919), "{heights:?}");
         }
     }
 }

@@ -67,9 +67,15 @@ fn settings(scene: &Scene) -> Rows {
 }
 
 fn contents(scene: &Scene, compiled: &CompiledScene) -> Rows {
-    let Summary { primitives, triangles, particles, open_meshes, bytes } = compiled.summary();
+    let Summary { primitives, triangles, particles, bonds, open_meshes, bytes } =
+        compiled.summary();
     let mut rows = vec![("objects", count(scene.objects.len() as u64))];
-    let counts = [("primitives", primitives), ("triangles", triangles), ("particles", particles)];
+    let counts = [
+        ("primitives", primitives),
+        ("triangles", triangles),
+        ("particles", particles),
+        ("bonds", bonds),
+    ];
     rows.extend(counts.into_iter().filter(|row| row.1 > 0).map(|(label, n)| (label, count(n))));
     if open_meshes > 0 {
         let meaning = "sheets with no inside; a boolean or glass closes seams, but not holes";

@@ -8,7 +8,7 @@ use raytile_model::{Look, MaterialId};
 use crate::{
     bvh::Bvh,
     placement::Placement,
-    sets::{Spheres, Triangles},
+    sets::{Capsules, Ellipsoids, Spheres, Triangles},
     shapes::{Convex, Custom, Plane, Triangle},
 };
 
@@ -52,6 +52,8 @@ pub enum Kind {
     Triangle(Triangle),
     Triangles(Arc<Triangles>),
     Spheres(Arc<Spheres>),
+    Ellipsoids(Arc<Ellipsoids>),
+    Capsules(Arc<Capsules>),
     Custom(Custom),
     Placed(Box<Placement>, Arc<Body>),
 }
@@ -60,7 +62,7 @@ impl Kind {
     #[inline(always)]
     pub fn is_bulky(&self) -> bool {
         match self {
-            Self::Triangles(_) | Self::Spheres(_) => true,
+            Self::Triangles(_) | Self::Spheres(_) | Self::Ellipsoids(_) | Self::Capsules(_) => true,
             Self::Placed(_, body) => body.is_bulky,
             _ => false,
         }
@@ -71,8 +73,19 @@ impl Kind {
         match self {
             Self::Triangles(set) => set.mesh.colors.is_none(),
             Self::Spheres(set) => set.particles.colors.is_none(),
+            Self::Ellipsoids(set) => set.spheres.particles.colors.is_none(),
+            Self::Capsules(set) => set.particles.colors.is_none(),
             Self::Placed(_, body) => body.is_plain,
             _ => true,
+        }
+    }
+
+    /// Its particles' spheres, or those around its ellipsoids.
+    pub fn balls(&self) -> Option<&Spheres> {
+        match self {
+            Self::Spheres(set) => Some(set),
+            Self::Ellipsoids(set) => Some(&set.spheres),
+            _ => None,
         }
     }
 
@@ -81,7 +94,7 @@ impl Kind {
             Self::Convex(convex) => {
                 !matches!(convex, Convex::Cuboid(_) | Convex::Polytope(_) | Convex::Faceted(_))
             }
-            Self::Spheres(_) | Self::Custom(_) => true,
+            Self::Spheres(_) | Self::Ellipsoids(_) | Self::Capsules(_) | Self::Custom(_) => true,
             Self::Placed(_, body) => body.leaves.has_curves,
             _ => false,
         }
@@ -90,7 +103,7 @@ impl Kind {
     /// Whether some of its surface has no inside.
     pub fn has_sheets(&self) -> bool {
         match self {
-            Self::Convex(_) | Self::Spheres(_) => false,
+            Self::Convex(_) | Self::Spheres(_) | Self::Ellipsoids(_) | Self::Capsules(_) => false,
             Self::Plane(_) | Self::Triangle(_) => true,
             Self::Triangles(mesh) => !mesh.is_closed(),
             Self::Custom(custom) => !custom.is_solid,

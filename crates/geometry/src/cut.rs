@@ -8,6 +8,7 @@ use crate::{
     csg::{Cursor, GroupWalk, Seek},
     patch::Tags,
     rays::{BareRays, CLEARANCE},
+    sets::Grains,
 };
 
 type Parts<'a, S> = Vec<(LaneMask, Tags<'a, S>)>;
@@ -94,7 +95,9 @@ fn within<'a, S: Simd>(
         Kind::Placed(placement, body) => {
             within(simd, &body.leaves, &body.root, &placement.enter(rays, leaf.error), lanes)
         }
-        Kind::Spheres(spheres) => spheres.around(simd, rays, lanes).into(),
+        Kind::Spheres(set) => set.solids().around(simd, rays, lanes).into(),
+        Kind::Ellipsoids(set) => set.solids().around(simd, rays, lanes).into(),
+        Kind::Capsules(set) => set.solids().around(simd, rays, lanes).into(),
         Kind::Triangles(mesh) => {
             mesh.around(simd, &Seek::new(&rays.prepare(), leaves), leaf, lanes).into()
         }

@@ -7,6 +7,7 @@ use crate::{
     csg::{Cursor, EXIT},
     patch::{Patch, Smoothing, Tags},
     rays::{BareRays, CLEARANCE},
+    sets::Grains,
     shapes::{Convex, Triangle, Window},
 };
 
@@ -59,7 +60,9 @@ pub fn describe<'a, S: Simd>(
             ))
         }
         Kind::Triangles(mesh) => mesh.describe(simd, rays, cursor, lanes),
-        Kind::Spheres(spheres) => spheres.describe(simd, rays, cursor, lanes),
+        Kind::Spheres(set) => set.shells().describe(simd, rays, cursor, lanes),
+        Kind::Ellipsoids(set) => set.shells().describe(simd, rays, cursor, lanes),
+        Kind::Capsules(set) => set.shells().describe(simd, rays, cursor, lanes),
         Kind::Custom(custom) => {
             let crossing = custom.next_crossing(
                 &rays.prepare(),

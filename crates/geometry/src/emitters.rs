@@ -195,7 +195,10 @@ impl Lister<'_> {
                     .extend(set.iter().map(|corners| own.triangle(corners, [0.0; 3])));
                 offsets = Some(self.slots(&set.tree));
             }
-            (_, Some((_, Kind::Spheres(set)))) if has_room(set.particles.centers.len()) => {
+            (_, Some((_, kind)))
+                if let Some(set) = kind.balls()
+                    && has_room(set.particles.centers.len()) =>
+            {
                 let scale = own.scale();
                 self.list.emitters.resize(count + set.particles.centers.len(), Emitter::default());
                 for Particle { index, center, radius, velocity } in set.iter() {

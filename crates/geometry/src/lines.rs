@@ -51,6 +51,14 @@ pub struct Line<S: Simd> {
     pub time: f32x16<S>,
 }
 
+impl<S: Simd> Line<S> {
+    /// The direction whose third coordinate is one.
+    #[inline(always)]
+    pub fn direction(&self) -> Wide3<S> {
+        Vec3 { x: self.shear[0], y: self.shear[1], z: f32x16::splat(self.time.token(), 1.0) }
+    }
+}
+
 impl Lines {
     #[inline(always)]
     pub fn set<S: Simd>(&mut self, rays: &Rays<S>, near: f32x16<S>) {

@@ -12,6 +12,7 @@ use crate::{
     body::{Group, Kind, Leaf, Node},
     bounds::{padded, transformed},
     bvh::{Bounds, Bvh},
+    sets::Grains,
     shapes::Convex,
     world::Layer,
 };
@@ -91,7 +92,9 @@ impl Outliner<'_> {
         match &leaf.kind {
             _ if leaf.velocity.is_some() => None,
             Kind::Triangles(mesh) => Some(self.cover(&mesh.tree.bvh, budget)),
-            Kind::Spheres(spheres) => Some(self.cover(&spheres.tree.bvh, budget)),
+            Kind::Spheres(set) => Some(self.cover(&set.tree().bvh, budget)),
+            Kind::Ellipsoids(set) => Some(self.cover(&set.tree().bvh, budget)),
+            Kind::Capsules(set) => Some(self.cover(&set.tree().bvh, budget)),
             Kind::Triangle(triangle) => Some(
                 triangle.corners.map(|at| self.to_scene * Point::from(at.map(f64::from))).into(),
             ),

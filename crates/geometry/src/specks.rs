@@ -10,7 +10,7 @@ use crate::{
     body::{Group, Kind, Leaf, Node},
     bvh::Bounds,
     placement::Placement,
-    sets::Particle,
+    sets::{Particle, Spheres},
 };
 
 /// Roughly where something is, and how large, in render space.
@@ -104,6 +104,13 @@ impl Lister<'_, '_> {
         ControlFlow::Continue(())
     }
 
+    fn particles(&mut self, spheres: &Spheres, body: &Ball<'_>) -> ControlFlow<()> {
+        spheres.iter().try_for_each(|Particle { center, radius, velocity, .. }| {
+            let ball = body.beside(center.map(f64::from).into(), radius.into(), velocity);
+            (self.visit)(&ball).map_continue(drop)
+        })
+    }
+
     fn parts(&mut self, node: &Node, leaves: &[Leaf], body: &Ball<'_>) -> ControlFlow<()> {
         let leaf = match node {
             Node::Leaf(index) => &leaves[*index as usize],
@@ -112,12 +119,7 @@ impl Lister<'_, '_> {
             Node::Intersection(all) => return self.parts(all.first(leaves), leaves, body),
         };
         match &leaf.kind {
-            Kind::Spheres(spheres) => {
-                spheres.iter().try_for_each(|Particle { center, radius, velocity, .. }| {
-                    let ball = body.beside(center.map(f64::from).into(), radius.into(), velocity);
-                    (self.visit)(&ball).map_continue(drop)
-                })
-            }
+            kind if let Some(spheres) = kind.balls() => self.particles(spheres, body),
             Kind::Placed(placement, inner) => {
                 let placed = Ball {
                     is_moving: body.is_moving || placement.spins() || leaf.velocity.is_some(),

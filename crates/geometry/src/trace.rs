@@ -6,7 +6,7 @@ use crate::{
     body::{Kind, Leaf, Node},
     csg::{Ask, Cursor, EXIT, Seek, Side},
     rays::{ROUNDING, TINY},
-    sets::{self, Goal, Hits, Kernel, SetQuery},
+    sets::{self, Goal, Grains, Hits, Kernel, SetQuery},
     shapes::{Plane, Span, Window},
 };
 
@@ -57,7 +57,9 @@ impl<S: Simd> Seek<'_, S> {
                 inner.first_surface(simd, &body.root, wanted, range, surface, live)
             }
             Kind::Triangles(mesh) => self.cross_set(&**mesh, leaf, wanted, *near, ask),
-            Kind::Spheres(spheres) => self.cross_set(&spheres.shells(), leaf, wanted, *near, ask),
+            Kind::Spheres(set) => self.cross_set(&set.shells(), leaf, wanted, *near, ask),
+            Kind::Ellipsoids(set) => self.cross_set(&set.shells(), leaf, wanted, *near, ask),
+            Kind::Capsules(set) => self.cross_set(&set.shells(), leaf, wanted, *near, ask),
             Kind::Custom(_) => self.first_crossing(simd, leaf, *near, ask),
         }
     }

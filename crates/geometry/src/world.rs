@@ -60,12 +60,14 @@ impl World {
 /// What a world holds. Counts include every instance; memory is shared between them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
-    /// Shapes, with a mesh or a particle set as one.
+    /// Shapes, with a mesh, a particle set or its bonds as one.
     pub primitives: u64,
     /// Triangles in meshes.
     pub triangles: u64,
-    /// Spheres in particle sets.
+    /// Spheres and ellipsoids in particle sets.
     pub particles: u64,
+    /// The bonds between them.
+    pub bonds: u64,
     /// Meshes that are not closed, and so act as sheets.
     pub open_meshes: u64,
     /// The memory of the compiled geometry and of the meshes and particles that it refers to.

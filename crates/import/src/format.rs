@@ -10,7 +10,7 @@ use crate::{
     text::Words,
 };
 
-const UNKNOWN: &str = "not an OBJ, PLY, STL or XYZ file, nor a LAMMPS text dump; \
+const UNKNOWN: &str = "not an OBJ, PLY, STL, XYZ, PDB or GRO file, nor a LAMMPS text dump or data file; \
     a scene's name ends with .toml or .json, and an OpenSCAD model's with .scad or .csg";
 
 /// A format of model files.
@@ -26,6 +26,19 @@ pub enum Format {
     Xyz,
     /// A LAMMPS text dump.
     LammpsDump,
+    /// A LAMMPS data file.
+    LammpsData,
+    /// The Protein Data Bank's fixed columns.
+    Pdb,
+    /// GROMACS coordinates.
+    Gro,
+}
+
+impl Format {
+    /// Whether such a file may hold several frames.
+    pub fn has_frames(self) -> bool {
+        matches!(self, Self::Xyz | Self::LammpsDump | Self::Pdb | Self::Gro)
+    }
 }
 
 /// What a model file holds.
@@ -65,7 +78,9 @@ pub fn identify(path: &Path) -> Result<Identity, ReadError> {
             Format::Obj if has_only_vertices(&mut source)? => (Contents::Particles, UpAxis::Y),
             Format::Obj => (Contents::Mesh, UpAxis::Y),
             Format::Stl => (Contents::Mesh, UpAxis::Z),
-            Format::Xyz | Format::LammpsDump => (Contents::Particles, UpAxis::Z),
+            Format::Xyz | Format::LammpsDump | Format::LammpsData | Format::Pdb | Format::Gro => {
+                (Contents::Particles, UpAxis::Z)
+            }
             Format::Ply if ply::Header::read(&mut source)?.tables.iter().any(ply::holds_faces) => {
                 (Contents::Mesh, UpAxis::Y)
             }
@@ -91,7 +106,7 @@ fn has_only_vertices(source: &mut Source) -> Result<bool> {
     Ok(has_vertices)
 }
 
-/// Opens a model file. PLY files and dumps say what they are; the rest go by their extension.
+/// Opens a model file. PLY and LAMMPS files say what they are; the rest go by their extension.
 pub(crate) fn open(path: &Path) -> Result<(Format, Source)> {
     let mut source = Source::open(path)?;
     let head = source.head()?.trim_ascii_start();
@@ -110,6 +125,13 @@ pub(crate) fn open(path: &Path) -> Result<(Format, Source)> {
         "ply" => Format::Ply,
         "xyz" | "extxyz" | "exyz" => Format::Xyz,
         "dump" | "lammpstrj" | "lammpsdump" => Format::LammpsDump,
+        "gro" => Format::Gro,
+        // The archive numbers the assemblies of an entry.
+        _ if matches!(extension.trim_end_matches(char::is_numeric), "pdb" | "ent") => Format::Pdb,
+        "data" | "lmp" => Format::LammpsData,
+        _ if head.split(u8::is_ascii_whitespace).any(|word| word == b"xlo" || word == b"avec") => {
+            Format::LammpsData
+        }
         _ => return Err(Fault::new(UNKNOWN)),
     };
     Ok((format, source))

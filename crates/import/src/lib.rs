@@ -1,7 +1,7 @@
-//! Readers of mesh files (OBJ, PLY, STL) and particle files (PLY, OBJ, XYZ, LAMMPS dumps).
+//! Readers of mesh files (OBJ, PLY, STL) and particle files (PLY, OBJ, XYZ, PDB, GRO, LAMMPS).
 //!
 //! [`identify`] says what a file holds, [`read_mesh`] reads triangles, and a [`ParticleFile`] reads
-//! one frame of spheres after another.
+//! one frame after another.
 //!
 //! Every reader streams. The file, plain or gzipped, is cut into blocks of whole records; the
 //! blocks are decoded on the current rayon pool and joined in order, so the result is the same on
@@ -28,10 +28,14 @@ use std::path::{Path, PathBuf};
 pub use error::{Location, ReadError};
 pub use format::{Contents, Format, Identity, UpAxis, identify};
 pub use mesh::{DEFAULT_CREASE_ANGLE, MeshOptions, read_mesh};
-pub use particles::{ParticleFile, ParticleOptions, Survey, bounds_less_strays};
+pub use particles::{
+    BondRule, Figure, KindLook, Legend, ParticleArrays, ParticleFile, ParticleOptions, Survey,
+    bounds_less_strays, color_at,
+};
+pub use points::SimulationBox;
 pub use sky::{MAX_SKY_PIXELS, read_sky};
 
-/// The most triangles, or particles in a frame, that a file may hold.
+/// The most triangles, or particles or bonds in a frame, that a file may hold.
 pub const MAX_PRIMITIVES: usize = 100_000_000;
 
 /// The most vertices that a mesh may have: enough for triangles that share none.

@@ -95,7 +95,7 @@ fn property(words: &[&str]) -> Result<Column, String> {
         [kind, name, ..] if kind != "list" => (None, kind, name),
         _ => return Err("expected `property TYPE NAME` or `property list TYPE TYPE NAME`".into()),
     };
-    Ok(Column { name: name.into(), scalar: scalar(kind)?, length })
+    Ok(Column { scalar: scalar(kind)?, length, ..Column::named(name) })
 }
 
 fn scalar(name: &str) -> Result<Scalar, String> {

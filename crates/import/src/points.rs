@@ -5,6 +5,7 @@ use raytile_model::retain_marked;
 
 use crate::{
     Progress,
+    blocks::decode_in_order,
     error::{Fault, Result, within_limit},
     positions::{Positions, check_range, in_range},
     source::Source,
@@ -12,17 +13,27 @@ use crate::{
 };
 
 /// A simulation box: a point at fractions `s` of its edges is at `origin + edges * s`.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct SimulationBox {
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct SimulationBox {
+    /// One corner.
     pub origin: Vector,
+    /// The edges from there, as columns. A flat box has one of no length.
     pub edges: Matrix3<f64>,
+    /// Whether space repeats along each edge.
+    pub is_periodic: [bool; 3],
 }
 
 impl SimulationBox {
+    pub(crate) fn periodic(origin: Vector, edges: Matrix3<f64>) -> Self {
+        Self { origin, edges, is_periodic: [true; 3] }
+    }
+
+    /// Around the box, unless it has no size or is out of range.
     pub fn bounds(&self) -> Option<Aabb> {
         let corners = Aabb { min: [0.0; 3].into(), max: [1.0; 3].into() }.corners();
         let bounds = Aabb::of_points(corners.map(|corner| self.edges * corner + self.origin));
-        (bounds.is_finite() && self.edges != Matrix3::zeros()).then_some(bounds)
+        let is_sound = self.origin.iter().chain(&self.edges).all(|&value| in_range(value));
+        (is_sound && self.edges != Matrix3::zeros()).then_some(bounds)
     }
 }
 
@@ -44,10 +55,13 @@ pub(crate) struct Layout {
     pub radius: Option<(usize, f64)>,
     pub label: Option<usize>,
     pub quantity: Option<Quantity>,
+    /// Further numbers, and further columns of names.
+    pub extras: Vec<Quantity>,
+    pub words: Vec<usize>,
 }
 
-/// A number for each point, to colour it by.
-#[derive(Clone, Copy)]
+/// A number for each point.
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Quantity {
     Column(usize),
     /// The length of a vector.
@@ -68,6 +82,9 @@ pub(crate) struct Points {
     pub radii: Vec<f32>,
     pub labels: Vec<Label>,
     pub quantities: Vec<f64>,
+    /// A list for each of the layout's.
+    pub extras: Vec<Vec<f64>>,
+    pub words: Vec<Vec<Label>>,
     /// How many rows were left out as holes.
     pub holes: usize,
 }
@@ -81,10 +98,24 @@ impl Points {
         limit: usize,
         progress: Progress<'_>,
     ) -> Result<Self> {
+        let mut done = 0;
+        Self::of_blocks(|| table.next_block(source, &mut done, progress), table, layout, limit)
+    }
+
+    /// As [`Self::read`], from the blocks that `next` gives.
+    pub fn of_blocks(
+        next: impl FnMut() -> Result<Option<Block>> + Send,
+        table: &Table,
+        layout: &Layout,
+        limit: usize,
+    ) -> Result<Self> {
         let check = |count| within_limit(count, limit, "points").map_err(Fault::new);
         check(table.rows.unwrap_or_default())?;
         let (selection, mut all) = (layout.selection(table), Self::default());
-        let decode = |block: &Block| {
+        all.extras.resize(layout.extras.len(), Vec::new());
+        all.words.resize(layout.words.len(), Vec::new());
+        let decode = |block: Block| {
+            let block = &block;
             let mut values = table.values(block, &selection)?;
             if layout.columns().any(|column| column == table.zero_column()) {
                 values.numbers.resize(table.zero_column(), Vec::new());
@@ -93,7 +124,7 @@ impl Points {
             let points = layout.points(values);
             points.map_err(|(row, message)| table.fault(block, row, message))
         };
-        table.read(source, progress, decode, |part| {
+        decode_in_order(next, decode, |part| {
             all.append(part);
             check(all.positions.len() as u64)
         })?;
@@ -111,6 +142,8 @@ impl Points {
         self.radii.extend(other.radii);
         self.labels.extend(other.labels);
         self.quantities.extend(other.quantities);
+        self.extras.iter_mut().zip(other.extras).for_each(|(all, more)| all.extend(more));
+        self.words.iter_mut().zip(other.words).for_each(|(all, more)| all.extend(more));
         self.holes += other.holes;
     }
 }
@@ -123,22 +156,20 @@ impl Layout {
     }
 
     fn selection(&self, table: &Table) -> Selection {
-        let mut selection =
-            Selection::of_numbers(self.columns().filter(|&column| column != table.zero_column()));
-        selection.label = self.label;
-        selection
+        Selection::of_numbers(self.columns().filter(|&column| column != table.zero_column()))
+            .with_labels(self.label.iter().chain(&self.words).copied())
     }
 
     /// The columns of numbers.
     fn columns(&self) -> impl Iterator<Item = usize> {
-        let quantity = match self.quantity {
-            Some(Quantity::Column(column)) => Some([column; 3]),
-            Some(Quantity::Length(columns)) => Some(columns),
-            Some(Quantity::Axis(_)) | None => None,
-        };
-        let triples = [Some(self.position), self.normal, self.velocity, self.color, quantity];
+        let quantities = self.quantity.iter().chain(&self.extras).map(|quantity| match *quantity {
+            Quantity::Column(column) => Some([column; 3]),
+            Quantity::Length(columns) => Some(columns),
+            Quantity::Axis(_) => None,
+        });
+        let triples = [Some(self.position), self.normal, self.velocity, self.color];
         let radius = self.radius.map(|(column, _)| column);
-        triples.into_iter().flatten().flatten().chain(radius).chain(self.mass)
+        triples.into_iter().chain(quantities).flatten().flatten().chain(radius).chain(self.mass)
     }
 
     /// The points of a block, or the row at fault and what is wrong with it.
@@ -161,13 +192,14 @@ impl Layout {
         let radii = self.radius.map(|(column, factor)| {
             values.numbers[column].iter().map(|value| (value * factor) as f32).collect()
         });
-        let quantities = self.quantity.map(|quantity| match quantity {
+        let numbers = |quantity: &Quantity| match *quantity {
             Quantity::Column(column) => values.numbers[column].clone(),
             Quantity::Length(columns) => {
                 values.triples(columns).map(|v| Vector::from(v).norm()).collect()
             }
             Quantity::Axis(axis) => placed.clone().map(|point| point[axis]).collect(),
-        });
+        };
+        let labels = |column: &usize| values.labels[*column].clone();
         let mut colors: Vec<Rgb> = triples(self.color);
         if self.has_harmonic_color {
             // The constant harmonic is 1 / (2√π), and splats store their colour's distance from 0.5.
@@ -176,14 +208,16 @@ impl Layout {
         }
         let masses = self.mass.iter().flat_map(|&column| &values.numbers[column]);
         Ok(Points {
-            positions: Positions::new(placed),
+            positions: Positions::new(placed.clone()),
             normals: triples(self.normal),
             velocities: triples(self.velocity),
             masses: masses.map(|&mass| mass as f32).collect(),
             colors,
             radii: radii.unwrap_or_default(),
-            quantities: quantities.unwrap_or_default(),
-            labels: values.labels,
+            quantities: self.quantity.as_ref().map(numbers).unwrap_or_default(),
+            labels: self.label.as_ref().map(labels).unwrap_or_default(),
+            extras: self.extras.iter().map(numbers).collect(),
+            words: self.words.iter().map(labels).collect(),
             holes: holes.len(),
         })
     }
@@ -231,6 +265,6 @@ fn remove_holes(values: &mut Values, position: [usize; 3]) -> Vec<usize> {
     let whole: Vec<bool> =
         values.triples(position).map(|point| point.iter().all(|x| x.is_finite())).collect();
     values.numbers.iter_mut().for_each(|column| retain_marked(column, &whole));
-    retain_marked(&mut values.labels, &whole);
+    values.labels.iter_mut().for_each(|column| retain_marked(column, &whole));
     (0..whole.len()).filter(|&row| !whole[row]).collect()
 }

@@ -206,11 +206,27 @@ impl Source {
 
     /// About a block of whole lines, of which at most `most_rows` are not blank.
     pub fn text_block(&mut self, most_rows: u64) -> Result<Option<TextBlock>> {
+        self.lines_until(most_rows, |_| false)
+    }
+
+    /// About a block of the lines before one that `is_end`. `None` once that or nothing is next.
+    pub fn lines_before(&mut self, is_end: impl Fn(&[u8]) -> bool) -> Result<Option<TextBlock>> {
+        self.lines_until(u64::MAX, is_end)
+    }
+
+    fn lines_until(
+        &mut self,
+        most_rows: u64,
+        is_end: impl Fn(&[u8]) -> bool,
+    ) -> Result<Option<TextBlock>> {
         let first_line = self.line_number();
         let (mut size, mut rows, mut continued) = (0, 0, false);
         while rows < most_rows && (size < BLOCK || continued) {
             let Some((length, whole)) = self.measure_line(size)? else { break };
             let line = &self.window()[size..size + length];
+            if is_end(line) {
+                break;
+            }
             rows += u64::from(!text::is_blank(line));
             continued = text::continuation(line).is_some();
             self.lines_passed += 1;

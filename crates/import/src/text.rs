@@ -1,6 +1,6 @@
 //! Lines, words and numbers. Text stays bytes, so a comment may be in any encoding.
 
-use std::{fmt::Display, iter};
+use std::{fmt::Display, iter, ops::Range};
 
 use crate::error::{Fault, quote};
 
@@ -147,6 +147,23 @@ impl<'a> Iterator for Words<'a> {
 
 pub(crate) fn is_number(word: &[u8]) -> bool {
     Words::new(word).number().is_ok()
+}
+
+/// What a line has of a field at a fixed place, without the spaces around it.
+#[inline]
+pub(crate) fn field(line: &[u8], place: Range<usize>) -> &[u8] {
+    line[place.start.min(line.len())..place.end.min(line.len())].trim_ascii()
+}
+
+/// Rewrites fields as one word each. An empty one becomes `""`.
+pub(crate) fn join_fields<'a>(fields: impl Iterator<Item = &'a [u8]>, words: &mut Vec<u8>) {
+    words.clear();
+    for field in fields {
+        let joined =
+            |&byte: &u8| if byte.is_ascii_whitespace() || byte == b'#' { b'_' } else { byte };
+        words.extend(if field.is_empty() { b"\"\"" } else { field }.iter().map(joined));
+        words.push(b' ');
+    }
 }
 
 /// Rewrites a spreadsheet's row as words without quotes. An empty cell becomes `""`, so that it

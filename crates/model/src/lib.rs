@@ -32,7 +32,7 @@ pub use material::Material;
 pub use merging::retain_marked;
 pub use mesh::{Facets, Mesh, MeshColors, MeshNormals, Profile};
 pub use object::{Form, MAX_DEPTH, Object, Spin};
-pub use particles::Particles;
+pub use particles::{Bonds, Ellipsoid, HalfBond, Particles};
 pub use picture::Picture;
 pub use polygon::{MAX_CORNERS, triangulate_if_concave};
 pub use repair::Hole;

@@ -71,7 +71,7 @@ pub enum Form {
     Triangle([Point; 3]),
     /// A solid if the mesh is closed, else a sheet. Objects that share the `Arc` share memory.
     Mesh(Arc<Mesh>),
-    /// The union of many spheres. Objects that share the `Arc` share memory.
+    /// The union of many spheres or ellipsoids, and their bonds. Objects that share the `Arc` share memory.
     Particles(Arc<Particles>),
     /// A shape from another crate.
     Custom(Arc<dyn Shape>),

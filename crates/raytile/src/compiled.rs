@@ -11,13 +11,8 @@ use raytile_settings::{Passes, Projection};
 use raytile_shading::{Lighting, Tone};
 
 use crate::{
-    Error, Registry, Seconds,
-    color_bar::{ColorBar, Legend},
-    geometry::Geometry,
-    identity, output, settings,
-    sky::Surroundings,
-    specks::Specks,
-    subject::Subject,
+    Error, Registry, Seconds, color_bar::ColorBar, footer::Footer, geometry::Geometry, identity,
+    output, panel::Legend, settings, sky::Surroundings, specks::Specks, subject::Subject,
 };
 
 /// One frame of a scene, ready to trace. It never changes, and clones share it.
@@ -68,9 +63,14 @@ impl Pipeline {
         surroundings: Surroundings,
     ) -> Result<Self, Problem> {
         let (size, frame) = (scene.image.size, geometry.world.frame());
-        let warnings = [&geometry.warnings[..], &subject.warnings(scene, &geometry)].concat();
+        let mut warnings = [&geometry.warnings[..], &subject.warnings(scene, &geometry)].concat();
+        let footer = Footer::new(&geometry.legends, size).unwrap_or_else(|| {
+            warnings.push("the picture is too small for its legend".into());
+            Footer::default()
+        });
         let Subject { bounds, outline, key: framing, .. } = subject;
-        let stage = Stage { size, shutter: geometry.shutter, frame, bounds, outline };
+        let stage =
+            Stage { size, shutter: geometry.shutter, frame, bounds, outline, footer: footer.share };
         let make_camera = registry.cameras.get(&scene.camera.kind)?;
         let camera_with = |aperture| {
             let settings = CameraSettings { aperture, ..settings::camera(&scene.camera) };
@@ -116,6 +116,11 @@ impl Pipeline {
         };
         let tone = Tone::new(scene.image.exposure, scene.image.rolloff && !scene.sampling.heat_map);
         let background = environment.background.uniform().filter(|_| !environment.shows_sky);
+        let legend = match scene.sampling.heat_map {
+            true => heat_scale(scene),
+            false => footer
+                .legend(background.map(|it| tone.exposed(it)), scene.camera.position.is_some()),
+        };
         let background = background.and_then(|color| strategy.flat_color(tone.exposed(color)));
         let denoise = (scene.image.denoise && !scene.sampling.heat_map)
             .then_some(output::Denoising { rolloff: scene.image.rolloff });
@@ -136,7 +141,7 @@ impl Pipeline {
             lighting,
             tone,
             background,
-            legend: scene.sampling.heat_map.then(|| heat_scale(scene)).flatten(),
+            legend,
             specks,
             seed: scene.sampling.seed,
             noise,

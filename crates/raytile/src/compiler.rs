@@ -234,7 +234,7 @@ impl Compiler {
             Some(lowered) => lowered,
             None => self.load(frame, |loader| document.lower(loader))?,
         };
-        let Lowered { objects, materials, files, digests, warnings, notes, .. } = &lowered;
+        let Lowered { objects, materials, files, digests, legends, warnings, notes, .. } = &lowered;
         self.built.origin.get_or_insert_with(|| Origin::new(document, &self.files));
         *load += start.elapsed();
 
@@ -265,6 +265,7 @@ impl Compiler {
             materials: materials.clone(),
             has_translucent_colors: lowered.has_translucent_colors,
             files,
+            legends: legends.clone(),
             warnings: warnings.clone(),
             notes: notes.clone(),
             key,

@@ -8,7 +8,7 @@ use std::{
 
 use raytile_geometry::World;
 use raytile_output::Key;
-use raytile_scene::{Document, FileCache, FileStamp, Material, Object, Shutter};
+use raytile_scene::{Document, FileCache, FileStamp, Material, Object, Shutter, models::Legend};
 use raytile_shading::Emitters;
 
 /// One frame of a scene's objects, ready to trace. Scenes that differ in other ways share it.
@@ -21,6 +21,7 @@ pub(crate) struct Geometry {
     pub materials: Vec<Material>,
     pub has_translucent_colors: bool,
     pub files: Vec<PathBuf>,
+    pub legends: Vec<Legend>,
     pub warnings: Vec<String>,
     pub notes: Vec<String>,
     /// The digests of the objects and their files.

@@ -75,7 +75,8 @@ pub(crate) fn view(scene: &Scene, shutter: [f64; 2]) -> Option<View> {
     let settings =
         Some(camera(&scene.camera)).filter(|own| own.position.is_some() && own.aim.is_some())?;
     let (size, outline) = (scene.image.size, Vec::new());
-    let stage = Stage { size, shutter, frame: Frame::IDENTITY, bounds: Aabb::EMPTY, outline };
+    let stage =
+        Stage { size, shutter, frame: Frame::IDENTITY, bounds: Aabb::EMPTY, outline, footer: 0.0 };
     let Pose { eye, orientation, half_view: [x, y], .. } =
         settings.pose_at_mid_shutter(&stage).ok()?;
     let diagonal = libm::hypot(x, y);

@@ -6,7 +6,7 @@ use raytile_math::Vector;
 use raytile_model::LARGEST;
 
 use crate::{
-    Error, Form, Problem,
+    Error, Form, ParticleStyle, Problem,
     models::{self, Contents, UpAxis},
 };
 
@@ -39,6 +39,10 @@ pub struct ModelView {
     pub radius: Option<f64>,
     /// The `color_by` key of particles.
     pub color_by: Option<String>,
+    /// The `color_range` key of particles.
+    pub color_range: Option<[f64; 2]>,
+    /// The other keys of particles. If their file has no velocities, `motion` is `"frames"`.
+    pub particle_style: ParticleStyle,
 }
 
 /// One of the six directions along the axes. It parses from `x`, `y`, `z`, `-x`, `-y` or `-z`.
@@ -160,7 +164,8 @@ pub(crate) fn form_of(path: &Path, view: &ModelView) -> Result<(Form, Vector), E
         },
         Contents::Particles => {
             let (radius, color_by) = (view.radius, view.color_by.clone());
-            Form::Particles { file, radius, frame: view.frame, color_by, color_range: None }
+            let (color_range, style) = (view.color_range, view.particle_style.clone().into());
+            Form::Particles { file, radius, frame: view.frame, color_by, color_range, style }
         }
     };
     Ok((form, if identity.up == UpAxis::Z { Vector::z() } else { Vector::y() }))

@@ -10,7 +10,8 @@ use raytile_settings::Projection;
 use serde_json::json;
 
 use crate::{
-    Document, Error, Form, Loader, ModelView, Names, Object, Override, Problem, Scene, Syntax,
+    Document, Error, Form, Loader, ModelView, Motion, Names, Object, Override, Problem, Scene,
+    Syntax,
     bare::form_of,
     staging::{self, Measures},
     studio,
@@ -124,7 +125,12 @@ impl Document {
     ) -> Result<(), Error> {
         let mut measures = Measures::take(self, &[0], view.is_animated, loader)?;
         staging::present(&mut self.scene, written, &measures, view, up);
-        let form = &self.scene.objects[0].form;
+        let form = &mut self.scene.objects[0].form;
+        if let (Form::Particles { style, .. }, None) = (&mut *form, view.turntable)
+            && !(measures.has_velocities || written.has("model", "motion"))
+        {
+            style.motion = Motion::Frames;
+        }
         let (has_booleans, has_frames) =
             (matches!(form, Form::Model { .. }), matches!(form, Form::Particles { .. }));
         if has_booleans && (view.studio || view.cut.is_some() || view.turntable.is_some()) {

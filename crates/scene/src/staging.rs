@@ -26,6 +26,8 @@ pub(crate) struct Measures {
     normal: Option<Vector>,
     /// Whether it is a mesh without colours.
     pub is_plain_mesh: bool,
+    /// Whether it is particles with velocities.
+    pub has_velocities: bool,
 }
 
 impl Measures {
@@ -45,7 +47,9 @@ impl Measures {
         let is_plain =
             |form: &model::Form| matches!(form, model::Form::Mesh(it) if it.colors.is_none());
         let is_plain_mesh = places.first().is_some_and(|&place| is_plain(&first[place].form));
-        Ok(Self { bounds, normal, is_plain_mesh })
+        let has_velocities =
+            places.first().is_some_and(|&place| has_velocities(&first[place].form));
+        Ok(Self { bounds, normal, is_plain_mesh, has_velocities })
     }
 
     /// Narrows the bounds to what booleans leave of the first object.
@@ -53,6 +57,16 @@ impl Measures {
         let extent = document.lower(loader)?.objects.first().and_then(loader.extent);
         self.bounds = extent.unwrap_or(self.bounds);
         Ok(())
+    }
+}
+
+fn has_velocities(form: &model::Form) -> bool {
+    match form {
+        model::Form::Particles(set) => set.velocities.is_some(),
+        model::Form::Union(of) | model::Form::Group(of) => {
+            of.iter().any(|part| has_velocities(&part.form))
+        }
+        _ => false,
     }
 }
 

@@ -1,6 +1,6 @@
 //! Which settings the user has chosen.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 /// The settings that the user has written. All others are open to choice.
 pub(crate) struct Written(Value);
@@ -8,7 +8,9 @@ pub(crate) struct Written(Value);
 impl Written {
     pub fn of(scene: &Value) -> Self {
         let tables = ["image", "camera", "lighting", "lights"].into_iter();
-        Self(tables.map(|key| (key.into(), scene[key].clone())).collect::<Map<_, _>>().into())
+        let tables = tables.map(|key| (key.into(), scene[key].clone()));
+        let model = ("model".into(), json!({ "motion": scene["objects"][0]["motion"] }));
+        Self(tables.chain([model]).collect::<Map<_, _>>().into())
     }
 
     pub fn has(&self, table: &str, key: &str) -> bool {

@@ -89,6 +89,36 @@ choices! {
         #[default] Auto = "auto",
     }
 
+    /// The colours that stand for rising values.
+    ColorMap {
+        /// From purple through teal to yellow, evenly lighter.
+        #[default] Viridis = "viridis",
+        /// From blue through magenta to yellow, evenly lighter.
+        Plasma = "plasma",
+        /// From black through red to yellow, evenly lighter.
+        Inferno = "inferno",
+        /// From black through purple to cream, evenly lighter.
+        Magma = "magma",
+        /// From blue to yellow, and alike to those who confuse red and green.
+        Cividis = "cividis",
+        /// A smooth rainbow.
+        Turbo = "turbo",
+        /// From black to white.
+        Grey = "grey",
+        /// Diverging: from blue through white to red.
+        BlueRed = "blue-red",
+        /// Diverging: from purple through white to orange.
+        PurpleOrange = "purple-orange",
+    }
+
+    /// What moves particles while the shutter is open.
+    Motion {
+        /// The file's velocities.
+        #[default] Velocity = "velocity",
+        /// A straight line to each particle's place in the next frame.
+        Frames = "frames",
+    }
+
     /// A built-in lighting model.
     LightingKind {
         /// Each surface's own colour, unlit.

@@ -5,7 +5,9 @@ mod choices;
 mod passes;
 
 pub use bit_depth::BitDepth;
-pub use choices::{Encoding, Filter, LightingKind, Projection, ShutterCurve, StrategyKind};
+pub use choices::{
+    ColorMap, Encoding, Filter, LightingKind, Motion, Projection, ShutterCurve, StrategyKind,
+};
 pub use passes::{Pass, Passes};
 
 /// The longest side of an image, in pixels.

@@ -11,7 +11,7 @@ use crate::{
     csg::{Nearest, Seek},
     placement::Placement,
     rays::BareRays,
-    sets::{self, Kernel, SetQuery},
+    sets::{self, Grains, Kernel, SetQuery},
 };
 
 /// A packet that has some rays in instances.
@@ -105,8 +105,14 @@ impl Search<'_> {
             Some(leaf @ Leaf { kind: Kind::Triangles(mesh), .. }) => {
                 self.lone_set(simd, &**mesh, leaf, batch, packets, node)
             }
-            Some(leaf @ Leaf { kind: Kind::Spheres(spheres), .. }) => {
-                self.lone_set(simd, &spheres.shells(), leaf, batch, packets, node)
+            Some(leaf @ Leaf { kind: Kind::Spheres(set), .. }) => {
+                self.lone_set(simd, &set.shells(), leaf, batch, packets, node)
+            }
+            Some(leaf @ Leaf { kind: Kind::Ellipsoids(set), .. }) => {
+                self.lone_set(simd, &set.shells(), leaf, batch, packets, node)
+            }
+            Some(leaf @ Leaf { kind: Kind::Capsules(set), .. }) => {
+                self.lone_set(simd, &set.shells(), leaf, batch, packets, node)
             }
             _ => return false,
         }

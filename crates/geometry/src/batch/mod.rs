@@ -19,6 +19,7 @@ use crate::{
     bvh::PACKETS,
     csg::{Cursor, Nearest},
     rays::{BareRays, HORIZON},
+    sets::Grains,
     trace::HitKind,
 };
 
@@ -207,8 +208,14 @@ impl<'a> Search<'a> {
                 (Some(leaf @ Leaf { kind: Kind::Triangles(mesh), .. }), _) => {
                     self.set(simd, &**mesh, leaf, tasks, visits);
                 }
-                (Some(leaf @ Leaf { kind: Kind::Spheres(spheres), .. }), _) => {
-                    self.set(simd, &spheres.shells(), leaf, tasks, visits);
+                (Some(leaf @ Leaf { kind: Kind::Spheres(set), .. }), _) => {
+                    self.set(simd, &set.shells(), leaf, tasks, visits);
+                }
+                (Some(leaf @ Leaf { kind: Kind::Ellipsoids(set), .. }), _) => {
+                    self.set(simd, &set.shells(), leaf, tasks, visits);
+                }
+                (Some(leaf @ Leaf { kind: Kind::Capsules(set), .. }), _) => {
+                    self.set(simd, &set.shells(), leaf, tasks, visits);
                 }
                 (_, Node::Leaf(_)) => {
                     inner.enter(simd, Search { leaves, ..inner }, root, tasks, visits)

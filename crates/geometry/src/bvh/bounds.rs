@@ -23,6 +23,11 @@ impl Bounds {
     }
 
     #[inline(always)]
+    pub fn around(center: [f32; 3], reach: [f32; 3]) -> Self {
+        Self { low: quad(center) - quad(reach), high: quad(center) + quad(reach) }
+    }
+
+    #[inline(always)]
     pub fn empty() -> Self {
         Self::new([f32::INFINITY; 3], [f32::NEG_INFINITY; 3])
     }

@@ -4,14 +4,17 @@ use std::{collections::HashMap, sync::Arc};
 
 use raytile_model::{Mesh, MeshColors, Particles};
 
-use super::{BuildError, MAX_SET_SIZE};
-use crate::sets::{Spheres, Triangles};
+use super::{
+    BuildError, MAX_SET_SIZE,
+    particle_sets::{ParticleSets, sticks},
+};
+use crate::sets::Triangles;
 
 /// The trees that the last build used, for the next to use again.
 #[derive(Debug, Default)]
 pub struct BuildCache {
     meshes: HashMap<usize, Cached<Triangles>>,
-    particles: HashMap<(usize, [u64; 2]), Cached<Spheres>>,
+    particles: HashMap<(usize, [u64; 2]), Cached<ParticleSets>>,
 }
 
 /// A set holds its source, so the address that it is filed under cannot be reused.
@@ -47,10 +50,10 @@ impl BuildCache {
         &mut self,
         particles: &Arc<Particles>,
         shutter: [f64; 2],
-    ) -> Result<Arc<Spheres>, BuildError> {
-        check_size(particles.centers.len())?;
+    ) -> Result<Arc<ParticleSets>, BuildError> {
+        check_size(particles.centers.len().max(sticks(particles)))?;
         let times = if particles.velocities.is_some() { shutter.map(f64::to_bits) } else { [0; 2] };
-        let build = || Cached::new(Spheres::build(Arc::clone(particles), shutter));
+        let build = || Cached::new(ParticleSets::build(particles, shutter));
         Ok(self.particles.entry((address(particles), times)).or_insert_with(build).take_part())
     }
 
@@ -61,10 +64,7 @@ impl BuildCache {
         self.particles.retain(|_, entry| std::mem::take(&mut entry.is_used));
         let meshes =
             self.meshes.values().map(|Cached { set, .. }| set.bytes() + mesh_bytes(&set.mesh));
-        let particles = self
-            .particles
-            .values()
-            .map(|Cached { set, .. }| set.bytes() + particle_bytes(&set.particles));
+        let particles = self.particles.values().map(|Cached { set, .. }| set.bytes);
         meshes.chain(particles).sum::<usize>() as u64
     }
 }
@@ -81,10 +81,4 @@ fn mesh_bytes(mesh: &Mesh) -> usize {
         .as_ref()
         .map_or(0, |(MeshColors::PerVertex(all) | MeshColors::PerTriangle(all))| all.len());
     (mesh.positions.len() + mesh.triangles.len() + normals + colors) * size_of::<[f32; 3]>()
-}
-
-fn particle_bytes(particles: &Particles) -> usize {
-    let triples =
-        1 + usize::from(particles.velocities.is_some()) + usize::from(particles.colors.is_some());
-    particles.centers.len() * (3 * triples + 1) * size_of::<f32>()
 }

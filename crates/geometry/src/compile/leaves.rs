@@ -11,7 +11,7 @@ use super::{
     convex_mesh::ConvexMesh,
     envelope::Envelope,
     objects::{BodyBuilder, Compiled, Compiler},
-    parts::{Boundary, Trim},
+    parts::{Boundary, Part, Trim},
     space::Space,
     survey::cone_bounds,
 };
@@ -194,15 +194,18 @@ impl Compiler<'_> {
         space: &Space,
         body: &mut BodyBuilder,
     ) -> Compiled {
-        let set = self.survey.cache.particles(particles, self.survey.shutter)?;
-        if !set.tree.bounds().is_finite() {
-            return Err(BuildError::OutOfRange);
+        let sets = self.survey.cache.particles(particles, self.survey.shutter)?;
+        let (space, mut parts) = (space.within(&translation(particles.offset)), Vec::new());
+        for set in &sets.parts {
+            if !set.bounds.is_finite() {
+                return Err(BuildError::OutOfRange);
+            }
+            let prototype = self.shared(set, set.frame, |this, inner, body| {
+                this.add(set.kind(), MovingBounds::still(set.bounds), 0.0, inner, body)
+            })?;
+            parts.extend(self.place(prototype, &space, 0.0, body)?);
         }
-        let prototype = self.shared(particles, set.frame, |this, inner, body| {
-            let bounds = MovingBounds::still(set.tree.bounds());
-            this.add(Kind::Spheres(set), bounds, 0.0, inner, body)
-        })?;
-        self.place(prototype, &space.within(&translation(particles.offset)), 0.0, body)
+        Ok(Part::union(parts))
     }
 }
 

@@ -14,6 +14,7 @@ mod landmarks;
 mod layers;
 mod leaves;
 mod objects;
+mod particle_sets;
 mod parts;
 mod space;
 mod survey;
@@ -28,7 +29,7 @@ use crate::world::Summary;
 /// counts as one.
 pub const MAX_PRIMITIVES: u64 = 1 << 26;
 
-/// The most triangles in one mesh, or particles in one set.
+/// The most triangles in one mesh, or particles or bonds in one set.
 pub const MAX_SET_SIZE: usize = 100_000_000;
 
 /// Why objects cannot be compiled.
@@ -53,6 +54,7 @@ impl Summary {
             primitives: self.primitives + other.primitives,
             triangles: self.triangles + other.triangles,
             particles: self.particles + other.particles,
+            bonds: self.bonds + other.bonds,
             open_meshes: self.open_meshes + other.open_meshes,
             bytes: 0,
         };

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use raytile_math::{Aabb, Frame, Point, Vector, nalgebra::Affine3};
-use raytile_model::{Form, MAX_DEPTH, MaterialId, Object};
+use raytile_model::{Bonds, Form, MAX_DEPTH, MaterialId, Object};
 
 use super::{BuildCache, BuildError, cache::address, space::SpinSpace};
 use crate::{
@@ -172,9 +172,14 @@ impl<'a> Survey<'a> {
                 size
             }
             Form::Particles(particles) => {
-                let set = self.cache.particles(particles, self.shutter)?;
-                let mut size = Size::leaf(set.tree.bounds())
-                    .transformed(&(translation(particles.offset) * to_scene(&set.frame)));
+                let sets = self.cache.particles(particles, self.shutter)?;
+                let bounds = sets.parts.iter().filter(|set| set.bounds.is_finite()).map(|set| {
+                    transformed(set.bounds, &(translation(particles.offset) * to_scene(&set.frame)))
+                });
+                let mut size = Size::leaf(bounds.fold(Aabb::EMPTY, Aabb::union));
+                size.anchor = particles.offset.into();
+                size.summary.primitives = sets.parts.len() as u64;
+                size.summary.bonds = particles.bonds.as_ref().map_or(0, Bonds::count) as u64;
                 size.summary.particles = particles.centers.len() as u64;
                 size
             }

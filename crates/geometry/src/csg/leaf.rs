@@ -5,7 +5,7 @@ use raytile_math::{LaneMask, simd::*};
 use super::{Ask, Cursor, Seek, Side};
 use crate::{
     body::{Kind, Leaf},
-    sets::{Hits, Kernel},
+    sets::{Grains, Hits, Kernel},
     shapes::{Convex, Custom, End, Window},
 };
 
@@ -21,7 +21,9 @@ impl<S: Simd> Seek<'_, S> {
                 let rays = &placement.enter(self.rays, leaf.error).prepare();
                 self.within(leaf, body, rays).node(&body.root, ask.cursor, ask.limit, ask.live)
             }
-            Kind::Spheres(spheres) => spheres.seek(simd, self, leaf, ask),
+            Kind::Spheres(set) => set.solids().seek(simd, self, leaf, ask),
+            Kind::Ellipsoids(set) => set.solids().seek(simd, self, leaf, ask),
+            Kind::Capsules(set) => set.solids().seek(simd, self, leaf, ask),
             Kind::Triangles(mesh) if mesh.is_closed() => mesh.seek(simd, self, leaf, ask),
             Kind::Custom(custom) if custom.is_solid => self.custom(simd, leaf, custom, ask),
             _ if self.goal == Side::Outside => ask.live,

@@ -10,6 +10,7 @@ use super::{Cursor, EXIT, Seek};
 use crate::{
     body::{Kind, Leaves},
     rays::{BareRays, TINY},
+    sets::Grains,
     shapes::{Convex, Window},
 };
 
@@ -116,10 +117,9 @@ fn bend<S: Simd>(
             };
             (curvature, normal)
         }
-        Kind::Spheres(spheres) => {
-            let (center, radius) = spheres.gather(rays.time, &at.part, lanes);
-            (radius.recip(), point - center)
-        }
+        Kind::Spheres(set) => set.shells().bend(rays, at, lanes),
+        Kind::Ellipsoids(set) => set.shells().bend(rays, at, lanes),
+        Kind::Capsules(set) => set.shells().bend(rays, at, lanes),
         Kind::Custom(custom) => {
             let crossing = custom.next_crossing(
                 &rays.prepare(),

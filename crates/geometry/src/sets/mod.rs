@@ -1,10 +1,14 @@
-//! Large sets of one kind of primitive: the triangles of a mesh, and particles.
+//! Large sets of one kind of primitive: the triangles of a mesh, particles, and bonds.
 //!
 //! A coherent packet meets one primitive at a time, and a ray alone meets a whole leaf at a time.
 //! Both go through the same [`Kernel`].
 
+mod capsules;
 mod crossings;
+mod ellipsoids;
+mod flight;
 mod frame;
+mod grains;
 mod kernel;
 mod particle_solid;
 mod particles;
@@ -14,6 +18,9 @@ mod tree;
 mod triangle_solid;
 mod triangles;
 
+pub use capsules::Capsules;
+pub use ellipsoids::Ellipsoids;
+pub use grains::Grains;
 pub use kernel::{Crossing, Hits, Kernel};
 pub use particles::{Particle, Spheres};
 pub use raytile_model::Topology;

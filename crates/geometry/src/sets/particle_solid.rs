@@ -1,8 +1,8 @@
-//! A particle set as an operand of a boolean: the union of its spheres.
+//! A particle set as an operand of a boolean: the union of its solids.
 
 use raytile_math::{LaneMask, simd::*};
 
-use super::{Goal, Hits, SetQuery, Spheres, particles::SphereKernel, search};
+use super::{Goal, Grains, Hits, SetQuery, grains::GrainKernel, search};
 use crate::{
     body::Leaf,
     csg::{Ask, Cursor, Seek, Side},
@@ -10,18 +10,19 @@ use crate::{
     rays::{BareRays, CLEARANCE},
 };
 
-impl Spheres {
-    /// The sphere that each ray starts in, and the rays that start in none.
+/// For the kernel of [`Grains::solids`].
+impl<'a, G: Grains> GrainKernel<'a, G> {
+    /// The solid that each ray starts in, and the rays that start in none.
     #[simd]
     pub fn around<S: Simd>(
         &self,
         simd: S,
         rays: &BareRays<S>,
         lanes: LaneMask,
-    ) -> [(LaneMask, Tags<'_, S>); 2] {
+    ) -> [(LaneMask, Tags<'a, S>); 2] {
         let range = [rays.splat(0.0), rays.slack * CLEARANCE / rays.direction.length()];
         let mut query = [SetQuery::new(rays, range, lanes)];
-        search(simd, &SphereKernel { spheres: self, is_solid: true }, Goal::Closest, &mut query);
+        search(simd, self, Goal::Closest, &mut query);
         let (hits, found) = (&query[0].hits, query[0].hits.found());
         let at = &Cursor::on(hits.distance, range[0], 0, hits.slot);
         [(found, self.describe(simd, rays, at, found).tags), (lanes & !found, Tags::NONE)]
@@ -31,15 +32,15 @@ impl Spheres {
     pub fn seek<S: Simd>(&self, simd: S, seek: &Seek<S>, leaf: &Leaf, ask: Ask<S>) -> LaneMask {
         let Ask { cursor, limit, live } = ask;
         let rays = seek.rays;
-        let (balls, bare) = (&SphereKernel { spheres: self, is_solid: true }, &rays.bare);
+        let bare = &rays.bare;
         if seek.goal == Side::Inside {
             let near = passed(cursor);
             let mut set_query = [SetQuery::new(bare, [near, limit.max(near)], live)];
-            search(simd, balls, Goal::Closest, &mut set_query);
+            search(simd, self, Goal::Closest, &mut set_query);
             let (hits, found) = (&set_query[0].hits, set_query[0].hits.found());
             if found.any() {
-                let [distance, _] = self.ends(rays, &hits.slot, found);
-                let mut entry = seek.on_hits(balls, leaf, &Hits { distance, ..*hits }, found);
+                let [distance, _] = self.grains.ends(rays, &hits.slot, found);
+                let mut entry = seek.on_hits(self, leaf, &Hits { distance, ..*hits }, found);
                 let is_ahead = (found & LaneMask::of(hits.distance.simd_gt(near)))
                     | seek.part_tangents(&mut entry, cursor, found);
                 cursor.share_with(&entry, found & !is_ahead);
@@ -48,28 +49,28 @@ impl Spheres {
             return found;
         }
 
-        // Hops to the exit of a sphere around the cursor, until there is none.
+        // Hops to the exit of a solid around the cursor, until there is none.
         let (mut unsettled, mut found) = (live, live);
         while unsettled.any() {
             let near = passed(cursor);
             let mut set_query = [SetQuery::new(bare, [near; 2], unsettled)];
-            search(simd, balls, Goal::Any, &mut set_query);
+            search(simd, self, Goal::Any, &mut set_query);
             let hits = &set_query[0].hits;
             unsettled = hits.found();
-            let [entry, distance] = self.ends(rays, &hits.slot, unsettled);
+            let [entry, distance] = self.grains.ends(rays, &hits.slot, unsettled);
             let entering = unsettled
                 & LaneMask::of(
                     entry.simd_ge((cursor.distance - near).mul_add(4.0, cursor.distance)),
                 );
             if entering.any() {
-                // A sphere that only touches the cursor's surface does not hold the cursor.
+                // A solid that only touches the cursor's surface does not hold the cursor.
                 let mut entry =
-                    seek.on_hits(balls, leaf, &Hits { distance: entry, ..*hits }, entering);
+                    seek.on_hits(self, leaf, &Hits { distance: entry, ..*hits }, entering);
                 seek.part_tangents(&mut entry, cursor, entering);
                 unsettled &= !(entering & entry.is_beyond(cursor.upper));
             }
             let exit = Hits { distance: distance.max(near), ..*hits };
-            let exit = seek.on_hits(balls, leaf, &exit, unsettled);
+            let exit = seek.on_hits(self, leaf, &exit, unsettled);
             cursor.move_to(&exit, unsettled);
             found &= !(unsettled & exit.is_beyond(*limit));
             unsettled &= found;
@@ -78,7 +79,7 @@ impl Spheres {
     }
 }
 
-/// The distance up to which spheres' ends count as passed: the cursor's error, and as much again
+/// The distance up to which solids' ends count as passed: the cursor's error, and as much again
 /// for theirs.
 #[inline(always)]
 fn passed<S: Simd>(cursor: &Cursor<S>) -> f32x16<S> {

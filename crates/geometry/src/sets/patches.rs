@@ -1,34 +1,15 @@
-//! The normals of meshes and particles, and where on them rays have landed.
+//! The normals of meshes, and where on them rays have landed.
 
 use raytile_math::{LaneMask, Vec3, Wide3, simd::*};
 use raytile_model::{Set, at_corners, interpolate};
 
-use super::{Spheres, Triangles};
+use super::Triangles;
 use crate::{
     csg::Cursor,
     patch::{Patch, Smoothing},
     rays::{BareRays, TINY},
     shapes::triangle::unit_normal,
 };
-
-impl Spheres {
-    #[simd]
-    pub fn describe<S: Simd>(
-        &self,
-        _: S,
-        rays: &BareRays<S>,
-        at: &Cursor<S>,
-        lanes: LaneMask,
-    ) -> Patch<'_, S> {
-        let (center, _) = self.gather(rays.time, &at.part, lanes);
-        let mut patch = Patch::flat(rays.at(at.distance) - center);
-        if self.particles.colors.is_some() {
-            patch.tags.set =
-                Some((Set::Particles(&self.particles), self.tree.primitives(&at.part, lanes)));
-        }
-        patch
-    }
-}
 
 impl Triangles {
     #[simd]

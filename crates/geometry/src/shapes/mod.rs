@@ -1,5 +1,6 @@
 //! The kernels of single shapes.
 
+mod capsule;
 mod cone;
 mod convex;
 mod custom;
@@ -12,6 +13,7 @@ mod torus;
 pub mod triangle;
 mod vast_sphere;
 
+pub use capsule::Capsule;
 pub use cone::Cone;
 pub use convex::Convex;
 pub use custom::Custom;

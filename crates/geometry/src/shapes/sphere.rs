@@ -3,7 +3,10 @@
 use raytile_math::{Vec3, Wide3, simd::*};
 
 use super::{End, Span};
-use crate::rays::Rays;
+use crate::{
+    lines::Line,
+    rays::{ROUNDING, Rays},
+};
 
 /// How a line passes a sphere, for sixteen rays and one sphere or for one ray and eight.
 ///
@@ -31,6 +34,30 @@ impl<S: Simd, V: SimdFloat<S, Element = f32> + ExtractToken<S = S>> Chord<V> {
 }
 
 impl<S: Simd> Chord<f32x16<S>> {
+    /// Where it starts and ends; for a miss, both at its middle.
+    #[inline(always)]
+    pub fn ends(&self) -> [f32x16<S>; 2] {
+        let half = self.half_squared.max(0.0).sqrt();
+        [self.middle - half, self.middle + half]
+    }
+
+    /// Whether a chord along the major axis of a line may end beyond its start.
+    #[inline(always)]
+    pub fn may_lie_ahead(&self, line: &Line<S>) -> mask32x16<S> {
+        // Compared as squares, with room for rounding, since the root takes long.
+        let behind = self.middle.mul_add(-line.inverse_major, line.near).max(0.0);
+        let reach = line.inverse_major * line.inverse_major * (1.0 + 4.0 * ROUNDING);
+        (self.half_squared * reach).simd_gt(behind * behind)
+    }
+
+    /// The ends of such a chord as distances along the line, and the lanes that have them.
+    #[inline(always)]
+    pub fn along(&self, line: &Line<S>) -> ([f32x16<S>; 2], mask32x16<S>) {
+        let middle = self.middle * line.inverse_major;
+        let half = self.half_squared.abs().sqrt() * line.inverse_major.abs();
+        ([middle - half, middle + half], self.half_squared.simd_gt(0.0))
+    }
+
     /// The chord as a span, given the `direction` and its square that it was made from.
     #[inline(always)]
     pub fn span(&self, direction: Wide3<S>, inverse_radius: f32) -> Span<S> {

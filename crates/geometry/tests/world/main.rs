@@ -1,5 +1,6 @@
 //! Holds compiled worlds against closed forms and a brute-force `f64` reference, at every SIMD level.
 
+mod bonds;
 mod booleans;
 mod convex;
 mod crowds;

@@ -3,9 +3,9 @@
 
 use raytile_math::{
     Point, Vector,
-    nalgebra::{Rotation3, Unit},
+    nalgebra::{Matrix3, Quaternion, Rotation3, Unit},
 };
-use raytile_model::{Form, Mesh, Object, Particles};
+use raytile_model::{Ellipsoid, Form, Mesh, Object, Particles};
 
 use crate::tester::Ray;
 
@@ -85,7 +85,10 @@ pub fn contains(object: &Object, point: Point, time: f64) -> bool {
             triangles(mesh).map(|corners| solid_angle(corners, p)).sum::<f64>().abs() > 6.0
         }
         Form::Particles(particles) => {
-            balls(particles, time).any(|(center, radius)| (p - center).norm() < radius)
+            let in_stick = |stick: Stick| (p - stick.nearest(p).1).norm() < stick.radius;
+            ellipsoids(particles, time)
+                .any(|(center, squeeze)| (squeeze * (p - center)).norm() < 1.0)
+                || sticks(particles, time).any(in_stick)
         }
         Form::Instance(shared) => inside(shared),
         Form::Union(operands) => operands.iter().any(inside),
@@ -145,7 +148,20 @@ fn add_cuts(object: &Object, origin: Point, direction: Vector, time: f64, cuts: 
             cuts.extend(triangles(mesh).filter_map(|corners| cross_triangle(corners, o, d)))
         }
         Form::Particles(particles) => {
-            cuts.extend(balls(particles, time).flat_map(|(center, radius)| ball(center, radius)))
+            for (center, squeeze) in ellipsoids(particles, time) {
+                cuts.extend(roots(|t| (squeeze * (o + d * t - center)).norm_squared() - 1.0));
+            }
+            for stick @ Stick { ends: [from, to], radius, .. } in sticks(particles, time) {
+                let axis = (to - from).normalize();
+                let side =
+                    roots(|t| (o + d * t - from).cross(&axis).norm_squared() - radius * radius);
+                let is_on = |t: &f64| {
+                    ((o + d * *t - stick.nearest(o + d * *t).1).norm() - radius).abs() < 1e-7
+                };
+                cuts.extend(
+                    [side, ball(from, radius), ball(to, radius)].concat().into_iter().filter(is_on),
+                );
+            }
         }
         Form::Instance(shared) => add_cuts(shared, o, d, time, cuts),
         Form::Union(operands) | Form::Intersection(operands) | Form::Difference(operands) => {
@@ -182,6 +198,47 @@ pub fn balls(particles: &Particles, time: f64) -> impl Iterator<Item = (Point, f
         let velocity = particles.velocities.as_ref().map_or([0.0; 3], |all| all[i].map(f64::from));
         let center = Point::from(particles.centers[i].map(f64::from)) + particles.offset;
         (center + Vector::from(velocity) * (time - particles.epoch), f64::from(particles.radii[i]))
+    })
+}
+
+/// Each particle's centre, and the map from around that to the unit ball.
+fn ellipsoids(particles: &Particles, time: f64) -> impl Iterator<Item = (Point, Matrix3<f64>)> {
+    balls(particles, time).enumerate().map(|(i, (center, radius))| {
+        let shape = particles.ellipsoids.as_ref().map_or(Ellipsoid::SPHERE, |all| all[i]);
+        let turn = Unit::new_normalize(Quaternion::from(shape.orientation.map(f64::from)));
+        let squeeze = Vector::from(shape.shares.map(|share| 1.0 / (f64::from(share) * radius)));
+        (center, Matrix3::from_diagonal(&squeeze) * turn.inverse().to_rotation_matrix())
+    })
+}
+
+#[derive(Clone, Copy)]
+pub struct Stick {
+    pub ends: [Point; 2],
+    pub particles: [u32; 2],
+    pub radius: f64,
+}
+
+impl Stick {
+    /// The point of the axis that is nearest another, as a share of the way and as itself.
+    pub fn nearest(&self, point: Point) -> (f64, Point) {
+        let [from, to] = self.ends;
+        let share = (point - from).dot(&(to - from)) / (to - from).norm_squared().max(1e-300);
+        (share, from.lerp(&to, share.clamp(0.0, 1.0)))
+    }
+}
+
+pub fn sticks(particles: &Particles, time: f64) -> impl Iterator<Item = Stick> {
+    particles.bonds.iter().flat_map(move |bonds| {
+        let centers: Vec<Point> = balls(particles, time).map(|(center, _)| center).collect();
+        let stick = |ends, particles| Stick { ends, particles, radius: bonds.radius.into() };
+        let pairs =
+            bonds.pairs.iter().map(|&pair| stick(pair.map(|end| centers[end as usize]), pair));
+        let halves = bonds.halves.iter().map(|half| {
+            let travel = Vector::from(half.velocity.map(f64::from)) * (time - particles.epoch);
+            let tip = Point::from(half.tip.map(f64::from)) + particles.offset + travel;
+            stick([centers[half.particle as usize], tip], [half.particle; 2])
+        });
+        pairs.chain(halves).collect::<Vec<_>>()
     })
 }
 

@@ -43,7 +43,7 @@ pub fn read_mesh(
             Format::Obj => obj::read(&mut source, path, progress)?,
             Format::Ply => ply::read(&mut source, path, options.smooth, progress)?,
             Format::Stl => stl::read(&mut source, path, progress)?,
-            Format::Xyz | Format::LammpsDump => {
+            Format::Xyz | Format::LammpsDump | Format::LammpsData | Format::Pdb | Format::Gro => {
                 return Err(Fault::new("it holds particles, not a mesh"));
             }
         };

@@ -23,8 +23,6 @@ const MOMENTA: [&str; 2] = ["momenta", "momentum"];
 const NAMES: [&str; 5] = ["element", "species", "typelabel", "symbol", "symbols"];
 const ATOMIC_NUMBERS: [&str; 3] = ["Z", "numbers", "atomic_number"];
 const TYPES: [&str; 2] = ["type", "types"];
-/// How the columns of an ellipsoid's or a Gaussian splat's axes and orientation start.
-const ELLIPSOIDS: [&str; 7] = ["shape", "quat", "aspherical", "orient", "scale_", "rot_", "semiax"];
 
 /// What comes before a frame's rows.
 pub(super) struct Header {
@@ -83,13 +81,21 @@ impl Columns {
                 && !layout.position.contains(column)
         });
         let element = name.or(atomic_number);
-        layout.label = element.or_else(|| find_any(&TYPES));
+        layout.label = element.or_else(|| find_any(&TYPES)).or_else(|| table.find("name"));
 
         match color_by {
             None => layout.find_color(table),
             // Names have no order, so they keep their own colours.
             Some(name) if NAMES.contains(&&*name.to_lowercase()) && layout.label.is_some() => {}
-            Some(name) => layout.quantity = Some(quantity(table, &layout, name)?),
+            Some(name) => {
+                layout.quantity = Some(quantity(table, &layout, name).ok_or_else(|| {
+                    format!(
+                        "there is no column {} to colour by; there are {}",
+                        quote(name),
+                        list(table)
+                    )
+                })?);
+            }
         }
         Ok(Self {
             has_momenta: momentum.is_some(),
@@ -127,25 +133,28 @@ fn mixed_map(cell: SimulationBox, is_scaled: [bool; 3]) -> Option<SimulationBox>
     let plain = Matrix3::identity() - scaled;
     // At fractions s the columns hold scaled × s + plain × (origin + edges × s).
     let edges = cell.edges * (scaled + plain * cell.edges).try_inverse()?;
-    Some(SimulationBox { origin: cell.origin - edges * plain * cell.origin, edges })
+    Some(SimulationBox { origin: cell.origin - edges * plain * cell.origin, edges, ..cell })
 }
 
 pub(super) fn axis(name: &str) -> Option<usize> {
     ["x", "y", "z"].iter().position(|&axis| axis == name)
 }
 
-fn is_speed(name: &str) -> bool {
+pub(super) fn is_speed(name: &str) -> bool {
     ["speed", "velocity"].contains(&name)
 }
 
-fn quantity(table: &Table, layout: &Layout, name: &str) -> Result<Quantity, String> {
+/// The number that a name stands for.
+pub(super) fn quantity(table: &Table, layout: &Layout, name: &str) -> Option<Quantity> {
     let speed = layout.velocity.filter(|_| is_speed(name));
     (axis(name).map(Quantity::Axis))
         .or_else(|| table.find(name).map(Quantity::Column))
         .or_else(|| find_vector(table, name).or(speed).map(Quantity::Length))
-        .ok_or_else(|| {
-            format!("there is no column {} to colour by; there are {}", quote(name), list(table))
-        })
+}
+
+/// The columns of an atom's name and of its type, by which it can be told besides its label.
+pub(super) fn aliases(table: &Table) -> [Option<usize>; 2] {
+    [table.find("name"), TYPES.iter().find_map(|name| table.find(name))]
 }
 
 /// The columns of a vector, in any of the usual spellings. Components that it lacks are zero.
@@ -156,18 +165,7 @@ fn find_vector(table: &Table, name: &str) -> Option<[usize; 3]> {
     (fullest != [None; 3]).then(|| fullest.map(|column| column.unwrap_or(table.zero_column())))
 }
 
-/// Names the columns, if there are any, that would make particles other than round.
-pub(super) fn ellipsoid_warning(table: &Table) -> Option<String> {
-    let names = table.columns.iter().map(|column| &column.name).filter(|name| {
-        let name = name.to_lowercase();
-        ELLIPSOIDS.iter().any(|start| name.trim_start_matches("c_").starts_with(start))
-    });
-    let names: Vec<String> = names.take(12).map(quote).collect();
-    (!names.is_empty())
-        .then(|| format!("particles are drawn as spheres, without regard to {}", names.join(", ")))
-}
-
-fn list(table: &Table) -> String {
+pub(super) fn list(table: &Table) -> String {
     let names: Vec<_> = table.columns.iter().take(50).map(|column| quote(&column.name)).collect();
     if names.is_empty() { "none".into() } else { names.join(", ") }
 }

@@ -68,15 +68,23 @@ fn simulation_box(source: &mut Source, style: &[&str]) -> Result<SimulationBox> 
             *value = words.number().map_err(|why| line.fault(why))?;
         }
     }
+    // Three words tell the kind of each boundary. Old versions leave them out.
+    let is_boundary = |word: &&&str| word.len() == 2 && word.chars().all(|it| "pfsm".contains(it));
+    let mut boundaries = style.iter().filter(is_boundary);
+    let is_periodic = [(); 3].map(|()| boundaries.next().is_none_or(|&kind| kind == "pp"));
     if general {
         // Each line is an edge, then one coordinate of the origin.
         let edges = Matrix3::from_fn(|axis, edge| rows[edge][axis]);
-        return Ok(SimulationBox { origin: rows.map(|row| row[3]).into(), edges });
+        return Ok(SimulationBox { origin: rows.map(|row| row[3]).into(), edges, is_periodic });
     }
     // The bounds enclose the tilted box, so the tilts must come off them.
     let [[x_low, x_high, xy, _], [y_low, y_high, xz, _], [z_low, z_high, yz, _]] = rows;
     let origin = Vector::new(x_low - xy.min(0.0) - xz.min(0.0), y_low - yz.min(0.0), z_low);
     let (x, y, z) =
         (x_high - x_low - xy.abs() - xz.abs(), y_high - y_low - yz.abs(), z_high - z_low);
-    Ok(SimulationBox { origin, edges: Matrix3::new(x, xy, xz, 0.0, y, yz, 0.0, 0.0, z) })
+    Ok(SimulationBox {
+        origin,
+        edges: Matrix3::new(x, xy, xz, 0.0, y, yz, 0.0, 0.0, z),
+        is_periodic,
+    })
 }

@@ -2,7 +2,7 @@
 
 use raytile_math::Rgb;
 
-use crate::color::from_srgb_bytes;
+use crate::{color::from_srgb_bytes, table::Label};
 
 /// By atomic number: symbol, covalent radius in ångströms (Cordero et al., 2008), sRGB colour (as
 /// in Jmol) and mass in daltons (as in ASE).
@@ -70,6 +70,26 @@ impl Element {
 
     pub fn with_atomic_number(number: i32) -> Option<Self> {
         usize::try_from(number).ok().filter(|&number| number < ELEMENTS.len() - 1).map(Self)
+    }
+
+    /// The element that has this mass, or whose atom with its hydrogens has: CH to CH₄.
+    pub fn with_mass(mass: f64) -> Option<Self> {
+        /// Tables of masses differ by less.
+        const TOLERANCE: f32 = 0.05;
+        let atoms = (1..ELEMENTS.len()).map(Self).map(|element| (element, element.mass()));
+        let groups = [1.0, 2.0, 3.0, 4.0].map(|hydrogens| {
+            (Self::CARBON, Self::CARBON.mass() + hydrogens * Self::HYDROGEN.mass())
+        });
+        let misses =
+            atoms.chain(groups).map(|(element, known)| (element, (known - mass as f32).abs()));
+        misses
+            .filter(|&(_, miss)| miss < TOLERANCE)
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|(element, _)| element)
+    }
+
+    pub fn label(self) -> Label {
+        Label::parse(self.symbol().as_bytes())
     }
 
     pub fn symbol(self) -> &'static str {

@@ -30,9 +30,10 @@ impl Default for Extent {
 }
 
 impl Extent {
-    /// The extent of a frame, and how many strays it leaves out.
+    /// The extent of the particles that a frame keeps, and how many strays it leaves out.
     pub fn of(frame: &Frame) -> (Self, usize) {
-        let (bounds, strays) = bounds_less_strays(&frame.centers, frame.radii.as_deref());
+        let radii = frame.radii.as_ref().map(|radii| frame.kept_of(radii));
+        let (bounds, strays) = bounds_less_strays(&frame.kept_of(&frame.centers), radii.as_deref());
         let bounds = Aabb { min: bounds.min + frame.offset, max: bounds.max + frame.offset };
         match frame.radii {
             Some(_) => (Self { spheres: bounds, ..Self::default() }, strays),
@@ -47,10 +48,13 @@ impl Extent {
         }
     }
 
-    /// The bounds, if the particles that have no radius get this one.
-    pub fn bounds(&self, radius: f64) -> Aabb {
-        let margin = Vector::repeat(radius);
-        self.spheres.union(Aabb { min: self.centers.min - margin, max: self.centers.max + margin })
+    /// The bounds, if the particles that have no radius get this one, and the others grow by so much.
+    pub fn bounds(&self, radius: f64, growth: f64) -> Aabb {
+        let padded = |Aabb { min, max }, by| Aabb {
+            min: min - Vector::repeat(by),
+            max: max + Vector::repeat(by),
+        };
+        padded(self.spheres, growth).union(padded(self.centers, radius))
     }
 }
 

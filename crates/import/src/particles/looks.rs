@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use raytile_math::Rgb;
-use raytile_model::Look;
 
 use super::{elements::Element, frame::Frame, naming::Naming, spacing};
 use crate::{color::from_srgb_bytes, table::Label};
@@ -21,6 +20,7 @@ struct Kind {
     /// The radius, relative to those of other kinds.
     size: f32,
     color: Rgb,
+    element: Option<Element>,
     /// Whether it stands among atoms and is none, as the virtual site of a water model does.
     is_dummy: bool,
 }
@@ -44,10 +44,20 @@ impl Kinds {
             let kind = Kind {
                 size: sized_as.map_or(1.0, Element::radius),
                 color: element.map_or(palette(place), Element::color),
+                element: element.filter(|&element| element != Element::DUMMY),
                 is_dummy: sized_as == Some(Element::DUMMY),
             };
             self.looks.insert(*label, kind);
         }
+    }
+
+    /// The true element that a label stands for.
+    pub fn element(&self, label: &Label) -> Option<Element> {
+        self.looks.get(label)?.element
+    }
+
+    pub fn color(&self, label: &Label) -> Option<Rgb> {
+        Some(self.looks.get(label)?.color)
     }
 
     /// The relative radius of each particle.
@@ -90,26 +100,4 @@ fn palette(place: i64) -> Rgb {
         2 => color.map(|channel| 0.5 + 0.5 * channel),
         _ => color,
     }
-}
-
-/// The least and the greatest of the finite values.
-pub(super) fn extremes<'a>(values: impl Iterator<Item = &'a f64>) -> Option<[f64; 2]> {
-    let ranges = values.filter(|value| value.is_finite()).map(|&value| [value; 2]);
-    ranges.reduce(|[low, high], [value, _]| [low.min(value), high.max(value)])
-}
-
-/// Colours by viridis, whose lightness rises evenly across `range`. A value that is not a number
-/// is grey. `None` if there are no values.
-pub(super) fn color_map(values: &[f64], range: Option<[f64; 2]>) -> Option<Vec<Rgb>> {
-    let [low, high] = range.or_else(|| extremes(values.iter())).unwrap_or_default();
-    let color = |&value: &f64| {
-        let share = if low == high { 0.5 } else { (value - low) / (high - low) };
-        match value.is_nan() || share.is_nan() {
-            true => Look::GREY,
-            false => from_srgb_bytes(
-                colorous::VIRIDIS.eval_continuous(share.clamp(0.0, 1.0)).into_array(),
-            ),
-        }
-    };
-    (!values.is_empty()).then(|| values.par_iter().map(color).collect())
 }

@@ -1,61 +1,80 @@
 //! Reading frames of particles.
 
+mod arrays;
+mod bonds;
+mod color_map;
 mod columns;
 mod cursor;
+mod data;
+mod data_header;
 mod dump;
 mod elements;
+mod ellipsoids;
+mod expression;
 mod extent;
+mod figure;
 mod frame;
+mod given;
+mod gro;
 mod growth;
+mod ids;
+mod lattice;
 mod looks;
+mod motion;
 mod naming;
+mod neighbors;
+mod options;
+mod pdb;
+mod plan;
 mod scan;
+mod selector;
 mod spacing;
 mod survey;
 mod xyz;
 
-use std::{
-    borrow::Cow,
-    path::{Path, PathBuf},
+use std::path::{Path, PathBuf};
+
+pub use self::{
+    arrays::ParticleArrays,
+    color_map::color_at,
+    extent::bounds_less_strays,
+    figure::{Figure, Legend},
+    options::{BondRule, KindLook, ParticleOptions},
+    survey::Survey,
 };
-
-use raytile_model::Particles;
-
 use self::{
     cursor::Cursor,
+    frame::Frame,
     growth::Ends,
-    survey::{Subject, Surveyor},
+    options::Query,
+    pdb::Connections,
+    survey::{Surveyor, needs_spacing},
 };
-pub use self::{extent::bounds_less_strays, survey::Survey};
 use crate::{
     Format, Loaded, Progress, ReadError,
-    error::{Result, quote},
+    error::{Fault, Result},
 };
 
-/// How to size and colour particles.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ParticleOptions {
-    /// The radius, where the file has none. By default it suits the particles' spacing.
-    pub radius: Option<f64>,
-    /// A column to colour by.
-    pub color_by: Option<String>,
-    /// The values of `color_by` at the ends of the colour map; by default the extremes of all frames.
-    pub color_range: Option<[f64; 2]>,
-}
+/// Each surveyor may hold the file open, and an editor asks for ever new ones.
+const MOST_SURVEYORS: usize = 16;
 
-/// A PLY, OBJ, XYZ or LAMMPS dump file. It keeps its place and what it has learnt of all frames, so
-/// keep it to read frames in rising order.
+/// A file of particles. It keeps its place and what it has learnt of all frames, so keep it to read
+/// frames in rising order.
 #[derive(Debug)]
 pub struct ParticleFile {
     path: PathBuf,
+    format: Format,
     /// Just past the frame that was read last.
     reader: Option<Cursor>,
+    /// That frame, with its ids, if it was read only to see where the one before is going.
+    upcoming: Option<(Query, Frame)>,
     /// Counts frames, so that `reader` need not go ahead and come back.
     lookahead: Option<Cursor>,
     /// How many frames are known to exist, and whether there are no more.
     frames_seen: u32,
     seen_all: bool,
     surveyors: Vec<Surveyor>,
+    connections: Option<Connections>,
     /// The file as it was when opened, if it is of a format that can grow.
     ends: Option<Ends>,
 }
@@ -64,9 +83,12 @@ impl ParticleFile {
     /// Opens the file and checks its format.
     pub fn open(path: &Path) -> Result<Self, ReadError> {
         let cursor = Cursor::open(path).map_err(|fault| fault.in_file(path))?;
-        let has_frames = matches!(cursor.format, Format::Xyz | Format::LammpsDump);
+        let has_frames = cursor.format.has_frames();
         Ok(Self {
             path: path.into(),
+            format: cursor.format,
+            upcoming: None,
+            connections: None,
             frames_seen: 1,
             seen_all: !has_frames,
             reader: Some(cursor),
@@ -84,8 +106,8 @@ impl ParticleFile {
         frame: u32,
         options: &ParticleOptions,
         progress: Progress<'_>,
-    ) -> Result<Loaded<Particles>, ReadError> {
-        self.particles(frame, options, progress).map_err(|fault| fault.in_file(&self.path))
+    ) -> Result<Loaded<Figure>, ReadError> {
+        self.figure(frame, options, progress).map_err(|fault| fault.in_file(&self.path))
     }
 
     /// Whether the file has this frame. It reads no further than the frame's start.
@@ -108,8 +130,8 @@ impl ParticleFile {
 
     /// Sums up all frames. The first call decodes those that have not been read in order.
     pub fn survey(&mut self, options: &ParticleOptions, progress: Progress<'_>) -> Survey {
-        let surveyor = surveyor(&mut self.surveyors, options);
-        surveyor.run(&self.path, progress, |_| false).survey(options.radius)
+        let surveyor = surveyor(&mut self.surveyors, &options.into());
+        surveyor.run(&self.path, progress, |_| false).survey(options)
     }
 
     /// Call this when the file has changed. If it has only been appended to, what was learnt of its
@@ -118,6 +140,7 @@ impl ParticleFile {
     pub fn follow_growth(&mut self) -> bool {
         self.ends = self.ends.take().and_then(|ends| ends.after_growth(&self.path));
         (self.reader, self.lookahead, self.seen_all) = (None, None, false);
+        (self.upcoming, self.connections) = (None, None);
         self.surveyors.iter_mut().for_each(Surveyor::resume);
         self.ends.is_some()
     }
@@ -134,68 +157,98 @@ impl ParticleFile {
         self.seen_all |= cursor.at_end;
     }
 
-    fn particles(
+    fn frame(
         &mut self,
-        frame: u32,
-        options: &ParticleOptions,
+        number: u32,
+        query: &Query,
+        with_ids: bool,
         progress: Progress<'_>,
-    ) -> Result<Loaded<Particles>> {
+    ) -> Result<Frame> {
+        if let Some((_, frame)) =
+            self.upcoming.take().filter(|it| it.0 == *query && it.1.number == number)
+        {
+            return Ok(frame);
+        }
         let mut cursor = match self.reader.take() {
-            Some(cursor) if cursor.frame <= frame => cursor,
+            Some(cursor) if cursor.frame <= number => cursor,
             _ => Cursor::open(&self.path)?,
         };
-        cursor.seek(frame, progress)?;
-        let frame = cursor.read(options.color_by.as_deref(), progress)?;
+        cursor.seek(number, progress)?;
+        let frame = cursor.read(query, with_ids, progress)?;
         self.note_frames(&cursor);
         self.reader = (!cursor.at_end).then_some(cursor);
+        surveyor(&mut self.surveyors, query).offer(&frame);
+        Ok(frame)
+    }
 
-        let is_occupied = !frame.centers.is_empty();
-        let needs_scale = is_occupied && frame.radii.is_none() && options.radius.is_none();
-        let needs_range = !frame.quantities.is_empty() && options.color_range.is_none();
-        let surveyor = surveyor(&mut self.surveyors, options);
-        surveyor.offer(&frame);
-        let tally = surveyor.run(&self.path, progress, |tally| {
-            !needs_range
+    /// Sends the particles to their places in the next frame, if there is one.
+    fn set_in_motion(
+        &mut self,
+        frame: &mut Frame,
+        query: &Query,
+        time: f64,
+        progress: Progress<'_>,
+    ) {
+        frame.velocities = Vec::new();
+        if frame.is_last || time == 0.0 {
+            return;
+        }
+        match self.frame(frame.number + 1, query, true, progress) {
+            Ok(next) => {
+                frame.velocities = motion::velocities(frame, &next, time);
+                self.upcoming = Some((query.clone(), next));
+            }
+            Err(Fault { location, message }) => {
+                let message = format!(
+                    "frame {} stands still, since the next is not whole: {message}",
+                    frame.number
+                );
+                frame.warnings.push(Fault { location, message });
+            }
+        }
+    }
+
+    fn figure(
+        &mut self,
+        number: u32,
+        options: &ParticleOptions,
+        progress: Progress<'_>,
+    ) -> Result<Loaded<Figure>> {
+        let query = &Query::from(options);
+        let mut frame = self.frame(number, query, options.frame_time.is_some(), progress)?;
+        if let Some(time) = options.frame_time {
+            self.set_in_motion(&mut frame, query, time, progress);
+        }
+        if self.format == Format::Pdb && options.bonds == Some(BondRule::Automatic) {
+            let known = self
+                .connections
+                .take()
+                .map_or_else(|| Connections::read(&self.path, progress), Ok)?;
+            self.connections.insert(known).join(&mut frame);
+        }
+
+        let needs_scale = needs_spacing(&frame, query);
+        let needs_all = if frame.quantities.is_empty() {
+            options.legend
+        } else {
+            options.color_range.is_none()
+        };
+        let tally = surveyor(&mut self.surveyors, query).run(&self.path, progress, |tally| {
+            !needs_all
                 && tally.kinds.knows(&frame.kinds)
                 && (!needs_scale || tally.has_settled_scale())
         });
-        let mut kinds = Cow::Borrowed(&tally.kinds);
-        if !kinds.knows(&frame.kinds) {
-            // A damaged frame has ended the survey short of this one.
-            kinds.to_mut().learn(&frame.kinds);
-        }
-
-        let scaled = || kinds.sizes(&frame).iter().map(|size| size * tally.scale()).collect();
-        let radii = frame.radii.is_none().then(|| {
-            options.radius.map_or_else(scaled, |radius| vec![radius as f32; frame.centers.len()])
-        });
-        let particles = Particles {
-            offset: frame.offset,
-            epoch: 0.0,
-            centers: frame.centers,
-            radii: radii.or(frame.radii).unwrap_or_default(),
-            velocities: (!frame.velocities.is_empty()).then_some(frame.velocities),
-            colors: looks::color_map(&frame.quantities, options.color_range.or(tally.color_range))
-                .or(frame.colors)
-                .or_else(|| kinds.colors(&frame.labels)),
-        };
-        let mut loaded = Loaded::new(particles, &self.path, frame.warnings);
-        if needs_range
-            && let (Some(name), Some([low, high])) = (&options.color_by, tally.color_range)
-        {
-            let (file, name) = (self.path.display(), quote(name));
-            loaded.notes.push(format!("{file}: the colours span {name} from {low:?} to {high:?}"));
-        }
-        Ok(loaded)
+        figure::draw(frame, options, tally, &self.path)
     }
 }
 
-/// The surveyor for these options, which is added if it is new.
-fn surveyor<'a>(all: &'a mut Vec<Surveyor>, options: &ParticleOptions) -> &'a mut Surveyor {
-    let subject =
-        Subject { color_by: options.color_by.clone(), measures_spacing: options.radius.is_none() };
-    match all.iter().position(|surveyor| surveyor.subject == subject) {
+/// The surveyor for a query, which is added if it is new.
+fn surveyor<'a>(all: &'a mut Vec<Surveyor>, query: &Query) -> &'a mut Surveyor {
+    match all.iter().position(|surveyor| surveyor.query == *query) {
         Some(known) => &mut all[known],
-        None => all.push_mut(Surveyor::new(subject)),
+        None => {
+            all.drain(..(all.len() + 1).saturating_sub(MOST_SURVEYORS));
+            all.push_mut(Surveyor::new(query.clone()))
+        }
     }
 }

@@ -81,6 +81,19 @@ impl Naming {
     }
 }
 
+/// The label of an atom in a file of biomolecules. It is the symbol in its column of elements, if
+/// that has one. An atom that is named as its residue is an ion, so `CA` is then calcium.
+pub(super) fn of_atom([element, name, residue]: [Label; 3]) -> Label {
+    let symbol = |label: &Label| match &*letters(label) {
+        "" => None,
+        "D" => Some(Element::HYDROGEN),
+        letters => Element::with_symbol(letters).filter(|&element| element != Element::DUMMY),
+    };
+    symbol(&element)
+        .or_else(|| symbol(Some(&name).filter(|&&name| name == residue)?))
+        .map_or(name, Element::label)
+}
+
 /// The first run of letters, as in `Fe2+`, `HG11` or `1HB`.
 fn letters(label: &Label) -> String {
     let Label::Name(name) = label else { return String::new() };

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 const SAMPLES: usize = 64;
 
 /// The radius over that at which neighbours touch. A little overlap makes bonds plain to see.
-const OVERLAP: f32 = 1.15;
+pub(super) const OVERLAP: f32 = 1.15;
 
 /// The least radius, as a share of the set's width, so that the thin parts of a set with dense
 /// clumps still show: from one pixel across for a large set to several for a small one.

@@ -51,6 +51,7 @@ pub(super) fn cell_vectors(source: &mut Source) -> Result<Option<SimulationBox>>
         let vector = words.triple().map_err(|why| line.fault(why))?;
         let cell: &mut SimulationBox = cell.get_or_insert_default();
         cell.edges.set_column(edge, &vector.into());
+        cell.is_periodic[edge] = true;
         source.any_line()?;
     }
     Ok(cell)
@@ -64,7 +65,11 @@ fn lattice(comment: &str) -> Option<SimulationBox> {
 
     let edges = Matrix3::from_column_slice(&numbers::<9>(value_of("Lattice", comment)?)?);
     let origin = value_of("Origin", comment).and_then(numbers::<3>).unwrap_or_default();
-    Some(SimulationBox { origin: origin.into(), edges })
+    let flags = value_of("pbc", comment).unwrap_or("T").split([' ', '\t', ',']);
+    let mut flags = flags.filter(|flag| !flag.is_empty()).cycle();
+    let is_periodic =
+        [(); 3].map(|()| flags.next().is_none_or(|flag| flag.starts_with(['T', 't', '1'])));
+    Some(SimulationBox { origin: origin.into(), edges, is_periodic })
 }
 
 /// The last value of a key among the comment's `key=value` pairs.

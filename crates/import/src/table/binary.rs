@@ -140,8 +140,10 @@ impl Table {
                 if selection.wants_numbers(index) {
                     column.scalar.gather(block.order, run, span.offset, &mut values.numbers[index]);
                 }
-                if selection.label == Some(index) {
+                if selection.wants_labels(index) {
                     column.scalar.gather(block.order, run, span.offset, &mut labels);
+                    values.labels[index]
+                        .extend(labels.drain(..).map(|it| Label::Number(it as i32)));
                 }
                 if selection.list == Some(index) {
                     let size = column.scalar.size();
@@ -154,7 +156,6 @@ impl Table {
                 }
             }
         }
-        values.labels = labels.into_iter().map(|number| Label::Number(number as i32)).collect();
         values
     }
 

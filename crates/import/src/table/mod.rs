@@ -44,7 +44,7 @@ impl Table {
         Ok(())
     }
 
-    fn next_block(
+    pub fn next_block(
         &self,
         source: &mut Source,
         done: &mut u64,

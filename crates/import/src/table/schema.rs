@@ -1,5 +1,7 @@
 //! What a header says of a table, and finding its columns by name.
 
+use std::ops::Range;
+
 /// The most columns of a table, and the most tables of a file.
 pub(crate) const MAX_COLUMNS: usize = 10_000;
 
@@ -20,11 +22,17 @@ pub(crate) struct Column {
     pub scalar: Scalar,
     /// If the column holds lists, the type of the length that starts each.
     pub length: Option<Scalar>,
+    /// Where it is in a line of [`Encoding::FixedText`].
+    pub place: Range<usize>,
 }
 
 impl Column {
     pub fn named(name: impl Into<String>) -> Self {
-        Self { name: name.into(), scalar: Scalar::F64, length: None }
+        Self { name: name.into(), scalar: Scalar::F64, length: None, place: 0..0 }
+    }
+
+    pub fn at((name, place): (&str, Range<usize>)) -> Self {
+        Self { place, ..Self::named(name) }
     }
 }
 
@@ -36,6 +44,8 @@ pub(crate) enum Encoding {
     LooseText,
     /// Loose text, with this byte between the columns.
     DelimitedText(u8),
+    /// A line for each row, with each column at its own place, and nothing to part them.
+    FixedText,
     Binary(ByteOrder),
 }
 

@@ -3,7 +3,7 @@
 use super::{Encoding, Label, Selection, Table, Values};
 use crate::{
     error::{Fault, Result, quote},
-    text::{Line, TextBlock, Words, is_number, part_by_spaces},
+    text::{Line, TextBlock, Words, field, is_number, join_fields, part_by_spaces},
 };
 
 impl Table {
@@ -20,6 +20,10 @@ impl Table {
                 if spaced.is_empty() {
                     continue;
                 }
+                line = &spaced;
+            } else if self.encoding == Encoding::FixedText {
+                let fields = self.columns[..reach].iter().map(|it| field(line, it.place.clone()));
+                join_fields(fields, &mut spaced);
                 line = &spaced;
             }
             let mut words = Words::new(line);
@@ -60,8 +64,8 @@ impl Table {
             }
             return Ok(());
         }
-        if selection.label == Some(column) {
-            values.labels.push(Label::parse(words.clone().next().ok_or(MISSING)?));
+        if selection.wants_labels(column) {
+            values.labels[column].push(Label::parse(words.clone().next().ok_or(MISSING)?));
         }
         if selection.wants_numbers(column) {
             values.numbers[column].push(words.number()?);

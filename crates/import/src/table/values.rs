@@ -1,5 +1,7 @@
 //! The values that are decoded from a block of rows.
 
+use std::fmt::{self, Display};
+
 /// The columns to decode.
 #[derive(Default)]
 pub(crate) struct Selection {
@@ -7,18 +9,21 @@ pub(crate) struct Selection {
     numbers: Vec<bool>,
     /// A column of lists.
     pub list: Option<usize>,
-    /// A column of names or whole numbers.
-    pub label: Option<usize>,
+    /// Likewise its names or whole numbers.
+    labels: Vec<bool>,
 }
 
 impl Selection {
     pub fn of_numbers(columns: impl IntoIterator<Item = usize>) -> Self {
-        let mut numbers = Vec::new();
-        for column in columns {
-            numbers.resize(numbers.len().max(column + 1), false);
-            numbers[column] = true;
-        }
-        Self { numbers, ..Self::default() }
+        Self { numbers: marked(columns), ..Self::default() }
+    }
+
+    pub fn with_labels(self, columns: impl IntoIterator<Item = usize>) -> Self {
+        Self { labels: marked(columns), ..self }
+    }
+
+    pub fn wants_labels(&self, column: usize) -> bool {
+        self.labels.get(column) == Some(&true)
     }
 
     pub fn wants_numbers(&self, column: usize) -> bool {
@@ -27,8 +32,17 @@ impl Selection {
 
     /// How many columns it takes to reach every selected one.
     pub fn reach(&self) -> usize {
-        self.numbers.len().max(self.list.max(self.label).map_or(0, |column| column + 1))
+        self.numbers.len().max(self.labels.len()).max(self.list.map_or(0, |column| column + 1))
     }
+}
+
+fn marked(columns: impl IntoIterator<Item = usize>) -> Vec<bool> {
+    let mut marks = Vec::new();
+    for column in columns {
+        marks.resize(marks.len().max(column + 1), false);
+        marks[column] = true;
+    }
+    marks
 }
 
 /// The selected values of a block.
@@ -39,13 +53,15 @@ pub(crate) struct Values {
     /// The items of every list, and where each row's list ends.
     pub items: Vec<f64>,
     pub list_ends: Vec<usize>,
-    pub labels: Vec<Label>,
+    /// As `numbers`.
+    pub labels: Vec<Vec<Label>>,
 }
 
 impl Values {
     pub fn new(selection: &Selection, rows: u64) -> Self {
         let room = |&wanted| Vec::with_capacity(if wanted { rows as usize } else { 0 });
-        Self { numbers: selection.numbers.iter().map(room).collect(), ..Self::default() }
+        let labels = vec![Vec::new(); selection.labels.len()];
+        Self { numbers: selection.numbers.iter().map(room).collect(), labels, ..Self::default() }
     }
 
     /// Three columns, row by row.
@@ -69,6 +85,17 @@ pub(crate) enum Label {
 }
 
 impl Label {
+    /// An empty field, or none.
+    pub const BLANK: Self = Self::Name([0; 7]);
+
+    /// A number that no other label has.
+    pub fn code(self) -> i64 {
+        match self {
+            Self::Number(number) => number.into(),
+            Self::Name(name) => name.iter().fold(1, |code, &byte| code << 8 | i64::from(byte)),
+        }
+    }
+
     pub fn parse(word: &[u8]) -> Self {
         if let Some(b'0'..=b'9' | b'-') = word.first()
             && let Ok(number) = fast_float2::parse::<f64, _>(word)
@@ -81,5 +108,17 @@ impl Label {
             *slot = slot.wrapping_mul(31).wrapping_add(byte);
         }
         Self::Name(name)
+    }
+}
+
+impl Display for Label {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(formatter),
+            Self::Name([start @ .., last]) => {
+                let start = String::from_utf8_lossy(start).replace(char::is_control, "");
+                write!(formatter, "{start}{}", if *last == 0 { "" } else { "…" })
+            }
+        }
     }
 }

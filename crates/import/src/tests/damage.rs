@@ -1,7 +1,7 @@
 //! Whatever is done to a file, a reader gives an error or a model that the tracer can trust.
 
 use proptest::{prelude::*, sample::Index};
-use raytile_model::MeshColors;
+use raytile_model::{Bonds, MeshColors};
 
 use super::*;
 
@@ -26,6 +26,9 @@ fn originals() -> Vec<(&'static str, Vec<u8>)> {
         ),
         ("a.xyz", "0,0,0,10,20,30\n1,2,3,40,50,60\n".into()),
         ("a.dump", dump.repeat(2).into()),
+        ("a.pdb", molecules::PDB.into()),
+        ("a.gro", molecules::GRO.repeat(2).into()),
+        ("a.data", molecules::DATA.into()),
     ];
     for format in PLY_FORMATS {
         files.push(("a.ply", ply::cluttered(format)));
@@ -120,6 +123,11 @@ fn assert_sound_particles(set: &Particles) {
     );
     assert!(set.velocities.iter().all(|all| all.len() == count && all_finite(all)));
     assert!(set.colors.iter().all(|colors| are_colors(colors, count)));
+    if let Some(Bonds { radius, pairs, halves }) = &set.bonds {
+        let mut ends = halves.iter().map(|half| &half.particle).chain(pairs.as_flattened());
+        assert!(radius.is_finite() && ends.all(|&end| (end as usize) < count));
+        assert!(halves.iter().all(|half| all_finite(&[half.tip, half.velocity])));
+    }
 }
 
 fn read_and_check(sample: &Sample) -> Result<(), ReadError> {
@@ -129,14 +137,18 @@ fn read_and_check(sample: &Sample) -> Result<(), ReadError> {
     let mut file = ParticleFile::open(&sample.path)?;
     let mut frame = 0;
     while file.has_frame(frame, QUIET)? {
-        assert_sound_particles(&file.read(frame, &ParticleOptions::default(), QUIET)?.model);
+        assert_sound_particles(&file.particles(frame, &ParticleOptions::default())?.model);
+        let moving =
+            ParticleOptions { frame_time: Some(1.0), ..bonds::bonded(BondRule::Automatic) };
+        assert_sound_particles(&file.particles(frame, &moving)?.model);
         frame += 1;
     }
     Ok(())
 }
 
 /// Faults of a whole file, which have no place.
-const PLACELESS: &[&str] = &["is empty", "has no ", "have no ", "no columns give"];
+const PLACELESS: &[&str] =
+    &["is empty", "has no ", "have no ", "no columns give", "a shorter length"];
 
 #[test]
 fn damaged_files_give_a_sound_model_or_an_error_with_file_and_place() {

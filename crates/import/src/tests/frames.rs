@@ -27,11 +27,11 @@ fn frames_read_alike_in_any_order_and_radii_hold_still() {
         let radius = clean(sample.particles(&options)).radii[0];
         let mut file = ParticleFile::open(&sample.path).unwrap();
         for frame in [3, 4, 4, 0, 2, 1] {
-            let set = clean(file.read(frame, &options, QUIET));
+            let set = clean(file.particles(frame, &options));
             assert_eq!(set.centers[1], [frame as f32 + 1.0, 0.0, 0.0]);
             assert_eq!(set.radii, vec![radius; frame as usize + 2]);
         }
-        let error = file.read(5, &options, QUIET).unwrap_err();
+        let error = file.particles(5, &options).unwrap_err();
         assert_eq!(error.message, "there is no frame 5: the last is 4, counting from 0");
 
         let mut file = ParticleFile::open(&sample.path).unwrap();
@@ -65,8 +65,8 @@ fn the_whole_frames_of_an_unfinished_file_can_be_read() {
         let sample = Sample::new("a.dump", bytes);
         let mut file = ParticleFile::open(&sample.path).unwrap();
         assert_eq!([39, 40].map(|frame| file.has_frame(frame, QUIET)), [Ok(true), Ok(false)]);
-        assert_eq!(clean(file.read(38, &ParticleOptions::default(), QUIET)).centers.len(), 40);
-        assert!(file.read(39, &ParticleOptions::default(), QUIET).unwrap_err().location.is_some());
+        assert_eq!(clean(file.particles(38, &ParticleOptions::default())).centers.len(), 40);
+        assert!(file.particles(39, &ParticleOptions::default()).unwrap_err().location.is_some());
     }
 }
 
@@ -74,9 +74,9 @@ fn the_whole_frames_of_an_unfinished_file_can_be_read() {
 fn a_frame_may_be_empty() {
     let sample = Sample::new("a.dump", dump_frame(UNIT_BOX, "x y z", &[]) + &dump(1));
     let mut file = ParticleFile::open(&sample.path).unwrap();
-    let empty = file.read(0, &ParticleOptions::default(), QUIET).unwrap();
+    let empty = file.particles(0, &ParticleOptions::default()).unwrap();
     assert_eq!((empty.model, empty.warnings.len()), (Particles::default(), 1));
-    assert!((0.5..0.6).contains(&clean(file.read(1, &ParticleOptions::default(), QUIET)).radii[0]));
+    assert!((0.5..0.6).contains(&clean(file.particles(1, &ParticleOptions::default())).radii[0]));
 }
 
 fn colored_by(name: &str) -> ParticleOptions {
@@ -87,7 +87,7 @@ fn colored_by(name: &str) -> ParticleOptions {
 fn each_frame(sample: &Sample, options: &ParticleOptions) -> Vec<Particles> {
     let open = || ParticleFile::open(&sample.path).unwrap();
     let frames = 0..open().survey(options, QUIET).frames;
-    frames.map(|frame| open().read(frame, options, QUIET).unwrap().model).collect()
+    frames.map(|frame| open().particles(frame, options).unwrap().model).collect()
 }
 
 fn energies(values: [f64; 3]) -> String {

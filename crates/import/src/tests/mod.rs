@@ -1,10 +1,14 @@
 //! The readers are tested through their public functions, on files that the tests write.
 
+mod bonds;
 mod damage;
+mod figures;
 mod frames;
+mod molecules;
 mod obj;
 mod particles;
 mod ply;
+mod selection;
 mod shapes;
 mod stl;
 
@@ -44,7 +48,7 @@ impl Sample {
     }
 
     fn particles(&self, options: &ParticleOptions) -> Result<Loaded<Particles>, ReadError> {
-        ParticleFile::open(&self.path)?.read(0, options, QUIET)
+        ParticleFile::open(&self.path)?.particles(0, options)
     }
 
     /// The error of reading it as whatever it is, with the folder left out.
@@ -55,6 +59,17 @@ impl Sample {
         });
         let error = outcome.unwrap_err();
         ReadError { file: error.file.file_name().unwrap().into(), ..error }.to_string()
+    }
+}
+
+impl ParticleFile {
+    fn particles(
+        &mut self,
+        frame: u32,
+        options: &ParticleOptions,
+    ) -> Result<Loaded<Particles>, ReadError> {
+        let Loaded { model, files, warnings, notes } = self.read(frame, options, QUIET)?;
+        Ok(Loaded { model: model.particles, files, warnings, notes })
     }
 }
 

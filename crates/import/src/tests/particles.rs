@@ -126,7 +126,7 @@ fn any_column_can_give_the_colours() {
     let sample = Sample::new("a.dump", dump_frame(UNIT_BOX, "type x y z c_pe vx vy vz", &rows));
     let read = |name: &str, color_range| {
         let color_by = Some(name.into());
-        sample.particles(&ParticleOptions { radius: None, color_by, color_range })
+        sample.particles(&ParticleOptions { color_by, color_range, ..Default::default() })
     };
     let colors = |name, range| srgb(&clean(read(name, range)));
     let (purple, yellow) = ([0x44, 0x01, 0x54], [0xfd, 0xe7, 0x25]);
@@ -249,7 +249,7 @@ fn extended_xyz_reads_as_in_ase() {
     ] {
         let sample = Sample::new("a.xyz", format!("2\n{frame}\n").repeat(2));
         let mut file = ParticleFile::open(&sample.path).unwrap();
-        assert_eq!(clean(file.read(1, &Default::default(), QUIET)), expected, "{frame}");
+        assert_eq!(clean(file.particles(1, &Default::default())), expected, "{frame}");
     }
     for frame in [
         "Lattice=\"3 0 0 1 4 0 0 0 5\"\nO 0 0 0",

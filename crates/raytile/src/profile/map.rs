@@ -9,7 +9,8 @@ use raytile_scheduler::Schedule;
 use super::totals::Profile;
 use crate::{
     Error, Renderer,
-    color_bar::{Code, ColorBar, pixel},
+    color_bar::ColorBar,
+    panel::{Code, pixel},
 };
 
 /// The map is at least this wide, to hold its scale. A small picture is enlarged towards it.

@@ -10,13 +10,16 @@ mod light;
 mod material;
 mod object;
 mod options;
+mod particles;
 #[cfg(test)]
 mod schema;
 mod settings;
 
 use std::collections::BTreeMap;
 
-pub use raytile_settings::{BitDepth, Encoding, Filter, Pass, Passes, ShutterCurve};
+pub use raytile_settings::{
+    BitDepth, ColorMap, Encoding, Filter, Motion, Pass, Passes, ShutterCurve,
+};
 use serde::Serialize;
 
 pub use self::{
@@ -27,6 +30,7 @@ pub use self::{
     material::Material,
     object::{Form, Object, Scale, Spin},
     options::{Names, Options},
+    particles::{Bonds, KindStyle, ParticleStyle},
     settings::{Image, Lighting, Sampling, Shutter},
 };
 

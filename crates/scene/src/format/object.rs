@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use raytile_settings::is_default;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Options, Paint};
+use super::{Options, Paint, ParticleStyle};
 
 /// A form, with its look, place and motion.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -179,9 +179,9 @@ pub enum Form {
         #[serde(skip_serializing_if = "Option::is_none")]
         crease_angle: Option<f64>,
     },
-    /// Spheres from a file.
+    /// Spheres or ellipsoids from a file, and their bonds.
     Particles {
-        /// A PLY, XYZ or LAMMPS dump file, relative to the scene file.
+        /// A PLY, XYZ, PDB, GRO or LAMMPS file, relative to the scene file.
         #[serde(serialize_with = "path_as_text")]
         file: PathBuf,
         /// The radius, where the file has none.
@@ -196,6 +196,9 @@ pub enum Form {
         /// The values of `color_by` at the ends of the colour map; by default its extremes.
         #[serde(skip_serializing_if = "Option::is_none")]
         color_range: Option<[f64; 2]>,
+        /// The other keys.
+        #[serde(flatten)]
+        style: Box<ParticleStyle>,
     },
     /// A solid from OpenSCAD, in its own coordinates, where z is up.
     Model {

@@ -10,9 +10,13 @@ use std::{
 use raytile_math::Aabb;
 use raytile_model as model;
 
-use super::{design, digest, solids::Repairs};
+use super::{
+    design,
+    figure::{self, Shown},
+    solids::Repairs,
+};
 use crate::{
-    Error, FileStamp, Form, Options, Problem,
+    Error, FileStamp, Form, Options, Problem, Shutter,
     models::{
         self, Loaded, MeshOptions, ParticleFile, ParticleOptions, Progress, ReadError, Survey,
     },
@@ -84,13 +88,15 @@ pub(super) struct Reading {
     pub loaded: Loaded<model::Form>,
     /// Of what was read, where the file's bytes do not tell.
     pub digest: Option<u128>,
+    /// If particles were read.
+    pub shown: Option<Shown>,
     /// Whether the load in progress has used it.
     is_used: bool,
 }
 
 /// What a particle file contributes to a film.
 pub(super) enum Showing {
-    OneFrame(Arc<model::Particles>),
+    OneFrame(Box<Shown>),
     Trajectory(Box<Survey>),
 }
 
@@ -98,7 +104,7 @@ pub(super) enum Showing {
 #[derive(Debug, PartialEq)]
 enum Request {
     Mesh(MeshOptions),
-    Particles { options: ParticleOptions, frame: u32, epoch: f64 },
+    Particles { options: Box<ParticleOptions>, frame: u32, epoch: f64 },
     Model { smooth: bool, defines: Vec<String> },
 }
 
@@ -148,7 +154,7 @@ impl Loader<'_> {
         path: &Path,
         identity: PathBuf,
         form: &Form,
-        frame_step: f64,
+        shutter: &Shutter,
     ) -> Result<&Reading, Error> {
         let progress = |done, total| (self.progress)(LoadProgress { file: path, done, total });
         let file = self.cache.file(path, identity);
@@ -158,12 +164,12 @@ impl Loader<'_> {
                 crease_angle: crease_angle.unwrap_or(models::DEFAULT_CREASE_ANGLE),
             }),
             Form::Particles { frame, .. } => {
-                let options = particle_options(form);
+                let options = figure::options(form, shutter).into();
                 let follows_render = frame.is_none()
                     && self.frame > 0
                     && file.frames(path)?.has_frame(1, &progress)?;
                 let shown = if follows_render { self.frame } else { 0 };
-                let epoch = f64::from(shown) * frame_step;
+                let epoch = f64::from(shown) * shutter.frame_step;
                 Request::Particles { options, frame: frame.unwrap_or(shown), epoch }
             }
             Form::Model { smooth, ref defines, .. } => {
@@ -174,15 +180,11 @@ impl Loader<'_> {
 
         let known = file.readings.iter().position(|earlier| earlier.request == request);
         if known.is_none() {
-            let (loaded, digest) = file.read(path, &request, &progress)?;
-            for named in &loaded.files {
+            let reading = file.read(path, request, &progress)?;
+            for named in &reading.loaded.files {
                 file.stamps.entry(named.clone()).or_insert_with(|| FileStamp::of(named));
             }
-            let digest = match &loaded.model {
-                model::Form::Particles(particles) => Some(digest::of_particles(particles)),
-                _ => digest,
-            };
-            file.readings.push(Reading { request, loaded, digest, is_used: false });
+            file.readings.push(reading);
         }
         let index = known.unwrap_or(file.readings.len() - 1);
         file.readings[index].is_used = true;
@@ -195,22 +197,23 @@ impl Loader<'_> {
         &mut self,
         directory: &Path,
         form: &Form,
-        frame_step: f64,
+        shutter: &Shutter,
         is_animated: bool,
     ) -> Result<Option<Showing>, Error> {
         let Form::Particles { file, frame, .. } = form else { return Ok(None) };
         let path = &directory.join(file);
         let Ok(identity) = path.canonicalize() else { return Ok(None) };
         // First, so that the survey need not decode this frame again.
-        let shown = self.load(path, identity.clone(), form, frame_step)?.loaded.model.clone();
+        let shown = self.load(path, identity.clone(), form, shutter)?.shown.clone();
         let progress = |done, total| (self.progress)(LoadProgress { file: path, done, total });
         let frames = self.cache.file(path, identity).frames(path)?;
         Ok(match shown {
             _ if is_animated && frame.is_none() && frames.has_frame(1, &progress)? => {
-                Some(Showing::Trajectory(frames.survey(&particle_options(form), &progress).into()))
+                Some(Showing::Trajectory(
+                    frames.survey(&figure::options(form, shutter), &progress).into(),
+                ))
             }
-            model::Form::Particles(particles) => Some(Showing::OneFrame(particles)),
-            _ => None,
+            shown => shown.map(|shown| Showing::OneFrame(shown.into())),
         })
     }
 }
@@ -224,33 +227,25 @@ impl CachedFile {
     fn read(
         &mut self,
         path: &Path,
-        request: &Request,
+        request: Request,
         progress: Progress<'_>,
-    ) -> Result<(Loaded<model::Form>, Option<u128>), Error> {
-        let loaded = match *request {
+    ) -> Result<Reading, Error> {
+        let (loaded, digest, shown) = match request {
             Request::Mesh(ref options) => {
-                shared(models::read_mesh(path, options, progress)?, model::Form::Mesh)
+                (shared(models::read_mesh(path, options, progress)?, model::Form::Mesh), None, None)
             }
             Request::Particles { ref options, frame, epoch } => {
-                let mut particles = self.frames(path)?.read(frame, options, progress)?;
-                particles.model.epoch = epoch;
-                shared(particles, model::Form::Particles)
+                let Loaded { model, files, warnings, notes } =
+                    self.frames(path)?.read(frame, options, progress)?;
+                let (model, shown) = figure::lower(model, epoch);
+                (Loaded { model, files, warnings, notes }, Some(shown.digest()), Some(shown))
             }
             Request::Model { smooth, ref defines } => {
                 let (design, digest) = design::read(path, smooth, defines)?;
-                return Ok((shared(design, model::Form::Instance), Some(digest)));
+                (shared(design, model::Form::Instance), Some(digest), None)
             }
         };
-        Ok((loaded, None))
-    }
-}
-
-fn particle_options(form: &Form) -> ParticleOptions {
-    match *form {
-        Form::Particles { radius, ref color_by, color_range, .. } => {
-            ParticleOptions { radius, color_by: color_by.clone(), color_range }
-        }
-        _ => ParticleOptions::default(),
+        Ok(Reading { request, loaded, digest, shown, is_used: false })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod design;
 mod digest;
+mod figure;
 mod files;
 mod particle_boxes;
 mod solids;

@@ -59,7 +59,7 @@ impl Document {
         for form in leaves {
             sets.extend(
                 loader
-                    .showing(&self.directory, form, frame_step, is_animated)?
+                    .showing(&self.directory, form, &self.scene.shutter, is_animated)?
                     .map(|it| (form, it)),
             );
         }
@@ -69,7 +69,7 @@ impl Document {
         let mut frames = None::<u32>;
         for (_, showing) in &sets {
             match showing {
-                Showing::OneFrame(set) => moves |= set.velocities.is_some(),
+                Showing::OneFrame(shown) => moves |= shown.particles.velocities.is_some(),
                 Showing::Trajectory(survey) => frames = frames.max(Some(survey.frames)),
             }
         }
@@ -83,11 +83,19 @@ impl Document {
                 Showing::Trajectory(survey) => {
                     (vec![around_trajectory(&survey, interval)], survey.strays)
                 }
-                Showing::OneFrame(set) => {
+                Showing::OneFrame(shown) => {
+                    let set = &shown.particles;
                     match bounds_less_strays(&set.centers, Some(&set.radii)) {
                         (_, 0) => continue,
                         (within, strays) => {
-                            (around_those_within(&set, within, [start, end]), strays)
+                            let boxes = around_those_within(set, within, [start, end]);
+                            (
+                                boxes
+                                    .into_iter()
+                                    .chain(shown.cell.and_then(|cell| cell.bounds()))
+                                    .collect(),
+                                strays,
+                            )
                         }
                     }
                 }

@@ -12,7 +12,7 @@ use raytile_math::{Point, Vector};
 use raytile_model as model;
 
 use super::{Loader, digest, files::Reading, transform};
-use crate::{Document, Error, Form, Material, Object, Problem};
+use crate::{Document, Error, Form, Material, Object, Problem, models::Legend};
 
 /// A scene's objects, ready to compile.
 #[derive(Clone, Debug, Default)]
@@ -23,9 +23,11 @@ pub struct Lowered {
     pub materials: Vec<Material>,
     /// The files that the objects depend on, not counting the scene file.
     pub files: Vec<PathBuf>,
-    /// For each particle file among them, a digest of the spheres that were taken from it. Unlike
+    /// For each particle file among them, a digest of what was taken from it. Unlike
     /// the file's bytes, it changes only if the picture does.
     pub digests: BTreeMap<PathBuf, u128>,
+    /// What the colours of particles mean, for those that ask for a legend.
+    pub legends: Vec<Legend>,
     /// What was chosen for the user and is needed to read the picture, such as a range of colours.
     pub notes: Vec<String>,
     /// What is odd but does not stop a render.
@@ -47,6 +49,7 @@ pub(super) fn lower(document: &Document, loader: &mut Loader<'_>) -> Result<Lowe
         shapes: HashMap::new(),
         files: BTreeSet::new(),
         digests: BTreeMap::new(),
+        legends: Vec::new(),
         notes: BTreeSet::new(),
         warnings: BTreeSet::new(),
         may_follow_frame: false,
@@ -57,6 +60,7 @@ pub(super) fn lower(document: &Document, loader: &mut Loader<'_>) -> Result<Lowe
         materials: lowering.materials,
         files: lowering.files.into_iter().collect(),
         digests: lowering.digests,
+        legends: lowering.legends,
         notes: lowering.notes.into_iter().collect(),
         warnings: lowering.warnings.into_iter().collect(),
         may_follow_frame: lowering.may_follow_frame,
@@ -92,6 +96,7 @@ struct Lowering<'a, 'b> {
     shapes: HashMap<&'a str, Arc<model::Object>>,
     files: BTreeSet<PathBuf>,
     digests: BTreeMap<PathBuf, u128>,
+    legends: Vec<Legend>,
     notes: BTreeSet<String>,
     warnings: BTreeSet<String>,
     may_follow_frame: bool,
@@ -215,15 +220,17 @@ impl<'a> Lowering<'a, '_> {
             let problem = problem.with_help("paths are relative to the scene file");
             Failure::Here(problem.within("file"))
         })?;
-        let frame_step = self.document.scene.shutter.frame_step;
-        let Reading { loaded, digest, .. } =
-            self.loader.load(&path, identity, form, frame_step).map_err(Failure::Elsewhere)?;
+        let shutter = &self.document.scene.shutter;
+        let Reading { loaded, digest, shown, .. } =
+            self.loader.load(&path, identity, form, shutter).map_err(Failure::Elsewhere)?;
         self.may_follow_frame |= matches!(form, Form::Particles { frame: None, .. });
         self.files.extend(loaded.files.iter().cloned());
         if let Some(new) = *digest {
             let all = self.digests.entry(loaded.files[0].clone()).or_default();
             *all = digest::join(&[*all, new]);
         }
+        let legend = shown.as_ref().and_then(|shown| shown.legend.clone());
+        self.legends.extend(legend.filter(|it| !self.legends.contains(it)));
         self.notes.extend(loaded.notes.iter().cloned());
         self.warnings.extend(loaded.warnings.iter().cloned());
         Ok(loaded.model.clone())

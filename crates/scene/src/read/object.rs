@@ -3,8 +3,11 @@
 use raytile_model::MAX_DEPTH;
 use serde_json::Value;
 
-use super::table::{Table, list};
-use crate::{Form, Object, Options, Problem, validate::too_deep};
+use super::{
+    reader::Reader,
+    table::{Table, list},
+};
+use crate::{Bonds, Form, Object, Options, ParticleStyle, Problem, validate::too_deep};
 
 pub(super) fn objects(value: Value, depth: usize) -> Result<Vec<Object>, Problem> {
     list(value, |item| object(item, depth))
@@ -79,6 +82,7 @@ fn leaf(kind: String, table: &mut Table) -> Result<Form, Problem> {
             frame: table.optional("frame")?,
             color_by: table.optional("color_by")?,
             color_range: table.optional("color_range")?,
+            style: particle_style(table)?.into(),
             file: table.required("file")?,
         },
         "model" => Form::Model {
@@ -88,5 +92,23 @@ fn leaf(kind: String, table: &mut Table) -> Result<Form, Problem> {
         },
         "instance" => Form::Instance { shape: table.required("shape")? },
         _ => Form::Custom { kind, options: Options(table.rest()) },
+    })
+}
+
+fn particle_style(table: &mut Table) -> Result<ParticleStyle, Problem> {
+    let bonds = |value: Value| {
+        let read = value.as_bool().map(Bonds::Shown).or(value.as_f64().map(Bonds::Within));
+        read.ok_or_else(|| Reader(value).mismatch("true, false or a length"))
+    };
+    Ok(ParticleStyle {
+        bonds: table.with("bonds", bonds)?.unwrap_or_default(),
+        bond_radius: table.optional("bond_radius")?,
+        cell: table.or_default("cell")?,
+        selection: table.optional("where")?,
+        radius_scale: table.optional("radius_scale")?,
+        color_map: table.or_default("color_map")?,
+        legend: table.or_default("legend")?,
+        motion: table.or_default("motion")?,
+        kinds: table.or_default("kinds")?,
     })
 }

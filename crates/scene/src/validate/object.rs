@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::Path};
 
 use super::value::*;
-use crate::{Form, Object, Problem, Scale, Scene, problem::Within};
+use crate::{Bonds, Form, Object, ParticleStyle, Problem, Scale, Scene, problem::Within};
 
 pub(super) struct Checker<'a> {
     pub scene: &'a Scene,
@@ -14,6 +14,12 @@ impl Checker<'_> {
     pub fn object(&self, object: &Object) -> Checked {
         self.form(&object.form)?;
         if_given(object.color, paint).within("color")?;
+        let has_legend = matches!(&object.form, Form::Particles { style, .. } if style.legend);
+        require(
+            !has_legend || object.color.is_none(),
+            "has no meaning where `color` paints every particle",
+        )
+        .within("legend")?;
         let materials = &self.scene.materials;
         if_given(object.material.as_deref(), |name| defined("material", name, materials))
             .within("material")?;
@@ -61,8 +67,9 @@ impl Checker<'_> {
                 named(file)?;
                 if_given(crease_angle, |angle| in_range(angle, 0.0..=180.0)).within("crease_angle")
             }
-            Form::Particles { ref file, radius, ref color_by, color_range, .. } => {
+            Form::Particles { ref file, radius, ref color_by, color_range, ref style, .. } => {
                 named(file)?;
+                particle_style(style)?;
                 if_given(radius, positive).within("radius")?;
                 if_given(color_range, |[low, high]| {
                     each([low, high], number)?;
@@ -87,6 +94,22 @@ impl Checker<'_> {
             }),
         }
     }
+}
+
+fn particle_style(style: &ParticleStyle) -> Checked {
+    if let Bonds::Within(length) = style.bonds {
+        positive(length).within("bonds")?;
+    }
+    if_given(style.bond_radius, positive).within("bond_radius")?;
+    if_given(style.radius_scale, positive).within("radius_scale")?;
+    style.kinds.iter().try_for_each(|(name, kind)| {
+        let radius = || if_given(kind.radius, not_negative).within("radius");
+        if_given(kind.color, color)
+            .within("color")
+            .and_then(|()| radius())
+            .within(&**name)
+            .within("kinds")
+    })
 }
 
 fn scale(scale: Scale) -> Checked {
