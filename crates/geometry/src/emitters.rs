@@ -199,17 +199,26 @@ impl Lister<'_> {
                 if let Some(set) = kind.balls()
                     && has_room(set.particles.centers.len()) =>
             {
-                let scale = own.scale();
-                self.list.emitters.resize(count + set.particles.centers.len(), Emitter::default());
-                for Particle { index, center, radius, velocity } in set.iter() {
-                    self.list.emitters[count + index] = own.ball(center, radius, scale, velocity);
-                }
+                self.balls(set.iter(), set.particles.centers.len(), own);
+                offsets = Some(self.slots(&set.tree));
+            }
+            (_, Some((_, Kind::Capsules(set)))) if has_room(set.count()) => {
+                self.balls(set.balls(), set.count(), own);
                 offsets = Some(self.slots(&set.tree));
             }
             _ if bounds.is_finite() => self.list.emitters.push(own.around(bounds)),
             _ => return,
         }
         self.list.surfaces.push(EmitterSurfaces { surfaces, first: count as u32, offsets });
+    }
+
+    /// Adds the `count` balls of a set, by their indices.
+    fn balls(&mut self, balls: impl Iterator<Item = Particle>, count: usize, place: &Place) {
+        let (first, scale) = (self.list.emitters.len(), place.scale());
+        self.list.emitters.resize(first + count, Emitter::default());
+        for Particle { index, center, radius, velocity } in balls {
+            self.list.emitters[first + index] = place.ball(center, radius, scale, velocity);
+        }
     }
 
     fn slots(&mut self, tree: &Tree) -> Arc<[u32]> {

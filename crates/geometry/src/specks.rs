@@ -10,7 +10,7 @@ use crate::{
     body::{Group, Kind, Leaf, Node},
     bvh::Bounds,
     placement::Placement,
-    sets::{Particle, Spheres},
+    sets::Particle,
 };
 
 /// Roughly where something is, and how large, in render space.
@@ -104,8 +104,12 @@ impl Lister<'_, '_> {
         ControlFlow::Continue(())
     }
 
-    fn particles(&mut self, spheres: &Spheres, body: &Ball<'_>) -> ControlFlow<()> {
-        spheres.iter().try_for_each(|Particle { center, radius, velocity, .. }| {
+    fn particles(
+        &mut self,
+        mut particles: impl Iterator<Item = Particle>,
+        body: &Ball<'_>,
+    ) -> ControlFlow<()> {
+        particles.try_for_each(|Particle { center, radius, velocity, .. }| {
             let ball = body.beside(center.map(f64::from).into(), radius.into(), velocity);
             (self.visit)(&ball).map_continue(drop)
         })
@@ -119,7 +123,10 @@ impl Lister<'_, '_> {
             Node::Intersection(all) => return self.parts(all.first(leaves), leaves, body),
         };
         match &leaf.kind {
-            kind if let Some(spheres) = kind.balls() => self.particles(spheres, body),
+            kind if let Some(spheres) = kind.balls() => self.particles(spheres.iter(), body),
+            Kind::Capsules(set) => {
+                self.particles(set.balls().filter(|it| it.index < set.spheres), body)
+            }
             Kind::Placed(placement, inner) => {
                 let placed = Ball {
                     is_moving: body.is_moving || placement.spins() || leaf.velocity.is_some(),

@@ -60,7 +60,7 @@ impl World {
 /// What a world holds. Counts include every instance; memory is shared between them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
-    /// Shapes, with a mesh, a particle set or its bonds as one.
+    /// Shapes, with a mesh or a particle set as one.
     pub primitives: u64,
     /// Triangles in meshes.
     pub triangles: u64,

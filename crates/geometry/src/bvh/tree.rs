@@ -67,7 +67,7 @@ pub struct Bvh {
     /// A node for each equal slice of the shutter, with a whole tree below it.
     pub(super) roots: Vec<Child>,
     /// Half the time that the shutter is open, or 0 if nothing moves.
-    pub(super) half_time: f32,
+    pub half_time: f32,
     /// The most children that can wait on one ray's stack.
     pub(super) most_waiting: usize,
     /// The lowest and highest corner of everything, throughout the shutter.

@@ -12,7 +12,7 @@ use crate::{
 
 #[derive(Debug)]
 pub(super) struct ParticleSets {
-    /// The particles' own, and that of their bonds if they have any.
+    /// One, unless they are ellipsoids with bonds.
     pub parts: Vec<Arc<ParticleSet>>,
     /// Their memory, and that of the particles.
     pub bytes: usize,
@@ -49,16 +49,16 @@ impl ParticleSet {
 
 impl ParticleSets {
     pub fn build(particles: &Arc<Particles>, shutter: [f64; 2]) -> Self {
-        let mut bytes = particle_bytes(particles);
-        let mut parts = vec![if particles.ellipsoids.is_some() {
+        let (mut bytes, mut parts) = (particle_bytes(particles), Vec::new());
+        if particles.ellipsoids.is_some() {
             let set = Ellipsoids::build(Arc::clone(particles), shutter);
             bytes += set.bytes();
-            ParticleSet::new(set.spheres.frame, set, Solids::Ellipsoids)
-        } else {
+            parts.push(ParticleSet::new(set.spheres.frame, set, Solids::Ellipsoids));
+        } else if sticks(particles) == 0 {
             let set = Spheres::build(Arc::clone(particles), shutter);
             bytes += set.bytes();
-            ParticleSet::new(set.frame, set, Solids::Spheres)
-        }];
+            parts.push(ParticleSet::new(set.frame, set, Solids::Spheres));
+        }
         if sticks(particles) > 0 {
             let set = Capsules::build(Arc::clone(particles), shutter);
             bytes += set.bytes();

@@ -1,4 +1,7 @@
-//! The bonds of a particle set.
+//! The bonds of a particle set, and its spheres as capsules of no length.
+//!
+//! In one tree with the bonds, the spheres cost little. In their own, a ray would go on through it
+//! long after a bond had stopped it.
 
 use std::{array, sync::Arc};
 
@@ -6,7 +9,7 @@ use rayon::prelude::*;
 use raytile_math::{Frame, LaneMask, Lanes, Vec3, Wide3, gather, simd::*};
 use raytile_model::{Bonds, Particles};
 
-use super::{Grains, Hits, Tree, flight::Flight, grains::balls_touched, tree::column};
+use super::{Grains, Hits, Particle, Tree, flight::Flight, grains::balls_touched, tree::column};
 use crate::{
     bvh::{self, Bounds, Frustum, LeafSize, Outline, Payload, Pieces, WIDTH},
     lines::{Axis, Line, Pick},
@@ -23,6 +26,8 @@ pub struct Capsules {
     /// From the set's centres to the space that the capsules are stored in.
     pub frame: Frame,
     pub tree: Tree,
+    /// How many capsules are spheres. They come first, then the pairs, and then the halves.
+    pub spheres: usize,
     /// For each leaf, the spines at mid-shutter and the radii.
     blocks: Vec<[[Lanes<f32>; 7]; 1]>,
     /// The spines' rates; empty if nothing moves.
@@ -33,24 +38,36 @@ fn bonds(particles: &Particles) -> &Bonds {
     particles.bonds.as_ref().expect("capsules are built for bonds")
 }
 
+/// The particles that the ends of a capsule belong to.
+#[inline(always)]
+fn owners(Bonds { pairs, halves, .. }: &Bonds, spheres: usize, index: usize) -> [u32; 2] {
+    let Some(stick) = index.checked_sub(spheres) else { return [index as u32; 2] };
+    pairs.get(stick).copied().unwrap_or_else(|| [halves[stick - pairs.len()].particle; 2])
+}
+
 #[inline(always)]
 fn spine([from, to]: [[f32; 3]; 2]) -> Spine {
     [0.5, -0.5].map(|weight| array::from_fn(|axis| 0.5 * to[axis] + weight * from[axis]))
 }
 
 impl Capsules {
-    /// For particles that have bonds. The pairs come first, and then the halves.
+    /// For particles that have bonds. Ellipsoids are left out.
     pub fn build(particles: Arc<Particles>, shutter: [f64; 2]) -> Self {
         let bonds @ Bonds { pairs, halves, .. } = bonds(&particles);
         let flight = Flight::new(&particles, bonds.radius, shutter);
         let Flight { frame, half_time, .. } = flight;
-        let (count, radius) = (bonds.sticks(), flight.length(bonds.radius));
-        let starts = |index: usize| match pairs.get(index) {
-            Some(pair) => pair.map(|particle| flight.start(particle as usize)),
-            None => {
-                let half = halves[index - pairs.len()];
-                [flight.start(half.particle as usize), [half.tip, half.velocity]]
+        let spheres = if particles.ellipsoids.is_some() { 0 } else { particles.centers.len() };
+        let count = spheres + bonds.sticks();
+        let radius = |index: usize| {
+            flight.length(*particles.radii[..spheres].get(index).unwrap_or(&bonds.radius))
+        };
+        let starts = |index: usize| {
+            let mut ends =
+                owners(bonds, spheres, index).map(|particle| flight.start(particle as usize));
+            if let Some(half) = index.checked_sub(spheres + pairs.len()) {
+                ends[1] = [halves[half].tip, halves[half].velocity];
             }
+            ends
         };
         let all = || (0..count).into_par_iter().with_min_len(1 << 14).map(starts);
         let spines: Vec<Spine> =
@@ -64,7 +81,7 @@ impl Capsules {
             let [middle, half] = spines[index];
             let [from, to] =
                 [-1.0, 1.0].map(|side| array::from_fn(|axis| middle[axis] + side * half[axis]));
-            rates.is_empty().then_some(Outline { corners: [from, to, to], radius })
+            rates.is_empty().then_some(Outline { corners: [from, to, to], radius: radius(index) })
         });
         let tree = bvh::build(
             pieces.count(),
@@ -76,6 +93,7 @@ impl Capsules {
                     return [bounds; 2];
                 }
                 let (spine, rate) = (spines[piece], rates.get(piece).copied().unwrap_or_default());
+                let radius = radius(piece);
                 let at = |time: f32| {
                     let part = |row: usize, axis: usize| spine[row][axis] + rate[row][axis] * time;
                     let reach = |axis: usize| part(1, axis).abs() + radius;
@@ -90,11 +108,30 @@ impl Capsules {
         let tree = Tree::new(tree, &pieces);
         let blocks = tree.pack(|index| {
             let [[x, y, z], [a, b, c]] = spines[index];
-            [[x, y, z, a, b, c, radius]]
+            [[x, y, z, a, b, c, radius(index)]]
         });
         drop(spines);
         let rates = if rates.is_empty() { Vec::new() } else { tree.pack(|index| rates[index]) };
-        Self { particles, frame, tree, blocks, rates }
+        Self { particles, frame, tree, spheres, blocks, rates }
+    }
+
+    pub fn count(&self) -> usize {
+        self.spheres + bonds(&self.particles).sticks()
+    }
+
+    /// A ball around each capsule, throughout the shutter.
+    pub fn balls(&self) -> impl Iterator<Item = Particle> {
+        self.tree.first_slots(self.count()).map(move |(index, slot)| {
+            let [x, y, z, a, b, c, radius] = column(&self.blocks[slot / WIDTH][0], slot);
+            let rates = self
+                .rates
+                .get(slot / WIDTH)
+                .map(|rows| rows.each_ref().map(|rows| column(rows, slot)));
+            let [velocity, growth] = rates.unwrap_or_default();
+            let length = |[x, y, z]: [f32; 3]| (x * x + y * y + z * z).sqrt();
+            let radius = radius + length([a, b, c]) + length(growth) * self.tree.bvh.half_time;
+            Particle { index, center: [x, y, z], radius, velocity }
+        })
     }
 
     pub fn bytes(&self) -> usize {
@@ -217,17 +254,16 @@ impl Grains for Capsules {
     #[inline(always)]
     fn curvature<S: Simd>(&self, rays: &BareRays<S>, hits: &Hits<S>, lanes: LaneMask) -> f32x16<S> {
         let capsule = self.gather(rays.time, &hits.slot, lanes);
-        let is_side = capsule.locate(rays, hits.distance).0.abs().simd_lt(1.0);
+        let is_side = capsule.locate(rays, hits.distance).0.abs().simd_lt(1.0)
+            & capsule.half.magnitude().simd_gt(0.0);
         is_side.select(rays.splat(0.5), rays.splat(1.0)) / capsule.radius
     }
 
     #[inline(always)]
     fn owners<S: Simd>(&self, rays: &BareRays<S>, hits: &Hits<S>, lanes: LaneMask) -> u32x16<S> {
-        let Bonds { pairs, halves, .. } = bonds(&self.particles);
+        let bonds = bonds(&self.particles);
         let [first, second] = gather(&hits.slot, lanes, |slot| {
-            let index = self.tree.primitive(slot);
-            let ends = pairs.get(index).copied();
-            ends.unwrap_or_else(|| [halves[index - pairs.len()].particle; 2]).map(f32::from_bits)
+            owners(bonds, self.spheres, self.tree.primitive(slot)).map(f32::from_bits)
         });
         let (along, _) = self.gather(rays.time, &hits.slot, lanes).locate(rays, hits.distance);
         along.simd_gt(0.0).select(second, first).to_bits()

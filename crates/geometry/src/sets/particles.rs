@@ -85,15 +85,11 @@ impl Spheres {
 
     /// Every sphere once, in no order.
     pub fn iter(&self) -> impl Iterator<Item = Particle> {
-        // With more slices of the shutter than one, each holds every sphere.
-        let mut is_seen = vec![false; self.particles.centers.len()];
-        (0..self.blocks.len() * WIDTH).filter_map(move |slot| {
-            let index = self.tree.primitive(slot);
+        self.tree.first_slots(self.particles.centers.len()).map(|(index, slot)| {
             let [x, y, z, radius] = column(&self.blocks[slot / WIDTH][0], slot);
             let velocity =
                 self.velocities.get(slot / WIDTH).map_or([0.0; 3], |[rows]| column(rows, slot));
-            let is_new = !std::mem::replace(is_seen.get_mut(index)?, true);
-            is_new.then_some(Particle { index, center: [x, y, z], radius, velocity })
+            Particle { index, center: [x, y, z], radius, velocity }
         })
     }
 

@@ -56,6 +56,16 @@ impl Tree {
         self.primitives.iter().flat_map(|leaf| leaf.0)
     }
 
+    /// Each of the `count` primitives with one of its slots. Pieces, and slices of the shutter,
+    /// give it several.
+    pub(super) fn first_slots(&self, count: usize) -> impl Iterator<Item = (usize, usize)> {
+        let mut is_seen = vec![false; count];
+        (0..self.primitives.len() * WIDTH).filter_map(move |slot| {
+            let primitive = self.primitive(slot);
+            (!std::mem::replace(is_seen.get_mut(primitive)?, true)).then_some((primitive, slot))
+        })
+    }
+
     pub(super) fn bytes(&self) -> usize {
         self.bvh.bytes() + size_of_val(&self.primitives[..])
     }

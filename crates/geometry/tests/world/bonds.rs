@@ -48,7 +48,10 @@ fn bonds_and_ellipsoids_match_brute_force_whole_and_in_booleans() {
             0 => molecule(&mut dice, 12, 0.15, speed),
             // Thin enough to be cut into pieces.
             1 => molecule(&mut dice, 250, 0.004, speed),
-            2 => grains(&mut dice, 12, 0.9, speed),
+            2 => Particles {
+                bonds: molecule(&mut dice, 12, 0.1, speed).bonds,
+                ..grains(&mut dice, 12, 0.9, speed)
+            },
             _ => grains(&mut dice, 300, 0.2, speed),
         });
         let ball = sphere(dice.point(0.3).into(), 0.8);

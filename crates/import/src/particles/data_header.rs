@@ -94,7 +94,7 @@ impl Preamble {
         // TopoTools names the style in the title.
         let titled = self.title.split_whitespace().skip_while(|&word| word != "atom_style").nth(1);
         let columns_of = |style: &str| {
-            let style = style.trim_end_matches("/kk");
+            let style = style.trim_end_matches("/kk").trim_end_matches([':', ',']);
             STYLES.iter().find(|(names, _)| names.contains(&style)).map(|style| style.1)
         };
         let (named, mut warning) = (comment.into_iter().chain(titled).find_map(columns_of), None);
@@ -143,14 +143,20 @@ impl Preamble {
             |column: usize| rows.iter().all(|row| row.get(column).is_none_or(|it| is_type(it)));
         let (is_bonded, is_round) =
             (self.count("bonds") > 0, self.count("ellipsoids") + self.count("bodies") == 0);
-        // A row may end with three image flags.
-        let fitting: &[(&str, bool)] = match rows.first().map_or(5, Vec::len) {
-            5 | 8 => &[("atomic", true)],
-            6 | 9 => &[("molecular", holds_types(2)), ("charge", holds_types(1) && !is_bonded)],
-            7 | 10 if !is_round => &[("ellipsoid", true)],
-            7 | 10 => &[("full", holds_types(2)), ("sphere", holds_types(1) && !holds_types(2))],
-            _ => &[],
-        };
+        let is_whole =
+            |word: &&[u8]| str::from_utf8(word).is_ok_and(|it| it.parse::<i32>().is_ok());
+        let has_image_flags =
+            rows.iter().all(|row| row.len() > 7 && row[row.len() - 3..].iter().all(is_whole));
+        let is_sized = holds_types(1) && !holds_types(2);
+        let fitting: &[(&str, bool)] =
+            match rows.first().map_or(8, Vec::len) - 3 * usize::from(has_image_flags) {
+                5 => &[("atomic", true)],
+                6 => &[("molecular", holds_types(2)), ("charge", holds_types(1) && !is_bonded)],
+                7 if !is_round => &[("ellipsoid", true)],
+                7 => &[("full", holds_types(2)), ("sphere", is_sized), ("hybrid", is_sized)],
+                8 => &[("line", self.count("lines") + self.count("triangles") > 0)],
+                _ => &[],
+            };
         Ok(fitting.iter().filter(|style| style.1).map(|style| style.0).collect())
     }
 }

@@ -217,9 +217,11 @@ fn the_style_of_atoms_is_told_from_their_rows() {
     ] {
         assert_eq!(particles("a.data", file(heading, row)), expected, "{row}");
     }
-    assert_eq!(particles("a.data", file("Atoms", "1 2 0.5 1 7 8 9")).radii, [0.25]);
+    assert_eq!(particles("a.data", file("Atoms # sphere", "1 2 0.5 1 7 8 9")).radii, [0.25]);
     let unclear =
         Sample::new("a.data", file("Atoms", "1 2 1 7 8 9")).particles(&Default::default());
     assert!(unclear.unwrap().warnings[0].contains("taken to be `molecular`, but may be `charge`"));
-    assert_error("a.data", file("Atoms", "1 2 3 4"), "line 5: the style of the atoms is not known");
+    for row in ["1 2 3 4", "1 2 0 1 1.5 7.5 8.5 9.5"] {
+        assert_error("a.data", file("Atoms", row), "line 5: the style of the atoms is not known");
+    }
 }
