@@ -57,6 +57,19 @@ fn a_particle_that_crosses_a_face_leaves_a_short_streak() {
 }
 
 #[test]
+fn a_bare_file_follows_its_frames_unless_it_has_velocities_or_is_told_otherwise() {
+    let sandbox = Sandbox::new();
+    let film = frame(&[]) + &frame(&["1 1 5 5 5 0"]);
+    sandbox.write("still.dump", &film);
+    sandbox.write("moving.dump", film.replace("c_pe", "vx"));
+    let follows = |arguments: &str| {
+        sandbox.run(&format!("scene {arguments}")).stdout.contains("motion = \"frames\"")
+    };
+    assert!(follows("still.dump --cell") && !follows("moving.dump --cell"));
+    assert!(!follows("still.dump --set objects.0.motion=velocity"));
+}
+
+#[test]
 fn a_legend_lies_below_the_subject_and_is_the_same_in_a_crop_and_in_shards() {
     let sandbox = Sandbox::new();
     sandbox

@@ -69,7 +69,9 @@ pub(super) fn draw(
     let mut notes = mem::take(&mut frame.notes);
 
     let range = artist.color_range(&frame);
-    if let (Some(name), None, Some([low, high])) = (&options.color_by, options.color_range, range) {
+    if let (Some(name), None, Some([low, high])) = (&options.color_by, options.color_range, range)
+        && !frame.quantities.is_empty()
+    {
         notes.push(format!("the colours span {} from {low:?} to {high:?}", quote(name)));
     }
     let legend = options.legend.then(|| artist.legend(&frame, range)).flatten();
@@ -100,7 +102,7 @@ pub(super) fn draw(
         offset: frame.offset,
         epoch: 0.0,
         centers: frame.centers,
-        velocities: (!frame.velocities.is_empty()).then_some(frame.velocities),
+        velocities: (frame.is_moving || !frame.velocities.is_empty()).then_some(frame.velocities),
         ellipsoids: frame.ellipsoids,
         bonds,
     };

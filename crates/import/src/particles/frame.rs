@@ -30,6 +30,8 @@ pub(super) struct Frame {
     /// A particle whose radius is zero is a point among them.
     pub ellipsoids: Option<Vec<Ellipsoid>>,
     pub velocities: Vec<[f32; 3]>,
+    /// Whether it has columns of velocities, even if it has no rows.
+    pub is_moving: bool,
     pub colors: Option<Vec<Rgb>>,
     pub labels: Vec<Label>,
     /// The distinct labels.

@@ -189,7 +189,7 @@ impl ParticleFile {
         time: f64,
         progress: Progress<'_>,
     ) {
-        frame.velocities = Vec::new();
+        (frame.velocities, frame.is_moving) = (Vec::new(), false);
         if frame.is_last || time == 0.0 {
             return;
         }

@@ -89,6 +89,7 @@ impl Plan {
         let copy = |list: Option<usize>| list.map_or(Vec::new(), |list| words[list].clone());
         let mut frame = Frame {
             ids,
+            is_moving: self.layout().velocity.is_some(),
             aliases: self.aliases.map(copy),
             serials: copy(self.serials).into_iter().map(Label::code).collect(),
             alternates: copy(self.alternates),
