@@ -163,6 +163,7 @@ impl Lister<'_> {
             (Node::Merge(merge), _) => return self.node(&merge.solid, bounds, place),
             // A cut mesh or crowd is far better held by its own parts than by one box.
             (Node::Intersection(all), _) if all.is_bulky => {
+                self.list.has_cuts = true;
                 return self.node(&all.operands[0], bounds, place);
             }
             (_, Some((leaf, Kind::Placed(placement, body))))

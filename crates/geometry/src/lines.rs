@@ -93,6 +93,19 @@ impl Lines {
         self.line(simd, axes, Pick::All)
     }
 
+    /// All sixteen rays, whatever their axes, to meet points that [`Self::in_order`] gives.
+    #[inline(always)]
+    pub fn mixed<S: Simd>(&self, simd: S) -> Line<S> {
+        self.packet(simd, Default::default())
+    }
+
+    /// Each lane's coordinates in the order of its own ray's axes.
+    #[inline(always)]
+    pub fn in_order<S: Simd>(&self, vector: Wide3<S>) -> Wide3<S> {
+        let major = self.major.load(vector.x.token());
+        in_order([major.simd_eq(0), major.simd_eq(1)], vector)
+    }
+
     #[inline(always)]
     pub fn single<S: Simd>(&self, simd: S, lane: usize) -> Line<S> {
         self.line(simd, axes(self.major[lane]), Pick::One(lane))

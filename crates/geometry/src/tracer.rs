@@ -110,10 +110,12 @@ impl<'a, 'b> Tracer<'a, 'b> {
             let search = Search::new(&layer.leaves, wanted, &self.start);
             let mut bulky: ArrayVec<Candidate, MOST_CANDIDATES> = ArrayVec::new();
             for &candidate in candidates {
-                if search.is_bulky(candidate.node) {
-                    bulky.push(candidate);
-                } else {
+                if !search.is_bulky(candidate.node) {
                     search.visit_simple(simd, batch, packets, candidate);
+                } else if search.is_few_triangles(candidate.node) {
+                    search.visit_lone_set(simd, batch, packets, candidate.node);
+                } else {
+                    bulky.push(candidate);
                 }
             }
             let is_done = match bulky[..] {

@@ -12,6 +12,8 @@ pub struct EmitterList {
     pub emitters: Vec<Emitter>,
     /// Which emitter a hit belongs to.
     pub surfaces: Vec<EmitterSurfaces>,
+    /// Whether a boolean may have taken away part of a triangle that has an emitter.
+    pub has_cuts: bool,
 }
 
 /// A simple shape around a glowing surface, in render space at mid-shutter. Rays are aimed at it

@@ -55,6 +55,19 @@ pub(crate) fn cosine_weighted<S: Simd>(
     around(normal, [area.sqrt(), (-area + 1.0).sqrt()], turns)
 }
 
+/// As [`cosine_weighted`], through a point on the unit sphere that rests on the surface. The same
+/// numbers give like directions for like normals, so they stay stratified on a bumpy surface.
+#[inline(always)]
+pub(crate) fn cosine_by_sphere<S: Simd>(
+    normal: Wide3<S>,
+    [height, turns]: [f32x16<S>; 2],
+) -> Wide3<S> {
+    let (radius, (across, along)) = ((height * (-height + 1.0)).sqrt() * 2.0, sin_cos_turns(turns));
+    let point = Wide3 { x: radius * along, y: height.mul_add(2.0, -1.0), z: radius * across };
+    // A little more than the normal keeps the sum from vanishing.
+    normal.mul_add(f32x16::splat(height.token(), 1.0 + 1e-5), point).normalize()
+}
+
 /// The direction so many turns about `axis` whose cosine to it is 1 − `drop`.
 #[inline(always)]
 pub(crate) fn in_cone<S: Simd>(axis: Wide3<S>, drop: f32x16<S>, turns: f32x16<S>) -> Wide3<S> {

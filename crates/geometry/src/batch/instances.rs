@@ -90,6 +90,13 @@ impl Search<'_> {
         }
     }
 
+    /// Whether a bulky node is one placed mesh of a few triangles.
+    #[inline(always)]
+    pub fn is_few_triangles(&self, node: &Node) -> bool {
+        let (leaves, root) = self.destination(node);
+        matches!(root.leaf(leaves), Some(Leaf { kind: Kind::Triangles(set), .. }) if set.few().is_some())
+    }
+
     /// Takes every packet to a node that is one placed set, with no tasks to keep. Returns false,
     /// and does nothing, if it is any other node.
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use raytile_math::{LaneMask, simd::*};
 
-use super::Tree;
+use super::{Tree, few::FewTriangles};
 use crate::{
     bvh::{Frustum, Payload},
     lines::{Line, Pick},
@@ -16,6 +16,12 @@ pub trait Kernel {
     fn tree(&self) -> &Tree;
 
     fn payload(&self) -> Payload<'_>;
+
+    /// All of the set, if it is hardly worth a tree.
+    #[inline(always)]
+    fn few(&self) -> Option<&FewTriangles> {
+        None
+    }
 
     /// The columns of a leaf that some ray in the frustum may meet.
     fn touched<S: Simd>(&self, simd: S, frustum: &Frustum, leaf: usize) -> LaneMask;

@@ -6,6 +6,7 @@
 mod capsules;
 mod crossings;
 mod ellipsoids;
+mod few;
 mod flight;
 mod frame;
 mod grains;

@@ -27,7 +27,7 @@ pub enum Goal<'a> {
 /// A packet's question to a set, and then the answer.
 pub struct SetQuery<S: Simd> {
     pub rays: BareRays<S>,
-    near: f32x16<S>,
+    pub(super) near: f32x16<S>,
     pub live: LaneMask,
     pub hits: Hits<S>,
 }
@@ -49,6 +49,12 @@ pub fn search<S: Simd, K: Kernel>(simd: S, kernel: &K, goal: Goal, queries: &mut
         Goal::Any => Order::Any,
         Goal::All(_) => Order::All,
     };
+    if let Some(few) = kernel.few().filter(|few| order != Order::All && few.suit(queries)) {
+        for query in queries {
+            few.search(simd, kernel.tree(), query);
+        }
+        return;
+    }
     traverse(simd, &kernel.tree().bvh, order, &mut LeafTests { kernel, goal, queries });
 }
 

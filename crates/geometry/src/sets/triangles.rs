@@ -6,7 +6,10 @@ use rayon::prelude::*;
 use raytile_math::{Frame, LaneMask, Lanes, Wide3, gather, simd::*};
 use raytile_model::{Mesh, corners_from};
 
-use super::{Crossing, Hits, Kernel, MARGIN, Topology, Tree, frame_of, framed, tree::column};
+use super::{
+    Crossing, Hits, Kernel, MARGIN, Topology, Tree, few::FewTriangles, frame_of, framed,
+    tree::column,
+};
 use crate::{
     bvh::{self, Bounds, Frustum, LeafSize, Outline, Payload, Pieces, WIDTH},
     lines::{Axis, Line, Pick},
@@ -23,6 +26,7 @@ pub struct Triangles {
     pub tree: Tree,
     /// For each leaf, x, y and z of each corner.
     blocks: Vec<[[Lanes<f32>; 3]; 3]>,
+    few: Option<FewTriangles>,
 }
 
 impl Triangles {
@@ -39,10 +43,10 @@ impl Triangles {
                 [pieces.bounds(piece).unwrap_or_else(|| Bounds::of_points(&corners(piece))); 2]
             };
             let tree = Tree::new(bvh::build(pieces.count(), LeafSize::Wide, 0.0, bounds), &pieces);
-            (tree.pack(corners), tree)
+            (tree.pack(corners), FewTriangles::of(mesh.triangles.len(), &tree, corners), tree)
         };
-        let ((blocks, tree), topology) = rayon::join(build, || Topology::of(&mesh));
-        Self { mesh, frame, topology, tree, blocks }
+        let ((blocks, few, tree), topology) = rayon::join(build, || Topology::of(&mesh));
+        Self { mesh, frame, topology, tree, blocks, few }
     }
 
     pub fn bytes(&self) -> usize {
@@ -92,6 +96,11 @@ impl Kernel for Triangles {
     #[inline(always)]
     fn payload(&self) -> Payload<'_> {
         Payload::of(&self.blocks)
+    }
+
+    #[inline(always)]
+    fn few(&self) -> Option<&FewTriangles> {
+        self.few.as_ref()
     }
 
     /// Seen along the frustum, looks for a gap between it and a triangle along the three axes, and

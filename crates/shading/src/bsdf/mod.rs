@@ -19,7 +19,7 @@ pub(crate) use self::{
 use crate::{
     materials::SurfaceMaterial,
     optics::{incidence_cosine, reflect, schlick},
-    warp::{cosine_weighted, grey, mean, peak, pick},
+    warp::{cosine_by_sphere, grey, mean, peak, pick},
 };
 
 /// Below this width, a GGX lobe is taken as a perfect mirror.
@@ -182,8 +182,8 @@ impl<S: Simd> Bsdf<S> {
         let (simd, Microfacets { direction: incoming, normal, ggx_alpha }) =
             (lobe.token(), self.facets);
         let (zero, nowhere) = (f32x16::splat(simd, 0.0), mask32x16::splat(simd, false));
-        let (direction, density) =
-            (cosine_weighted(normal, random), (-random[0] + 1.0).sqrt() * FRAC_1_PI);
+        let direction = cosine_by_sphere(normal, random);
+        let density = direction.dot(normal).max(1e-6) * FRAC_1_PI;
         let mut sample = BsdfSample {
             direction,
             weight: self.albedo,

@@ -1,13 +1,17 @@
 //! Aims rays at glowing surfaces of any shape.
 
+mod panels;
 mod proxy;
 mod tree;
 
-use raytile_math::{HitPacket, LaneMask, Lanes, Wide3, brightness, simd::*};
+use raytile_math::{HitPacket, LaneMask, Lanes, Wide3, brightness, gather_each, simd::*};
 use raytile_model::{Emitter, EmitterList, EmitterSurfaces, Material};
 
-use self::proxy::{Proxies, cluster};
 pub(crate) use self::tree::{Cluster, LightTree, Receiver};
+use self::{
+    panels::are_panels,
+    proxy::{Proxies, cluster},
+};
 
 /// The index of no emitter.
 const NONE: u32 = u32::MAX;
@@ -25,6 +29,8 @@ pub struct Emitters {
     surfaces: Vec<EmitterSurfaces>,
     /// For each emitter as it was listed, its place in the tree's order.
     places: Vec<u32>,
+    /// The radiance of each, if they are all whole triangles that light any point that sees them.
+    panels: Option<Vec<[f32; 3]>>,
 }
 
 /// Directions toward emitters.
@@ -40,7 +46,7 @@ pub(crate) struct EmitterSample<S: Simd> {
 impl Emitters {
     /// Builds the tree on the current rayon pool, for a shutter that is open for `duration`.
     pub fn new(
-        EmitterList { emitters, mut surfaces }: EmitterList,
+        EmitterList { emitters, mut surfaces, has_cuts }: EmitterList,
         materials: &[Material],
         duration: f32,
     ) -> Self {
@@ -58,12 +64,10 @@ impl Emitters {
         let mut places = vec![0; order.len()];
         order.iter().zip(0..).for_each(|(&index, place)| places[index as usize] = place);
         surfaces.sort_unstable_by_key(|each| each.surfaces.start);
-        Self {
-            tree,
-            emitters: order.iter().map(|&index| emitters[index as usize]).collect(),
-            surfaces,
-            places,
-        }
+        let emitters: Vec<Emitter> = order.iter().map(|&index| emitters[index as usize]).collect();
+        let radiances = emitters.iter().map(|each| materials[each.material as usize].emission);
+        let panels = (!has_cuts && are_panels(&emitters)).then(|| radiances.collect());
+        Self { tree, emitters, surfaces, places, panels }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -72,6 +76,18 @@ impl Emitters {
 
     pub(crate) fn material(&self, emitter: usize) -> usize {
         self.emitters[emitter].material as usize
+    }
+
+    /// The radiance of these emitters, if a sample's distance is exact and it cannot miss.
+    #[inline(always)]
+    pub(crate) fn panel_radiance<S: Simd>(
+        &self,
+        emitter: &u32x16<S>,
+        lanes: LaneMask,
+    ) -> Option<Wide3<S>> {
+        let panels = self.panels.as_ref()?;
+        let [x, y, z] = gather_each(emitter, lanes, |emitter| panels[emitter]);
+        Some(Wide3 { x, y, z })
     }
 
     /// Draws an emitter and a direction toward it. A large tree asks for a third number.

@@ -9,7 +9,7 @@ use crate::{
     Emitters, Environment, Sky, Tracer,
     bsdf::{Bsdf, Scattered},
     buffer::Buffer,
-    emitters::{LightTree, Receiver},
+    emitters::{EmitterSample, LightTree, Receiver},
     glass::Media,
     interaction::Interaction,
     lamp::{Lamp, Segment},
@@ -25,6 +25,9 @@ const MOST_LISTED: usize = 4;
 
 /// Stands for the sky among emitters.
 const SKY: u32 = u32::MAX - 1;
+
+/// A shadow ray goes this share of the way to a panel.
+const SHORT_OF_PANEL: f32 = 0.9999;
 
 /// Veach's power heuristic: the weight of a sample drawn with one density, beside another.
 #[inline(always)]
@@ -43,13 +46,17 @@ pub(super) struct Lights {
     lamps: Vec<Lamp>,
     /// One of these does. They are in the tree's order.
     crowd: Option<(LightTree, Vec<Lamp>)>,
+    /// Whether no surface lets light through.
+    is_opaque: bool,
 }
 
 /// The rays of one wave, and what they would bring.
 #[derive(Debug, Default)]
 pub(super) struct LightRays {
-    /// To emitters, and to the sky.
-    aimed: [Aimed; 2],
+    /// Those that arrive unless anything is in the way.
+    shadow: Aimed,
+    /// Those that have to see what they hit: to emitters, and to the sky.
+    sought: [Aimed; 2],
     lamps: ShadowRays,
     /// The samples and media of the packets that have rays to lamps.
     vertices: Vec<(Lanes<u32>, Media)>,
@@ -67,7 +74,7 @@ struct Aimed {
 #[derive(Clone, Copy, Debug, Default)]
 struct Target {
     emitter: Lanes<u32>,
-    /// Multiplies the emitter's radiance. For the sky it includes that.
+    /// Multiplies the emitter's radiance. For the sky and for panels it includes that.
     weight: Lanes3,
     slot: Lanes<u32>,
     media: Media,
@@ -86,7 +93,7 @@ pub(super) struct Vertex<'a, S: Simd> {
 }
 
 impl Lights {
-    pub fn new(environment: &Environment) -> Self {
+    pub fn new(environment: &Environment, table: &MaterialTable) -> Self {
         let lamps = environment.lights.iter().map(|light| Lamp::new(light, &environment.frame));
         let (mut points, mut lamps): (Vec<Lamp>, Vec<Lamp>) =
             lamps.partition(|lamp| lamp.cluster().is_some());
@@ -104,6 +111,7 @@ impl Lights {
             sky: environment.sky.clone().filter(Sky::is_peaked),
             lamps,
             crowd,
+            is_opaque: !table.has_clear_surfaces(),
         }
     }
 
@@ -121,6 +129,7 @@ impl Lights {
         rays: &mut LightRays,
     ) {
         let (paths, lanes) = (vertex.paths, vertex.lanes & vertex.bsdf.is_diffusing());
+        let endless = f32x16::splat(simd, f32::INFINITY);
         if let Some(emitters) = self.emitters.as_ref().filter(|_| lanes.any()) {
             let sample = emitters.sample(
                 vertex.receiver,
@@ -129,27 +138,25 @@ impl Lights {
                 || paths.pair(pair + 1)[0],
                 lanes,
             );
-            let one = Wide3::splat(simd, [1.0; 3]);
-            rays.aimed[0].push(
-                vertex,
-                sample.emitter,
-                sample.direction,
-                one,
-                sample.density,
-                lanes,
-            );
+            let EmitterSample { emitter, direction, distance, density } = sample;
+            match emitters.panel_radiance(&emitter, lanes).filter(|_| self.is_opaque) {
+                Some(radiance) => {
+                    let segment = Segment { direction, length: distance * SHORT_OF_PANEL };
+                    rays.shadow.push(vertex, emitter, segment, radiance, density, lanes);
+                }
+                None => {
+                    let (segment, one) =
+                        (Segment { direction, length: endless }, Wide3::splat(simd, [1.0; 3]));
+                    rays.sought[0].push(vertex, emitter, segment, one, density, lanes);
+                }
+            }
         }
         if let Some(sky) = self.sky.as_ref().filter(|_| lanes.any()) {
             let sample = sky.sample(paths.pair(pair + 2), lanes);
             let radiance = sky.radiance(sample.direction, f32x16::splat(simd, 0.0), lanes);
-            rays.aimed[1].push(
-                vertex,
-                u32x16::splat(simd, SKY),
-                sample.direction,
-                radiance,
-                sample.density,
-                lanes,
-            );
+            let segment = Segment { direction: sample.direction, length: endless };
+            let aimed = if self.is_opaque { &mut rays.shadow } else { &mut rays.sought[1] };
+            aimed.push(vertex, u32x16::splat(simd, SKY), segment, radiance, sample.density, lanes);
         }
         if !self.lamps.is_empty() || self.crowd.is_some() {
             self.sample_lamps(simd, vertex, pair + 3, rays);
@@ -225,7 +232,7 @@ impl Aimed {
         &mut self,
         vertex: &Vertex<'_, S>,
         emitter: u32x16<S>,
-        direction: Wide3<S>,
+        Segment { direction, length }: Segment<S>,
         radiance: Wide3<S>,
         density: f32x16<S>,
         lanes: LaneMask,
@@ -250,12 +257,11 @@ impl Aimed {
             );
             media = Media::select(through, beyond, &media);
         }
-        let (near, far) = (Lanes::splat(0.0), Lanes::splat(f32::INFINITY));
         *self.rays.push() = RayPacket {
             origin: origin.into(),
             direction: direction.into(),
-            near,
-            far,
+            near: Lanes::splat(0.0),
+            far: length.into(),
             time: ray.time,
             live,
         };
@@ -279,17 +285,17 @@ impl LightRays {
         tracer: &mut dyn Tracer,
         film: &mut Film<'_>,
     ) {
-        let Self { aimed: [to_emitters, to_sky], lamps, vertices, transmission, hits, blocked } =
-            self;
-        if !table.has_clear_surfaces() && !to_sky.rays.is_empty() {
-            tracer.occluded(&to_sky.rays, blocked.resize(to_sky.rays.len()));
-            for ((ray, target), blocked) in to_sky.rays.iter().zip(&*to_sky.targets).zip(&**blocked)
+        let Self { shadow, sought, lamps, vertices, transmission, hits, blocked } = self;
+        if !shadow.rays.is_empty() {
+            tracer.occluded(&shadow.rays, blocked.resize(shadow.rays.len()));
+            for ((ray, target), blocked) in shadow.rays.iter().zip(&*shadow.targets).zip(&**blocked)
             {
                 film.add(target.slot.load(simd), ray.live & !*blocked, target.weight.load(simd));
             }
-            to_sky.rays.clear();
+            shadow.rays.clear();
+            shadow.targets.clear();
         }
-        for aimed in [to_emitters, to_sky] {
+        for aimed in sought {
             for _ in 0..MAX_CROSSINGS {
                 if aimed.rays.is_empty() {
                     break;

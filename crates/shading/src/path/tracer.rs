@@ -60,12 +60,13 @@ impl PathTracer {
             Material { reflectance: material.reflectance.max(coat), ..*material }
         };
         let materials: Vec<Material> = environment.materials.iter().map(coated).collect();
+        let table = MaterialTable::new(environment, &materials);
         Self {
             backdrop: Backdrop::new(environment),
             sky: environment.sky.clone(),
             ambient: environment.ambient,
-            lights: Lights::new(environment),
-            table: MaterialTable::new(environment, &materials),
+            lights: Lights::new(environment, &table),
+            table,
             glows: materials.iter().any(|material| material.emission != [0.0; 3]),
             depth: environment.depth,
         }
