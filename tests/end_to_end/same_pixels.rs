@@ -66,6 +66,23 @@ fn four_crops_make_the_whole() {
 }
 
 #[test]
+fn paths_do_not_depend_on_their_company() {
+    let fused = SimdLevel::available().into_iter().filter(|level| level.has_fma());
+    let mut variants: Vec<String> = fused.map(|level| format!("--simd {level}")).collect();
+    variants.push("--threads 3 --tile 16".into());
+    for (scene, aa) in [("room", "auto"), ("room", "sobol"), ("product", "auto")] {
+        let sandbox = Sandbox::with_scene(&repository_file(&format!("scenes/{scene}.toml")));
+        let arguments = format!("scene.toml --size 45x37 --spp 40 --aa {aa}");
+        let whole = sandbox.render(&arguments);
+        for variant in &variants {
+            sandbox.render(&format!("{arguments} {variant}")).assert_same(&whole, variant);
+        }
+        let cropped = sandbox.render(&format!("{arguments} --crop 13,9,21,22"));
+        cropped.assert_same(&whole.crop([13, 9, 21, 22]), scene);
+    }
+}
+
+#[test]
 fn another_seed_gives_other_noise() {
     let sandbox = Sandbox::with_scene(&repository_file("scenes/motion-blur.toml"));
     let seeded = |seed| sandbox.render(&format!("scene.toml --size 101x67 --seed {seed}"));

@@ -85,11 +85,14 @@ fn a_glowing_ball_of_any_make_lights_a_floor_by_its_solid_angle() {
 
 #[test]
 fn a_panel_of_any_make_lights_a_floor_by_its_form_factor() {
-    let (_folder, path) = file("panel.obj", "v -1 0 -1\nv 1 0 -1\nv 1 0 1\nv -1 0 1\nf 1 2 3 4\n");
+    let quad = "v -1 0 -1\nv 1 0 -1\nv 1 0 1\nv -1 0 1\nf 1 2 3 4\n";
+    let (_folder, path) = file("panel.obj", quad);
+    let (_folder, doubled) = file("doubled.obj", &format!("{quad}f 4 3 2 1\n"));
     for height in [0.5, 20.0] {
         for form in [
             format!(r#"type = "mesh", file = {path}"#),
             format!(r#"type = "mesh", file = {path}, rotate = [180, 30, 0]"#),
+            format!(r#"type = "mesh", file = {doubled}"#),
             r#"type = "box", min = [-1, 0, -1], max = [1, 0.1, 1]"#.into(),
         ] {
             let seen = floor_under(
