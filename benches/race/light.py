@@ -40,7 +40,8 @@ def peer_seconds(peer: str, seed: int) -> float:
 
 def levels(linear: Array) -> Array:
     linear = np.clip(linear, 0, 1)
-    return np.where(linear <= 0.0031308, 12.92 * linear * 255, (1.055 * linear ** (1 / 2.4) - 0.055) * 255)
+    encoded: Array = 255 * np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+    return encoded
 
 
 def read_linear(path: str) -> Array:
