@@ -40,13 +40,13 @@ def peer_seconds(peer: str, seed: int) -> float:
 
 def levels(linear: Array) -> Array:
     linear = np.clip(linear, 0, 1)
-    encoded: Array = 255 * np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
-    return encoded
+    return 255 * np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
 
 
 def read_linear(path: str) -> Array:
     encoded = np.asarray(Image.open(path), float) / 255
-    return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+    linear: Array = np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+    return linear
 
 
 def squared_difference(a: Array, b: Array) -> float:

@@ -1,15 +1,13 @@
-//! What a set's primitives must answer, and their hits.
+//! What a set's primitives must answer.
 
 use raytile_math::{LaneMask, simd::*};
 
-use super::{Tree, few::FewTriangles};
+use super::{Hits, Tree, few::FewTriangles};
 use crate::{
     bvh::{Frustum, Payload},
     lines::{Line, Pick},
     rays::Rays,
 };
-
-pub const NO_SLOT: u32 = u32::MAX;
 
 /// How rays meet the primitives of a set. A primitive's *slot* is 16 × its leaf + its column there.
 pub trait Kernel {
@@ -42,19 +40,4 @@ pub struct Crossing<S: Simd> {
     pub is_found: mask32x16<S>,
     /// The lanes that see a triangle's corners run clockwise.
     pub is_clockwise: mask32x16<S>,
-}
-
-/// The best crossing so far of each ray of a packet.
-#[derive(Clone, Copy)]
-pub struct Hits<S: Simd> {
-    /// Where there is none yet, the end of the ray.
-    pub distance: f32x16<S>,
-    pub slot: u32x16<S>,
-}
-
-impl<S: Simd> Hits<S> {
-    #[inline(always)]
-    pub fn found(&self) -> LaneMask {
-        LaneMask::of(self.slot.simd_ne(NO_SLOT))
-    }
 }

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use raytile_math::{LANES, LaneMask, simd::*};
 
-use super::{Hits, Kernel, Tree, crossings::Crossings, kernel::NO_SLOT};
+use super::{Kernel, SetQuery, Tree, crossings::Crossings, query::NO_SLOT};
 use crate::{
     bvh::{
         AtLeaves, Frustums, Order, PACKETS, Payload, Step, Steps, Visitor, WIDTH, Walk, traverse,
@@ -22,23 +22,6 @@ pub enum Goal<'a> {
     Any,
     /// Every crossing of one packet.
     All(&'a mut Crossings),
-}
-
-/// A packet's question to a set, and then the answer.
-pub struct SetQuery<S: Simd> {
-    pub rays: BareRays<S>,
-    pub(super) near: f32x16<S>,
-    pub live: LaneMask,
-    pub hits: Hits<S>,
-}
-
-impl<S: Simd> SetQuery<S> {
-    /// Asks for crossings beyond `near` and up to `far`.
-    #[inline(always)]
-    pub fn new(rays: &BareRays<S>, [near, far]: [f32x16<S>; 2], live: LaneMask) -> Self {
-        let slot = u32x16::splat(near.token(), NO_SLOT);
-        Self { rays: rays.clone(), near, live, hits: Hits { distance: far, slot } }
-    }
 }
 
 /// Answers up to [`PACKETS`] queries.

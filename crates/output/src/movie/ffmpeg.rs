@@ -9,7 +9,7 @@ use std::{
 use image::RgbaImage;
 use raytile_program::Program;
 
-use super::Film;
+use super::film::Film;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Container {

@@ -8,7 +8,7 @@ use std::{
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 use image::RgbaImage;
 
-use super::{Film, palette::Palette};
+use super::{film::Film, palette::Palette};
 
 /// Browsers slow down a frame that is shorter than two hundredths of a second.
 const MAX_FPS: f64 = 50.0;

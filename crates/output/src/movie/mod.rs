@@ -2,6 +2,7 @@
 //! as any animation does. Its name holds its key, so films with other settings leave it alone.
 
 mod ffmpeg;
+mod film;
 mod gif;
 mod palette;
 
@@ -12,7 +13,10 @@ use std::{
 
 use image::{ImageReader, RgbaImage};
 
-use self::ffmpeg::{Container, Ffmpeg};
+use self::{
+    ffmpeg::{Container, Ffmpeg},
+    film::Film,
+};
 use crate::{Error, Settings, draft::Draft, slot::beside};
 
 /// Frames to a second, unless the user says otherwise.
@@ -26,14 +30,6 @@ pub struct Movie {
     /// `None` for a GIF.
     ffmpeg: Option<Ffmpeg>,
     film: Film,
-}
-
-/// What all frames have in common.
-#[derive(Clone, Copy)]
-struct Film {
-    size: [u32; 2],
-    alpha: bool,
-    fps: f64,
 }
 
 impl Movie {
