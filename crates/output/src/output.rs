@@ -183,11 +183,12 @@ impl Output {
         let Written { file, entries, write_back } = &mut *written;
         self.codec.finish(&self.layout, entries, file.get_mut())?;
         if let Some(image) = self.codec.transcode(&self.layout, file.get_mut())? {
-            return self.draft.publish_instead(&image);
+            self.draft.publish_instead(&image)?;
+        } else {
+            // Else a power cut could leave the new name on a torn file.
+            write_back.finish(&self.draft.file)?;
+            self.draft.publish()?;
         }
-        // Else a power cut could leave the new name on a torn file.
-        write_back.finish(&self.draft.file)?;
-        self.draft.publish()?;
         self.noisy.as_ref().map_or(Ok(()), Noisy::remove)
     }
 
