@@ -36,6 +36,25 @@ struct Tally {
     blocked: Lanes<f32>,
 }
 
+/// The light that a packet's rays to one source stand for, and how much of it gets through.
+#[derive(Clone, Copy, Default)]
+struct Probe {
+    sent: Lanes<f32>,
+    arrived: Lanes<f32>,
+}
+
+impl Probe {
+    /// How much of `open` is blocked. What this ray's light misses of it is a control variate, whose
+    /// weight an independent ray gives. So neither full light nor full shadow has any noise.
+    #[inline(always)]
+    fn blocked<S: Simd>(&self, open: f32x16<S>, other: &Self) -> f32x16<S> {
+        let simd = open.token();
+        let (sent, others) = (self.sent.load(simd), other.sent.load(simd));
+        let shade = (others - other.arrived.load(simd)) / others.max(f32::MIN_POSITIVE);
+        (open - sent).mul_add(shade, sent - self.arrived.load(simd))
+    }
+}
+
 impl ShadowCatcher {
     /// Wraps a model if any material catches shadows. If it `is_global`, ambient light is blocked
     /// at any distance and glowing surfaces give light.
@@ -116,40 +135,62 @@ impl ShadowCatcher {
         scratch: &mut Scratch,
         tallies: &mut [Tally],
     ) {
-        let (shadows, air) = (&mut scratch.shadows, Media::default());
-        shadows.budget.close();
+        scratch.shadows.budget.close();
         for source in 0..self.sources.count() {
-            self.sources.sample(
-                simd,
-                batch,
-                &White(tallies),
-                source,
-                SamplePacket::LIGHTING,
-                shadows,
-            );
-            let sky = self.sources.sky(source);
-            for (ray, contribution) in shadows.rays.iter().zip(&*shadows.contributions) {
-                let (tally, light) =
-                    (&mut tallies[contribution.packet], mean(contribution.light.load(simd)));
-                add(&mut tally.blocked, ray.live, light);
-                // One ray says little about a whole sky.
-                match sky {
-                    Some(sky) => add(
-                        &mut tally.open,
-                        tally.lanes,
-                        sky.on_white(batch.hits[contribution.packet].shading_normal.load(simd)),
-                    ),
-                    None => add(&mut tally.open, ray.live, light),
+            let catchers = White(tallies);
+            let first = self.probe(simd, batch, tracer, scratch, &catchers, [source, 0]);
+            let Some(sky) = self.sources.sky(source) else {
+                for (tally, Probe { sent, arrived }) in tallies.iter_mut().zip(first) {
+                    add(&mut tally.open, tally.lanes, sent.load(simd));
+                    add(&mut tally.blocked, tally.lanes, sent.load(simd) - arrived.load(simd));
                 }
-            }
-            shadows.cast(tracer);
-            if self.table.has_clear_surfaces() {
-                scratch.waves.transmission.filter(simd, &self.table, |_| &air, shadows, tracer);
-            }
-            for (packet, lanes, light) in shadows.arrivals() {
-                add(&mut tallies[packet].blocked, lanes, -mean(light.load(simd)));
+                continue;
+            };
+            // One ray says little about a whole sky, whose total is known.
+            let second = self.probe(simd, batch, tracer, scratch, &catchers, [source, 1]);
+            for (packet, tally) in tallies.iter_mut().enumerate() {
+                let open = sky.on_white(batch.hits[packet].shading_normal.load(simd));
+                let (a, b) = (&first[packet], &second[packet]);
+                add(&mut tally.open, tally.lanes, open);
+                add(
+                    &mut tally.blocked,
+                    tally.lanes,
+                    (a.blocked(open, b) + b.blocked(open, a)) * 0.5,
+                );
             }
         }
+    }
+
+    /// Casts a ray from each catcher to a source, with the numbers of its first or second round.
+    #[simd]
+    fn probe<S: Simd>(
+        &self,
+        simd: S,
+        batch: &Batch<'_>,
+        tracer: &mut dyn Tracer,
+        scratch: &mut Scratch,
+        catchers: &White<'_>,
+        [source, round]: [usize; 2],
+    ) -> Vec<Probe> {
+        let (shadows, air) = (&mut scratch.shadows, Media::default());
+        let mut probes = vec![Probe::default(); batch.hits.len()];
+        let pair = SamplePacket::LIGHTING + (round * self.sources.count()) as u32;
+        self.sources.sample(simd, batch, catchers, source, pair, shadows);
+        for (ray, contribution) in shadows.rays.iter().zip(&*shadows.contributions) {
+            add(
+                &mut probes[contribution.packet].sent,
+                ray.live,
+                mean(contribution.light.load(simd)),
+            );
+        }
+        shadows.cast(tracer);
+        if self.table.has_clear_surfaces() {
+            scratch.waves.transmission.filter(simd, &self.table, |_| &air, shadows, tracer);
+        }
+        for (packet, lanes, light) in shadows.arrivals() {
+            add(&mut probes[packet].arrived, lanes, mean(light.load(simd)));
+        }
+        probes
     }
 
     #[inline(always)]
@@ -162,7 +203,7 @@ impl ShadowCatcher {
         hits: &mut [HitPacket],
         tallies: &mut [Tally],
     ) {
-        let pair = SamplePacket::LIGHTING + self.sources.count() as u32;
+        let pair = SamplePacket::LIGHTING + 2 * self.sources.count() as u32;
         let (mut rays, mut aims) = (Vec::new(), Vec::new());
         for (packet, (hit, tally)) in batch.hits.iter().zip(&*tallies).enumerate() {
             let (samples, time) = (&batch.samples[packet], batch.rays[packet].time);
