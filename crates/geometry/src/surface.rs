@@ -96,6 +96,7 @@ impl<'a, 'b> Surfaces<'a, 'b> {
                 continue;
             }
             let rays = &BareRays::load(simd, packet);
+            hits.part = cursor.part.into();
             let patch = describe(simd, leaf, id, rays, cursor, lanes);
             let solid = (!patch.is_sheet).then_some(owner);
             target.vectors(&mut hits.normal, patch.normal);
@@ -163,7 +164,7 @@ fn locate<S: Simd>(
         lit_position =
             Vec3::select(is_smooth, lit_position + hits.lit_position.load(simd), lit_position);
     }
-    (hits.surface, hits.part) = (cursor.id.into(), cursor.part.into());
+    hits.surface = cursor.id.into();
     hits.distance = cursor.distance.into();
     hits.position = position.into();
     hits.normal = normal.into();

@@ -82,7 +82,7 @@ pub struct HitPacket {
     pub object: Lanes<u32>,
     /// The number of the shape among all in the scene, with every instance counted.
     pub surface: Lanes<u32>,
-    /// Which part of that shape, in its own terms.
+    /// Which part of that shape, in its own terms, if it has parts.
     pub part: Lanes<u32>,
     /// The lanes that hit something.
     pub found: LaneMask,

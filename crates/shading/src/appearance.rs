@@ -26,19 +26,21 @@ pub fn paint(level: SimdLevel, locations: &Locations<'_>, hits: &mut [HitPacket]
 /// Paint hides a file's own colours.
 #[inline(always)]
 fn color<S: Simd>(simd: S, leaf: &LeafHit<'_>, surface: &SurfacePacket) -> Wide3<S> {
-    let (primitives, point) = (&surface.primitive.load(simd), surface.coordinates.load(simd));
     let own_colors = match (leaf.paint, leaf.set) {
         (Some(Paint::Plain(color) | Paint::Translucent(color, _)), _) => {
             return Vec3::splat(simd, *color);
         }
         (Some(Paint::Checker { colors: [even, odd], .. }), _) => {
+            let point = surface.coordinates.load(simd);
             let half_sum = (point.x.floor() + point.y.floor() + point.z.floor()) * 0.5;
             let is_even = half_sum.simd_eq(half_sum.floor());
             return Vec3::select(is_even, Vec3::splat(simd, *even), Vec3::splat(simd, *odd));
         }
         (None, Some(Set::Mesh(mesh))) => match &mesh.colors {
             Some(MeshColors::PerVertex(colors)) => {
-                let corners = at_corners(&mesh.triangles, colors, primitives, leaf.lanes);
+                let (triangles, point) =
+                    (surface.primitive.load(simd), surface.coordinates.load(simd));
+                let corners = at_corners(&mesh.triangles, colors, &triangles, leaf.lanes);
                 return interpolate(corners, [point.x, point.y, point.z]);
             }
             Some(MeshColors::PerTriangle(colors)) => Some(colors),
@@ -48,7 +50,8 @@ fn color<S: Simd>(simd: S, leaf: &LeafHit<'_>, surface: &SurfacePacket) -> Wide3
         (None, None) => None,
     };
     let Some(colors) = own_colors else { return Vec3::splat(simd, Look::GREY) };
-    let [x, y, z] = gather(primitives, leaf.lanes, |primitive| colors[primitive]);
+    let [x, y, z] =
+        gather(&surface.primitive.load(simd), leaf.lanes, |primitive| colors[primitive]);
     Vec3 { x, y, z }
 }
 

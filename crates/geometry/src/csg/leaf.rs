@@ -15,6 +15,8 @@ pub const EXIT: u32 = 1;
 impl<S: Simd> Seek<'_, S> {
     #[simd]
     pub(super) fn leaf(&self, simd: S, leaf: &Leaf, ask: Ask<S>) -> LaneMask {
+        // Field by field: a copy of the whole would wait for the caller's narrower stores.
+        let ask = Ask { cursor: &mut *ask.cursor, limit: ask.limit, live: ask.live };
         match &leaf.kind {
             Kind::Convex(convex) => self.convex(leaf, convex, ask),
             Kind::Placed(placement, body) => {

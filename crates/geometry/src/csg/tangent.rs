@@ -50,6 +50,7 @@ impl<S: Simd> Seek<'_, S> {
         later
     }
 
+    #[cold]
     #[inline(never)]
     #[simd]
     fn later_lanes(
