@@ -3,12 +3,12 @@
 //! Each subcommand has a file in `commands`. What they share lies beside it: the options that
 //! shape a render, the reading of an input, progress, and the ways to fail.
 
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod address_space;
 mod commands;
 mod costs;
 mod failure;
 mod figure_options;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod heap;
 mod interrupt;
 mod load;
 mod messages;
@@ -28,7 +28,7 @@ use crate::{commands::Cli, failure::Failure};
 
 fn main() -> ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    address_space::limit_arenas();
+    heap::tune();
     let cli = Cli::parse();
     match interrupt::listen().and_then(|()| cli.run()) {
         Ok(()) => ExitCode::SUCCESS,

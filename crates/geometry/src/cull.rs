@@ -17,7 +17,7 @@ use crate::{
 pub const MOST_CANDIDATES: usize = 16;
 
 /// The objects that the rays in a beam may hit.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Candidates<'a>(pub(crate) ArrayVec<LayerCandidates<'a>, 2>);
 
 /// Those of one layer that has any.
@@ -31,28 +31,40 @@ pub struct LayerCandidates<'a> {
 impl World {
     /// What the rays in a beam may hit, at any time in the shutter.
     pub fn cull(&self, level: SimdLevel, beam: &Beam) -> Candidates<'_> {
-        dispatch!(level, simd => Candidates::of(simd, self, beam))
+        let mut candidates = Candidates::default();
+        dispatch!(level, simd => candidates.list(simd, self, beam));
+        candidates
     }
 }
 
 impl<'a> Candidates<'a> {
-    #[inline(always)]
-    pub(crate) fn of<S: Simd>(simd: S, world: &'a World, beam: &Beam) -> Self {
-        let mut all = Self(ArrayVec::new());
+    /// Adds what the rays in a beam may hit.
+    #[inline(never)]
+    #[simd]
+    pub(crate) fn list<S: Simd>(&mut self, simd: S, world: &'a World, beam: &Beam) {
         for layer in world.layers() {
             let culler = Culler {
                 objects: &layer.objects,
                 leaves: &layer.leaves.all,
                 half_time: world.half_time,
             };
-            let mut candidates = ArrayVec::new();
-            if !culler.list(simd, beam, &mut candidates) {
-                all.0.push(LayerCandidates { layer, candidates: ArrayVec::new() });
-            } else if !candidates.is_empty() {
-                all.0.push(LayerCandidates { layer, candidates });
+            // Filled in place, since the list is large enough to be moved by a library call.
+            self.0.push(LayerCandidates { layer, candidates: ArrayVec::new() });
+            let candidates = &mut self.0.last_mut().expect("it was just pushed").candidates;
+            if !culler.list(simd, beam, candidates) {
+                candidates.clear();
+            } else if candidates.is_empty() {
+                self.0.truncate(self.0.len() - 1);
             }
         }
-        all
+    }
+
+    /// Whether each layer has at most `count`, and each of them is one plain shape.
+    pub(crate) fn are_shapes(&self, count: usize) -> bool {
+        self.0.iter().all(|LayerCandidates { layer, candidates }| {
+            (1..=count).contains(&candidates.len())
+                && candidates.iter().all(|candidate| is_shape(candidate.node, &layer.leaves))
+        })
     }
 
     /// True only if no ray hits anything.
@@ -70,15 +82,29 @@ impl<'a> Candidates<'a> {
 #[inline(always)]
 pub fn beam_of<S: Simd>(simd: S, batch: &[RayPacket]) -> Option<Beam> {
     let (mut builder, mut has_rays) = (BeamBuilder::new(simd), false);
+    let (zero, mut offset) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
     for packet in batch.iter().filter(|packet| packet.live.any()) {
         let (origin, direction) = (packet.origin.load(simd), packet.direction.load(simd));
         let near = packet.near.load(simd);
-        let margin = (origin.magnitude() + near.abs()) * ROUNDING;
-        let length = packet.far.load(simd).min(HORIZON) - near;
-        builder.add([direction.mul_add(near, origin), direction], [margin, length], packet.live);
+        let length = packet.far.load(simd) - near;
+        builder.add([direction.mul_add(near, origin); 2], direction, length, packet.live);
+        offset = offset.max(packet.live.load(simd).select(near.abs(), zero));
         has_rays = true;
     }
-    if has_rays { Some(builder.finish()) } else { None }
+    if !has_rays {
+        return None;
+    }
+    let mut beam = builder.finish();
+    let [low, high] = &mut beam.start;
+    let magnitude = -(0..3).fold(0.0, |least, axis| lesser(least, lesser(low[axis], -high[axis])));
+    let margin = (magnitude + 2.0 * offset.reduce_max()) * ROUNDING;
+    (*low, *high) = (low.map(|side| side - margin), high.map(|side| side + margin));
+    Some(beam)
+}
+
+/// Whether a node is one shape, which is about as quick to test as its box.
+fn is_shape(node: &Node, leaves: &[Leaf]) -> bool {
+    node.leaf(leaves).is_some_and(|leaf| !matches!(leaf.kind, Kind::Placed(..)))
 }
 
 struct Culler<'a> {
@@ -110,7 +136,8 @@ impl<'a> Culler<'a> {
             let Some(member) = self.narrowed(member, &interval, &Stretch { beam, range }) else {
                 return true;
             };
-            let (node, member) = (&member.node, (!self.is_simple(&member.node)).then_some(member));
+            let (node, member) =
+                (&member.node, (!is_shape(&member.node, self.leaves)).then_some(member));
             // A tree may hold an object in several pieces, and in each slice of the shutter.
             candidates.iter().any(|known| std::ptr::eq(known.node, node))
                 || candidates.try_push(Candidate { node, member }).is_ok()
@@ -138,12 +165,11 @@ impl<'a> Culler<'a> {
             })
         });
         let first = touched.next()?;
-        Some(if self.is_simple(&first.node) && touched.next().is_none() { first } else { member })
-    }
-
-    /// Whether a node is one shape, which is about as quick to test as its box.
-    fn is_simple(&self, node: &Node) -> bool {
-        node.leaf(self.leaves).is_some_and(|leaf| !matches!(leaf.kind, Kind::Placed(..)))
+        Some(if is_shape(&first.node, self.leaves) && touched.next().is_none() {
+            first
+        } else {
+            member
+        })
     }
 
     /// Looks for a plane between the beam and a shape that fills its box poorly.

@@ -8,7 +8,7 @@ use crate::{
     batch::Progress,
     body::Leaf,
     bvh::PACKETS,
-    csg::{Cursor, Nearest},
+    csg::Cursor,
     cut::cut_tags,
     describe::{describe, simple_patch},
     patch::Tags,
@@ -16,33 +16,34 @@ use crate::{
     world::Owner,
 };
 
-/// Fills in hits. It remembers the last surface, since packet after packet finds the same.
+/// Fills in the hits of up to [`PACKETS`] packets.
 pub struct Surfaces<'a, 'b> {
     world: &'a World,
     locations: &'b mut Locations<'a>,
     /// The index in `locations` of the first packet.
     first: usize,
-    last: Option<(u32, &'a Leaf, Owner)>,
+    /// The lanes whose surfaces have yet to be described.
+    waiting: [LaneMask; PACKETS],
+    /// The lanes whose surfaces are smoothed.
+    is_smooth: [LaneMask; PACKETS],
+}
+
+/// A leaf, with the number of one of its surfaces and the top-level object that it is in.
+#[derive(Clone, Copy)]
+struct Surface<'a> {
+    id: u32,
+    leaf: &'a Leaf,
+    owner: Owner,
 }
 
 impl<'a, 'b> Surfaces<'a, 'b> {
-    pub fn new(world: &'a World, locations: &'b mut Locations<'a>, first: usize) -> Self {
-        Self { world, locations, first, last: None }
-    }
-
     #[inline(always)]
-    fn look_up(&mut self, id: u32) -> (&'a Leaf, Owner) {
-        let (_, leaf, owner) = match self.last {
-            Some(last) if last.0 == id => last,
-            _ => {
-                let (layer, owner) = self.world.owner(id);
-                *self.last.insert((id, layer.leaves.with(id), owner))
-            }
-        };
-        (leaf, owner)
+    pub fn new(world: &'a World, locations: &'b mut Locations<'a>, first: usize) -> Self {
+        let none = [LaneMask::NONE; PACKETS];
+        Self { world, locations, first, waiting: none, is_smooth: none }
     }
 
-    /// Describes what each packet has found. Two short loops overlap better than a long one.
+    /// Describes what each packet has found. Short loops overlap better than a long one.
     #[inline(always)]
     pub fn fill<S: Simd>(
         &mut self,
@@ -51,72 +52,87 @@ impl<'a, 'b> Surfaces<'a, 'b> {
         found: &[Progress<S>],
         hits: &mut [HitPacket],
     ) {
-        let mut is_smooth = [LaneMask::NONE; PACKETS];
-        let packets = || batch.iter().zip(found.iter().map(|progress| &progress.nearest));
-        for (index, ((rays, nearest), hits)) in packets().zip(&mut *hits).enumerate() {
-            is_smooth[index] = self.describe_all(simd, self.first + index, rays, nearest, hits);
+        let count = found.len().min(PACKETS);
+        let (batch, found, hits) = (&batch[..count], &found[..count], &mut hits[..count]);
+        for ((Progress { nearest, .. }, hits), waiting) in
+            found.iter().zip(&mut *hits).zip(&mut self.waiting)
+        {
+            (hits.found, hits.touching, *waiting) =
+                (nearest.found, nearest.touching, nearest.found);
+            hits.leaving = nearest.cursor.leaving & nearest.found;
         }
-        for (((rays, nearest), hits), is_smooth) in packets().zip(hits).zip(is_smooth) {
+        for first in 0..count {
+            while let Some(lane) = self.waiting[first].lanes().next() {
+                let id = found[first].nearest.cursor.id[lane];
+                let (layer, owner) = self.world.owner(id);
+                let surface = Surface { id, leaf: layer.leaves.with(id), owner };
+                // Packet after packet finds the same surface.
+                for index in first..count {
+                    let (nearest, hits) = (&found[index].nearest, &mut hits[index]);
+                    let lanes = self.waiting[index] & LaneMask::of(nearest.cursor.id.simd_eq(id));
+                    if lanes.is_empty() {
+                        break;
+                    }
+                    self.waiting[index] &= !lanes;
+                    let target = Blend::new(simd, lanes, lanes == nearest.found);
+                    self.describe(surface, index, &batch[index], &nearest.cursor, target, hits);
+                }
+            }
+        }
+        for (((rays, found), hits), &is_smooth) in
+            batch.iter().zip(found).zip(hits).zip(&self.is_smooth)
+        {
             if hits.found.any() {
-                locate(&BareRays::load(simd, rays), &nearest.cursor, is_smooth, hits);
+                locate(&BareRays::load(simd, rays), &found.nearest.cursor, is_smooth, hits);
             }
         }
     }
 
-    /// Writes locations and raw normals, and returns the lanes whose surfaces are smoothed.
+    /// Writes locations and raw normals for some lanes of the packet with this `index`.
     #[inline(always)]
-    fn describe_all<S: Simd>(
+    fn describe<S: Simd>(
         &mut self,
-        simd: S,
+        Surface { id, leaf, owner }: Surface<'a>,
         index: usize,
         packet: &RayPacket,
-        nearest: &Nearest<S>,
+        cursor: &Cursor<S>,
+        target: Blend<S>,
         hits: &mut HitPacket,
-    ) -> LaneMask {
-        let Nearest { cursor, found, touching, .. } = nearest;
-        (hits.found, hits.touching, hits.leaving) = (*found, *touching, cursor.leaving & *found);
-        let (mut waiting, mut is_smooth) = (*found, LaneMask::NONE);
-        while let Some((id, lanes)) = waiting.take_alike(&cursor.id) {
-            let (leaf, owner) = self.look_up(id);
-            // The first patch need not spare any lane, and is nearly always the only one.
-            let target = Blend::new(simd, lanes, lanes | waiting == *found);
-            target.number(&mut hits.object, owner.index);
-            if leaf.texture_space.is_none()
-                && leaf.solid.is_none()
-                && let Some(patch) = simple_patch(leaf, &BareRays::load(simd, packet), cursor)
-            {
-                let tags = Tags {
-                    paint: leaf.look.paint.as_ref(),
-                    material: leaf.look.material,
-                    ..Tags::NONE
-                };
-                target.vectors(&mut hits.normal, patch.normal);
-                hits.sheet |= if patch.is_sheet { lanes } else { LaneMask::NONE };
-                self.write(&tags, (!patch.is_sheet).then_some(owner), index, target);
-                continue;
-            }
-            let rays = &BareRays::load(simd, packet);
-            hits.part = cursor.part.into();
-            let patch = describe(simd, leaf, id, rays, cursor, lanes);
-            let solid = (!patch.is_sheet).then_some(owner);
+    ) {
+        let (simd, lanes, place) = (cursor.id.token(), target.lanes, self.first + index);
+        target.number(&mut hits.object, owner.index);
+        if leaf.texture_space.is_none()
+            && leaf.solid.is_none()
+            && let Some(patch) = simple_patch(leaf, &BareRays::load(simd, packet), cursor)
+        {
+            let tags = Tags {
+                paint: leaf.look.paint.as_ref(),
+                material: leaf.look.material,
+                ..Tags::NONE
+            };
             target.vectors(&mut hits.normal, patch.normal);
             hits.sheet |= if patch.is_sheet { lanes } else { LaneMask::NONE };
-            if patch.is_cut {
-                let leaves = &self.world.owner(id).0.leaves;
-                for (lanes, tags) in cut_tags(simd, leaves, id, rays, cursor, &patch.normal, lanes)
-                {
-                    self.write(&tags, solid, index, Blend::new(simd, lanes, false));
-                }
-            } else {
-                self.write(&patch.tags, solid, index, target);
-            }
-            if let Some(smoothing) = patch.smoothing {
-                target.vectors(&mut hits.shading_normal, smoothing.normal);
-                target.vectors(&mut hits.lit_position, smoothing.lift);
-                is_smooth |= lanes;
-            }
+            return self.write(&tags, (!patch.is_sheet).then_some(owner), place, target);
         }
-        is_smooth
+        let rays = &BareRays::load(simd, packet);
+        hits.part = cursor.part.into();
+        let patch = describe(simd, leaf, id, rays, cursor, lanes);
+        let solid = (!patch.is_sheet).then_some(owner);
+        target.vectors(&mut hits.normal, patch.normal);
+        hits.sheet |= if patch.is_sheet { lanes } else { LaneMask::NONE };
+        if patch.is_cut {
+            let leaves = &self.world.owner(id).0.leaves;
+            for (lanes, tags) in cut_tags(simd, leaves, id, rays, cursor, &patch.normal, lanes) {
+                self.write(&tags, solid, place, Blend::new(simd, lanes, false));
+            }
+        } else {
+            self.write(&patch.tags, solid, place, target);
+        }
+        if let Some(smoothing) = patch.smoothing {
+            target.vectors(&mut hits.shading_normal, smoothing.normal);
+            target.vectors(&mut hits.lit_position, smoothing.lift);
+            self.is_smooth[index] |= lanes;
+        }
     }
 
     /// A sheet bounds no `solid`.

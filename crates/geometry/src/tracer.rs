@@ -7,7 +7,7 @@ use raytile_math::{HitPacket, LaneMask, RayPacket, SimdLevel, dispatch, simd::*}
 use raytile_model::Locations;
 
 use crate::{
-    Candidates, World,
+    Candidates, Casters, World,
     batch::{Candidate, Progress, Query, Search, Start, Task, Tasks},
     body::Group,
     bvh::PACKETS,
@@ -62,19 +62,24 @@ impl<'a, 'b> Tracer<'a, 'b> {
             }
             dispatch!(self.level, simd => {
                 let mut found = ArrayVec::new();
-                self.search(simd, batch, HitKind::Closest, &mut found);
+                self.search(simd, batch, HitKind::Closest, None, &mut found);
                 Surfaces::new(self.world, locations, chunk * PACKETS).fill(simd, batch, &found, hits);
             });
         }
     }
 
     /// Finds the live rays that meet any surface.
-    pub fn occluded(&self, batch: &[RayPacket], blocked: &mut [LaneMask]) {
+    pub fn occluded(
+        &self,
+        batch: &[RayPacket],
+        blocked: &mut [LaneMask],
+        casters: &mut Casters<'a>,
+    ) {
         for (batch, blocked) in batch.chunks(PACKETS).zip(blocked.chunks_mut(PACKETS)) {
             blocked[..batch.len()].fill(LaneMask::NONE);
             dispatch!(self.level, simd => {
                 let mut found = ArrayVec::new();
-                self.search(simd, batch, HitKind::Any, &mut found);
+                self.search(simd, batch, HitKind::Any, Some(casters), &mut found);
                 for (blocked, progress) in blocked.iter_mut().zip(&found) {
                     *blocked = progress.nearest.found;
                 }
@@ -89,27 +94,30 @@ impl<'a, 'b> Tracer<'a, 'b> {
         simd: S,
         batch: &[RayPacket],
         wanted: HitKind,
+        casters: Option<&mut Casters<'a>>,
         packets: &mut ArrayVec<Progress<S>, PACKETS>,
     ) {
-        let culled;
+        let mut culled = Candidates::default();
         let in_beam = match self.in_beam {
             Some(in_beam) => in_beam,
             None => {
                 let Some(beam) = beam_of(simd, batch) else { return };
-                culled = Candidates::of(simd, self.world, &beam);
-                &culled
+                casters.and_then(|casters| casters.of(simd, self.world, &beam)).unwrap_or_else(
+                    || {
+                        culled.list(simd, self.world, &beam);
+                        &culled
+                    },
+                )
             }
         };
-        if in_beam.is_empty() {
-            return;
-        }
-        for packet in batch {
-            packets.push(Progress::new(&Query::new(simd, packet), packet.live));
-        }
         for LayerCandidates { layer, candidates } in &in_beam.0 {
             let search = Search::new(&layer.leaves, wanted, &self.start);
             let mut bulky: ArrayVec<Candidate, MOST_CANDIDATES> = ArrayVec::new();
             for &candidate in candidates {
+                if candidate.node.is_behind(simd, &layer.leaves, batch) {
+                    continue;
+                }
+                begin(simd, batch, packets);
                 if !search.is_bulky(candidate.node) {
                     search.visit_simple(simd, batch, packets, candidate);
                 } else if search.is_few_triangles(candidate.node) {
@@ -124,9 +132,18 @@ impl<'a, 'b> Tracer<'a, 'b> {
                 _ => false,
             };
             if !is_done {
+                begin(simd, batch, packets);
                 search_bulky(simd, &search, &layer.objects, &bulky, batch, packets);
             }
         }
+    }
+}
+
+/// Gives each packet its progress, if it has none yet. Many batches never need any.
+#[inline(always)]
+fn begin<S: Simd>(simd: S, batch: &[RayPacket], packets: &mut ArrayVec<Progress<S>, PACKETS>) {
+    for packet in &batch[packets.len()..] {
+        packets.push(Progress::new(&Query::new(simd, packet), packet.live));
     }
 }
 

@@ -84,6 +84,13 @@ impl<S: Simd, V: SimdFloat<S, Element = f32> + ExtractToken<S = S>> Vec3<V> {
         self.x.abs().max(self.y.abs()).max(self.z.abs())
     }
 
+    /// The lowest and highest corner of the cube that reaches `margin` from a point.
+    #[inline(always)]
+    pub fn padded(self, margin: V) -> [Self; 2] {
+        let margin = Self { x: margin, y: margin, z: margin };
+        [self - margin, self + margin]
+    }
+
     /// The three-vector of one lane.
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> [f32; 3] {

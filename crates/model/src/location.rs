@@ -7,7 +7,7 @@ use crate::{MaterialId, Mesh, Paint, Particles};
 /// Where the rays of a batch have landed.
 #[derive(Debug, Default)]
 pub struct Locations<'a> {
-    /// In the order of their packets. Each hit is in one of them.
+    /// Each hit is in one of them.
     pub leaves: Vec<LeafHit<'a>>,
     /// One for each packet.
     pub packets: Vec<SurfacePacket>,

@@ -8,10 +8,9 @@ use raytile_model::{
 /// Fills in how the hits at some `locations` look.
 pub fn paint(level: SimdLevel, locations: &Locations<'_>, hits: &mut [HitPacket]) {
     dispatch!(level, simd => {
-        let mut last = usize::MAX;
         for leaf @ &LeafHit { packet, lanes, .. } in &locations.leaves {
-            let target = Blend::new(simd, lanes, std::mem::replace(&mut last, packet) != packet);
             let hits = &mut hits[packet];
+            let target = Blend::new(simd, lanes, lanes == hits.found);
             target.vectors(&mut hits.color, color(simd, leaf, &locations.packets[packet]));
             target.number(&mut hits.material, leaf.material);
             target.number(&mut hits.interior, leaf.interior);

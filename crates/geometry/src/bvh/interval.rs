@@ -20,28 +20,27 @@ impl<S: Simd> BeamBuilder<S> {
         Self { start: empty, direction: empty, length: f32x16::splat(simd, 0.0) }
     }
 
-    /// Adds the `live` rays, which go `length` from within `margin` of `start`.
+    /// Adds the `live` rays, which go `length` from somewhere between two `corners`.
     #[inline(always)]
     pub fn add(
         &mut self,
-        [start, direction]: [Wide3<S>; 2],
-        [margin, length]: [f32x16<S>; 2],
+        mut corners: [Wide3<S>; 2],
+        direction: Wide3<S>,
+        mut length: f32x16<S>,
         live: LaneMask,
     ) {
-        let margin = Vec3 { x: margin, y: margin, z: margin };
-        let starts = widened(self.start, [start - margin, start + margin]);
-        let directions = widened(self.direction, [direction; 2]);
-        let length = self.length.max(length);
-        if live == LaneMask::ALL {
-            *self = Self { start: starts, direction: directions, length };
-            return;
+        let mut directions = [direction; 2];
+        if live != LaneMask::ALL {
+            let (live, empty) = (live.load(length.token()), Self::new(length.token()));
+            for side in 0..2 {
+                corners[side] = Vec3::select(live, corners[side], empty.start[side]);
+                directions[side] = Vec3::select(live, direction, empty.direction[side]);
+            }
+            length = live.select(length, empty.length);
         }
-        let live = live.load(length.token());
-        for side in 0..2 {
-            self.start[side] = Vec3::select(live, starts[side], self.start[side]);
-            self.direction[side] = Vec3::select(live, directions[side], self.direction[side]);
-        }
-        self.length = live.select(length, self.length);
+        self.start = widened(self.start, corners);
+        self.direction = widened(self.direction, directions);
+        self.length = self.length.max(length);
     }
 
     #[inline(always)]

@@ -31,7 +31,7 @@ pub use frustum::{Frustum, Frustums};
 pub use interval::{BeamBuilder, IntervalRay};
 pub use packet::{PacketStack, PacketWalk};
 pub use pieces::{Outline, Pieces};
-pub use spots::{Met, SpotStack, SpotWalk};
+pub use spots::{Met, Spot, SpotStack, SpotWalk};
 pub use steps::{Step, Steps};
 pub use traverse::{Visitor, traverse};
 pub use tree::{Bvh, Child, PACKETS, WIDTH};

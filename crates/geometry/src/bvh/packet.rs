@@ -47,7 +47,7 @@ impl<'a, S: Simd> PacketWalk<'a, S> {
     ) -> Self {
         let mut builder = BeamBuilder::new(rays.simd);
         let margin = rays.position_error(from, 0.0);
-        builder.add([rays.at(from), rays.direction], [margin, to - from], live);
+        builder.add(rays.at(from).padded(margin), rays.direction, to - from, live);
         let beam = IntervalRay::new(&builder.finish(), bvh.times(rays.time, live));
         Self { bvh, rays, stack, from, beam, waiting: live, is_shortened: false }
     }

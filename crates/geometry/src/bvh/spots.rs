@@ -1,7 +1,7 @@
 //! Finds the leaves whose boxes hold sixteen very short stretches of ray, in no order.
 
 use arrayvec::ArrayVec;
-use raytile_math::{LaneMask, Vec3, Wide3, simd::*};
+use raytile_math::{LaneMask, Wide3, simd::*};
 use smallvec::SmallVec;
 
 use super::{BeamBuilder, Bvh, Child, WIDTH};
@@ -15,6 +15,20 @@ pub type SpotStack = SmallVec<[(Child, LaneMask); 4 * WIDTH]>;
 
 /// Leaves by their slots, each with some rays.
 pub type Met = ArrayVec<(usize, LaneMask), { 3 * WIDTH }>;
+
+/// A very short stretch of each ray: all within `reach` of the point at `distance`.
+pub struct Spot<S: Simd> {
+    pub distance: f32x16<S>,
+    pub reach: f32x16<S>,
+}
+
+impl<S: Simd> Spot<S> {
+    #[inline(always)]
+    pub fn new(rays: &Rays<S>, [from, to]: [f32x16<S>; 2]) -> Self {
+        let reach = (to - from).mul_add(rays.direction.magnitude(), rays.position_error(from, 0.0));
+        Self { distance: from, reach }
+    }
+}
 
 pub struct SpotWalk<'a, S: Simd> {
     bvh: &'a Bvh,
@@ -33,19 +47,17 @@ impl<'a, S: Simd> SpotWalk<'a, S> {
         bvh: &'a Bvh,
         rays: &'a Rays<S>,
         stack: &'a mut SpotStack,
-        [from, to]: [f32x16<S>; 2],
+        Spot { distance, reach }: &Spot<S>,
         live: LaneMask,
     ) -> Self {
-        let reach = (to - from).mul_add(rays.direction.magnitude(), rays.position_error(from, 0.0));
-        let (center, margin) = (rays.at(from), Vec3 { x: reach, y: reach, z: reach });
-        let mut all = BeamBuilder::new(rays.simd);
-        all.add([center, rays.direction], [reach, reach], live);
+        let (spots, mut all) = (rays.at(*distance).padded(*reach), BeamBuilder::new(rays.simd));
+        all.add(spots, rays.direction, *reach, live);
         stack.clear();
         let (corners, times, mut waiting) = (all.finish().start, bvh.times(rays.time, live), live);
         while let Some(slice) = bvh.take_slice(rays.time, &mut waiting) {
             stack.push(slice);
         }
-        Self { bvh, rays, stack, spots: [center - margin, center + margin], corners, times }
+        Self { bvh, rays, stack, spots, corners, times }
     }
 
     /// Lists more leaves whose boxes hold spots, with the rays whose spots they are. Returns false

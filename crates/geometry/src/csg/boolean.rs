@@ -5,8 +5,7 @@ use raytile_math::{LaneMask, simd::*};
 use super::{Ask, Cursor, GroupWalk, Nearest, Seek, Side};
 use crate::{
     body::{Group, Kind, Node, Operands},
-    bvh::{Met, PacketStack, SpotStack, SpotWalk},
-    memory::prefetch,
+    bvh::{Met, PacketStack, Spot, SpotStack, SpotWalk},
 };
 
 impl<S: Simd> Seek<'_, S> {
@@ -51,16 +50,17 @@ impl<S: Simd> Seek<'_, S> {
             Escape { cursor, limit, found: live, last_left: u32x16::splat(simd, u32::MAX) };
         let (mut unsettled, mut stack, mut met) = (live, SpotStack::new(), Met::new());
         while unsettled.any() {
-            let spot @ [_, upper] = [escape.cursor.lower(), escape.cursor.upper];
+            let range @ [_, upper] = [escape.cursor.lower(), escape.cursor.upper];
             for (index, operand) in group.unbounded.iter().enumerate() {
                 escape.leave(self, operand, group.bounded.len() + index, unsettled);
             }
             if let Some(bvh) = &group.bvh {
+                let spot = &Spot::new(self.rays, range);
                 let mut walk = SpotWalk::new(bvh, self.rays, &mut stack, spot, unsettled);
                 while walk.gather(&mut met) {
-                    for &(slot, _) in &met {
-                        if let Node::Leaf(index) = group.bounded[slot].node {
-                            prefetch::<2>(&self.leaves[index as usize]);
+                    for (slot, lanes) in &mut met {
+                        if let Some(leaf) = group.bounded[*slot].node.leaf(self.leaves) {
+                            *lanes &= leaf.may_be_near(self.rays, spot);
                         }
                     }
                     for &(slot, lanes) in &met {
@@ -69,7 +69,7 @@ impl<S: Simd> Seek<'_, S> {
                 }
             } else {
                 for (slot, member) in group.bounded.iter().enumerate() {
-                    let lanes = unsettled & member.is_met(self.rays, spot);
+                    let lanes = unsettled & member.is_met(self.rays, range);
                     escape.leave(self, &member.node, slot, lanes);
                 }
             }

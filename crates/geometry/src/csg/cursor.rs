@@ -50,6 +50,12 @@ impl<S: Simd> Cursor<S> {
         LaneMask::of(self.lower().simd_gt(distance))
     }
 
+    /// The lanes in which two stretches have a point in common.
+    #[inline(always)]
+    pub fn overlaps(&self, other: &Self) -> mask32x16<S> {
+        self.lower().max(other.lower()).simd_le(self.upper.min(other.upper))
+    }
+
     /// The lanes in which the cursor has moved since its upper bound was `upper`.
     #[inline(always)]
     pub fn has_passed(&self, upper: f32x16<S>) -> LaneMask {

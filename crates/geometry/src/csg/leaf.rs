@@ -91,25 +91,34 @@ impl<S: Simd> Seek<'_, S> {
         let Some(([mut entry, mut exit], hit)) = self.ends(leaf, convex, &window) else {
             return if self.goal == Side::Inside { LaneMask::NONE } else { live };
         };
-        self.part_tangents(&mut entry, cursor, hit);
-        self.part_tangents(&mut exit, cursor, hit);
+        // Nearly always, both ends are well clear of the cursor.
+        let is_tied = (hit & LaneMask::of(entry.overlaps(cursor) | exit.overlaps(cursor))).any();
+        if is_tied {
+            self.part_tangents(&mut entry, cursor, hit);
+            self.part_tangents(&mut exit, cursor, hit);
+        }
         let has_entered = !entry.is_beyond(cursor.upper);
-        // A solid thinner than its error is still there at its own entry. A solid's face belongs
-        // to it, so a sheet that lies in the face is inside, whichever way it is seen.
-        let on_face = cursor.on_sheet & !cursor.is_beyond(exit.upper);
-        let has_left = !exit.is_beyond(cursor.upper) & cursor.has_passed(entry.upper) & !on_face;
+        let mut has_left = !exit.is_beyond(cursor.upper);
+        if is_tied {
+            // A solid thinner than its error is still there at its own entry. A solid's face
+            // belongs to it, so a sheet that lies in the face is inside, whichever way it is seen.
+            let on_face = cursor.on_sheet & !cursor.is_beyond(exit.upper);
+            has_left &= cursor.has_passed(entry.upper) & !on_face;
+        }
         let is_inside = hit & has_entered & !has_left;
         if self.goal == Side::Inside {
             let enters = hit & !has_entered & !entry.is_beyond(*limit);
-            cursor.share_with(&entry, is_inside);
+            if is_tied {
+                cursor.share_with(&entry, is_inside);
+            }
             cursor.move_to(&entry, enters);
             return is_inside | enters;
         }
         let leaves = is_inside & !exit.is_beyond(*limit);
-        cursor.share_with(&exit, hit & has_left);
-        let is_close = leaves & !exit.is_beyond(cursor.upper);
-        if is_close.any() {
-            // The exit overlaps the cursor. Step clear of it, or the ray would still count as inside.
+        if is_tied {
+            cursor.share_with(&exit, hit & has_left);
+            // Step clear of an exit at the cursor, or the ray would still count as inside.
+            let is_close = leaves & !exit.is_beyond(cursor.upper);
             let error = exit.upper - exit.distance;
             let clear = cursor.upper.max(entry.upper) + error * 2.0;
             exit.move_to(&Cursor { distance: clear, upper: clear + error, ..exit }, is_close);

@@ -35,9 +35,7 @@ impl<S: Simd> Seek<'_, S> {
         if !self.has_curves {
             return LaneMask::NONE;
         }
-        let overlaps =
-            crossing.lower().max(cursor.lower()).simd_le(crossing.upper.min(cursor.upper));
-        let ties = lanes & LaneMask::of(overlaps & crossing.id.simd_ne(cursor.id));
+        let ties = lanes & LaneMask::of(crossing.overlaps(cursor) & crossing.id.simd_ne(cursor.id));
         if ties.is_empty() {
             return ties;
         }
