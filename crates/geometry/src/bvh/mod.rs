@@ -11,6 +11,7 @@
 mod bounds;
 mod build;
 mod collapse;
+mod descent;
 mod frustum;
 mod interval;
 mod packet;

@@ -27,6 +27,8 @@ impl Stacks {
     /// Makes room for `height` children on each stack.
     #[inline(always)]
     pub fn reserve(&mut self, height: usize) {
+        // A sort may bring a child up past fifteen deeper ones, once for each level.
+        let height = 2 * height;
         // An odd number of cache lines apart, the stacks do not compete for the same few sets.
         let stride = (((height + 1).div_ceil(WIDTH) + 1) | 1) * WIDTH;
         if stride > self.stride {
@@ -95,6 +97,18 @@ impl Room<'_> {
         *self.top += compress(children, wanted, self.children) as u32;
     }
 
+    /// As [`Self::push`], for a later [`OpenStacks::sort`].
+    #[inline(always)]
+    pub fn push_unsorted<S: Simd>(
+        self,
+        children: u32x16<S>,
+        distances: f32x16<S>,
+        wanted: mask32x16<S>,
+    ) {
+        compress(distances.to_bits(), wanted, self.distances);
+        self.push(children, wanted);
+    }
+
     /// As [`Self::push`], with the nearest last. No distance is below `near`.
     #[inline(always)]
     pub fn push_sorted<S: Simd>(
@@ -104,17 +118,27 @@ impl Room<'_> {
         wanted: mask32x16<S>,
         near: f32,
     ) {
-        let (simd, last_lane) = (children.token(), WIDTH as u32 - 1);
-        // With its lane in the lowest bits, each key is unique and names its child.
-        let keys = (distances - near).to_bits() & !last_lane | lane_numbers(simd);
-        let least = wanted.select(keys, u32x16::splat(simd, u32::MAX)).reduce_min();
-        let others = wanted & keys.simd_ne(least);
+        let (lane, others) = nearest(distances, wanted, near);
         compress(distances.to_bits(), others, self.distances);
         let count = compress(children, others, self.children);
         // The nearest is popped before any distance is read again.
-        self.children[count % WIDTH] = children[(least & last_lane) as usize];
+        self.children[count % WIDTH] = children[lane];
         *self.top += LaneMask::of(wanted).count();
     }
+}
+
+/// The lane of the least `wanted` distance, and the other wanted lanes. None is below `near`.
+#[inline(always)]
+pub(super) fn nearest<S: Simd>(
+    distances: f32x16<S>,
+    wanted: mask32x16<S>,
+    near: f32,
+) -> (usize, mask32x16<S>) {
+    let (simd, last_lane) = (distances.token(), WIDTH as u32 - 1);
+    // With its lane in the lowest bits, each key is unique and names its child.
+    let keys = (distances - near).to_bits() & !last_lane | lane_numbers(simd);
+    let least = wanted.select(keys, u32x16::splat(simd, u32::MAX)).reduce_min();
+    ((least & last_lane) as usize, wanted & keys.simd_ne(least))
 }
 
 #[inline(always)]

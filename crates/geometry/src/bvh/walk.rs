@@ -11,15 +11,13 @@ use std::hint::select_unpredictable;
 use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 
 use super::{
-    Bvh, Child, Frustums, PACKETS, Sides, Step, Steps, WALKERS, WIDTH,
+    Bvh, Child, Frustums, PACKETS, Sides, Step, Steps, WALKERS,
+    descent::{Descent, MOST_OF_A_PACKET},
     queue::Queue,
     slabs::{PerWalker, Slabs},
     stacks::{OpenStacks, Stacks, lane_numbers},
 };
 use crate::{memory::prefetch, rays::Rays};
-
-/// Fewer rays of a packet than this are better off each by itself.
-const MOST_OF_A_PACKET: u32 = 9;
 
 /// How a walker comes to its leaves.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -113,60 +111,19 @@ impl Walk {
         let walkers = lane_numbers(simd) + (packet * LANES) as u32;
         while let Some((root, lanes)) = bvh.take_slice(rays.time, &mut lanes) {
             let root = u32x16::splat(simd, root.0);
-            if order != Order::Any || lanes.count() < MOST_OF_A_PACKET {
+            if order == Order::All || lanes.count() < MOST_OF_A_PACKET {
                 self.at_node.extend(walkers, root, lanes.load(simd));
+                continue;
+            }
+            let descent = Descent { bvh, packet, rays, range: &[near, far] };
+            let (stacks, place) = (&mut self.stacks, Child(root[0]));
+            if order == Order::Nearest {
+                descent.run::<true>(simd, stacks, place, lanes);
             } else {
-                self.descend(simd, bvh, packet, rays, &[near, far], Child(root[0]), lanes);
-                // Like those that come from a leaf, they go on with what is on their stacks.
-                self.at_leaf.extend(walkers, root, lanes.load(simd));
+                descent.run::<false>(simd, stacks, place, lanes);
             }
-        }
-    }
-
-    /// Takes a packet's rays down together while most go the same way, as rays that leave one spot
-    /// do all the way to that spot, and stacks what each touches besides. Sixteen rays against one
-    /// box cost less than half as much as each of them against sixteen.
-    #[expect(clippy::too_many_arguments, reason = "no two belong together")]
-    #[simd]
-    fn descend<S: Simd>(
-        &mut self,
-        simd: S,
-        bvh: &Bvh,
-        packet: usize,
-        rays: &Rays<S>,
-        range: &[f32x16<S>; 2],
-        mut place: Child,
-        mut lanes: LaneMask,
-    ) {
-        let (stacks, one) = (&mut self.stacks.open(), u32x16::splat(simd, 1));
-        while lanes.any() {
-            let node = &bvh.nodes[place.index()];
-            // For each ray, a bit for each child that it touches.
-            let (mut touched, mut bit) =
-                (u32x16::splat(simd, 0), lanes.load(simd).select(one, one - 1));
-            for slot in 0..node.occupied(simd).count() as usize {
-                let [start, end] = rays.clip(bvh.child_corners(place.index(), slot, rays), *range);
-                (touched, bit) = (start.simd_le(end).select(touched | bit, touched), bit + bit);
-            }
-            // A child that three rays touch is likely one that most do.
-            let (touched_by, bits) = (touched.to_array(), u32::from(lanes.0));
-            let three = [bits.trailing_zeros(), (bits & 0xffc0).trailing_zeros(), bits.ilog2()];
-            let common = three
-                .into_iter()
-                .fold(u32::MAX, |all, lane| all & touched_by[lane as usize % LANES]);
-            let slot = common.trailing_zeros() as usize % WIDTH;
-            let met = LaneMask::of((touched & 1 << slot).simd_ne(0));
-            place = node.child(slot);
-            lanes = LaneMask::NONE;
-            if met.count() >= MOST_OF_A_PACKET && !place.is_leaf() {
-                (lanes, touched) = (met, touched & !(1 << slot));
-            }
-            let children = node.children.load(simd);
-            for (lane, slots) in touched.to_array().into_iter().enumerate() {
-                stacks
-                    .room((packet * LANES + lane) % WALKERS)
-                    .push(children, LaneMask(slots as u16).load(simd));
-            }
+            // Like those that come from a leaf, they go on with what is on their stacks.
+            self.at_leaf.extend(walkers, root, lanes.load(simd));
         }
     }
 
