@@ -215,9 +215,7 @@ impl Grains for Capsules {
 
     #[inline(always)]
     fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> LaneMask {
-        let capsule = self.pick(leaf, Pick::All, line.axes, line.time);
-        let passage = capsule.passage(line.origin, line.direction(), line.inverse_length_squared);
-        LaneMask::of(passage.may_lie_ahead(line))
+        LaneMask::of(self.pick(leaf, Pick::All, line.axes, line.time).may_be_met(line))
     }
 
     #[inline(always)]

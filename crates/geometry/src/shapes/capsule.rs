@@ -74,6 +74,22 @@ impl<S: Simd> Capsule<S> {
         }
     }
 
+    /// Whether one ray may meet each capsule. If it starts past its line's nearest point to the
+    /// axis, it is in the capsule at its start or never.
+    #[inline(always)]
+    pub fn may_be_met(&self, line: &Line<S>) -> mask32x16<S> {
+        let passage = self.passage(line.origin, line.direction(), line.inverse_length_squared);
+        let nearest = passage.slant.mul_add(between_ends(passage.nearest), passage.middle);
+        let is_ahead = (nearest * line.inverse_major).simd_gt(line.near);
+        // The endless cylinder stands in for the capsule, since it takes no division.
+        let start =
+            line.direction().mul_add(line.near / line.inverse_major, line.origin - self.middle);
+        let along = start.dot(self.half);
+        let beyond = start.dot(start).mul_sub(1.0 - 4.0 * ROUNDING, passage.radius_squared);
+        let is_within = (beyond * self.half.dot(self.half).max(TINY)).simd_le(along * along);
+        passage.is_through() & (is_ahead | is_within)
+    }
+
     /// For the points at a distance along rays: the nearest place, and the way from there.
     #[inline(always)]
     pub fn locate(&self, rays: &BareRays<S>, distance: f32x16<S>) -> (f32x16<S>, Wide3<S>) {
@@ -94,17 +110,6 @@ impl<S: Simd> Passage<S> {
     #[inline(always)]
     pub fn is_through(&self) -> mask32x16<S> {
         self.room(between_ends(self.nearest)).simd_gt(0.0)
-    }
-
-    /// Whether a passage along the major axis of a line may end beyond its start.
-    #[inline(always)]
-    pub fn may_lie_ahead(&self, line: &Line<S>) -> mask32x16<S> {
-        // No ball is left later than a radius beyond the last centre.
-        let last = self.middle.mul_add(line.inverse_major, (self.slant * line.inverse_major).abs());
-        let behind = (line.near - last).max(0.0);
-        let reach = line.inverse_major * line.inverse_major * (1.0 + 4.0 * ROUNDING);
-        self.is_through()
-            & (self.radius_squared * self.inverse_length_squared * reach).simd_gt(behind * behind)
     }
 
     /// Where the line enters and leaves, if it [passes through](Self::is_through).
