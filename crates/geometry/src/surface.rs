@@ -57,6 +57,7 @@ impl<'a, 'b> Surfaces<'a, 'b> {
         for ((Progress { nearest, .. }, hits), waiting) in
             found.iter().zip(&mut *hits).zip(&mut self.waiting)
         {
+            hits.clear();
             (hits.found, hits.touching, *waiting) =
                 (nearest.found, nearest.touching, nearest.found);
             hits.leaving = nearest.cursor.leaving & nearest.found;
@@ -168,7 +169,13 @@ fn locate<S: Simd>(
 ) {
     let (simd, normal) = (rays.simd, hits.normal.load(rays.simd));
     let n_dot_d = normal.dot(rays.direction);
-    let facing = normal.length().max(TINY).recip().copysign(-n_dot_d);
+    // Flat faces come with unit normals, and need not wait for a root and a division.
+    let (square, mut scale) = (normal.dot(normal), rays.splat(1.0));
+    let is_unit = (square - 1.0).abs().simd_le(f32::EPSILON);
+    if (hits.found & !LaneMask::of(is_unit)).any() {
+        scale = is_unit.select(scale, square.sqrt().max(TINY).recip());
+    }
+    let facing = scale.copysign(-n_dot_d);
     let (normal, position) = (normal * facing, rays.at(cursor.distance));
     let across = (cursor.upper - cursor.distance) * (n_dot_d * facing).abs();
     let clearance = rays.position_error(cursor.distance, 0.0).max(across) * CLEARANCE;

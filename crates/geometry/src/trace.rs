@@ -36,7 +36,7 @@ impl<S: Simd> Seek<'_, S> {
         surface: &mut Cursor<S>,
         live: LaneMask,
     ) -> LaneMask {
-        let ask = Ask { cursor: &mut *surface, limit, live };
+        let ask = &mut Ask { cursor: &mut *surface, limit, live };
         let Some(leaf) = node.leaf(self.leaves) else {
             let solid = if let Node::Merge(merge) = node { &merge.solid } else { node };
             return self.boolean_surface(simd, solid, near, ask);
@@ -108,15 +108,21 @@ impl<S: Simd> Seek<'_, S> {
 
     /// The first crossing of a sheet or a custom shape that is not behind `from`.
     #[simd]
-    pub fn first_crossing(&self, simd: S, leaf: &Leaf, from: f32x16<S>, ask: Ask<S>) -> LaneMask {
-        let Ask { cursor: surface, limit, live } = ask;
+    pub fn first_crossing(
+        &self,
+        simd: S,
+        leaf: &Leaf,
+        from: f32x16<S>,
+        ask: &mut Ask<S>,
+    ) -> LaneMask {
+        let Ask { cursor: surface, limit, live } = ask.reborrow();
         match &leaf.kind {
             Kind::Triangles(mesh) => self.cross_set(
                 &**mesh,
                 leaf,
                 HitKind::Closest,
                 from,
-                Ask { cursor: surface, limit, live },
+                &mut Ask { cursor: surface, limit, live },
             ),
             Kind::Custom(custom) => {
                 let next = custom.next_crossing(self.rays, from, leaf.error, live);
@@ -142,7 +148,7 @@ impl<S: Simd> Seek<'_, S> {
         leaf: &Leaf,
         wanted: HitKind,
         near: f32x16<S>,
-        ask: Ask<S>,
+        ask: &mut Ask<S>,
     ) -> LaneMask {
         let mut query = [SetQuery::new(self.rays, [near, *ask.limit], ask.live)];
         sets::search(self.rays.simd, kernel, wanted.into(), &mut query);
@@ -201,8 +207,14 @@ impl<S: Simd> Seek<'_, S> {
 
     /// Seeks the inside, and where the ray is there already, the outside.
     #[simd]
-    fn boolean_surface(&self, simd: S, node: &Node, near: &f32x16<S>, ask: Ask<S>) -> LaneMask {
-        let Ask { cursor: surface, limit, live } = ask;
+    fn boolean_surface(
+        &self,
+        simd: S,
+        node: &Node,
+        near: &f32x16<S>,
+        ask: &mut Ask<S>,
+    ) -> LaneMask {
+        let Ask { cursor: surface, limit, live } = ask.reborrow();
         *surface = Cursor::start(*near);
         let arrived = Seek { goal: Side::Inside, ..*self }.node(node, surface, limit, live);
         let is_inside = arrived & LaneMask::of(surface.distance.simd_le(*near));
@@ -221,7 +233,7 @@ impl<S: Simd> Seek<'_, S> {
         if is_stuck.any() {
             let past = surface.upper + (surface.upper.abs() * ROUNDING).max(TINY);
             let mut retry = exit.clone();
-            let ask = Ask { cursor: &mut retry, limit, live: is_stuck };
+            let ask = &mut Ask { cursor: &mut retry, limit, live: is_stuck };
             found |= self.boolean_surface(simd, node, &past, ask);
             exit.move_to(&retry, is_stuck);
         }

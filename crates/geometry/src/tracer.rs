@@ -57,12 +57,10 @@ impl<'a, 'b> Tracer<'a, 'b> {
         for (chunk, (batch, hits)) in
             batch.chunks(PACKETS).zip(hits.chunks_mut(PACKETS)).enumerate()
         {
-            for hits in &mut hits[..batch.len()] {
-                hits.clear();
-            }
             dispatch!(self.level, simd => {
                 let mut found = ArrayVec::new();
                 self.search(simd, batch, HitKind::Closest, None, &mut found);
+                hits[found.len()..batch.len()].iter_mut().for_each(HitPacket::clear);
                 Surfaces::new(self.world, locations, chunk * PACKETS).fill(simd, batch, &found, hits);
             });
         }
@@ -113,7 +111,8 @@ impl<'a, 'b> Tracer<'a, 'b> {
         for LayerCandidates { layer, candidates } in &in_beam.0 {
             let search = Search::new(&layer.leaves, wanted, &self.start);
             let mut bulky: ArrayVec<Candidate, MOST_CANDIDATES> = ArrayVec::new();
-            for &candidate in candidates {
+            // Floors and walls are listed first, and are cheapest where something has hidden them.
+            for &candidate in candidates.iter().rev() {
                 if candidate.node.is_behind(simd, &layer.leaves, batch) {
                     continue;
                 }

@@ -44,7 +44,7 @@ impl Search<'_> {
         tasks: &mut [Task<S>],
         visits: &[Visit],
     ) {
-        let (bulk, trim) = (&intersection.operands[0], intersection.terms(1));
+        let (bulk, trim) = (&intersection.operands[0], &intersection.terms(1));
         let mut inner = Tasks::new();
         // For each visit, the lanes that get out of the trim, and where to go on from.
         let mut exits: ArrayVec<(LaneMask, f32x16<S>), PACKETS> = ArrayVec::new();
@@ -53,7 +53,7 @@ impl Search<'_> {
             let (rays, [near, limit]) = (&task.query.rays.prepare(), task.range());
             let outwards = Seek { goal: Side::Outside, ..Seek::new(rays, self.leaves) };
             let mut edge = Cursor::start(near);
-            let ask = Ask { cursor: &mut edge, limit: &limit, live: visit.lanes };
+            let ask = &mut Ask { cursor: &mut edge, limit: &limit, live: visit.lanes };
             let leaving = outwards.leave_intersection(simd, trim, ask);
             let within = visit.lanes & (!leaving | edge.is_beyond(near));
             let clear = self.settle_inside(simd, task, [visit.node, bulk], within);

@@ -68,6 +68,7 @@ pub fn build(
     let effort = if is_short { Effort::Thorough } else { Effort::Quick };
     let mut draft = Draft::at(0.0, count, effort, &bounds);
     let slices = draft.slices_needed(leaf_size, half_time, &bounds);
+    layout.bvh.slice_rate = 0.5 * slices as f32 / half_time;
     layout.bvh.typical_leaf_size = draft.typical_leaf_size(leaf_size);
     let mut all = Bounds::empty();
     for slice in 0..slices {

@@ -5,7 +5,10 @@ use raytile_math::{LaneMask, Wide3, simd::*};
 use smallvec::SmallVec;
 
 use super::{BeamBuilder, Bvh, Child, WIDTH};
-use crate::{memory::prefetch, rays::Rays};
+use crate::{
+    memory::{CACHED_BYTES, prefetch},
+    rays::Rays,
+};
 
 /// The spots' common box stands in for them at a node where it touches no more children than this.
 const FEW_CHILDREN: u32 = 3;
@@ -84,7 +87,9 @@ impl<'a, S: Simd> SpotWalk<'a, S> {
                         leaves.push((child.index(), lanes));
                     }
                 } else {
-                    prefetch::<7>(&self.bvh.nodes[child.index()]);
+                    if size_of_val(&self.bvh.nodes[..]) > CACHED_BYTES {
+                        prefetch::<7>(&self.bvh.nodes[child.index()]);
+                    }
                     let is_tested = touched.count() > FEW_CHILDREN;
                     let lanes = if is_tested { lanes & self.within(index, slot) } else { lanes };
                     if lanes.any() {

@@ -68,6 +68,8 @@ pub struct Bvh {
     pub(super) roots: Vec<Child>,
     /// Half the time that the shutter is open, or 0 if nothing moves.
     pub half_time: f32,
+    /// How many slices there are in a unit of time.
+    pub(super) slice_rate: f32,
     /// The most children that can wait on one ray's stack.
     pub(super) most_waiting: usize,
     /// The lowest and highest corner of everything, throughout the shutter.
@@ -157,8 +159,7 @@ impl Bvh {
         if count == 1 {
             return i32x16::splat(time.token(), 0);
         }
-        let slice: i32x16<S> =
-            ((time + self.half_time) * (0.5 * count as f32 / self.half_time)).to_int();
+        let slice: i32x16<S> = ((time + self.half_time) * self.slice_rate).to_int();
         slice.max(0).min(count as i32 - 1)
     }
 

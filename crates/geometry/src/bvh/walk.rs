@@ -17,7 +17,10 @@ use super::{
     slabs::{PerWalker, Slabs},
     stacks::{OpenStacks, Stacks, lane_numbers},
 };
-use crate::{memory::prefetch, rays::Rays};
+use crate::{
+    memory::{CACHED_BYTES, prefetch},
+    rays::Rays,
+};
 
 /// How a walker comes to its leaves.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,8 +58,6 @@ impl<'a> Payload<'a> {
     pub fn of<const VECTORS: usize, const LENGTH: usize>(
         leaves: &'a [[[Lanes<f32>; LENGTH]; VECTORS]],
     ) -> Self {
-        /// Less than this stays in the second-level cache anyway.
-        const CACHED_BYTES: usize = 1 << 20;
         let lines = if size_of_val(leaves) > CACHED_BYTES { VECTORS * LENGTH } else { 0 };
         Self { rows: leaves.as_flattened().as_flattened(), lines }
     }

@@ -10,7 +10,7 @@ use crate::{
 
 impl<S: Simd> Seek<'_, S> {
     #[inline(always)]
-    pub(super) fn union(&self, group: &Group, ask: Ask<S>) -> LaneMask {
+    pub(super) fn union(&self, group: &Group, ask: &mut Ask<S>) -> LaneMask {
         // A lone cutter that is one shape is about as quick to test as its box.
         if let Some(leaf) = group.only().and_then(|node| node.leaf(self.leaves))
             && let Kind::Convex(_) = leaf.kind
@@ -24,8 +24,8 @@ impl<S: Simd> Seek<'_, S> {
     }
 
     #[simd]
-    fn enter_union(&self, _: S, group: &Group, ask: Ask<S>) -> LaneMask {
-        let Ask { cursor, limit, live } = ask;
+    fn enter_union(&self, _: S, group: &Group, ask: &mut Ask<S>) -> LaneMask {
+        let Ask { cursor, limit, live } = ask.reborrow();
         let mut nearest = Nearest::new(cursor, *limit);
         let mut stack = PacketStack::new();
         let mut walk = GroupWalk::new(group, self.rays, &mut stack, [cursor.lower(), *limit], live);
@@ -43,8 +43,8 @@ impl<S: Simd> Seek<'_, S> {
 
     /// Only operands whose boxes hold the cursor can move it, so each round is a point query.
     #[simd]
-    fn leave_union(&self, _: S, group: &Group, ask: Ask<S>) -> LaneMask {
-        let Ask { cursor, limit, live } = ask;
+    fn leave_union(&self, _: S, group: &Group, ask: &mut Ask<S>) -> LaneMask {
+        let Ask { cursor, limit, live } = ask.reborrow();
         let simd = self.rays.simd;
         let mut escape =
             Escape { cursor, limit, found: live, last_left: u32x16::splat(simd, u32::MAX) };
@@ -58,6 +58,7 @@ impl<S: Simd> Seek<'_, S> {
                 let spot = &Spot::new(self.rays, range);
                 let mut walk = SpotWalk::new(bvh, self.rays, &mut stack, spot, unsettled);
                 while walk.gather(&mut met) {
+                    // With no branch on a result, this loop waits for all the leaves at once.
                     for (slot, lanes) in &mut met {
                         if let Some(leaf) = group.bounded[*slot].node.leaf(self.leaves) {
                             *lanes &= leaf.may_be_near(self.rays, spot);
@@ -79,9 +80,9 @@ impl<S: Simd> Seek<'_, S> {
     }
 
     #[simd]
-    pub fn enter_intersection(&self, _: S, terms: Operands, ask: Ask<S>) -> LaneMask {
-        let Operands { operands, cutters, first_turn, .. } = terms;
-        let Ask { cursor, limit, live } = ask;
+    pub fn enter_intersection(&self, _: S, terms: &Operands, ask: &mut Ask<S>) -> LaneMask {
+        let Operands { operands, cutters, first_turn, .. } = *terms;
+        let Ask { cursor, limit, live } = ask.reborrow();
         // A lane is done once every other operand has agreed with the last that moved it.
         let count = operands.len() + usize::from(cutters.is_some());
         let simd = self.rays.simd;
@@ -92,7 +93,7 @@ impl<S: Simd> Seek<'_, S> {
             let arrived = match (operands.get(turn), cutters) {
                 (Some(operand), _) => self.node(operand, cursor, limit, unsettled),
                 (None, Some(cutters)) => {
-                    self.of_cutters().union(cutters, Ask { cursor, limit, live: unsettled })
+                    self.of_cutters().union(cutters, &mut Ask { cursor, limit, live: unsettled })
                 }
                 (None, None) => unreachable!("only operands and cutters have a turn"),
             };
@@ -107,9 +108,9 @@ impl<S: Simd> Seek<'_, S> {
     }
 
     #[simd]
-    pub fn leave_intersection(&self, _: S, terms: Operands, ask: Ask<S>) -> LaneMask {
-        let Operands { operands, cutters, has_fewer_cutters, .. } = terms;
-        let Ask { cursor, limit, live } = ask;
+    pub fn leave_intersection(&self, _: S, terms: &Operands, ask: &mut Ask<S>) -> LaneMask {
+        let Operands { operands, cutters, has_fewer_cutters, .. } = *terms;
+        let Ask { cursor, limit, live } = ask.reborrow();
         let mut nearest = Nearest::new(cursor, *limit);
         // Whichever is smaller goes first, and limits how far the other has to look.
         for is_cutters_turn in [has_fewer_cutters, !has_fewer_cutters] {
@@ -121,7 +122,7 @@ impl<S: Simd> Seek<'_, S> {
                 }
             } else if let Some(cutters) = cutters {
                 let mut answer = cursor.clone();
-                let ask = Ask { cursor: &mut answer, limit: &nearest.limit, live };
+                let ask = &mut Ask { cursor: &mut answer, limit: &nearest.limit, live };
                 let found = self.of_cutters().union(cutters, ask);
                 nearest.offer(&answer, found);
             }

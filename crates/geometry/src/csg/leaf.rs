@@ -14,11 +14,9 @@ pub const EXIT: u32 = 1;
 
 impl<S: Simd> Seek<'_, S> {
     #[simd]
-    pub(super) fn leaf(&self, simd: S, leaf: &Leaf, ask: Ask<S>) -> LaneMask {
-        // Field by field: a copy of the whole would wait for the caller's narrower stores.
-        let ask = Ask { cursor: &mut *ask.cursor, limit: ask.limit, live: ask.live };
+    pub(super) fn leaf(&self, simd: S, leaf: &Leaf, ask: &mut Ask<S>) -> LaneMask {
         match &leaf.kind {
-            Kind::Convex(convex) => self.convex(leaf, convex, ask),
+            Kind::Convex(convex) => self.convex::<false>(leaf, convex, ask),
             Kind::Placed(placement, body) => {
                 let rays = &placement.enter(self.rays, leaf.error).prepare();
                 self.within(leaf, body, rays).node(&body.root, ask.cursor, ask.limit, ask.live)
@@ -81,9 +79,10 @@ impl<S: Simd> Seek<'_, S> {
         Cursor { leaving, ..Cursor::on(hits.distance, error, self.first_id + leaf.id, hits.slot) }
     }
 
+    /// Unless `TIED`, it takes both ends to be well clear of the cursor, as they nearly always are.
     #[inline(always)]
-    fn convex(&self, leaf: &Leaf, convex: &Convex, ask: Ask<S>) -> LaneMask {
-        let Ask { cursor, limit, live } = ask;
+    fn convex<const TIED: bool>(&self, leaf: &Leaf, convex: &Convex, ask: &mut Ask<S>) -> LaneMask {
+        let Ask { cursor, limit, live } = ask.reborrow();
         let mut window = Window::new([cursor.lower(), limit.max(cursor.upper)], live);
         if self.goal == Side::Inside {
             window.exits_to = cursor.upper;
@@ -91,15 +90,20 @@ impl<S: Simd> Seek<'_, S> {
         let Some(([mut entry, mut exit], hit)) = self.ends(leaf, convex, &window) else {
             return if self.goal == Side::Inside { LaneMask::NONE } else { live };
         };
-        // Nearly always, both ends are well clear of the cursor.
-        let is_tied = (hit & LaneMask::of(entry.overlaps(cursor) | exit.overlaps(cursor))).any();
-        if is_tied {
+        if TIED {
             self.part_tangents(&mut entry, cursor, hit);
             self.part_tangents(&mut exit, cursor, hit);
+        } else if (hit & LaneMask::of(entry.overlaps(cursor) | exit.overlaps(cursor))).any() {
+            return self.tied_convex(
+                self.rays.simd,
+                leaf,
+                convex,
+                &mut Ask { cursor, limit, live },
+            );
         }
         let has_entered = !entry.is_beyond(cursor.upper);
         let mut has_left = !exit.is_beyond(cursor.upper);
-        if is_tied {
+        if TIED {
             // A solid thinner than its error is still there at its own entry. A solid's face
             // belongs to it, so a sheet that lies in the face is inside, whichever way it is seen.
             let on_face = cursor.on_sheet & !cursor.is_beyond(exit.upper);
@@ -108,14 +112,14 @@ impl<S: Simd> Seek<'_, S> {
         let is_inside = hit & has_entered & !has_left;
         if self.goal == Side::Inside {
             let enters = hit & !has_entered & !entry.is_beyond(*limit);
-            if is_tied {
+            if TIED {
                 cursor.share_with(&entry, is_inside);
             }
             cursor.move_to(&entry, enters);
             return is_inside | enters;
         }
         let leaves = is_inside & !exit.is_beyond(*limit);
-        if is_tied {
+        if TIED {
             cursor.share_with(&exit, hit & has_left);
             // Step clear of an exit at the cursor, or the ray would still count as inside.
             let is_close = leaves & !exit.is_beyond(cursor.upper);
@@ -127,12 +131,18 @@ impl<S: Simd> Seek<'_, S> {
         (live & !is_inside) | leaves
     }
 
+    #[inline(never)]
+    #[simd]
+    fn tied_convex(&self, _: S, leaf: &Leaf, convex: &Convex, ask: &mut Ask<S>) -> LaneMask {
+        self.convex::<true>(leaf, convex, ask)
+    }
+
     /// A sheet is met at its crossing and nowhere else.
     #[simd]
-    fn sheet(&self, simd: S, leaf: &Leaf, ask: Ask<S>) -> LaneMask {
-        let Ask { cursor, limit, live } = ask;
+    fn sheet(&self, simd: S, leaf: &Leaf, ask: &mut Ask<S>) -> LaneMask {
+        let Ask { cursor, limit, live } = ask.reborrow();
         let mut crossing = cursor.clone();
-        let ask = Ask { cursor: &mut crossing, limit, live };
+        let ask = &mut Ask { cursor: &mut crossing, limit, live };
         let found = self.first_crossing(simd, leaf, cursor.lower(), ask);
         let is_ahead = found & crossing.is_beyond(cursor.upper);
         let is_here = found & !is_ahead;
@@ -145,8 +155,8 @@ impl<S: Simd> Seek<'_, S> {
 
     /// The ray is inside wherever its next crossing leads out.
     #[simd]
-    fn custom(&self, simd: S, leaf: &Leaf, custom: &Custom, ask: Ask<S>) -> LaneMask {
-        let Ask { cursor, limit, live } = ask;
+    fn custom(&self, simd: S, leaf: &Leaf, custom: &Custom, ask: &mut Ask<S>) -> LaneMask {
+        let Ask { cursor, limit, live } = ask.reborrow();
         let (mut after, mut unsettled, mut found) = (cursor.lower(), live, LaneMask::NONE);
         while unsettled.any() {
             let next = custom.next_crossing(self.rays, after, leaf.error, unsettled);

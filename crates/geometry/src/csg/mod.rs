@@ -51,6 +51,15 @@ pub struct Ask<'a, S: Simd> {
     pub live: LaneMask,
 }
 
+impl<S: Simd> Ask<'_, S> {
+    /// Functions take an `Ask` by reference and open it with this. Taken by value, it would be
+    /// copied in wide loads that wait for the caller's narrow stores.
+    #[inline(always)]
+    pub fn reborrow(&mut self) -> Ask<'_, S> {
+        Ask { cursor: self.cursor, limit: self.limit, live: self.live }
+    }
+}
+
 /// A question to the nodes of one body.
 #[derive(Clone, Copy)]
 pub struct Seek<'a, S: Simd> {
@@ -93,15 +102,15 @@ impl<'a, S: Simd> Seek<'a, S> {
         limit: &f32x16<S>,
         live: LaneMask,
     ) -> LaneMask {
-        let (simd, ask) = (self.rays.simd, Ask { cursor, limit, live });
+        let (simd, ask) = (self.rays.simd, &mut Ask { cursor, limit, live });
         match (node, self.goal) {
             (Node::Leaf(index), _) => self.leaf(simd, &self.leaves[*index as usize], ask),
             (Node::Union(group), _) => self.union(group, ask),
             (Node::Intersection(all), Side::Inside) => {
-                self.enter_intersection(simd, all.terms(0), ask)
+                self.enter_intersection(simd, &all.terms(0), ask)
             }
             (Node::Intersection(all), Side::Outside) => {
-                self.leave_intersection(simd, all.terms(0), ask)
+                self.leave_intersection(simd, &all.terms(0), ask)
             }
             (Node::Merge(_), _) => unreachable!("only a top-level object is merged"),
         }

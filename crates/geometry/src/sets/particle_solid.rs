@@ -29,8 +29,14 @@ impl<'a, G: Grains> GrainKernel<'a, G> {
     }
 
     #[simd]
-    pub fn seek<S: Simd>(&self, simd: S, seek: &Seek<S>, leaf: &Leaf, ask: Ask<S>) -> LaneMask {
-        let Ask { cursor, limit, live } = ask;
+    pub fn seek<S: Simd>(
+        &self,
+        simd: S,
+        seek: &Seek<S>,
+        leaf: &Leaf,
+        ask: &mut Ask<S>,
+    ) -> LaneMask {
+        let Ask { cursor, limit, live } = ask.reborrow();
         let rays = seek.rays;
         let bare = &rays.bare;
         if seek.goal == Side::Inside {

@@ -17,8 +17,14 @@ thread_local! {
 
 impl Triangles {
     #[simd]
-    pub fn seek<S: Simd>(&self, simd: S, seek: &Seek<S>, leaf: &Leaf, ask: Ask<S>) -> LaneMask {
-        let Ask { cursor, limit, live } = ask;
+    pub fn seek<S: Simd>(
+        &self,
+        simd: S,
+        seek: &Seek<S>,
+        leaf: &Leaf,
+        ask: &mut Ask<S>,
+    ) -> LaneMask {
+        let Ask { cursor, limit, live } = ask.reborrow();
         let rays = seek.rays;
         let range = [cursor.lower(), rays.splat(HORIZON)];
         let [start, end] = self.tree().bvh.clip(rays, range);
