@@ -5,7 +5,7 @@ use std::sync::Arc;
 use raytile_math::nalgebra::{Affine3, Rotation3};
 use raytile_model::{Form, Object, Spin};
 
-use crate::{generate::Dice, objects::*, random::check, reference::contains};
+use crate::{generate::Dice, objects::*, random::check, reference::contains, tester::Ray};
 
 /// Checks the scenes of a few seeds with rays from anywhere.
 fn check_scenes(scene: impl Fn(&mut Dice) -> Vec<Object>) {
@@ -101,4 +101,27 @@ fn rays_from_a_cut_face_find_the_rest() {
     let mut rays = dice.rays(64, 0.3);
     rays.retain(|ray| !contains(&objects[0], ray.origin, ray.time));
     assert!(check(0, &objects, &rays) > 200);
+}
+
+#[test]
+fn narrow_batches_that_creep_past_a_few_shapes() {
+    let count_hits = |seed| {
+        let mut dice = Dice::new(seed);
+        let flying = Object { velocity: dice.vector(0.5), ..sphere(dice.point(0.5).into(), 0.4) };
+        let lens = intersection([sphere([0.6, 0.0, 0.0], 0.5), sphere([0.9, 0.0, 0.0], 0.5)]);
+        let floor = half_space([0.0, -0.7, 0.0], [0.1, 1.0, 0.2]);
+        let scene = [flying, lens, floor, cuboid([-0.9, -0.6, -0.5], [-0.3, 0.2, 0.4])];
+        let (mut spot, step, light) = (dice.point(0.8), dice.vector(0.05), dice.point(3.0));
+        let mut rays = Vec::new();
+        for _ in 0..6 {
+            spot += step;
+            rays.extend((0..256).map(|_| {
+                let origin = spot + dice.vector(0.01);
+                Ray { time: dice.between(0.0, 1.0), ..Ray::new(origin, light - origin) }
+            }));
+        }
+        check(seed, &scene, &rays)
+    };
+    let hits: usize = (0..24).map(count_hits).sum();
+    assert!(hits > 5000, "only {hits} hits were checked");
 }

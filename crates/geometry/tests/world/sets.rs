@@ -36,9 +36,14 @@ fn check_against(tester: &Tester, rays: &[Ray], crossings: impl Fn(&Ray) -> Vec<
 
 #[test]
 fn particles_match_brute_force() {
-    for (seed, count, radius, speed) in
-        [(0, 9, 0.7, 0.5), (1, 500, 0.1, 0.0), (2, 10_000, 0.03, 0.2), (3, 5000, 0.04, 2.0)]
-    {
+    // In the last set, a ray touches nearly every box, and its stack grows as high as it can.
+    for (seed, count, radius, speed) in [
+        (0, 9, 0.7, 0.5),
+        (1, 500, 0.1, 0.0),
+        (2, 10_000, 0.03, 0.2),
+        (3, 5000, 0.04, 2.0),
+        (4, 5000, 2.0, 0.0),
+    ] {
         let mut dice = Dice::new(seed);
         let particles = Arc::new(Particles {
             epoch: 0.2,
