@@ -32,6 +32,17 @@ pub struct CostOptions {
     cost_table: bool,
 }
 
+impl CostOptions {
+    /// Fails now, not after the render, if the map is one of `files` or cannot be written.
+    pub fn spare(&self, files: impl IntoIterator<Item = impl AsRef<Path>>) -> Result {
+        if let Some(path) = &self.cost_map {
+            protect_inputs(path, files)?;
+            Output::create(path, &Settings::new(Rect { x: 0, y: 0, width: 1, height: 1 }))?;
+        }
+        Ok(())
+    }
+}
+
 /// A monitor that also profiles each job, if the options ask for that.
 pub struct Costs<M> {
     options: CostOptions,
@@ -44,23 +55,9 @@ impl<M> Costs<M> {
         Self { options, profile: Profile::default(), monitor }
     }
 
-    /// The map's file, if there is to be one.
-    pub fn map(&self) -> Option<&PathBuf> {
-        self.options.cost_map.as_ref()
-    }
-
-    /// Fails now, not after the render, if the map is one of `files` or cannot be written.
-    pub fn spare(&self, files: impl IntoIterator<Item = impl AsRef<Path>>) -> Result {
-        if let Some(path) = self.map() {
-            protect_inputs(path, files)?;
-            Output::create(path, &Settings::new(Rect { x: 0, y: 0, width: 1, height: 1 }))?;
-        }
-        Ok(())
-    }
-
     /// Writes the map, and returns the tables, as far as they were asked for.
     pub fn finish(&self, renderer: &Renderer, scene: &Scene) -> Result<Option<String>> {
-        if let Some(path) = self.map() {
+        if let Some(path) = &self.options.cost_map {
             renderer.write_cost_map(&self.profile, path)?;
         }
         let total = self.profile.total();
@@ -71,7 +68,7 @@ impl<M> Costs<M> {
 
 impl<M: Monitor> Monitor for Costs<M> {
     fn prepare<'a>(&self, path: &Path, job: Job<'a>) -> Job<'a> {
-        let is_wanted = self.options.cost_table || self.map().is_some();
+        let is_wanted = self.options.cost_table || self.options.cost_map.is_some();
         self.monitor.prepare(path, if is_wanted { job.profile(&self.profile) } else { job })
     }
 

@@ -1,6 +1,6 @@
 //! The ways in which a command ends early, and their exit statuses.
 
-use std::{io, process::ExitCode};
+use std::io;
 
 pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
@@ -23,13 +23,13 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub fn status(&self) -> ExitCode {
-        ExitCode::from(match self {
+    pub fn status(&self) -> u8 {
+        match self {
             Self::Failed(_) => 1,
             Self::Usage(_) => 2,
             Self::Unclear(_) => 3,
             Self::Interrupted => INTERRUPTED,
-        })
+        }
     }
 }
 

@@ -6,16 +6,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use raytile::{
-    CompiledScene, Compiler, Document, Renderer,
-    scene::{Form, ModelView, Syntax},
-};
+use raytile::{CompiledScene, Compiler, Document, Renderer, scene::Syntax};
 
 use crate::{
-    failure::{Failure, Result},
-    options::{FilmOptions, SceneOptions},
-    progress::Spinner,
-    terminal,
+    failure::Result, film_options::FilmOptions, options::SceneOptions, progress::Spinner, terminal,
 };
 
 /// An input that has been read and given its options.
@@ -51,16 +45,9 @@ impl Input {
         let _shown = spinner.show(format!("Reading {}", path.display()));
         let mut compiler = renderer.compiler().observe(spinner.load_observer());
         let is_bare = Syntax::of(path).is_none();
-        if film.turntable.is_some() && !is_bare {
-            let help = "in a scene, give the camera or an object a `spin`";
-            return Err(Failure::Usage(format!("--turntable is for a bare model file; {help}")));
-        }
-        let view = options.model.view(film.frames().is_some());
-        let view = ModelView { turntable: film.turntable, ..view };
+        let view = options.model.view(film, is_bare)?;
         let mut document = compiler.open_with(path, &view, &options.overrides)?;
-        let model = document.scene.objects.first().filter(|_| is_bare);
-        let model = model.map(|model| innermost(&model.form));
-        options.model.check_they_apply(path, model)?;
+        options.model.check_they_apply(path, is_bare.then_some(&document.scene))?;
         options.apply(&mut document.scene);
         let reading_time = start.elapsed();
         Ok(Self { document, reading_time, compiler, spinner, quiet, told: HashSet::new() })
@@ -82,9 +69,4 @@ impl Input {
         }
         Ok(compiled)
     }
-}
-
-/// A bare model itself, within whatever cuts or turns it.
-fn innermost(form: &Form) -> &Form {
-    form.operands().first().map_or(form, |first| innermost(&first.form))
 }

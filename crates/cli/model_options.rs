@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use raytile::scene::{Axis, Cut, Form, ModelView, Viewpoint};
+use raytile::scene::{Axis, Cut, Form, ModelView, Scene, Viewpoint};
 
 use crate::{
     failure::{Failure, Result},
     figure_options::FigureOptions,
+    film_options::FilmOptions,
     values,
 };
 
@@ -66,15 +67,19 @@ pub struct ModelOptions {
 }
 
 impl ModelOptions {
-    pub fn view(&self, is_animated: bool) -> ModelView {
-        ModelView {
+    pub fn view(&self, film: &FilmOptions, is_bare: bool) -> Result<ModelView> {
+        if film.turntable.is_some() && !is_bare {
+            let help = "in a scene, give the camera or an object a `spin`";
+            return Err(Failure::Usage(format!("--turntable is for a bare model file; {help}")));
+        }
+        Ok(ModelView {
             up: self.up,
             viewpoint: self.view,
             orthographic: self.orthographic,
-            is_animated,
+            is_animated: film.frames().is_some(),
             studio: self.studio,
             cut: self.cut,
-            turntable: None,
+            turntable: film.turntable,
             smooth: self.flat.then_some(false).or(self.true_curves.then_some(true)),
             defines: self.defines.clone(),
             crease_angle: self.crease_angle,
@@ -83,11 +88,13 @@ impl ModelOptions {
             color_by: self.color_by.clone(),
             color_range: self.figure.color_range,
             particle_style: self.figure.style(),
-        }
+        })
     }
 
-    /// Refuses an option that would do nothing to the `model` in `input`, or to a scene.
-    pub fn check_they_apply(&self, input: &Path, model: Option<&Form>) -> Result {
+    /// Refuses an option that would do nothing to `input`. If that is a bare model, `staged`
+    /// is the scene that was made for it.
+    pub fn check_they_apply(&self, input: &Path, staged: Option<&Scene>) -> Result {
+        let model = staged.and_then(|scene| Some(innermost(&scene.objects.first()?.form)));
         let any = ("a bare model file", model.is_some());
         let mesh = ("a bare mesh file", matches!(model, Some(Form::Mesh { .. })));
         let particles = ("a bare particle file", matches!(model, Some(Form::Particles { .. })));
@@ -116,4 +123,9 @@ impl ModelOptions {
             )))
         })
     }
+}
+
+/// A bare model itself, within whatever cuts or turns it.
+fn innermost(form: &Form) -> &Form {
+    form.operands().first().map_or(form, |first| innermost(&first.form))
 }

@@ -1,9 +1,6 @@
 //! The options that commands which render have in common.
 
-use std::{
-    num::{NonZeroU32, NonZeroUsize},
-    ops::RangeInclusive,
-};
+use std::num::{NonZeroU32, NonZeroUsize};
 
 use raytile::{
     MAX_SPP, Pass, Rect, Renderer, Scene, SimdLevel,
@@ -23,23 +20,6 @@ pub struct RenderOptions {
 
     #[command(flatten)]
     pub machine: MachineOptions,
-}
-
-#[derive(clap::Args, Default)]
-pub struct FilmOptions {
-    /// Render these frames, both ends included; #### in the output's name stands for the number
-    #[arg(long, value_name = "A..B", value_parser = values::frames, conflicts_with = "frame")]
-    frames: Option<RangeInclusive<u32>>,
-
-    /// Turn a bare model once about its up axis, in this many sharp frames
-    #[arg(long, value_name = "N", value_parser = values::turn(), conflicts_with = "shutter")]
-    pub turntable: Option<NonZeroU32>,
-}
-
-impl FilmOptions {
-    pub fn frames(&self) -> Option<RangeInclusive<u32>> {
-        self.frames.clone().or(self.turntable.map(|count| 0..=count.get() - 1))
-    }
 }
 
 #[derive(clap::Args)]
@@ -123,7 +103,7 @@ impl SceneOptions {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Using the machine")]
 pub struct MachineOptions {
     /// The number of threads [default: every processor]
@@ -142,5 +122,12 @@ pub struct MachineOptions {
 impl MachineOptions {
     pub fn renderer(&self) -> Result<Renderer> {
         Ok(Renderer::builder().threads(self.threads).tile(self.tile).level(self.simd).build()?)
+    }
+}
+
+impl PartialEq for MachineOptions {
+    fn eq(&self, other: &Self) -> bool {
+        let choices = |it: &Self| (it.threads, it.tile, it.simd.map(|level| level.name()));
+        choices(self) == choices(other)
     }
 }

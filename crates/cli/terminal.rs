@@ -13,7 +13,8 @@ use crate::failure::{Failure, Result};
 
 /// Writes a result. A reader that has stopped listening, like `head`, is no failure.
 pub fn print(text: impl AsRef<[u8]>) -> Result {
-    match io::stdout().write_all(text.as_ref()) {
+    let mut output = io::stdout();
+    match output.write_all(text.as_ref()).and_then(|()| output.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }

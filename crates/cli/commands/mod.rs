@@ -12,7 +12,7 @@ mod view;
 
 use clap::CommandFactory;
 
-use crate::failure::Result;
+use crate::{Launcher, failure::Result};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,7 +45,7 @@ enum Command {
 }
 
 impl Cli {
-    pub fn run(self) -> Result {
+    pub fn run(self, itself: Option<Launcher>) -> Result {
         match self.command {
             Command::Render(args) => render::run(args),
             Command::View(args) => view::run(args),
@@ -54,7 +54,7 @@ impl Cli {
             Command::Scene(args) => scene::run(args),
             Command::Example(args) => example::run(args),
             Command::Compare(args) => compare::run(args),
-            Command::Bench(args) => bench::run(args),
+            Command::Bench(args) => bench::run(args, itself),
             Command::Completions(args) => completions::run(args, Self::command()),
         }
     }

@@ -1,19 +1,19 @@
 //! `raytile render`.
 
-use std::{fs, mem, path::PathBuf, time::Instant};
+use std::{mem, path::PathBuf, time::Instant};
 
-use raytile::{Export, Renderer, Shard, Stats};
+use raytile::{Export, Renderer, Stats};
 use serde::Serialize;
 
 use crate::{
-    costs::{CostOptions, Costs},
+    costs::Costs,
     failure::{Failure, Result},
     interrupt,
     load::Input,
     messages::Messages,
-    options::{FilmOptions, RenderOptions},
+    options::RenderOptions,
+    output_options::OutputOptions,
     terminal::{self, JsonSink},
-    values,
 };
 
 const EXAMPLES: &str = "\
@@ -40,33 +40,8 @@ pub struct Args {
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
 
-    /// The image to write; its extension picks the format. Or a folder, as DIR/ [default: INPUT's
-    /// stem, with .png]
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-
     #[command(flatten)]
-    film: FilmOptions,
-
-    /// Frames to a second in a .gif, .mp4 or .webm output [default: 30]
-    #[arg(long, value_name = "N", value_parser = values::rate)]
-    fps: Option<f64>,
-
-    /// Render one of N equal shares into a part file, for `raytile merge` [default name: INPUT's
-    /// stem, with .I-of-N.part]
-    #[arg(long, value_name = "I/N")]
-    shard: Option<Shard>,
-
-    /// Write counts and times as JSON (- is standard output)
-    #[arg(long, value_name = "FILE")]
-    stats: Option<PathBuf>,
-
-    #[command(flatten)]
-    costs: CostOptions,
-
-    /// Say nothing but warnings and errors
-    #[arg(short, long)]
-    quiet: bool,
+    output: OutputOptions,
 
     #[command(flatten)]
     options: RenderOptions,
@@ -84,20 +59,13 @@ struct Entry {
 
 pub fn run(args: Args) -> Result {
     let start = Instant::now();
-    let (output, frames) = (args.output.clone(), args.film.frames());
-    let (crop, shard) = (args.options.crop, args.shard);
-    let common = Export { output, frames, fps: args.fps, crop, shard, ..Export::default() };
     // Wrong usage is told before a large input is read.
-    let exports = common.of_each(&args.inputs)?;
+    let exports = args.output.export(args.options.crop).of_each(&args.inputs)?;
     exports[0].path(0)?;
-    if exports.len() > 1 && args.costs.cost_map.is_some() {
+    if exports.len() > 1 && args.output.costs.cost_map.is_some() {
         return Err(Failure::Usage("--cost-map is one picture, so it takes one input".into()));
     }
-    if let Some(folder) = common.folder() {
-        let unmade = |error| Failure::Failed(format!("cannot make {}: {error}", folder.display()));
-        fs::create_dir_all(folder).map_err(unmade)?;
-    }
-    let json = args.stats.as_deref().map(JsonSink::open).transpose()?;
+    let json = args.output.prepare()?;
     json.iter().try_for_each(|json| json.spare(&args.inputs))?;
 
     let renderer = args.options.machine.renderer()?;
@@ -157,17 +125,12 @@ fn render(
     json: Option<&JsonSink>,
     start: Instant,
 ) -> Result<(Stats, Input)> {
-    let Args { options, film, quiet, .. } = args;
+    let Args { options, output: output @ OutputOptions { film, quiet, .. }, .. } = args;
     let mut input = Input::open_for(renderer, &export.input, &options.scene, film, *quiet)?;
-    let costs = Costs::new(args.costs.clone(), Messages { quiet: *quiet });
+    let costs = Costs::new(output.costs.clone(), Messages { quiet: *quiet });
     let compile = |frame: Option<u32>| -> Result<_> {
         let scene = input.compile(frame)?;
-        let path = export.path(frame.unwrap_or(0))?;
-        let files = || scene.files().iter().chain([&export.input, &path]);
-        if let Some(json) = json {
-            json.spare(files().chain(costs.map()))?;
-        }
-        costs.spare(files())?;
+        output.spare(json, export, frame, &scene)?;
         Ok(scene)
     };
     let mut stats = export.run(renderer, compile, &costs)?;

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use crate::{
     failure::{Failure, Result},
+    film_options::FilmOptions,
     load::Input,
-    options::{FilmOptions, MachineOptions, SceneOptions},
+    options::{MachineOptions, SceneOptions},
     terminal,
 };
 

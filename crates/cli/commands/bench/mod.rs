@@ -28,6 +28,7 @@ use self::{
     suite::Case,
 };
 use crate::{
+    Launcher,
     failure::Result,
     options::RenderOptions,
     progress::Spinner,
@@ -96,7 +97,7 @@ pub struct Args {
     options: Forwarded<RenderOptions>,
 }
 
-pub fn run(args: Args) -> Result {
+pub fn run(args: Args, itself: Option<Launcher>) -> Result {
     let threshold = args.threshold / 100.0;
     if let Some(history) = &args.history {
         let page = args.output.unwrap_or_else(|| history.with_extension("html"));
@@ -114,7 +115,8 @@ pub fn run(args: Args) -> Result {
     });
     let recorder = recorder.transpose()?;
 
-    let trials = measure(&args, threshold)?;
+    let itself = itself.map_or_else(|| env::current_exe().map(Launcher::from), Ok)?;
+    let trials = measure(&args, itself, threshold)?;
     let counts = args.options.threads.len().max(1);
     let report = Report::new(&trials, counts, &args.options.words, threshold);
     let text = tables::text(&report, args.markdown);
@@ -128,7 +130,7 @@ pub fn run(args: Args) -> Result {
 }
 
 /// Runs each scene at each number of threads, until it is settled or the budget is spent.
-fn measure(args: &Args, threshold: f64) -> Result<Vec<Trial>> {
+fn measure(args: &Args, itself: Launcher, threshold: f64) -> Result<Vec<Trial>> {
     let deadline = Instant::now() + args.budget;
     // A bare name would be sought on the PATH alone, and might find another build there.
     let against = args.against.clone().map(|other| {
@@ -139,7 +141,7 @@ fn measure(args: &Args, threshold: f64) -> Result<Vec<Trial>> {
         }
     });
     let Forwarded { words, threads, .. } = &args.options;
-    let runner = Runner::new(env::current_exe()?, against, words.clone())?;
+    let runner = Runner::new(itself, against.map(Launcher::from), words.clone())?;
     let mut cases = if args.inputs.is_empty() {
         suite::built_in(runner.folder())?
     } else {

@@ -6,7 +6,7 @@ use std::{
     hash::{BuildHasher, DefaultHasher, Hasher, RandomState},
     io::{BufReader, Read},
     path::{Path, PathBuf},
-    process::{Child, Command, Stdio},
+    process::{Child, Stdio},
     time::Instant,
 };
 
@@ -21,6 +21,7 @@ use super::{
     suite::Case,
 };
 use crate::{
+    Launcher,
     failure::{Failure, Result},
     interrupt,
 };
@@ -61,15 +62,15 @@ impl Trial {
 
 /// This build, perhaps another, and a folder for their pictures.
 pub struct Runner {
-    ours: PathBuf,
-    theirs: Option<PathBuf>,
+    ours: Launcher,
+    theirs: Option<Launcher>,
     options: Vec<OsString>,
     folder: TempDir,
     interrupted: CancelToken,
 }
 
 impl Runner {
-    pub fn new(ours: PathBuf, theirs: Option<PathBuf>, options: Vec<OsString>) -> Result<Self> {
+    pub fn new(ours: Launcher, theirs: Option<Launcher>, options: Vec<OsString>) -> Result<Self> {
         let interrupted = interrupt::defer();
         Ok(Self { ours, theirs, options, folder: TempDir::with_prefix("raytile-")?, interrupted })
     }
@@ -96,8 +97,8 @@ impl Runner {
         let mut turns = vec![(&self.ours, &mut trial.ours)];
         turns.extend(self.theirs.as_ref().map(|theirs| (theirs, &mut trial.theirs)));
         shuffle(&mut turns);
-        for (binary, runs) in turns {
-            runs.push(self.run(binary, &trial.case)?);
+        for (build, runs) in turns {
+            runs.push(self.run(build, &trial.case)?);
         }
         Ok(())
     }
@@ -119,8 +120,8 @@ impl Runner {
         Ok(hasher.finish())
     }
 
-    fn run(&self, binary: &Path, case: &Case) -> Result<Run> {
-        let mut command = Command::new(binary);
+    fn run(&self, build: &Launcher, case: &Case) -> Result<Run> {
+        let mut command = build.command();
         command.args(["render", "--quiet", "--stats=-", "-o"]).arg(self.picture());
         command.args(case.options).args(&self.options);
         command.args(case.threads.map(|threads| format!("--threads={threads}")));
@@ -128,7 +129,7 @@ impl Runner {
         // Files, unlike pipes, need no reader while the child runs.
         let [stdout, stderr] = ["stdout", "stderr"].map(|name| self.folder().join(name));
         command.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
-        let fault = |what: String| Failure::Failed(format!("{}: {what}", binary.display()));
+        let fault = |what: String| Failure::Failed(format!("{}: {what}", build.program.display()));
 
         let start = Instant::now();
         let ending = command.spawn().and_then(Child::wait4);
