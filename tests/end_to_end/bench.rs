@@ -33,8 +33,8 @@ fn stats_tell_what_the_process_used() {
     let small = sandbox.stats("scene.toml --size 16x16 --threads 1");
     assert!(small["seconds"]["cpu"].as_f64() > Some(0.0));
     assert!((small["parallelism"].as_f64().unwrap() - 1.0).abs() < 1e-9);
-    // A JPEG is held whole, at three bytes a pixel.
-    let large = sandbox.stats("scene.toml --size 2000x2000 --aa none --threads 1 -o large.jpg");
+    // A band of sixteen rows is held whole, at three bytes a pixel.
+    let large = sandbox.stats("scene.toml --size 400000x16 --aa none --threads 1 -o large.ppm");
     let peak = |stats: &Value| stats["peak_memory_bytes"].as_u64().unwrap();
     assert!(peak(&large) > peak(&small) + 10_000_000 && peak(&large) < 1 << 30);
 }
@@ -199,8 +199,7 @@ mod against {
 
     #[test]
     fn each_process_has_its_own_peak_of_memory() {
-        let script =
-            r#"raytile render -q scene.toml --size 4000x4000 --aa none -o large.jpg; raytile "$@""#;
+        let script = r#"raytile render -q scene.toml --size 1000000x16 --aa none -o large.ppm; raytile "$@""#;
         let outcome = compare(script, "--budget 0 --threads 1 --json -");
         let report: Value = serde_json::from_str(&outcome.stdout).unwrap();
         let ratio = &report["scenes"][0]["against"]["memory_ratio"];

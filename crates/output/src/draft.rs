@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File, TryLockError},
-    io::{self, ErrorKind, Write},
+    io::{self, ErrorKind},
     path::{Path, PathBuf},
 };
 
@@ -61,20 +61,6 @@ impl Draft {
     pub fn publish(&mut self) -> io::Result<()> {
         fs::rename(&self.slot.draft, &self.target)?;
         self.published = true;
-        remove_if_present(&self.slot.journal)
-    }
-
-    /// Replaces the output with `image`. The draft stays whole until then, so a kill loses nothing.
-    pub fn publish_instead(&mut self, image: &[u8]) -> io::Result<()> {
-        let whole = self.slot.draft.with_extension("raytile-whole");
-        let mut file = open_regular(&whole, true)?;
-        _ = file.set_permissions(self.file.metadata()?.permissions());
-        let written =
-            file.set_len(0).and_then(|()| file.write_all(image)).and_then(|()| file.sync_all());
-        written
-            .and_then(|()| fs::rename(&whole, &self.target))
-            .inspect_err(|_| _ = fs::remove_file(&whole))?;
-        // Without its journal, the draft goes when it is dropped.
         remove_if_present(&self.slot.journal)
     }
 }
@@ -145,24 +131,6 @@ fn lock(
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn saved_work_outlives_a_failure_to_publish_what_is_encoded_from_it() {
-        let folder = tempfile::tempdir().unwrap();
-        let target = folder.path().join("a.jpg");
-        let mut draft = Draft::open(&target).unwrap();
-        draft.file.write_all(b"pixels").unwrap();
-        fs::write(&draft.slot.journal, "journal").unwrap();
-        fs::create_dir(&target).unwrap();
-        assert!(draft.publish_instead(b"jpeg").is_err());
-        assert_eq!(fs::read(&draft.slot.draft).unwrap(), b"pixels");
-
-        fs::remove_dir(&target).unwrap();
-        draft.publish_instead(b"jpeg").unwrap();
-        drop(draft);
-        assert_eq!(fs::read(&target).unwrap(), b"jpeg");
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
-    }
 
     #[test]
     fn a_file_system_without_locks_is_no_obstacle() {

@@ -182,13 +182,9 @@ impl Output {
         written.file.flush()?;
         let Written { file, entries, write_back } = &mut *written;
         self.codec.finish(&self.layout, entries, file.get_mut())?;
-        if let Some(image) = self.codec.transcode(&self.layout, file.get_mut())? {
-            self.draft.publish_instead(&image)?;
-        } else {
-            // Else a power cut could leave the new name on a torn file.
-            write_back.finish(&self.draft.file)?;
-            self.draft.publish()?;
-        }
+        // Else a power cut could leave the new name on a torn file.
+        write_back.finish(&self.draft.file)?;
+        self.draft.publish()?;
         self.noisy.as_ref().map_or(Ok(()), Noisy::remove)
     }
 

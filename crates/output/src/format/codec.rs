@@ -41,11 +41,6 @@ pub(crate) trait Codec: Send + Sync {
         Ok(())
     }
 
-    /// The image, if it is not the finished draft but is encoded from that.
-    fn transcode(&self, _layout: &Layout, _draft: &mut File) -> io::Result<Option<Vec<u8>>> {
-        Ok(None)
-    }
-
     /// How long a finished file must be, by its header or its ending. `None` if that is missing.
     fn whole_length(&self, layout: &Layout, file: &mut File) -> Option<u64>;
 }

@@ -59,7 +59,11 @@ pub(crate) fn choose(path: &Path, settings: &Settings) -> Result<(Box<dyn Codec>
         Some("exr") => (Box::new(exr::Exr), tiled(if wanted == Float { Float } else { Half })),
         Some("jpg" | "jpeg") => match jpeg::exceeded_limit(region) {
             Some(limit) => return refuse(limit),
-            None => (Box::new(jpeg::Jpeg), banded(Eight, false)),
+            None => {
+                // Every band but the last must be of one height, wherever a crop starts.
+                let (bands, pixel) = banded(Eight, false);
+                (Box::new(jpeg::Jpeg), (Blocks::from_corner(region, bands.size()), pixel))
+            }
         },
         _ => return Err(Error::UnknownFormat { path: path.to_owned() }),
     };

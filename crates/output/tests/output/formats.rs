@@ -82,6 +82,22 @@ fn jpeg_is_close() {
 }
 
 #[test]
+fn a_jpeg_of_many_bands_decodes_like_one_that_was_encoded_whole() {
+    let folder = tempdir().unwrap();
+    let [banded, plain, whole] = ["a.jpg", "a.png", "b.jpg"].map(|name| folder.path().join(name));
+    for (width, height) in [(3001, 203), (5, 20_001), (65_500, 17)] {
+        let settings = Settings::new(Rect { x: 3, y: 21, width, height });
+        write(&banded, &settings);
+        write(&plain, &settings);
+        let file = std::fs::File::create(&whole).unwrap();
+        let encoder =
+            image::codecs::jpeg::JpegEncoder::new_with_quality(std::io::BufWriter::new(file), 95);
+        image::open(&plain).unwrap().write_with_encoder(encoder).unwrap();
+        assert!(decode::samples(&banded).1 == decode::samples(&whole).1, "{width} by {height}");
+    }
+}
+
+#[test]
 fn an_image_in_memory_holds_the_same_pixels() {
     let image = Image::new(REGION);
     render(&image, &Schedule::default(), 3).unwrap();
@@ -142,9 +158,7 @@ fn impossible_sizes_and_unknown_formats_are_refused_at_once() {
         let settings = Settings::new(Rect { x: 0, y: 0, width, height });
         Output::create(&folder.path().join(name), &settings).err().unwrap()
     };
-    for (name, width, height) in
-        [("a.png", 0, 1), ("a.tif", 1, 1_000_001), ("a.jpg", 65_501, 1), ("a.jpg", 10_001, 10_000)]
-    {
+    for (name, width, height) in [("a.png", 0, 1), ("a.tif", 1, 1_000_001), ("a.jpg", 65_501, 1)] {
         assert!(matches!(refusal(name, width, height), Error::Size { .. }));
     }
     assert!(matches!(refusal("a.gif", 1, 1), Error::UnknownFormat { .. }));
