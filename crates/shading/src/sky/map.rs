@@ -3,13 +3,10 @@
 use std::f64::consts::{PI, TAU};
 
 use rayon::prelude::*;
-use raytile_math::{
-    LaneMask, Lanes, Lanes3, Rgb, Vector, Wide3, brightness, gather_each, simd::*, sin_cos_turns,
-};
+use raytile_math::{LaneMask, Rgb, Vector, Wide3, brightness, gather_each, simd::*, sin_cos_turns};
 use raytile_model::Picture;
 
-/// The columns of the table that directions are drawn from, at most. It has half as many rows.
-const MOST_COLUMNS: usize = 1024;
+use super::shares::{Drawn, MOST_WEIGHTS, Shares};
 
 /// For each blurred copy, its columns, and the width of the GGX lobe from which it is used.
 const BLURRED: [(usize, f32); 2] = [(128, 0.03), (32, 0.15)];
@@ -21,10 +18,9 @@ pub struct SkyMap {
     levels: [Picture; 3],
     /// The size of the table of cells.
     size: [usize; 2],
-    /// For each row of cells, the share of the light up to its end.
-    rows: Vec<f32>,
-    /// For each cell, the share of its row's light up to its end.
-    cells: Vec<f32>,
+    /// Each row's share of the light, and each cell's of its row's.
+    rows: Shares,
+    cells: Vec<Shares>,
     pub(super) mean: Rgb,
     pub(super) is_peaked: bool,
     /// For each part of the sky, the light that it sends to a white surface that faces it.
@@ -34,10 +30,9 @@ pub struct SkyMap {
 impl SkyMap {
     /// Prepares a picture, on the current rayon pool.
     pub fn new(picture: Picture) -> Self {
-        let table = shrunk(&picture, MOST_COLUMNS);
+        let table = shrunk(&picture, MOST_WEIGHTS);
         let size @ [width, height] = table.size;
-        let (mut rows, mut cells) =
-            (Vec::with_capacity(height), Vec::with_capacity(width * height));
+        let (mut rows, mut cells) = (Vec::with_capacity(height), Vec::with_capacity(height));
         let (mut sum, mut fluxes, mut peak) =
             (Vector::zeros(), vec![Vector::zeros(); 16 * 8], 0.0_f32);
         let light =
@@ -56,8 +51,8 @@ impl SkyMap {
                         .map(|(y, b)| f64::from(light(x + right, y)) * f64::from(a * b))
                 })
             };
-            let (shares, total) = running_shares((0..width).map(|x| near(x).sum()));
-            cells.extend(shares);
+            let (shares, total) = Shares::new((0..width).map(|x| near(x).sum()));
+            cells.push(shares);
             rows.push(total * share);
             for (x, &(sine, cosine)) in longitudes.iter().enumerate() {
                 sum += Vector::from(table.pixels[y * width + x].map(f64::from)) * share;
@@ -72,7 +67,7 @@ impl SkyMap {
         Self {
             levels: [picture, fine, coarse],
             size,
-            rows: running_shares(rows.into_iter()).0,
+            rows: Shares::new(rows.into_iter()).0,
             cells,
             mean,
             is_peaked: peak > 4.0 * brightness(mean),
@@ -101,26 +96,17 @@ impl SkyMap {
         simd: S,
         [across, down]: &[f32x16<S>; 2],
         blur: &f32x16<S>,
-        lanes: LaneMask,
+        mut lanes: LaneMask,
     ) -> Wide3<S> {
-        let mut colors = Lanes3::default();
-        for lane in lanes.lanes() {
-            let level = BLURRED.iter().filter(|&&(_, least)| blur[lane] >= least).count();
-            let Picture { size: [width, height], pixels } = &self.levels[level];
-            let (x, y) =
-                (across[lane] * *width as f32 + 0.5, (down[lane] * *height as f32 - 0.5).max(0.0));
-            let right = if (x as usize) < *width { x as usize } else { 0 };
-            let left = if right == 0 { width - 1 } else { right - 1 };
-            let row = |y: usize| {
-                let row = &pixels[y.min(height - 1) * width..];
-                blend(row[left], row[right], x - (x as usize) as f32)
-            };
-            colors.set_lane(
-                lane,
-                blend(row(y as usize), row(y as usize + 1), y - (y as usize) as f32),
-            );
+        let (mut colors, mut level) = (Wide3::splat(simd, [0.0; 3]), u32x16::splat(simd, 0));
+        for (_, least) in BLURRED {
+            level = blur.simd_ge(least).select(level + 1, level);
         }
-        colors.load(simd)
+        while let Some((level, alike)) = lanes.take_alike(&level) {
+            let color = bilinear(&self.levels[level as usize], [*across, *down], alike);
+            colors = Wide3::select(alike.load(simd), color, colors);
+        }
+        colors
     }
 
     /// Places drawn by their light, and the density of their directions.
@@ -131,16 +117,11 @@ impl SkyMap {
         random: &[f32x16<S>; 2],
         lanes: LaneMask,
     ) -> ([f32x16<S>; 2], f32x16<S>) {
-        let ([width, _], mut place, mut density) =
-            (self.size, [Lanes::splat(0.5); 2], Lanes::splat(0.0));
-        for lane in lanes.lanes() {
-            let (row, down) = invert(&self.rows, random[0][lane]);
-            let (column, across) = invert(&self.cells[row * width..][..width], random[1][lane]);
-            (place[0][lane], place[1][lane], density[lane]) =
-                (across, down, self.share(column, row));
-        }
-        let place = [place[0].load(simd), place[1].load(simd)];
-        (place, self.per_solid_angle(density.load(simd), place[1]))
+        let row = Drawn::new(random[0], lanes, |_| &self.rows);
+        let cell = Drawn::new(random[1], lanes, |lane| &self.cells[row.index[lane] as usize]);
+        let place = [cell.place / self.size[0] as f32, row.place / self.size[1] as f32];
+        let share = lanes.load(simd).select(row.share * cell.share, f32x16::splat(simd, 0.0));
+        (place, self.per_solid_angle(share, place[1]))
     }
 
     #[simd]
@@ -153,50 +134,48 @@ impl SkyMap {
         let [width, height] = self.size.map(|side| side as f32);
         let (column, row) =
             ((across * width).floor().min(width - 1.0), (down * height).floor().min(height - 1.0));
-        let [share] = gather_each(&row.mul_add(width, column).to_int(), lanes, |cell| {
-            [self.share(cell % self.size[0], cell / self.size[0])]
-        });
+        let [share] =
+            gather_each(&row.mul_add(MOST_WEIGHTS as f32, column).to_int(), lanes, |cell| {
+                let (row, column) = (cell / MOST_WEIGHTS, cell % MOST_WEIGHTS);
+                let ([top, bottom], [left, right]) =
+                    (self.rows.step(row), self.cells[row].step(column));
+                [(bottom - top) * (right - left)]
+            });
         self.per_solid_angle(share, down)
-    }
-
-    /// The probability of a cell.
-    #[inline(always)]
-    fn share(&self, column: usize, row: usize) -> f32 {
-        let step =
-            |shares: &[f32], at: usize| shares[at] - if at == 0 { 0.0 } else { shares[at - 1] };
-        step(&self.rows, row) * step(&self.cells[row * self.size[0]..], column)
     }
 
     #[inline(always)]
     fn per_solid_angle<S: Simd>(&self, share: f32x16<S>, down: f32x16<S>) -> f32x16<S> {
-        share * (self.cells.len() as f64 / (TAU * PI)) as f32
+        share * ((self.size[0] * self.size[1]) as f64 / (TAU * PI)) as f32
             / sin_cos_turns(down * 0.5).0.max(1e-6)
     }
 }
 
+/// Wraps round at the sides, and stops at the poles.
 #[inline(always)]
-fn blend(a: Rgb, b: Rgb, share: f32) -> Rgb {
-    [a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share, a[2] + (b[2] - a[2]) * share]
-}
-
-/// The share of the total up to the end of each weight, and that total.
-fn running_shares(weights: impl Iterator<Item = f64>) -> (Vec<f32>, f64) {
-    let mut total = 0.0;
-    let sums: Vec<f64> = weights
-        .map(|weight| {
-            total += weight + f64::MIN_POSITIVE;
-            total
-        })
-        .collect();
-    (sums.into_iter().map(|sum| (sum / total) as f32).collect(), total)
-}
-
-/// The step of running shares that holds a number below one, and the place from 0 to 1 there.
-#[inline(always)]
-fn invert(shares: &[f32], random: f32) -> (usize, f32) {
-    let at = shares.partition_point(|&end| end <= random).min(shares.len() - 1);
-    let start = if at == 0 { 0.0 } else { shares[at - 1] };
-    (at, (at as f32 + (random - start) / (shares[at] - start)) / shares.len() as f32)
+fn bilinear<S: Simd>(
+    picture: &Picture,
+    [across, down]: [f32x16<S>; 2],
+    lanes: LaneMask,
+) -> Wide3<S> {
+    let (simd, [width, height]) = (down.token(), picture.size.map(|side| side as u32));
+    let (x, y) = (across * width as f32 + 0.5, (down * height as f32 - 0.5).max(0.0));
+    let (right, row): (u32x16<S>, u32x16<S>) = (x.to_int(), y.to_int());
+    let (zero, start) = (u32x16::splat(simd, 0), row.min(height - 1) * width);
+    let right = right.simd_lt(width).select(right, zero);
+    let left = right.simd_eq(0).select(zero + width, right) - 1;
+    let mut sides = [Wide3::splat(simd, [0.0; 3]); 2];
+    for (side, column) in sides.iter_mut().zip([left, right]) {
+        let [red, green, blue, below @ ..] = gather_each(&(start + column), lanes, |index| {
+            let upper = &picture.pixels[index];
+            let lower = picture.pixels.get(index + picture.size[0]).unwrap_or(upper);
+            [upper[0], upper[1], upper[2], lower[0], lower[1], lower[2]]
+        });
+        let (upper, lower) =
+            (Wide3 { x: red, y: green, z: blue }, Wide3 { x: below[0], y: below[1], z: below[2] });
+        *side = upper + (lower - upper) * (y - y.floor());
+    }
+    sides[0] + (sides[1] - sides[0]) * (x - x.floor())
 }
 
 /// The means of blocks of a picture, in at most so many columns and half as many rows.

@@ -1,6 +1,7 @@
 //! Light from far away.
 
 mod map;
+mod shares;
 mod studio;
 
 use std::sync::Arc;
