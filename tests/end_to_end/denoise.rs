@@ -206,3 +206,26 @@ fn the_room_at_16_samples_denoised_beats_128() {
     let errors = ["--spp 16 --denoise", "--spp 128"].map(|it| render(it).rms_from(&reference));
     assert!(errors[0] < errors[1], "{errors:?}");
 }
+
+#[test]
+#[ignore = "needs Open Image Denoise"]
+fn a_legend_over_the_model_stays_sharp() {
+    let sandbox = Sandbox::with_scene(
+        r#"
+        image.size = [320, 240]
+        camera = { position = [0, 0, 3], look_at = [0, 0, 0] }
+        sampling = { aa = "sobol", spp = 2 }
+        objects = [{ type = "particles", file = "a.xyz", radius = 2, legend = true }]
+        "#,
+    );
+    sandbox.write("a.xyz", "2\n\nO -0.5 0 0\nN 0.5 0 0\n");
+    let (plain, noisy) =
+        (sandbox.render("scene.toml --set objects.0.legend=false"), sandbox.render("scene.toml"));
+    let is_covered = |x: u32, y: u32| plain.rgb(x, y) != noisy.rgb(x, y);
+    let clean = sandbox.render("scene.toml --denoise");
+    let inner: Vec<_> = (2..318)
+        .flat_map(|x| (2..238).map(move |y| (x, y)))
+        .filter(|&(x, y)| is_covered(x - 2, y - 2) && is_covered(x + 2, y + 2))
+        .collect();
+    assert!(inner.len() > 300 && inner.iter().all(|&(x, y)| clean.rgb(x, y) == noisy.rgb(x, y)));
+}

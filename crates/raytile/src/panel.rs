@@ -1,8 +1,9 @@
 //! Small pictures of text and patches of colour, and their places over a rendered one.
 
 use ab_glyph::{Font, FontRef, PxScale, ScaleFont, point};
-use raytile_math::{Rect, Rgba, srgb_decode};
+use raytile_math::{CELL, Rect, Rgba, srgb_decode};
 use raytile_sampling::CellPixels;
+use raytile_scheduler::PassPixel;
 use raytile_settings::Encoding;
 
 /// The heights of text, in pixels. Less is hard to read, and more is enlarged from this.
@@ -147,6 +148,17 @@ impl Legend {
                         panel.ink_at([x, y], zoom),
                     );
                 }
+            }
+        }
+    }
+
+    /// Gives the pixels that it hides the passes of the background, which the denoiser leaves alone.
+    pub fn hide(&self, cell: Rect, passes: &mut [PassPixel]) {
+        let hidden = self.panels.iter().filter(|_| self.theme.paper.is_some());
+        for covered in hidden.filter_map(|(_, rect)| cell.intersection(*rect)) {
+            for y in covered.y..covered.bottom() {
+                let first = (y - cell.y) * CELL + covered.x - cell.x;
+                passes[first as usize..][..covered.width as usize].fill(PassPixel::BACKGROUND);
             }
         }
     }

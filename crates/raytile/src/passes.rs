@@ -77,6 +77,9 @@ impl<'a> PassWorker<'a> {
                 }
             }
         }
+        if let Some(legend) = &self.scene.legend {
+            legend.hide(rect, pixels);
+        }
         Ok(())
     }
 
