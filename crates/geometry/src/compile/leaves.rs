@@ -94,8 +94,7 @@ impl Compiler<'_> {
         space: &Space,
         body: &mut BodyBuilder,
     ) -> Compiled {
-        let normal = (space.plane(normal, 0.0)).0;
-        let offset = normal.dot(&(space.to_body * point).coords);
+        let (normal, offset) = space.plane_through(point, normal);
         let stored = Plane::from((normal, offset));
         let kind = if is_sheet {
             Kind::Plane(stored)

@@ -151,8 +151,20 @@ impl<'a> Compiler<'a> {
             let mut space =
                 Space { is_operand: space.is_operand || operands.len() > 1, ..space.clone() };
             let (first_id, mut parts) = (body.next_id, Vec::with_capacity(operands.len()));
-            for operand in operands {
-                parts.push(this.object(operand, &space, body)?);
+            let (mut next, mut tried) = (0, 0);
+            while next < operands.len() {
+                let mut joined = None;
+                if matches!(form, Form::Intersection(_)) && next >= tried {
+                    let (count, solid) = this.half_spaces(&operands[next..], &space, body);
+                    (tried, joined) = (next + count, solid?);
+                }
+                if joined.is_some() {
+                    parts.push(joined);
+                    next = tried;
+                } else {
+                    parts.push(this.object(&operands[next], &space, body)?);
+                    next += 1;
+                }
                 if parts.len() == 1 && matches!(form, Form::Difference(_) | Form::Intersection(_)) {
                     space.cuts = Some(first_id..body.next_id);
                 }

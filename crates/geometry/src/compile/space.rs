@@ -81,6 +81,12 @@ impl Space {
         let point = self.to_body * Point::from(normal * (offset / normal.norm_squared()));
         (image, image.dot(&point.coords))
     }
+
+    /// As [`Self::plane`], given a point of it.
+    pub fn plane_through(&self, point: Point, normal: Vector) -> (Vector, f64) {
+        let normal = self.plane(normal, 0.0).0;
+        (normal, normal.dot(&(self.to_body * point).coords))
+    }
 }
 
 /// The space in which a spin is a rotation about z.

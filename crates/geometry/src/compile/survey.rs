@@ -5,7 +5,12 @@ use std::{collections::HashMap, sync::Arc};
 use raytile_math::{Aabb, Frame, Point, Vector, nalgebra::Affine3};
 use raytile_model::{Bonds, Form, MAX_DEPTH, MaterialId, Object};
 
-use super::{BuildCache, BuildError, cache::address, space::SpinSpace};
+use super::{
+    BuildCache, BuildError,
+    cache::address,
+    enclosed::{FACES, Face, enclosed, face},
+    space::{Space, SpinSpace},
+};
 use crate::{
     Summary,
     affine::{to_scene, translation},
@@ -193,7 +198,18 @@ impl<'a> Survey<'a> {
                 Size { height: size.height - 1, ..size }
             }
             Form::Union(operands) => self.boolean(operands, depth + 1, [Aabb::union, smaller])?,
-            Form::Intersection(operands) => self.boolean(operands, depth + 1, [smaller; 2])?,
+            Form::Intersection(operands) => {
+                let (size, own) =
+                    (self.boolean(operands, depth + 1, [smaller; 2])?, Space::of(&Frame::IDENTITY));
+                let faces = operands.iter().filter_map(|operand| face(operand, &own));
+                let faces: Vec<Face> = faces.take(*FACES.end()).collect();
+                let bounds = enclosed(&faces).unwrap_or(Aabb::EMPTY);
+                Size {
+                    bounds: smaller(size.bounds, bounds),
+                    finest: smaller(size.finest, bounds),
+                    ..size
+                }
+            }
             Form::Difference(operands) => {
                 self.boolean(operands, depth + 1, [|a, b| if a.is_empty() { b } else { a }; 2])?
             }

@@ -1,17 +1,19 @@
 //! The torus, written against the same seam as shapes from other crates.
 //!
 //! Its quartic is too ill-conditioned to solve in `f32`, but its turning points are not. They cut
-//! the ray into stretches with at most one crossing each, which trisection of the well-conditioned
-//! distance to the ring then finds.
+//! the ray into stretches with at most one crossing each, which Newton's method on the
+//! well-conditioned distance to the surface then finds.
 
 use raytile_math::{Aabb, LaneMask, Point, SimdLevel, Vec3, Vector, Wide3, dispatch, simd::*};
 use raytile_model::{CrossingPacket, Shape, ShapeRays};
 
-/// Enough to pin down every bit of an `f32`. Two tests overlap, so thirds are quicker than halves.
-const TRISECTIONS: usize = 16;
+use crate::rays::{TINY, nonzero};
+
+/// Three or four steps usually do. This many halvings would pin down every bit of an `f32`.
+const MOST_STEPS: usize = 26;
 
 /// A function is flat at a turning point, so these halvings place it, even in a thin ring.
-const TURNING_BISECTIONS: usize = 18;
+const TURNING_BISECTIONS: usize = 17;
 
 /// A ring about the z axis, centred on the origin.
 #[derive(Debug)]
@@ -40,11 +42,12 @@ impl Torus {
         let shift = -origin.dot(direction);
         let start = direction.mul_add(shift, origin);
 
-        if (rays.live & !self.pass_through_hole(start, direction)).is_empty() {
+        let after = rays.after.load(simd);
+        if (rays.live & !self.pass_by(start, direction, after / scale - shift)).is_empty() {
             return CrossingPacket::default();
         }
 
-        let (stops, after) = (self.stops(start, direction), rays.after.load(simd));
+        let stops = self.stops(start, direction);
         // For each stretch, the lanes that may cross in it beyond `after`, and those that start inside.
         let (mut untried, mut starts_inside) = ([LaneMask::NONE; 4], [LaneMask::NONE; 5]);
         for stretch in 0..4 {
@@ -71,16 +74,9 @@ impl Torus {
             if trying.is_empty() {
                 break;
             }
-            for _ in 0..TRISECTIONS {
-                let (third, leaving) = ((high - low) * (1.0 / 3.0), leaving.load(simd));
-                let (first, second) = (low + third, high - third);
-                let is_past_first = self.contains(direction.mul_add(first, start)) ^ leaving;
-                let is_past_second = self.contains(direction.mul_add(second, start)) ^ leaving;
-                low = is_past_first.select(low, is_past_second.select(first, second));
-                high = is_past_first.select(first, is_past_second.select(second, high));
-            }
-            let found = trying & LaneMask::of(((high + shift) * scale).simd_gt(after));
-            along = found.load(simd).select(high, along);
+            let crossing = self.root([start, direction], [low, high], leaving, trying);
+            let found = trying & LaneMask::of(((crossing + shift) * scale).simd_gt(after));
+            along = found.load(simd).select(crossing, along);
             crossings.found |= found;
             crossings.leaving |= found & leaving;
         }
@@ -92,14 +88,56 @@ impl Torus {
         crossings
     }
 
-    /// The lines that are well within the hole where they come level with the ring, and still are
-    /// where they leave it behind.
+    /// The one crossing of each line between two distances. A step that would leave what remains
+    /// of that stretch halves it instead.
     #[inline(always)]
-    fn pass_through_hole<S: Simd>(&self, start: Wide3<S>, direction: Wide3<S>) -> LaneMask {
-        let (reach, inverse) = (self.minor + 1e-3 * self.major, direction.z.recip());
-        let first = radial(direction.mul_add((-start.z - reach) * inverse, start));
-        let last = radial(direction.mul_add((-start.z + reach) * inverse, start));
-        LaneMask::of(first.simd_lt(self.major - reach) & last.simd_lt(self.major - reach))
+    fn root<S: Simd>(
+        &self,
+        [start, direction]: [Wide3<S>; 2],
+        [mut low, mut high]: [f32x16<S>; 2],
+        leaving: LaneMask,
+        lanes: LaneMask,
+    ) -> f32x16<S> {
+        let (leaving, mut unsettled) = (leaving.load(low.token()), lanes.load(low.token()));
+        let mut along = (low + high) * 0.5;
+        for _ in 0..MOST_STEPS {
+            let point = direction.mul_add(along, start);
+            let (radial, level) =
+                (radial(point), point.x.mul_add(direction.x, point.y * direction.y));
+            let from_ring = radial - self.major;
+            let distance = from_ring.mul_add(from_ring, point.z * point.z).sqrt();
+            let height = distance - self.minor;
+            unsettled &= height.abs().simd_gt(f32::EPSILON * (self.major + self.minor));
+            if !unsettled.any_true() {
+                break;
+            }
+            let is_past = height.simd_lt(0.0) ^ leaving;
+            (low, high) = (is_past.select(low, along), is_past.select(along, high));
+            let slope = from_ring.mul_add(level, point.z * direction.z * radial);
+            let next = along - height * distance * radial / slope;
+            let next = (next.simd_gt(low) & next.simd_lt(high)).select(next, (low + high) * 0.5);
+            along = unsettled.select(next, along);
+        }
+        along
+    }
+
+    /// The lines that, wherever beyond `after` they are level with the ring, are well within its
+    /// hole or well outside it.
+    #[inline(always)]
+    fn pass_by<S: Simd>(&self, start: Wide3<S>, direction: Wide3<S>, after: f32x16<S>) -> LaneMask {
+        let margin = 1e-3 * (self.major + self.minor);
+        let (reach, inverse) = (self.minor + margin, nonzero(direction.z).recip());
+        let (a, b) = ((-start.z - reach) * inverse, (-start.z + reach) * inverse);
+        let outer = self.major + reach;
+        let first = a.min(b).max(after.abs().mul_add(-1e-5, after - margin)).max(-outer);
+        let last = a.max(b).min(outer);
+        let level = direction.x.mul_add(direction.x, direction.y * direction.y);
+        let nearest = (start.z * direction.z / level.max(TINY)).max(first).min(last);
+        let [at_first, at_last] =
+            [radial(direction.mul_add(first, start)), radial(direction.mul_add(last, start))];
+        let is_in_hole = at_first.max(at_last).simd_lt(self.major - reach);
+        let is_outside = radial(direction.mul_add(nearest, start)).simd_gt(outer);
+        LaneMask::of(first.simd_gt(last) | is_in_hole | is_outside)
     }
 
     #[inline(always)]
@@ -122,16 +160,16 @@ impl Torus {
         let bend = (p * (-1.0 / 3.0)).max(0.0).sqrt().min(outside);
 
         // The cubic rises, falls and rises. Where a stretch has no root, any point of it will do.
-        let (mut low, mut high) = ([-outside, -bend, bend], [-bend, bend, outside]);
+        let side = (outside - bend) * 0.5;
+        let (mut places, mut steps) = ([-bend - side, bend * 0.0, bend + side], [side, bend, side]);
         for _ in 0..TURNING_BISECTIONS {
-            for (stretch, rising) in [1.0, -1.0, 1.0].into_iter().enumerate() {
-                let x = (low[stretch] + high[stretch]) * 0.5;
-                let is_before = (x.mul_add(x, p).mul_add(x, q) * rising).simd_lt(0.0);
-                low[stretch] = is_before.select(x, low[stretch]);
-                high[stretch] = is_before.select(high[stretch], x);
+            for (stretch, (x, step)) in places.iter_mut().zip(&mut steps).enumerate() {
+                *step *= 0.5;
+                let uphill = step.copysign(x.mul_add(*x, p).mul_add(*x, q));
+                *x = if stretch == 1 { *x + uphill } else { *x - uphill };
             }
         }
-        [-outside, low[0], low[1], low[2], outside]
+        [-outside, places[0], places[1], places[2], outside]
     }
 }
 

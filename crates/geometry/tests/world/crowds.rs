@@ -2,10 +2,19 @@
 
 use std::sync::Arc;
 
-use raytile_math::nalgebra::{Affine3, Rotation3};
+use raytile_math::{
+    Point,
+    nalgebra::{Affine3, Rotation3},
+};
 use raytile_model::{Form, Object, Spin};
 
-use crate::{generate::Dice, objects::*, random::check, reference::contains, tester::Ray};
+use crate::{
+    generate::Dice,
+    objects::*,
+    random::check,
+    reference::contains,
+    tester::{Ray, Tester},
+};
 
 /// Checks the scenes of a few seeds with rays from anywhere.
 fn check_scenes(scene: impl Fn(&mut Dice) -> Vec<Object>) {
@@ -124,4 +133,33 @@ fn narrow_batches_that_creep_past_a_few_shapes() {
     };
     let hits: usize = (0..24).map(count_hits).sum();
     assert!(hits > 5000, "only {hits} hits were checked");
+}
+
+#[test]
+fn a_gem_of_many_half_spaces() {
+    let gem = |dice: &mut Dice, count: usize| {
+        many(dice, count, |dice| {
+            let normal = dice.vector(1.0).normalize();
+            half_space((normal * 0.7).into(), normal.into())
+        })
+    };
+    for count in [5, 12, 30] {
+        check_scenes(|dice| vec![Form::Intersection(gem(dice, count)).into()]);
+    }
+    check_scenes(|dice| {
+        let operands = [vec![sphere([0.1; 3], 0.8)], gem(dice, 20), vec![sphere([-0.1; 3], 0.8)]];
+        vec![difference([Form::Intersection(operands.concat()).into(), brick(dice)])]
+    });
+}
+
+#[test]
+fn half_spaces_that_enclose_a_solid_have_its_bounds() {
+    let sign = |corner: usize, axis: usize| [1.0, -1.0][corner >> axis & 1];
+    let face = |corner| {
+        half_space([50.0 * sign(corner, 0), 0.0, 7.0], [0, 1, 2].map(|axis| sign(corner, axis)))
+    };
+    let bounds =
+        Tester::new(&[Form::Intersection((0..1100).map(face).collect()).into()]).0.bounds();
+    assert!((bounds.min - Point::new(-50.0, -50.0, -43.0)).amax() < 0.01, "{bounds:?}");
+    assert!((bounds.max - Point::new(50.0, 50.0, 57.0)).amax() < 0.01, "{bounds:?}");
 }

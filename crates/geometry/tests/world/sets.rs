@@ -271,3 +271,15 @@ fn a_mesh_with_flipped_faces_wins_its_ties() {
         Tester::new(&objects).expect(&rays, |_| Some((2.0, 0.3)));
     }
 }
+
+#[test]
+fn a_few_triangles_give_full_packets_what_their_tree_gives_lone_rays() {
+    let tester = Tester::new(&[mesh(box_mesh(&[[
+        Point::new(-0.7, -0.5, -0.6),
+        Point::new(0.4, 0.6, 0.5),
+    ]]))]);
+    let (rays, level) = (Dice::new(0).rays(32, 1.0), SimdLevel::available()[0]);
+    let alone: Vec<_> = rays.chunks(1).flat_map(|ray| tester.cast_batch(level, ray)).collect();
+    assert!(alone.iter().flatten().count() > 100);
+    assert_eq!(tester.cast_batch(level, &rays), alone);
+}
