@@ -1,12 +1,13 @@
 //! Readers of mesh files (OBJ, PLY, STL) and particle files (PLY, OBJ, XYZ, PDB, GRO, LAMMPS).
 //!
 //! [`identify`] says what a file holds, [`read_mesh`] reads triangles, and a [`ParticleFile`] reads
-//! one frame after another.
+//! one frame after another. [`Arrays`] stand in for a file.
 //!
 //! Every reader streams. The file, plain or gzipped, is cut into blocks of whole records; the
 //! blocks are decoded on the current rayon pool and joined in order, so the result is the same on
 //! any number of threads. Memory is taken as data arrives, never because a header asks for it.
 
+mod arrays;
 mod blocks;
 mod color;
 mod error;
@@ -25,12 +26,13 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
+pub use arrays::{Array, Arrays, Items};
 pub use error::{Location, ReadError};
 pub use format::{Contents, Format, Identity, UpAxis, identify};
 pub use mesh::{DEFAULT_CREASE_ANGLE, MeshOptions, read_mesh};
 pub use particles::{
-    BondRule, Figure, KindLook, Legend, ParticleArrays, ParticleFile, ParticleOptions, Survey,
-    bounds_less_strays, color_at,
+    BondRule, Figure, KindLook, Legend, ParticleFile, ParticleOptions, Survey, bounds_less_strays,
+    color_at,
 };
 pub use points::SimulationBox;
 pub use sky::{MAX_SKY_PIXELS, read_sky};

@@ -109,20 +109,34 @@ impl Points {
         layout: &Layout,
         limit: usize,
     ) -> Result<Self> {
+        let values = |block: &Block, selection: &Selection| table.values(block, selection);
+        let fault = |block: &Block, row, message| table.fault(block, row, message);
+        Self::decode(next, values, fault, table, layout, limit)
+    }
+
+    /// Likewise from any kind of block, given a way to its `values` and to a `fault` in its rows.
+    pub fn decode<B: Send>(
+        next: impl FnMut() -> Result<Option<B>> + Send,
+        values: impl Fn(&B, &Selection) -> Result<Values> + Sync,
+        fault: impl Fn(&B, usize, String) -> Fault + Sync,
+        table: &Table,
+        layout: &Layout,
+        limit: usize,
+    ) -> Result<Self> {
         let check = |count| within_limit(count, limit, "points").map_err(Fault::new);
         check(table.rows.unwrap_or_default())?;
         let (selection, mut all) = (layout.selection(table), Self::default());
         all.extras.resize(layout.extras.len(), Vec::new());
         all.words.resize(layout.words.len(), Vec::new());
-        let decode = |block: Block| {
+        let decode = |block: B| {
             let block = &block;
-            let mut values = table.values(block, &selection)?;
+            let mut values = values(block, &selection)?;
             if layout.columns().any(|column| column == table.zero_column()) {
                 values.numbers.resize(table.zero_column(), Vec::new());
                 values.numbers.push(vec![0.0; values.numbers[layout.position[0]].len()]);
             }
             let points = layout.points(values);
-            points.map_err(|(row, message)| table.fault(block, row, message))
+            points.map_err(|(row, message)| fault(block, row, message))
         };
         decode_in_order(next, decode, |part| {
             all.append(part);

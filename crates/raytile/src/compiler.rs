@@ -9,8 +9,8 @@ use std::{
 use raytile_geometry::{BuildCache, BuildError, SceneryCache, World};
 use raytile_output::Key;
 use raytile_scene::{
-    Document, FileCache, LoadProgress, Loader, Lowered, ModelView, Override, Problem, Shutter,
-    StandIn,
+    Document, FileCache, LoadProgress, Loader, Lowered, MemoryScene, ModelView, Override, Problem,
+    Shutter, StandIn,
 };
 
 use crate::{
@@ -107,6 +107,22 @@ impl Compiler {
         let (path, renderer) = (path.as_ref(), self.renderer.clone());
         let names = renderer.registry().names();
         let open = |loader: &mut Loader<'_>| Document::load(path, view, overrides, &names, loader);
+        Ok(renderer.install(|| self.load(0, open))?)
+    }
+
+    /// As [`open_with`](Self::open_with), for values and arrays in memory.
+    ///
+    /// # Errors
+    /// If the values or the arrays are wrong, with the key at fault.
+    pub fn open_memory(
+        &mut self,
+        input: &MemoryScene,
+        view: &ModelView,
+        overrides: &[Override],
+    ) -> Result<Document, Error> {
+        let (renderer, names) = (self.renderer.clone(), self.renderer.registry().names());
+        let open =
+            |loader: &mut Loader<'_>| Document::load_memory(input, view, overrides, &names, loader);
         Ok(renderer.install(|| self.load(0, open))?)
     }
 

@@ -8,7 +8,9 @@ use std::{
 
 use raytile_geometry::World;
 use raytile_output::Key;
-use raytile_scene::{Document, FileCache, FileStamp, Material, Object, Shutter, models::Legend};
+use raytile_scene::{
+    Document, FileCache, FileStamp, Material, MemoryModels, Object, Shutter, models::Legend,
+};
 use raytile_shading::Emitters;
 
 /// One frame of a scene's objects, ready to trace. Scenes that differ in other ways share it.
@@ -55,6 +57,7 @@ pub(crate) struct Origin {
     materials: BTreeMap<String, Material>,
     shutter: Shutter,
     directory: PathBuf,
+    models: MemoryModels,
     files: Vec<(PathBuf, Option<FileStamp>)>,
 }
 
@@ -68,6 +71,7 @@ impl Origin {
             materials: scene.materials.clone(),
             shutter: scene.shutter.clone(),
             directory: document.directory.clone(),
+            models: document.models.clone(),
             files: files.stamps().map(|(file, stamp)| (file.clone(), *stamp)).collect(),
         }
     }
@@ -78,6 +82,7 @@ impl Origin {
         self.shutter.interval == scene.shutter.interval
             && self.shutter.frame_step == scene.shutter.frame_step
             && self.directory == document.directory
+            && self.models == document.models
             && self.materials == scene.materials
             && self.shapes == scene.shapes
             && self.objects == scene.objects

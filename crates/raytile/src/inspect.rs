@@ -1,6 +1,6 @@
 //! What an editor asks of a compiled scene: what lies under a point, and where the camera stands.
 
-use raytile_camera::{CameraSettings, Pose};
+use raytile_camera::{CameraSettings, Orientation, Pose, Projection};
 use raytile_geometry::Tracer;
 use raytile_math::{HitPacket, LANES, LaneMask, Lanes, Point, RayPacket, SamplePacket};
 use raytile_model::Locations;
@@ -15,6 +15,15 @@ pub struct Picked {
     pub object: usize,
     /// The point that is seen, in scene space.
     pub point: Point,
+}
+
+/// The maps from the scene to the picture at mid-shutter, row by row, for column vectors.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CameraMatrices {
+    /// To the camera's space, in which x is right, y down, and z the depth along the view.
+    pub world_to_camera: [[f64; 4]; 4],
+    /// From there to homogeneous pixels, counted from the picture's top left corner.
+    pub camera_to_pixel: [[f64; 4]; 3],
 }
 
 impl Renderer {
@@ -47,6 +56,23 @@ impl Renderer {
 }
 
 impl CompiledScene {
+    /// The matrices of `camera` in this scene, if it has a [pose](Self::pose).
+    pub fn matrices(&self, camera: &Camera) -> Option<CameraMatrices> {
+        let (projection, stage) = (Projection::from_name(&camera.kind)?, &self.pipeline().stage);
+        let Pose { eye, orientation: Orientation { right, up, forward }, half_view, .. } =
+            settings::camera(camera).pose_at_mid_shutter(stage).ok()?;
+        let [across, down, ahead] =
+            [right, -up, forward].map(|axis| [axis.x, axis.y, axis.z, -axis.dot(&eye.coords)]);
+        let [x, y] = stage.size.map(|side| f64::from(side) / 2.0);
+        let (fx, fy) = (x / half_view[0], y / half_view[1]);
+        let last = [0.0, 0.0, 0.0, 1.0];
+        let camera_to_pixel = match projection {
+            Projection::Perspective => [[fx, 0.0, x, 0.0], [0.0, fy, y, 0.0], [0.0, 0.0, 1.0, 0.0]],
+            Projection::Orthographic => [[fx, 0.0, 0.0, x], [0.0, fy, 0.0, y], last],
+        };
+        Some(CameraMatrices { world_to_camera: [across, down, ahead, last], camera_to_pixel })
+    }
+
     /// Where `camera` stands in this scene at time 0, with all that it leaves open filled in. The
     /// pose's `focus` is the distance of its subject, wherever its lens is focused.
     ///

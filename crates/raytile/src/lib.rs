@@ -53,6 +53,7 @@ mod profile;
 mod registry;
 mod renderer;
 mod rig;
+mod save;
 mod settings;
 mod sky;
 mod specks;
@@ -67,7 +68,7 @@ pub use denoise::Denoiser;
 pub use error::Error;
 pub use export::Export;
 pub use file_names::{protect_inputs, would_overwrite};
-pub use inspect::Picked;
+pub use inspect::{CameraMatrices, Picked};
 pub use job::{Job, Running};
 pub use monitor::{Event, Monitor};
 pub use profile::{Cost, Profile, Work};
@@ -77,7 +78,7 @@ pub use raytile_math::{self as math, Rect, SimdLevel};
 pub use raytile_output::{self as output, Image, Output};
 pub use raytile_scene::{self as scene, Document, Scene};
 pub use raytile_scheduler::{
-    Blocks, CancelToken, PassPixel, Progress, Shard, Sink, SinkError, Tile,
+    Blocks, CancelToken, PassPixel, Patch, Progress, Shard, Sink, SinkError, Tile,
 };
 pub use raytile_settings::{self as choices, MAX_SPP, Pass, Passes};
 pub use registry::Registry;

@@ -1,6 +1,10 @@
 //! What may be chosen for a model file that comes without a scene.
 
-use std::{num::NonZeroU32, path::Path, str::FromStr};
+use std::{
+    num::NonZeroU32,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
 
 use raytile_math::Vector;
 use raytile_model::LARGEST;
@@ -156,7 +160,17 @@ pub(crate) fn form_of(path: &Path, view: &ModelView) -> Result<(Form, Vector), E
         return Ok((Form::Model { file, smooth, defines }, Vector::z()));
     }
     let identity = models::identify(path)?;
-    let form = match identity.contents {
+    Ok(form_with(file, identity.contents, identity.up, view))
+}
+
+/// Likewise for a `file` whose contents are known.
+pub(crate) fn form_with(
+    file: PathBuf,
+    contents: Contents,
+    up: UpAxis,
+    view: &ModelView,
+) -> (Form, Vector) {
+    let form = match contents {
         Contents::Mesh => Form::Mesh {
             file,
             smooth: view.smooth.unwrap_or(true),
@@ -168,5 +182,5 @@ pub(crate) fn form_of(path: &Path, view: &ModelView) -> Result<(Form, Vector), E
             Form::Particles { file, radius, frame: view.frame, color_by, color_range, style }
         }
     };
-    Ok((form, if identity.up == UpAxis::Z { Vector::z() } else { Vector::y() }))
+    (form, if up == UpAxis::Z { Vector::z() } else { Vector::y() })
 }

@@ -4,7 +4,9 @@ use std::path::{self, Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::{Error, Names, Override, Problem, Scene, Syntax, overrides::Applied, text::Source};
+use crate::{
+    Error, MemoryModels, Names, Override, Problem, Scene, Syntax, overrides::Applied, text::Source,
+};
 
 /// A scene, the folder that its paths start from, and the text that errors point into.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +15,8 @@ pub struct Document {
     pub scene: Scene,
     /// The folder that the scene's `file` keys are relative to.
     pub directory: PathBuf,
+    /// The models that are in memory. A `file` key that is one of their names stands for that.
+    pub models: MemoryModels,
     source: Option<Source>,
     overrides: Vec<Applied>,
 }
@@ -20,7 +24,7 @@ pub struct Document {
 impl Document {
     /// A scene that was built in code.
     pub fn new(scene: Scene, directory: impl Into<PathBuf>) -> Self {
-        Self { scene, directory: directory.into(), source: None, overrides: Vec::new() }
+        Self { scene, directory: directory.into(), ..Self::default() }
     }
 
     /// Reads and validates a `.toml` or `.json` scene file.
@@ -67,6 +71,11 @@ impl Document {
             (None, Some(source)) => source.explain(problem),
             (None, None) => Error::from(problem.clone()),
         }
+    }
+
+    /// The path of a `file` key, or the name of a model in memory.
+    pub(crate) fn path_of(&self, file: &Path) -> PathBuf {
+        if self.models.contains_key(file) { file.into() } else { self.directory.join(file) }
     }
 
     /// The scene with absolute paths, so that it renders from any folder that it is saved in.

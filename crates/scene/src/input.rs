@@ -1,4 +1,4 @@
-//! From a file that the user names, a scene or a bare model, to the scene to render.
+//! From what the user gives, a scene or a bare model, to the scene to render.
 
 use std::{
     collections::BTreeSet,
@@ -7,12 +7,12 @@ use std::{
 
 use raytile_math::Vector;
 use raytile_settings::Projection;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
-    Document, Error, Form, Loader, ModelView, Motion, Names, Object, Override, Problem, Scene,
-    Syntax,
-    bare::form_of,
+    Document, Error, Form, Loader, MemoryScene, ModelView, Motion, Names, Object, Override,
+    Problem, Scene, Syntax,
+    bare::{form_of, form_with},
     staging::{self, Measures},
     studio,
     text::Source,
@@ -34,7 +34,7 @@ impl Document {
         if Syntax::of(path).is_none() {
             return Self::bare(path, view, overrides, names, loader);
         }
-        Self::lit(Source::open(path)?, view.is_animated, overrides, names, loader)
+        Self::lit(Self::unread(Source::open(path)?)?, view.is_animated, overrides, names, loader)
     }
 
     /// As [`load`](Self::load), for a scene's text. Its paths start from the folder of `path`.
@@ -45,17 +45,49 @@ impl Document {
         names: &Names,
         loader: &mut Loader<'_>,
     ) -> Result<Self, Error> {
-        Self::lit(Source::new(text, syntax, path)?, false, &[], names, loader)
+        Self::lit(Self::unread(Source::new(text, syntax, path)?)?, false, &[], names, loader)
+    }
+
+    /// As [`load`](Self::load), for what is in memory.
+    pub fn load_memory(
+        input: &MemoryScene,
+        view: &ModelView,
+        overrides: &[Override],
+        names: &Names,
+        loader: &mut Loader<'_>,
+    ) -> Result<Self, Error> {
+        let mut document = Self::new(Scene::default(), &input.directory);
+        document.models = input.models.clone();
+        let Some((name, model)) = input.bare_model() else {
+            return Self::lit(
+                (document, input.values.clone()),
+                view.is_animated,
+                overrides,
+                names,
+                loader,
+            );
+        };
+        let form = |view| form_with(name.clone(), model.contents, model.up(), view);
+        let ((viewed, usual_up), unviewed) = (form(view), ModelView::default());
+        let [mut object, plain] = [viewed, form(&unviewed).0].map(|form| json!(Object::from(form)));
+        // The object's own keys give way to what the view chooses.
+        for (key, value) in input.values.as_object().into_iter().flatten() {
+            if object[key] == plain[key] {
+                object[key] = value.clone();
+            }
+        }
+        let written = document.read_bare(object, view, overrides, names)?;
+        document.stage(&written, view, usual_up, loader)?;
+        Ok(document)
     }
 
     fn lit(
-        source: Source,
+        (mut document, mut values): (Self, Value),
         is_animated: bool,
         overrides: &[Override],
         names: &Names,
         loader: &mut Loader<'_>,
     ) -> Result<Self, Error> {
-        let (mut document, mut values) = Self::unread(source)?;
         document.apply(overrides, &mut values)?;
         let written = Written::of(&values);
         document.read(values, names)?;
@@ -87,20 +119,8 @@ impl Document {
         if let (Form::Particles { frame, .. }, Some(_)) = (&mut form, view.turntable) {
             frame.get_or_insert(0);
         }
-        let projection =
-            if view.orthographic { Projection::Orthographic } else { Projection::Perspective };
-        let mut values = json!({
-            "camera": { "type": projection.name() },
-            "shutter": { "interval": [0, 0] },
-            "objects": [Object::from(form)],
-        });
-        if view.studio {
-            studio::furnish(&mut values);
-        }
         let mut document = Self::new(Scene::default(), path.parent().unwrap_or(Path::new("")));
-        document.apply(overrides, &mut values)?;
-        let written = Written::of(&values);
-        document.read(values, names)?;
+        let written = document.read_bare(json!(Object::from(form)), view, overrides, names)?;
 
         // The model's name need not be Unicode. Any other was typed in the working directory.
         let name = path.file_name().unwrap_or_default();
@@ -110,19 +130,44 @@ impl Document {
                 false => path::absolute(&*file).unwrap_or(file.clone()),
             };
         }
-        if !document.scene.objects.is_empty() {
-            document.stage(&written, view, view.up.map_or(usual_up, |axis| axis.0), loader)?;
-        }
+        document.stage(&written, view, usual_up, loader)?;
         Ok(document)
+    }
+
+    /// Reads the scene that a bare model starts with.
+    fn read_bare(
+        &mut self,
+        object: Value,
+        view: &ModelView,
+        overrides: &[Override],
+        names: &Names,
+    ) -> Result<Written, Error> {
+        let projection =
+            if view.orthographic { Projection::Orthographic } else { Projection::Perspective };
+        let mut values = json!({
+            "camera": { "type": projection.name() },
+            "shutter": { "interval": [0, 0] },
+            "objects": [object],
+        });
+        if view.studio {
+            studio::furnish(&mut values);
+        }
+        self.apply(overrides, &mut values)?;
+        let written = Written::of(&values);
+        self.read(values, names).map(|()| written)
     }
 
     fn stage(
         &mut self,
         written: &Written,
         view: &ModelView,
-        up: Vector,
+        usual_up: Vector,
         loader: &mut Loader<'_>,
     ) -> Result<(), Error> {
+        if self.scene.objects.is_empty() {
+            return Ok(());
+        }
+        let up = view.up.map_or(usual_up, |axis| axis.0);
         let mut measures = Measures::take(self, &[0], view.is_animated, loader)?;
         staging::present(&mut self.scene, written, &measures, view, up);
         let form = &mut self.scene.objects[0].form;
@@ -178,7 +223,11 @@ impl Document {
         };
         let view = ModelView::default();
         let lone_file = lone_file.filter(|_| !is_aimed && self.scene.camera.spin.is_none());
-        match lone_file.and_then(|file| form_of(&self.directory.join(file), &view).ok()) {
+        let form = lone_file.and_then(|file| match self.models.get(file) {
+            Some(model) => Some(form_with(file.clone(), model.contents, model.up(), &view)),
+            None => form_of(&self.directory.join(file), &view).ok(),
+        });
+        match form {
             Some((_, up)) => staging::present(&mut self.scene, written, &measures, &view, up),
             None => staging::light(&mut self.scene, written, &measures),
         }

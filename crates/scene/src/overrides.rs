@@ -16,9 +16,26 @@ const MAX_STEPS: usize = 256;
 /// The value is TOML, or else a bare word. No value at all removes the key.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Override {
-    text: String,
+    /// As it was typed, if it was.
+    text: Option<String>,
     keys: Vec<String>,
     value: Option<Value>,
+}
+
+impl Override {
+    /// Gives a key, such as `objects.0.color`, a value. Null removes the key.
+    pub fn new(key: &str, value: Value) -> Result<Self, Problem> {
+        let malformed = || Problem::new("expected a key such as image.background");
+        let keys = steps(key).ok_or_else(malformed)?;
+        Ok(Self { text: None, keys, value: Some(value).filter(|value| !value.is_null()) })
+    }
+}
+
+fn steps(key: &str) -> Option<Vec<String>> {
+    // Errors write a place in a list as `objects[0]`.
+    let key = key.replace('[', ".").replace(']', "");
+    let keys: Vec<String> = key.split('.').map(|key| key.trim().into()).collect();
+    (!keys.iter().any(String::is_empty) && keys.len() <= MAX_STEPS).then_some(keys)
 }
 
 impl FromStr for Override {
@@ -27,24 +44,22 @@ impl FromStr for Override {
     fn from_str(text: &str) -> Result<Self, Problem> {
         let malformed = || Problem::new("expected KEY=VALUE, such as image.background=1");
         let (key, value) = text.split_once('=').ok_or_else(malformed)?;
-        // Errors write a place in a list as `objects[0]`.
-        let key = key.replace('[', ".").replace(']', "");
-        let keys: Vec<String> = key.split('.').map(|key| key.trim().into()).collect();
-        if keys.iter().any(String::is_empty) || keys.len() > MAX_STEPS {
-            return Err(malformed());
-        }
+        let keys = steps(key).ok_or_else(malformed)?;
         let value = match value.trim() {
             "" => None,
             toml if toml.starts_with(['[', '{', '"', '\'']) => Some(text::toml_value(toml)?),
             word => Some(text::toml_value(word).unwrap_or_else(|_| word.into())),
         };
-        Ok(Self { text: text.into(), keys, value })
+        Ok(Self { text: Some(text.into()), keys, value })
     }
 }
 
 impl fmt::Display for Override {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "--set {}", excerpt(&self.text))
+        match &self.text {
+            Some(text) => write!(formatter, "--set {}", excerpt(text)),
+            None => write!(formatter, "setting {}", excerpt(&self.keys.join("."))),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Reading triangle meshes.
 
+mod arrays;
 mod faces;
 mod named_file;
 pub(crate) mod obj;

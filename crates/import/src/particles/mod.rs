@@ -35,7 +35,6 @@ mod xyz;
 use std::path::{Path, PathBuf};
 
 pub use self::{
-    arrays::ParticleArrays,
     color_map::color_at,
     extent::bounds_less_strays,
     figure::{Figure, Legend},

@@ -127,13 +127,7 @@ fn extended_columns(list: &str) -> Result<Vec<Column>, String> {
             format!("expected `NAME:TYPE:COUNT` for the property {}", quote(name))
         })?;
         within_limit(columns.len() as u64 + u64::from(width), MAX_COLUMNS, "columns")?;
-        match width {
-            1 => columns.push(Column::named(name)),
-            3 => {
-                columns.extend(["x", "y", "z"].map(|axis| Column::named(format!("{name}.{axis}"))))
-            }
-            _ => columns.extend((1..=width).map(|place| Column::named(format!("{name}[{place}]")))),
-        }
+        columns.extend(Column::parts_of(name, width as usize));
     }
     Ok(columns)
 }

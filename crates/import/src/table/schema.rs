@@ -31,6 +31,15 @@ impl Column {
         Self { name: name.into(), scalar: Scalar::F64, length: None, place: 0..0 }
     }
 
+    /// The columns of a property that has `width` values.
+    pub fn parts_of(name: &str, width: usize) -> Vec<Self> {
+        match width {
+            1 => vec![Self::named(name)],
+            3 => ["x", "y", "z"].map(|axis| Self::named(format!("{name}.{axis}"))).into(),
+            _ => (1..=width).map(|place| Self::named(format!("{name}[{place}]"))).collect(),
+        }
+    }
+
     pub fn at((name, place): (&str, Range<usize>)) -> Self {
         Self { place, ..Self::named(name) }
     }

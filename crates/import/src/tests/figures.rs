@@ -106,16 +106,18 @@ fn arrays_give_what_a_file_does() {
         ..Default::default()
     };
     let file = figure(&Sample::new("a.xyz", "0 0 0\n9 0 0\n0 1 0\n"), 0, &options);
-    let arrays = ParticleArrays {
-        positions: vec![[0.0; 3], [9.0, 0.0, 0.0], [0.0, 1.0, 0.0]],
-        ..Default::default()
+    let positions = Items::Whole(vec![0, 0, 0, 9, 0, 0, 0, 1, 0]);
+    let keyed = [("positions", Array::new(vec![3, 3], positions))].into();
+    let arrays = Arrays { contents: Contents::Particles, keyed, columns: Default::default() };
+    assert_eq!(clean(arrays.figure("dots".as_ref(), &options)), clean(file));
+    let error = |radii: Vec<f32>| {
+        let mut arrays = arrays.clone();
+        arrays.keyed.insert("radii", Array::new(vec![radii.len()], Items::Single(radii)));
+        arrays.figure("dots".as_ref(), &options).unwrap_err().to_string()
     };
-    assert_eq!(clean(arrays.clone().into_figure(&options)), clean(file));
-    let error = |radii| {
-        ParticleArrays { radii, ..arrays.clone() }.into_figure(&options).unwrap_err().to_string()
-    };
-    assert_eq!(error(vec![1.0]), "particles: there are 1 radii for 3 positions");
-    assert!(
-        error(vec![1.0, f32::NAN, 1.0]).starts_with("particles: particle 2: the radius is NaN")
+    assert_eq!(
+        error(vec![1.0]),
+        "dots: `radii` has the shape (1,); expected (3,) or a single value"
     );
+    assert!(error(vec![1.0, f32::NAN, 1.0]).starts_with("dots: `radii[1]` is NaN"));
 }

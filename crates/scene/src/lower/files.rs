@@ -16,7 +16,7 @@ use super::{
     solids::Repairs,
 };
 use crate::{
-    Error, FileStamp, Form, Options, Problem, Shutter,
+    Document, Error, FileStamp, Form, MemoryModel, Options, Problem, Shutter,
     models::{
         self, Loaded, MeshOptions, ParticleFile, ParticleOptions, Progress, ReadError, Survey,
     },
@@ -108,6 +108,13 @@ enum Request {
     Model { smooth: bool, defines: Vec<String> },
 }
 
+impl Request {
+    fn mesh(smooth: bool, crease_angle: Option<f64>) -> Self {
+        let crease_angle = crease_angle.unwrap_or(models::DEFAULT_CREASE_ANGLE);
+        Self::Mesh(MeshOptions { smooth, crease_angle })
+    }
+}
+
 impl FileCache {
     /// Each file that is held, as it was when read.
     pub fn stamps(&self) -> impl Iterator<Item = (&PathBuf, &Option<FileStamp>)> {
@@ -159,10 +166,7 @@ impl Loader<'_> {
         let progress = |done, total| (self.progress)(LoadProgress { file: path, done, total });
         let file = self.cache.file(path, identity);
         let request = match *form {
-            Form::Mesh { smooth, crease_angle, .. } => Request::Mesh(MeshOptions {
-                smooth,
-                crease_angle: crease_angle.unwrap_or(models::DEFAULT_CREASE_ANGLE),
-            }),
+            Form::Mesh { smooth, crease_angle, .. } => Request::mesh(smooth, crease_angle),
             Form::Particles { frame, .. } => {
                 let options = figure::options(form, shutter).into();
                 let follows_render = frame.is_none()
@@ -177,31 +181,53 @@ impl Loader<'_> {
             }
             _ => unreachable!("no other form names a file"),
         };
+        file.reading(request, |file, request| file.read(path, request, &progress))
+    }
 
-        let known = file.readings.iter().position(|earlier| earlier.request == request);
-        if known.is_none() {
-            let reading = file.read(path, request, &progress)?;
-            for named in &reading.loaded.files {
-                file.stamps.entry(named.clone()).or_insert_with(|| FileStamp::of(named));
-            }
-            file.readings.push(reading);
-        }
-        let index = known.unwrap_or(file.readings.len() - 1);
-        file.readings[index].is_used = true;
-        Ok(&file.readings[index])
+    /// Likewise for a model in memory.
+    pub(super) fn load_memory(
+        &mut self,
+        name: &Path,
+        arrays: &MemoryModel,
+        form: &Form,
+        shutter: &Shutter,
+    ) -> Result<&Reading, Error> {
+        let request = match *form {
+            Form::Mesh { smooth, crease_angle, .. } => Request::mesh(smooth, crease_angle),
+            Form::Particles { frame: None | Some(0), .. } => Request::Particles {
+                options: figure::options(form, shutter).into(),
+                frame: 0,
+                epoch: 0.0,
+            },
+            _ => return Err(Error::of_file(name, "arrays hold a mesh, or `frame` 0 of particles")),
+        };
+        let identity = Path::new(&format!("{:x}", arrays.digest())).join(name);
+        self.cache.files.entry(identity).or_default().reading(request, |_, request| {
+            let (loaded, shown) = match &request {
+                Request::Particles { options, .. } => drawn(arrays.figure(name, options)?, 0.0),
+                Request::Mesh(options) => {
+                    (shared(arrays.mesh(name, options)?, model::Form::Mesh), None)
+                }
+                Request::Model { .. } => unreachable!("it is refused above"),
+            };
+            Ok(Reading { request, loaded, digest: Some(arrays.digest()), shown, is_used: false })
+        })
     }
 
     /// What a `particles` form shows in a picture or a whole film. `None` for any other form, and for a file
     /// that cannot be found, which lowering reports.
     pub(super) fn showing(
         &mut self,
-        directory: &Path,
+        document: &Document,
         form: &Form,
-        shutter: &Shutter,
         is_animated: bool,
     ) -> Result<Option<Showing>, Error> {
         let Form::Particles { file, frame, .. } = form else { return Ok(None) };
-        let path = &directory.join(file);
+        let (path, shutter) = (&document.path_of(file), &document.scene.shutter);
+        if let Some(arrays) = document.models.get(file) {
+            let shown = self.load_memory(path, arrays, form, shutter)?.shown.clone();
+            return Ok(shown.map(|shown| Showing::OneFrame(shown.into())));
+        }
         let Ok(identity) = path.canonicalize() else { return Ok(None) };
         // First, so that the survey need not decode this frame again.
         let shown = self.load(path, identity.clone(), form, shutter)?.shown.clone();
@@ -219,6 +245,25 @@ impl Loader<'_> {
 }
 
 impl CachedFile {
+    /// The answer to a request, from `read` unless it is known.
+    fn reading(
+        &mut self,
+        request: Request,
+        read: impl FnOnce(&mut Self, Request) -> Result<Reading, Error>,
+    ) -> Result<&Reading, Error> {
+        let known = self.readings.iter().position(|earlier| earlier.request == request);
+        if known.is_none() {
+            let reading = read(self, request)?;
+            for named in &reading.loaded.files {
+                self.stamps.entry(named.clone()).or_insert_with(|| FileStamp::of(named));
+            }
+            self.readings.push(reading);
+        }
+        let index = known.unwrap_or(self.readings.len() - 1);
+        self.readings[index].is_used = true;
+        Ok(&self.readings[index])
+    }
+
     fn frames(&mut self, path: &Path) -> Result<&mut ParticleFile, ReadError> {
         let frames = self.frames.take().map_or_else(|| ParticleFile::open(path), Ok)?;
         Ok(self.frames.insert(frames))
@@ -235,10 +280,9 @@ impl CachedFile {
                 (shared(models::read_mesh(path, options, progress)?, model::Form::Mesh), None, None)
             }
             Request::Particles { ref options, frame, epoch } => {
-                let Loaded { model, files, warnings, notes } =
-                    self.frames(path)?.read(frame, options, progress)?;
-                let (model, shown) = figure::lower(model, epoch);
-                (Loaded { model, files, warnings, notes }, Some(shown.digest()), Some(shown))
+                let (loaded, shown) =
+                    drawn(self.frames(path)?.read(frame, options, progress)?, epoch);
+                (loaded, shown.as_ref().map(Shown::digest), shown)
             }
             Request::Model { smooth, ref defines } => {
                 let (design, digest) = design::read(path, smooth, defines)?;
@@ -247,6 +291,12 @@ impl CachedFile {
         };
         Ok(Reading { request, loaded, digest, shown, is_used: false })
     }
+}
+
+fn drawn(loaded: Loaded<models::Figure>, epoch: f64) -> (Loaded<model::Form>, Option<Shown>) {
+    let Loaded { model, files, warnings, notes } = loaded;
+    let (model, shown) = figure::lower(model, epoch);
+    (Loaded { model, files, warnings, notes }, Some(shown))
 }
 
 fn shared<T>(loaded: Loaded<T>, form: fn(Arc<T>) -> model::Form) -> Loaded<model::Form> {

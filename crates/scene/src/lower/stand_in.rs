@@ -57,11 +57,7 @@ impl Document {
         loader.cache.begin_load(loader.frame);
         let mut sets = Vec::new();
         for form in leaves {
-            sets.extend(
-                loader
-                    .showing(&self.directory, form, &self.scene.shutter, is_animated)?
-                    .map(|it| (form, it)),
-            );
+            sets.extend(loader.showing(self, form, is_animated)?.map(|it| (form, it)));
         }
 
         // Only a velocity makes the film's length matter. The rest must hold as a file grows.
@@ -101,7 +97,7 @@ impl Document {
                 }
             };
             if let (Form::Particles { file, .. }, 1..) = (&*form, strays) {
-                let file = self.directory.join(file);
+                let file = self.path_of(file);
                 let subject = if strays == 1 { "particle lies" } else { "particles lie" };
                 warnings.insert(format!(
                     "{}: {strays} {subject} far from the rest, outside what the camera frames",

@@ -214,19 +214,23 @@ impl<'a> Lowering<'a, '_> {
     }
 
     fn file(&mut self, file: &Path, form: &Form) -> Result<model::Form, Failure> {
-        let path = self.document.directory.join(file);
-        let identity = path.canonicalize().map_err(|error| {
-            let problem = Problem::new(format_args!("cannot read {}: {error}", path.display()));
-            let problem = problem.with_help("paths are relative to the scene file");
-            Failure::Here(problem.within("file"))
-        })?;
-        let shutter = &self.document.scene.shutter;
-        let Reading { loaded, digest, shown, .. } =
-            self.loader.load(&path, identity, form, shutter).map_err(Failure::Elsewhere)?;
-        self.may_follow_frame |= matches!(form, Form::Particles { frame: None, .. });
+        let (path, shutter) = (self.document.path_of(file), &self.document.scene.shutter);
+        let reading = if let Some(arrays) = self.document.models.get(file) {
+            self.loader.load_memory(&path, arrays, form, shutter)
+        } else {
+            let identity = path.canonicalize().map_err(|error| {
+                let problem = Problem::new(format_args!("cannot read {}: {error}", path.display()));
+                let problem = problem.with_help("paths are relative to the scene file");
+                Failure::Here(problem.within("file"))
+            })?;
+            self.may_follow_frame |= matches!(form, Form::Particles { frame: None, .. });
+            self.loader.load(&path, identity, form, shutter)
+        };
+        let Reading { loaded, digest, shown, .. } = reading.map_err(Failure::Elsewhere)?;
         self.files.extend(loaded.files.iter().cloned());
         if let Some(new) = *digest {
-            let all = self.digests.entry(loaded.files[0].clone()).or_default();
+            let all =
+                self.digests.entry(loaded.files.first().unwrap_or(&path).clone()).or_default();
             *all = digest::join(&[*all, new]);
         }
         let legend = shown.as_ref().and_then(|shown| shown.legend.clone());
