@@ -147,7 +147,9 @@ fn predict(bytes: &[u8], out: &mut Vec<u8>) {
     let pairs = bytes.as_chunks::<2>().0;
     for (half, before) in [(0, 128), (1, pairs[pairs.len() - 1][0])] {
         out.push(difference(pairs[0][half], before));
+        // As a shift of a word, picking a byte compiles to vector instructions.
+        let byte = |pair: &[u8; 2]| (u16::from_le_bytes(*pair) >> (8 * half)) as u8;
         let neighbours = pairs[1..].iter().zip(pairs);
-        out.extend(neighbours.map(|(pair, before)| difference(pair[half], before[half])));
+        out.extend(neighbours.map(|(pair, before)| difference(byte(pair), byte(before))));
     }
 }

@@ -62,23 +62,35 @@ impl Channels {
         if self.passes.is_empty() {
             return colors;
         }
-        let mut bytes = Vec::with_capacity(pixels.len() * self.bytes());
+        let (mut bytes, mut packed) = (vec![0; pixels.len() * self.bytes()], Vec::new());
+        let (places, mut last) = (bytes.chunks_exact_mut(self.bytes()), None);
+        for ((place, color), pixel) in
+            places.zip(colors.chunks_exact(self.color.bytes())).zip(passes)
+        {
+            // The background comes in long runs.
+            if last.replace(pixel) != Some(pixel) {
+                packed.clear();
+                self.pack_passes(pixel, &mut packed);
+            }
+            place[..color.len()].copy_from_slice(color);
+            place[color.len()..].copy_from_slice(&packed);
+        }
+        bytes
+    }
+
+    fn pack_passes(self, pixel: &PassPixel, bytes: &mut Vec<u8>) {
         let push_like_color = |bytes: &mut Vec<u8>, values: [f32; 3]| match self.color_sample() {
             Sample::Half => bytes.extend(values.map(half).as_flattened()),
             _ => bytes.extend(values.map(float).as_flattened()),
         };
-        for (color, pixel) in colors.chunks_exact(self.color.bytes()).zip(passes) {
-            bytes.extend(color);
-            for pass in self.passes.iter() {
-                match pass {
-                    Pass::Depth => bytes.extend(float(pixel.depth)),
-                    Pass::Object => bytes.extend(pixel.object.to_be_bytes()),
-                    Pass::Normal => push_like_color(&mut bytes, pixel.normal),
-                    Pass::Albedo => push_like_color(&mut bytes, pixel.albedo),
-                }
+        for pass in self.passes.iter() {
+            match pass {
+                Pass::Depth => bytes.extend(float(pixel.depth)),
+                Pass::Object => bytes.extend(pixel.object.to_be_bytes()),
+                Pass::Normal => push_like_color(bytes, pixel.normal),
+                Pass::Albedo => push_like_color(bytes, pixel.albedo),
             }
         }
-        bytes
     }
 
     /// The passes of a pixel, from the 32-bit samples that follow its colour.
