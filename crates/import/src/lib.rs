@@ -31,8 +31,8 @@ pub use error::{Location, ReadError};
 pub use format::{Contents, Format, Identity, UpAxis, identify};
 pub use mesh::{DEFAULT_CREASE_ANGLE, MeshOptions, read_mesh};
 pub use particles::{
-    BondRule, Figure, KindLook, Legend, ParticleFile, ParticleOptions, Survey, bounds_less_strays,
-    color_at,
+    BondRule, Figure, Inventory, KindLook, Legend, ParticleFile, ParticleOptions, Survey,
+    bounds_less_strays, color_at,
 };
 pub use points::SimulationBox;
 pub use sky::{MAX_SKY_PIXELS, read_sky};

@@ -8,7 +8,7 @@ use raytile_math::{Aabb, Rect, Rgba, SimdLevel, Vector};
 use raytile_sampling::{Clamped, HeatMap, Strategy};
 use raytile_scene::{Problem, Scene};
 use raytile_settings::{Passes, Projection};
-use raytile_shading::{Lighting, Tone};
+use raytile_shading::{Light, Lighting, Tone};
 
 use crate::{
     Error, Registry, Seconds, color_bar::ColorBar, footer::Footer, geometry::Geometry, identity,
@@ -35,6 +35,8 @@ pub(crate) struct Pipeline {
     pub stage: Stage,
     pub geometry: Arc<Geometry>,
     pub lighting: Box<dyn Lighting>,
+    /// The scene's own, or the default ones.
+    pub lights: Vec<Light>,
     pub tone: Tone,
     /// The pixel that rays which hit nothing make before roll-off, if it is always the same.
     pub background: Option<Rgba>,
@@ -139,6 +141,7 @@ impl Pipeline {
             stage,
             geometry,
             lighting,
+            lights: environment.lights,
             tone,
             background,
             legend,

@@ -148,8 +148,8 @@ impl Compiler {
         self.compile_frame(document, None)
     }
 
-    /// Compiles one frame of an animation, or for `None` a still picture. A camera that frames the
-    /// scene has one view for all frames, whichever of them are compiled.
+    /// Compiles one frame of an animation, or for `None` the scene's `shutter.frame` or else a still
+    /// picture. A camera that frames the scene has one view for all frames, whichever are compiled.
     ///
     /// # Errors
     /// As [`compile`](Self::compile).
@@ -158,7 +158,7 @@ impl Compiler {
         document: &Document,
         frame: impl Into<Option<u32>>,
     ) -> Result<CompiledScene, Error> {
-        let frame = frame.into();
+        let frame = frame.into().or(document.scene.shutter.frame);
         let (renderer, start) = (self.renderer.clone(), Stopwatch::start());
         renderer.install(|| {
             let (scene, registry) = (&document.scene, renderer.registry());

@@ -8,7 +8,7 @@ use std::{
 };
 
 use raytile_output::Key;
-use raytile_scene::{FileStamp, Scene};
+use raytile_scene::{FileStamp, Scene, Shutter};
 use serde::Serialize;
 
 use crate::{lighting_name, strategy_name};
@@ -35,7 +35,7 @@ pub(crate) fn frame_key(scene: &Scene, frame: u32, geometry: &Key) -> Key {
         .with("the size", json(image.size))
         .with("an image setting", json(image))
         .with("the camera", json(camera))
-        .with("the shutter", json(shutter))
+        .with("the shutter", json(Shutter { frame: None, ..*shutter }))
         .with("the sampling", json(sampling))
         .with("the lighting", json(lighting))
         .with("a light", json(lights))

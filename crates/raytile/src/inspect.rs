@@ -1,12 +1,12 @@
-//! What an editor asks of a compiled scene: what lies under a point, and where the camera stands.
+//! What an editor asks of a scene: what lies under a point, where things stand, and what lights them.
 
 use raytile_camera::{CameraSettings, Orientation, Pose, Projection};
-use raytile_geometry::Tracer;
-use raytile_math::{HitPacket, LANES, LaneMask, Lanes, Point, RayPacket, SamplePacket};
-use raytile_model::Locations;
-use raytile_scene::Camera;
+use raytile_geometry::{BuildCache, Tracer, World};
+use raytile_math::{Aabb, HitPacket, LANES, LaneMask, Lanes, Point, RayPacket, SamplePacket};
+use raytile_model::{Light, Locations};
+use raytile_scene::{Camera, Document, FileCache, Loader, Problem};
 
-use crate::{CompiledScene, Renderer, settings};
+use crate::{CompiledScene, Error, Renderer, extent, settings};
 
 /// The surface that shows at a place in the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,6 +53,32 @@ impl Renderer {
         }
         picked
     }
+
+    /// The box around the finite objects at time 0. It may be empty.
+    ///
+    /// It reads their files apart from the renderer's threads, so it does not wait for a render.
+    ///
+    /// # Errors
+    /// If an object or its file is wrong.
+    pub fn measure(&self, document: &Document) -> Result<Aabb, Error> {
+        let objects = self.load_apart(|loader| document.lower(loader))?.objects;
+        let world = World::build(&objects, [0.0; 2], &mut BuildCache::default());
+        Ok(world.map_err(|error| document.explain(&Problem::new(error)))?.bounds())
+    }
+
+    /// Does [`Document::enter_studio`] apart from the renderer's threads.
+    ///
+    /// # Errors
+    /// If an object or its file is wrong.
+    pub fn enter_studio(&self, document: &mut Document) -> Result<(), Error> {
+        Ok(self.load_apart(|loader| document.enter_studio(loader))?)
+    }
+
+    fn load_apart<T>(&self, read: impl FnOnce(&mut Loader<'_>) -> T) -> T {
+        let (shapes, cache) = (&self.registry().shapes, &mut FileCache::default());
+        let custom = &|name: &str, keys: &_| shapes.get(name)?(keys);
+        read(&mut Loader { custom, extent: &extent::probe, ..Loader::new(cache) })
+    }
 }
 
 impl CompiledScene {
@@ -71,6 +97,11 @@ impl CompiledScene {
             Projection::Orthographic => [[fx, 0.0, 0.0, x], [0.0, fy, 0.0, y], last],
         };
         Some(CameraMatrices { world_to_camera: [across, down, ahead, last], camera_to_pixel })
+    }
+
+    /// The lights that shine: the scene's own, or else the default ones.
+    pub fn lights(&self) -> &[Light] {
+        &self.pipeline().lights
     }
 
     /// Where `camera` stands in this scene at time 0, with all that it leaves open filled in. The

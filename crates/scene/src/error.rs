@@ -16,6 +16,7 @@ use crate::{Problem, models::ReadError};
 pub struct Error {
     report: String,
     place: Option<Place>,
+    problem: Option<Box<Problem>>,
 }
 
 /// Where in a file an error lies.
@@ -35,9 +36,14 @@ impl Error {
         self.place.as_ref()
     }
 
+    /// The keys that lead to the fault, if it lies in a scene that has no text.
+    pub fn problem(&self) -> Option<&Problem> {
+        self.problem.as_deref()
+    }
+
     /// An error about a whole file.
     pub(crate) fn of_file(file: &Path, message: impl Display) -> Self {
-        Self { report: format!("{}: {message}", file.display()), place: None }
+        Self { report: format!("{}: {message}", file.display()), place: None, problem: None }
     }
 
     /// As [`Self::at`], or without a span as [`Self::of_file`].
@@ -83,18 +89,18 @@ impl Error {
             .elements(is_clipped.then_some(origin))
             .element(snippet)
             .elements(problem.help.iter().map(|help| Level::HELP.message(help)));
-        Self { report: Renderer::plain().render(&[group]), place: Some(place) }
+        Self { report: Renderer::plain().render(&[group]), place: Some(place), problem: None }
     }
 }
 
 impl From<ReadError> for Error {
     fn from(error: ReadError) -> Self {
-        Self { report: error.to_string(), place: None }
+        Self { report: error.to_string(), place: None, problem: None }
     }
 }
 
 impl From<Problem> for Error {
     fn from(problem: Problem) -> Self {
-        Self { report: problem.to_string(), place: None }
+        Self { report: problem.to_string(), place: None, problem: Some(problem.into()) }
     }
 }

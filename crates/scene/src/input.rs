@@ -182,7 +182,8 @@ impl Document {
             measures.narrow(self, loader)?;
         }
         if view.studio {
-            studio::finish(&mut self.scene, &measures);
+            let Scene { objects, materials, .. } = &mut self.scene;
+            studio::finish(&mut objects[0], materials, measures.is_plain_mesh);
         }
         if let Some(cut) = view.cut.filter(|_| measures.bounds.is_finite()) {
             staging::cut(&mut self.scene.objects[0], cut, &mut measures.bounds);

@@ -30,6 +30,7 @@ mod memory;
 mod overrides;
 mod problem;
 mod read;
+mod restage;
 mod staging;
 mod stamp;
 mod studio;

@@ -52,6 +52,10 @@ impl Measures {
         Ok(Self { bounds, normal, is_plain_mesh, has_velocities })
     }
 
+    pub fn is_flat(&self) -> bool {
+        self.normal.is_some()
+    }
+
     /// Narrows the bounds to what booleans leave of the first object.
     pub fn narrow(&mut self, document: &Document, loader: &mut Loader<'_>) -> Result<(), Error> {
         let extent = document.lower(loader)?.objects.first().and_then(loader.extent);

@@ -1,15 +1,17 @@
 //! A product shot: a seamless floor, soft light and a long lens.
 
+use std::collections::BTreeMap;
+
 use raytile_math::{Point, Vector};
 use raytile_settings::Projection;
 use serde_json::{Value, json};
 
 use crate::{
-    Background, Color, Environment, Form, Object, Scene, lower::placement, staging::Measures,
-    written::Written,
+    Background, Color, Environment, Form, Material, Object, Scene, lower::placement,
+    staging::Measures, written::Written,
 };
 
-const FLOOR: &str = "floor";
+pub(crate) const FLOOR: &str = "floor";
 const FINISH: &str = "finish";
 const BACKDROP: Color = Color::Srgb([0xf1, 0xf1, 0xf0]);
 /// For a model without colours: the default grey would be lost against the backdrop.
@@ -31,26 +33,31 @@ pub(crate) fn furnish(scene: &mut Value) {
 }
 
 /// Gives a model the look that it has not been given.
-pub(crate) fn finish(scene: &mut Scene, measures: &Measures) {
-    let model = &mut scene.objects[0];
-    if model.material.is_some() || !scene.materials.contains_key(FINISH) {
+pub(crate) fn finish(
+    model: &mut Object,
+    materials: &BTreeMap<String, Material>,
+    is_plain_mesh: bool,
+) {
+    if model.material.is_some() || !materials.contains_key(FINISH) {
         return;
     }
     model.material = Some(FINISH.into());
     // The colour of a `model` is only for those parts that have none.
-    let lacks_color = measures.is_plain_mesh || matches!(model.form, Form::Model { .. });
-    if lacks_color && scene.materials[FINISH].color.is_none() {
+    let lacks_color = is_plain_mesh || matches!(model.form, Form::Model { .. });
+    if lacks_color && materials[FINISH].color.is_none() {
         model.color.get_or_insert(PAINT.into());
     }
 }
 
-/// Stands the first object on the floor. The studio's ceiling is +y, so `up` is turned that way.
+/// Stands the objects on the floor. The studio's ceiling is +y, so `up` is turned that way.
 pub(crate) fn arrange(scene: &mut Scene, written: &Written, measures: &Measures, up: Vector) {
     let rotate = [-90.0 * up.z + 0.0, 0.0, if up.y < 0.0 { 180.0 } else { 90.0 * up.x }];
-    let stand = Object { rotate, ..Form::Union { of: vec![scene.objects[0].clone()] }.into() };
+    let stand = Object { rotate, ..Form::Union { of: Vec::new() }.into() };
     let (turn, camera) = (placement(&stand), &mut scene.camera);
     if up != Vector::y() {
-        scene.objects[0] = stand;
+        for object in &mut scene.objects {
+            *object = Object { form: Form::Union { of: vec![object.clone()] }, ..stand.clone() };
+        }
     }
     if !written.has_aim() {
         camera.direction = camera.direction.map(|it| (turn * Vector::from(it)).into());

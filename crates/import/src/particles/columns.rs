@@ -23,6 +23,8 @@ const MOMENTA: [&str; 2] = ["momenta", "momentum"];
 const NAMES: [&str; 5] = ["element", "species", "typelabel", "symbol", "symbols"];
 const ATOMIC_NUMBERS: [&str; 3] = ["Z", "numbers", "atomic_number"];
 const TYPES: [&str; 2] = ["type", "types"];
+/// The other columns that hold words.
+const WORDS: [&str; 5] = ["name", "altloc", "resname", "chain", "segment"];
 
 /// What comes before a frame's rows.
 pub(super) struct Header {
@@ -150,6 +152,14 @@ pub(super) fn quantity(table: &Table, layout: &Layout, name: &str) -> Option<Qua
     (axis(name).map(Quantity::Axis))
         .or_else(|| table.find(name).map(Quantity::Column))
         .or_else(|| find_vector(table, name).or(speed).map(Quantity::Length))
+}
+
+/// The names of the columns of numbers, but for the position's.
+pub(super) fn measures(table: &Table, layout: &Layout) -> Vec<String> {
+    let words: Vec<_> = NAMES.iter().chain(&WORDS).filter_map(|name| table.find(name)).collect();
+    let is_measure = |place: &usize| !words.contains(place) && !layout.position.contains(place);
+    let columns = (0..table.columns.len()).filter(is_measure).map(|place| &table.columns[place]);
+    columns.filter(|it| it.length.is_none()).map(|it| it.name.clone()).collect()
 }
 
 /// The columns of an atom's name and of its type, by which it can be told besides its label.

@@ -38,6 +38,8 @@ pub(super) struct Frame {
     pub kinds: BTreeSet<Label>,
     /// The values to colour by.
     pub quantities: Vec<f64>,
+    /// The names of the columns of numbers, but for the position's.
+    pub measures: Vec<String>,
     /// The particles' names and types.
     pub aliases: [Vec<Label>; 2],
     pub ids: Vec<i64>,

@@ -78,6 +78,17 @@ pub struct ParticleFile {
     ends: Option<Ends>,
 }
 
+/// What a file of particles has to offer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Inventory {
+    /// How many frames it has.
+    pub frames: u32,
+    /// Names that the first frame can be coloured by.
+    pub quantities: Vec<String>,
+    /// Whether the first frame has a box.
+    pub has_cell: bool,
+}
+
 impl ParticleFile {
     /// Opens the file and checks its format.
     pub fn open(path: &Path) -> Result<Self, ReadError> {
@@ -125,6 +136,17 @@ impl ParticleFile {
             self.lookahead = (!self.seen_all).then_some(lookahead);
         }
         Ok(frame < self.frames_seen)
+    }
+
+    /// Decodes the first frame, and counts the others.
+    pub fn inventory(&mut self, progress: Progress<'_>) -> Result<Inventory, ReadError> {
+        let first = self.frame(0, &Query::from(&ParticleOptions::default()), false, progress);
+        let first = first.map_err(|fault| fault.in_file(&self.path))?;
+        self.has_frame(u32::MAX, progress)?;
+        let derived = ["x", "y", "z"].into_iter().chain(first.is_moving.then_some("speed"));
+        let derived = derived.map(String::from).filter(|name| !first.measures.contains(name));
+        let quantities = derived.chain(first.measures.iter().cloned()).collect();
+        Ok(Inventory { frames: self.frames_seen, quantities, has_cell: first.cell.is_some() })
     }
 
     /// Sums up all frames. The first call decodes those that have not been read in order.

@@ -66,11 +66,14 @@ pub struct Shutter {
     pub curve: ShutterCurve,
     /// Frame k shifts the interval by k of these.
     pub frame_step: f64,
+    /// The frame of the animation that a single picture shows. Without it, that is a still picture.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frame: Option<u32>,
 }
 
 impl Default for Shutter {
     fn default() -> Self {
-        Self { interval: [0.0, 1.0], curve: ShutterCurve::default(), frame_step: 1.0 }
+        Self { interval: [0.0, 1.0], curve: ShutterCurve::default(), frame_step: 1.0, frame: None }
     }
 }
 
