@@ -1,9 +1,20 @@
 // The server's requests, one function each. Their paths are relative, so they carry the token.
 
-/** The server understood, and said no. Its message is for the user. */
-export class Refusal extends Error {}
+/** Tells this tab from the others that the server shows a scene in. */
+const [TAB] = crypto.getRandomValues(new Uint32Array(1));
 
-/** @typedef {{version: number, scene: Scene, error: string | null}} Source */
+/** The server understood, and said no. Its message is for the user. */
+export class Refusal extends Error {
+  /**
+   * @param {number} status
+   * @param {Fault} fault
+   */
+  constructor(status, fault) {
+    super(fault.message);
+    this.status = status;
+    this.fault = fault;
+  }
+}
 
 /**
  * @param {string} path
@@ -12,8 +23,9 @@ export class Refusal extends Error {}
  */
 async function post(path, body, options) {
   const response = await fetch(path, { method: "POST", body, ...options });
-  if (!response.ok) throw new Refusal(await response.text());
-  return response;
+  if (response.ok) return response;
+  const { status } = response;
+  throw new Refusal(status, status === 422 ? await response.json() : { message: await response.text(), path: [] });
 }
 
 /**
@@ -39,6 +51,9 @@ async function askForPixels(path, value) {
 /** @type {() => Promise<About>} */
 export const about = () => ask("about", null);
 
+/** @type {() => Promise<string | null>} */
+export const denoiserTrouble = () => ask("denoiser", null);
+
 /** @type {() => Promise<Source>} */
 export const firstSource = () => ask("source", null);
 
@@ -49,9 +64,9 @@ export const newerSource = (knownVersion) => ask("source", knownVersion);
 export const example = (name) => ask("example", name);
 
 /** @type {(scene: Scene) => Promise<{size: Size, pixels: Pixels, view: View | null, warnings: string[]}>} */
-export const preview = (scene) => askForPixels("preview", scene);
+export const preview = (scene) => askForPixels(`preview?${TAB}`, scene);
 
-/** @type {(request: {scene: Scene, draft: boolean, rival: Rival | null}) => Promise<number>} */
+/** @type {(request: {scene: Scene, rival: Rival | null}) => Promise<{number: number, passes: Purpose[]}>} */
 export const render = (request) => ask("render", request);
 
 /** @type {(render: number) => Promise<Delivery & {pixels: Pixels}>} */
@@ -63,16 +78,25 @@ export const tiles = (render) => askForPixels("tiles", render);
  */
 export const stop = (render) => post("stop", JSON.stringify(render), { keepalive: true });
 
+export const leave = () => post(`leave?${TAB}`, "", { keepalive: true });
+
 /** @type {(shares: number[]) => Promise<{object: number, point: Vector} | null>} */
-export const pick = (shares) => ask("pick", shares);
+export const pick = (shares) => ask(`pick?${TAB}`, shares);
 
-/** @type {(object: number, size: Size) => Promise<{size: Size, pixels: Pixels}>} */
-export const mask = (object, size) => askForPixels("mask", [object, size]);
+/** @type {(objects: number[]) => Promise<{size: Size, pixels: Pixels}>} */
+export const mask = (objects) => askForPixels(`mask?${TAB}`, objects);
 
-/** @param {Scene} scene */
-export async function toml(scene) {
-  return (await post("toml", JSON.stringify(scene))).blob();
-}
+/** @type {(scene: Scene, objects: SceneObject[]) => Promise<[min: Vector, max: Vector] | null>} */
+export const bounds = ({ shapes, materials }, objects) => ask("bounds", { shapes, materials, objects });
+
+/** @type {(file: string) => Promise<Inventory>} */
+export const inventory = (file) => ask("inventory", file);
+
+/** @type {(scene: Scene) => Promise<Scene>} */
+export const inStudio = (scene) => ask("studio", scene);
+
+/** @type {(scene: Scene) => Promise<{text: string, reread: Scene}>} */
+export const toml = (scene) => ask("toml", scene);
 
 /**
  * @param {ImageData} image

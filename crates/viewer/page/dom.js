@@ -44,14 +44,30 @@ export function contextOf(canvas) {
   return context;
 }
 
+/**
+ * @param {Element} element
+ * @param {string} text
+ */
+export function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
 /** Calls its listeners when something that they show has changed. */
 export class Signal {
-  /** @type {(() => unknown)[]} */
-  #listeners = [];
+  /** @type {Set<() => unknown>} */
+  #listeners = new Set();
 
   /** @param {() => unknown} listener */
   listen(listener) {
-    this.#listeners.push(listener);
+    this.#listeners.add(listener);
+  }
+
+  /** @returns {Promise<void>} */
+  next() {
+    return new Promise((resolve) => {
+      const once = () => this.#listeners.delete(once) && resolve();
+      this.listen(once);
+    });
   }
 
   emit() {

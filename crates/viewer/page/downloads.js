@@ -2,34 +2,46 @@
 
 import * as api from "./api.js";
 import { make } from "./dom.js";
+import { strategyOf } from "./scene/sampling.js";
 
 /** @import { Picture } from "./stage/picture.js" */
 /** @import { Store } from "./store.js" */
 
+/** How many downloads are known again if they are saved over the file. */
+const REMEMBERED = 20;
+
 /**
+ * Saves what shows: in a split view, both sides.
  * @param {Store} store
  * @param {Picture} picture
  */
 export async function downloadImage(store, picture) {
-  const ending = picture.isComplete ? ".png" : "-unfinished.png";
-  save(store, ending, await api.png(picture.pixels(), picture.isSrgb));
+  const sides = store.rival ? [store.scene.sampling, store.rival] : [];
+  const comparison = sides.map((side) => `-${strategyOf(store.about, side).replace(" × ", "-")}`).join("-vs");
+  const ending = `${comparison}${picture.isComplete ? "" : "-unfinished"}.png`;
+  save(store, ending, await api.png(picture.pixels(store.divider), picture.isSrgb));
 }
 
 /** @param {Store} store */
 export async function downloadScene(store) {
   const { scene } = store;
-  save(store, ".toml", await api.toml(scene));
-  store.update({ downloaded: scene });
+  const { text, reread } = await api.toml(scene).catch((error) => {
+    throw error instanceof api.Refusal && store.fault ? new Error("Mend the scene first.") : error;
+  });
+  save(store, ".toml", text);
+  store.update({ downloads: [...store.downloads.slice(1 - REMEMBERED), { scene, reread }] });
 }
 
 /**
- * JSON is a scene format too, once the seed is a number again.
+ * JSON is a scene format too, once the seed is a number again and the paths hold in any folder.
  * @param {Store} store
  */
 export function downloadWithoutServer(store) {
-  const { scene } = store;
-  save(store, ".json", new Blob([JSON.stringify(scene, null, 2).replace(/"seed": "(\d+)"/, '"seed": $1')]));
-  store.update({ downloaded: scene });
+  const { scene, anchors } = store;
+  const anchor = (/** @type {string} */ key, /** @type {string} */ value) =>
+    key === "file" || key === "texture" ? (anchors.get(value) ?? value) : value;
+  save(store, ".json", JSON.stringify(scene, anchor, 2).replace(/"seed": "(\d+)"/, '"seed": $1'));
+  store.update({ downloads: [...store.downloads, { scene }] });
 }
 
 /**
@@ -44,12 +56,13 @@ export function guardEdits(store) {
 
 /**
  * @param {Store} store
- * @param {string} ending Follows the stem of the viewed file's name.
- * @param {Blob} contents
+ * @param {string} ending Follows the name of the example, or the stem of the viewed file's.
+ * @param {Blob | string} contents
  */
 function save(store, ending, contents) {
   // With a type of text, a browser might add `.txt`.
   const href = URL.createObjectURL(new Blob([contents], { type: "application/octet-stream" }));
-  make("a", { href, download: store.about.file.replace(/\.[^.]*(\.gz)?$/, "") + ending }).click();
+  const stem = store.example?.name ?? store.about.file.replace(/\.[^.]*(\.gz)?$/, "");
+  make("a", { href, download: stem + ending }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -50,3 +50,15 @@ export function report(error) {
   const actions = { Dismiss: () => dismiss("failure") };
   notify("failure", { title: "That did not work", text, isError: true, actions });
 }
+
+let tasks = 0;
+
+/**
+ * Shows that the page is busy until a task ends, and tells if it fails.
+ * @param {Promise<unknown>} task
+ */
+export async function attend(task) {
+  document.body.ariaBusy = String(++tasks > 0);
+  await task.catch(report);
+  document.body.ariaBusy = String(--tasks > 0);
+}

@@ -1,9 +1,10 @@
-// Brings changes of the scene file into the page, without losing edits made here.
+// Watches the scene file, and the server with it.
 
 import * as api from "./api.js";
 import { downloadWithoutServer } from "./downloads.js";
+import { Intake } from "./intake.js";
+import { takeInventories } from "./inventories.js";
 import { dismiss, notify } from "./notices.js";
-import { differences } from "./store.js";
 
 /** @import { Renders } from "./renders.js" */
 /** @import { Store } from "./store.js" */
@@ -15,12 +16,14 @@ const INTERVAL = 300;
  * Runs as long as the page does.
  * @param {Store} store
  * @param {Renders} renders
- * @param {api.Source} first
+ * @param {Source} first
  */
 export async function followFile(store, renders, first) {
   let { version, error } = first;
   let isOnline = true;
+  const intake = new Intake(store);
   showFileError(store, error);
+  void takeInventories(store);
   for (;;) {
     await new Promise((resolve) => setTimeout(resolve, INTERVAL));
     const source = await api.newerSource(version).catch(() => undefined);
@@ -33,44 +36,12 @@ export async function followFile(store, renders, first) {
     showFileError(store, error);
     if (error !== null) continue;
     const before = store.scene;
-    takeIn(store, source.scene);
+    store.anchors = new Map(source.anchors);
+    intake.take(source.scene);
+    void takeInventories(store);
     // It may be a model file that has changed.
     if (store.scene === before) renders.restart();
   }
-}
-
-/**
- * Takes each table that the file has changed, and asks about those that the page has changed too.
- * @param {Store} store
- * @param {Scene} file
- */
-function takeIn(store, file) {
-  const edited = differences(store.scene, store.onDisk);
-  const changed = differences(file, store.onDisk);
-  if (changed.length === 0) return;
-  store.update({ onDisk: file });
-
-  // Objects name shapes and materials, so half of a change to the three may not be a scene.
-  const unit = (/** @type {Table} */ table) => (["shapes", "materials"].includes(table) ? "objects" : table);
-  const disputed = differences(store.scene, file).filter((table) => edited.includes(table));
-  const isDisputed = (/** @type {Table} */ table) => disputed.some((other) => unit(other) === unit(table));
-  const taken = changed.filter((table) => !isDisputed(table)).map((table) => [table, file[table]]);
-  store.replace({ ...store.scene, ...Object.fromEntries(taken) });
-
-  const clashes = changed.filter(isDisputed);
-  if (differences(store.scene, file).length === 0) dismiss("clash");
-  if (clashes.length === 0) return;
-  notify("clash", {
-    title: `${store.about.file} has changed`,
-    text: `You have edited its ${clashes.join(" and ")} here too. If you load the file, Undo brings your edits back.`,
-    actions: {
-      "Keep my edits": () => dismiss("clash"),
-      "Load the file": () => {
-        dismiss("clash");
-        store.replace(store.onDisk);
-      },
-    },
-  });
 }
 
 /**

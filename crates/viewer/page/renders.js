@@ -3,6 +3,7 @@
 import * as api from "./api.js";
 import { Signal } from "./dom.js";
 import { dismiss, notify, report } from "./notices.js";
+import { angleOf } from "./scene/camera.js";
 
 /** @import { Store } from "./store.js" */
 /** @import { Picture } from "./stage/picture.js" */
@@ -16,8 +17,8 @@ export class Renders {
   settled = new Signal();
   /** @type {RenderState} */
   state = "rendering";
-  /** @type {Partial<Record<PassKind, PassReport>>} */
-  passes = {};
+  /** @type {(Purpose & PassReport)[]} Those that have begun. */
+  passes = [];
   /** Rises with each restart. Whatever comes back for an earlier one is ignored. */
   #epoch = 0;
   #isBusy = false;
@@ -36,13 +37,16 @@ export class Renders {
     this.#store = store;
     this.#picture = picture;
     store.invalidated.listen(() => this.restart());
-    addEventListener("pagehide", () => this.stop());
+    addEventListener("pagehide", () => {
+      this.stop();
+      api.leave().catch(() => {});
+    });
   }
 
   restart() {
     this.#epoch++;
     this.#isStopping = false;
-    this.passes = {};
+    this.passes = [];
     this.#enter("rendering");
     this.#wake();
     if (!this.#isBusy) void this.#catchUp();
@@ -70,8 +74,9 @@ export class Renders {
     const { scene, rival, gesture } = this.#store;
     const { size, pixels, view, warnings } = await api.preview(scene);
     this.#picture.showPreview(scene, rival !== null, new ImageData(pixels, ...size));
-    this.#store.update({ view });
-    dismiss("scene");
+    const lens = view && scene.camera.type === "perspective" ? angleOf(view.halfHeight) : this.#store.lens;
+    this.#store.update({ shown: scene, view, lens, fault: null });
+    dismiss("failure");
     if (warnings.length > 0) notify("warnings", { title: "Warning", code: warnings.join("\n") });
     else dismiss("warnings");
 
@@ -80,13 +85,10 @@ export class Renders {
     this.settled.emit();
     if (this.#isStopping) return this.#enter("stopped");
 
-    const draft = scene.sampling.aa !== "none";
-    const render = await api.render({ scene, draft, rival });
-    this.#render = render;
+    const { number, passes } = await api.render({ scene, rival });
+    this.#render = number;
     if (this.#isStopping) this.stop();
-    /** @type {PassKind[]} */
-    const kinds = draft ? ["draft", "own", "rival"] : ["own", "rival"];
-    this.#follow(epoch, render, kinds).catch((error) => this.#fail(epoch, error));
+    this.#follow(epoch, number, passes).catch((error) => this.#fail(epoch, error));
   }
 
   /** @returns {Promise<void>} */
@@ -101,9 +103,9 @@ export class Renders {
    * The server renders only while this asks for more.
    * @param {number} epoch
    * @param {number} render
-   * @param {PassKind[]} kinds
+   * @param {Purpose[]} purposes
    */
-  async #follow(epoch, render, kinds) {
+  async #follow(epoch, render, purposes) {
     while (epoch === this.#epoch && this.state === "rendering") {
       const { tiles, pixels, passes, ending } = await api.tiles(render);
       if (epoch !== this.#epoch) return;
@@ -111,10 +113,10 @@ export class Renders {
       for (const [pass, x, y, width, height] of tiles) {
         const end = offset + 4 * width * height;
         const image = new ImageData(pixels.subarray(offset, end), width, height);
-        this.#picture.putTile(kinds[pass], { x, y, image });
+        this.#picture.putTile(purposes[pass].kind, { x, y, image });
         offset = end;
       }
-      for (const [pass, progress] of passes.entries()) this.passes[kinds[pass]] = progress;
+      if (passes.length > 0) this.passes = passes.map((progress, pass) => ({ ...purposes[pass], ...progress }));
       // The tab was frozen for so long that the server gave up on it.
       if (ending === "abandoned" && !this.#isStopping) return this.restart();
       this.#enter(ending === null ? "rendering" : ending === "finished" ? ending : "stopped");
@@ -130,7 +132,10 @@ export class Renders {
     this.stop();
     this.#enter("failed");
     if (!(error instanceof api.Refusal)) return report(error);
-    notify("scene", { title: "This scene cannot be rendered", code: error.message, isError: true });
+    // The fault of a file knows no key, but it began with some field's edit.
+    const { fault: known, cause } = this.#store;
+    const path = known?.message === error.message ? known.path : (cause ?? []);
+    this.#store.update({ fault: error.fault.path.length > 0 ? error.fault : { ...error.fault, path } });
   }
 
   /** @param {RenderState} state */

@@ -1,7 +1,7 @@
 // The figures at the foot of the page, and on the two sides of a split view.
 
-import { byId } from "./dom.js";
-import { strategyOf } from "./panels/render.js";
+import { byId, write } from "./dom.js";
+import { strategyOf } from "./scene/sampling.js";
 
 /** @import { Renders } from "./renders.js" */
 /** @import { Picture } from "./stage/picture.js" */
@@ -14,33 +14,41 @@ import { strategyOf } from "./panels/render.js";
  */
 export function mountStatus(store, renders, picture) {
   const { threads, simd } = store.about;
-  write("machine", `${threads} ${threads === 1 ? "thread" : "threads"} · ${simd}`);
+  write(byId("machine"), `${threads} ${threads === 1 ? "thread" : "threads"} · ${simd}`);
 
   renders.changed.listen(() => {
     const { state, passes } = renders;
     const area = picture.size[0] * picture.size[1];
-    const total = (/** @type {keyof PassReport} */ key) => (passes.own?.[key] ?? 0) + (passes.rival?.[key] ?? 0);
-    const share = total("pixels") / area / (store.rival ? 2 : 1);
+    const [own, rival] = ["own", "rival"].map((wanted) => passes.find(({ kind }) => kind === wanted));
+    const latest = passes.at(-1);
+    const refinement = latest?.kind === "refinement" ? latest : undefined;
+    const total = (/** @type {keyof PassReport} */ key) => refinement?.[key] ?? (own?.[key] ?? 0) + (rival?.[key] ?? 0);
+    const share = total("pixels") / area / (store.rival && !refinement ? 2 : 1);
     const percent = `${Math.floor(100 * share)}%`;
+    const isDenoising = store.scene.image.denoise && latest?.kind !== "draft" && latest?.pixels === area;
     const words = {
-      rendering: `Rendering ${percent}`,
+      rendering: isDenoising
+        ? "Denoising"
+        : refinement
+          ? `Refining, ${refinement.spp} samples`
+          : `Rendering ${percent}`,
       finished: "Finished",
-      stopped: `Stopped at ${percent}`,
+      stopped: refinement ? "Stopped while refining" : `Stopped at ${percent}`,
       failed: "Not rendered",
     };
     document.body.dataset.state = state;
     byId("progress").setAttribute("value", String(share));
-    write("state", words[state]);
-    write("time", total("seconds") > 0 ? duration(total("seconds")) : "");
-    write("rate", total("rays") > 0 ? `${rate.format(total("rays") / total("seconds"))} rays/s` : "");
+    write(byId("state"), words[state]);
+    write(byId("time"), total("seconds") > 0 ? duration(total("seconds")) : "");
+    write(byId("rate"), total("rays") > 0 ? `${rate.format(total("rays") / total("seconds"))} rays/s` : "");
 
     if (!store.rival) return;
-    write("own-label", label(strategyOf(store.about, store.scene.sampling), passes.own, area));
-    write("rival-label", label(strategyOf(store.about, store.rival), passes.rival, area));
+    write(byId("own-label"), label(strategyOf(store.about, store.scene.sampling), own, area));
+    write(byId("rival-label"), label(strategyOf(store.about, store.rival), rival, area));
   });
 
   picture.resized.listen(() => {
-    write("size", `${picture.size.join(" × ")} at ${Math.round(100 * picture.zoom)}%`);
+    write(byId("size"), `${picture.size.join(" × ")} at ${Math.round(100 * picture.zoom)}%`);
   });
 }
 
@@ -61,13 +69,4 @@ function duration(seconds) {
 function label(strategy, pass, area) {
   if (!pass) return strategy;
   return `${strategy} · ${pass.pixels < area ? `${Math.floor((100 * pass.pixels) / area)}%` : duration(pass.seconds)}`;
-}
-
-/**
- * @param {string} id
- * @param {string} text
- */
-function write(id, text) {
-  const element = byId(id);
-  if (element.textContent !== text) element.textContent = text;
 }

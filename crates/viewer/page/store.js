@@ -1,22 +1,20 @@
 // The scene being edited, its history, and what the user has selected in it.
 
 import { Signal } from "./dom.js";
+import { followItem, followObject } from "./scene/follow.js";
+import { isSame } from "./scene/parts.js";
 
 const HISTORY_LENGTH = 200;
 
-/** @typedef {{object: number[], partner: number | null, light: number}} Selection */
-
 /**
- * The tables in which two scenes differ.
- * @param {Scene} a
- * @param {Scene} b
+ * @typedef {object} Selection
+ * @property {number[]} object An index into the objects, then one into each boolean's operands on the way down.
+ * @property {number | null} partner A second top-level object, to combine the first with.
+ * @property {number} light
+ * @property {number} serial Stays the same for as long as the same things are selected, wherever they move.
  */
-export function differences(a, b) {
-  const tables = /** @type {Table[]} */ (Object.keys({ ...a, ...b }));
-  const same = (/** @type {Table} */ table) =>
-    a[table] === b[table] || JSON.stringify(a[table]) === JSON.stringify(b[table]);
-  return tables.filter((table) => !same(table));
-}
+
+/** @typedef {{scene: Scene, example: Example | null}} Step */
 
 /** Scenes are never changed in place, so steps of the history share the tables they both have. */
 export class Store {
@@ -24,42 +22,58 @@ export class Store {
   invalidated = new Signal();
   /** Anything here has changed. */
   changed = new Signal();
-  /** @type {View | null} */
+  /** @type {Example | null} What the scene was made from, if not from the file. */
+  example = null;
+  /** @type {Scene | null} The latest scene that could be previewed. */
+  shown = null;
+  /** @type {View | null} Of that scene. */
   view = null;
+  /** @type {Fault | null} Why the scene cannot be rendered. */
+  fault = null;
+  /** @type {Path | null} That of the field that made the latest edit, if one did. */
+  cause = null;
+  /** @type {unknown} The drag or the like that made the latest edit. All its edits are one step to undo. */
+  gesture;
+  /** @type {{scene: Scene, reread?: Scene}[]} Each download, and what it would read as in the file's place. */
+  downloads = [];
+  /** @type {Map<string, Inventory>} By the names of particle files. */
+  inventories = new Map();
   /** @type {Rival | null} */
   rival = null;
+  /** The share of a split view that is left of its divider. */
+  divider = 0.5;
   isMagnifying = false;
-  /**
-   * `object` is an index into the objects, then one into each boolean's operands on the way down.
-   * `partner` is a second top-level object, to combine the first with.
-   * @type {Selection}
-   */
-  selection = { object: [], partner: null, light: 0 };
-  /**
-   * The drag or the like that made the latest edit. All its edits are one step to undo.
-   * @type {unknown}
-   */
-  gesture;
-  /** @type {Scene[]} */
+  /** The title of the panel that is open. */
+  panel = "Objects";
+  /** @type {Selection} */
+  selection = { object: [], partner: null, light: 0, serial: 0 };
+  /** @type {Step[]} */
   #past = [];
-  /** @type {Scene[]} */
+  /** @type {Step[]} */
   #future = [];
 
   /**
    * @param {About} about
-   * @param {Scene} scene
+   * @param {Source} source
    */
-  constructor(about, scene) {
+  constructor(about, { scene, anchors }) {
     this.about = about;
     this.scene = scene;
     /** The file's scene. */
     this.onDisk = scene;
-    /** The scene that was last downloaded. */
-    this.downloaded = scene;
+    /** The absolute path of each file that a scene may name. */
+    this.anchors = new Map(anchors);
+    /** The field of view of the latest perspective camera, to return to. */
+    this.lens = about.defaults.fov;
+  }
+
+  /** The scene before any edit. */
+  get original() {
+    return this.example?.scene ?? this.onDisk;
   }
 
   get hasUnsavedEdits() {
-    return [this.onDisk, this.downloaded].every((safe) => differences(this.scene, safe).length > 0);
+    return ![this.original, this.downloads.at(-1)?.scene].some((safe) => isSame(this.scene, safe));
   }
 
   get canUndo() {
@@ -71,7 +85,7 @@ export class Store {
   }
 
   /**
-   * Lets `change` alter the named tables in a copy of the scene.
+   * Lets `change` alter the named tables in a copy of the scene. The selection keeps its indices.
    * @param {Table[]} tables
    * @param {(scene: Scene) => unknown} change
    * @param {unknown} [gesture]
@@ -80,20 +94,30 @@ export class Store {
     const copies = tables.map((table) => [table, structuredClone(this.scene[table])]);
     const scene = { ...this.scene, ...Object.fromEntries(copies) };
     change(scene);
-    this.replace(scene, gesture);
+    if (this.#remember(scene, gesture)) this.#show({ scene, example: this.example }, gesture);
   }
 
   /**
+   * Shows another scene, as a step to undo. The selection follows what it has selected.
    * @param {Scene} scene
-   * @param {unknown} [gesture]
+   * @param {Example | null} example
    */
-  replace(scene, gesture) {
-    if (differences(scene, this.scene).length === 0) return;
-    if (gesture === undefined || gesture !== this.gesture) {
-      this.#past = [...this.#past.slice(1 - HISTORY_LENGTH), this.scene];
-    }
-    this.#future = [];
-    this.#show(scene, gesture);
+  replace(scene, example = this.example) {
+    if (this.#remember(scene)) this.#moveTo({ scene, example });
+    else this.update({ example });
+  }
+
+  /**
+   * Changes every step that was made from the file, so that undoing an edit does not undo this.
+   * @param {(scene: Scene) => Scene} change
+   */
+  rewriteHistory(change) {
+    const rewrite = (/** @type {Step} */ step) => (step.example ? step : { ...step, scene: change(step.scene) });
+    const present = rewrite(this.#present);
+    const changesAnything = (/** @type {Step} */ step, /** @type {number} */ index, /** @type {Step[]} */ steps) =>
+      !isSame(step.scene, (steps[index + 1] ?? present).scene);
+    [this.#past, this.#future] = [this.#past, this.#future].map((steps) => steps.map(rewrite).filter(changesAnything));
+    if (!isSame(present.scene, this.scene)) this.#moveTo(present);
   }
 
   undo() {
@@ -106,7 +130,7 @@ export class Store {
 
   /** @param {Partial<Selection>} selection */
   select(selection) {
-    this.update({ selection: { ...this.selection, ...selection } });
+    this.update({ selection: { ...this.selection, ...selection, serial: this.selection.serial + 1 } });
   }
 
   /** @param {Rival | null} rival */
@@ -115,34 +139,59 @@ export class Store {
     this.invalidated.emit();
   }
 
-  /** @param {Partial<Pick<Store, "view" | "rival" | "isMagnifying" | "selection" | "onDisk" | "downloaded">>} values */
+  /** @param {Partial<Omit<Store, "scene">>} values */
   update(values) {
     Object.assign(this, values);
     this.changed.emit();
   }
 
-  /**
-   * @param {Scene[]} from
-   * @param {Scene[]} to
-   */
-  #step(from, to) {
-    const scene = from.pop();
-    if (!scene) return;
-    to.push(this.scene);
-    this.#show(scene);
+  get #present() {
+    return { scene: this.scene, example: this.example };
   }
 
   /**
-   * @param {Scene} scene
+   * Makes the present a step to return to, and returns true, unless `next` is the same.
+   * @param {Scene} next
    * @param {unknown} [gesture]
    */
-  #show(scene, gesture) {
-    // With objects added or removed, an index would select some other one.
-    if (scene.objects.length !== this.scene.objects.length) {
-      this.selection = { ...this.selection, object: [], partner: null };
+  #remember(next, gesture) {
+    if (isSame(next, this.scene)) return false;
+    if (gesture === undefined || gesture !== this.gesture) {
+      this.#past = [...this.#past.slice(1 - HISTORY_LENGTH), this.#present];
     }
-    this.scene = scene;
-    this.gesture = gesture;
+    this.#future = [];
+    return true;
+  }
+
+  /**
+   * @param {Step[]} from
+   * @param {Step[]} to
+   */
+  #step(from, to) {
+    const step = from.pop();
+    if (!step) return;
+    to.push(this.#present);
+    this.#moveTo(step);
+  }
+
+  /** @param {Step} step */
+  #moveTo(step) {
+    const [before, after, old] = [this.scene, step.scene, this.selection];
+    const object = followObject(before, after, old.object);
+    const [partner = null] =
+      old.partner === null || object.length === 0 ? [] : followObject(before, after, [old.partner]);
+    const light = followItem(before.lights ?? [], after.lights ?? [], old.light);
+    const hasLost = object.length !== old.object.length || (light < 0 && before.lights?.[old.light] !== undefined);
+    this.selection = { object, partner, light: Math.max(light, 0), serial: old.serial + Number(hasLost) };
+    this.#show(step);
+  }
+
+  /**
+   * @param {Step} step
+   * @param {unknown} [gesture]
+   */
+  #show(step, gesture) {
+    Object.assign(this, step, { gesture, cause: null });
     this.invalidated.emit();
     this.changed.emit();
   }

@@ -1,7 +1,8 @@
 // The buttons at the top of the page, and their keys.
 
-import { byId } from "./dom.js";
+import { byId, write } from "./dom.js";
 import { downloadImage, downloadScene } from "./downloads.js";
+import { isUnfinished } from "./form/typed.js";
 import { report } from "./notices.js";
 
 /** @import { Renders } from "./renders.js" */
@@ -30,7 +31,10 @@ export function mountToolbar(store, renders, picture) {
     undo: () => store.undo(),
     redo: () => store.redo(),
     magnify: () => store.update({ isMagnifying: !store.isMagnifying }),
-    split: () => store.compareWith(store.rival ? null : otherStrategy()),
+    split: () => {
+      store.compareWith(store.rival ? null : otherStrategy());
+      if (store.rival) store.update({ panel: "Render" });
+    },
     "download-image": () => downloadImage(store, picture).catch(report),
     "download-scene": () => downloadScene(store).catch(report),
     start: () => renders.restart(),
@@ -52,22 +56,27 @@ export function mountToolbar(store, renders, picture) {
   };
   store.changed.listen(sync);
   renders.changed.listen(sync);
-  store.changed.listen(() => {
-    byId("edited").hidden = !store.hasUnsavedEdits;
-  });
-  byId("file").textContent = store.about.file;
-  document.title = `${store.about.file} · raytile`;
+  store.changed.listen(() => showTitle(store));
+  showTitle(store);
+}
+
+/** @param {Store} store */
+function showTitle({ example, about, hasUnsavedEdits }) {
+  const title = example ? `${example.name} (example)` : about.file;
+  byId("edited").hidden = !hasUnsavedEdits;
+  write(byId("file"), title);
+  document.title = `${title} · raytile`;
 }
 
 /** @param {KeyboardEvent} event */
 function pressButton(event) {
   const { ctrlKey, metaKey, shiftKey, altKey, key, target } = event;
   const id = KEYS.get(`${ctrlKey || metaKey ? "ctrl+" : ""}${shiftKey ? "shift+" : ""}${key.toLowerCase()}`);
-  if (id === undefined || altKey) return;
-  if (target instanceof HTMLElement && target.matches("input, select")) {
-    // A field keeps its letters and its own undo; what is typed in it belongs in a download.
-    if (id === "download-scene") target.blur();
-    else if (id !== "stop") return;
+  if (id === undefined || altKey || (id === "stop" && document.querySelector(":popover-open"))) return;
+  if (target instanceof HTMLInputElement && target.type === "text" && id !== "stop") {
+    // A field keeps its letters, and while it is typed in its own undo. What is typed belongs in a download.
+    if (!(ctrlKey || metaKey) || (id !== "download-scene" && isUnfinished(target))) return;
+    target.blur();
   }
   event.preventDefault();
   byId(id).click();

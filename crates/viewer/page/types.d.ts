@@ -4,6 +4,12 @@
 type Vector = number[];
 type Size = [width: number, height: number];
 type Color = number | number[] | string;
+type Paint = Color | { checker: Color[] } | { texture: string };
+
+interface Spin {
+  center?: Vector;
+  rate: number;
+}
 
 interface Camera {
   type: string;
@@ -14,6 +20,8 @@ interface Camera {
   fov?: number;
   viewplane?: number[];
   distance: number;
+  spin?: Spin;
+  velocity?: Vector;
 }
 
 interface Light {
@@ -25,28 +33,65 @@ interface Light {
 interface SceneObject {
   type: string;
   name?: string;
-  color?: Color | { checker: Color[] };
+  color?: Paint;
   material?: string;
+  spin?: Spin;
+  velocity?: Vector;
+  frame?: number;
   of?: SceneObject[];
   [key: string]: unknown;
 }
 
+interface Material {
+  color?: Paint;
+  glass?: boolean;
+  [key: string]: unknown;
+}
+
 interface Scene {
-  image: { size: Size; encoding: string; background: Color | object };
+  image: { size: Size; encoding: string; background: Color | object; denoise?: boolean };
   camera: Camera;
-  shutter: { interval: number[]; curve: string };
+  shutter: { interval: number[]; curve: string; frame_step: number; frame?: number };
   sampling: { aa?: string; spp?: number; seed: string };
-  lighting: { model?: string };
+  lighting: { model?: string; ambient: number; occlusion_distance: number; environment?: Color | object };
   lights?: Light[];
-  materials?: Record<string, { color?: SceneObject["color"] }>;
+  materials?: Record<string, Material>;
   shapes?: Record<string, SceneObject>;
   objects: SceneObject[];
 }
 
 type Table = keyof Scene;
 
-/** The keys and indices that lead to a value of the scene. */
-type Path = [Table, ...(string | number)[]];
+/** The keys and indices that lead to a value of the scene, or of the second strategy. */
+type Path = [Table | "rival", ...(string | number)[]];
+
+/** A reading of the file. */
+interface Source {
+  version: number;
+  scene: Scene;
+  error: string | null;
+  anchors: [asNamed: string, absolute: string][];
+}
+
+interface Example {
+  name: string;
+  scene: Scene;
+}
+
+/** Why a scene cannot be rendered. */
+interface Fault {
+  message: string;
+  help?: string | null;
+  /** Empty if no value is known to be at fault. */
+  path: (string | number)[];
+}
+
+/** What a file of particles has to offer. */
+interface Inventory {
+  frames: number;
+  quantities: string[];
+  hasCell: boolean;
+}
 
 /** What the server has worked out for the camera of the latest preview. */
 interface View {
@@ -67,7 +112,8 @@ interface About {
   filters: string[];
   shutterCurves: string[];
   projections: string[];
-  defaults: { aa: string; model: string; spp: number; autoSpp: number; fov: number };
+  colorMaps: string[];
+  defaults: { ambient: number; aa: string; model: string; spp: number; autoSpp: number; fov: number };
   examples: string[];
   threads: number;
   simd: string;
@@ -92,5 +138,5 @@ interface Delivery {
 }
 
 type Pixels = Uint8ClampedArray<ArrayBuffer>;
-type PassKind = "draft" | "own" | "rival";
+type Purpose = { kind: "draft" | "own" | "rival" } | { kind: "refinement"; spp: number };
 type RenderState = "rendering" | "finished" | "stopped" | "failed";

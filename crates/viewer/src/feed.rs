@@ -102,16 +102,21 @@ impl Feed {
         state.meter = None;
     }
 
-    /// Adds a tile to the current pass. While the page is silent, this keeps the worker waiting.
+    /// Adds a tile to the current pass.
     pub fn put(&self, rect: Rect, pixels: &[u8]) {
         let mut state = lock(&self.state);
         if matches!(state.next.ending, Some(Ending::Replaced | Ending::Abandoned)) {
             return;
         }
         let pass = state.next.passes.len() - 1;
-        state.next.passes[pass].pixels += rect.area();
         state.next.tiles.push([pass as u32, rect.x, rect.y, rect.width, rect.height]);
         state.next.pixels.extend_from_slice(pixels);
+    }
+
+    /// Counts pixels of the current pass as traced. While the page is silent, this keeps the worker waiting.
+    pub fn advance(&self, pixels: u64) {
+        let mut state = lock(&self.state);
+        state.next.passes.last_mut().expect("a pass has begun").pixels += pixels;
         if state.fetched.elapsed() >= self.patience.pause {
             state.paused.get_or_insert_with(Instant::now);
             let is_paused =
@@ -192,10 +197,13 @@ mod tests {
         feed
     }
 
-    /// Runs `release` once a worker waits in `put`, and returns when the worker has.
+    /// Runs `release` once a worker waits in `advance`, and returns when the worker has.
     fn with_paused_worker(feed: &Feed, release: impl FnOnce()) {
         thread::scope(|scope| {
-            let worker = scope.spawn(|| feed.put(PIXEL, &[1, 2, 3, 4]));
+            let worker = scope.spawn(|| {
+                feed.put(PIXEL, &[1, 2, 3, 4]);
+                feed.advance(1);
+            });
             while lock(&feed.state).paused.is_none() {
                 thread::yield_now();
             }

@@ -23,11 +23,13 @@ impl Guard {
     /// The rest of the request's path after the token, if the request may be served.
     pub fn admit<'a>(&self, head: &'a Head) -> Result<&'a str, Response> {
         let refuse = |reason| Response::refusal(403, reason);
-        let host = head.header("host").filter(|host| is_loopback(host));
-        let host =
-            host.ok_or_else(|| refuse("The viewer answers only as 127.0.0.1 or localhost."))?;
-        if head.header("origin").is_some_and(|origin| origin.strip_prefix("http://") != Some(host))
-        {
+        // A browser always names the host, so no other page can gain by leaving it out.
+        let host = head.host()?;
+        if !host.is_none_or(is_loopback) {
+            return Err(refuse("The viewer answers only as 127.0.0.1 or localhost."));
+        }
+        let is_own = |origin: &str| host.is_some() && origin.strip_prefix("http://") == host;
+        if !head.header("origin")?.is_none_or(is_own) {
             return Err(refuse("The viewer answers only its own page."));
         }
         let parts = head.target.strip_prefix('/').and_then(|path| path.split_once('/'));
@@ -51,5 +53,5 @@ fn is_loopback(host: &str) -> bool {
         Some((name, port)) if port.parse::<u16>().is_ok() => name,
         _ => host,
     };
-    ["127.0.0.1", "localhost", "[::1]"].contains(&name)
+    ["127.0.0.1", "localhost", "[::1]"].iter().any(|known| known.eq_ignore_ascii_case(name))
 }

@@ -1,4 +1,4 @@
-//! As much of HTTP/1.1 as a browser on the same machine needs.
+//! The messages of HTTP/1.1 (RFC 9112), for requests that state their length.
 
 use std::{
     fmt::Display,
@@ -22,7 +22,11 @@ const POLICY: &str = "\
 /// A request, less its body.
 pub(crate) struct Head {
     pub method: String,
+    /// The path and the query.
     pub target: String,
+    /// The host in the request's line, which outranks the header.
+    host: Option<String>,
+    is_1_0: bool,
     headers: Vec<(String, String)>,
 }
 
@@ -31,6 +35,10 @@ impl Head {
     pub fn read(stream: &mut impl BufRead) -> Result<Option<Self>, Response> {
         let (mut bytes, mut stream) = (Vec::new(), stream.take(MAX_HEAD));
         while !bytes.ends_with(b"\n\r\n") && !bytes.ends_with(b"\n\n") {
+            // Empty lines may come before a request.
+            if bytes.trim_ascii_start().is_empty() {
+                bytes.clear();
+            }
             match stream.read_until(b'\n', &mut bytes) {
                 Ok(1..) => {}
                 _ if stream.limit() > 0 => return Ok(None),
@@ -43,31 +51,80 @@ impl Head {
         let header = |header: &httparse::Header<'_>| {
             (header.name.to_ascii_lowercase(), String::from_utf8_lossy(header.value).into_owned())
         };
+        let (host, target) = split_target(request.path.unwrap_or_default());
         Ok(Some(Self {
             method: request.method.unwrap_or_default().into(),
-            target: request.path.unwrap_or_default().into(),
+            target: target.into(),
+            host: host.map(String::from),
+            is_1_0: request.version == Some(0),
             headers: request.headers.iter().map(header).collect(),
         }))
     }
 
-    /// The value of the header with this lower-case name.
-    pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
+    /// The value of the header with this lower-case name, which may be given only once.
+    pub fn header(&self, name: &str) -> Result<Option<&str>, Response> {
+        match self.values(name).collect::<Vec<_>>()[..] {
+            [] => Ok(None),
+            [value] => Ok(Some(value)),
+            _ => Err(Response::malformed(format_args!("`{name}` is given twice"))),
+        }
     }
 
-    pub fn read_body(&self, stream: &mut impl Read) -> Result<Vec<u8>, Response> {
-        if self.header("transfer-encoding").is_some() {
+    /// The name that the server was asked by. Only HTTP/1.0 may give none.
+    pub fn host(&self) -> Result<Option<&str>, Response> {
+        match self.header("host")? {
+            None if !self.is_1_0 => Err(Response::malformed("`host` is missing")),
+            header => Ok(self.host.as_deref().or(header)),
+        }
+    }
+
+    /// Whether the connection ends with the answer.
+    pub fn is_last(&self) -> bool {
+        self.is_1_0 || self.lists("connection", "close")
+    }
+
+    /// Reads the body from `stream`, and first asks for it on `reply` if the client waits for that.
+    pub fn read_body(
+        &self,
+        stream: &mut impl Read,
+        reply: &mut impl Write,
+    ) -> Result<Vec<u8>, Response> {
+        if self.values("transfer-encoding").next().is_some() {
             return Err(Response::refusal(411, "a request must state its length"));
         }
-        let length = self.header("content-length").unwrap_or("0");
-        let length: u64 = length.parse().map_err(Response::malformed)?;
+        let digits = self.header("content-length")?.unwrap_or("0");
+        let length = digits.parse::<u64>().ok().filter(|_| !digits.starts_with('+'));
+        let length = length.ok_or_else(|| Response::malformed("its length is no number"))?;
         if length > MAX_BODY {
             let limit = MAX_BODY >> 20;
             return Err(Response::refusal(413, format!("a request may have at most {limit} MiB")));
         }
+        if !self.is_1_0 && self.lists("expect", "100-continue") {
+            reply.write_all(b"HTTP/1.1 100 \r\n\r\n").map_err(Response::malformed)?;
+        }
         let mut body = vec![0; length as usize];
         stream.read_exact(&mut body).map_err(Response::malformed)?;
         Ok(body)
+    }
+
+    fn values(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.headers.iter().filter(move |(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+
+    fn lists(&self, name: &str, token: &str) -> bool {
+        let mut tokens = self.values(name).flat_map(|value| value.split(','));
+        tokens.any(|given| given.trim().eq_ignore_ascii_case(token))
+    }
+}
+
+/// The host, if the target is a whole address, and the rest.
+fn split_target(target: &str) -> (Option<&str>, &str) {
+    match target.split_once("://") {
+        Some((scheme, rest)) if scheme.eq_ignore_ascii_case("http") => {
+            let (host, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+            (Some(host), path)
+        }
+        _ => (None, target),
     }
 }
 
@@ -100,12 +157,12 @@ impl Response {
         Self::refusal(400, format_args!("malformed request: {error}"))
     }
 
-    /// For a scene that cannot be shown.
-    pub fn invalid(error: impl Display) -> Self {
-        Self::refusal(422, error)
+    pub fn with_status(self, status: u16) -> Self {
+        Self { status, ..self }
     }
 
-    pub fn write(&self, stream: &mut impl Write, is_last: bool) -> io::Result<()> {
+    /// Writes the answer to a request of this method.
+    pub fn write(&self, stream: &mut impl Write, method: &str, is_last: bool) -> io::Result<()> {
         let Self { status, content_type, body } = self;
         let (length, connection) = (body.len(), if is_last { "close" } else { "keep-alive" });
         let head = format!(
@@ -113,6 +170,6 @@ impl Response {
              Connection: {connection}\r\n{POLICY}\r\n"
         );
         stream.write_all(head.as_bytes())?;
-        stream.write_all(body)
+        if method == "HEAD" { Ok(()) } else { stream.write_all(body) }
     }
 }

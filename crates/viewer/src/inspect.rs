@@ -1,7 +1,7 @@
 //! What the page needs to know about the scene that it shows, in order to edit it.
 
 use raytile::{
-    CompiledScene, Picked, Rect, Renderer, Scene, plugin,
+    CompiledScene, Document, Picked, Rect, Renderer, Scene, plugin,
     scene::{Light, LightKind},
 };
 use serde_json::{Value, json};
@@ -18,22 +18,25 @@ pub(crate) fn pick(renderer: &Renderer, scene: &CompiledScene, shares: [f32; 2])
     Response::json(&renderer.pick(scene, &[place(scene, shares)])[0].map(describe).into())
 }
 
-/// One byte for each pixel of a picture of at most `size`: whether `object` shows there.
-pub(crate) fn mask(
-    renderer: &Renderer,
-    scene: &CompiledScene,
-    (object, size): (usize, [u32; 2]),
-) -> Result<Response, Response> {
-    wire::check_size(size)?;
-    let size @ [width, height] = studio::shrink(size, MASK_PIXELS);
+/// One byte for each pixel of a small picture: which of `objects` shows there,
+/// counted from 1.
+pub(crate) fn mask(renderer: &Renderer, scene: &CompiledScene, objects: &[usize]) -> Response {
+    let size @ [width, height] =
+        studio::shrink([scene.rect().width, scene.rect().height], MASK_PIXELS);
     let share = |pixel: u32, side: u32| (pixel as f32 + 0.5) / side as f32;
     let row = |y| {
         let places = (0..width).map(|x| place(scene, [share(x, width), share(y, height)]));
         renderer.pick(scene, &places.collect::<Vec<_>>())
     };
-    let shows = |picked: Option<Picked>| u8::from(picked.is_some_and(|it| it.object == object));
+    let shows = |picked: Option<Picked>| {
+        let numbered = objects
+            .iter()
+            .zip(1..=u8::MAX)
+            .find(|(object, _)| picked.is_some_and(|it| it.object == **object));
+        numbered.map_or(0, |(_, number)| number)
+    };
     let mask: Vec<u8> = (0..height).flat_map(row).map(shows).collect();
-    Ok(wire::with_pixels(&json!({ "size": size }), &mask))
+    wire::with_pixels(&json!({ "size": size }), &mask)
 }
 
 fn place(scene: &CompiledScene, shares: [f32; 2]) -> [f32; 2] {
@@ -45,8 +48,8 @@ fn place(scene: &CompiledScene, shares: [f32; 2]) -> [f32; 2] {
 /// lights that a scene without any gets.
 pub(crate) fn view(scene: &Scene, compiled: &CompiledScene) -> Option<Value> {
     let pose = compiled.pose(&scene.camera)?;
-    let plugin::Orientation { up, forward, .. } = pose.orientation;
-    let spell_out = |light: plugin::Light| {
+    let rig = if scene.lights.is_none() { compiled.lights() } else { &[] };
+    let spell_out = |light: &plugin::Light| {
         let kind = match light.source {
             plugin::Source::Point { position, falloff, radius } => {
                 LightKind::Point { position: position.into(), falloff, radius }
@@ -61,9 +64,16 @@ pub(crate) fn view(scene: &Scene, compiled: &CompiledScene) -> Option<Value> {
     };
     Some(json!({
         "eye": pose.eye.coords.as_slice(),
-        "forward": forward.as_slice(),
+        "forward": pose.orientation.forward.as_slice(),
         "halfHeight": pose.half_view[1],
         "distance": pose.focus,
-        "rig": plugin::Light::default_rig(forward, up).into_iter().map(spell_out).collect::<Vec<_>>(),
+        "rig": rig.iter().map(spell_out).collect::<Vec<_>>(),
     }))
+}
+
+/// The lowest and highest corners of the box around the objects, or null if none is finite.
+pub(crate) fn bounds(renderer: &Renderer, document: &Document) -> Result<Response, Response> {
+    let bounds = renderer.measure(document)?;
+    let corners = [bounds.min, bounds.max].map(<[f64; 3]>::from);
+    Ok(Response::json(&json!(bounds.is_finite().then_some(corners))))
 }

@@ -7,6 +7,7 @@
 //! page ── preview ──▶ studio: cancels the render, compiles, answers with a small picture
 //!      ── render ───▶ starts the passes, which put their tiles into a feed
 //!      ── tiles ────▶ empties the feed; a render that nobody asks after pauses, then ends
+//!      ── pick ─────▶ looks into the scene of that tab's latest preview
 //!      ── source ───▶ reads the scene file again, if it has changed
 //! ```
 //!
@@ -15,11 +16,14 @@
 
 mod api;
 mod assets;
+mod fault;
 mod feed;
 mod guard;
 mod http;
 mod inspect;
+mod inventories;
 mod lock;
+mod passes;
 mod render;
 mod server;
 mod source;

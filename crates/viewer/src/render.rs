@@ -22,16 +22,25 @@ pub(crate) struct Render {
 }
 
 impl Render {
-    pub fn start(renderer: Renderer, passes: Vec<CompiledScene>, encoding: Encoding) -> Self {
+    /// Renders each scene in turn. With each comes whether it is denoised.
+    pub fn start(
+        renderer: Renderer,
+        passes: Vec<(CompiledScene, bool)>,
+        encoding: Encoding,
+    ) -> Self {
         let feed = Arc::new(Feed::new(Patience::USUAL));
         let (supervised, filled) = (feed.clone(), feed.clone());
         thread::spawn(move || supervised.supervise());
         let worker = thread::spawn(move || {
             let feed = &*filled;
-            let run = |scene: &CompiledScene| {
-                let job = renderer.job(scene).cancel_with(feed.cancel_token());
+            let run = |&(ref scene, is_denoised): &(CompiledScene, bool)| {
+                let mut job = renderer.job(scene).cancel_with(feed.cancel_token());
+                if is_denoised {
+                    // The sink gets nothing until every ray has been traced.
+                    job = job.observe(|tile, _| feed.advance(tile.rect.area()));
+                }
                 feed.begin_pass(job.meter());
-                let result = job.run(&Pass { feed, region: scene.rect(), encoding });
+                let result = job.run(&Pass { feed, region: scene.rect(), encoding, is_denoised });
                 feed.end_pass();
                 result.map(drop)
             };
@@ -59,6 +68,7 @@ struct Pass<'a> {
     feed: &'a Feed,
     region: Rect,
     encoding: Encoding,
+    is_denoised: bool,
 }
 
 impl Sink for Pass<'_> {
@@ -68,6 +78,9 @@ impl Sink for Pass<'_> {
 
     fn put(&self, _block: u64, tile: Tile<'_>) -> Result<(), SinkError> {
         self.feed.put(tile.rect, &wire::pack(tile.pixels, self.encoding));
+        if !self.is_denoised {
+            self.feed.advance(tile.rect.area());
+        }
         Ok(())
     }
 }

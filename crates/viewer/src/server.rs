@@ -70,27 +70,32 @@ impl Site {
         stream.set_read_timeout(Some(IDLE))?;
         stream.set_write_timeout(Some(IDLE))?;
         let mut reader = BufReader::new(stream);
-        let refusal = loop {
-            match self.answer_next(&mut reader) {
-                Ok(Some(response)) => response.write(&mut stream, false)?,
+        loop {
+            let head = match Head::read(&mut reader) {
+                Ok(Some(head)) => head,
                 Ok(None) => return Ok(()),
-                Err(refusal) => break refusal,
+                Err(refusal) => break refusal.write(&mut stream, "", true)?,
+            };
+            let answer = self.answer(&head, &mut reader);
+            let is_last = answer.is_err() || head.is_last();
+            answer.unwrap_or_else(|refusal| refusal).write(&mut stream, &head.method, is_last)?;
+            if is_last {
+                break;
             }
-        };
-        refusal.write(&mut stream, true)?;
+        }
         // To close with bytes unread would reset the connection, and lose the message.
         stream.shutdown(Shutdown::Write)?;
         io::copy(&mut reader.take(1 << 20), &mut io::sink()).map(drop)
     }
 
     /// Fails if the request is refused before all of it is read.
-    fn answer_next(
+    fn answer(
         &self,
+        head: &Head,
         reader: &mut BufReader<&TcpStream>,
-    ) -> Result<Option<Response>, Response> {
-        let Some(head) = Head::read(reader)? else { return Ok(None) };
-        let target = self.guard.admit(&head)?;
-        let body = head.read_body(reader)?;
-        Ok(Some(self.api.answer(&head.method, target, &body).unwrap_or_else(|refusal| refusal)))
+    ) -> Result<Response, Response> {
+        let (target, mut reply) = (self.guard.admit(head)?, *reader.get_ref());
+        let body = head.read_body(reader, &mut reply)?;
+        Ok(self.api.answer(&head.method, target, &body).unwrap_or_else(|refusal| refusal))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    path::{Path, PathBuf},
+    path::{self, Path, PathBuf},
     thread,
     time::Duration,
 };
@@ -79,7 +79,29 @@ impl Source {
             return Ok(Value::Null);
         }
         let scene = wire::write_scene(&self.document.scene)?;
-        Ok(json!({ "version": self.version, "scene": scene, "error": self.error }))
+        // For the page to save a scene with, should the server be gone.
+        let anchor = |file: &PathBuf| {
+            let absolute = path::absolute(self.document.directory.join(file)).ok()?;
+            Some([file, &absolute].map(|path| path.display().to_string()))
+        };
+        let anchors = Vec::from_iter(self.files().filter_map(anchor));
+        Ok(
+            json!({ "version": self.version, "scene": scene, "error": self.error, "anchors": anchors }),
+        )
+    }
+
+    /// What `scene` would read as, if it were saved over the file.
+    pub fn as_reread(&self, mut scene: Scene) -> Scene {
+        (self.adjust)(&mut scene);
+        scene
+    }
+
+    /// The files that the page may name.
+    fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.allowed.iter().filter_map(|reference| match reference {
+            Reference::File(file) => Some(file),
+            Reference::Defines(..) | Reference::PluginKeys(_) => None,
+        })
     }
 
     fn refresh(&mut self) {
@@ -97,10 +119,7 @@ impl Source {
         if Syntax::of(&self.path).is_some() {
             self.error = self.read().err().map(|error| error.to_string());
         }
-        let files = self.allowed.iter().filter_map(|reference| match reference {
-            Reference::File(file) => Some(self.document.directory.join(file)),
-            Reference::Defines(..) | Reference::PluginKeys(_) => None,
-        });
+        let files = self.files().map(|file| self.document.directory.join(file));
         self.watch(&files.collect::<Vec<_>>());
     }
 
@@ -116,11 +135,24 @@ impl Source {
     /// A scene from the page, if it is valid and names nothing that the file has not.
     pub fn admit(&self, scene: Value) -> Result<Document, Response> {
         let mut scene = wire::read_scene(scene, &self.names)?;
-        let message = match references(&mut scene).iter().find(|it| !self.allowed.contains(it)) {
-            None => return Ok(Document::new(scene, &self.document.directory)),
-            Some(Reference::File(file)) => format!("the file {}", file.display()),
-            Some(Reference::Defines(_, defines)) => format!("the defines {defines:?}"),
-            Some(Reference::PluginKeys(keys)) => format!("the plug-in keys {keys}"),
+        references(&mut scene).iter().try_for_each(|reference| self.allow(reference))?;
+        Ok(Document::new(scene, &self.document.directory))
+    }
+
+    /// The path of a file that the page names, if the scene file has named it.
+    pub fn locate(&self, file: PathBuf) -> Result<PathBuf, Response> {
+        let path = self.document.directory.join(&file);
+        self.allow(&Reference::File(file)).map(|()| path)
+    }
+
+    fn allow(&self, reference: &Reference) -> Result<(), Response> {
+        let message = match reference {
+            _ if self.allowed.contains(reference) => return Ok(()),
+            Reference::File(file) => format!("the file {}", file.display()),
+            Reference::Defines(file, defines) => {
+                format!("the design {} with the defines {defines:?}", file.display())
+            }
+            Reference::PluginKeys(keys) => format!("the plug-in keys {keys}"),
         };
         Err(Response::refusal(403, format_args!("only the scene file can bring in {message}")))
     }

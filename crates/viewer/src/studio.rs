@@ -2,13 +2,15 @@
 
 use std::{sync::Arc, time::Instant};
 
-use raytile::{
-    CompiledScene, Compiler, Denoiser, Document, Renderer, Scene,
-    choices::StrategyKind,
-    scene::{Options, Sampling},
-};
+use raytile::{CompiledScene, Compiler, Denoiser, Document, Renderer, scene::Sampling};
 
-use crate::{feed::Feed, http::Response, render::Render, wire};
+use crate::{
+    feed::Feed,
+    http::Response,
+    passes::{self, Purpose},
+    render::Render,
+    wire,
+};
 
 /// How long tracing a preview should take. The rest of a frame goes to the browser.
 const PREVIEW_SECONDS: f64 = 0.012;
@@ -16,12 +18,17 @@ const PREVIEW_SECONDS: f64 = 0.012;
 const COARSEST_PREVIEW: f64 = 96.0 * 72.0;
 /// More would take longer to send and to draw than to trace.
 const FINEST_PREVIEW: f64 = 400.0 * 300.0;
+/// How many tabs' scenes are kept to pick from. Each may have geometry of its own.
+const MOST_TABS: usize = 3;
+
+/// The number that a tab of the browser has drawn for itself.
+pub(crate) type Tab = u32;
 
 pub(crate) struct Studio {
     renderer: Renderer,
     compiler: Compiler,
-    /// The scene of the latest preview.
-    shown: Option<CompiledScene>,
+    /// The scene of each tab's latest preview, oldest first.
+    shown: Vec<(Tab, CompiledScene)>,
     /// The size of preview that would have been just in time for the latest scene.
     preview_pixels: f64,
     render: Option<Render>,
@@ -29,45 +36,60 @@ pub(crate) struct Studio {
     renders: u64,
 }
 
+/// A small picture, with one ray a pixel.
+pub(crate) struct Preview {
+    /// At its full size, on which a legend and so the framing depend.
+    pub scene: CompiledScene,
+    pub size: [u32; 2],
+    pub pixels: Vec<u8>,
+}
+
 impl Studio {
     pub fn new(renderer: Renderer, compiler: Compiler) -> Self {
         let preview_pixels = COARSEST_PREVIEW;
-        Self { renderer, compiler, shown: None, preview_pixels, render: None, renders: 0 }
+        Self { renderer, compiler, shown: Vec::new(), preview_pixels, render: None, renders: 0 }
     }
 
-    /// Renders a small picture at once, with one ray a pixel. Returns its scene and its pixels.
-    pub fn preview(&mut self, document: &Document) -> Result<(CompiledScene, Vec<u8>), Response> {
+    /// Renders a preview at once.
+    pub fn preview(&mut self, tab: Tab, mut document: Document) -> Result<Preview, Response> {
         // Both go first: compiling needs the render's threads, and may need the scene's memory.
-        (self.render, self.shown) = (None, None);
-        let mut small = draft(document);
-        small.scene.image.size = shrink(document.scene.image.size, self.preview_pixels);
-        let scene = self.compile(&small)?;
+        self.render = None;
+        self.forget(tab);
+        self.shown.drain(..(self.shown.len() + 1).saturating_sub(MOST_TABS));
+
+        document.scene.sampling = passes::draft(&document.scene);
+        (document.scene.image.passes, document.scene.image.denoise) = Default::default();
+        let scene = self.compiler.compile(&document)?;
+        let size = shrink(document.scene.image.size, self.preview_pixels);
+        document.scene.image.size = size;
+        let small = self.compiler.compile(&document)?;
 
         let start = Instant::now();
-        let image = self.renderer.render(&scene).map_err(Response::invalid)?;
+        let image = self.renderer.render(&small)?;
         let pixels = wire::pack(&image.into_pixels(), document.scene.image.encoding);
-        let rate = scene.rect().area() as f64 / start.elapsed().as_secs_f64();
+        let rate = small.rect().area() as f64 / start.elapsed().as_secs_f64();
         self.preview_pixels = (rate * PREVIEW_SECONDS).clamp(COARSEST_PREVIEW, FINEST_PREVIEW);
-        Ok((self.shown.insert(scene).clone(), pixels))
+        self.shown.push((tab, scene.clone()));
+        Ok(Preview { scene, size, pixels })
     }
 
-    /// Starts to render the scene once with the sampling of each of `passes`, and returns the render's number.
+    /// Starts to render the scene once for each of `passes`, and returns the render's number.
     pub fn start(
         &mut self,
         mut document: Document,
-        passes: Vec<Sampling>,
+        passes: Vec<(Purpose, Sampling)>,
     ) -> Result<u64, Response> {
         self.render = None;
-        let (denoise, last) = (document.scene.image.denoise, passes.len().saturating_sub(1));
+        let denoise = document.scene.image.denoise && !document.scene.sampling.heat_map;
         if denoise {
-            Denoiser::new(&self.renderer).map_err(Response::invalid)?;
+            Denoiser::new(&self.renderer)?;
         }
-        let compile = |(pass, sampling)| {
-            document.scene.image.denoise = denoise && pass == last;
-            document.scene.sampling = sampling;
-            self.compile(&document)
+        let compile = |(purpose, sampling)| {
+            let is_denoised = denoise && purpose != Purpose::Draft;
+            (document.scene.image.denoise, document.scene.sampling) = (is_denoised, sampling);
+            self.compiler.compile(&document).map(|scene| (scene, is_denoised))
         };
-        let passes = passes.into_iter().enumerate().map(compile).collect::<Result<_, _>>()?;
+        let passes = passes.into_iter().map(compile).collect::<Result<_, _>>()?;
         let encoding = document.scene.image.encoding;
         self.render = Some(Render::start(self.renderer.clone(), passes, encoding));
         self.renders += 1;
@@ -79,19 +101,14 @@ impl Studio {
         self.render.as_ref().filter(|_| number == self.renders).map(Render::feed)
     }
 
-    pub fn shown(&self) -> Option<CompiledScene> {
-        self.shown.clone()
+    /// The scene of a tab's latest preview, if it has been kept.
+    pub fn shown(&self, tab: Tab) -> Option<CompiledScene> {
+        self.shown.iter().find(|(known, _)| *known == tab).map(|(_, scene)| scene.clone())
     }
 
-    fn compile(&mut self, document: &Document) -> Result<CompiledScene, Response> {
-        self.compiler.compile(document).map_err(Response::invalid)
+    pub fn forget(&mut self, tab: Tab) {
+        self.shown.retain(|(known, _)| *known != tab);
     }
-}
-
-/// The scene's sampling, cut down to one ray a pixel.
-pub(crate) fn draft_sampling(scene: &Scene) -> Sampling {
-    let (aa, options) = (Some(StrategyKind::None.name().into()), Options::default());
-    Sampling { aa, options, heat_map: false, ..scene.sampling.clone() }
 }
 
 /// `size`, scaled down to about `pixels` if it has more.
@@ -100,16 +117,9 @@ pub(crate) fn shrink(size: [u32; 2], pixels: f64) -> [u32; 2] {
     size.map(|side| (f64::from(side) * factor).round().max(1.0) as u32)
 }
 
-fn draft(document: &Document) -> Document {
-    let mut draft = document.clone();
-    draft.scene.sampling = draft_sampling(&document.scene);
-    (draft.scene.image.passes, draft.scene.image.denoise) = Default::default();
-    draft
-}
-
 #[cfg(test)]
 mod tests {
-    use raytile::scene::Form;
+    use raytile::{Scene, scene::Form};
 
     use super::*;
 
@@ -119,12 +129,12 @@ mod tests {
         let mut studio = Studio::new(renderer.clone(), renderer.compiler());
         let objects = vec![Form::Sphere { center: [0.0; 3], radius: 1.0 }.into()];
         let mut document = Document::new(Scene { objects, ..Scene::default() }, ".");
-        let (first, _) = studio.preview(&document).unwrap();
-        studio.start(document.clone(), vec![Sampling::default()]).unwrap();
+        let first = studio.preview(0, document.clone()).unwrap().scene;
+        studio.start(document.clone(), passes::plan(&document.scene, None)).unwrap();
 
         document.scene.camera.position = Some([3.0, 2.0, 5.0]);
-        assert!(studio.preview(&document).unwrap().0.shares_geometry_with(&first));
+        assert!(studio.preview(0, document.clone()).unwrap().scene.shares_geometry_with(&first));
         document.scene.objects[0].translate = [1.0, 0.0, 0.0];
-        assert!(!studio.preview(&document).unwrap().0.shares_geometry_with(&first));
+        assert!(!studio.preview(0, document).unwrap().scene.shares_geometry_with(&first));
     }
 }

@@ -4,11 +4,11 @@ use raytile::{
     Scene,
     math::Rgba,
     output::{BitDepth, Encoding, PixelFormat},
-    scene::Names,
+    scene::{Names, Problem},
 };
 use serde_json::Value;
 
-use crate::http::Response;
+use crate::{fault, http::Response};
 
 /// The longest side of a picture that every browser's canvas can hold.
 const MAX_SIDE: u32 = 8192;
@@ -17,7 +17,7 @@ const MAX_PIXELS: u64 = 4096 * 4096;
 
 /// The scene format's own JSON, but for the seed, which JavaScript's numbers would round.
 pub(crate) fn write_scene(scene: &Scene) -> Result<Value, Response> {
-    let mut value = serde_json::to_value(scene).map_err(Response::invalid)?;
+    let mut value = serde_json::to_value(scene).map_err(fault::of)?;
     value["sampling"]["seed"] = scene.sampling.seed.to_string().into();
     Ok(value)
 }
@@ -29,7 +29,7 @@ pub(crate) fn read_scene(mut value: Value, names: &Names) -> Result<Scene, Respo
     {
         *seed = number.into();
     }
-    Scene::from_value(value, names).map_err(Response::invalid)
+    Ok(Scene::from_value(value, names)?)
 }
 
 /// Refuses a picture that is too large for the page.
@@ -37,10 +37,11 @@ pub(crate) fn check_size([width, height]: [u32; 2]) -> Result<(), Response> {
     if width.max(height) <= MAX_SIDE && u64::from(width) * u64::from(height) <= MAX_PIXELS {
         return Ok(());
     }
-    Err(Response::invalid(format_args!(
+    let problem = Problem::new(format_args!(
         "{width} × {height} is too large for the viewer, which shows up to {MAX_SIDE} pixels a \
-         side and {MAX_PIXELS} in all; lower the resolution here, or use `raytile render`"
-    )))
+         side and {MAX_PIXELS} in all; lower it here, or use `raytile render`"
+    ));
+    Err(problem.within("size").within("image").into())
 }
 
 /// Pixels as a canvas takes them: the same bytes as in an 8-bit PNG file.

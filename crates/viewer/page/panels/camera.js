@@ -1,11 +1,12 @@
 // The fields of the camera, and the size of the picture.
 
 import { button } from "../dom.js";
-import { row, section } from "../fields.js";
-import { poseOf, project } from "../scene/camera.js";
+import { row, section } from "../form/layout.js";
+import { angleOf, hasPose, poseOf, project, refit } from "../scene/camera.js";
+import { merge } from "../scene/parts.js";
 import { tidy } from "../scene/vector.js";
 
-/** @import { Binding, Form } from "../fields.js" */
+/** @import { Binding, Form } from "../form/form.js" */
 /** @import { Store } from "../store.js" */
 
 /** @type {import("./sidebar.js").Panel} */
@@ -16,32 +17,41 @@ export const cameraPanel = {
 
   build(store, form) {
     const { type } = store.scene.camera;
-    const setType = (/** @type {unknown} */ next) =>
+    const at = (/** @type {string} */ key) => form.at(["camera", key]);
+    const setType = (/** @type {string} */ next) =>
       store.edit(["camera"], (scene) => {
-        if (store.view) project(scene, store.view, String(next));
-        else scene.camera.type = String(next);
+        if (store.view) project(scene, store.view, next, store.lens);
+        else scene.camera.type = next;
+      });
+    const resize = (/** @type {Size} */ size) =>
+      store.edit(["image"], (scene) => {
+        scene.camera = refit(scene.camera, scene.image.size, size);
+        scene.image.size = size;
       });
     return [
       placeSection(store, form),
       section(
         "Lens",
-        form.choice("Projection", { ...form.at(["camera", "type"]), set: setType }, [
-          ...new Set([...store.about.projections, type]),
-        ]),
+        form.choice({ ...at("type"), set: setType }, [...new Set([...store.about.projections, type])]),
         ...fieldOfView(store, form),
-        form.number("Aperture", form.at(["camera", "aperture"]), "0"),
-        form.number("Focus at", form.at(["camera", "focus_distance"]), "the subject"),
+        form.number(at("aperture"), { placeholder: "0" }),
+        form.when(() => at("aperture").get(), form.number(at("focus_distance"), { placeholder: "the subject" })),
       ),
-      section("Picture", form.numbers("Resolution", resolution(store), ["width", "height"])),
+      section(
+        "Picture",
+        form.numbers({ ...form.at(["image", "size"]), set: resize }, ["width", "height"], { wholeFrom: 1 }),
+      ),
     ];
   },
 };
 
 /**
- * The camera's pose, once a preview has told what the scene leaves open.
+ * The camera's pose, once a preview has told what the scene leaves open. While it has none, the last one's.
  * @param {Store} store
  */
-const pose = ({ scene, view }) => (view ? poseOf(scene.camera, view) : null);
+function pose({ scene, shown, view }) {
+  return view && shown && poseOf((hasPose(scene.camera, view) ? scene : shown).camera, view);
+}
 
 /**
  * @param {Store} store
@@ -49,18 +59,23 @@ const pose = ({ scene, view }) => (view ? poseOf(scene.camera, view) : null);
  */
 function placeSection(store, form) {
   /** @type {(key: "position" | "direction" | "look_at", implied: "eye" | "forward" | "target") => Binding} */
-  const bind = (key, implied) => ({
-    get() {
+  const bind = (key, implied) => {
+    const spelledOut = (/** @type {"eye" | "forward" | "target"} */ part) => {
       const now = pose(store);
-      const step = key === "direction" ? 1e-4 : (now?.distance ?? 1) / 1e4;
-      return store.scene.camera[key] ?? (now ? tidy(now[implied], step) : [0, 0, 0]);
-    },
-    set: (value) =>
-      store.edit(["camera"], ({ camera }) => {
-        if (key !== "position") delete camera[key === "direction" ? "look_at" : "direction"];
-        Object.assign(camera, { [key]: value });
-      }),
-  });
+      return now ? tidy(now[part], part === "forward" ? 1e-4 : now.distance / 1e4) : [0, 0, 0];
+    };
+    return {
+      ...form.at(["camera", key]),
+      get: () => store.scene.camera[key] ?? spelledOut(implied),
+      set: (value) =>
+        store.edit(["camera"], ({ camera }) => {
+          // Without a position, a point to look at would swing the camera round to the front.
+          if (key === "look_at") camera.position ??= spelledOut("eye");
+          if (key !== "position") delete camera[key === "direction" ? "look_at" : "direction"];
+          Object.assign(camera, { [key]: value });
+        }),
+    };
+  };
   const frame = () =>
     store.edit(["camera"], ({ camera }) => {
       const forward = pose(store)?.forward;
@@ -69,13 +84,13 @@ function placeSection(store, form) {
       delete camera.look_at;
       if (camera.type === "orthographic") delete camera.viewplane;
     });
-  const reset = () => store.replace({ ...store.scene, camera: store.onDisk.camera });
+  const reset = () => store.replace(merge(store.scene, store.original, [[["camera"]]]));
   return section(
     "Place",
-    form.numbers("Position", bind("position", "eye")),
-    form.numbers("Direction", bind("direction", "forward")),
-    form.numbers("Look at", bind("look_at", "target")),
-    form.numbers("Up", form.at(["camera", "up"])),
+    form.numbers(bind("position", "eye")),
+    form.numbers(bind("direction", "forward")),
+    form.numbers(bind("look_at", "target")),
+    form.numbers(form.at(["camera", "up"])),
     row("", button("Frame the scene", frame), button("As in the file", reset)),
   );
 }
@@ -87,44 +102,26 @@ function placeSection(store, form) {
  */
 function fieldOfView(store, form) {
   const { type, viewplane } = store.scene.camera;
+  const isParallel = type === "orthographic";
   const set = (/** @type {unknown} */ way) =>
     store.edit(["camera"], ({ camera, image: { size } }) => {
       const { height, distance } = pose(store) ?? { height: 1, distance: 1 };
       delete camera.fov;
       delete camera.viewplane;
-      if (way === "fov") camera.fov = tidy([(360 / Math.PI) * Math.atan(height / 2 / distance)], 1e-4)[0];
+      if (way === "fov") camera.fov = angleOf(height / 2 / distance);
       else Object.assign(camera, { viewplane: [(height * size[0]) / size[1], height], distance });
     });
+  const fov = form.at(["camera", "fov"]);
+  // An orthographic camera that frames the scene has no use for an angle.
+  const hasAngle = () => !isParallel || store.scene.camera.position;
   return [
-    form.choice("Given by", { get: () => (viewplane ? "viewplane" : "fov"), set }, [
-      ["fov", "field of view"],
+    form.choice({ label: "Given by", get: () => (viewplane ? "viewplane" : "fov"), set }, () => [
+      ["fov", hasAngle() ? "field of view" : "the whole scene"],
       ["viewplane", "view plane"],
     ]),
     !viewplane &&
-      form.number(
-        "Field of view",
-        form.at(["camera", "fov"]),
-        type === "orthographic" ? "all" : String(store.about.defaults.fov),
-      ),
-    viewplane && form.numbers("View plane", form.at(["camera", "viewplane"]), ["width", "height"]),
-    viewplane && type !== "orthographic" && form.number("Distance", form.at(["camera", "distance"])),
+      form.when(hasAngle, form.number(fov, { placeholder: isParallel ? "all" : String(store.about.defaults.fov) })),
+    viewplane && form.numbers(form.at(["camera", "viewplane"]), ["width", "height"]),
+    form.when(() => viewplane && !isParallel, form.number(form.at(["camera", "distance"]))),
   ];
-}
-
-/**
- * Like `--size`, a new resolution keeps the view's height and the pixel's shape.
- * @param {Store} store
- * @returns {Binding}
- */
-function resolution(store) {
-  const aspect = (/** @type {Size} */ [width, height]) => width / height;
-  return {
-    get: () => store.scene.image.size,
-    set: (value) =>
-      store.edit(["image", "camera"], ({ image, camera }) => {
-        const size = /** @type {Size} */ (/** @type {Size} */ (value).map((side) => Math.max(1, Math.round(side))));
-        if (camera.viewplane) camera.viewplane[0] *= aspect(size) / aspect(image.size);
-        image.size = size;
-      }),
-  };
 }

@@ -1,18 +1,29 @@
-// The list of lights, and the fields of the selected one.
+// The list of lights, the fields of the selected one, and the surroundings.
 
+import * as api from "../api.js";
 import { button, make } from "../dom.js";
-import { note, row, section } from "../fields.js";
+import { note, row, section } from "../form/layout.js";
+import { attend } from "../notices.js";
+import { askAbout } from "../probe.js";
 import { poseOf } from "../scene/camera.js";
 import { add, normalize, scale, subtract, tidy } from "../scene/vector.js";
+import { ignoredNote } from "./ignored.js";
+import { backgroundFields, environmentFields, kindOf } from "./surroundings.js";
 
-/** @import { Form } from "../fields.js" */
+/** @import { Form } from "../form/form.js" */
 /** @import { Store } from "../store.js" */
 
 /** @type {import("./sidebar.js").Panel} */
 export const lightsPanel = {
   title: "Lights",
 
-  layout: ({ scene, selection }) => [selection.light, scene.lights?.map(({ type }) => type)],
+  subject: ({ selection }) => selection.serial,
+
+  layout: ({ scene: { lights, lighting, image }, selection }) => [
+    selection.light,
+    lights?.map(({ type }) => type),
+    [lighting.environment, image.background].map(kindOf),
+  ],
 
   build(store, form) {
     const { lights } = store.scene;
@@ -23,26 +34,40 @@ export const lightsPanel = {
         index === selected,
         () => store.select({ light: index }),
       );
+    const hasRig = () => !lights && lightsOf(store).length > 0;
+    const clear = button("Clear", () => setLights(store, []), { title: "Remove every light" });
+    form.track(() => clear.toggleAttribute("disabled", lightsOf(store).length === 0));
+    const enterStudio = () => attend(askAbout(store, api.inStudio).then((scene) => store.replace(scene)));
     return [
       section(
         "",
-        !lights && note("This scene has no lights of its own, so three default ones follow the camera."),
-        !lights && button("Edit the default lights", () => setLights(store, lightsOf(store))),
-        lights?.length === 0 && note("There are no lights; only ambient light shows."),
+        form.when(
+          hasRig,
+          note("This scene has no lights of its own, so three default ones follow the camera."),
+          button("Edit the default lights", () => setLights(store, lightsOf(store))),
+        ),
+        form.when(() => lightsOf(store).length === 0, note("No lights; only the surroundings shine.")),
         selected >= 0 && make("div", { className: "list" }, ...(lights ?? []).map(item)),
         row(
           "",
           button("Add point", () => addLight(store, "point")),
           button("Add sun", () => addLight(store, "directional"), { title: "Add a directional light" }),
-          button("Clear", () => setLights(store, []), { disabled: lights?.length === 0, title: "Remove every light" }),
+          clear,
         ),
       ),
       lights && selected >= 0 && inspector(store, form, lights[selected], selected),
       section(
         "Surroundings",
-        form.number("Ambient", form.at(["lighting", "ambient"])),
-        form.number("Occlusion", form.at(["lighting", "occlusion_distance"])),
-        form.color("Background", form.at(["image", "background"])),
+        button("Studio look", enterStudio, { title: "A seamless floor, soft light and a long lens, as with --studio" }),
+        ...environmentFields(store, form),
+        ...backgroundFields(store, form),
+        form.number(form.at(["lighting", "ambient"])),
+        form.number(form.at(["lighting", "occlusion_distance"])),
+        ignoredNote(store, form, {
+          "the light of the environment": () => store.scene.lighting.environment !== undefined,
+          "ambient light": () => store.scene.lighting.ambient,
+          occlusion: () => store.scene.lighting.occlusion_distance,
+        }),
       ),
     ];
   },
@@ -54,7 +79,8 @@ export const lightsPanel = {
  * @returns {Light[]}
  */
 function lightsOf({ scene, view }) {
-  const shorten = (/** @type {Light} */ light) => ({ ...light, direction: tidy(Object(light.direction), 1e-4) });
+  const shorten = (/** @type {Light} */ light) =>
+    light.direction ? { ...light, direction: tidy(Object(light.direction), 1e-4) } : light;
   return scene.lights ?? view?.rig.map(shorten) ?? [];
 }
 
@@ -72,11 +98,10 @@ function setLights(store, lights) {
  * @param {string} type
  */
 function addLight(store, type) {
-  const { scene, view } = store;
-  const { eye, target, distance } = view
-    ? poseOf(scene.camera, view)
-    : { eye: [0, 0, 5], target: [0, 0, 0], distance: 5 };
-  const position = tidy(add(eye, scale(normalize(scene.camera.up), distance / 2)), distance / 100);
+  const { shown, view } = store;
+  const { eye, target, distance } =
+    view && shown ? poseOf(shown.camera, view) : { eye: [0, 0, 5], target: [0, 0, 0], distance: 5 };
+  const position = tidy(add(eye, scale(normalize(shown?.camera.up ?? [0, 1, 0]), distance / 2)), distance / 100);
   const place = type === "point" ? { position } : { direction: tidy(normalize(subtract(target, position)), 0.01) };
   const lights = [...lightsOf(store), { type, ...place, color: 1, intensity: 0.5 }];
   setLights(store, lights);
@@ -91,22 +116,18 @@ function addLight(store, type) {
  */
 function inspector(store, form, light, index) {
   const at = (/** @type {string} */ key) => form.at(["lights", index, key]);
+  const optional = (/** @type {string} */ key) => form.number(at(key), { placeholder: "0" });
   const source =
     light.type === "point"
-      ? [
-          form.numbers("Position", at("position")),
-          form.number("Radius", at("radius"), "0"),
-          form.number("Falloff", at("falloff"), "0"),
-        ]
-      : [form.numbers("Direction", at("direction")), form.number("Angle", at("angle"), "0")];
+      ? [form.numbers(at("position")), optional("radius"), optional("falloff")]
+      : [form.numbers(at("direction")), optional("angle")];
+  const always = () => true;
   return section(
     `Light ${index + 1}`,
-    form.color("Colour", at("color")),
-    form.number("Intensity", at("intensity")),
+    form.color(at("color")),
+    form.number(at("intensity")),
     ...source,
-    row(
-      "",
-      button("Remove", () => setLights(store, lightsOf(store).toSpliced(index, 1))),
-    ),
+    ignoredNote(store, form, { lights: always, "the colour, intensity and falloff of lights": always }),
+    button("Remove", () => setLights(store, lightsOf(store).toSpliced(index, 1))),
   );
 }

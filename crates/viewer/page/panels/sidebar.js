@@ -1,10 +1,12 @@
 // The tabs at the side, and the panel of the one that is open.
 
 import { button, byId, present } from "../dom.js";
-import { Form } from "../fields.js";
+import { Form } from "../form/form.js";
+import { isUnfinished } from "../form/typed.js";
+import { isSame } from "../scene/parts.js";
 import { cameraPanel } from "./camera.js";
 import { lightsPanel } from "./lights.js";
-import { objectsPanel } from "./objects.js";
+import { objectsPanel } from "./objects/panel.js";
 import { renderPanel } from "./render.js";
 
 /** @import { Child } from "../dom.js" */
@@ -13,8 +15,9 @@ import { renderPanel } from "./render.js";
 /**
  * @typedef {object} Panel
  * @property {string} title
- * @property {(store: Store) => unknown} layout Whatever decides which fields there are. The panel
- *   is built anew only when this changes, so a field keeps the focus while values change.
+ * @property {(store: Store) => unknown} [subject] Tells apart the things that its fields may be of.
+ * @property {(store: Store) => unknown} [layout] Whatever else decides which fields there are. The
+ *   panel is built anew only when one of the two changes, so neither may depend on a typed value.
  * @property {(store: Store, form: Form) => Child[]} build
  */
 
@@ -22,43 +25,50 @@ const PANELS = [objectsPanel, lightsPanel, cameraPanel, renderPanel];
 
 /** @param {Store} store */
 export function mountSidebar(store) {
-  let [open, layout, form] = [objectsPanel, "", new Form(store)];
-  let { selection, rival } = store;
-
-  const show = (/** @type {Panel} */ panel) => {
-    const next = JSON.stringify([panel.title, panel.layout(store)]);
-    if (next === layout) return form.sync();
-    [open, layout, form] = [panel, next, new Form(store)];
-    rebuild(panel.build(store, form));
-    for (const [index, tab] of tabs.entries()) tab.ariaSelected = String(PANELS[index] === panel);
-  };
-  const tabs = PANELS.map((panel) => button(panel.title, () => show(panel), { role: "tab" }));
+  const tabs = PANELS.map(({ title }) => button(title, () => store.update({ panel: title }), { role: "tab" }));
   byId("tabs").append(...tabs);
 
-  store.changed.listen(() => {
-    const hasPicked = store.selection.object !== selection.object && store.selection.object.length > 0;
-    const hasSplit = store.rival !== null && rival === null;
-    ({ selection, rival } = store);
-    show(hasPicked ? objectsPanel : hasSplit ? renderPanel : open);
-  });
-  show(open);
+  let form = new Form(store);
+  /** @type {{subject?: unknown, layout?: unknown}} */
+  let built = {};
+  const show = () => {
+    const panel = PANELS.find(({ title }) => title === store.panel) ?? objectsPanel;
+    const next = { subject: [panel.title, panel.subject?.(store)], layout: panel.layout?.(store) };
+    if (isSame(next, built)) return form.sync();
+    const hasSameSubject = isSame(next.subject, built.subject);
+    form.retire();
+    [built, form] = [next, new Form(store)];
+    rebuild(panel.build(store, form), hasSameSubject);
+    for (const [index, tab] of tabs.entries()) tab.ariaSelected = String(PANELS[index] === panel);
+  };
+  store.changed.listen(show);
+  show();
 }
 
 /**
- * Fills the panel, and keeps the focus and the list's place for the user.
+ * Fills the panel, and keeps the user's place in it. What is half typed stays only with its subject.
  * @param {Child[]} children
+ * @param {boolean} hasSameSubject
  */
-function rebuild(children) {
+function rebuild(children, hasSameSubject) {
   const panel = byId("panel");
-  const nameOf = (/** @type {Element} */ control) => control.ariaLabel ?? control.textContent;
-  const focused = panel.querySelector(":focus");
-  const scrolled = panel.querySelector(".list")?.scrollTop ?? 0;
+  const focused = panel.contains(document.activeElement) ? document.activeElement : null;
+  const [top, listTop] = [panel.scrollTop, panel.querySelector(".list")?.scrollTop ?? 0];
   panel.replaceChildren(...present(children));
-  panel.querySelector(".list")?.scrollTo(0, scrolled);
+  panel.querySelector(".list")?.scrollTo(0, listTop);
   const selected = panel.querySelector(".list [aria-pressed=true]");
   selected?.scrollIntoView({ block: "nearest" });
-  if (!focused) return;
+  panel.scrollTop = hasSameSubject ? top : 0;
+  if (!focused || (focused instanceof HTMLInputElement && !hasSameSubject)) return;
+
+  const nameOf = (/** @type {Element} */ control) => control.ariaLabel ?? control.closest("label, button")?.textContent;
   const controls = [...panel.querySelectorAll("button, input, select")];
   const heir = focused.ariaPressed ? selected : controls.find((control) => nameOf(control) === nameOf(focused));
-  if (heir instanceof HTMLElement) heir.focus();
+  if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+  if (!(heir instanceof HTMLInputElement && focused instanceof HTMLInputElement && heir.type === "text")) return;
+  if (isUnfinished(focused)) {
+    heir.value = focused.value;
+    heir.dispatchEvent(new Event("input"));
+  }
+  heir.setSelectionRange(focused.selectionStart, focused.selectionEnd);
 }

@@ -12,12 +12,37 @@ const POLE = 0.01;
  */
 export function poseOf(camera, view) {
   const eye = camera.position ?? view.eye;
-  const target = camera.look_at ?? add(eye, scale(view.forward, view.distance));
+  const target = camera.look_at ?? add(eye, scale(normalize(camera.direction ?? view.forward), view.distance));
   const distance = length(subtract(target, eye));
   const height =
     camera.type === "orthographic" ? (camera.viewplane?.[1] ?? 2 * view.halfHeight) : 2 * view.halfHeight * distance;
   return { eye, target, distance, height, forward: normalize(subtract(target, eye)) };
 }
+
+/**
+ * Whether the camera has a direction, and an `up` apart from it.
+ * @param {Camera} camera
+ * @param {View} view
+ */
+export function hasPose(camera, view) {
+  return length(cross(poseOf(camera, view).forward, normalize(camera.up))) > 1e-9;
+}
+
+/**
+ * The camera for another resolution. Like `--size`, it keeps the view's height and the pixel's shape.
+ * @param {Camera} camera
+ * @param {Size} from
+ * @param {Size} to
+ * @returns {Camera}
+ */
+export function refit(camera, from, to) {
+  if (!camera.viewplane) return camera;
+  const [width, height] = camera.viewplane;
+  return { ...camera, viewplane: [width * (to[0] / to[1] / (from[0] / from[1])), height] };
+}
+
+/** @type {(halfHeight: number) => number} The angle in degrees of a view that is so high at distance one. */
+export const angleOf = (halfHeight) => tidy([(360 / Math.PI) * Math.atan(halfHeight)], 1e-4)[0];
 
 /**
  * Gives the scene's camera a `position` and a `look_at`, and a fixed size if it is orthographic.
@@ -36,6 +61,15 @@ function move({ camera, image }, view, change) {
   const [width, oldHeight] = camera.viewplane ?? image.size;
   camera.viewplane = [(height * width) / oldHeight, height];
   delete camera.fov;
+}
+
+/**
+ * Keeps a camera that frames the scene from following its changes.
+ * @param {Scene} scene
+ * @param {View} view
+ */
+export function hold(scene, view) {
+  if (!scene.camera.position && hasPose(scene.camera, view)) move(scene, view, () => ({}));
 }
 
 /**
@@ -97,17 +131,15 @@ export function centerOn(scene, view, point) {
  * @param {Scene} scene
  * @param {View} view
  * @param {string} type
+ * @param {number} fov For a perspective camera. An orthographic one may stand anywhere, so its distance tells nothing.
  */
-export function project(scene, view, type) {
-  const { camera, image } = scene;
-  if (camera.position) {
-    const { height, distance } = poseOf(camera, view);
-    const [width, oldHeight] = camera.viewplane ?? image.size;
-    Object.assign(camera, { viewplane: [(height * width) / oldHeight, height], distance });
-  } else {
-    // The camera frames the scene, whichever way it projects.
-    delete camera.viewplane;
-  }
-  delete camera.fov;
-  camera.type = type;
+export function project(scene, view, type, fov) {
+  const { camera } = scene;
+  const pose = poseOf(camera, view);
+  const isPlaced = camera.position !== undefined && hasPose(camera, view);
+  const distance = pose.height / 2 / Math.tan((fov * Math.PI) / 360);
+  const eye = type === "perspective" ? subtract(pose.target, scale(pose.forward, distance)) : pose.eye;
+  Object.assign(camera, { type, fov: type === "perspective" ? fov : undefined, viewplane: undefined });
+  // Any other camera frames the scene, whichever way it projects.
+  if (isPlaced) move(scene, view, () => ({ ...pose, eye }));
 }

@@ -1,6 +1,6 @@
 // Making, finding, combining and removing objects.
 
-import { add, length, scale, subtract, tidy } from "./vector.js";
+import { add, length, scale, shorten, subtract, tidy } from "./vector.js";
 
 /**
  * The keys of each shape, for one that reaches `size` to each side of `center`.
@@ -37,7 +37,7 @@ export const keysOfShape = (type) => (SHAPE_TYPES.includes(type) ? Object.keys(S
  */
 export function newObject(type, place, size) {
   const [rounded] = tidy([size], size);
-  return { type, ...SHAPES[type]([0, 0, 0], rounded), translate: tidy(place, size / 10), color: "#e8a04c" };
+  return { type, ...SHAPES[type]([0, 0, 0], rounded), translate: tidy(place, size / 10) };
 }
 
 /**
@@ -73,47 +73,98 @@ export function lineage(scene, indices) {
   return objects;
 }
 
+/** @type {(scene: Scene, indices: number[]) => SceneObject} */
+export const objectAt = (scene, indices) => lineage(scene, indices)[indices.length - 1];
+
+/**
+ * A boolean's operands, or an instance's shape.
+ * @type {(scene: Scene, object: SceneObject) => SceneObject[]}
+ */
+export const partsOf = ({ shapes }, { type, of, shape }) =>
+  type === "instance" && shapes ? [shapes[String(shape)]] : (of ?? []);
+
+/**
+ * Everything that an object is made of, each once.
+ * @param {Scene} scene
+ * @param {SceneObject} object
+ * @param {Set<SceneObject>} seen What to leave out, with all that is reached only through it.
+ * @returns {Generator<SceneObject>}
+ */
+export function* within(scene, object, seen = new Set()) {
+  for (const part of partsOf(scene, object)) {
+    if (seen.has(part)) continue;
+    seen.add(part);
+    yield part;
+    yield* within(scene, part, seen);
+  }
+}
+
+/**
+ * Whether an object is another one, less all beyond a plane along the axes.
+ * @param {SceneObject} object
+ */
+export function isCut({ type, of = [] }) {
+  if (type !== "intersection" || of.length !== 2) return false;
+  const { type: second, point: _, normal, ...others } = of[1];
+  return second === "halfspace" && Object.keys(others).length === 0 && Object(normal).filter(Boolean).length === 1;
+}
+
+/**
+ * The indices that lead through whatever only cuts an object or stands it up, to the object itself.
+ * @param {SceneObject} object
+ * @returns {number[]}
+ */
+export function wayToCore(object) {
+  const { type, of = [], rotate } = object;
+  const isStand = type === "union" && of.length === 1 && rotate !== undefined;
+  return isStand || isCut(object) ? [0, ...wayToCore(of[0])] : [];
+}
+
+/** @type {(object: SceneObject) => SceneObject} */
+export const coreOf = (object) => wayToCore(object).reduce((outer) => Object(outer.of)[0], object);
+
 /**
  * An object's own name, or else one made of what it is and its place in its list.
- * @type {(object: SceneObject, index: number) => string}
+ * @param {SceneObject} object
+ * @param {number} index
  */
-export const nameOf = ({ name, file, shape, type }, index) => name ?? String(file ?? `${shape ?? type} ${index + 1}`);
+export function nameOf(object, index) {
+  const { name, file, shape, type } = coreOf(object);
+  return object.name ?? name ?? (file === undefined ? `${shape ?? type} ${index + 1}` : baseName(file));
+}
+
+/** @param {unknown} path */
+export const baseName = (path) => String(path).replace(/.*[/\\]/, "");
 
 /** @type {(indices: number[]) => Path} */
 export const pathTo = ([first, ...rest]) => ["objects", first, ...rest.flatMap((index) => ["of", index])];
 
 /**
- * The colour that an object has or inherits, if any.
- * @param {Scene} scene
- * @param {number[]} indices
- */
-export function colorAt(scene, indices) {
-  const own = (/** @type {SceneObject} */ { color, material }) =>
-    color ?? (material === undefined ? undefined : scene.materials?.[material]?.color);
-  return lineage(scene, indices)
-    .map(own)
-    .findLast((color) => color !== undefined);
-}
-
-/**
- * Removes an object, and any boolean that this leaves without operands.
+ * Removes an object, and any boolean or cut that this leaves with nothing.
  * @param {Scene} scene
  * @param {number[]} indices
  */
 export function remove(scene, indices) {
   const parent = indices.slice(0, -1);
-  const siblings = lineage(scene, parent).at(-1)?.of ?? scene.objects;
-  siblings.splice(indices[indices.length - 1], 1);
-  if (siblings.length === 0 && parent.length > 0) remove(scene, parent);
+  const owner = lineage(scene, parent).at(-1);
+  if (owner && (owner.of?.length === 1 || isCut(owner))) remove(scene, parent);
+  else (owner?.of ?? scene.objects).splice(indices[indices.length - 1], 1);
 }
 
 /**
  * Replaces two top-level objects by a boolean of them, at the earlier one's place in the list.
  * @param {Scene} scene
  * @param {string} type
- * @param {number[]} operands
+ * @param {number[]} indices
+ * @param {Vector} pivot The point that the boolean turns and scales about.
  */
-export function combine({ objects }, type, operands) {
-  objects[Math.min(...operands)] = { type, of: operands.map((index) => objects[index]) };
-  objects.splice(Math.max(...operands), 1);
+export function combine({ objects }, type, indices, pivot) {
+  const of = indices.map((index) => objects[index]);
+  const shift = (/** @type {unknown} */ point) => subtract(Object(point ?? [0, 0, 0]), pivot).map(shorten);
+  for (const operand of of) {
+    operand.translate = shift(operand.translate);
+    if (operand.spin) operand.spin.center = shift(operand.spin.center);
+  }
+  objects[Math.min(...indices)] = { type, of, translate: pivot };
+  objects.splice(Math.max(...indices), 1);
 }

@@ -36,5 +36,11 @@ export function rotate(vector, axis, radians) {
  */
 export function tidy(vector, step) {
   const unit = 10 ** Math.floor(Math.log10(step));
-  return vector.map((value) => Number((Math.round(value / unit) * unit).toPrecision(15)));
+  return vector.map((value) => shorten(Math.round(value / unit) * unit));
 }
+
+/**
+ * Drops the digits that only rounding has made.
+ * @param {number} value
+ */
+export const shorten = (value) => Number(value.toPrecision(15));

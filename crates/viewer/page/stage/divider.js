@@ -7,9 +7,10 @@ export function mountDivider(store) {
   const [frame, divider] = [byId("frame"), byId("divider")];
   const moveTo = (/** @type {number} */ percent) => {
     divider.ariaValueNow = String(Math.min(Math.max(percent, 0), 100));
+    store.divider = Number(divider.ariaValueNow) / 100;
     frame.style.setProperty("--divider", `${divider.ariaValueNow}%`);
   };
-  moveTo(50);
+  moveTo(100 * store.divider);
 
   divider.onpointerdown = (event) => {
     // The stage would take it for an orbit.

@@ -1,7 +1,7 @@
 // Shows the pixels under the pointer as sharp squares; in a split view, those of both sides.
 
 import { byId, contextOf, make } from "../dom.js";
-import { strategyOf } from "../panels/render.js";
+import { strategyOf } from "../scene/sampling.js";
 
 /** @import { Store } from "../store.js" */
 /** @import { Picture } from "./picture.js" */

@@ -22,18 +22,19 @@ export class Picture {
   #frame = byId("frame");
   #preview = contextOf(make("canvas"));
   /**
-   * The finished tiles as they came, since a canvas does not give translucent pixels back exactly.
-   * @type {Tile[]}
+   * Each side's finished tiles as they came, since a canvas does not give translucent pixels back exactly.
+   * @type {{own: Tile[], rival: Tile[]}}
    */
-  #tiles = [];
+  #tiles = { own: [], rival: [] };
 
   constructor() {
     new ResizeObserver(() => this.#fit()).observe(byId("stage"));
   }
 
   get isComplete() {
-    const area = this.#tiles.reduce((sum, { image }) => sum + image.width * image.height, 0);
-    return area === this.size[0] * this.size[1];
+    const tiles = [...this.#tiles.own, ...this.#tiles.rival];
+    const area = tiles.reduce((sum, { image }) => sum + image.width * image.height, 0);
+    return area === this.size[0] * this.size[1] * this.sides.length;
   }
 
   /** The canvases that show. */
@@ -49,7 +50,7 @@ export class Picture {
    */
   showPreview({ image }, isSplit, preview) {
     const [width, height] = image.size;
-    this.#tiles = [];
+    this.#tiles = { own: [], rival: [] };
     this.isSrgb = image.encoding === "srgb";
     this.rival.canvas.hidden = !isSplit;
     this.#frame.classList.toggle("transparent", image.background === "transparent");
@@ -70,19 +71,34 @@ export class Picture {
   }
 
   /**
-   * @param {PassKind} kind
+   * @param {Purpose["kind"]} kind
    * @param {Tile} tile
    */
   putTile(kind, tile) {
-    if (kind === "own") this.#tiles.push(tile);
-    for (const side of kind === "draft" ? this.sides : [this[kind]]) side.putImageData(tile.image, tile.x, tile.y);
+    const isFinal = kind === "own" || kind === "rival";
+    if (isFinal) this.#tiles[kind].push(tile);
+    for (const side of isFinal ? [this[kind]] : this.sides) side.putImageData(tile.image, tile.x, tile.y);
     this.drawn.emit();
   }
 
-  /** The picture as far as it has come. */
-  pixels() {
-    const whole = this.own.getImageData(0, 0, ...this.size);
-    for (const { x, y, image } of this.#tiles) {
+  /**
+   * The picture as far as it has come.
+   * @param {number} divider In a split view, the share that is the left side's.
+   */
+  pixels(divider) {
+    const whole = this.#pixelsOf("own");
+    if (this.sides.length === 1) return whole;
+    const [{ data }, stride] = [this.#pixelsOf("rival"), 4 * whole.width];
+    const left = 4 * Math.round(divider * whole.width);
+    for (let row = 0; row < data.length; row += stride)
+      whole.data.set(data.subarray(row + left, row + stride), row + left);
+    return whole;
+  }
+
+  /** @param {"own" | "rival"} side */
+  #pixelsOf(side) {
+    const whole = this[side].getImageData(0, 0, ...this.size);
+    for (const { x, y, image } of this.#tiles[side]) {
       const stride = 4 * image.width;
       for (let row = 0; row < image.height; row++) {
         whole.data.set(image.data.subarray(row * stride, (row + 1) * stride), 4 * ((y + row) * whole.width + x));

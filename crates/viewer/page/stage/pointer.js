@@ -1,9 +1,9 @@
 // What the pointer does on the picture: orbit, pan, zoom and select.
 
-import * as api from "../api.js";
 import { byId } from "../dom.js";
 import { report } from "../notices.js";
-import { centerOn, orbit, pan, zoom } from "../scene/camera.js";
+import * as probe from "../probe.js";
+import { centerOn, hasPose, orbit, pan, refit, zoom } from "../scene/camera.js";
 import { scale } from "../scene/vector.js";
 
 /** @import { Store } from "../store.js" */
@@ -25,12 +25,22 @@ export function mountPointer(store, picture) {
   const stage = byId("stage");
   /** @type {<T>(move: (scene: Scene, view: View, by: T) => void, by: T, gesture?: unknown) => void} */
   const moveCamera = (move, by, gesture) => {
-    const { view } = store;
-    if (view) store.edit(["camera"], (scene) => move(scene, view, by), gesture);
+    // A field would keep its old number for as long as it has the focus.
+    if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
+    const { view, shown, fault } = store;
+    if (!view || !shown) return;
+    const change = (/** @type {Scene} */ scene) => {
+      // The pointer moves the camera that it sees, not one that has been refused.
+      if (fault?.path[0] === "camera" || !hasPose(scene.camera, view)) {
+        scene.camera = structuredClone(refit(shown.camera, shown.image.size, scene.image.size));
+      }
+      move(scene, view, by);
+    };
+    store.edit(["camera"], change, gesture);
   };
   const pick = async (/** @type {MouseEvent} */ event) => {
     const shares = picture.locate(event);
-    return shares && (await api.pick(shares).catch(report));
+    return shares && (await probe.pick(store, shares).catch(report));
   };
 
   /** @type {{x: number, y: number, pointerId: number, pans: boolean, hasMoved: boolean} | null} */
@@ -57,6 +67,7 @@ export function mountPointer(store, picture) {
     } else {
       store.select({ object: picked ? [picked.object] : [], partner: null });
     }
+    if (picked) store.update({ panel: "Objects" });
   };
   stage.onlostpointercapture = () => {
     drag = null;

@@ -6,39 +6,20 @@ import { BALLS, viewing } from "./suite.js";
 
 const FILES = { "scene.toml": BALLS };
 
-async function assertShows(viewer, text) {
-  assertSamePixels(await viewer.picture(), viewer.renderText(text));
-}
-
-async function assertDownloadRendersTheSame(viewer) {
-  assertSamePixels(await viewer.picture(), viewer.render(await viewer.download("Download scene")));
-}
-
-const vector = (viewer, label) =>
-  Promise.all(["x", "y", "z"].map(async (axis) => Number(await viewer.field(`${label} ${axis}`).inputValue())));
-
-async function drag(viewer, from, to, button = "left") {
-  const { mouse } = viewer.page;
-  await mouse.move(...(await viewer.at(...from)));
-  await mouse.down({ button });
-  await mouse.move(...(await viewer.at(...to)), { steps: 4 });
-  await mouse.up({ button });
-}
-
 viewing("lights are edited, added, removed and cleared", FILES, async (viewer) => {
   await viewer.tab("Lights");
   await viewer.type("Position x", -4);
   await viewer.field("Colour").fill("#ffcc88");
   const edited = BALLS.replace("[3, 5, 6]", '[-4, 5, 6], color = "#ffcc88"');
-  await assertShows(viewer, edited);
+  await viewer.shows(edited);
 
   await viewer.button("Add sun").click();
   assert.notDeepEqual((await viewer.picture()).data, viewer.renderText(edited).data);
-  await assertDownloadRendersTheSame(viewer);
+  await viewer.downloadsTheSame();
   await viewer.button("Remove").click();
-  await assertShows(viewer, edited);
+  await viewer.shows(edited);
   await viewer.button("Clear").click();
-  await assertShows(viewer, BALLS.replace(/lights = .*/, "lights = []"));
+  await viewer.shows(BALLS.replace(/lights = .*/, "lights = []"));
 });
 
 viewing("a click selects an object, to edit, combine and remove; undo goes back", FILES, async (viewer) => {
@@ -48,40 +29,37 @@ viewing("a click selects an object, to edit, combine and remove; undo goes back"
   await viewer.page.locator("#outline").waitFor();
   await viewer.type("Velocity y", 0.5);
   const moving = BALLS.replace("radius = 1.125", "radius = 1.125, velocity = [0, 0.5, 0]");
-  await assertShows(viewer, moving);
+  await viewer.shows(moving);
 
-  await viewer.field("With").selectOption("left");
+  await viewer.field("Combine").selectOption("left");
   await viewer.button("Subtract").click();
   const [left, right] = moving.match(/\{ name.*\}/g);
-  await assertShows(
-    viewer,
-    moving.replace(/objects = .*/s, `objects = [{ type = "difference", of = [${right}, ${left}] }]`),
-  );
+  await viewer.shows(moving.replace(/objects = .*/s, `objects = [{ type = "difference", of = [${right}, ${left}] }]`));
 
-  await viewer.button("left sphere").click();
+  await viewer.button("left subtracted").click();
   await viewer.button("Remove").click();
-  await assertShows(viewer, moving.replace(`${left},`, ""));
+  await viewer.shows(moving.replace(`${left},`, ""));
   for (let step = 0; step < 3; step++) await viewer.page.keyboard.press("Control+z");
-  await assertShows(viewer, BALLS);
+  await viewer.shows(BALLS);
   assert.ok(await viewer.button("Undo").isDisabled());
   await viewer.button("Redo").click();
-  await assertShows(viewer, moving);
+  await viewer.shows(moving);
 });
 
 viewing("every shape can be added or changed into, and an example loaded", FILES, async (viewer) => {
   await viewer.reaches("finished");
   await viewer.button("Clear").click();
-  await assertShows(viewer, BALLS.replace(/objects = .*/s, ""));
-  await viewer.field("Add").selectOption("sphere");
+  await viewer.shows(BALLS.replace(/objects = .*/s, ""));
+  await viewer.choose("Add", "sphere");
   for (const shape of ["box", "cylinder", "cone", "torus", "halfspace", "plane", "triangle", "sphere"]) {
     await viewer.field("Shape").selectOption(shape);
     await viewer.reaches("finished");
   }
-  await assertDownloadRendersTheSame(viewer);
+  await viewer.downloadsTheSame();
 
-  await viewer.field("Examples").selectOption("still-life");
+  await viewer.choose("Examples", "still-life");
   await viewer.button("bowl difference").waitFor();
-  await assertShows(viewer, example("still-life"));
+  await viewer.shows(example("still-life"));
 });
 
 viewing("the mouse orbits, pans and zooms, each as one step to undo", FILES, async (viewer) => {
@@ -89,18 +67,18 @@ viewing("the mouse orbits, pans and zooms, each as one step to undo", FILES, asy
   await viewer.reaches("finished");
   const near = (a, b) => assert.ok(Math.abs(a - b) < 0.01, `${a} is not ${b}`);
 
-  await drag(viewer, [0.5, 0.5], [0.6, 0.55]);
-  const [x, y, z] = await vector(viewer, "Position");
+  await viewer.drag([0.5, 0.5], [0.6, 0.55]);
+  const [x, y, z] = await viewer.vector("Position");
   assert.ok(x < -1 && y > 0.5, `the scene turns with the pointer: ${[x, y, z]}`);
   near(Math.hypot(x, y, z), 8);
-  await assertDownloadRendersTheSame(viewer);
+  await viewer.downloadsTheSame();
   await viewer.button("Undo").click();
-  await assertShows(viewer, BALLS);
+  await viewer.shows(BALLS);
 
-  await drag(viewer, [0.5, 0.5], [0.5, 0.75], "right");
-  near((await vector(viewer, "Look at"))[1], 0.25 * 2 * 8 * Math.tan(Math.PI / 12));
+  await viewer.drag([0.5, 0.5], [0.5, 0.75], "right");
+  near((await viewer.vector("Look at"))[1], 0.25 * 2 * 8 * Math.tan(Math.PI / 12));
   await viewer.page.mouse.wheel(0, -200);
-  await until(async () => (await vector(viewer, "Position"))[2] < 7);
+  await until(async () => (await viewer.vector("Position"))[2] < 7);
 });
 
 viewing("the camera's fields set its keys, and a wrong value leaves the picture", FILES, async (viewer) => {
@@ -112,10 +90,10 @@ viewing("the camera's fields set its keys, and a wrong value leaves the picture"
   await viewer.type("Field of view", 45);
   const place = "position = [0, 2, 8], direction = [0, -0.25, -1], up = [0.5, 1, 0]";
   const withCamera = (keys) => BALLS.replace(/camera = .*/, `camera = { ${place}, ${keys} }`);
-  await assertShows(viewer, withCamera("fov = 45"));
+  await viewer.shows(withCamera("fov = 45"));
 
   await viewer.type("Field of view", 200);
-  await viewer.page.getByRole("alert").getByText("must be less than 180 degrees").waitFor();
+  await viewer.complains("Field of view must be less than 180 degrees");
   assertSamePixels(await viewer.canvas("own"), viewer.renderText(withCamera("fov = 45")));
   await viewer.button("Undo").click();
 
@@ -123,10 +101,10 @@ viewing("the camera's fields set its keys, and a wrong value leaves the picture"
   await viewer.type("View plane width", 4);
   await viewer.type("View plane height", 3);
   await viewer.type("Distance", 5);
-  await assertShows(viewer, withCamera("viewplane = [4, 3], distance = 5"));
+  await viewer.shows(withCamera("viewplane = [4, 3], distance = 5"));
   await viewer.field("Projection").selectOption("orthographic");
   await viewer.type("View plane width", 6);
   await viewer.type("View plane height", 4.5);
-  await assertShows(viewer, withCamera('viewplane = [6, 4.5], type = "orthographic"'));
+  await viewer.shows(withCamera('viewplane = [6, 4.5], type = "orthographic"'));
   assert.equal(await viewer.page.getByRole("alert").count(), 0);
 });

@@ -41,15 +41,24 @@ export function assertSamePixels(actual, expected) {
   assert.ok(actual.data.equals(expected.data), "the pixels differ");
 }
 
+/** The red, green and blue at these shares of a picture's width and height. */
+export function colorAt({ width, height, data }, across, down) {
+  const start = 4 * (Math.floor(down * height) * width + Math.floor(across * width));
+  return [...data.subarray(start, start + 3)];
+}
+
 export class Viewer {
   errors = [];
 
   /** Writes `files`, and views the first of them. */
-  static async open(browser, files, options = []) {
+  static async open(browser, files, options = [], environment = {}) {
     const viewer = new Viewer();
     viewer.folder = fs.mkdtempSync(path.join(os.tmpdir(), "raytile-viewer-"));
     for (const [name, text] of Object.entries(files)) viewer.write(name, text);
-    viewer.server = spawn(BINARY, ["view", Object.keys(files)[0], ...options], { cwd: viewer.folder });
+    viewer.server = spawn(BINARY, ["view", Object.keys(files)[0], ...options], {
+      cwd: viewer.folder,
+      env: { ...process.env, ...environment },
+    });
     let messages = "";
     viewer.server.stderr.on("data", (text) => {
       messages += text;
@@ -59,7 +68,7 @@ export class Viewer {
     [viewer.url] = await Promise.race([printed, viewer.exited.then(() => [])]);
     assert.ok(viewer.url, messages);
 
-    viewer.context = await browser.newContext({ viewport: { width: 1200, height: 800 } });
+    viewer.context = await browser.newContext({ viewport: { width: 1280, height: 800 } });
     viewer.context.setDefaultTimeout(PATIENCE);
     viewer.page = await viewer.context.newPage();
     viewer.page.on("pageerror", (error) => viewer.errors.push(error));
@@ -81,7 +90,7 @@ export class Viewer {
   }
 
   reaches(state) {
-    return this.page.waitForSelector(`body[data-state=${state}]`);
+    return this.page.waitForSelector(`body[data-state=${state}]:not([aria-busy=true])`);
   }
 
   tab(name) {
@@ -99,6 +108,53 @@ export class Viewer {
   async type(label, value) {
     await this.field(label).fill(String(value));
     await this.field(label).press("Enter");
+  }
+
+  /** Picks an entry of a menu. */
+  async choose(menu, entry) {
+    await this.button(menu).click();
+    await this.page.locator(".menu").getByRole("button", { name: entry, exact: true }).click();
+    await this.page.waitForSelector("body:not([aria-busy=true])");
+  }
+
+  /** The three numbers of a row. */
+  vector(label) {
+    return Promise.all(["x", "y", "z"].map(async (axis) => Number(await this.field(`${label} ${axis}`).inputValue())));
+  }
+
+  /** The labels of the fields that are marked as wrong. */
+  marked() {
+    return this.page.locator("[aria-invalid=true], .refused").evaluateAll((all) => all.map((field) => field.ariaLabel));
+  }
+
+  /** Waits until an error with this text shows. */
+  complains(text) {
+    return this.page.getByRole("alert").getByText(text, { exact: true }).waitFor();
+  }
+
+  async drag(from, to, button = "left") {
+    const { mouse } = this.page;
+    await mouse.move(...(await this.at(...from)));
+    await mouse.down({ button });
+    await mouse.move(...(await this.at(...to)), { steps: 4 });
+    await mouse.up({ button });
+  }
+
+  /** Asserts that the finished picture is the command line's of a scene's text. */
+  async shows(text, ...options) {
+    assertSamePixels(await this.picture(), this.renderText(text, ...options));
+  }
+
+  /** Waits until the canvas holds `expected`. */
+  comesToShow(expected) {
+    return until(async () => (await this.canvas("own")).data.equals(expected.data));
+  }
+
+  /** Asserts that the finished picture is the command line's of the downloaded scene, and returns it. */
+  async downloadsTheSame() {
+    const picture = await this.picture();
+    assertSamePixels(picture, this.render(await this.download("Download scene")));
+    return picture;
   }
 
   /** The point of the page at these shares of the picture's width and height. */

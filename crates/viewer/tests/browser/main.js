@@ -3,3 +3,6 @@
 import "./rendering.js";
 import "./editing.js";
 import "./files.js";
+import "./building.js";
+import "./fields.js";
+import "./figures.js";

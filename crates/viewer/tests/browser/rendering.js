@@ -89,6 +89,14 @@ viewing("a split view has both strategies and their times", { "scene.toml": BALL
   assertSamePixels(await viewer.canvas("rival"), viewer.render("scene.toml", "--aa", "grid", "--spp", "9"));
   assert.match(await viewer.page.innerText("#own-label"), /^jitter × 4 · [\d.]+ m?s$/);
   assert.match(await viewer.page.innerText("#rival-label"), /^grid × 9 · [\d.]+ m?s$/);
+
+  const both = await viewer.canvas("own");
+  PNG.bitblt(await viewer.canvas("rival"), both, 80, 0, 80, 120, 80, 0);
+  assertSamePixels(await viewer.picture(), both);
+  assert.match(await viewer.download("Download image"), /scene-jitter-4-vs-grid-9\.png$/);
+  await viewer.type("Its samples", 2e6);
+  await viewer.complains("Its samples must be at most 1048576");
+  assert.deepEqual(await viewer.marked(), ["Its samples"]);
 });
 
 viewing("the magnifier shows the very pixels under the pointer", { "scene.toml": BALLS }, async (viewer) => {
@@ -99,3 +107,50 @@ viewing("the magnifier shows the very pixels under the pointer", { "scene.toml":
   const expected = viewer.render("scene.toml", "--crop", "30,40,21,21");
   assertSamePixels(await viewer.canvas("magnifier figure:first-child canvas"), expected);
 });
+
+viewing(
+  "a path-traced picture is refined as a whole, under an environment",
+  { "scene.toml": BALLS },
+  async (viewer) => {
+    await viewer.tab("Render");
+    await viewer.field("Model").selectOption("path");
+    await viewer.field("Environment").selectOption("studio");
+    await viewer.type("Turn", 40);
+    await viewer.field("Strategy").selectOption("sobol");
+    await viewer.type("Samples", 16);
+    const lit = `lighting = { model = "path", environment = { rotate = 40 } }${BALLS.replace(", background = 0.1", "")}`;
+    await viewer.shows(lit, "--aa", "sobol", "--spp", "16");
+    await viewer.downloadsTheSame();
+
+    // Long before the first tile of a million samples, every pixel has had its 64.
+    await viewer.type("Samples", 1e6);
+    await until(async () => Number((await viewer.page.innerText("#state")).match(/Refining, (\d+)/)?.[1]) > 64);
+    await viewer.button("Stop").click();
+    await viewer.reaches("stopped");
+    const clean = viewer.renderText(lit, "--aa", "sobol", "--spp", "256");
+    const error = ({ data }) => data.reduce((sum, value, index) => sum + (value - clean.data[index]) ** 2, 0);
+    assert.ok(error(await viewer.canvas("own")) < error(viewer.renderText(lit, "--aa", "sobol", "--spp", "16")));
+  },
+);
+
+viewing(
+  "without the denoiser, its control says how to install it",
+  { "scene.toml": BALLS },
+  async (viewer) => {
+    await viewer.tab("Render");
+    await viewer.page.getByText("conda install -c conda-forge openimagedenoise").waitFor();
+    assert.ok(await viewer.field("Denoise").isDisabled());
+  },
+  [],
+  { RAYTILE_OIDN: "missing-library" },
+);
+
+if (process.env.RAYTILE_OIDN) {
+  viewing("a denoised picture is the command line's", { "scene.toml": BALLS }, async (viewer) => {
+    await viewer.tab("Render");
+    await viewer.field("Model").selectOption("path");
+    await viewer.field("Denoise").check();
+    await viewer.shows(BALLS, "--lighting", "path", "--denoise");
+    await viewer.downloadsTheSame();
+  });
+}

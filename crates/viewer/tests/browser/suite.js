@@ -10,9 +10,9 @@ before(async () => {
 after(() => browser.close());
 
 /** A test of a fresh viewer of `files`. */
-export function viewing(title, files, body, options) {
+export function viewing(title, files, body, options, environment) {
   test(title, async (context) => {
-    const viewer = await Viewer.open(browser, files, options);
+    const viewer = await Viewer.open(browser, files, options, environment);
     context.after(() => viewer.close());
     await body(viewer);
   });

@@ -45,10 +45,15 @@ impl Client {
         Self { folder, host: parts[2].into(), token: parts[3].into() }
     }
 
-    /// Sends one request exactly as it is given.
-    pub fn send(&self, request: &str) -> Reply {
+    pub fn connect(&self, request: &str) -> TcpStream {
         let mut stream = TcpStream::connect(&self.host).unwrap();
         stream.write_all(request.as_bytes()).unwrap();
+        stream
+    }
+
+    /// Sends one request exactly as it is given.
+    pub fn send(&self, request: &str) -> Reply {
+        let mut stream = self.connect(request);
         stream.shutdown(Shutdown::Write).unwrap();
         let mut bytes = Vec::new();
         stream.read_to_end(&mut bytes).unwrap();
@@ -74,7 +79,7 @@ impl Client {
 
     /// Starts a render, and returns its number.
     pub fn render(&self, scene: &Value) -> Value {
-        self.post("render", &json!({ "scene": scene, "draft": false })).json()
+        self.post("render", &json!({ "scene": scene })).json()["number"].take()
     }
 }
 
@@ -86,6 +91,13 @@ impl Reply {
     #[track_caller]
     pub fn json(&self) -> Value {
         assert_eq!(self.status, 200, "{}", self.text());
+        serde_json::from_slice(&self.body).unwrap()
+    }
+
+    /// Why a scene was refused.
+    #[track_caller]
+    pub fn fault(&self) -> Value {
+        assert_eq!(self.status, 422, "{}", self.text());
         serde_json::from_slice(&self.body).unwrap()
     }
 

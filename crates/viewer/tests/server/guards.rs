@@ -40,7 +40,7 @@ fn the_host_must_be_loopback_on_any_port_and_the_origin_must_be_the_host() {
         ("Host: localhost:8700\r\n", 200),
         ("Host: [::1]:8700\r\nOrigin: http://[::1]:8700\r\n", 200),
         ("Host: 127.0.0.1:8700\r\nOrigin: http://127.0.0.1:8700\r\n", 200),
-        ("", 403),
+        ("", 400),
         ("Host: other.invalid\r\n", 403),
         ("Host: localhost.other.invalid:8700\r\n", 403),
         ("Host: other.invalid:8700\r\nOrigin: http://other.invalid:8700\r\n", 403),
@@ -89,9 +89,9 @@ fn oversized_and_malformed_requests_are_refused() {
             "{header:.30}"
         );
     }
-    assert_eq!(client.post("preview", &json!(7)).status, 422);
+    assert_eq!(client.post("preview?1", &json!(7)).status, 422);
     assert_eq!(client.post("png?[[2,2],true]", &json!(7)).status, 400);
-    assert_eq!(client.post("preview", &client.scene()).status, 200);
+    assert_eq!(client.post("preview?1", &client.scene()).status, 200);
 }
 
 #[test]
@@ -100,9 +100,9 @@ fn a_picture_past_the_limit_is_refused() {
     let mut scene = client.scene();
     for (size, status) in [([4096, 4096], 200), ([4097, 4096], 422), ([8193, 1], 422)] {
         scene["image"]["size"] = json!(size);
-        assert_eq!(client.post("preview", &scene).status, status, "{size:?}");
+        assert_eq!(client.post("preview?1", &scene).status, status, "{size:?}");
     }
-    let reply = client.post("render", &json!({ "scene": scene, "draft": true }));
+    let reply = client.post("render", &json!({ "scene": scene }));
     assert!(reply.text().contains("too large for the viewer"), "{}", reply.text());
     assert_eq!(client.post("png?[[9000,9000],true]", &Value::Null).status, 422);
 }
@@ -121,14 +121,22 @@ fn the_page_can_name_only_files_that_the_scene_file_has() {
         json!({ "objects": [{ "type": "model", "file": "private.obj" }] }),
         json!({ "objects": [{ "type": "union", "of": [mesh("used.obj"), mesh("private.obj")] }] }),
         json!({ "shapes": { "hidden": mesh("private.obj") } }),
+        json!({ "objects": [{ "type": "model", "file": "private.scad" }] }),
+        // A file that is named, but not as a design for OpenSCAD to help with.
+        json!({ "objects": [{ "type": "model", "file": "used.obj" }] }),
+        json!({ "lighting": { "environment": "private.hdr" } }),
+        json!({ "lighting": { "environment": { "file": "private.exr" } } }),
     ] {
-        assert_eq!(client.post("preview", &scene).status, 403, "{scene}");
-        assert_eq!(client.post("toml", &scene).status, 403, "{scene}");
-        assert_eq!(client.post("render", &json!({ "scene": scene, "draft": true })).status, 403);
+        for request in ["preview?1", "toml", "bounds", "studio"] {
+            assert_eq!(client.post(request, &scene).status, 403, "{request} {scene}");
+        }
+        assert_eq!(client.post("render", &json!({ "scene": scene })).status, 403);
     }
+
+    assert_eq!(client.post("inventory", &json!("private.obj")).status, 403);
 
     fs::write(client.folder.path().join("scene.toml"), SCENE.replace("used", "private")).unwrap();
     assert_eq!(client.scene()["objects"][0]["file"], "private.obj");
     let both = json!({ "objects": [mesh("used.obj"), mesh("private.obj")] });
-    assert_eq!(client.post("preview", &both).status, 200);
+    assert_eq!(client.post("preview?1", &both).status, 200);
 }

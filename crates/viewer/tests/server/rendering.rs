@@ -34,7 +34,7 @@ fn the_tiles_make_up_the_librarys_picture() {
         }
         if !header["ending"].is_null() {
             assert_eq!(header["ending"], "finished");
-            assert_eq!(header["passes"][0]["pixels"], 80 * 40);
+            assert_eq!(header["passes"][1]["pixels"], 80 * 40);
             break;
         }
     }
@@ -50,11 +50,11 @@ fn a_long_render_can_be_picked_in_replaced_and_stopped() {
     let mut scene = client.scene();
     scene["image"]["size"] = json!([2000, 1000]);
     scene["sampling"]["spp"] = json!(1 << 20);
-    client.post("preview", &scene).with_pixels();
+    client.post("preview?1", &scene).with_pixels();
     let ending = |render| client.post("tiles", render).with_pixels().0["ending"].take();
 
     let first = client.render(&scene);
-    assert_eq!(client.post("pick", &json!([0.75, 0.5])).json()["object"], 1);
+    assert_eq!(client.post("pick?1", &json!([0.75, 0.5])).json()["object"], 1);
     assert_eq!(ending(&first), Value::Null);
     let second = client.render(&scene);
     assert_eq!(ending(&first), "replaced");
@@ -67,14 +67,16 @@ fn a_long_render_can_be_picked_in_replaced_and_stopped() {
 #[test]
 fn picking_finds_the_object_its_point_and_its_area() {
     let client = Client::of(BALLS);
-    client.post("preview", &client.scene()).with_pixels();
-    assert_eq!(client.post("pick", &json!([0.5, 0.5])).json(), Value::Null);
-    let picked = client.post("pick", &json!([0.25, 0.5])).json();
+    let mut scene = client.scene();
+    scene["image"]["size"] = json!([400, 200]);
+    client.post("preview?1", &scene).with_pixels();
+    assert_eq!(client.post("pick?1", &json!([0.5, 0.5])).json(), Value::Null);
+    let picked = client.post("pick?1", &json!([0.25, 0.5])).json();
     assert_eq!(picked["object"], 0);
     for (axis, expected) in [-2.0, 0.0, 1.0].into_iter().enumerate() {
         assert!((picked["point"][axis].as_f64().unwrap() - expected).abs() < 1e-4, "{picked}");
     }
-    let (_, mask) = client.post("mask", &json!([0, [400, 200]])).with_pixels();
+    let (_, mask) = client.post("mask?1", &json!([0])).with_pixels();
     let area = mask.iter().map(|&shows| f64::from(shows)).sum::<f64>() / (50.0 * 50.0);
     assert!((area - std::f64::consts::PI).abs() < 0.02, "{area}");
 }
@@ -100,4 +102,41 @@ fn a_change_to_the_scene_or_to_its_model_is_news() {
         (&mended["error"], &mended["scene"]["objects"][1]["radius"]),
         (&Value::Null, &json!(1.5))
     );
+}
+
+#[test]
+fn each_tab_picks_from_its_own_scene() {
+    let client = Client::of(BALLS);
+    let mut scene = client.scene();
+    client.post("preview?1", &scene).with_pixels();
+    scene["objects"].as_array_mut().unwrap().reverse();
+    client.post("preview?2", &scene).with_pixels();
+    let left = |tab: u32| client.post(&format!("pick?{tab}"), &json!([0.25, 0.5]));
+    assert_eq!([1, 2].map(|tab| left(tab).json()["object"].take()), [0, 1]);
+    client.post("leave?1", &Value::Null).json();
+    assert_eq!([1, 2, 3].map(|tab| left(tab).status), [409, 200, 409]);
+}
+
+#[test]
+fn only_a_path_traced_picture_is_refined_and_by_a_third_of_its_samples_at_most() {
+    let client = Client::of(BALLS);
+    for (model, aa, spp, refinements) in [
+        ("path", "sobol", 256, &[4, 16, 64][..]),
+        ("path", "sobol", 255, &[4, 16]),
+        ("path", "random", 8, &[]),
+        ("path", "auto", 4096, &[4, 16]),
+        ("path", "adaptive", 256, &[]),
+        ("whitted", "sobol", 256, &[]),
+    ] {
+        let scene = json!({
+            "image": { "size": [8, 8] },
+            "lighting": { "model": model },
+            "sampling": { "aa": aa, "spp": spp },
+        });
+        let mut expected = vec![json!({ "kind": "draft" })];
+        expected.extend(refinements.iter().map(|spp| json!({ "kind": "refinement", "spp": spp })));
+        expected.push(json!({ "kind": "own" }));
+        let started = client.post("render", &json!({ "scene": scene })).json();
+        assert_eq!(started["passes"], json!(expected), "{model} {aa} {spp}");
+    }
 }
