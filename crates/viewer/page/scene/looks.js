@@ -1,7 +1,7 @@
 // Colours and materials. In a scene a part's own outrank its parent's, so to give one to a whole
 // object is to take those of its parts away.
 
-import { coreOf, lineage, partsOf, within } from "./objects.js";
+import { coreOf, lineage, objectAt, partsOf, within } from "./objects.js";
 
 /** @type {Record<string, Material>} */
 export const PRESETS = {
@@ -51,21 +51,39 @@ export function setColor(scene, object, color) {
 }
 
 /**
- * Gives all of an object one material, or none.
+ * Lets an object show its own colours. One that it inherits stays with the other operands.
  * @param {Scene} scene
- * @param {SceneObject} object
+ * @param {number[]} indices
+ */
+export function uncover(scene, indices) {
+  for (const parent of lineage(scene, indices.slice(0, -1))) {
+    // A cutter with a colour of its own would paint the cut.
+    for (const heir of parent.of?.slice(0, parent.type === "union" ? undefined : 1) ?? []) {
+      if (ownPaint(scene, heir) === undefined) heir.color = parent.color;
+    }
+    delete parent.color;
+  }
+  setColor(scene, objectAt(scene, indices), undefined);
+}
+
+/**
+ * Gives all of an object one material, or with `undefined` a matte surface.
+ * @param {Scene} scene
+ * @param {number[]} indices
  * @param {string | undefined} name
  */
-export function setMaterial(scene, object, name) {
+export function setMaterial(scene, indices, name) {
+  const object = objectAt(scene, indices);
   const hasOne = (/** @type {SceneObject} */ part) => part.material !== undefined;
   changeWhole(scene, object, hasOne, (part) => delete part.material);
-  coreOf(object).material = name;
+  const wouldInherit = lineage(scene, indices).some(hasOne);
+  coreOf(object).material = name ?? (wouldInherit ? addMaterial(scene, "plain") : undefined);
 }
 
 /**
  * Adds a material, and returns its name.
  * @param {Scene} scene
- * @param {string} preset
+ * @param {string} preset Any other name gives a matte one.
  */
 export function addMaterial(scene, preset) {
   const name = freeName(scene.materials ?? {}, preset);

@@ -147,8 +147,9 @@ export const pathTo = ([first, ...rest]) => ["objects", first, ...rest.flatMap((
 export function remove(scene, indices) {
   const parent = indices.slice(0, -1);
   const owner = lineage(scene, parent).at(-1);
-  if (owner && (owner.of?.length === 1 || isCut(owner))) remove(scene, parent);
-  else (owner?.of ?? scene.objects).splice(indices[indices.length - 1], 1);
+  const index = indices[indices.length - 1];
+  if (owner && index === 0 && (owner.of?.length === 1 || isCut(owner))) remove(scene, parent);
+  else (owner?.of ?? scene.objects).splice(index, 1);
 }
 
 /**

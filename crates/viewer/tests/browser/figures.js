@@ -122,3 +122,22 @@ viewing(
   },
   SMALL,
 );
+
+const BALL = 'type = "sphere", center = [3, 2, 3], radius = 0.4';
+const grouped = (group, particles, ball) => `
+lighting.ambient = 0.3
+materials.steel.metallic = true
+objects = [{ type = "union", ${group} of = [{ ${particles} type = "particles", file = "water.xyz" }, { ${ball} ${BALL} }] }]`;
+
+viewing(
+  "an operand's own colouring and material outrank its parent's",
+  { "scene.toml": grouped('color = "#ff0000", material = "steel",', "", ""), ...WATER },
+  async (viewer) => {
+    await viewer.button("union 1").click();
+    await viewer.button("water.xyz particles").click();
+    await viewer.field("Colour by").selectOption("charge");
+    await viewer.field("Material").selectOption("matte");
+    await viewer.shows(grouped("", 'color_by = "charge",', 'color = "#ff0000", material = "steel",'), ...SMALL);
+  },
+  SMALL,
+);

@@ -8,7 +8,7 @@ import { baseName, coreOf, lineage, objectAt, wayToCore, within } from "../../sc
 import { isSame } from "../../scene/parts.js";
 import { scale, shorten } from "../../scene/vector.js";
 import { ignoredNote } from "../ignored.js";
-import { setEnvironment } from "../surroundings.js";
+import { kindOf, setEnvironment } from "../surroundings.js";
 
 /** @import { Binding, Choice, Form } from "../../form/form.js" */
 /** @import { Store } from "../../store.js" */
@@ -83,7 +83,7 @@ function materialChooser(store, form, indices, name) {
   const set = (/** @type {string | undefined} */ choice) =>
     store.edit(LOOK_TABLES, (scene) => {
       const chosen = choice?.startsWith("+") ? addMaterial(scene, choice.slice(1)) : choice?.slice(1);
-      setMaterial(scene, objectAt(scene, indices), chosen);
+      setMaterial(scene, indices, chosen);
     });
   return form.choice({ label: "Material", get: () => (name === null ? "?" : name && `=${name}`), set }, choices);
 }
@@ -120,10 +120,19 @@ function materialFields(store, form, name) {
     form.number(glow.strength),
     form.when(glow.strength.get, form.color(glow.tint)),
     form.when(
-      () => (isMetal() || isGlass()) && store.scene.lighting.environment === undefined,
+      () => (isMetal() || isGlass()) && isInTheDark(store.scene),
       make("div", { className: "advice" }, note("It looks best with an environment to mirror."), offer),
     ),
   ];
+}
+
+/**
+ * Whether a mirror would show next to nothing of the surroundings.
+ * @param {Scene} scene
+ */
+function isInTheDark({ lighting, image: { background } }) {
+  const isDim = kindOf(background) === "colour" && Math.max(...toLinear(/** @type {Color} */ (background))) <= 0.2;
+  return lighting.environment === undefined && (isDim || background === "transparent");
 }
 
 /**

@@ -96,7 +96,7 @@ function inspector(store, form, indices) {
   return [
     selection.object.length === 1 && scene.objects.length > 1 && combineSection(store, form),
     section("Object", name, ...shapeFields(store, form, core)),
-    coreOf(object).type === "particles" && particleSection(store, form, indices, core),
+    coreOf(object).type === "particles" && particleSection(store, form, core),
     lookSection(store, form, indices),
     cutSection(store, form, indices),
     section(

@@ -1,7 +1,7 @@
 // The fields that make a figure of particles.
 
 import { row, section } from "../../form/layout.js";
-import { setColor } from "../../scene/looks.js";
+import { uncover } from "../../scene/looks.js";
 import { objectAt, pathTo } from "../../scene/objects.js";
 import { LOOK_TABLES } from "./look.js";
 
@@ -11,10 +11,9 @@ import { LOOK_TABLES } from "./look.js";
 /**
  * @param {Store} store
  * @param {Form} form
- * @param {number[]} selected The indices of the particles, or of a cut or stand around them.
- * @param {number[]} core Those of the particles themselves.
+ * @param {number[]} core The indices of the particles.
  */
-export function particleSection(store, form, selected, core) {
+export function particleSection(store, form, core) {
   /** @type {(key: string, fallback?: unknown) => Binding} */
   const at = (key, fallback) => form.at([...pathTo(core), key], fallback);
   const inventory = () => store.inventories.get(String(at("file").get()));
@@ -23,7 +22,7 @@ export function particleSection(store, form, selected, core) {
     ...at(key),
     set: (value) =>
       store.edit(LOOK_TABLES, (scene) => {
-        if (value !== undefined) setColor(scene, objectAt(scene, selected), undefined);
+        if (value !== undefined) uncover(scene, core);
         Object.assign(objectAt(scene, core), { [key]: value }, key === "color_by" && { color_range: undefined });
       }),
   });
