@@ -44,6 +44,6 @@ pub use casters::Casters;
 pub use compile::{BuildCache, BuildError, MAX_PRIMITIVES, MAX_SET_SIZE, SceneryCache};
 pub use cull::Candidates;
 pub use precision::View;
-pub use specks::Ball;
+pub use specks::{Ball, BallVisitor, Cluster};
 pub use tracer::Tracer;
 pub use world::{Summary, World};

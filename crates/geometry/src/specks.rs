@@ -10,7 +10,7 @@ use crate::{
     body::{Group, Kind, Leaf, Node},
     bvh::Bounds,
     placement::Placement,
-    sets::Particle,
+    sets::{Particle, Spheres},
 };
 
 /// Roughly where something is, and how large, in render space.
@@ -48,13 +48,27 @@ impl Ball<'_> {
     }
 }
 
-/// Hears of a ball, and says whether to go on to its parts, or to stop altogether.
-type Visit<'a> = dyn FnMut(&Ball<'_>) -> ControlFlow<(), bool> + 'a;
+/// A box around some particles that stand still, in render space.
+pub struct Cluster {
+    /// Its corners.
+    pub corners: [Point; 8],
+    /// No particle in it is smaller.
+    pub least_radius: f64,
+}
+
+/// Hears of things, and says each time whether to go on to their parts, or to stop altogether.
+pub trait BallVisitor {
+    /// An object, an operand or a particle.
+    fn ball(&mut self, ball: &Ball<'_>) -> ControlFlow<(), bool>;
+
+    /// Part of a set of particles.
+    fn cluster(&mut self, cluster: &Cluster) -> ControlFlow<(), bool>;
+}
 
 impl World {
     /// Visits every finite object, and within those that `visit` asks for, every operand of a
     /// union and every particle.
-    pub fn visit_balls(&self, visit: &mut Visit<'_>) {
+    pub fn visit_balls(&self, visit: &mut dyn BallVisitor) {
         let (center, velocity) = (Point::origin(), Vector::zeros());
         let world = Ball {
             radius: 0.0,
@@ -71,12 +85,12 @@ impl World {
     }
 }
 
-struct Lister<'a, 'b> {
-    visit: &'a mut Visit<'b>,
+struct Lister<'a> {
+    visit: &'a mut dyn BallVisitor,
     duration: f64,
 }
 
-impl Lister<'_, '_> {
+impl Lister<'_> {
     /// `body` says how the body that holds the group moves.
     fn group(&mut self, group: &Group, leaves: &[Leaf], body: &Ball<'_>) -> ControlFlow<()> {
         for member in &group.bounded {
@@ -97,7 +111,7 @@ impl Lister<'_, '_> {
         let velocity = node.any_leaf(leaves).velocity.unwrap_or_default();
         let size = swept.size() - Vector::from(velocity.map(f64::from)).abs() * self.duration;
         if !swept.is_finite()
-            || (self.visit)(&body.beside(swept.center(), size.max() / 2.0, velocity))?
+            || self.visit.ball(&body.beside(swept.center(), size.max() / 2.0, velocity))?
         {
             self.parts(node, leaves, body)?;
         }
@@ -111,7 +125,24 @@ impl Lister<'_, '_> {
     ) -> ControlFlow<()> {
         particles.try_for_each(|Particle { center, radius, velocity, .. }| {
             let ball = body.beside(center.map(f64::from).into(), radius.into(), velocity);
-            (self.visit)(&ball).map_continue(drop)
+            self.visit.ball(&ball).map_continue(drop)
+        })
+    }
+
+    /// By way of their tree if they are still, so that most of a large set can be passed over.
+    fn spheres(&mut self, spheres: &Spheres, body: &Ball<'_>) -> ControlFlow<()> {
+        if spheres.tree.bvh.is_moving() || (body.is_moving && self.duration != 0.0) {
+            return self.particles(spheres.iter(), body);
+        }
+        let least_radius = f64::from(spheres.least_radius) * body.scale;
+        spheres.tree.bvh.descend(|bounds, leaf| {
+            let corners =
+                bounds.corners().map(|corner| body.beside(corner, 0.0, [0.0; 3]).center(0.0));
+            let is_wanted = self.visit.cluster(&Cluster { corners, least_radius })?;
+            if let (true, Some(leaf)) = (is_wanted, leaf) {
+                self.particles(spheres.in_leaf(leaf), body)?;
+            }
+            ControlFlow::Continue(is_wanted)
         })
     }
 
@@ -123,7 +154,7 @@ impl Lister<'_, '_> {
             Node::Intersection(all) => return self.parts(all.first(leaves), leaves, body),
         };
         match &leaf.kind {
-            kind if let Some(spheres) = kind.balls() => self.particles(spheres.iter(), body),
+            kind if let Some(spheres) = kind.balls() => self.spheres(spheres, body),
             Kind::Capsules(set) => {
                 self.particles(set.balls().filter(|it| it.index < set.spheres), body)
             }

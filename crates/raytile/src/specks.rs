@@ -4,7 +4,7 @@
 use std::{collections::HashMap, f64::consts::PI, ops::ControlFlow};
 
 use raytile_camera::{Camera, Projected};
-use raytile_geometry::{Ball, World};
+use raytile_geometry::{Ball, BallVisitor, Cluster, World};
 use raytile_math::{CELL, Point, Rect, nalgebra::Vector2};
 use raytile_sampling::Speck;
 
@@ -50,6 +50,12 @@ struct Bin {
     area: f64,
 }
 
+impl Bin {
+    fn coverage(&self) -> f64 {
+        self.area / f64::from(CELL + 4).powi(2)
+    }
+}
+
 impl Specks {
     /// `reach` is how many pixels a cell's samples lie beyond it.
     pub fn find(
@@ -66,22 +72,14 @@ impl Specks {
             .all(|&at| camera.project(at, -0.4 * duration) == camera.project(at, 0.3 * duration));
         let (specks, reach) = (Self::default(), reach.into());
         let mut finder = Finder { camera, image, duration, reach, is_still, steps, specks };
-        world.visit_balls(&mut |ball| {
-            let is_speck = finder.look_at(ball);
-            finder.steps = finder.steps.saturating_sub(1);
-            if finder.steps == 0 {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(!is_speck)
-            }
-        });
+        world.visit_balls(&mut finder);
         finder.specks
     }
 
     /// Those of a cell, unless they are so many that its samples find them anyway.
     pub fn in_cell(&self, cell: Rect) -> impl Iterator<Item = Sighting> {
         let bin = self.0.get(&[cell.x, cell.y]);
-        let coverage = bin.map_or(0.0, |bin| bin.area / f64::from(CELL + 4).powi(2));
+        let coverage = bin.map_or(0.0, Bin::coverage);
         bin.filter(|_| coverage < CROWDED).into_iter().flat_map(move |bin| {
             bin.sightings.iter().copied().map(move |mut sighting| {
                 if bin.count > MOST_IN_A_CELL {
@@ -105,7 +103,67 @@ struct Finder<'a> {
     specks: Specks,
 }
 
+impl BallVisitor for Finder<'_> {
+    fn ball(&mut self, ball: &Ball<'_>) -> ControlFlow<(), bool> {
+        let is_speck = self.look_at(ball);
+        self.step(!is_speck)
+    }
+
+    fn cluster(&mut self, cluster: &Cluster) -> ControlFlow<(), bool> {
+        match self.is_still {
+            true => self.step(self.may_add_any(cluster)),
+            false => ControlFlow::Continue(true),
+        }
+    }
+}
+
+/// The share of a pixel that a ball covers on its way, and how many pixels it covers within a square
+/// of side [`AROUND`]. `length` is that of its way over the whole shutter.
+fn cover(radius: f64, blur: f64, length: f64) -> [f64; 2] {
+    let area = PI * radius * radius;
+    let width = (area + PI * blur * blur + FILTER_WIDTH * FILTER_WIDTH).sqrt();
+    let coverage = area / (width * (width + length));
+    [coverage, coverage * width.min(AROUND) * (width + length).min(AROUND)]
+}
+
 impl Finder<'_> {
+    fn step(&mut self, goes_in: bool) -> ControlFlow<(), bool> {
+        self.steps = self.steps.saturating_sub(1);
+        if self.steps == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(goes_in) }
+    }
+
+    /// Whether some particle may be small enough for a speck, and in a cell that is not yet crowded.
+    fn may_add_any(&self, cluster: &Cluster) -> bool {
+        let (mut low, mut high) = (Vector2::repeat(f64::MAX), Vector2::repeat(f64::MIN));
+        let (mut scale, mut blur) = (f64::MAX, 0.0_f64);
+        let corners = cluster.corners.map(|corner| self.camera.project(corner, 0.0));
+        for corner in corners {
+            // Some of it may be ahead of the camera, unless all corners are behind.
+            let Some(corner) = corner else { return corners != [None; 8] };
+            (low, high) = (low.inf(&corner.place.into()), high.sup(&corner.place.into()));
+            (scale, blur) = (scale.min(corner.scale), blur.max(corner.blur));
+        }
+        let [_, covered] = cover(cluster.least_radius * scale, blur, 0.0);
+        let is_open =
+            |corner| self.specks.0.get(&corner).is_none_or(|bin| bin.coverage() < CROWDED);
+        covered < FOUND_ANYWAY && self.cells_near([low, high], blur + self.reach).any(is_open)
+    }
+
+    /// The corners of the cells within `margin` of the box around two places.
+    fn cells_near(
+        &self,
+        [from, to]: [Vector2<f64>; 2],
+        margin: f64,
+    ) -> impl Iterator<Item = [u32; 2]> + use<> {
+        let cells = |axis: usize, side: u32| {
+            let (low, high) = (from[axis].min(to[axis]), from[axis].max(to[axis]));
+            ((low - margin) as u32 / CELL * CELL..((high + margin + 1.0) as u32).min(side))
+                .step_by(CELL as usize)
+        };
+        let (columns, rows) = (cells(0, self.image.width), cells(1, self.image.height));
+        rows.flat_map(move |y| columns.clone().map(move |x| [x, y]))
+    }
+
     /// Notes a ball if it is a speck, and says whether it is.
     fn look_at(&mut self, ball: &Ball<'_>) -> bool {
         if self.duration == 0.0 || (self.is_still && !ball.is_moving) {
@@ -137,10 +195,8 @@ impl Finder<'_> {
         let (from, to) = (Vector2::from(first.place), Vector2::from(last.place));
         let radius = ball.radius * first.scale.min(last.scale);
         let (area, blur) = (PI * radius * radius, first.blur.max(last.blur));
-        let width = (area + PI * blur * blur + FILTER_WIDTH * FILTER_WIDTH).sqrt();
         let (length, share) = ((to - from).norm(), times[1] - times[0]);
-        let coverage = area / (width * (width + length / share));
-        let covered = coverage * width.min(AROUND) * (width + length / share).min(AROUND);
+        let [coverage, covered] = cover(radius, blur, length / share);
         if !(f64::MIN_POSITIVE..FOUND_ANYWAY).contains(&covered) {
             return false;
         }
@@ -185,15 +241,9 @@ impl Finder<'_> {
     /// Adds a sighting to each cell that is near its `path`.
     fn add(&mut self, mut sighting: Sighting, path: [Vector2<f64>; 2], area: f64) {
         let margin = f64::from(sighting.speck.radius) + self.reach;
-        let cells = |axis: usize, side: u32| {
-            let (low, high) = (path[0][axis].min(path[1][axis]), path[0][axis].max(path[1][axis]));
-            ((low - margin) as u32 / CELL * CELL..((high + margin) as u32 + 1).min(side))
-                .step_by(CELL as usize)
-        };
-        let (columns, rows) = (cells(0, self.image.width), cells(1, self.image.height));
         // A wide blur leaves only a share of its light in each cell.
         let area = area / (PI * (margin / f64::from(CELL)).powi(2)).max(1.0);
-        for corner in rows.flat_map(|y| columns.clone().map(move |x| [x, y])) {
+        for corner in self.cells_near(path, margin) {
             let bin = self.specks.0.entry(corner).or_default();
             (bin.count, bin.area) = (bin.count + 1, bin.area + area);
             if bin.count <= MOST_IN_A_CELL {

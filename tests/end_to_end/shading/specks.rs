@@ -45,6 +45,34 @@ fn stars_far_smaller_than_a_pixel_keep_their_light() {
 }
 
 #[test]
+fn stars_keep_their_light_in_one_set_with_a_crowd_and_large_particles() {
+    // The set is turned and halved on its way into the scene.
+    let row = |[x, y]: [f64; 2], radius: f64| {
+        format!("{} {} 0 {}\n", 1.2 - y / 50.0, 1.6 - x / 50.0, radius / 50.0)
+    };
+    let radius = (0.02 / PI).sqrt();
+    let places = Vec::from_iter((0..96).map(|index| [index % 12 * 10 + 40, index / 12 * 10 + 30]));
+    let mut rows =
+        Vec::from_iter(places.iter().map(|at| row(at.map(|it| it as f64 + 0.3), radius)));
+    let crowd = (0..10_000).map(|index| [index % 100, index / 100].map(|it| f64::from(it) / 10.0));
+    rows.extend(crowd.map(|at| row(at, radius)));
+    rows.extend((0..100).map(|index| row([10.0, f64::from(index + 30)], 3.0)));
+    let file = tempfile::Builder::new().suffix(".xyz").tempfile().unwrap();
+    let header = format!("{}\nProperties=pos:R:3:radius:R:1\n", rows.len());
+    std::fs::write(&file, header + &rows.concat()).unwrap();
+    let set = format!(r#"type = "particles", file = {:?}, material = "glow""#, file.path());
+    for camera in [PARALLEL, PERSPECTIVE] {
+        let objects = format!("objects = [{{ {set}, scale = 0.5, rotate = [0, 0, 90] }}]");
+        let (pixels, _) = render(&format!("{}\n{objects}", stage(50.0, camera)));
+        let light = |&[x, y]: &[usize; 2]| -> f32 {
+            (y - 4..y + 5).flat_map(|y| &pixels[y * 160 + x - 4..][..9]).map(|pixel| pixel[0]).sum()
+        };
+        assert!(places.iter().all(|place| light(place) > 0.3));
+        assert_close(places.iter().map(light).sum::<f32>() / 96.0, 1.0, 0.05);
+    }
+}
+
+#[test]
 fn the_streak_of_a_spark_has_no_gap() {
     let spark = r#"type = "sphere", radius = 0.005, material = "glow""#;
     let swing = "spin = { axis = [0, 0, 1], center = [0, -5, 0], rate = 20 }";

@@ -1,6 +1,6 @@
 //! The nodes of a tree, and the boxes in them.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, ops::ControlFlow};
 
 use raytile_math::{Aabb, LANES, LaneMask, Lanes, Vec3, Wide3, baseline, simd::*};
 
@@ -94,6 +94,28 @@ impl Bvh {
         for child in children.filter(|child| Child(**child).is_leaf()) {
             *child = Child::leaf(number(Child(*child).index())).0;
         }
+    }
+
+    /// Shows `visit` the box of each child of a still tree, with its number if it is a leaf. It says
+    /// whether to go into a node, or to stop altogether.
+    pub fn descend(
+        &self,
+        mut visit: impl FnMut(Aabb, Option<usize>) -> ControlFlow<(), bool>,
+    ) -> ControlFlow<()> {
+        let mut waiting = self.roots.clone();
+        while let Some(parent) = waiting.pop() {
+            let node = &self.nodes[parent.index()];
+            for slot in node.occupied(baseline()).lanes() {
+                let [low, high] =
+                    [0, 1].map(|side| [0, 2, 4].map(|row| node.sides.0[row + side][slot]));
+                let child = node.child(slot);
+                let leaf = child.is_leaf().then(|| child.index());
+                if visit(Bounds::new(low, high).into(), leaf)? && leaf.is_none() {
+                    waiting.push(child);
+                }
+            }
+        }
+        ControlFlow::Continue(())
     }
 
     /// About `count` boxes that together hold everything, throughout the shutter.

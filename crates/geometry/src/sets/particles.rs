@@ -20,6 +20,8 @@ pub struct Spheres {
     /// From the set's centres to the space that the spheres are stored in.
     pub frame: Frame,
     pub tree: Tree,
+    /// Of the smallest that is drawn.
+    pub least_radius: f32,
     /// For each leaf, the centres at mid-shutter and the radii.
     blocks: Vec<[[Lanes<f32>; 4]; 1]>,
     /// Likewise; empty if nothing moves.
@@ -73,10 +75,12 @@ impl Spheres {
         );
         let tree = Tree::new(tree, &Pieces::whole(count));
         let blocks = tree.pack(|index| [spheres[index]]);
+        let radii = spheres.par_iter().with_min_len(1 << 14).map(|sphere| sphere[3]);
+        let least_radius = radii.filter(|&radius| radius > 0.0).reduce(|| f32::MAX, f32::min);
         drop(spheres);
         let velocities =
             if half_time == 0.0 { Vec::new() } else { tree.pack(|index| [velocity(index)]) };
-        Self { particles, frame, tree, blocks, velocities }
+        Self { particles, frame, tree, least_radius, blocks, velocities }
     }
 
     pub fn bytes(&self) -> usize {
@@ -85,12 +89,23 @@ impl Spheres {
 
     /// Every sphere once, in no order.
     pub fn iter(&self) -> impl Iterator<Item = Particle> {
-        self.tree.first_slots(self.particles.centers.len()).map(|(index, slot)| {
-            let [x, y, z, radius] = column(&self.blocks[slot / WIDTH][0], slot);
-            let velocity =
-                self.velocities.get(slot / WIDTH).map_or([0.0; 3], |[rows]| column(rows, slot));
-            Particle { index, center: [x, y, z], radius, velocity }
-        })
+        let slots = self.tree.first_slots(self.particles.centers.len());
+        slots.map(|(index, slot)| self.particle(index, slot))
+    }
+
+    /// Those in one leaf of the tree.
+    pub fn in_leaf(&self, leaf: usize) -> impl Iterator<Item = Particle> {
+        let slots =
+            (leaf * WIDTH..(leaf + 1) * WIDTH).map(|slot| (self.tree.primitive(slot), slot));
+        let used = slots.take_while(|&(index, _)| index < self.particles.centers.len());
+        used.map(|(index, slot)| self.particle(index, slot))
+    }
+
+    fn particle(&self, index: usize, slot: usize) -> Particle {
+        let [x, y, z, radius] = column(&self.blocks[slot / WIDTH][0], slot);
+        let velocity =
+            self.velocities.get(slot / WIDTH).map_or([0.0; 3], |[rows]| column(rows, slot));
+        Particle { index, center: [x, y, z], radius, velocity }
     }
 
     /// The centre and radius of each lane's slot, at its ray's time.
