@@ -12,7 +12,8 @@ use raytile_shading::{Light, Lighting, Tone};
 
 use crate::{
     Error, Registry, Seconds, color_bar::ColorBar, footer::Footer, geometry::Geometry, identity,
-    output, panel::Legend, settings, sky::Surroundings, specks::Specks, subject::Subject,
+    output, panel::Legend, settings, sky::Surroundings, specks::Specks,
+    strategy_cache::StrategyCache, subject::Subject,
 };
 
 /// One frame of a scene, ready to trace. It never changes, and clones share it.
@@ -63,6 +64,7 @@ impl Pipeline {
         geometry: Arc<Geometry>,
         subject: Subject,
         surroundings: Surroundings,
+        strategies: &mut StrategyCache,
     ) -> Result<Self, Problem> {
         let (size, frame) = (scene.image.size, geometry.world.frame());
         let mut warnings = [&geometry.warnings[..], &subject.warnings(scene, &geometry)].concat();
@@ -93,10 +95,7 @@ impl Pipeline {
 
         let noise = settings::noise(scene, lighting.leaves_grain(&environment));
         let sampling = settings::sampling(scene, noise);
-        let make_strategy = registry.strategies.get(settings::strategy_name(scene))?;
-        let bare_strategy: Arc<dyn Strategy> = make_strategy(&scene.sampling.options, &sampling)
-            .map_err(|problem| problem.within("sampling"))?
-            .into();
+        let bare_strategy = strategies.get(scene, registry, sampling)?;
         let mut strategy = bare_strategy.clone();
         if let Some(limit) = sampling.clamp {
             strategy = Arc::new(Clamped { strategy, limit });

@@ -21,6 +21,7 @@ use crate::{
     identity::{self, FileKeys},
     settings,
     sky::SkyCache,
+    strategy_cache::StrategyCache,
     subject::Subject,
     usage::Stopwatch,
 };
@@ -37,6 +38,7 @@ pub struct Compiler {
     trees: BuildCache,
     built: Built,
     skies: SkyCache,
+    strategies: StrategyCache,
     observer: Box<dyn Fn(LoadProgress<'_>) + Send + Sync>,
 }
 
@@ -73,6 +75,7 @@ impl Renderer {
             trees,
             built,
             skies: SkyCache::default(),
+            strategies: StrategyCache::default(),
             observer: Box::new(|_| {}),
         }
     }
@@ -181,8 +184,15 @@ impl Compiler {
             let subject = subject.map(|subject| subject.with_margin(&scene.camera));
             let geometry = self.geometry(document, frame.unwrap_or(0), &mut load)?;
             let subject = subject.unwrap_or_else(|| Subject::unframed(&geometry.world));
-            let pipeline =
-                Pipeline::new(scene, registry, geometry, subject, surroundings).map_err(explain)?;
+            let pipeline = Pipeline::new(
+                scene,
+                registry,
+                geometry,
+                subject,
+                surroundings,
+                &mut self.strategies,
+            )
+            .map_err(explain)?;
 
             let (load, total) = (load.as_secs_f64(), start.wall());
             let seconds =

@@ -58,6 +58,7 @@ mod settings;
 mod sky;
 mod specks;
 mod stats;
+mod strategy_cache;
 mod subject;
 mod usage;
 mod worker;
