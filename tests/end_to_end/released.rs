@@ -7,7 +7,11 @@ mod octahedron;
 use std::sync::Arc;
 
 use raytile::{
-    CancelToken, Denoiser, Error, Export, Image, Pass, Passes, Registry, scene::ModelView,
+    CancelToken, Denoiser, Error, Export, Image, Pass, Passes, Registry,
+    scene::{
+        ModelView,
+        models::{Array, Arrays, Contents, Items},
+    },
 };
 
 use self::octahedron::Octahedron;
@@ -57,6 +61,12 @@ fn snippets() -> Result<(), Error> {
     let noisy = Image::with_passes(scene.rect(), Passes::GUIDES);
     renderer.job(&scene).run(&noisy)?;
     let clean = denoiser.denoise(&noisy, CancelToken::default())?;
+
+    let (mut document, count, coordinates) = (document, 1, vec![0.0; 3]);
+    let positions = Array::new(vec![count, 3], Items::Single(coordinates));
+    let keyed = [("positions", positions)].into();
+    let arrays = Arrays { contents: Contents::Particles, keyed, columns: Default::default() };
+    document.models.insert("dots".into(), arrays.into());
     Ok(())
 }
 

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, fmt::Display, ops::Range};
 
 use raytile_math::Rgb;
+use raytile_model::BRIGHTEST;
 
 use crate::{
     Contents, MAX_PRIMITIVES, MAX_VERTICES, UpAxis, color,
@@ -179,6 +180,10 @@ impl<'a> Keyed<'a> {
     pub fn colors(self, count: usize, warnings: &mut Vec<Fault>) -> Result<Vec<Rgb>> {
         let width = if self.array.shape.last() == Some(&4) { 4 } else { 3 };
         let rows = self.for_each_of(count, width)?.finite()?.not_negative()?;
+        rows.require(
+            |it| it <= BRIGHTEST,
+            |it| format!("is {it:e}, but must be at most {BRIGHTEST:e}"),
+        )?;
         if let Items::Whole(_) = self.array.items {
             let advice = "give floats for linear colours, or the type uint8 for sRGB codes";
             rows.require(|it| it <= 1.0, |it| format!("is the whole number {it}; {advice}"))?;

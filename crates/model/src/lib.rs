@@ -43,3 +43,5 @@ pub use topology::Topology;
 pub const LARGEST: f64 = 1e30;
 /// The smallest length or factor that must not be zero.
 pub const SMALLEST: f64 = 1e-30;
+/// The largest channel of a colour; a few of them multiplied still fit in `f32`.
+pub const BRIGHTEST: f64 = 1e9;

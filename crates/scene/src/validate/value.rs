@@ -3,14 +3,11 @@
 use std::ops::RangeInclusive;
 
 use raytile_math::Vector;
-pub(super) use raytile_model::{LARGEST, SMALLEST};
+pub(super) use raytile_model::{BRIGHTEST, LARGEST, SMALLEST};
 
 use crate::{Color, Paint, Problem, Spin, problem::Within};
 
 pub(super) type Checked = Result<(), Problem>;
-
-/// The largest channel of a colour; a few of them multiplied still fit in `f32`.
-pub(super) const BRIGHTEST: f64 = 1e9;
 
 pub(super) fn require(holds: bool, message: &str) -> Checked {
     if holds { Ok(()) } else { Err(Problem::new(message)) }
