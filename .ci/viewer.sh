@@ -4,8 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 command -v chromium >/dev/null || { apt-get update -q && apt-get install -qy --no-install-recommends chromium; }
-# With the tests' selection of packages, so that nothing is compiled again.
-cargo test --workspace --no-run --locked
+# With the tests' selection of packages and features, so that nothing is compiled again.
+cargo test --workspace --all-features --no-run --locked
 RAYTILE=$(realpath "${CARGO_TARGET_DIR:-target}/debug/raytile")
 export RAYTILE
 
