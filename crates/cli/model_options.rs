@@ -98,7 +98,10 @@ impl ModelOptions {
         let any = ("a bare model file", model.is_some());
         let mesh = ("a bare mesh file", matches!(model, Some(Form::Mesh { .. })));
         let particles = ("a bare particle file", matches!(model, Some(Form::Particles { .. })));
-        let openscad = ("a bare OpenSCAD file", matches!(model, Some(Form::Model { .. })));
+        let openscad = (
+            "a bare OpenSCAD file",
+            matches!(model, Some(Form::Model { file, .. }) if !raytile::scene::models::is_gltf(file)),
+        );
         let options = [
             ("--up", self.up.is_some(), any),
             ("--view", self.view.is_some(), any),

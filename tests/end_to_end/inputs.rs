@@ -4,6 +4,8 @@ use std::fs;
 
 use crate::harness::Sandbox;
 
+const TEXELS: &[u8] = b"P6 1 1 255 rgb";
+
 #[test]
 fn a_texture_is_an_input() {
     let obj = "mtllib maps/tex.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl a\nf 1 2 3\n";
@@ -23,7 +25,7 @@ fn a_texture_is_an_input() {
         sandbox.write("tex.obj", obj);
         sandbox.write("tex.ply", ply);
         sandbox.write("maps/tex.mtl", format!("newmtl a\n{statement}\n"));
-        sandbox.write(texture, "texels");
+        sandbox.write(texture, TEXELS);
         for option in ["-o", "--stats"] {
             let mut command =
                 sandbox.command(&format!("render {input} --size 8x8 -o a.png {option}"));
@@ -33,6 +35,6 @@ fn a_texture_is_an_input() {
                 "{statement}"
             );
         }
-        assert_eq!(fs::read(sandbox.path(texture)).unwrap(), b"texels");
+        assert_eq!(fs::read(sandbox.path(texture)).unwrap(), TEXELS);
     }
 }

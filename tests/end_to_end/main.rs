@@ -33,3 +33,4 @@ mod same_pixels;
 mod shading;
 mod shards;
 mod staging;
+mod textures;

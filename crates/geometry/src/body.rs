@@ -71,7 +71,7 @@ impl Kind {
     /// Whether it leaves the look of all its surface to its leaf.
     pub fn is_plain(&self) -> bool {
         match self {
-            Self::Triangles(set) => set.mesh.colors.is_none(),
+            Self::Triangles(set) => set.mesh.is_plain(),
             Self::Spheres(set) => set.particles.colors.is_none(),
             Self::Ellipsoids(set) => set.spheres.particles.colors.is_none(),
             Self::Capsules(set) => set.particles.colors.is_none(),

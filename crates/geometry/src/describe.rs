@@ -89,6 +89,29 @@ pub fn describe<'a, S: Simd>(
     patch
 }
 
+/// Two edges of the triangles that are hit on the mesh numbered `id`, which is in `leaf`.
+#[inline(never)]
+#[simd]
+pub fn triangle_edges<S: Simd>(
+    simd: S,
+    leaf: &Leaf,
+    id: u32,
+    time: &f32x16<S>,
+    cursor: &Cursor<S>,
+    lanes: LaneMask,
+) -> [Wide3<S>; 2] {
+    match &leaf.kind {
+        Kind::Triangles(mesh) => mesh.edges(cursor, lanes),
+        Kind::Placed(placement, body) => {
+            let id = id - leaf.id;
+            let [first, second] =
+                triangle_edges(simd, body.leaves.with(id), id, time, cursor, lanes);
+            [placement.vector_in_parent(first, *time), placement.vector_in_parent(second, *time)]
+        }
+        _ => unreachable!("only meshes have textures"),
+    }
+}
+
 impl Leaf {
     /// Fills in what `tags` leave open, for points at a `distance` along rays.
     #[inline(always)]

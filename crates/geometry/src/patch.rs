@@ -29,6 +29,11 @@ impl<S: Simd> Tags<'_, S> {
     pub const NONE: Self = Self { paint: None, material: None, set: None, coordinates: None };
 
     #[inline(always)]
+    pub fn is_textured(&self) -> bool {
+        matches!(self.set, Some((Set::Mesh(mesh), _)) if mesh.texturing.is_some())
+    }
+
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.paint.is_none() && self.material.is_none() && self.set.is_none()
     }

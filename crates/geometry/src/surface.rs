@@ -1,7 +1,7 @@
 //! Turns the surfaces that a packet found into hits: points, normals, and places on leaves.
 
-use raytile_math::{Blend, HitPacket, LaneMask, RayPacket, Vec3, simd::*};
-use raytile_model::{LeafHit, Locations};
+use raytile_math::{Blend, HitPacket, LaneMask, RayPacket, Vec3, Wide3, simd::*};
+use raytile_model::{LeafHit, Locations, TrianglePacket};
 
 use crate::{
     World,
@@ -10,7 +10,7 @@ use crate::{
     bvh::PACKETS,
     csg::Cursor,
     cut::cut_tags,
-    describe::{describe, simple_patch},
+    describe::{describe, simple_patch, triangle_edges},
     patch::Tags,
     rays::{BareRays, CLEARANCE, TINY},
     world::Owner,
@@ -125,15 +125,47 @@ impl<'a, 'b> Surfaces<'a, 'b> {
             let leaves = &self.world.owner(id).0.leaves;
             for (lanes, tags) in cut_tags(simd, leaves, id, rays, cursor, &patch.normal, lanes) {
                 self.write(&tags, solid, place, Blend::new(simd, lanes, false));
+                if tags.is_textured() {
+                    let none = [Vec3::splat(simd, [0.0; 3]); 2];
+                    self.write_triangles(
+                        none,
+                        LaneMask::NONE,
+                        place,
+                        Blend::new(simd, lanes, false),
+                    );
+                }
             }
         } else {
             self.write(&patch.tags, solid, place, target);
+            if patch.tags.is_textured() {
+                let edges = triangle_edges(simd, leaf, id, &rays.time, cursor, lanes);
+                let from_behind = LaneMask::of(patch.normal.dot(rays.direction).simd_gt(0.0));
+                self.write_triangles(edges, from_behind, place, target);
+            }
         }
         if let Some(smoothing) = patch.smoothing {
             target.vectors(&mut hits.shading_normal, smoothing.normal);
             target.vectors(&mut hits.lit_position, smoothing.lift);
             self.is_smooth[index] |= lanes;
         }
+    }
+
+    #[inline(always)]
+    fn write_triangles<S: Simd>(
+        &mut self,
+        [first, second]: [Wide3<S>; 2],
+        from_behind: LaneMask,
+        packet: usize,
+        target: Blend<S>,
+    ) {
+        let all = &mut self.locations.triangles;
+        if all.len() <= packet {
+            all.resize(packet + 1, TrianglePacket::default());
+        }
+        let own = &mut all[packet];
+        target.vectors(&mut own.edges[0], first);
+        target.vectors(&mut own.edges[1], second);
+        own.from_behind = (own.from_behind & !target.lanes) | (from_behind & target.lanes);
     }
 
     /// A sheet bounds no `solid`.

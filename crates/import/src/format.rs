@@ -10,7 +10,7 @@ use crate::{
     text::Words,
 };
 
-const UNKNOWN: &str = "not an OBJ, PLY, STL, XYZ, PDB or GRO file, nor a LAMMPS text dump or data file; \
+const UNKNOWN: &str = "not an OBJ, PLY, STL, glTF, XYZ, PDB or GRO file, nor a LAMMPS text dump or data file; \
     a scene's name ends with .toml or .json, and an OpenSCAD model's with .scad or .csg";
 
 /// A format of model files.
@@ -126,6 +126,7 @@ pub(crate) fn open(path: &Path) -> Result<(Format, Source)> {
         "xyz" | "extxyz" | "exyz" => Format::Xyz,
         "dump" | "lammpstrj" | "lammpsdump" => Format::LammpsDump,
         "gro" => Format::Gro,
+        "gltf" | "glb" => return Err(Fault::new("a glTF file is read as `type = \"model\"`")),
         // The archive numbers the assemblies of an entry.
         _ if matches!(extension.trim_end_matches(char::is_numeric), "pdb" | "ent") => Format::Pdb,
         "data" | "lmp" => Format::LammpsData,

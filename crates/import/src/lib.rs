@@ -1,9 +1,10 @@
-//! Readers of mesh files (OBJ, PLY, STL) and particle files (PLY, OBJ, XYZ, PDB, GRO, LAMMPS).
+//! Readers of mesh files (OBJ, PLY, STL), glTF, images, and particle files (PLY, OBJ, XYZ, PDB, GRO,
+//! LAMMPS).
 //!
 //! [`identify`] says what a file holds, [`read_mesh`] reads triangles, and a [`ParticleFile`] reads
 //! one frame after another. [`Arrays`] stand in for a file.
 //!
-//! Every reader streams. The file, plain or gzipped, is cut into blocks of whole records; the
+//! The mesh and particle readers stream. The file, plain or gzipped, is cut into blocks of whole records; the
 //! blocks are decoded on the current rayon pool and joined in order, so the result is the same on
 //! any number of threads. Memory is taken as data arrives, never because a header asks for it.
 
@@ -12,7 +13,10 @@ mod blocks;
 mod color;
 mod error;
 mod format;
+mod gltf;
+mod images;
 mod mesh;
+mod named_file;
 mod particles;
 mod ply;
 mod points;
@@ -29,6 +33,8 @@ use std::path::{Path, PathBuf};
 pub use arrays::{Array, Arrays, Items};
 pub use error::{Location, ReadError};
 pub use format::{Contents, Format, Identity, UpAxis, identify};
+pub use gltf::{Asset, AssetCamera, Field, Rig, is_gltf, read_gltf};
+pub use images::{MAX_IMAGE_PIXELS, read_texture};
 pub use mesh::{DEFAULT_CREASE_ANGLE, MeshOptions, read_mesh};
 pub use particles::{
     BondRule, Figure, Inventory, KindLook, Legend, ParticleFile, ParticleOptions, Survey,
@@ -51,7 +57,7 @@ pub type Progress<'a> = &'a (dyn Fn(u64, u64) + Sync);
 pub struct Loaded<T> {
     /// The mesh or the particles.
     pub model: T,
-    /// Every file that was read: the model's own, then its material libraries.
+    /// Every file that was read: the model's own, then its libraries, buffers and images.
     pub files: Vec<PathBuf>,
     /// What was missing or left out. Each names its file.
     pub warnings: Vec<String>,
@@ -60,6 +66,12 @@ pub struct Loaded<T> {
 }
 
 impl<T> Loaded<T> {
+    /// The same with another model.
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Loaded<U> {
+        let Self { model, files, warnings, notes } = self;
+        Loaded { model: convert(model), files, warnings, notes }
+    }
+
     fn new(model: T, file: &Path, warnings: Vec<error::Fault>) -> Self {
         let warnings = warnings.into_iter().map(|fault| fault.in_file(file).to_string()).collect();
         Self { model, files: vec![file.into()], warnings, notes: Vec::new() }

@@ -150,6 +150,19 @@ impl Source {
         outcome
     }
 
+    /// All that is left, which may be `limit` bytes.
+    pub fn read_all(&mut self, limit: u64, progress: Progress<'_>) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        while self.file_size.max(bytes.len() as u64) <= limit {
+            if !self.widen()? && self.window().is_empty() {
+                return Ok(bytes);
+            }
+            bytes.extend_from_slice(self.take(self.window().len()));
+            self.report(progress);
+        }
+        Err(Fault::new(format!("the file is larger than the limit of {limit} bytes")))
+    }
+
     /// Moves past the window's first bytes.
     pub fn take(&mut self, length: usize) -> &[u8] {
         self.start += length;

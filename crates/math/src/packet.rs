@@ -84,6 +84,8 @@ pub struct HitPacket {
     pub surface: Lanes<u32>,
     /// Which part of that shape, in its own terms, if it has parts.
     pub part: Lanes<u32>,
+    /// In the `mapped` lanes, roughness, metalness and emission, packed for the built-in models.
+    pub finish: [Lanes<u32>; 2],
     /// The lanes that hit something.
     pub found: LaneMask,
     /// The lanes whose ray leaves a solid here.
@@ -94,13 +96,15 @@ pub struct HitPacket {
     pub sheet: LaneMask,
     /// The lanes whose colour lets light through.
     pub translucent: LaneMask,
+    /// The lanes whose mesh has a `finish`.
+    pub mapped: LaneMask,
 }
 
 impl HitPacket {
     /// Leaves every lane without a hit.
     #[inline(always)]
     pub fn clear(&mut self) {
-        (self.found, self.leaving, self.touching, self.sheet, self.translucent) =
+        (self.found, self.leaving, self.touching, self.sheet, self.translucent, self.mapped) =
             Default::default();
     }
 }

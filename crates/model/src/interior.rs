@@ -22,6 +22,16 @@ enum Interior {
     Shells,
     /// Glass or a translucent solid, by its material and its colour's opacity.
     Clear(MaterialId, Coloring),
+    /// A member of a group, which merges with nothing: a room does not swallow its furniture.
+    Apart {
+        is_clear: bool,
+    },
+}
+
+impl Interior {
+    fn is_clear(self) -> bool {
+        matches!(self, Self::Clear(..) | Self::Apart { is_clear: true })
+    }
 }
 
 /// What matters of a paint.
@@ -82,7 +92,7 @@ impl Interiors {
     /// several insides.
     pub fn divide(&mut self, object: Object) -> Object {
         let solid = |interior: Interior, object: Object| Object {
-            is_see_through: matches!(interior, Interior::Clear(..)),
+            is_see_through: interior.is_clear(),
             ..object
         };
         match self.object(&object, Look::default()) {
@@ -103,7 +113,8 @@ impl Interiors {
     fn form(&mut self, form: &Form, look: Look) -> Division<Form> {
         let coloring = Coloring::from(look.paint);
         match form {
-            Form::Union(operands) | Form::Group(operands) => self.union(operands, look),
+            Form::Union(operands) => self.union(operands, look),
+            Form::Group(members) => self.group(members, look),
             Form::Difference(operands) | Form::Intersection(operands) => {
                 let Some((first, rest)) = operands.split_first() else { return Division::Empty };
                 // A later operand has no say in the inside, but may paint a face.
@@ -124,7 +135,7 @@ impl Interiors {
             }
             _ => {
                 let has_shells = coloring == Coloring::None
-                    && matches!(form, Form::Mesh(mesh) if mesh.opacities.is_some());
+                    && matches!(form, Form::Mesh(mesh) if mesh.is_translucent());
                 let is_translucent = matches!(coloring, Coloring::Translucent(_));
                 self.has_translucent_colors |= has_shells || is_translucent;
                 Division::Whole(match self.clear[look.material.unwrap_or(0) as usize] {
@@ -135,6 +146,16 @@ impl Interiors {
                 })
             }
         }
+    }
+
+    fn group(&mut self, members: &[Object], look: Look) -> Division<Form> {
+        let mut parts: Vec<_> =
+            members.iter().flat_map(|member| self.object(member, look).parts(member)).collect();
+        parts.sort_by_key(|&(inside, _)| inside);
+        let apart = |(inside, part): (Interior, Object)| {
+            (Interior::Apart { is_clear: inside.is_clear() }, Form::Union(vec![part]))
+        };
+        Division::Parts(parts.into_iter().map(apart).collect())
     }
 
     fn union(&mut self, operands: &[Object], look: Look) -> Division<Form> {
@@ -151,18 +172,30 @@ impl Interiors {
         }
         let mut members: BTreeMap<Interior, Vec<Object>> = BTreeMap::new();
         for (operand, division) in operands.iter().zip(divisions) {
-            let parts = match division {
-                Division::Empty => continue,
-                Division::Whole(interior) => vec![(interior, operand.clone())],
-                Division::Parts(parts) => parts,
-            };
-            for (interior, part) in parts {
+            for (interior, part) in division.parts(operand) {
                 members.entry(interior).or_default().push(part);
             }
         }
-        Division::Parts(
-            members.into_iter().map(|(inside, all)| (inside, Form::Union(all))).collect(),
-        )
+        let mut parts = Vec::new();
+        for (inside, all) in members {
+            match inside {
+                Interior::Apart { .. } => {
+                    parts.extend(all.into_iter().map(|one| (inside, Form::Union(vec![one]))));
+                }
+                _ => parts.push((inside, Form::Union(all))),
+            }
+        }
+        Division::Parts(parts)
+    }
+}
+
+impl Division<Object> {
+    fn parts(self, whole: &Object) -> Vec<(Interior, Object)> {
+        match self {
+            Self::Empty => Vec::new(),
+            Self::Whole(interior) => vec![(interior, whole.clone())],
+            Self::Parts(parts) => parts,
+        }
     }
 }
 

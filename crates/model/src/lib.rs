@@ -12,6 +12,7 @@ mod look;
 mod material;
 mod merging;
 mod mesh;
+mod mipmap;
 mod normals;
 mod object;
 mod particles;
@@ -19,24 +20,28 @@ mod picture;
 mod polygon;
 mod repair;
 mod shape;
+mod texture;
 mod topology;
 
 pub use emitter::{Emitter, EmitterList, EmitterSurfaces, Proxy};
 pub use interior::Interiors;
-pub use light::{Light, Source};
+pub use light::{Light, Source, Spot};
 pub use location::{
-    Enclosure, LeafHit, Locations, Set, SurfacePacket, at_corners, corners_from, interpolate,
+    Enclosure, LeafHit, Locations, Set, SurfacePacket, TrianglePacket, at_corners, corners_from,
+    interpolate,
 };
 pub use look::{Look, MaterialId, Paint};
 pub use material::Material;
 pub use merging::retain_marked;
 pub use mesh::{Facets, Mesh, MeshColors, MeshNormals, Profile};
+pub use mipmap::{MipLevel, MipMap};
 pub use object::{Form, MAX_DEPTH, Object, Spin};
 pub use particles::{Bonds, Ellipsoid, HalfBond, Particles};
 pub use picture::Picture;
 pub use polygon::{MAX_CORNERS, triangulate_if_concave};
 pub use repair::Hole;
 pub use shape::{CrossingPacket, Shape, ShapeRays};
+pub use texture::{Attribute, Finish, Mapped, Maps, Texture, Texturing, Wrap};
 pub use topology::Topology;
 
 /// The largest size of any number.

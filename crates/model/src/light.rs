@@ -13,6 +13,17 @@ pub struct Light {
     pub specular: Rgb,
     /// Multiplies both colours.
     pub intensity: f32,
+    /// The cone that it shines in, if not all around.
+    pub spot: Option<Spot>,
+}
+
+/// The cone of a spotlight.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spot {
+    /// The way that it points; any length but zero.
+    pub direction: Vector,
+    /// In degrees across: the cone of full light, and that beyond which there is none.
+    pub angles: [f64; 2],
 }
 
 /// Where light comes from.
@@ -39,7 +50,7 @@ pub enum Source {
 impl Light {
     /// A white light.
     pub fn white(source: Source, intensity: f32) -> Self {
-        Self { source, color: [1.0; 3], specular: [1.0; 3], intensity }
+        Self { source, color: [1.0; 3], specular: [1.0; 3], intensity, spot: None }
     }
 
     /// The lights of a scene that has none, for a camera with these unit axes: a key above its

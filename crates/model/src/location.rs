@@ -11,6 +11,8 @@ pub struct Locations<'a> {
     pub leaves: Vec<LeafHit<'a>>,
     /// One for each packet.
     pub packets: Vec<SurfacePacket>,
+    /// Likewise, up to the last packet that has ever hit a textured mesh.
+    pub triangles: Vec<TrianglePacket>,
 }
 
 impl Locations<'_> {
@@ -65,6 +67,15 @@ pub struct SurfacePacket {
     pub primitive: Lanes<u32>,
     /// The point in the space of the paint's pattern. Without one, barycentric coordinates.
     pub coordinates: Lanes3,
+}
+
+/// How the triangles of sixteen hits on textured meshes lie in render space.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TrianglePacket {
+    /// From the first corner to the other two. Zero on a cut, which only borrows a triangle's look.
+    pub edges: [Lanes3; 2],
+    /// The lanes that see the side from which the corners run clockwise in their file.
+    pub from_behind: LaneMask,
 }
 
 /// The `values` that `indices` name for the corners of each lane's triangle.

@@ -41,6 +41,13 @@ pub enum Paint {
         /// The side of a cube.
         size: f64,
     },
+    /// An image, through a mesh's texture coordinates.
+    Texture {
+        /// Its place among the scene's textures.
+        index: u32,
+        /// The colour of a surface that has no coordinates.
+        mean: Rgb,
+    },
 }
 
 impl Paint {

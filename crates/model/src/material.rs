@@ -28,6 +28,8 @@ pub struct Material {
     pub opacity: f32,
     /// Whether the camera sees only the shadows on the surface.
     pub shadow_catcher: bool,
+    /// Whether it belongs to a mesh whose [`Finish`](crate::Finish) refines it at each hit.
+    pub is_mapped: bool,
 }
 
 impl Material {
@@ -44,6 +46,7 @@ impl Material {
         emission: [0.0; 3],
         opacity: 1.0,
         shadow_catcher: false,
+        is_mapped: false,
     };
 }
 

@@ -2,6 +2,8 @@
 
 use raytile_math::{Rgb, Vector};
 
+use crate::Texturing;
+
 /// Triangles over shared corners. Corners at equal positions need not be merged.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
@@ -19,6 +21,23 @@ pub struct Mesh {
     pub opacities: Option<Vec<f32>>,
     /// The same solid in closed form, which is quicker in a boolean.
     pub facets: Option<Facets>,
+    /// Texture coordinates, and the file's images.
+    pub texturing: Option<Box<Texturing>>,
+    /// Whether it has no inside even if it is closed, like a soap bubble.
+    pub is_hollow: bool,
+}
+
+impl Mesh {
+    /// Whether it looks the same all over.
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        self.colors.is_none() && self.texturing.is_none()
+    }
+
+    /// Whether its file lets light through any of it.
+    pub fn is_translucent(&self) -> bool {
+        self.opacities.is_some() || self.texturing.as_ref().is_some_and(|it| it.is_translucent())
+    }
 }
 
 /// A regular polygon about the z axis, with a corner toward +x, at each point of a profile. The

@@ -83,8 +83,8 @@ pub enum Form {
     Intersection(Vec<Object>),
     /// What is in the first operand and in no later one.
     Difference(Vec<Object>),
-    /// As a top-level object with no look, place or motion: solids that are not merged, as if
-    /// they were listed apart.
+    /// Solids that are not merged, as if they were listed apart. For that it must be a top-level
+    /// object with no look, place or motion, which [`Interiors`](crate::Interiors) sees to.
     Group(Vec<Object>),
 }
 

@@ -4,15 +4,15 @@ use std::{path::PathBuf, sync::Arc};
 
 use raytile_camera::{Camera, CameraSettings, Stage};
 use raytile_geometry::{Candidates, Summary};
-use raytile_math::{Aabb, Rect, Rgba, SimdLevel, Vector};
+use raytile_math::{Aabb, RayPacket, Rect, Rgba, SimdLevel, Vector};
 use raytile_sampling::{Clamped, HeatMap, Strategy};
 use raytile_scene::{Problem, Scene};
 use raytile_settings::{Passes, Projection};
-use raytile_shading::{Light, Lighting, Tone};
+use raytile_shading::{Light, Lighting, RayCone, Sight, Tone};
 
 use crate::{
-    Error, Registry, Seconds, color_bar::ColorBar, footer::Footer, geometry::Geometry, identity,
-    output, panel::Legend, settings, sky::Surroundings, specks::Specks,
+    Error, Registry, Seconds, color_bar::ColorBar, cone, footer::Footer, geometry::Geometry,
+    identity, output, panel::Legend, settings, sky::Surroundings, specks::Specks,
     strategy_cache::StrategyCache, subject::Subject,
 };
 
@@ -33,6 +33,7 @@ pub(crate) struct Pipeline {
     pub pinhole: Arc<dyn Camera>,
     /// What depth is measured along. A plug-in's camera may look all round, so there it is each ray.
     pub view_direction: Option<Vector>,
+    pub cone: RayCone,
     pub stage: Stage,
     pub geometry: Arc<Geometry>,
     pub lighting: Box<dyn Lighting>,
@@ -132,6 +133,7 @@ impl Pipeline {
                 .join(&surroundings.key),
             files: geometry.files.iter().cloned().chain(surroundings.file).collect(),
             warnings,
+            cone: cone::of_samples(&*pinhole, size, &*bare_strategy),
             strategy,
             bare_strategy,
             camera,
@@ -149,6 +151,11 @@ impl Pipeline {
             noise,
             output: output::Settings { description, passes: scene.image.passes, denoise, ..output },
         })
+    }
+
+    /// For painting the hits of `rays`, which come from the camera if the sight `is_direct`.
+    pub fn sight<'a>(&'a self, rays: &'a [RayPacket], is_direct: bool) -> Sight<'a> {
+        Sight { textures: &self.geometry.textures, cone: self.cone, rays, is_direct }
     }
 
     /// What the samples of a cell can see, if the camera can tell.

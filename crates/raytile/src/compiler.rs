@@ -289,6 +289,7 @@ impl Compiler {
             frame,
             shutter,
             materials: materials.clone(),
+            textures: lowered.textures.clone(),
             has_translucent_colors: lowered.has_translucent_colors,
             files,
             legends: legends.clone(),

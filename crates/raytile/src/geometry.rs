@@ -7,6 +7,7 @@ use std::{
 };
 
 use raytile_geometry::World;
+use raytile_model as model;
 use raytile_output::Key;
 use raytile_scene::{
     Document, FileCache, FileStamp, Material, MemoryModels, Object, Shutter, models::Legend,
@@ -20,7 +21,9 @@ pub(crate) struct Geometry {
     /// The times at which the shutter opens and closes in this frame.
     pub shutter: [f64; 2],
     /// What the material numbers of hits refer to.
-    pub materials: Vec<Material>,
+    pub materials: Vec<model::Material>,
+    /// What paints refer to.
+    pub textures: Vec<model::Texture>,
     pub has_translucent_colors: bool,
     pub files: Vec<PathBuf>,
     pub legends: Vec<Legend>,
@@ -36,15 +39,14 @@ impl Geometry {
     pub fn emitters(&self) -> Arc<Emitters> {
         // Not `get_or_init`: a thread that waits for the pool may be handed another compile.
         let known = self.emitters.get().cloned().unwrap_or_else(|| {
-            let materials: Vec<raytile_model::Material> =
-                self.materials.iter().map(Into::into).collect();
+            let materials = &self.materials;
             let glows: Vec<bool> = materials.iter().map(|each| each.emission != [0.0; 3]).collect();
             let list = if glows.contains(&true) {
                 self.world.emitters(&glows)
             } else {
                 Default::default()
             };
-            Arc::new(Emitters::new(list, &materials, (self.shutter[1] - self.shutter[0]) as f32))
+            Arc::new(Emitters::new(list, materials, (self.shutter[1] - self.shutter[0]) as f32))
         });
         self.emitters.get_or_init(|| known).clone()
     }

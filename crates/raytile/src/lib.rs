@@ -34,6 +34,7 @@
 mod color_bar;
 mod compiled;
 mod compiler;
+mod cone;
 mod denoise;
 mod error;
 mod export;
@@ -102,7 +103,7 @@ pub mod plugin {
     pub use raytile_camera::{
         Aim, Camera, CameraSettings, Field, Orientation, Projected, Projection, Stage,
     };
-    pub use raytile_model::{CrossingPacket, Enclosure, Shape, ShapeRays};
+    pub use raytile_model::{CrossingPacket, Enclosure, Shape, ShapeRays, Spot};
     pub use raytile_sampling::{
         BATCH, Cancelled, Cell, CellCounts, CellPixels, Filter, Settings as SamplingSettings,
         ShutterCurve, Speck, Strategy, Trace, rand_xoshiro::rand_core::Rng,

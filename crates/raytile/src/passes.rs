@@ -20,6 +20,9 @@ use raytile_shading::paint;
 
 use crate::compiled::Pipeline;
 
+/// A pass sees through this many cut-outs, one behind another.
+const MOST_HOLES: usize = 64;
+
 /// One thread's buffers for passes.
 pub(crate) struct PassWorker<'a> {
     scene: &'a Pipeline,
@@ -126,8 +129,14 @@ impl<'a> PassWorker<'a> {
                     return Err(Cancelled);
                 }
                 self.trace(&*scene.camera, rect, reach, samples);
-                if pass == Pass::Albedo {
-                    paint(level, &self.locations, &mut self.hits[..samples.len()]);
+                // Hits on textures have been painted.
+                if pass == Pass::Albedo && self.locations.triangles.is_empty() {
+                    paint(
+                        level,
+                        &self.locations,
+                        &scene.sight(&self.rays, true),
+                        &mut self.hits[..samples.len()],
+                    );
                 }
                 as_colors(level, pass, &self.hits, colors);
             }
@@ -149,7 +158,31 @@ impl<'a> PassWorker<'a> {
         camera.rays(self.level, [cell.x, cell.y], samples, rays);
         let tracer = Tracer::new(&self.scene.geometry.world, self.level).within(reach);
         tracer.closest(rays, hits, &mut self.locations);
+        if self.locations.triangles.is_empty() {
+            return;
+        }
+        let mut onward = rays.to_vec();
+        for left in (0..MOST_HOLES).rev() {
+            paint(self.level, &self.locations, &self.scene.sight(&onward, true), hits);
+            if left == 0 || !pass_holes(&mut onward, hits) {
+                break;
+            }
+            tracer.closest(&onward, hits, &mut self.locations);
+        }
     }
+}
+
+/// Has the rays whose hits a texture cuts out start beyond them. Returns whether there are any.
+fn pass_holes(rays: &mut [RayPacket], hits: &[HitPacket]) -> bool {
+    let mut has_holes = false;
+    for (ray, hit) in rays.iter_mut().zip(hits) {
+        for lane in hit.translucent.lanes().filter(|&lane| hit.opacity[lane] == 0.0) {
+            let cosine: f32 = (0..3).map(|at| hit.normal[at][lane] * ray.direction[at][lane]).sum();
+            ray.near[lane] = hit.distance[lane] + hit.clearance[lane] / cosine.abs().max(1e-3);
+            has_holes = true;
+        }
+    }
+    has_holes
 }
 
 fn as_colors(level: SimdLevel, pass: Pass, hits: &[HitPacket], colors: &mut [ColorPacket]) {

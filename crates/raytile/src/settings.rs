@@ -5,6 +5,7 @@ use std::sync::Arc;
 use raytile_camera::{Aim, Camera, CameraSettings, Field, Pose, Projection, Stage};
 use raytile_geometry::View;
 use raytile_math::{Aabb, Frame, Point, Rect};
+use raytile_model::Spot;
 use raytile_output as output;
 use raytile_sampling as sampling;
 use raytile_scene::{self as format, Scene};
@@ -93,7 +94,7 @@ pub(crate) fn environment(
     camera: &dyn Camera,
 ) -> Environment {
     let is_lit_by_emitters = lighting_name(scene) == LightingKind::Path.name()
-        && geometry.materials.iter().any(|material| material.emission.linear() != [0.0; 3]);
+        && geometry.materials.iter().any(|material| material.emission != [0.0; 3]);
     let (has_sky, shared) = (sky.is_some(), geometry.clone());
     let is_environment = scene.image.background == format::Background::Environment;
     Environment {
@@ -112,7 +113,7 @@ pub(crate) fn environment(
         },
         ambient: scene.lighting.ambient as f32,
         occlusion_distance: scene.lighting.occlusion_distance,
-        materials: geometry.materials.iter().map(Into::into).collect(),
+        materials: geometry.materials.clone(),
         has_translucent_colors: geometry.has_translucent_colors,
         depth: scene.lighting.depth,
     }
@@ -144,6 +145,7 @@ fn light(light: &format::Light) -> Light {
         color: light.color.linear(),
         specular: light.specular.unwrap_or(light.color).linear(),
         intensity: light.intensity as f32,
+        spot: light.spot.map(|it| Spot { direction: it.direction.into(), angles: it.angles }),
     }
 }
 

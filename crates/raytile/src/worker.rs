@@ -170,12 +170,13 @@ impl<'a> Worker<'a> {
         let (from_camera, locations) =
             (WorldTracer::new(world, level).within(reach), &mut self.locations);
         from_camera.closest(rays, hits, locations);
-        paint(level, locations, hits);
+        paint(level, locations, &self.scene.sight(rays, true), hits);
         lap(&mut self.profiler, Work::Camera, count);
         let is_physical = self.scene.lighting.stays_outside_solids();
         let tracer =
             if is_physical { from_camera.onwards() } else { WorldTracer::new(world, level) };
         let mut tracer = CountingTracer {
+            scene: self.scene,
             tracer,
             level,
             locations,
@@ -197,6 +198,7 @@ impl<'a> Worker<'a> {
 
 /// The world as a lighting model sees it.
 struct CountingTracer<'a, 'b> {
+    scene: &'a Pipeline,
     tracer: WorldTracer<'a, 'b>,
     level: SimdLevel,
     locations: &'b mut Locations<'a>,
@@ -220,7 +222,7 @@ impl Tracer for CountingTracer<'_, '_> {
     fn closest(&mut self, rays: &[RayPacket], hits: &mut [HitPacket]) {
         self.counted(Work::Bounce, rays, |this| {
             this.tracer.closest(rays, hits, this.locations);
-            paint(this.level, this.locations, hits);
+            paint(this.level, this.locations, &this.scene.sight(rays, false), hits);
         });
     }
 

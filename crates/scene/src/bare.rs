@@ -159,6 +159,9 @@ pub(crate) fn form_of(path: &Path, view: &ModelView) -> Result<(Form, Vector), E
         let (smooth, defines) = (view.smooth.unwrap_or(false), view.defines.clone());
         return Ok((Form::Model { file, smooth, defines }, Vector::z()));
     }
+    if models::is_gltf(path) {
+        return Ok((Form::Model { file, smooth: false, defines: Vec::new() }, Vector::y()));
+    }
     let identity = models::identify(path)?;
     Ok(form_with(file, identity.contents, identity.up, view))
 }

@@ -13,6 +13,7 @@ use crate::{
     Document, Error, Form, Loader, MemoryScene, ModelView, Motion, Names, Object, Override,
     Problem, Scene, Syntax,
     bare::{form_of, form_with},
+    rig,
     staging::{self, Measures},
     studio,
     text::Source,
@@ -169,6 +170,9 @@ impl Document {
         }
         let up = view.up.map_or(usual_up, |axis| axis.0);
         let mut measures = Measures::take(self, &[0], view.is_animated, loader)?;
+        if let Some(own) = &measures.rig {
+            rig::adopt(&mut self.scene, written, view, own, measures.bounds);
+        }
         staging::present(&mut self.scene, written, &measures, view, up);
         let form = &mut self.scene.objects[0].form;
         if let (Form::Particles { style, .. }, None) = (&mut *form, view.turntable)

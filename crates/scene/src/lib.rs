@@ -31,6 +31,7 @@ mod overrides;
 mod problem;
 mod read;
 mod restage;
+mod rig;
 mod staging;
 mod stamp;
 mod studio;

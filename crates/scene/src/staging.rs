@@ -6,8 +6,9 @@ use raytile_math::{Aabb, Point, Vector};
 use raytile_model as model;
 
 use crate::{
-    Background, Camera, Color, Cut, Document, Error, Form, Loader, ModelView, Object, Scene, Spin,
-    Viewpoint, bounds::rough_bounds, flat, written::Written,
+    Background, Camera, Color, Cut, Document, Environment, Error, Form, Light, LightKind, Loader,
+    Lowered, ModelView, Object, Scene, Spin, Viewpoint, bounds::rough_bounds, flat, models::Rig,
+    written::Written,
 };
 
 /// How far surfaces shade each other, as a share of the model's diagonal.
@@ -28,6 +29,8 @@ pub(crate) struct Measures {
     pub is_plain_mesh: bool,
     /// Whether it is particles with velocities.
     pub has_velocities: bool,
+    /// The camera and lights of the first glTF file, if there is one.
+    pub rig: Option<Rig>,
 }
 
 impl Measures {
@@ -38,18 +41,17 @@ impl Measures {
         is_animated: bool,
         loader: &mut Loader<'_>,
     ) -> Result<Self, Error> {
-        let first = document.lower(loader)?.objects;
+        let Lowered { objects: first, rig, .. } = document.lower(loader)?;
         let stand_in = document.stand_in(is_animated, loader)?;
         let all = stand_in.as_ref().map_or(&first, |all| &all.objects);
         let bounds =
             places.iter().map(|&place| rough_bounds(&all[place])).fold(Aabb::EMPTY, Aabb::union);
         let normal = places.first().and_then(|&place| flat::normal(&first[place].form, &bounds));
-        let is_plain =
-            |form: &model::Form| matches!(form, model::Form::Mesh(it) if it.colors.is_none());
+        let is_plain = |form: &model::Form| matches!(form, model::Form::Mesh(it) if it.is_plain());
         let is_plain_mesh = places.first().is_some_and(|&place| is_plain(&first[place].form));
         let has_velocities =
             places.first().is_some_and(|&place| has_velocities(&first[place].form));
-        Ok(Self { bounds, normal, is_plain_mesh, has_velocities })
+        Ok(Self { bounds, normal, is_plain_mesh, has_velocities, rig })
     }
 
     pub fn is_flat(&self) -> bool {
@@ -75,16 +77,52 @@ fn has_velocities(form: &model::Form) -> bool {
 }
 
 /// Lights models so that their shape shows.
-pub(crate) fn light(scene: &mut Scene, written: &Written, Measures { bounds, .. }: &Measures) {
+pub(crate) fn light(scene: &mut Scene, written: &Written, Measures { bounds, rig, .. }: &Measures) {
     if written.has("lighting", "environment") {
         return;
     }
+    if let Some(rig) = rig.as_ref().filter(|_| bounds.is_finite() && scene.lights.is_none()) {
+        surround(scene, rig.has_metal, bounds.center());
+    }
     if !written.has("lighting", "ambient") {
-        scene.lighting.ambient = AMBIENT;
+        match (&scene.lighting.environment, rig) {
+            (Some(_), _) => scene.lighting.ambient = 0.0,
+            (None, None) => scene.lighting.ambient = AMBIENT,
+            // It would drown the lights that come with the model.
+            (None, Some(_)) => {}
+        }
     }
     if !written.has("lighting", "occlusion_distance") && bounds.is_finite() {
         scene.lighting.occlusion_distance = OCCLUSION_REACH * bounds.size().norm();
     }
+}
+
+/// Gives glossy materials something to mirror. Metal needs the soft boxes of the studio to look like
+/// metal. Other models get a plain sky and a key light, which take a third of the samples.
+fn surround(scene: &mut Scene, has_metal: bool, middle: Point) {
+    let [horizon, zenith, ground] = [0.45, 0.7, 0.15].map(Color::Grey);
+    scene.lighting.environment = Some(match has_metal {
+        true => Environment::Picture { file: None, rotate: 0.0, intensity: 1.0 },
+        false => Environment::Sky { horizon, zenith, ground: Some(ground) },
+    });
+    let ahead = face_studio(scene, middle).try_normalize(0.0).unwrap_or(-Vector::z());
+    if !has_metal {
+        let key = model::Light::default_rig(ahead, Vector::from(scene.camera.up).normalize())[0];
+        scene.lights = Some(vec![Light { intensity: 0.5, ..LightKind::from(key.source).into() }]);
+    }
+}
+
+/// Turns the built-in environment with a camera that sees `middle`. Returns the way that it looks.
+pub(crate) fn face_studio(scene: &mut Scene, middle: Point) -> Vector {
+    let camera = &scene.camera;
+    let from_place =
+        camera.position.map(|at| camera.look_at.map_or(middle, Point::from) - Point::from(at));
+    let ahead = camera.direction.map(Vector::from).or(from_place).unwrap_or(-Vector::z());
+    if let Some(Environment::Picture { file: None, rotate, .. }) = &mut scene.lighting.environment {
+        // Rounded, since the last digits may depend on the platform.
+        *rotate += (0.0 - ahead.x).atan2(0.0 - ahead.z).to_degrees().round();
+    }
+    ahead
 }
 
 /// Aims the camera as `view` says, with `up` upward, and lights the model unless a studio will.
@@ -95,7 +133,10 @@ pub(crate) fn present(
     view: &ModelView,
     up: Vector,
 ) {
-    aim(&mut scene.camera, written, measures, view, up);
+    // A file's own camera has its aim.
+    if scene.camera.position.is_none() || written.has_aim() {
+        aim(&mut scene.camera, written, measures, view, up);
+    }
     if view.studio {
         return;
     }

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use raytile_math::{Point, Vector};
+use raytile_math::Vector;
 use raytile_settings::Projection;
 use serde_json::{Value, json};
 
 use crate::{
-    Background, Color, Environment, Form, Material, Object, Scene, lower::placement,
-    staging::Measures, written::Written,
+    Background, Color, Form, Material, Object, Scene,
+    lower::placement,
+    models::is_gltf,
+    staging::{Measures, face_studio},
+    written::Written,
 };
 
 pub(crate) const FLOOR: &str = "floor";
@@ -38,7 +41,7 @@ pub(crate) fn finish(
     materials: &BTreeMap<String, Material>,
     is_plain_mesh: bool,
 ) {
-    if model.material.is_some() || !materials.contains_key(FINISH) {
+    if model.material.is_some() || has_own_materials(model) || !materials.contains_key(FINISH) {
         return;
     }
     model.material = Some(FINISH.into());
@@ -47,6 +50,11 @@ pub(crate) fn finish(
     if lacks_color && materials[FINISH].color.is_none() {
         model.color.get_or_insert(PAINT.into());
     }
+}
+
+fn has_own_materials(object: &Object) -> bool {
+    matches!(&object.form, Form::Model { file, .. } if is_gltf(file))
+        || object.form.operands().iter().any(has_own_materials)
 }
 
 /// Stands the objects on the floor. The studio's ceiling is +y, so `up` is turned that way.
@@ -76,13 +84,7 @@ pub(crate) fn arrange(scene: &mut Scene, written: &Written, measures: &Measures,
     }
 
     let middle = turn * measures.bounds.center();
-    let from_place =
-        camera.position.map(|at| camera.look_at.map_or(middle, Point::from) - Point::from(at));
-    let ahead = camera.direction.map(Vector::from).or(from_place).unwrap_or(-Vector::z());
-    if let Some(Environment::Picture { file: None, rotate, .. }) = &mut scene.lighting.environment {
-        // Rounded, since the last digits may depend on the platform.
-        *rotate += (0.0 - ahead.x).atan2(0.0 - ahead.z).to_degrees().round();
-    }
+    let ahead = face_studio(scene, middle);
     // From below, a floor would hide the model.
     if ahead.y <= 0.0 && measures.bounds.is_finite() && scene.materials.contains_key(FLOOR) {
         let lowest = measures.bounds.corners().map(|corner| corner.coords.dot(&up));

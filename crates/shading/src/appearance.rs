@@ -5,8 +5,15 @@ use raytile_model::{
     LeafHit, Locations, Look, MeshColors, Paint, Set, SurfacePacket, at_corners, interpolate,
 };
 
+use crate::{Sight, texture};
+
 /// Fills in how the hits at some `locations` look.
-pub fn paint(level: SimdLevel, locations: &Locations<'_>, hits: &mut [HitPacket]) {
+pub fn paint(
+    level: SimdLevel,
+    locations: &Locations<'_>,
+    sight: &Sight<'_>,
+    hits: &mut [HitPacket],
+) {
     dispatch!(level, simd => {
         for leaf @ &LeafHit { packet, lanes, .. } in &locations.leaves {
             let hits = &mut hits[packet];
@@ -19,6 +26,13 @@ pub fn paint(level: SimdLevel, locations: &Locations<'_>, hits: &mut [HitPacket]
                 hits.translucent |= lanes & LaneMask::of(opacity.simd_lt(1.0));
             }
         }
+        if !locations.triangles.is_empty() {
+            for leaf in &locations.leaves {
+                if let Some(Set::Mesh(mesh)) = leaf.set {
+                    texture::apply(simd, leaf, mesh, locations, sight, &mut hits[leaf.packet]);
+                }
+            }
+        }
     });
 }
 
@@ -26,7 +40,14 @@ pub fn paint(level: SimdLevel, locations: &Locations<'_>, hits: &mut [HitPacket]
 #[inline(always)]
 fn color<S: Simd>(simd: S, leaf: &LeafHit<'_>, surface: &SurfacePacket) -> Wide3<S> {
     let own_colors = match (leaf.paint, leaf.set) {
-        (Some(Paint::Plain(color) | Paint::Translucent(color, _)), _) => {
+        (
+            Some(
+                Paint::Plain(color)
+                | Paint::Translucent(color, _)
+                | Paint::Texture { mean: color, .. },
+            ),
+            _,
+        ) => {
             return Vec3::splat(simd, *color);
         }
         (Some(Paint::Checker { colors: [even, odd], .. }), _) => {

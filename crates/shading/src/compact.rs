@@ -151,11 +151,13 @@ fn move_hit(from: &HitPacket, slot: usize, to: &mut HitPacket, lane: usize) {
         object,
         surface,
         part,
+        finish,
         found,
         leaving,
         touching,
         sheet,
         translucent,
+        mapped,
     } = to;
     let move_vector = |to: &mut Lanes3, from: &Lanes3| to.set_lane(lane, from.lane(slot));
     move_vector(position, &from.position);
@@ -171,6 +173,10 @@ fn move_hit(from: &HitPacket, slot: usize, to: &mut HitPacket, lane: usize) {
     surface[lane] = from.surface[slot];
     part[lane] = from.part[slot];
     object[lane] = from.object[slot];
+    if from.mapped.contains(slot) {
+        (finish[0][lane], finish[1][lane]) = (from.finish[0][slot], from.finish[1][slot]);
+        *mapped |= LaneMask::only(lane);
+    }
     *found |= LaneMask::only(lane);
     *leaving |= moved_bit(from.leaving, slot, lane);
     *touching |= moved_bit(from.touching, slot, lane);

@@ -4,6 +4,8 @@ use raytile_math::{
     Frame, HitPacket, LaneMask, Lanes3, Rgb, Vector, Wide3, brightness, exp2, log2, simd::*,
 };
 
+use raytile_model::Spot;
+
 use crate::{Light, Source, budget::Spread, emitters::Cluster, warp::in_cone};
 
 /// A [`Light`] made ready for rendering.
@@ -13,6 +15,15 @@ pub(crate) struct Lamp {
     pub color: Rgb,
     pub specular: Rgb,
     place: Place,
+    cone: Option<Cone>,
+}
+
+/// A spotlight fades as in glTF: by the square of the share of the way between two cosines.
+#[derive(Clone, Copy, Debug)]
+struct Cone {
+    backward: [f32; 3],
+    outer_cosine: f32,
+    steepness: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -76,13 +87,19 @@ impl Lamp {
                 }
             }
         };
+        let cone = light.spot.map(|Spot { direction, angles }| {
+            let [inner, outer] = angles.map(|angle| libm::cos((angle / 2.0).to_radians()));
+            let (backward, steepness) =
+                (narrow(-direction.normalize()), 1.0 / (inner - outer).max(1e-6));
+            Cone { backward, outer_cosine: outer as f32, steepness: steepness as f32 }
+        });
         let bright = |color: Rgb| color.map(|channel| channel * light.intensity);
-        Self { color: bright(light.color), specular: bright(light.specular), place }
+        Self { color: bright(light.color), specular: bright(light.specular), place, cone }
     }
 
     #[inline(always)]
     pub(crate) fn seen_from<S: Simd>(&self, simd: S, hit: &HitPacket) -> Incidence<'_, S> {
-        let (toward, distance, attenuation, size);
+        let (toward, distance, mut attenuation, size);
         match self.place {
             Place::Near { center, radius, falloff } => {
                 let offset = Wide3::splat(simd, center) - hit.lit_position.load(simd);
@@ -90,6 +107,12 @@ impl Lamp {
                 let nearness = distance.recip();
                 (toward, attenuation) = (offset * nearness, falloff.attenuation(nearness));
                 size = (nearness * radius).min(1.0);
+                if let Some(Cone { backward, outer_cosine, steepness }) = self.cone {
+                    let within =
+                        (toward.dot(Wide3::splat(simd, backward)) - outer_cosine) * steepness;
+                    let within = within.max(0.0).min(1.0);
+                    attenuation *= within * within;
+                }
             }
             Place::Far { toward: way, angular_radius: [sine, _] } => {
                 (toward, distance) = (Wide3::splat(simd, way), f32x16::splat(simd, f32::INFINITY));

@@ -5,7 +5,11 @@ use std::f64::consts::LOG2_E;
 use raytile_math::{HitPacket, LaneMask, RayPacket, Wide3, gather, simd::*};
 use raytile_model::Enclosure;
 
-use crate::{Environment, Material, Tracer};
+use crate::{
+    Environment, Material, Tracer,
+    finish::HitFinish,
+    warp::{grey, peak},
+};
 
 /// A row for each material.
 #[derive(Clone, Debug)]
@@ -15,6 +19,8 @@ pub(crate) struct MaterialTable {
     tints: Vec<[f32; 3]>,
     /// Empty if every surface is opaque.
     opacities: Vec<f32>,
+    /// 1 for each material that a mesh's maps refine. Empty if there is none.
+    mapped: Vec<f32>,
     pub has_glass: bool,
     pub has_absorption: bool,
 }
@@ -27,7 +33,26 @@ pub(crate) struct SurfaceMaterial<S: Simd> {
     /// The width of the GGX distribution: roughness squared.
     pub ggx_alpha: f32x16<S>,
     pub reflectance: f32x16<S>,
-    pub metal: mask32x16<S>,
+    /// From 0 to 1.
+    pub metalness: f32x16<S>,
+}
+
+impl<S: Simd> SurfaceMaterial<S> {
+    /// The share of each colour that is mirrored head-on.
+    #[inline(always)]
+    pub fn head_on(&self, color: Wide3<S>) -> Wide3<S> {
+        color.mul_add(self.metalness, grey(self.reflectance * self.matte_share()))
+    }
+
+    #[inline(always)]
+    pub fn matte_share(&self) -> f32x16<S> {
+        -self.metalness + 1.0
+    }
+
+    #[inline(always)]
+    pub fn mirrors(&self) -> LaneMask {
+        LaneMask::of((self.metalness + self.reflectance).simd_gt(0.0))
+    }
 }
 
 /// What sixteen rays travel through. Every material but glass counts as air.
@@ -46,7 +71,10 @@ impl MaterialTable {
         let is_plain = |&[r, g, b, x, y, z, _, reflectance, metal]: &[f32; 9]| {
             [r, g, b, x, y, z, reflectance, metal] == [0.0; 8]
         };
-        (table.has_clear_surfaces() || !table.surfaces.iter().all(is_plain)).then_some(table)
+        (table.has_clear_surfaces()
+            || !table.mapped.is_empty()
+            || !table.surfaces.iter().all(is_plain))
+        .then_some(table)
     }
 
     pub(crate) fn new(environment: &Environment, materials: &[Material]) -> Self {
@@ -63,7 +91,9 @@ impl MaterialTable {
         };
         let is_translucent = environment.has_translucent_colors
             || materials.iter().any(|material| material.opacity < 1.0);
+        let has_maps = materials.iter().any(|material| material.is_mapped);
         Self {
+            mapped: materials.iter().filter(|_| has_maps).map(|it| it.is_mapped.into()).collect(),
             opacities: materials
                 .iter()
                 .filter(|_| is_translucent)
@@ -78,16 +108,49 @@ impl MaterialTable {
     }
 
     #[inline(always)]
-    pub(crate) fn surface<S: Simd>(&self, ids: u32x16<S>, lanes: LaneMask) -> SurfaceMaterial<S> {
-        let [r, g, b, x, y, z, ggx_alpha, reflectance, metal] =
+    pub(crate) fn surface<S: Simd>(
+        &self,
+        hit: &HitPacket,
+        ids: u32x16<S>,
+        lanes: LaneMask,
+    ) -> SurfaceMaterial<S> {
+        let [r, g, b, x, y, z, ggx_alpha, reflectance, metalness] =
             gather(&ids, lanes, |id| self.surfaces[id]);
-        SurfaceMaterial {
-            specular: Wide3 { x: r, y: g, z: b },
-            emission: Wide3 { x, y, z },
-            ggx_alpha,
-            reflectance,
-            metal: metal.simd_gt(0.0),
+        let (specular, emission) = (Wide3 { x: r, y: g, z: b }, Wide3 { x, y, z });
+        let plain = SurfaceMaterial { specular, emission, ggx_alpha, reflectance, metalness };
+        if self.mapped.is_empty() {
+            plain
+        } else {
+            self.refined(plain, hit, ids, lanes & hit.mapped)
         }
+    }
+
+    #[inline(always)]
+    fn refined<S: Simd>(
+        &self,
+        plain: SurfaceMaterial<S>,
+        hit: &HitPacket,
+        ids: u32x16<S>,
+        lanes: LaneMask,
+    ) -> SurfaceMaterial<S> {
+        let simd = ids.token();
+        let is_mapped = gather(&ids, lanes, |id| [self.mapped[id]])[0].simd_gt(0.0);
+        let HitFinish { roughness, metalness, emission } = HitFinish::load(simd, hit);
+        let mut own = SurfaceMaterial {
+            emission: Wide3::select(
+                is_mapped,
+                plain.emission.component_mul(emission),
+                plain.emission,
+            ),
+            ggx_alpha: is_mapped.select(roughness * roughness, plain.ggx_alpha),
+            metalness: is_mapped.select(metalness, plain.metalness),
+            ..plain
+        };
+        // The peak of a GGX lobe, up to the brightness of the lamp.
+        let head_on = own.head_on(hit.color.load(simd));
+        let dimming = (own.ggx_alpha * own.ggx_alpha * 4.0).max(peak(head_on)).max(f32::EPSILON);
+        own.specular = Wide3::select(is_mapped, head_on * dimming.recip(), plain.specular);
+        own
     }
 
     #[inline(always)]

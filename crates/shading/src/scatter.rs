@@ -79,7 +79,7 @@ impl Scatterer<'_> {
             let ambient = albedo * self.unoccluded_ambient;
             return add_light(simd, &mut color.rgb, LaneMask::ALL, ambient);
         }
-        let material = self.table.surface(ids, hit.found);
+        let material = self.table.surface(hit, ids, hit.found);
         let facets = Interaction { ray, hit }.microfacets(material.ggx_alpha);
         let facet = facets.sample(
             hit.found,
@@ -90,12 +90,11 @@ impl Scatterer<'_> {
         let blur = path.blur.load(simd).max(material.ggx_alpha).into();
 
         let unmirrored = surface.component_mul(Wide3::splat(simd, [1.0; 3]) - mirrored);
-        let albedo = weight.component_mul(unmirrored);
-        lobes.matte =
-            hit.found & !glass & LaneMask::of(!material.metal & peak(albedo).simd_gt(0.0));
+        let albedo = weight.component_mul(unmirrored) * material.matte_share();
+        lobes.matte = hit.found & !glass & LaneMask::of(peak(albedo).simd_gt(0.0));
         let albedo = masked(simd, lobes.matte, albedo);
         lobes.albedo = albedo.into();
-        let own_color = material.metal & peak(material.specular).simd_eq(0.0);
+        let own_color = material.metalness.simd_gt(0.0) & peak(material.specular).simd_eq(0.0);
         let specular = weight.component_mul(Wide3::select(own_color, surface, material.specular));
         let outside = hit.found & !(glass & hit.leaving & !hit.sheet);
         lobes.shiny = outside & LaneMask::of(peak(specular).simd_gt(0.0));
@@ -148,10 +147,9 @@ impl Scatterer<'_> {
     ) -> f32x16<S> {
         let Vertex { samples, ray, hit, path } = *vertex;
         let (share, material) =
-            (path.share.load(simd), self.table.surface(hit.material.load(simd), lanes));
+            (path.share.load(simd), self.table.surface(hit, hit.material.load(simd), lanes));
         // A matte surface casts no ray of its own, so the path does not divide there.
-        let mirrors = LaneMask::of(material.metal | material.reflectance.simd_gt(0.0));
-        let divides = lanes & (mirrors | self.table.glass(simd, hit));
+        let divides = lanes & (material.mirrors() | self.table.glass(simd, hit));
         let met = split_share(
             share,
             *opacity,

@@ -156,7 +156,7 @@ impl Compiler<'_> {
     /// A mesh as a convex solid; `None` if it is not one.
     fn convex_mesh(&mut self, set: &Triangles, space: &Space, body: &mut BodyBuilder) -> Compiled {
         let (mesh, mut placed) = (&set.mesh, space.within(&translation(set.mesh.offset)));
-        if mesh.normals.is_some() || mesh.colors.is_some() {
+        if mesh.normals.is_some() || !mesh.is_plain() {
             return Ok(None);
         }
         let error =

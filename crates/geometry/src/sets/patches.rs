@@ -22,12 +22,12 @@ impl Triangles {
     ) -> Patch<'_, S> {
         let (mesh, corners) = (&*self.mesh, self.gather(&at.part, lanes));
         let mut patch = Patch { is_sheet: !self.is_closed(), ..Patch::flat(unit_normal(corners)) };
-        if mesh.colors.is_none() && mesh.normals.is_none() {
+        if mesh.is_plain() && mesh.normals.is_none() {
             return patch;
         }
         let points = Barycentric::new(corners, patch.normal, rays.at(at.distance));
         let (primitives, [x, y, z]) = (self.tree.primitives(&at.part, lanes), points.weights);
-        if mesh.colors.is_some() {
+        if !mesh.is_plain() {
             (patch.tags.set, patch.tags.coordinates) =
                 (Some((Set::Mesh(mesh), primitives)), Some(Vec3 { x, y, z }));
         }
@@ -39,6 +39,13 @@ impl Triangles {
             patch.smoothing = Some(points.smooth(normals, rays.direction));
         }
         patch
+    }
+
+    /// From the first corner of each lane's triangle to the other two.
+    #[inline(always)]
+    pub fn edges<S: Simd>(&self, at: &Cursor<S>, lanes: LaneMask) -> [Wide3<S>; 2] {
+        let [a, b, c] = self.gather(&at.part, lanes);
+        [b - a, c - a]
     }
 }
 

@@ -45,7 +45,8 @@ impl Triangles {
             let tree = Tree::new(bvh::build(pieces.count(), LeafSize::Wide, 0.0, bounds), &pieces);
             (tree.pack(corners), FewTriangles::of(mesh.triangles.len(), &tree, corners), tree)
         };
-        let ((blocks, few, tree), topology) = rayon::join(build, || Topology::of(&mesh));
+        let topology = || if mesh.is_hollow { Topology::Open } else { Topology::of(&mesh) };
+        let ((blocks, few, tree), topology) = rayon::join(build, topology);
         Self { mesh, frame, topology, tree, blocks, few }
     }
 

@@ -80,7 +80,7 @@ impl Tester {
             (vec![HitPacket::default(); batch.len()], vec![LaneMask::ALL; batch.len()]);
         let locations = &mut Locations::default();
         Tracer::new(&self.0, level).closest(&batch, &mut hits, locations);
-        raytile_shading::paint(level, locations, &mut hits);
+        raytile_shading::paint(level, locations, &Default::default(), &mut hits);
         Tracer::new(&self.0, level).occluded(&batch, &mut blocked, &mut Default::default());
         assert_eq!(hits.iter().map(|hits| hits.found).collect::<Vec<_>>(), blocked);
         let hit = |index: usize| {

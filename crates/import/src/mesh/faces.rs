@@ -14,6 +14,11 @@ pub(crate) struct Faces {
     pub triangles: Vec<[u32; 3]>,
     /// Indices of normals for each triangle, or nothing.
     pub normal_corners: Vec<[u32; 3]>,
+    /// Texture coordinates with v downward, and indices of them for each triangle; or nothing.
+    pub uvs: Vec<[f32; 2]>,
+    pub uv_corners: Vec<[u32; 3]>,
+    /// Which of the mesh's maps each triangle has, or nothing.
+    pub choices: Vec<u32>,
     /// A colour for each triangle, or nothing.
     pub colors: Vec<Rgb>,
     pub opacities: Option<Vec<f32>>,
@@ -26,6 +31,12 @@ pub(crate) struct Faces {
 /// The triangles that join a polygon's first corner to each of its far edges.
 pub(super) fn fan(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
     corners.windows(2).skip(1).map(|edge| [corners[0], edge[0], edge[1]])
+}
+
+/// Texture coordinates that count from an image's bottom left, as from its top left.
+#[inline]
+pub(super) fn upright_uv(u: f64, v: f64) -> [f32; 2] {
+    [u as f32, (1.0 - v) as f32].map(|value| if value.is_finite() { value } else { 0.0 })
 }
 
 impl Faces {
@@ -53,6 +64,10 @@ impl Faces {
         self.fans.extend(other.fans.iter().map(|fan| fan.start + shift..fan.end + shift));
         self.triangles.extend(other.triangles);
         self.colors.extend(other.colors);
+        let shift = self.uvs.len() as u32;
+        self.uv_corners.extend(other.uv_corners.iter().map(|corners| corners.map(|it| it + shift)));
+        self.uvs.extend(other.uvs);
+        self.choices.extend(other.choices);
         self.too_small += other.too_small;
         self.check_size()
     }
@@ -80,7 +95,7 @@ impl Faces {
         };
         let fans = std::mem::take(&mut self.fans).into_par_iter();
         let concave: Vec<_> = fans.map_init(Vec::new, recut).flatten_iter().collect();
-        for list in [&mut self.triangles, &mut self.normal_corners] {
+        for list in [&mut self.triangles, &mut self.normal_corners, &mut self.uv_corners] {
             for (fan, cut) in &concave {
                 let Some(triangles) = list.get_mut(fan.clone()) else { break };
                 let corners: Vec<u32> = corners_of(triangles).collect();

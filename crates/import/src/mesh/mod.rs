@@ -1,11 +1,10 @@
 //! Reading triangle meshes.
 
 mod arrays;
-mod faces;
-mod named_file;
+pub(crate) mod faces;
 pub(crate) mod obj;
 mod ply;
-mod raw;
+pub(crate) mod raw;
 mod stl;
 
 use std::path::Path;
@@ -24,11 +23,13 @@ pub struct MeshOptions {
     pub smooth: bool,
     /// Faces that meet at more than this many degrees keep their edge.
     pub crease_angle: f64,
+    /// Whether to read texture coordinates even if the file has no image for them.
+    pub with_uvs: bool,
 }
 
 impl Default for MeshOptions {
     fn default() -> Self {
-        Self { smooth: true, crease_angle: DEFAULT_CREASE_ANGLE }
+        Self { smooth: true, crease_angle: DEFAULT_CREASE_ANGLE, with_uvs: false }
     }
 }
 
@@ -41,8 +42,10 @@ pub fn read_mesh(
     let read = || {
         let (format, mut source) = format::open(path)?;
         let raw = match format {
-            Format::Obj => obj::read(&mut source, path, progress)?,
-            Format::Ply => ply::read(&mut source, path, options.smooth, progress)?,
+            Format::Obj => obj::read(&mut source, path, options.with_uvs, progress)?,
+            Format::Ply => {
+                ply::read(&mut source, path, options.smooth, options.with_uvs, progress)?
+            }
             Format::Stl => stl::read(&mut source, path, progress)?,
             Format::Xyz | Format::LammpsDump | Format::LammpsData | Format::Pdb | Format::Gro => {
                 return Err(Fault::new("it holds particles, not a mesh"));

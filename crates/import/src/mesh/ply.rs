@@ -1,28 +1,40 @@
 //! The vertices and faces of a PLY file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{faces::Faces, named_file::find_file, raw::RawMesh};
+use raytile_model::{Look, Mapped, Maps};
+
+use super::{
+    faces::{Faces, fan, upright_uv},
+    raw::RawMesh,
+};
 use crate::{
     MAX_VERTICES, Progress, color,
     error::{Fault, Result},
+    images::{Encoded, decode_all},
+    named_file::locate,
     ply::{Header, holds_faces},
-    points::{Layout, Points},
+    points::{Layout, Points, Quantity},
     source::Source,
     table::{Block, Selection, Table},
 };
+
+const UV_NAMES: [[&str; 2]; 4] =
+    [["s", "t"], ["u", "v"], ["texture_u", "texture_v"], ["texture_s", "texture_t"]];
 
 pub(super) fn read(
     source: &mut Source,
     path: &Path,
     with_normals: bool,
+    with_uvs: bool,
     progress: Progress<'_>,
 ) -> Result<RawMesh> {
     let header = Header::read(source)?;
     let vertex_count = header.tables[header.vertices].rows.unwrap_or_default() as u32;
     let folder = path.parent().unwrap_or(Path::new(""));
-    let textures = header.textures.iter().filter_map(|name| find_file(folder, name.as_bytes()));
+    let textures = header.textures.iter().map(|name| locate(folder, name.as_bytes()));
     let mut raw = RawMesh { textures: textures.collect(), ..RawMesh::default() };
+    let (with_uvs, mut vertex_uvs) = (with_uvs || !raw.textures.is_empty(), Vec::new());
     for (index, table) in header.tables.iter().enumerate() {
         if index == header.vertices {
             let mut layout = Layout {
@@ -33,11 +45,18 @@ pub(super) fn read(
                 ..Layout::default()
             };
             layout.find_color(table);
+            let uv = UV_NAMES.iter().find_map(|[u, v]| Some([table.find(u)?, table.find(v)?]));
+            layout
+                .extras
+                .extend(uv.filter(|_| with_uvs).into_iter().flatten().map(Quantity::Column));
             let points = Points::read(source, table, &layout, MAX_VERTICES, progress)?;
+            if let [u, v] = &points.extras[..] {
+                vertex_uvs.extend(u.iter().zip(v).map(|(&u, &v)| upright_uv(u, v)));
+            }
             raw.vertex_colors = color::decode(points.colors, table.has_integer_colors());
             (raw.positions, raw.normals) = (points.positions, points.normals);
         } else if holds_faces(table) {
-            read_faces(source, table, vertex_count, &mut raw.faces, progress)?;
+            read_faces(source, table, vertex_count, with_uvs, &mut raw.faces, progress)?;
         } else {
             table.skip(source, progress)?;
         }
@@ -53,13 +72,45 @@ pub(super) fn read(
         faces.colors =
             color::decode(std::mem::take(&mut faces.colors), integers).unwrap_or_default();
     }
+    if faces.uv_corners.is_empty() && !vertex_uvs.is_empty() {
+        (faces.uvs, faces.uv_corners) = (vertex_uvs, faces.triangles.clone());
+    }
+    if !faces.uv_corners.is_empty() {
+        faces.uv_corners.resize(faces.triangles.len(), [0; 3]);
+        add_images(&mut raw)?;
+    } else if !raw.textures.is_empty() {
+        raw.warnings.push(Fault::new("it has no texture coordinates for its `TextureFile`"));
+    }
+    if raw.texturing.maps.is_empty() {
+        raw.faces.choices.clear();
+    }
     Ok(raw)
+}
+
+/// Images take the place of colours, which writers fill in with a copy of them or with grey.
+fn add_images(raw: &mut RawMesh) -> Result<()> {
+    let open = |path: &PathBuf| Encoded::open(path, true, &mut raw.warnings);
+    let images = decode_all(&raw.textures.iter().map(open).collect::<Result<Vec<_>>>()?)?;
+    let faces = &mut raw.faces;
+    if images.iter().all(Option::is_none) {
+        return Ok(());
+    }
+    (raw.vertex_colors, faces.colors) = (None, Vec::new());
+    // The last is for faces that name no image.
+    let plain = images.len() as u32;
+    faces.choices.iter_mut().for_each(|choice| *choice = plain.min(*choice));
+    raw.texturing.maps.extend(images.into_iter().chain([None]).map(|image| {
+        let factor = if image.is_some() { [1.0; 3] } else { Look::GREY };
+        Maps { color: Mapped { factor, texture: image.map(Into::into) }, ..Maps::default() }
+    }));
+    Ok(())
 }
 
 fn read_faces(
     source: &mut Source,
     table: &Table,
     vertex_count: u32,
+    with_uvs: bool,
     all: &mut Faces,
     progress: Progress<'_>,
 ) -> Result<()> {
@@ -69,15 +120,21 @@ fn read_faces(
         .or_else(|| lists().next())
         .ok_or_else(|| Fault::new("the faces have no list `vertex_indices`"))?;
     let color = table.find_color();
-    let mut selection = Selection::of_numbers(color.into_iter().flatten());
-    selection.list = Some(list);
     let are_strips = table.name == "tristrips";
+    let uvs = lists().find(|&column| table.columns[column].name == "texcoord");
+    let uvs = uvs.filter(|_| with_uvs && !are_strips);
+    let image = table.find("texnumber").filter(|_| with_uvs);
+    let mut selection = Selection::of_numbers(color.into_iter().flatten().chain(image));
+    selection.list = Some(list);
+    if uvs.is_some() && all.uv_corners.len() != all.triangles.len() {
+        return Err(Fault::new("only some of the lists of faces have `texcoord`"));
+    }
     if color.is_some() {
         all.colors.resize(all.triangles.len(), color::NO_COLOR);
     }
 
     let decode = |block: &Block| {
-        if let (Block::Binary(block), None) = (block, color)
+        if let (Block::Binary(block), None, None) = (block, color, uvs.or(image))
             && let Some(triangles) = table.index_triples(block, list)
             && triangles.as_flattened().iter().fold(0, |most, &it| it.max(most)) < vertex_count
         {
@@ -85,6 +142,10 @@ fn read_faces(
         }
         let values = table.values(block, &selection)?;
         let (mut faces, mut corners) = (Faces::default(), Vec::new());
+        let mut of_uvs = Selection::default();
+        of_uvs.list = uvs;
+        let uvs = uvs.map(|_| table.values(block, &of_uvs)).transpose()?.unwrap_or_default();
+        let mut uvs = uvs.lists();
         for (row, list) in values.lists().enumerate() {
             let mut push = |list: &[f64]| {
                 to_indices(list, vertex_count, &mut corners)?;
@@ -92,6 +153,13 @@ fn read_faces(
             };
             let outcome = list.split(|&index| are_strips && index == -1.0).try_for_each(&mut push);
             outcome.map_err(|message| table.fault(block, row, message))?;
+            if let Some(uvs) = uvs.next() {
+                push_uvs(&mut faces, uvs, &mut corners);
+            }
+            if let Some(column) = image {
+                let number = values.numbers[column][row];
+                faces.choices.resize(faces.triangles.len(), number as i32 as u32);
+            }
             if let Some(columns) = color {
                 let color = columns.map(|column| values.numbers[column][row] as f32);
                 faces.colors.resize(faces.triangles.len(), color);
@@ -100,6 +168,17 @@ fn read_faces(
         Ok(faces)
     };
     table.read(source, progress, decode, |part| all.append(part).map_err(Fault::new))
+}
+
+/// Gives the last face, which has these `corners`, a pair of numbers for each.
+fn push_uvs(faces: &mut Faces, numbers: &[f64], corners: &mut [u32]) {
+    let mut pairs = numbers.as_chunks().0.iter();
+    for corner in &mut *corners {
+        let [u, v] = pairs.next().copied().unwrap_or_default();
+        *corner = faces.uvs.len() as u32;
+        faces.uvs.push(upright_uv(u, v));
+    }
+    faces.uv_corners.extend(fan(corners));
 }
 
 fn to_indices(list: &[f64], vertex_count: u32, indices: &mut Vec<u32>) -> Result<(), String> {

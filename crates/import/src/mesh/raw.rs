@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use raytile_math::Rgb;
-use raytile_model::{Mesh, MeshColors, MeshNormals, retain_marked};
+use raytile_model::{Attribute, Mesh, MeshColors, MeshNormals, Texturing, retain_marked};
 
 use super::faces::Faces;
 use crate::{
@@ -20,6 +20,8 @@ pub(crate) struct RawMesh {
     /// Normals of any length: those that the faces name, or else one for each vertex, or none.
     pub normals: Vec<[f32; 3]>,
     pub vertex_colors: Option<Vec<Rgb>>,
+    /// The faces' own coordinates, if they have any, become its first set.
+    pub texturing: Texturing,
     pub libraries: Vec<PathBuf>,
     /// The images that the file names.
     pub textures: Vec<PathBuf>,
@@ -35,7 +37,22 @@ impl RawMesh {
         self.drop_unused_vertices();
         let (offset, positions) = self.positions.recenter();
         self.faces.triangulate(&positions);
-        let Faces { triangles, normal_corners, colors, opacities, too_small, .. } = self.faces;
+        let Faces {
+            triangles,
+            normal_corners,
+            colors,
+            opacities,
+            too_small,
+            uvs,
+            uv_corners,
+            choices,
+            ..
+        } = self.faces;
+        let mut texturing = Texturing { choices, ..self.texturing };
+        if !uv_corners.is_empty() {
+            texturing.uvs.push(Attribute { values: uvs, corners: uv_corners });
+        }
+        let texturing = (texturing != Texturing::default()).then(|| texturing.into());
         if too_small > 0 {
             let message = format!("faces with fewer than three corners are left out: {too_small}");
             self.warnings.push(Fault::new(message));
@@ -46,7 +63,16 @@ impl RawMesh {
         });
         let colors = (self.vertex_colors.map(MeshColors::PerVertex))
             .or((!colors.is_empty()).then_some(MeshColors::PerTriangle(colors)));
-        let mesh = Mesh { offset, positions, triangles, normals, colors, opacities, facets: None };
+        let mesh = Mesh {
+            offset,
+            positions,
+            triangles,
+            normals,
+            colors,
+            opacities,
+            texturing,
+            ..Mesh::default()
+        };
         let mut loaded = Loaded::new(mesh, path, self.warnings);
         loaded.files.extend(self.libraries.into_iter().chain(self.textures));
         Ok(loaded)

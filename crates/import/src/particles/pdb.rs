@@ -45,6 +45,16 @@ fn record(line: &[u8]) -> &[u8] {
     &start[..start.iter().take_while(|byte| byte.is_ascii_alphabetic()).count()]
 }
 
+/// Such a code, as `grep --color` leaves, hides a record's name or shifts its columns.
+fn refuse_escapes(block: &TextBlock) -> Result<()> {
+    const ESCAPE: u8 = 0x1b;
+    let coded =
+        block.bytes.contains(&ESCAPE).then(|| block.lines().find(|it| it.1.contains(&ESCAPE)));
+    coded.flatten().map_or(Ok(()), |(number, _)| {
+        Err(Fault::on_line(number, "it has a terminal's colour codes; save the file without them"))
+    })
+}
+
 fn is_atom(line: &[u8]) -> bool {
     matches!(record(line), b"ATOM" | b"HETATM")
 }
@@ -77,6 +87,7 @@ impl Context {
     ) -> Result<bool> {
         let mut has_ended = false;
         while let Some(block) = source.lines_before(is_atom)? {
+            refuse_escapes(&block)?;
             for (number, line) in block.lines() {
                 let outcome = match record(line) {
                     b"CRYST" => cell(line).map(|cell| self.cell = cell),
@@ -98,6 +109,7 @@ impl Context {
 pub(super) fn atoms(source: &mut Source, progress: Progress<'_>) -> Result<Option<Block>> {
     source.report(progress);
     let Some(block) = source.lines_before(ends_atoms)? else { return Ok(None) };
+    refuse_escapes(&block)?;
     let (mut bytes, mut rows) = (Vec::with_capacity(block.bytes.len()), 0);
     for (number, line) in block.lines() {
         if is_atom(line) {

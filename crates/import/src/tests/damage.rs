@@ -15,6 +15,8 @@ fn originals() -> Vec<(&'static str, Vec<u8>)> {
     );
     let points = [row("fffB", &[0.0, 1.0, 2.0, 1.0]), row("fffB", &[3.0, 4.0, 5.0, 2.0])];
     let mut files = vec![
+        ("a.obj", textures::OBJ.into()),
+        ("a.ply", textures::PLY.into()),
         ("a.obj", obj.into()),
         ("a.obj", "v 0 0 0 1 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0.2\nf 1 2 3\nf 1 3 4 2 3\n".into()),
         ("a.stl", binary_stl("solid", &[triangle; 2])),
@@ -40,7 +42,7 @@ fn originals() -> Vec<(&'static str, Vec<u8>)> {
 }
 
 #[derive(Clone, Debug)]
-enum Damage {
+pub(super) enum Damage {
     Truncate(Index),
     Overwrite(Index, u8),
     Delete(Index, usize),
@@ -50,7 +52,7 @@ enum Damage {
 }
 
 impl Damage {
-    fn any() -> impl Strategy<Value = Self> {
+    pub fn any() -> impl Strategy<Value = Self> {
         let words = " 0 -1 nan inf 1e29 1e39 1e-44 1e999 99999999 4294967295 -2147483648 \
             18446744073709551615 \n \r \\\n # é list double uint64 vertex face";
         let words = prop::sample::select(Vec::from_iter(words.split(' ')));
@@ -65,7 +67,7 @@ impl Damage {
         ]
     }
 
-    fn apply(&self, bytes: &[u8]) -> Vec<u8> {
+    pub fn apply(&self, bytes: &[u8]) -> Vec<u8> {
         let split = |at: &Index| bytes.split_at(at.index(bytes.len() + 1));
         let less = |bytes: &[u8], length: usize| bytes[length.min(bytes.len())..].to_vec();
         match self {
@@ -96,12 +98,24 @@ fn are_colors(colors: &[[f32; 3]], count: usize) -> bool {
     colors.len() == count && colors.as_flattened().iter().all(|x| (0.0..=1.0).contains(x))
 }
 
-fn assert_sound_mesh(mesh: &Mesh) {
+pub(super) fn assert_sound_mesh(mesh: &Mesh) {
     let in_range = |indices: &[[u32; 3]], count| {
         indices.as_flattened().iter().all(|&at| (at as usize) < count)
     };
     assert!(mesh.offset.norm().is_finite() && all_finite(&mesh.positions));
     assert!(in_range(&mesh.triangles, mesh.positions.len()));
+    if let Some(texturing) = &mesh.texturing {
+        let (count, maps) = (mesh.triangles.len(), &texturing.maps);
+        for set in &texturing.uvs {
+            assert!(set.corners.len() == count && in_range(&set.corners, set.values.len()));
+            assert!(set.values.as_flattened().iter().all(|x| x.is_finite()));
+        }
+        assert!(texturing.choices.iter().all(|&choice| (choice as usize) < maps.len()));
+        for mut maps in maps.iter().cloned() {
+            let mut textures = maps.textures_mut().into_iter().flatten();
+            assert!(textures.all(|texture| texture.set < texturing.uvs.len()));
+        }
+    }
     if let Some(normals) = &mesh.normals {
         assert_eq!(normals.corners.len(), mesh.triangles.len());
         assert!(in_range(&normals.corners, normals.normals.len()));
@@ -158,6 +172,7 @@ fn damaged_files_give_a_sound_model_or_an_error_with_file_and_place() {
         proptest!(repeatable(250), |(damages in prop::collection::vec(Damage::any(), 1..4))| {
             let damaged = |bytes: &[u8]| damages.iter().fold(bytes.to_vec(), |bytes, damage| damage.apply(&bytes));
             let sample = Sample::new(name, damaged(&original)).beside("a.mtl", damaged(library));
+            let sample = sample.beside("a.png", png([1, 2, 3, 4]));
             if let Err(error) = read_and_check(&sample) {
                 prop_assert_eq!(&error.file, &sample.path);
                 let is_placeless = PLACELESS.iter().any(|words| error.message.contains(words));

@@ -4,6 +4,7 @@ mod bonds;
 mod damage;
 mod figures;
 mod frames;
+mod gltf;
 mod molecules;
 mod obj;
 mod particles;
@@ -11,6 +12,7 @@ mod ply;
 mod selection;
 mod shapes;
 mod stl;
+mod textures;
 
 use std::{fs, io::Write, path::PathBuf};
 
@@ -94,6 +96,14 @@ fn particles(name: &str, bytes: impl AsRef<[u8]>) -> Particles {
 fn assert_error(name: &str, bytes: impl AsRef<[u8]>, start: &str) {
     let error = Sample::new(name, bytes).error();
     assert!(error.starts_with(&format!("{name}: {start}")), "{error}");
+}
+
+/// A PNG file of two texels by two, all of one colour.
+fn png(color: [u8; 4]) -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    let image = image::RgbaImage::from_pixel(2, 2, color.into());
+    image.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+    bytes.into_inner()
 }
 
 fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {

@@ -225,3 +225,13 @@ fn the_style_of_atoms_is_told_from_their_rows() {
         assert_error("a.data", file("Atoms", row), "line 5: the style of the atoms is not known");
     }
 }
+
+#[test]
+fn colour_codes_in_a_pdb_file_are_refused() {
+    for record in ["ATOM", "CRYST1"] {
+        let error =
+            Sample::new("a.pdb", PDB.replacen(record, &format!("\x1b[31m{record}\x1b[0m"), 1))
+                .error();
+        assert!(error.contains("colour codes") && error.contains("line"), "{error}");
+    }
+}

@@ -129,7 +129,7 @@ fn a_cylinder_is_round_and_keeps_its_rims_even_with_unmerged_corners() {
 fn the_crease_angle_decides_which_edges_stay() {
     let sample = Sample::new("a.obj", tower(8, 0.0));
     let is_smooth = |crease_angle| {
-        let options = MeshOptions { smooth: true, crease_angle };
+        let options = MeshOptions { smooth: true, crease_angle, with_uvs: false };
         clean(read_mesh(&sample.path, &options, QUIET)).normals.is_some()
     };
     assert_eq!([0.0, 44.0, 45.0, 180.0].map(is_smooth), [false, false, true, true]);

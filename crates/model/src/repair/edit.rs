@@ -1,8 +1,8 @@
-//! Measuring and changing triangles, with their normals and colours kept in step.
+//! Measuring and changing triangles, with their normals, colours and textures kept in step.
 
 use raytile_math::Vector;
 
-use crate::{Mesh, MeshColors, retain_marked};
+use crate::{Attribute, Mesh, MeshColors, Texturing, retain_marked};
 
 impl Mesh {
     /// A vertex, less the offset.
@@ -18,8 +18,17 @@ impl Mesh {
 
     pub(super) fn retain_triangles(&mut self, is_kept: &[bool]) {
         // No `..`, so that a new list cannot be forgotten here or in `split_side`.
-        let Self { offset: _, positions: _, triangles, normals, colors, opacities, facets: _ } =
-            self;
+        let Self {
+            offset: _,
+            positions: _,
+            triangles,
+            normals,
+            colors,
+            opacities,
+            facets: _,
+            texturing,
+            is_hollow: _,
+        } = self;
         retain_marked(triangles, is_kept);
         if let Some(normals) = normals {
             retain_marked(&mut normals.corners, is_kept);
@@ -29,6 +38,11 @@ impl Mesh {
         }
         if let Some(opacities) = opacities {
             retain_marked(opacities, is_kept);
+        }
+        if let Some(Texturing { uvs, alphas, maps: _, choices }) = texturing.as_deref_mut() {
+            uvs.iter_mut().for_each(|set| retain_marked(&mut set.corners, is_kept));
+            alphas.iter_mut().for_each(|set| retain_marked(&mut set.corners, is_kept));
+            retain_marked(choices, is_kept);
         }
     }
 
@@ -63,8 +77,29 @@ impl Mesh {
             split(&mut given.corners, given.normals.len());
             given.normals.push(normal.unwrap_or_default().cast().into());
         }
+        if let Some(Texturing { uvs, alphas, choices, .. }) = self.texturing.as_deref_mut() {
+            for set in uvs {
+                let middle = set.push_between(ends(set.corners[triangle]), share);
+                split(&mut set.corners, middle);
+            }
+            if let Some(set) = alphas {
+                let middle = set.push_between(ends(set.corners[triangle]), share);
+                split(&mut set.corners, middle);
+            }
+            choices.extend(choices.get(triangle).copied());
+        }
         split(&mut self.triangles, self.positions.len());
         self.positions.push(self.positions[vertex as usize]);
         self.triangles.len() - 1
+    }
+}
+
+impl<const N: usize> Attribute<N> {
+    /// Adds the value a `share` of the way between two, and returns its index.
+    fn push_between(&mut self, ends: [u32; 2], share: f64) -> usize {
+        let ([from, to], share) =
+            (ends.map(|end| self.values[end as usize]), share.min(1.0) as f32);
+        self.values.push(std::array::from_fn(|at| from[at] + (to[at] - from[at]) * share));
+        self.values.len() - 1
     }
 }

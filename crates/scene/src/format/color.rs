@@ -1,7 +1,11 @@
 //! Colours, and the paints and backgrounds made of them.
 
+use std::path::PathBuf;
+
 use raytile_math::{Rgb, srgb_decode};
 use serde::{Serialize, Serializer};
+
+use super::path::path_as_text;
 
 /// Linear `[r, g, b]`, one number for grey, or sRGB `"#rrggbb"`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,7 +45,7 @@ impl Serialize for Color {
 }
 
 /// A colour that may vary over a surface.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, deny_unknown_fields)]
 pub enum Paint {
@@ -55,6 +59,19 @@ pub enum Paint {
         #[cfg_attr(test, schemars(default, extend("default" = 1)))]
         size: f64,
     },
+    /// An image, through a mesh's texture coordinates.
+    Texture {
+        /// The image's file, relative to the scene file.
+        #[serde(serialize_with = "path_as_text")]
+        texture: PathBuf,
+    },
+}
+
+impl Paint {
+    /// The image that it is read from.
+    pub fn file_mut(&mut self) -> Option<&mut PathBuf> {
+        if let Self::Texture { texture } = self { Some(texture) } else { None }
+    }
 }
 
 impl From<Color> for Paint {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{Color, object::path_as_text};
+use super::{Color, path::path_as_text};
 
 /// Light from far away.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -1,7 +1,7 @@
 //! The `lights` list.
 
 use raytile_settings::is_default;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Color;
 
@@ -21,6 +21,20 @@ pub struct Light {
     /// Its colour in highlights; `color` by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub specular: Option<Color>,
+    /// Makes a point light a spotlight.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spot: Option<Spot>,
+}
+
+/// The cone of a spotlight.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Spot {
+    /// The way that it points.
+    pub direction: [f64; 3],
+    /// In degrees across: the cone of full light, and that beyond which there is none.
+    pub angles: [f64; 2],
 }
 
 #[cfg(test)]
@@ -30,7 +44,7 @@ fn white() -> Color {
 
 impl From<LightKind> for Light {
     fn from(kind: LightKind) -> Self {
-        Self { kind, color: Color::WHITE, intensity: 1.0, specular: None }
+        Self { kind, color: Color::WHITE, intensity: 1.0, specular: None, spot: None }
     }
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Color, Paint};
 
 /// How a surface answers to light under `whitted` and `path`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Material {
@@ -38,7 +38,7 @@ pub struct Material {
 impl Material {
     /// The colour that the material gives to objects. Glass is clear unless it has one.
     pub(crate) fn paint(&self) -> Option<Paint> {
-        self.color.or(self.glass.then_some(Color::WHITE.into()))
+        self.color.clone().or(self.glass.then_some(Color::WHITE.into()))
     }
 }
 

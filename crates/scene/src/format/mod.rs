@@ -11,6 +11,7 @@ mod material;
 mod object;
 mod options;
 mod particles;
+mod path;
 #[cfg(test)]
 mod schema;
 mod settings;
@@ -26,7 +27,7 @@ pub use self::{
     camera::Camera,
     color::{Background, Color, Paint},
     environment::Environment,
-    light::{Light, LightKind},
+    light::{Light, LightKind, Spot},
     material::Material,
     object::{Form, Object, Scale, Spin},
     options::{Names, Options},

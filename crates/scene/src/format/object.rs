@@ -1,11 +1,11 @@
 //! The `objects` list and the `shapes` table.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use raytile_settings::is_default;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
-use super::{Options, Paint, ParticleStyle};
+use super::{Options, Paint, ParticleStyle, path::path_as_text};
 
 /// A form, with its look, place and motion.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -202,7 +202,7 @@ pub enum Form {
     },
     /// A solid from OpenSCAD, in its own coordinates, where z is up.
     Model {
-        /// A `.scad` or `.csg` file, relative to the scene file.
+        /// A `.gltf`, `.glb`, `.scad` or `.csg` file, relative to the scene file.
         #[serde(serialize_with = "path_as_text")]
         file: PathBuf,
         /// Whether finely faceted shapes become true curves.
@@ -243,11 +243,6 @@ pub enum Form {
         #[serde(flatten)]
         options: Options,
     },
-}
-
-/// A bare model's name need not be Unicode, and its scene must still be printable.
-pub(super) fn path_as_text<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(&path.display())
 }
 
 impl Form {

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     Document, Error, FileStamp, Form, MemoryModel, Options, Problem, Shutter,
     models::{
-        self, Loaded, MeshOptions, ParticleFile, ParticleOptions, Progress, ReadError, Survey,
+        self, Loaded, MeshOptions, ParticleFile, ParticleOptions, Progress, ReadError, Rig, Survey,
     },
 };
 
@@ -90,8 +90,19 @@ pub(super) struct Reading {
     pub digest: Option<u128>,
     /// If particles were read.
     pub shown: Option<Shown>,
+    pub extras: Extras,
     /// Whether the load in progress has used it.
     is_used: bool,
+}
+
+/// What a file holds besides a form.
+#[derive(Debug, Default)]
+pub(super) enum Extras {
+    #[default]
+    None,
+    /// The materials that the form's looks refer to, and the file's camera and lights.
+    Gltf(Vec<model::Material>, Rig),
+    Texture(model::Texture),
 }
 
 /// What a particle file contributes to a film.
@@ -106,12 +117,14 @@ enum Request {
     Mesh(MeshOptions),
     Particles { options: Box<ParticleOptions>, frame: u32, epoch: f64 },
     Model { smooth: bool, defines: Vec<String> },
+    Gltf { with_uvs: bool },
+    Texture,
 }
 
 impl Request {
-    fn mesh(smooth: bool, crease_angle: Option<f64>) -> Self {
+    fn mesh(smooth: bool, crease_angle: Option<f64>, with_uvs: bool) -> Self {
         let crease_angle = crease_angle.unwrap_or(models::DEFAULT_CREASE_ANGLE);
-        Self::Mesh(MeshOptions { smooth, crease_angle })
+        Self::Mesh(MeshOptions { smooth, crease_angle, with_uvs })
     }
 }
 
@@ -155,18 +168,21 @@ impl FileCache {
 
 impl Loader<'_> {
     /// What the file of a `mesh`, `particles` or `model` form holds. Its `identity` is the same
-    /// for all spellings of its `path`.
+    /// for all spellings of its `path`. It is read `with_uvs` if the scene may lay a texture on it.
     pub(super) fn load(
         &mut self,
         path: &Path,
         identity: PathBuf,
         form: &Form,
         shutter: &Shutter,
+        with_uvs: bool,
     ) -> Result<&Reading, Error> {
         let progress = |done, total| (self.progress)(LoadProgress { file: path, done, total });
         let file = self.cache.file(path, identity);
         let request = match *form {
-            Form::Mesh { smooth, crease_angle, .. } => Request::mesh(smooth, crease_angle),
+            Form::Mesh { smooth, crease_angle, .. } => {
+                Request::mesh(smooth, crease_angle, with_uvs)
+            }
             Form::Particles { frame, .. } => {
                 let options = figure::options(form, shutter).into();
                 let follows_render = frame.is_none()
@@ -176,12 +192,19 @@ impl Loader<'_> {
                 let epoch = f64::from(shown) * shutter.frame_step;
                 Request::Particles { options, frame: frame.unwrap_or(shown), epoch }
             }
+            Form::Model { .. } if models::is_gltf(path) => Request::Gltf { with_uvs },
             Form::Model { smooth, ref defines, .. } => {
                 Request::Model { smooth, defines: defines.clone() }
             }
             _ => unreachable!("no other form names a file"),
         };
         file.reading(request, |file, request| file.read(path, request, &progress))
+    }
+
+    /// Likewise for an image, which may be missing.
+    pub(super) fn load_texture(&mut self, path: &Path) -> Result<&Reading, Error> {
+        let file = self.cache.file(path, path.canonicalize().unwrap_or_else(|_| path.into()));
+        file.reading(Request::Texture, |file, request| file.read(path, request, &|_, _| {}))
     }
 
     /// Likewise for a model in memory.
@@ -193,7 +216,7 @@ impl Loader<'_> {
         shutter: &Shutter,
     ) -> Result<&Reading, Error> {
         let request = match *form {
-            Form::Mesh { smooth, crease_angle, .. } => Request::mesh(smooth, crease_angle),
+            Form::Mesh { smooth, crease_angle, .. } => Request::mesh(smooth, crease_angle, false),
             Form::Particles { frame: None | Some(0), .. } => Request::Particles {
                 options: figure::options(form, shutter).into(),
                 frame: 0,
@@ -208,9 +231,10 @@ impl Loader<'_> {
                 Request::Mesh(options) => {
                     (shared(arrays.mesh(name, options)?, model::Form::Mesh), None)
                 }
-                Request::Model { .. } => unreachable!("it is refused above"),
+                _ => unreachable!("it is refused above"),
             };
-            Ok(Reading { request, loaded, digest: Some(arrays.digest()), shown, is_used: false })
+            let (digest, extras) = (Some(arrays.digest()), Extras::None);
+            Ok(Reading { request, loaded, digest, shown, extras, is_used: false })
         })
     }
 
@@ -230,7 +254,7 @@ impl Loader<'_> {
         }
         let Ok(identity) = path.canonicalize() else { return Ok(None) };
         // First, so that the survey need not decode this frame again.
-        let shown = self.load(path, identity.clone(), form, shutter)?.shown.clone();
+        let shown = self.load(path, identity.clone(), form, shutter, false)?.shown.clone();
         let progress = |done, total| (self.progress)(LoadProgress { file: path, done, total });
         let frames = self.cache.file(path, identity).frames(path)?;
         Ok(match shown {
@@ -275,6 +299,7 @@ impl CachedFile {
         request: Request,
         progress: Progress<'_>,
     ) -> Result<Reading, Error> {
+        let mut extras = Extras::None;
         let (loaded, digest, shown) = match request {
             Request::Mesh(ref options) => {
                 (shared(models::read_mesh(path, options, progress)?, model::Form::Mesh), None, None)
@@ -288,8 +313,22 @@ impl CachedFile {
                 let (design, digest) = design::read(path, smooth, defines)?;
                 (shared(design, model::Form::Instance), Some(digest), None)
             }
+            Request::Gltf { with_uvs } => {
+                let loaded = models::read_gltf(path, with_uvs, progress)?.map(|asset| {
+                    extras = Extras::Gltf(asset.materials, asset.rig);
+                    model::Form::Group(asset.parts)
+                });
+                (loaded, None, None)
+            }
+            Request::Texture => {
+                let loaded = models::read_texture(path)?.map(|texture| {
+                    extras = texture.map_or(Extras::None, Extras::Texture);
+                    model::Form::Union(Vec::new())
+                });
+                (loaded, None, None)
+            }
         };
-        Ok(Reading { request, loaded, digest, shown, is_used: false })
+        Ok(Reading { request, loaded, digest, shown, extras, is_used: false })
     }
 }
 
@@ -300,6 +339,5 @@ fn drawn(loaded: Loaded<models::Figure>, epoch: f64) -> (Loaded<model::Form>, Op
 }
 
 fn shared<T>(loaded: Loaded<T>, form: fn(Arc<T>) -> model::Form) -> Loaded<model::Form> {
-    let Loaded { model, files, warnings, notes } = loaded;
-    Loaded { model: form(Arc::new(model)), files, warnings, notes }
+    loaded.map(|model| form(Arc::new(model)))
 }

@@ -4,6 +4,7 @@ mod design;
 mod digest;
 mod figure;
 mod files;
+mod looks;
 mod particle_boxes;
 mod solids;
 mod stand_in;
@@ -32,21 +33,9 @@ impl Document {
             &mut loader.cache.repairs,
         ));
         loader.cache.end_load();
-        let materials: Vec<model::Material> = lowered.materials.iter().map(Into::into).collect();
-        let mut interiors = model::Interiors::new(&materials);
+        let mut interiors = model::Interiors::new(&lowered.materials);
         lowered.objects = lowered.objects.into_iter().map(|each| interiors.divide(each)).collect();
         Ok(Lowered { has_translucent_colors: interiors.has_translucent_colors, ..lowered })
-    }
-}
-
-impl From<Paint> for model::Paint {
-    fn from(paint: Paint) -> Self {
-        match paint {
-            Paint::Plain(color) => Self::Plain(color.linear()),
-            Paint::Checker { checker, size } => {
-                Self::Checker { colors: checker.map(|color| color.linear()), size }
-            }
-        }
     }
 }
 
@@ -67,6 +56,7 @@ impl From<&Material> for model::Material {
             emission: material.emission.linear(),
             opacity: material.opacity as f32,
             shadow_catcher: material.shadow_catcher,
+            is_mapped: false,
         }
     }
 }

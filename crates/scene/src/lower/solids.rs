@@ -97,6 +97,9 @@ impl<'a> Walk<'a> {
             model::Form::Union(of) => {
                 return self.operands(of, source, [role; 2]).map(model::Form::Union);
             }
+            model::Form::Group(of) => {
+                return self.operands(of, source, [role; 2]).map(model::Form::Group);
+            }
             model::Form::Intersection(of) => {
                 return self
                     .operands(of, source, [role.max(Role::Solid); 2])

@@ -1,7 +1,7 @@
 //! Lowering the tree of objects.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     mem,
     path::{Path, PathBuf},
     slice,
@@ -11,8 +11,16 @@ use std::{
 use raytile_math::{Point, Vector};
 use raytile_model as model;
 
-use super::{Loader, digest, files::Reading, transform};
-use crate::{Document, Error, Form, Material, Object, Problem, models::Legend};
+use super::{
+    Loader, digest,
+    files::{Extras, Reading},
+    looks::Looks,
+    transform,
+};
+use crate::{
+    Document, Error, Form, Object, Problem,
+    models::{Legend, Rig},
+};
 
 /// A scene's objects, ready to compile.
 #[derive(Clone, Debug, Default)]
@@ -20,7 +28,11 @@ pub struct Lowered {
     /// One for each of the scene's objects, divided by what is inside it.
     pub objects: Vec<model::Object>,
     /// What a [`model::MaterialId`] indexes. The first is plain. Their colours are in the objects.
-    pub materials: Vec<Material>,
+    pub materials: Vec<model::Material>,
+    /// What paints refer to.
+    pub textures: Vec<model::Texture>,
+    /// The camera and lights of the first glTF file, if there is one.
+    pub rig: Option<Rig>,
     /// The files that the objects depend on, not counting the scene file.
     pub files: Vec<PathBuf>,
     /// For each particle file among them, a digest of what was taken from it. Unlike
@@ -40,12 +52,12 @@ pub struct Lowered {
 
 /// Lowers a document whose objects are valid.
 pub(super) fn lower(document: &Document, loader: &mut Loader<'_>) -> Result<Lowered, Error> {
-    let named = &document.scene.materials;
     let mut lowering = Lowering {
         document,
         loader,
-        materials: [Material::default()].into_iter().chain(named.values().copied()).collect(),
-        material_ids: named.keys().map(String::as_str).zip(1..).collect(),
+        looks: Looks::new(&document.scene),
+        rig: None,
+        textured_shapes: HashSet::new(),
         shapes: HashMap::new(),
         files: BTreeSet::new(),
         digests: BTreeMap::new(),
@@ -54,10 +66,13 @@ pub(super) fn lower(document: &Document, loader: &mut Loader<'_>) -> Result<Lowe
         warnings: BTreeSet::new(),
         may_follow_frame: false,
     };
+    lowering.find_textured_shapes();
     Ok(Lowered {
         objects: lowering.objects()?,
         has_translucent_colors: false,
-        materials: lowering.materials,
+        materials: lowering.looks.materials,
+        textures: lowering.looks.textures,
+        rig: lowering.rig,
         files: lowering.files.into_iter().collect(),
         digests: lowering.digests,
         legends: lowering.legends,
@@ -80,19 +95,30 @@ struct Level<'a> {
     owner: Option<&'a Object>,
     parts: &'a [Object],
     done: Vec<model::Object>,
+    /// What the parts inherit.
+    given: Given,
+}
+
+/// What the scene gives an object, which decides what is taken from its file.
+#[derive(Clone, Copy, Default)]
+struct Given {
+    texture: bool,
+    material: bool,
 }
 
 impl<'a> Level<'a> {
-    fn new(owner: Option<&'a Object>, parts: &'a [Object]) -> Self {
-        Self { owner, parts, done: Vec::with_capacity(parts.len()) }
+    fn new(owner: Option<&'a Object>, parts: &'a [Object], given: Given) -> Self {
+        Self { owner, parts, done: Vec::with_capacity(parts.len()), given }
     }
 }
 
 struct Lowering<'a, 'b> {
     document: &'a Document,
     loader: &'a mut Loader<'b>,
-    materials: Vec<Material>,
-    material_ids: HashMap<&'a str, model::MaterialId>,
+    looks: Looks<'a>,
+    rig: Option<Rig>,
+    /// The named shapes that some instance lays a texture on.
+    textured_shapes: HashSet<&'a str>,
     shapes: HashMap<&'a str, Arc<model::Object>>,
     files: BTreeSet<PathBuf>,
     digests: BTreeMap<PathBuf, u128>,
@@ -106,15 +132,20 @@ impl<'a> Lowering<'a, '_> {
     /// Keeps its own stack, so that the readers of files have the thread's to themselves.
     fn objects(&mut self) -> Result<Vec<model::Object>, Error> {
         let scene = &self.document.scene;
-        let (mut level, mut outer) = (Level::new(None, &scene.objects), Vec::new());
+        let (mut level, mut outer) =
+            (Level::new(None, &scene.objects, Given::default()), Vec::new());
         loop {
             let (form, object) = match (level.parts.get(level.done.len()), level.owner) {
                 (Some(object), _) => {
+                    self.read_image(object)?;
+                    let given = self.given(object, level.given);
                     if let Some(parts) = self.parts(&object.form) {
-                        outer.push(mem::replace(&mut level, Level::new(Some(object), parts)));
+                        outer
+                            .push(mem::replace(&mut level, Level::new(Some(object), parts, given)));
                         continue;
                     }
-                    let leaf = self.leaf(&object.form);
+                    let leaf =
+                        self.leaf(&object.form, given).and_then(|it| self.check_uvs(object, it));
                     (leaf.map_err(|failure| self.explain(failure, &outer, &level))?, object)
                 }
                 (None, Some(owner)) => {
@@ -125,6 +156,64 @@ impl<'a> Lowering<'a, '_> {
             };
             level.done.push(self.dress(form, object));
         }
+    }
+
+    fn find_textured_shapes(&mut self) {
+        let scene = &self.document.scene;
+        let all = scene.objects.iter().chain(scene.shapes.values());
+        let mut pending: Vec<_> = all.map(|object| (object, false)).collect();
+        while let Some((object, inherits)) = pending.pop() {
+            let is_textured = inherits || self.looks.image(object).is_some();
+            pending.extend(object.form.operands().iter().map(|operand| (operand, is_textured)));
+            if let Form::Instance { shape } = &object.form
+                && is_textured
+                && self.textured_shapes.insert(shape)
+            {
+                pending.push((&scene.shapes[shape], true));
+            }
+        }
+    }
+
+    /// What an object's form gets. A named shape is lowered once for all its instances.
+    fn given(&self, object: &Object, parent: Given) -> Given {
+        match &object.form {
+            Form::Instance { shape } => {
+                Given { texture: self.textured_shapes.contains(shape.as_str()), material: false }
+            }
+            _ => Given {
+                texture: parent.texture || self.looks.image(object).is_some(),
+                material: parent.material || object.material.is_some(),
+            },
+        }
+    }
+
+    fn read_image(&mut self, object: &Object) -> Result<(), Error> {
+        let Some(file) = self.looks.image(object).filter(|it| !self.looks.has_image(it)) else {
+            return Ok(());
+        };
+        let Reading { loaded, extras, .. } =
+            self.loader.load_texture(&self.document.path_of(&file))?;
+        self.files.extend(loaded.files.iter().cloned());
+        self.warnings.extend(loaded.warnings.iter().cloned());
+        self.looks.add_image(
+            file,
+            if let Extras::Texture(it) = extras { Some(it.clone()) } else { None },
+        );
+        Ok(())
+    }
+
+    /// Refuses a leaf that is given a texture which it cannot show.
+    fn check_uvs(&self, object: &Object, form: model::Form) -> Result<model::Form, Failure> {
+        if self.looks.image(object).is_none() || has_uvs(&form) {
+            return Ok(form);
+        }
+        let problem = Problem::new("a texture needs texture coordinates, and this object has none")
+            .with_help("OBJ, PLY and glTF files can have them");
+        Err(Failure::Here(problem.within(if object.color.is_some() {
+            "color"
+        } else {
+            "material"
+        })))
     }
 
     /// What must be lowered before a form, unless it is a leaf.
@@ -168,12 +257,10 @@ impl<'a> Lowering<'a, '_> {
 
     /// Gives a form the look, place and motion of an object.
     fn dress(&self, form: model::Form, object: &Object) -> model::Object {
-        let material = object.material.as_deref().map(|name| self.material_ids[name]);
-        let color = self.materials[material.unwrap_or(0) as usize].paint();
         model::Object {
             is_see_through: false,
             form,
-            look: model::Look { paint: object.color.or(color).map(Into::into), material },
+            look: self.looks.of(object),
             transform: transform::placement(object),
             spin: object.spin.map(Into::into),
             velocity: object.velocity.into(),
@@ -181,7 +268,7 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn leaf(&mut self, form: &Form) -> Result<model::Form, Failure> {
+    fn leaf(&mut self, form: &Form, given: Given) -> Result<model::Form, Failure> {
         Ok(match *form {
             Form::Sphere { center, radius } => {
                 model::Form::Sphere { center: center.into(), radius }
@@ -205,7 +292,7 @@ impl<'a> Lowering<'a, '_> {
             Form::Triangle { vertices } => triangle(vertices.map(Point::from)),
             Form::Mesh { ref file, .. }
             | Form::Particles { ref file, .. }
-            | Form::Model { ref file, .. } => self.file(file, form)?,
+            | Form::Model { ref file, .. } => self.file(file, form, given)?,
             Form::Custom { ref kind, ref options } => {
                 model::Form::Custom((self.loader.custom)(kind, options).map_err(Failure::Here)?)
             }
@@ -213,7 +300,7 @@ impl<'a> Lowering<'a, '_> {
         })
     }
 
-    fn file(&mut self, file: &Path, form: &Form) -> Result<model::Form, Failure> {
+    fn file(&mut self, file: &Path, form: &Form, given: Given) -> Result<model::Form, Failure> {
         let (path, shutter) = (self.document.path_of(file), &self.document.scene.shutter);
         let reading = if let Some(arrays) = self.document.models.get(file) {
             self.loader.load_memory(&path, arrays, form, shutter)
@@ -224,9 +311,9 @@ impl<'a> Lowering<'a, '_> {
                 Failure::Here(problem.within("file"))
             })?;
             self.may_follow_frame |= matches!(form, Form::Particles { frame: None, .. });
-            self.loader.load(&path, identity, form, shutter)
+            self.loader.load(&path, identity, form, shutter, given.texture)
         };
-        let Reading { loaded, digest, shown, .. } = reading.map_err(Failure::Elsewhere)?;
+        let Reading { loaded, digest, shown, extras, .. } = reading.map_err(Failure::Elsewhere)?;
         self.files.extend(loaded.files.iter().cloned());
         if let Some(new) = *digest {
             let all =
@@ -237,7 +324,24 @@ impl<'a> Lowering<'a, '_> {
         self.legends.extend(legend.filter(|it| !self.legends.contains(it)));
         self.notes.extend(loaded.notes.iter().cloned());
         self.warnings.extend(loaded.warnings.iter().cloned());
-        Ok(loaded.model.clone())
+        let mut form = loaded.model.clone();
+        if let (Extras::Gltf(materials, rig), model::Form::Group(parts)) = (extras, &mut form) {
+            self.rig.get_or_insert_with(|| rig.clone());
+            self.looks.adopt(&path, (!given.material).then_some(materials), parts);
+            // A group at the top level would lose the object's place and motion.
+            form = model::Form::Union(vec![form.into()]);
+        }
+        Ok(form)
+    }
+}
+
+fn has_uvs(form: &model::Form) -> bool {
+    match form {
+        model::Form::Mesh(mesh) => mesh.texturing.as_ref().is_some_and(|it| !it.uvs.is_empty()),
+        model::Form::Union(parts) | model::Form::Group(parts) => {
+            parts.iter().any(|part| has_uvs(&part.form))
+        }
+        _ => false,
     }
 }
 

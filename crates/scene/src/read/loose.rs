@@ -93,14 +93,19 @@ impl<'de> Deserialize<'de> for Paint {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
-        struct Checker {
-            checker: [Color; 2],
+        struct Keys {
+            checker: Option<[Color; 2]>,
             size: Option<f64>,
+            texture: Option<PathBuf>,
         }
 
-        Loose::read(deserializer, COLOR, |loose| match loose {
-            Loose::Table(Checker { checker, size }) => {
-                Some(Self::Checker { checker, size: size.unwrap_or(1.0) })
+        let expected = format!("{COLOR}; or {{ checker, size }} or {{ texture }}");
+        Loose::read(deserializer, &expected, |loose| match loose {
+            Loose::Table(Keys { checker, size, texture: None }) => {
+                Some(Self::Checker { checker: checker?, size: size.unwrap_or(1.0) })
+            }
+            Loose::Table(Keys { checker: None, size: None, texture: Some(texture) }) => {
+                Some(Self::Texture { texture })
             }
             other => other.color().map(Self::Plain),
         })

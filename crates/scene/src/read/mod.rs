@@ -122,6 +122,7 @@ fn light(value: Value) -> Result<Light, Problem> {
         color: table.or("color", plain.color)?,
         intensity: table.or("intensity", plain.intensity)?,
         specular: table.optional("specular")?,
+        spot: table.optional("spot")?,
     };
     table.finish().map(|()| light)
 }

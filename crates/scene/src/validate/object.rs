@@ -13,7 +13,7 @@ pub(super) struct Checker<'a> {
 impl Checker<'_> {
     pub fn object(&self, object: &Object) -> Checked {
         self.form(&object.form)?;
-        if_given(object.color, paint).within("color")?;
+        if_given(object.color.as_ref(), paint).within("color")?;
         let has_legend = matches!(&object.form, Form::Particles { style, .. } if style.legend);
         require(
             !has_legend || object.color.is_none(),

@@ -127,6 +127,13 @@ pub(super) fn light(light: &Light) -> Checked {
     color(light.color).within("color")?;
     if_given(light.specular, color).within("specular")?;
     in_range(light.intensity, 0.0..=1e28).within("intensity")?;
+    if_given(light.spot, |spot| {
+        require(matches!(light.kind, LightKind::Point { .. }), "is for a point light")?;
+        direction(spot.direction).within("direction")?;
+        each(spot.angles, |angle| in_range(angle, 0.0..=360.0)).within("angles")?;
+        require(spot.angles[0] <= spot.angles[1], "the inner angle comes first").within("angles")
+    })
+    .within("spot")?;
     match light.kind {
         LightKind::Point { position, falloff, radius } => {
             point(position).within("position")?;
@@ -141,7 +148,7 @@ pub(super) fn light(light: &Light) -> Checked {
 }
 
 pub(super) fn material(material: &Material) -> Checked {
-    if_given(material.color, paint).within("color")?;
+    if_given(material.color.as_ref(), paint).within("color")?;
     color(material.specular).within("specular")?;
     in_range(material.roughness, 0.0..=1.0).within("roughness")?;
     in_range(material.reflectance, 0.0..=1.0).within("reflectance")?;

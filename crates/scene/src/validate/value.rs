@@ -75,12 +75,15 @@ pub(super) fn color(color: Color) -> Checked {
     }
 }
 
-pub(super) fn paint(paint: Paint) -> Checked {
-    match paint {
+pub(super) fn paint(paint: &Paint) -> Checked {
+    match *paint {
         Paint::Plain(plain) => color(plain),
         Paint::Checker { checker, size } => {
             each(checker, color).within("checker")?;
             positive(size).within("size")
+        }
+        Paint::Texture { ref texture } => {
+            require(!texture.as_os_str().is_empty(), "must name a file").within("texture")
         }
     }
 }

@@ -38,7 +38,7 @@ impl<S: Simd> Fresnel<S> {
         /// No real surface reflects less head-on; below it the grazing sheen fades out too.
         const DULLEST: f32 = 0.02;
 
-        let head_on = Wide3::select(material.metal, color, grey(material.reflectance));
+        let head_on = material.head_on(color);
         Self { head_on, grazing: grey((peak(head_on) * DULLEST.recip()).min(1.0)) }
     }
 
@@ -88,18 +88,14 @@ impl<S: Simd> Bsdf<S> {
         let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
         facets.ggx_alpha = facets.ggx_alpha.simd_lt(SMOOTH).select(zero, facets.ggx_alpha);
         let (fresnel, mut albedo, mut mirror) = (Fresnel::of(material, color), color, None);
-        if (lanes & LaneMask::of(material.metal | material.reflectance.simd_gt(0.0))).any() {
+        if (lanes & material.mirrors()).any() {
             let [all, at_grazing] = ggx::albedos(facets.cosine(), facets.ggx_alpha, lanes);
             let gain = fresnel.head_on.mul_add(all.recip() - 1.0, grey(one));
             let mirrored = fresnel
                 .head_on
                 .mul_add(all - at_grazing, fresnel.grazing * at_grazing)
                 .component_mul(gain);
-            albedo = Wide3::select(
-                material.metal,
-                grey(zero),
-                color.component_mul(grey(one) - mirrored),
-            );
+            albedo = color.component_mul(grey(one) - mirrored) * material.matte_share();
             // A faint coat still shows bright things, so it gets more than its share.
             let weight = mean(mirrored) * 2.0;
             mirror = Some(Mirror {

@@ -35,7 +35,7 @@ fn surfaces(roughness: f32, cosine: f32) -> [Bsdf<Baseline>; 5] {
             emission: white,
             ggx_alpha,
             reflectance: splat(reflectance),
-            metal: everywhere(metal),
+            metalness: splat(metal.into()),
         };
         let glass = ratio.map(|ratio| Glass {
             lanes: everywhere(true),

@@ -66,7 +66,8 @@ impl Emitters {
         surfaces.sort_unstable_by_key(|each| each.surfaces.start);
         let emitters: Vec<Emitter> = order.iter().map(|&index| emitters[index as usize]).collect();
         let radiances = emitters.iter().map(|each| materials[each.material as usize].emission);
-        let panels = (!has_cuts && are_panels(&emitters)).then(|| radiances.collect());
+        let is_even = emitters.iter().all(|each| !materials[each.material as usize].is_mapped);
+        let panels = (!has_cuts && is_even && are_panels(&emitters)).then(|| radiances.collect());
         Self { tree, emitters, surfaces, places, panels }
     }
 

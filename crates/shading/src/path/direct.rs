@@ -349,8 +349,9 @@ impl Aimed {
                                 .of_hits(simd, hit, hit.found)
                                 .simd_eq(target.emitter.load(simd)),
                         );
-                    let emission =
-                        table.surface(table.ids(simd, hit, table.glass(simd, hit)), met).emission;
+                    let emission = table
+                        .surface(hit, table.ids(simd, hit, table.glass(simd, hit)), met)
+                        .emission;
                     film.add(slot, met, weight.component_mul(emission) * opacity);
                 }
                 None => film.add(slot, ray.live & !hit.found, weight),

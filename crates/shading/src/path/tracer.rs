@@ -148,7 +148,7 @@ impl PathTracer {
 
         let ids = table.ids(simd, hit, glass);
         let has_material = (hit.found & LaneMask::of(ids.simd_ne(0))).any();
-        let material = if has_material { Some(table.surface(ids, hit.found)) } else { None };
+        let material = if has_material { Some(table.surface(hit, ids, hit.found)) } else { None };
         let (translucent, opacity) = table.opacity(simd, hit);
         if let Some(material) = material.as_ref().filter(|_| self.glows) {
             let glowing = hit.found & LaneMask::of(peak(material.emission).simd_gt(0.0));

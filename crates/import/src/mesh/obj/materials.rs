@@ -1,27 +1,26 @@
-//! The diffuse colours of MTL libraries. Whatever is wrong with a library is only a warning.
+//! Gives the triangles of an OBJ file the looks of their materials.
 
 use std::{
-    collections::{BTreeSet, HashMap},
-    path::{Path, PathBuf},
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+    sync::Arc,
 };
 
-use raytile_math::Rgb;
-use raytile_model::Look;
+use raytile_model::{Look, Mapped, Maps, MipMap};
 
+use super::{
+    library::{Library, Material, Name, uncommented},
+    map::Map,
+};
 use crate::{
     error::{Fault, Result, quote, within_limit},
-    mesh::{named_file::find_file, raw::RawMesh},
-    source::Source,
+    images::{Encoded, decode_all},
+    mesh::raw::RawMesh,
     text::Words,
 };
 
 /// The most libraries that one file may name.
 const MAX_LIBRARIES: usize = 1000;
-
-/// The statements that name a texture without beginning with `map_`.
-const OTHER_MAPS: [&[u8]; 5] = [b"bump", b"decal", b"disp", b"norm", b"refl"];
-
-type Name = Box<[u8]>;
 
 /// What an OBJ file says about materials.
 #[derive(Default)]
@@ -38,13 +37,8 @@ struct Switch {
     line: u64,
 }
 
-#[derive(Default)]
-struct Material {
-    color: Option<Rgb>,
-    /// `d`, and what `Tr` implies. Writers disagree about `Tr`, so `d` wins.
-    opacities: [Option<f32>; 2],
-    has_texture: bool,
-}
+/// By their files, and whether they hold colours.
+type Images<'a> = BTreeMap<(&'a Path, bool), Option<Arc<MipMap>>>;
 
 impl Materials {
     pub fn add_libraries(&mut self, names: Name, line: u64) -> Result<(), String> {
@@ -59,31 +53,55 @@ impl Materials {
         self.switches.push(Switch { name, first_triangle, line });
     }
 
-    /// Reads the libraries from `folder` and colours the triangles.
-    pub fn paint(&self, folder: &Path, raw: &mut RawMesh) {
-        let warnings_before = raw.warnings.len();
-        let known = self.read_libraries(folder, raw);
-        let all_were_read = !raw.libraries.is_empty() && raw.warnings.len() == warnings_before;
-        let find = |switch: &Switch| known.get(uncommented(&switch.name));
+    /// With the libraries that the first bytes of a file name.
+    pub fn at_start(head: &[u8]) -> Self {
+        let names = head.split(|byte| b"\r\n".contains(byte)).filter_map(|line| {
+            let mut words = Words::new(line);
+            (words.next()? == b"mtllib").then(|| (words.rest().into(), 0))
+        });
+        Self { libraries: names.take(MAX_LIBRARIES).collect(), switches: Vec::new() }
+    }
 
+    /// Reads the libraries from `folder`.
+    pub fn library(&self, folder: &Path) -> Library {
+        let mut library = Library::default();
+        self.libraries.iter().for_each(|(names, line)| library.add(folder, names, *line));
+        library
+    }
+
+    /// Images come before vertex colours, and those before plain materials.
+    pub fn paint(&self, library: Library, raw: &mut RawMesh) -> Result<()> {
+        let Library { materials, files, images, mut warnings } = library;
+        let find = |switch: &Switch| materials.get(uncommented(&switch.name));
         // Blender writes these names for a face with no material.
         let is_named = |switch: &&Switch| !matches!(&*switch.name, b"" | b"(null)" | b"None");
-        if all_were_read
+        if !files.is_empty()
+            && warnings.is_empty()
             && let Some(switch) =
                 self.switches.iter().filter(is_named).find(|switch| find(switch).is_none())
         {
             let message =
                 format!("no library has the material {}, so it is grey", quote(&switch.name));
-            raw.warnings.push(Fault::on_line(switch.line, message));
+            warnings.push(Fault::on_line(switch.line, message));
         }
-        let is_textured = |switch: &&Switch| find(switch).is_some_and(|it| it.has_texture);
-        if let Some(switch) = self.switches.iter().find(is_textured) {
-            let message =
-                format!("textures are not read, so {} has a plain colour", quote(&switch.name));
-            raw.warnings.push(Fault::on_line(switch.line, message));
+        (raw.libraries, raw.textures) = (files, images.into_iter().collect());
+        if raw.vertex_colors.is_none() {
+            raw.warnings.extend(warnings);
         }
 
-        let color_of = |switch: &Switch| find(switch).and_then(Material::plain_color);
+        let textured = self.switches.iter().find(|it| find(it).is_some_and(Material::has_images));
+        if let Some(Switch { name, line, .. }) = textured {
+            if raw.faces.uv_corners.is_empty() {
+                let message = "the faces have no texture coordinates (`vt`) for the images of";
+                raw.warnings.push(Fault::on_line(*line, format!("{message} {}", quote(name))));
+            } else if self.add_images(find, raw)? {
+                return Ok(());
+            }
+        }
+        if raw.vertex_colors.is_some() {
+            return Ok(());
+        }
+        let color_of = |switch: &Switch| find(switch).and_then(Material::color);
         let opacity_of = |switch: &Switch| find(switch).and_then(Material::opacity);
         let count = raw.faces.triangles.len();
         if self.switches.iter().any(|switch| opacity_of(switch).is_some()) {
@@ -94,6 +112,44 @@ impl Materials {
         {
             raw.faces.colors = self.spread(count, Look::GREY, color_of);
         }
+        Ok(())
+    }
+
+    /// Returns whether any image could be read.
+    fn add_images<'a>(
+        &self,
+        find: impl Fn(&Switch) -> Option<&'a Material>,
+        raw: &mut RawMesh,
+    ) -> Result<bool> {
+        let used: BTreeMap<&[u8], &Material> =
+            self.switches.iter().filter_map(|it| Some((&*it.name, find(it)?))).collect();
+        let wanted = used.values().flat_map(|material| material.images()).flatten();
+        let wanted: BTreeSet<_> = wanted.map(|(map, is_color)| (&*map.file, is_color)).collect();
+        // One that is missing is an input too: the picture changes when it comes.
+        let missing = wanted.iter().filter(|(file, _)| !file.exists());
+        raw.textures.extend(missing.map(|&(file, _)| file.to_owned()));
+        let open =
+            |&(file, is_color): &(&Path, bool)| Encoded::open(file, is_color, &mut raw.warnings);
+        let decoded = decode_all(&wanted.iter().map(open).collect::<Result<Vec<_>>>()?)?;
+        if decoded.iter().all(Option::is_none) {
+            return Ok(false);
+        }
+        let images: Images<'_> = wanted.into_iter().zip(decoded).collect();
+        let names: Vec<&[u8]> = used.keys().copied().collect();
+        let plain = Material::default();
+        let all = used.into_values().chain([&plain]);
+        raw.texturing.maps = all.map(|material| material.maps(&images)).collect();
+        let number = |switch: &Switch| names.binary_search(&&*switch.name).ok().map(|it| it as u32);
+        let choices = self.spread(raw.faces.triangles.len(), names.len() as u32, number);
+        if choices.iter().any(|&choice| choice > 0) {
+            raw.faces.choices = choices;
+        }
+        if raw.texturing.maps.iter().any(|maps| maps.color.texture.is_some()) {
+            raw.vertex_colors = None;
+        } else if raw.vertex_colors.is_some() {
+            raw.texturing.maps.iter_mut().for_each(|maps| maps.color.factor = [1.0; 3]);
+        }
+        Ok(true)
     }
 
     /// A value for each of so many triangles, from the material that it has.
@@ -106,126 +162,44 @@ impl Materials {
         values.resize(count, current);
         values
     }
-
-    fn read_libraries(&self, folder: &Path, raw: &mut RawMesh) -> HashMap<Name, Material> {
-        let mut known = HashMap::new();
-        for (names, line) in &self.libraries {
-            for found in find_libraries(folder, names) {
-                let outcome = found.and_then(|path| {
-                    if raw.libraries.contains(&path) {
-                        return Ok(());
-                    }
-                    raw.libraries.push(path.clone());
-                    let mut textures = BTreeSet::new();
-                    let outcome = read_library(&path, &mut known, &mut textures);
-                    // Writers differ on which of the two folders a texture's name starts from.
-                    let folders = BTreeSet::from([path.parent().unwrap_or(folder), folder]);
-                    for folder in folders {
-                        raw.textures
-                            .extend(textures.iter().filter_map(|name| find_file(folder, name)));
-                    }
-                    outcome.map_err(|fault| fault.in_file(&path).to_string())
-                });
-                raw.warnings.extend(outcome.err().map(|message| Fault::on_line(*line, message)));
-            }
-        }
-        known
-    }
 }
 
 impl Material {
-    fn opacity(&self) -> Option<f32> {
-        self.opacities[0].or(self.opacities[1]).filter(|&opacity| opacity < 1.0)
+    /// Those of colour, opacity and bumps, and whether each is read as colours.
+    fn images(&self) -> [Option<(&Map, bool)>; 3] {
+        let is_colors = |map: &Map| self.color_map.as_ref().is_some_and(|it| it.file == map.file);
+        [&self.color_map, &self.opacity_map, &self.bump_map]
+            .map(|map| map.as_ref().map(|map| (map, is_colors(map))))
     }
 
-    /// Writers put black where a texture takes the colour's place.
-    fn plain_color(&self) -> Option<Rgb> {
-        self.color.filter(|&color| !self.has_texture || color != [0.0; 3])
-    }
-}
-
-/// A name less any comment. `#` starts one only as a word of its own, since `Material #25` is a name.
-fn uncommented(text: &[u8]) -> &[u8] {
-    let comment = text.windows(3).position(|three| three.trim_ascii() == b"#" && three[1] == b'#');
-    text[..comment.unwrap_or(text.len())].trim_ascii_end()
-}
-
-/// The files of an `mtllib`: one, whose name may hold spaces, or else several.
-fn find_libraries(folder: &Path, names: &[u8]) -> Vec<Result<PathBuf, String>> {
-    let find = |name: &[u8]| {
-        find_file(folder, name).ok_or_else(|| {
-            format!("the material library {} is missing, so its materials are grey", quote(name))
-        })
-    };
-    let whole = find(uncommented(names));
-    if whole.is_ok() {
-        return vec![whole];
-    }
-    let each: Vec<_> = Words::new(names).take(32).map(find).collect();
-    if each.iter().any(Result::is_ok) { each } else { vec![whole] }
-}
-
-/// Adds a library's materials, and the names of their textures. A line that cannot be read spoils
-/// only its own material.
-fn read_library(
-    path: &Path,
-    known: &mut HashMap<Name, Material>,
-    textures: &mut BTreeSet<Name>,
-) -> Result<()> {
-    let (mut source, mut current, mut outcome) = (Source::open(path)?, None::<Name>, Ok(()));
-    while let Some(block) = source.text_block(u64::MAX)? {
-        for (number, line) in block.rows() {
-            let mut words = Words::new(line);
-            let keyword = words.next().unwrap_or_default().to_ascii_lowercase();
-            if keyword.starts_with(b"map_") || OTHER_MAPS.contains(&&keyword[..]) {
-                textures.insert(texture_name(words.rest()).into());
-            }
-            match (&keyword[..], current.as_ref().and_then(|name| known.get_mut(name))) {
-                (b"newmtl", _) => {
-                    known.entry(uncommented(words.rest()).into()).or_default();
-                    current = Some(uncommented(words.rest()).into());
-                }
-                (b"kd", Some(material)) => match diffuse_color(words) {
-                    Ok(color) => material.color = Some(color),
-                    Err(message) => outcome = outcome.and(Err(Fault::on_line(number, message))),
-                },
-                (key @ (b"d" | b"tr"), Some(material)) => {
-                    // An option such as `-halo` may come first.
-                    let value =
-                        Words::new(words.find(|word| !word.starts_with(b"-h")).unwrap_or_default())
-                            .number();
-                    match value.map(|value| value.clamp(0.0, 1.0) as f32) {
-                        Ok(value) if key == b"d" => material.opacities[0] = Some(value),
-                        // Some writers say `Tr 1` for opaque, and nobody means an unseen surface.
-                        Ok(value) => material.opacities[1] = (value < 1.0).then_some(1.0 - value),
-                        Err(message) => outcome = outcome.and(Err(Fault::on_line(number, message))),
-                    }
-                }
-                (b"map_kd", Some(material)) => material.has_texture = true,
-                _ => {}
-            }
+    fn maps(&self, images: &Images<'_>) -> Maps {
+        let [color, opacity, bump] = self.images().map(|wanted| {
+            let (map, is_color) = wanted?;
+            Some((map, map.texture(images[&(&*map.file, is_color)].clone()?)))
+        });
+        let factor = self.color().unwrap_or(if color.is_some() { [1.0; 3] } else { Look::GREY });
+        let mut maps = Maps {
+            color: Mapped { factor, texture: color.map(|(_, texture)| texture) },
+            opacity: self.opacity().unwrap_or(1.0).into(),
+            ..Maps::default()
+        };
+        // Writers name the image of the colours for its alpha, even if it has none.
+        if let Some((map, texture)) =
+            opacity.filter(|(_, it)| it.image.has_alpha || !it.image.is_srgb)
+        {
+            maps.opacity_channel =
+                map.channel.unwrap_or(if texture.image.has_alpha { 3 } else { 1 });
+            maps.opacity.texture = Some(texture);
         }
-    }
-    outcome
-}
-
-/// What follows the options of a texture statement, such as `-clamp on -s 2 2 1`.
-fn texture_name(text: &[u8]) -> &[u8] {
-    let mut words = Words::new(text);
-    while words.rest().starts_with(b"-") {
-        // The option and its first value. Any further values are numbers.
-        words.nth(1);
-        while Words::new(words.rest()).number().is_ok() {
-            words.next();
+        if let Some((map, texture)) = bump.filter(|(_, it)| holds_normals(&it.image)) {
+            maps.normal = Mapped { factor: map.strength, texture: Some(texture) };
         }
+        maps
     }
-    uncommented(words.rest())
 }
 
-/// Three linear values, or one for grey. White is 1, or 255 if one is too large to be an overshoot.
-fn diffuse_color(mut words: Words<'_>) -> Result<Rgb, String> {
-    let red = words.number()?;
-    let color = if words.is_empty() { [red; 3] } else { [red, words.number()?, words.number()?] };
-    let white = if color.iter().any(|&value| value >= 2.0) { 255.0 } else { 1.0 };
-    Ok(color.map(|value| if value > 0.0 { (value / white).min(1.0) as f32 } else { 0.0 }))
+/// Normals point outward on the whole, which is light blue. Heights are grey.
+fn holds_normals(image: &MipMap) -> bool {
+    let [x, y, z, _] = image.mean();
+    !image.is_srgb && (x - 0.5).abs().max((y - 0.5).abs()) < 0.15 && z > 0.75
 }

@@ -1,5 +1,7 @@
 //! Wavefront OBJ files.
 
+mod library;
+mod map;
 mod materials;
 mod parse;
 
@@ -19,26 +21,38 @@ use crate::{
     source::Source,
 };
 
-pub(super) fn read(source: &mut Source, path: &Path, progress: Progress<'_>) -> Result<RawMesh> {
-    let (mut raw, materials) = assemble(source, progress)?.finish()?;
-    if raw.vertex_colors.is_none() {
-        materials.paint(path.parent().unwrap_or(Path::new("")), &mut raw);
+pub(super) fn read(
+    source: &mut Source,
+    path: &Path,
+    with_uvs: bool,
+    progress: Progress<'_>,
+) -> Result<RawMesh> {
+    // Most files have texture coordinates and no use for them, and name their libraries first.
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let with_uvs = with_uvs || Materials::at_start(source.head()?).library(folder).has_images();
+    let (mut raw, materials) = assemble(source, with_uvs, progress)?.finish()?;
+    let library = materials.library(folder);
+    if library.has_images() && !with_uvs {
+        drop(raw);
+        return read(&mut Source::open(path)?, path, true, progress);
     }
+    materials.paint(library, &mut raw)?;
     Ok(raw)
 }
 
 /// As [`read`], with no materials.
 pub(crate) fn read_vertices(source: &mut Source, progress: Progress<'_>) -> Result<RawMesh> {
-    let mut assembly = assemble(source, progress)?;
+    let mut assembly = assemble(source, false, progress)?;
     // `p` says to draw vertices, which all are.
     assembly.unsupported.retain(|(keyword, _)| **keyword != *b"p");
     Ok(assembly.finish()?.0)
 }
 
-fn assemble(source: &mut Source, progress: Progress<'_>) -> Result<Assembly> {
-    let mut assembly = Assembly::default();
+fn assemble(source: &mut Source, with_uvs: bool, progress: Progress<'_>) -> Result<Assembly> {
+    let mut assembly = Assembly { with_uvs, ..Assembly::default() };
     let decode = |block| {
-        Part::parse(&block).map(|part| (Positions::new(part.positions.iter().copied()), part))
+        Part::parse(&block, with_uvs)
+            .map(|part| (Positions::new(part.positions.iter().copied()), part))
     };
     decode_in_order(
         || source.next_lines(progress),
@@ -51,17 +65,20 @@ fn assemble(source: &mut Source, progress: Progress<'_>) -> Result<Assembly> {
 /// The parts of a file so far.
 #[derive(Default)]
 struct Assembly {
-    /// Its faces count normals from 1, leaving 0 for a corner that has none.
+    /// Its faces count normals and texture coordinates from 1, leaving 0 for a corner that has none.
     raw: RawMesh,
     colors: Vec<[f32; 3]>,
     materials: Materials,
     position_index: LargestIndex,
     normal_index: LargestIndex,
+    uv_index: LargestIndex,
+    with_uvs: bool,
     /// The first two keywords that cannot be drawn, each with its first line.
     unsupported: Vec<(Box<[u8]>, u64)>,
     /// Working space for a face's indices.
     positions: Vec<u32>,
     normals: Vec<u32>,
+    uvs: Vec<u32>,
 }
 
 /// The largest index so far, from 1, and its line. It is checked last, since a face may come
@@ -97,12 +114,13 @@ impl LargestIndex {
 
 impl Assembly {
     fn join(&mut self, positions: Positions, part: Part) -> Result<()> {
-        let before = [self.raw.positions.len(), self.raw.normals.len()].map(|count| count as u32);
+        let before = [self.raw.positions.len(), self.raw.normals.len(), self.raw.faces.uvs.len()]
+            .map(|count| count as u32);
         for (line, statement) in part.statements {
             match statement {
-                Statement::Face { corners, positions, normals } => {
+                Statement::Face { corners, before: own } => {
                     let corners = &part.corners[corners.start as usize..corners.end as usize];
-                    self.face(corners, [before[0] + positions, before[1] + normals], line)
+                    self.face(corners, [0, 1, 2].map(|kind| before[kind] + own[kind]), line)
                 }
                 Statement::UseMaterial(name) => {
                     self.materials.switch(name, self.raw.faces.triangles.len(), line);
@@ -126,12 +144,14 @@ impl Assembly {
         }
         self.raw.positions.append(positions);
         self.raw.normals.extend(part.normals);
-        let most = self.raw.positions.len().max(self.raw.normals.len());
+        self.raw.faces.uvs.extend(part.uvs.unwrap_or_default());
+        let most =
+            self.raw.positions.len().max(self.raw.normals.len()).max(self.raw.faces.uvs.len());
         within_limit(most as u64, MAX_VERTICES, "vertices").map_err(Fault::new)
     }
 
-    /// `before` counts the positions and the normals that come before the face.
-    fn face(&mut self, corners: &[Corner], before: [u32; 2], line: u64) -> Result<(), String> {
+    /// `before` counts the positions, normals and texture coordinates that come before the face.
+    fn face(&mut self, corners: &[Corner], before: [u32; 3], line: u64) -> Result<(), String> {
         self.positions.clear();
         self.normals.clear();
         for corner in corners {
@@ -145,6 +165,13 @@ impl Assembly {
             }
             faces.normal_corners.resize(faces.triangles.len(), [0; 3]);
             faces.normal_corners.extend(fan(&self.normals));
+        }
+        if self.with_uvs {
+            self.uvs.clear();
+            for corner in corners {
+                self.uvs.push(self.uv_index.resolve(corner.uv, before[2], line)?);
+            }
+            faces.uv_corners.extend(fan(&self.uvs));
         }
         faces.push(&self.positions)
     }
@@ -162,6 +189,12 @@ impl Assembly {
         } else {
             self.normal_index.check(raw.normals.len(), "normals")?;
             raw.normals.insert(0, [0.0; 3]);
+        }
+        if self.uv_index.index == 0 || raw.faces.uvs.is_empty() {
+            (raw.faces.uvs, raw.faces.uv_corners) = Default::default();
+        } else {
+            self.uv_index.check(raw.faces.uvs.len(), "texture coordinates")?;
+            raw.faces.uvs.insert(0, [0.0, 1.0]);
         }
         if !self.colors.is_empty() {
             self.colors.resize(raw.positions.len(), NO_COLOR);

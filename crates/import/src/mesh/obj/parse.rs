@@ -7,6 +7,7 @@ use raytile_math::Rgb;
 use crate::{
     color::NO_COLOR,
     error::{Fault, Result, quote},
+    mesh::faces::upright_uv,
     positions::check_range,
     text::{TextBlock, Words, continuation},
 };
@@ -17,14 +18,16 @@ pub(super) struct Corner {
     pub position: i32,
     /// Zero if there is none.
     pub normal: i32,
+    /// Likewise.
+    pub uv: i32,
 }
 
 pub(super) enum Statement {
-    /// A range of the part's corners, and how many positions and normals the part had before it.
+    /// A range of the part's corners, and how many positions, normals and texture coordinates the
+    /// part had before it.
     Face {
         corners: Range<u32>,
-        positions: u32,
-        normals: u32,
+        before: [u32; 3],
     },
     UseMaterial(Box<[u8]>),
     Libraries(Box<[u8]>),
@@ -38,14 +41,17 @@ pub(super) struct Part {
     /// sRGB codes, up to the last position that has any.
     pub colors: Vec<Rgb>,
     pub normals: Vec<[f32; 3]>,
+    /// `None` if they are not wanted.
+    pub uvs: Option<Vec<[f32; 2]>>,
     pub corners: Vec<Corner>,
     /// Each with its line.
     pub statements: Vec<(u64, Statement)>,
 }
 
 impl Part {
-    pub fn parse(block: &TextBlock) -> Result<Self> {
-        let (mut part, mut lines, mut joined) = (Self::default(), block.lines(), Vec::new());
+    pub fn parse(block: &TextBlock, with_uvs: bool) -> Result<Self> {
+        let mut part = Self { uvs: with_uvs.then(Vec::new), ..Self::default() };
+        let (mut lines, mut joined) = (block.lines(), Vec::new());
         while let Some((number, mut line)) = lines.next() {
             joined.clear();
             while let Some(start) = continuation(line) {
@@ -74,7 +80,13 @@ impl Part {
             b"f" | b"F" | b"fo" => return self.face(words).map(Some),
             b"usemtl" => return Ok(Some(Statement::UseMaterial(words.rest().into()))),
             b"mtllib" => return Ok(Some(Statement::Libraries(words.rest().into()))),
-            b"vt" | b"vp" | b"g" | b"o" | b"s" | b"mg" | b"usemap" | b"maplib" => {}
+            b"vt" | b"VT" => {
+                if let Some(uvs) = &mut self.uvs {
+                    let u = words.number()?;
+                    uvs.push(upright_uv(u, if words.is_empty() { 0.0 } else { words.number()? }));
+                }
+            }
+            b"vp" | b"g" | b"o" | b"s" | b"mg" | b"usemap" | b"maplib" => {}
             _ if keyword.contains(&0) => return Err("this is not text".into()),
             // Probably a damaged vertex. Skipping it would shift every later index.
             [b'v' | b'f', b'0'..=b'9' | b'-' | b'.' | b',' | b';' | 0x80..=0xff, ..]
@@ -115,8 +127,10 @@ impl Part {
                 break;
             }
         }
-        let (positions, normals) = (self.positions.len() as u32, self.normals.len() as u32);
-        Ok(Statement::Face { corners: first..self.corners.len() as u32, positions, normals })
+        let before =
+            [self.positions.len(), self.normals.len(), self.uvs.as_ref().map_or(0, Vec::len)];
+        let before = before.map(|count| count as u32);
+        Ok(Statement::Face { corners: first..self.corners.len() as u32, before })
     }
 }
 
@@ -124,14 +138,14 @@ impl Part {
 #[inline]
 fn corner(word: &[u8]) -> (Corner, &[u8]) {
     let (position, mut rest) = integer(word);
-    let mut normal = 0;
+    let (mut uv, mut normal) = (0, 0);
     if let [b'/', texture @ ..] = rest {
-        (_, rest) = integer(texture);
+        (uv, rest) = integer(texture);
         if let [b'/', last @ ..] = rest {
             (normal, rest) = integer(last);
         }
     }
-    (Corner { position, normal }, rest)
+    (Corner { position, normal, uv }, rest)
 }
 
 /// The integer that starts some text, or zero, and the rest of the text.
