@@ -6,3 +6,4 @@ import "./files.js";
 import "./building.js";
 import "./fields.js";
 import "./figures.js";
+import "./textures.js";

@@ -111,6 +111,7 @@ fn a_picture_past_the_limit_is_refused() {
 fn the_page_can_name_only_files_that_the_scene_file_has() {
     let client = Client::of(SCENE);
     let mesh = |file: &str| json!({ "type": "mesh", "file": file });
+    let texture = json!({ "texture": "private.png" });
     let absolute = client.folder.path().join("private.obj");
     for scene in [
         json!({ "objects": [mesh("private.obj")] }),
@@ -124,6 +125,11 @@ fn the_page_can_name_only_files_that_the_scene_file_has() {
         json!({ "objects": [{ "type": "model", "file": "private.scad" }] }),
         // A file that is named, but not as a design for OpenSCAD to help with.
         json!({ "objects": [{ "type": "model", "file": "used.obj" }] }),
+        json!({ "objects": [{ "type": "model", "file": "private.glb" }] }),
+        json!({ "objects": [{ "type": "mesh", "file": "used.obj", "color": texture }] }),
+        json!({ "objects": [{ "type": "union", "of": [mesh("used.obj")], "color": texture }] }),
+        json!({ "shapes": { "hidden": { "type": "mesh", "file": "used.obj", "color": texture } } }),
+        json!({ "materials": { "hidden": { "color": texture } } }),
         json!({ "lighting": { "environment": "private.hdr" } }),
         json!({ "lighting": { "environment": { "file": "private.exr" } } }),
     ] {

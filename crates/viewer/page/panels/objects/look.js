@@ -16,6 +16,9 @@ import { kindOf, setEnvironment } from "../surroundings.js";
 /** @type {Table[]} */
 export const LOOK_TABLES = ["objects", "shapes", "materials"];
 
+/** @type {(object: SceneObject) => boolean} */
+const isGltf = ({ file }) => /\.(glb|gltf)$/i.test(String(file));
+
 /**
  * The name of the material that all of an object has; "" for none, or null if its parts differ.
  * @param {Scene} scene
@@ -52,7 +55,7 @@ export function lookSection(store, form, indices) {
     return checker ? "checker" : texture ? baseName(texture) : "";
   };
   const isRemovable = () => whole().some((part) => part.color !== undefined);
-  const isDesign = whole().some(({ type }) => type === "model");
+  const isDesign = whole().some((part) => part.type === "model" && !isGltf(part));
 
   const name = materialAt(store.scene, indices);
   return section(
@@ -72,11 +75,12 @@ export function lookSection(store, form, indices) {
  * @param {string | null} name
  */
 function materialChooser(store, form, indices, name) {
+  const hasOwn = isGltf(coreOf(objectAt(store.scene, indices)));
   // A sign before each keeps the scene's names apart from the presets'.
   const choices = () =>
     /** @type {Choice[]} */ ([
       ...(name === null ? [["?", "those of its parts"]] : []),
-      ["", "matte"],
+      ["", hasOwn ? "from the file" : "matte"],
       ...Object.keys(store.scene.materials ?? {}).map((known) => [`=${known}`, known]),
       ...Object.keys(PRESETS).map((preset) => [`+${preset}`, `new ${preset}`]),
     ]);
