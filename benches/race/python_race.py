@@ -25,10 +25,10 @@ MOST_OVERHEAD, GOAL = 1e-3, 3
 SKY = 0.9
 # fresnel's diffuse term is Disney's, which at this roughness reflects about as much as Lambert's.
 ROUGHNESS = 0.5
-# fresnel's camera samples, and the paths that it takes from each. The better of these counts.
-PEER_SAMPLES = ((16, 1), (8, 4))
+# fresnel's camera samples, and the paths that it takes from each. The best of these counts.
+PEER_SAMPLES = ((64, 1), (32, 4), (16, 8))
 # The samples of a pixel that raytile tries, until it is no noisier than fresnel.
-LADDER = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
+LADDER = range(8, 129, 4)
 MAX_BIAS = 2.0
 
 
