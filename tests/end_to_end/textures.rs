@@ -331,3 +331,89 @@ fn a_material_in_the_scene_replaces_those_of_a_gltf_file() {
         show(&sandbox, settings, "{ type = 'model', file = 'a.gltf', material = 'glow' }");
     assert_eq!(picture.middle(), [HALF; 3]);
 }
+
+/// Writes `a.gltf`: a cube from −0.8 to 0.8 with a primitive for each face, which take turns with
+/// the `materials`. The first face is at −z, and the second at +z.
+fn write_cube(sandbox: &Sandbox, materials: &[Value]) {
+    let corners = (0..6).flat_map(|face| {
+        let side = [-0.8f32, 0.8][face % 2];
+        [[-0.8, -side], [0.8, -side], [0.8, side], [-0.8, side]].map(|[u, v]| {
+            let mut corner = [u, v, side];
+            corner.rotate_left(face / 2);
+            corner
+        })
+    });
+    sandbox.write("cube.bin", Vec::from_iter(corners.flatten().flat_map(f32::to_le_bytes)));
+    let accessor = |face: usize| json!({ "bufferView": 0, "byteOffset": 48 * face, "componentType": 5126, "count": 4, "type": "VEC3" });
+    let primitive = |face: usize| json!({ "attributes": { "POSITION": face }, "mode": 6, "material": face % materials.len() });
+    let keys = json!({
+        "materials": materials,
+        "meshes": [{ "primitives": Vec::from_iter((0..6).map(primitive)) }],
+        "accessors": Vec::from_iter((0..6).map(accessor)),
+        "bufferViews": [{ "buffer": 0, "byteLength": 288 }],
+        "buffers": [{ "byteLength": 288, "uri": "cube.bin" }],
+    });
+    write_gltf(sandbox, json!({}), keys);
+}
+
+#[test]
+fn a_body_of_several_primitives_keeps_their_colours_and_has_an_inside() {
+    let sandbox = in_quarters();
+    let colored = |color| json!({ "pbrMetallicRoughness": { "baseColorFactor": color } });
+    write_cube(&sandbox, &[colored([1, 0, 0, 1]), colored([0, 1, 0, 1])]);
+    assert_eq!(show(&sandbox, UNLIT, MODEL).middle(), [0, 255, 0]);
+    let turned = "{ type = 'model', file = 'a.gltf', rotate = [0, 180, 0] }";
+    assert_eq!(show(&sandbox, UNLIT, turned).middle(), [255, 0, 0]);
+    let cutter = "{ type = 'box', min = [-2, -2, 0], max = [2, 2, 2], color = [0, 0, 1] }";
+    let cut = format!("{{ type = 'difference', of = [{MODEL}, {cutter}] }}");
+    assert_eq!(show(&sandbox, UNLIT, &cut).middle(), [0, 0, 255]);
+}
+
+#[test]
+fn glass_of_several_primitives_absorbs_along_its_depth() {
+    let sandbox = in_quarters();
+    let glass = json!({
+        "pbrMetallicRoughness": { "metallicFactor": 0, "roughnessFactor": 0 },
+        "extensions": {
+            "KHR_materials_transmission": { "transmissionFactor": 1 },
+            "KHR_materials_ior": { "ior": 1 },
+            "KHR_materials_volume": { "thicknessFactor": 1, "attenuationColor": [0.5, 1, 0.5], "attenuationDistance": 1.6 },
+        },
+    });
+    write_cube(&sandbox, &[glass]);
+    let settings =
+        "lights = []\nlighting.ambient = 0\nmaterials.glow = { color = 0, emission = 1 }";
+    let behind = "{ type = 'plane', point = [0, 0, -2], normal = [0, 0, 1], material = 'glow' }";
+    let picture = show(&sandbox, settings, &format!("{MODEL}, {behind}"));
+    assert_near(picture.middle(), [HALF, 255, HALF], 1);
+}
+
+#[test]
+fn one_scale_of_zero_leaves_a_mesh_flat_and_in_sight() {
+    let sandbox = in_quarters();
+    write_gltf(&sandbox, painted(), json!({ "nodes": [{ "mesh": 0, "scale": [1, 1, 0] }] }));
+    assert_eq!(quarters(&show(&sandbox, UNLIT, MODEL)), QUARTERS);
+}
+
+#[test]
+fn a_cycle_is_named_in_a_file_without_scenes() {
+    let sandbox = in_quarters();
+    let nodes = json!([{ "mesh": 0, "children": [1] }, { "children": [0] }]);
+    write_gltf(&sandbox, painted(), json!({ "nodes": nodes }));
+    sandbox.run("check a.gltf").expect_failure(1, &["its own ancestor"]);
+}
+
+#[test]
+fn a_jpeg_that_is_cut_short_is_an_error_even_with_a_thumbnail() {
+    let sandbox = in_quarters();
+    let image = image::open(sandbox.path("a.png")).unwrap().to_rgb8();
+    image.save(sandbox.path("a.jpg")).unwrap();
+    sandbox.write("a.mtl", "newmtl a\nmap_Kd a.jpg\n");
+    let plain = fs::read(sandbox.path("a.jpg")).unwrap();
+    let length = (plain.len() as u16 + 2).to_be_bytes();
+    let whole = [&plain[..2], &[0xff, 0xef], &length, &plain[..], &plain[2..]].concat();
+    sandbox.write("a.jpg", [&whole[..], b"a trailer"].concat());
+    assert_near(quarters(&show(&sandbox, UNLIT, MESH))[0], QUARTERS[0], 4);
+    sandbox.write("a.jpg", &whole[..whole.len() - 20]);
+    sandbox.run("check a.obj").expect_failure(1, &["a.jpg", "cut short"]);
+}

@@ -99,12 +99,25 @@ impl<'a> Encoded<'a> {
         if let Some(known) = held().get(&self.key).and_then(Weak::upgrade) {
             return Ok(known);
         }
+        // Its decoder would fill in the rest with grey.
+        if self.format == ImageFormat::Jpeg && !has_end_marker(&self.bytes) {
+            return Err(Fault::new(format!("{} cannot be read: it is cut short", self.name)));
+        }
         let image = self.reader().decode().map_err(|error| self.damaged(&error))?;
         let (size, is_color) = ([image.width(), image.height()].map(|it| it as usize), self.key.1);
         let image = Arc::new(MipMap::new(size, rgba(image, is_color), is_color));
         held().insert(self.key, Arc::downgrade(&image));
         Ok(image)
     }
+}
+
+fn has_end_marker(jpeg: &[u8]) -> bool {
+    // The segments before the scan may hold a thumbnail, with a marker of its own.
+    let mut rest = jpeg.get(2..).unwrap_or_default();
+    while let [0xff, 0xc0..=0xcf | 0xdb..=0xfe, high, low, ..] = *rest {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    memchr::memmem::find(rest, &[0xff, 0xd9]).is_some()
 }
 
 pub(crate) fn unknown_format(name: &str) -> Fault {

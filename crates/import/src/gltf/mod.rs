@@ -7,17 +7,28 @@ mod accessor;
 mod file;
 mod materials;
 mod nodes;
+mod piece;
 mod primitive;
 mod rig;
 mod textures;
 
-use std::{collections::BTreeSet, path::Path, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+    sync::Arc,
+};
 
 use rayon::prelude::*;
 use raytile_model::{Form, Look, Material, Object};
 
 pub use self::rig::{AssetCamera, Field, Rig};
-use self::{file::File, materials::Appearance, primitive::Primitives, textures::Textures};
+use self::{
+    file::File,
+    materials::Appearance,
+    piece::{Piece, join_bodies},
+    primitive::Primitives,
+    textures::Textures,
+};
 use crate::{
     Loaded, Progress, ReadError,
     error::{Fault, Result, within_limit},
@@ -29,7 +40,7 @@ const MAX_PARTS: usize = 2_000_000;
 /// What a glTF file's default scene holds.
 #[derive(Clone, Debug)]
 pub struct Asset {
-    /// A mesh for each primitive of each node. Those of one primitive share their memory.
+    /// A mesh for each body or sheet of each node. Nodes with one mesh share its memory.
     pub parts: Vec<Object>,
     /// What the looks of the parts refer to.
     pub materials: Vec<Material>,
@@ -63,45 +74,39 @@ fn read(path: &Path, with_uvs: bool, progress: Progress<'_>) -> Result<Loaded<As
     within_limit(count, MAX_PARTS, "placed primitives").map_err(Fault::new)?;
 
     let used: BTreeSet<usize> = placed.iter().map(|&(mesh, _)| mesh).collect();
-    let used: Vec<(usize, usize)> = (used.into_iter())
-        .flat_map(|mesh| (0..primitives_of(mesh).len()).map(move |number| (mesh, number)))
-        .collect();
-    let primitive = |(mesh, number): (usize, usize)| &primitives_of(mesh)[number];
-    let materials =
-        Vec::from_iter(BTreeSet::from_iter(used.iter().map(|&it| primitive(it).material)));
+    let primitives = || used.iter().flat_map(|&mesh| primitives_of(mesh));
+    warnings.extend(primitives().flat_map(primitive::omissions).map(Fault::new));
+    let named = Vec::from_iter(BTreeSet::from_iter(primitives().map(|it| it.material)));
     let appearances = Textures::resolve(file, &mut warnings, |textures| {
-        materials.iter().map(|&it| Appearance::new(file, it, textures)).collect::<Result<Vec<_>>>()
+        named.iter().map(|&it| Appearance::new(file, it, textures)).collect::<Result<Vec<_>>>()
     })?;
-    let material_of = |place| materials.partition_point(|&it| it < primitive(place).material);
+    let materials: Vec<_> = appearances.iter().map(|it| it.material).collect();
 
     let reader = Primitives::new(file, with_uvs);
-    let meshes: Vec<_> = (used.par_iter().with_max_len(1))
-        .map(|&place @ (mesh, number)| {
-            let read = reader.read(primitive(place), &appearances[material_of(place)]);
-            read.map(|it| it.map(Arc::new)).map_err(|Fault { message, .. }| {
-                Fault::new(format!("meshes[{mesh}].primitives[{number}]: {message}"))
-            })
-        })
-        .collect();
-    let meshes = meshes.into_iter().collect::<Result<Vec<_>>>()?;
-    warnings
-        .extend(used.iter().flat_map(|&it| primitive::omissions(primitive(it))).map(Fault::new));
+    let read_mesh = |&mesh: &usize| {
+        let pieces = try_map(primitives_of(mesh).par_iter().enumerate(), |(number, primitive)| {
+            let material = named.partition_point(|&it| it < primitive.material);
+            let piece = reader.read(primitive, &appearances[material]).map_err(|fault| {
+                Fault::new(format!("meshes[{mesh}].primitives[{number}]: {}", fault.message))
+            })?;
+            Ok(piece.map(|piece| Piece { material, ..piece }))
+        })?;
+        let pieces = join_bodies(pieces.into_iter().flatten().collect(), &materials);
+        let objects = try_map(pieces.into_par_iter(), |piece| {
+            let look = Look { paint: None, material: Some(piece.material as u32) };
+            Ok(Object { look, ..Form::Mesh(Arc::new(piece.into_mesh()?)).into() })
+        })?;
+        Ok((mesh, objects))
+    };
+    let meshes = BTreeMap::from_iter(try_map(Vec::from_iter(&used).into_par_iter(), read_mesh)?);
 
     let mut parts = Vec::new();
     for (mesh, transform) in placed {
-        let first = used.partition_point(|&(other, _)| other < mesh);
-        for (&place, shared) in
-            used[first..].iter().zip(&meshes[first..]).take(primitives_of(mesh).len())
-        {
-            let look = Look { paint: None, material: Some(material_of(place) as u32) };
-            let part = |mesh| Object { look, transform, ..Form::Mesh(mesh).into() };
-            parts.extend(shared.clone().map(part));
-        }
+        parts.extend(meshes[&mesh].iter().map(|part| Object { transform, ..part.clone() }));
     }
     if parts.is_empty() {
         return Err(Fault::new("its scene has no triangles; points and lines are not drawn"));
     }
-    let materials = appearances.iter().map(|it| it.material).collect();
     let mut finishes = appearances.iter().flat_map(|it| &it.maps.finish);
     let has_metal = finishes.any(|finish| finish.roughness_metalness.factor[1] > 0.0);
     let asset = Asset { parts, materials, rig: Rig { has_metal, ..Rig::of(file, &nodes)? } };
@@ -110,4 +115,12 @@ fn read(path: &Path, with_uvs: bool, progress: Progress<'_>) -> Result<Loaded<As
     loaded.warnings.dedup();
     loaded.files.extend(file.named_files());
     Ok(loaded)
+}
+
+/// In parallel, yet the fault is always that of the first item to have one.
+fn try_map<T, U: Send>(
+    items: impl IndexedParallelIterator<Item = T>,
+    convert: impl Fn(T) -> Result<U> + Send + Sync,
+) -> Result<Vec<U>> {
+    items.with_max_len(1).map(convert).collect::<Vec<_>>().into_iter().collect()
 }

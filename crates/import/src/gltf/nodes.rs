@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, mem};
 use gltf::json::{self, Index};
 use raytile_math::{
     Vector,
-    nalgebra::{Affine3, Matrix4, Quaternion, UnitQuaternion},
+    nalgebra::{Affine3, Matrix3, Matrix4, Quaternion, UnitQuaternion},
 };
 use raytile_model::SMALLEST;
 
@@ -59,7 +59,9 @@ fn roots(file: &File) -> Result<Vec<Index<json::Node>>> {
         return Ok(file.get("scenes", scene.unwrap_or(Index::new(0)))?.nodes.clone());
     }
     let children: BTreeSet<_> = nodes.iter().flat_map(|it| &it.children).flatten().collect();
-    Ok((0..nodes.len() as u32).map(Index::new).filter(|it| !children.contains(it)).collect())
+    let all = (0..nodes.len() as u32).map(Index::new);
+    // If each has a parent there is a cycle, which the walk names.
+    Ok(all.filter(|it| !children.contains(it) || children.len() == nodes.len()).collect())
 }
 
 fn extension<'a>(node: &'a json::Node, name: &str) -> Option<&'a json::Value> {
@@ -88,7 +90,7 @@ fn compose(translation: [f64; 3], rotation: [f64; 4], scale: [f64; 3]) -> Matrix
     scaled.append_translation(&translation.into())
 }
 
-/// The index of a mesh for each place that it is in. A scale of zero hides one.
+/// The index of a mesh for each place that it is in. Two scales of zero hide one.
 pub(super) fn meshes(file: &File, nodes: &[Node<'_>]) -> Result<Vec<(usize, Affine3<f64>)>> {
     let mut to_scene = vec![None; file.root.nodes.len()];
     nodes.iter().for_each(|node| to_scene[node.index] = Some(&node.to_scene));
@@ -99,7 +101,7 @@ pub(super) fn meshes(file: &File, nodes: &[Node<'_>]) -> Result<Vec<(usize, Affi
         let skinned = node.given.skin.map(|skin| rest_pose(file, skin, &to_scene)).transpose()?;
         let own = skinned.flatten().unwrap_or(node.to_scene);
         for instance in instances(file, node.given, placed.len())? {
-            let transform = own * instance;
+            let transform = thickened(own * instance);
             check_range("a number of its transform", transform.as_slice())
                 .map_err(|message| Fault::new(format!("nodes[{}]: {message}", node.index)))?;
             if transform.fixed_view::<3, 3>(0, 0).determinant().abs() >= SMALLEST {
@@ -108,6 +110,21 @@ pub(super) fn meshes(file: &File, nodes: &[Node<'_>]) -> Result<Vec<(usize, Affi
         }
     }
     Ok(placed)
+}
+
+/// One scale of zero presses a mesh flat, which still shows. Rays need an inverse, so it keeps a
+/// little depth.
+fn thickened(mut transform: Matrix4<f64>) -> Matrix4<f64> {
+    const DEPTH: f64 = 1e-4;
+    let [x, y, z] = [0, 1, 2].map(|axis| transform.column(axis).xyz());
+    // Those of a flat transform take the direction that it loses to the normal of its plane.
+    let cofactors = Matrix3::from_columns(&[y.cross(&z), z.cross(&x), x.cross(&y)]);
+    let size = cofactors.norm().sqrt();
+    if x.dot(&y.cross(&z)).abs() < f64::from(f32::EPSILON) * DEPTH * size * size * size {
+        let mut linear = transform.fixed_view_mut::<3, 3>(0, 0);
+        linear += cofactors * (DEPTH / size);
+    }
+    transform
 }
 
 /// A skinned mesh follows its joints, not its node. At rest they all agree, so the first will do.

@@ -1,22 +1,22 @@
 //! The triangles of a glTF primitive.
 
-use std::{
-    path::Path,
-    sync::atomic::{AtomicU64, Ordering},
-};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use gltf::json::{
     mesh::{Mode, Primitive, Semantic},
     validation::Checked::Valid,
 };
-use raytile_model::{Attribute, Mesh};
 
-use super::{accessor::Accessor, file::File, materials::Appearance};
+use super::{
+    accessor::Accessor,
+    file::File,
+    materials::{Appearance, share},
+    piece::Piece,
+};
 use crate::{
-    DEFAULT_CREASE_ANGLE, MAX_PRIMITIVES, MAX_VERTICES,
+    MAX_PRIMITIVES, MAX_VERTICES,
     error::{Fault, Result, within_limit},
-    mesh::{faces::Faces, raw::RawMesh},
-    positions::{Positions, check_range},
+    positions::check_range,
 };
 
 /// Reads the primitives of one file, from any thread.
@@ -34,7 +34,7 @@ impl<'a> Primitives<'a> {
     }
 
     /// `None` if it has no triangles.
-    pub fn read(&self, primitive: &Primitive, appearance: &Appearance) -> Result<Option<Mesh>> {
+    pub fn read(&self, primitive: &Primitive, appearance: &Appearance) -> Result<Option<Piece>> {
         let attribute = |semantic, width| {
             let index = primitive.attributes.get(&Valid(semantic));
             index.map(|&index| Accessor::new(self.file, index, width)).transpose()
@@ -51,22 +51,20 @@ impl<'a> Primitives<'a> {
         let positions = positions.read(used(), |point| point)?;
         count(&self.vertices, positions.len(), MAX_VERTICES, "vertices")?;
         check_range("a coordinate", positions.as_flattened()).map_err(Fault::new)?;
-        let mut raw =
-            RawMesh { positions: Positions::new(positions.iter().copied()), ..RawMesh::default() };
-        drop(positions);
+        let positions = positions.into_iter().map(finite).collect();
+        let is_hollow = appearance.is_thin_glass;
+        let mut piece = Piece { positions, triangles, is_hollow, ..Piece::default() };
 
         if let Some(normals) = attribute(Semantic::Normals, 3)? {
-            raw.normals = normals.read(used(), finite)?;
+            piece.normals = normals.read(used(), finite)?;
         }
         if let Some(colors) = attribute(Semantic::Colors(0), 3)? {
-            raw.vertex_colors =
-                Some(colors.read(used(), |it| finite(it).map(|it| it.clamp(0.0, 1.0)))?);
+            piece.colors = colors.read(used(), |it| finite(it).map(share))?;
             if colors.width == 4 && appearance.has_alpha {
-                let values =
-                    colors.read(used(), |[.., alpha]: [f64; 4]| finite([alpha.clamp(0.0, 1.0)]))?;
-                let is_clear = values.iter().any(|&alpha| alpha != [1.0]);
-                raw.texturing.alphas =
-                    is_clear.then(|| Attribute { values, corners: triangles.clone() });
+                let alphas = colors.read(used(), |[.., alpha]: [f64; 4]| [share(alpha as f32)])?;
+                if alphas.iter().any(|&alpha| alpha != [1.0]) {
+                    piece.alphas = alphas;
+                }
             }
         }
         let mut maps = appearance.maps.clone();
@@ -84,15 +82,9 @@ impl<'a> Primitives<'a> {
         }
         for set in sets {
             let values = attribute(Semantic::TexCoords(set), 2)?.expect("it has the set");
-            let values = values.read(used(), finite)?;
-            raw.texturing.uvs.push(Attribute { values, corners: triangles.clone() });
+            piece.uvs.push(values.read(used(), finite)?);
         }
-        raw.texturing.maps = vec![maps];
-        raw.faces = Faces::of_triangles(triangles);
-        // Without normals, glTF is flat.
-        let crease_angle = (!raw.normals.is_empty()).then_some(DEFAULT_CREASE_ANGLE);
-        let mesh = raw.finish(Path::new(""), crease_angle)?.model;
-        Ok(Some(Mesh { is_hollow: appearance.is_thin_glass, ..mesh }))
+        Ok(Some(Piece { maps: vec![maps], ..piece }))
     }
 
     fn triangles(&self, primitive: &Primitive, vertices: usize) -> Result<Vec<[u32; 3]>> {
