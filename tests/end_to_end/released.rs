@@ -46,7 +46,7 @@ fn snippets() -> Result<(), Error> {
     registry.add_shape("octahedron", |shape: Octahedron| Ok(shape));
     let renderer = Renderer::builder().registry(registry).build()?;
 
-    // Unreleased.
+    // Released in 0.2.0.
     let mut compiler = renderer.compiler();
     let view = ModelView { is_animated: true, ..ModelView::default() };
     let document = compiler.open("melt.dump.gz", &view)?;
