@@ -2,7 +2,7 @@
 
 use raytile_math::{LaneMask, Lanes, Lanes3, Vec3, Wide3, simd::*};
 
-use crate::rays::Rays;
+use crate::rays::{BareRays, Rays};
 
 /// An index into a vector that needs no bounds check.
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,6 +32,8 @@ pub struct Lines {
     near: Lanes<f32>,
     time: Lanes<f32>,
     major: Lanes<u32>,
+    /// In the usual order.
+    inverse_direction: Lanes3,
 }
 
 /// Sixteen rays with one major axis, or one ray sixteen times.
@@ -74,6 +76,13 @@ impl Lines {
         self.inverse_length_squared = x.mul_add(x, y.mul_add(y, 1.0)).recip().into();
         (self.near, self.time) = (near.into(), rays.time.into());
         self.major = along[0].select(number(0), along[1].select(number(1), number(2))).into();
+        self.inverse_direction = rays.inverse_direction.into();
+    }
+
+    /// As [`BareRays::prepare`] for the rays that were set, without its divisions.
+    #[inline(always)]
+    pub fn prepare<S: Simd>(&self, rays: &BareRays<S>) -> Rays<S> {
+        rays.with_inverse(self.inverse_direction.load(rays.simd))
     }
 
     /// Removes from `lanes` the first ray and all with the same major axis, and returns those.

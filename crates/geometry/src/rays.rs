@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use raytile_math::{RayPacket, Vec3, Wide3, simd::*};
+use raytile_math::{LaneMask, RayPacket, Vec3, Wide3, simd::*, update};
 
 /// A computed point lies within this share of the magnitudes that went into it from the true
 /// surface: eight roundings, which covers the longest chain in any kernel.
@@ -71,16 +71,14 @@ impl<S: Simd> BareRays<S> {
         Self { simd, origin, direction, time: packet.time.load(simd), slack, drift }
     }
 
-    /// `yes` in the lanes of `mask`, `no` in the rest. Their times must agree.
+    /// Takes some lanes from other rays. Their times must agree.
     #[inline(always)]
-    pub fn select(mask: mask32x16<S>, yes: &Self, no: &Self) -> Self {
-        Self {
-            origin: Vec3::select(mask, yes.origin, no.origin),
-            direction: Vec3::select(mask, yes.direction, no.direction),
-            slack: mask.select(yes.slack, no.slack),
-            drift: mask.select(yes.drift, no.drift),
-            ..*no
-        }
+    pub fn update(&mut self, other: &Self, lanes: LaneMask) {
+        let mask = lanes.load(self.simd);
+        self.origin.update(mask, other.origin);
+        self.direction.update(mask, other.direction);
+        update(&mut self.slack, mask, other.slack);
+        update(&mut self.drift, mask, other.drift);
     }
 
     /// Inlined, this works out only what is used.

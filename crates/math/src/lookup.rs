@@ -1,6 +1,6 @@
 //! Reads and writes for packets whose lanes fall into a few groups.
 
-use crate::{LANES, LaneMask, Lanes, Lanes3, Vec3, Wide3, simd::*};
+use crate::{LANES, LaneMask, Lanes, Lanes3, Wide3, simd::*};
 
 /// The numbers at each lane's index, and zeros in the other lanes. Neighbouring rays mostly hit the
 /// same few primitives, so this takes a step for each index rather than for each lane.
@@ -41,7 +41,9 @@ impl<S: Simd> Blend<S> {
     #[inline(always)]
     pub fn vectors(self, field: &mut Lanes3, mut values: Wide3<S>) {
         if !self.is_first {
-            values = Vec3::select(self.lanes.load(self.simd), values, field.load(self.simd));
+            let mut blended = field.load(self.simd);
+            blended.update(self.lanes.load(self.simd), values);
+            values = blended;
         }
         *field = values.into();
     }
@@ -60,6 +62,15 @@ impl<S: Simd> Blend<S> {
     pub fn number(self, field: &mut Lanes<u32>, value: u32) {
         self.numbers(field, u32x16::splat(self.simd, value));
     }
+}
+
+/// Gives `place` the `new` values in the lanes of `mask`.
+///
+/// It blends bits. Of a blend of floats the compiler makes a masked store, which with AVX2 takes
+/// AMD's processors many times as long.
+#[inline(always)]
+pub fn update<S: Simd>(place: &mut f32x16<S>, mask: mask32x16<S>, new: f32x16<S>) {
+    *place = mask.select(new.to_bits(), place.to_bits()).bitcast();
 }
 
 /// Exchanges rows and lanes.

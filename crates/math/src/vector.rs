@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Index, Mul, Neg, Sub};
 
-use crate::simd::*;
+use crate::{simd::*, update};
 
 /// Three components, each usually holding many lanes. Colours use `x`, `y`, `z` for red, green, blue.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -95,6 +95,16 @@ impl<S: Simd, V: SimdFloat<S, Element = f32> + ExtractToken<S = S>> Vec3<V> {
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> [f32; 3] {
         [self.x[lane], self.y[lane], self.z[lane]]
+    }
+}
+
+impl<S: Simd> Wide3<S> {
+    /// Takes the `new` values in the lanes of `mask`, as [`update`] does.
+    #[inline(always)]
+    pub fn update(&mut self, mask: mask32x16<S>, new: Self) {
+        update(&mut self.x, mask, new.x);
+        update(&mut self.y, mask, new.y);
+        update(&mut self.z, mask, new.z);
     }
 }
 

@@ -39,7 +39,7 @@ impl Search<'_> {
             let task = &tasks[usize::from(visit.packet)];
             let (rays, place) = self.admit(task, visit, &mut admissions, &mut places);
             if let Some(own) = inner.get_mut(place) {
-                own.query.rays = BareRays::select(visit.lanes.load(simd), &rays, &own.query.rays);
+                own.query.rays.update(&rays, visit.lanes);
                 own.progress.live |= visit.lanes;
             } else {
                 inner.push(task.branch(&rays, visit.lanes));
@@ -69,7 +69,7 @@ impl Search<'_> {
             let task = &tasks[usize::from(visit.packet)];
             let (rays, place) = self.admit(task, visit, &mut admissions, &mut places);
             if let Some(own) = queries.get_mut(place) {
-                own.rays = BareRays::select(visit.lanes.load(simd), &rays, &own.rays);
+                own.rays.update(&rays, visit.lanes);
                 own.live |= visit.lanes;
             } else {
                 queries.push(SetQuery::new(&rays, task.range(), visit.lanes));

@@ -80,7 +80,7 @@ pub fn build(
         layout.start_slice(&draft, times);
         let root = layout.node(&draft, &draft.tree, times);
         layout.bvh.roots.push(root.child);
-        layout.bvh.most_waiting = layout.bvh.most_waiting.max(root.most_waiting);
+        layout.bvh.depth = layout.bvh.depth.max(root.depth);
         all = all.union(root.ends[0]).union(root.ends[1]);
     }
     if count > 0 {
@@ -160,7 +160,7 @@ struct Placed {
     child: Child,
     /// Its bounds at both ends of the slice.
     ends: [Bounds; 2],
-    most_waiting: usize,
+    depth: usize,
 }
 
 struct Layout<'a, F> {
@@ -207,14 +207,14 @@ impl<F: Fn(usize, [f32; 2]) -> [Bounds; 2] + Sync> Layout<'_, F> {
                 } else {
                     (self.bounds)(each.index(), times)
                 },
-                most_waiting: 0,
+                depth: 0,
             }));
         } else {
             for branch in branch.children().into_iter().filter(|branch| !branch.run.is_empty()) {
                 children.push(if branch.is_leaf() && self.leaf_size == LeafSize::Wide {
                     self.bvh.parents.push((index * WIDTH + children.len()) as u32);
                     let ends = self.ends.next().unwrap_or([branch.bounds; 2]);
-                    Placed { child: Child::leaf(self.bvh.parents.len() - 1), ends, most_waiting: 0 }
+                    Placed { child: Child::leaf(self.bvh.parents.len() - 1), ends, depth: 0 }
                 } else {
                     self.node(draft, branch, times)
                 });
@@ -223,11 +223,11 @@ impl<F: Fn(usize, [f32; 2]) -> [Bounds; 2] + Sync> Layout<'_, F> {
         for (slot, child) in children.iter().enumerate() {
             self.attach(index, slot, child, times);
         }
-        let below = children.iter().map(|child| child.most_waiting).max().unwrap_or_default();
+        let below = children.iter().map(|child| child.depth).max().unwrap_or_default();
         Placed {
             child: Child::node(index),
             ends: union(children.iter().map(|child| child.ends)),
-            most_waiting: WIDTH + below,
+            depth: below + 1,
         }
     }
 

@@ -34,12 +34,13 @@ impl<S: Simd> Descent<'_, S> {
         let Self { bvh, packet, rays, range } = *self;
         let (stacks, one) = (&mut stacks.open(), u32x16::splat(simd, 1));
         while lanes.any() {
-            let (node, mut distances) = (&bvh.nodes[place.index()], [range[0]; WIDTH]);
+            let index = place.index();
+            let (node, mut distances) = (&bvh.nodes[index], [range[0]; WIDTH]);
             // For each ray, a bit for each child that it touches.
             let (mut touched, mut bit) =
                 (u32x16::splat(simd, 0), lanes.load(simd).select(one, one - 1));
             for slot in 0..node.occupied(simd).count() as usize {
-                let [start, end] = rays.clip(bvh.child_corners(place.index(), slot, rays), *range);
+                let [start, end] = rays.clip(bvh.child_corners(index, slot, rays), *range);
                 (touched, bit) = (start.simd_le(end).select(touched | bit, touched), bit + bit);
                 distances[slot % WIDTH] = start;
             }
@@ -51,8 +52,7 @@ impl<S: Simd> Descent<'_, S> {
             let mut slot = common.trailing_zeros() as usize % WIDTH;
             if SORTED {
                 transpose(&mut distances);
-                let (lane, common) = (three[0], LaneMask(common as u16).load(simd));
-                slot = nearest(distances[lane], common, range[0][lane]).0;
+                slot = nearest(distances[three[0]], LaneMask(common as u16), range[0][three[0]]);
             }
             let met = LaneMask::of((touched & 1 << slot).simd_ne(0));
             place = node.child(slot);
@@ -60,15 +60,9 @@ impl<S: Simd> Descent<'_, S> {
             if met.count() >= MOST_OF_A_PACKET && !place.is_leaf() {
                 (lanes, touched) = (met, touched & !(1 << slot));
             }
-            let children = node.children.load(simd);
             for (lane, slots) in touched.to_array().into_iter().enumerate() {
-                let room = stacks.room((packet * LANES + lane) % WALKERS);
-                let wanted = LaneMask(slots as u16).load(simd);
-                if SORTED {
-                    room.push_unsorted(children, distances[lane], wanted);
-                } else {
-                    room.push(children, wanted);
-                }
+                let (walker, slots) = ((packet * LANES + lane) % WALKERS, LaneMask(slots as u16));
+                stacks.push(walker, index, slots, SORTED.then_some(distances[lane]));
             }
         }
     }

@@ -1,144 +1,130 @@
-//! A stack of children for each walker, pushed sixteen at a time.
+//! For each walker, a stack of the nodes whose children it has yet to visit.
 
-use raytile_math::{LaneMask, compress, simd::*};
+use std::hint::select_unpredictable;
 
-use super::{Child, WALKERS, WIDTH, slabs::PerWalker};
+use raytile_math::{LaneMask, Lanes, simd::*};
 
-/// Each stack has [`Child::NONE`] at the bottom, and room for a whole node above its top.
+use super::{Child, Node, WALKERS, WIDTH, slabs::PerWalker};
+
+/// The entries at one depth lie side by side, and those at the bottom have no slots.
 #[derive(Default)]
 pub(super) struct Stacks {
-    children: Vec<u32>,
-    /// In a sorted walk, the bits of the distance at which the walker enters each child.
-    distances: Vec<u32>,
-    /// The place above each walker's last child.
+    entries: Vec<Entry>,
+    /// In a sorted walk, where the walker enters each child of each entry.
+    distances: Vec<Lanes<f32>>,
+    /// The place of each walker's last entry.
     top: PerWalker<u32>,
-    stride: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    node: u32,
+    /// The children that wait.
+    slots: LaneMask,
 }
 
 /// The stacks during a sweep, in a form that stays in registers.
 pub(super) struct OpenStacks<'a> {
-    children: &'a mut [u32],
-    distances: &'a mut [u32],
+    entries: &'a mut [Entry],
+    distances: &'a mut [Lanes<f32>],
     top: &'a mut [u32; WALKERS],
-    stride: usize,
 }
 
 impl Stacks {
-    /// Makes room for `height` children on each stack.
+    /// Makes room for a tree with so many levels of nodes.
     #[inline(always)]
-    pub fn reserve(&mut self, height: usize) {
-        // A sort may bring a child up past fifteen deeper ones, once for each level.
-        let height = 2 * height;
-        // An odd number of cache lines apart, the stacks do not compete for the same few sets.
-        let stride = (((height + 1).div_ceil(WIDTH) + 1) | 1) * WIDTH;
-        if stride > self.stride {
-            let blank = vec![Child::NONE.0; stride * WALKERS];
-            (self.children, self.distances, self.stride) = (blank.clone(), blank, stride);
+    pub fn reserve(&mut self, depth: usize) {
+        let places = (depth + 1) * WALKERS;
+        if places > self.entries.len() {
+            self.entries = vec![Entry::default(); places];
+            self.distances = vec![Lanes::default(); places];
         }
     }
 
     /// Empties the stacks of a packet's sixteen walkers.
     #[inline(always)]
     pub fn clear_packet<S: Simd>(&mut self, simd: S, packet: usize) {
-        let walkers = lane_numbers(simd) + (packet * WIDTH) as u32;
-        self.top.set_packet(packet, walkers * self.stride as u32 + 1);
+        self.top.set_packet(packet, lane_numbers(simd) + (packet * WIDTH) as u32);
     }
 
     #[inline(always)]
     pub fn open(&mut self) -> OpenStacks<'_> {
-        let distances = &mut self.distances[..self.children.len()];
-        OpenStacks {
-            children: &mut self.children,
-            distances,
-            top: &mut self.top.0,
-            stride: self.stride,
-        }
+        let distances = &mut self.distances[..self.entries.len()];
+        OpenStacks { entries: &mut self.entries, distances, top: &mut self.top.0 }
     }
-}
-
-/// The free places above a stack's top.
-pub(super) struct Room<'a> {
-    children: &'a mut [u32],
-    distances: &'a mut [u32],
-    top: &'a mut u32,
 }
 
 impl OpenStacks<'_> {
+    /// Lets some children of a node wait. A sorted walk gives their distances.
     #[inline(always)]
-    pub fn room(&mut self, walker: usize) -> Room<'_> {
-        let places = self.top[walker] as usize..self.top[walker] as usize + WIDTH;
-        let (children, distances) =
-            (&mut self.children[places.clone()], &mut self.distances[places]);
-        Room { children, distances, top: &mut self.top[walker] }
+    pub fn push<S: Simd>(
+        &mut self,
+        walker: usize,
+        node: usize,
+        slots: LaneMask,
+        distances: Option<f32x16<S>>,
+    ) {
+        let top = self.top[walker];
+        let above = top + WALKERS as u32;
+        self.entries[above as usize] = Entry { node: node as u32, slots };
+        if let Some(distances) = distances {
+            self.distances[above as usize] = distances.into();
+        }
+        self.top[walker] = select_unpredictable(slots.any(), above, top);
     }
 
+    /// Takes any child of the last node.
     #[inline(always)]
-    pub fn pop(&mut self, walker: usize) -> Child {
-        self.top[walker] -= 1;
-        Child(self.children[self.top[walker] as usize])
+    pub fn pop(&mut self, nodes: &[Node], walker: usize) -> Child {
+        let top = self.top[walker] as usize;
+        let slots = self.entries[top].slots;
+        let child = self.take(nodes, walker, top, slots, slots.0.trailing_zeros() as usize % WIDTH);
+        select_unpredictable(slots.any(), child, Child::NONE)
     }
 
-    /// Of the last sixteen children, drops those beyond `far` and brings the nearest to the top.
+    /// Takes the nearest child of the last node, and drops those beyond `far`. If that is all of
+    /// them, it gives [`Child::AGAIN`].
     #[inline(always)]
-    pub fn sort<S: Simd>(&mut self, simd: S, walker: usize, [near, far]: [f32; 2]) {
-        let count = (self.top[walker] as usize - (walker * self.stride + 1)).min(WIDTH) as u32;
-        self.top[walker] -= count;
-        let room = self.room(walker);
-        let children = u32x16::from_slice(simd, room.children);
-        let distances: f32x16<S> = u32x16::from_slice(simd, room.distances).bitcast();
-        let wanted = distances.simd_le(far) & lane_numbers(simd).simd_lt(count);
-        room.push_sorted(children, distances, wanted, near);
+    pub fn pop_nearest<S: Simd>(
+        &mut self,
+        simd: S,
+        nodes: &[Node],
+        walker: usize,
+        [near, far]: [f32; 2],
+    ) -> Child {
+        let top = self.top[walker] as usize;
+        let (waiting, distances) = (self.entries[top].slots, self.distances[top].load(simd));
+        let slots = waiting & LaneMask::of(distances.simd_le(far));
+        let child = self.take(nodes, walker, top, slots, nearest(distances, waiting, near));
+        let none = select_unpredictable(waiting.any(), Child::AGAIN, Child::NONE);
+        select_unpredictable(slots.any(), child, none)
+    }
+
+    /// Leaves the entry at the `top` with `slots` less one, or drops it if there are no more.
+    #[inline(always)]
+    fn take(
+        &mut self,
+        nodes: &[Node],
+        walker: usize,
+        top: usize,
+        slots: LaneMask,
+        slot: usize,
+    ) -> Child {
+        let entry = &mut self.entries[top];
+        entry.slots = slots & !LaneMask::only(slot);
+        let below = top.wrapping_sub(WALKERS);
+        self.top[walker] = select_unpredictable(entry.slots.any(), top, below) as u32;
+        nodes[entry.node as usize].child(slot)
     }
 }
 
-impl Room<'_> {
-    #[inline(always)]
-    pub fn push<S: Simd>(self, children: u32x16<S>, wanted: mask32x16<S>) {
-        *self.top += compress(children, wanted, self.children) as u32;
-    }
-
-    /// As [`Self::push`], for a later [`OpenStacks::sort`].
-    #[inline(always)]
-    pub fn push_unsorted<S: Simd>(
-        self,
-        children: u32x16<S>,
-        distances: f32x16<S>,
-        wanted: mask32x16<S>,
-    ) {
-        compress(distances.to_bits(), wanted, self.distances);
-        self.push(children, wanted);
-    }
-
-    /// As [`Self::push`], with the nearest last. No distance is below `near`.
-    #[inline(always)]
-    pub fn push_sorted<S: Simd>(
-        self,
-        children: u32x16<S>,
-        distances: f32x16<S>,
-        wanted: mask32x16<S>,
-        near: f32,
-    ) {
-        let (lane, others) = nearest(distances, wanted, near);
-        compress(distances.to_bits(), others, self.distances);
-        let count = compress(children, others, self.children);
-        // The nearest is popped before any distance is read again.
-        self.children[count % WIDTH] = children[lane];
-        *self.top += LaneMask::of(wanted).count();
-    }
-}
-
-/// The lane of the least `wanted` distance, and the other wanted lanes. None is below `near`.
+/// Which of some `slots` has the least distance, or nearly. None is below `near`.
 #[inline(always)]
-pub(super) fn nearest<S: Simd>(
-    distances: f32x16<S>,
-    wanted: mask32x16<S>,
-    near: f32,
-) -> (usize, mask32x16<S>) {
-    let (simd, last_lane) = (distances.token(), WIDTH as u32 - 1);
-    // With its lane in the lowest bits, each key is unique and names its child.
-    let keys = (distances - near).to_bits() & !last_lane | lane_numbers(simd);
-    let least = wanted.select(keys, u32x16::splat(simd, u32::MAX)).reduce_min();
-    ((least & last_lane) as usize, wanted & keys.simd_ne(least))
+pub(super) fn nearest<S: Simd>(distances: f32x16<S>, slots: LaneMask, near: f32) -> usize {
+    let (simd, last) = (distances.token(), WIDTH as u32 - 1);
+    // With its slot in the lowest bits, the least key names its child.
+    let keys = (distances - near).to_bits() & !last | lane_numbers(simd);
+    (slots.load(simd).select(keys, u32x16::splat(simd, u32::MAX)).reduce_min() & last) as usize
 }
 
 #[inline(always)]

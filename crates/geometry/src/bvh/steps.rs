@@ -50,11 +50,11 @@ impl Steps {
         self.len += compress(children, wanted, &mut self.children[self.len..]);
     }
 
-    /// Appends those of sixteen steps of `other`, from the `first` on, whose marks are not zero.
+    /// Appends those of sixteen steps of `other`, from the `first` on, that are marked.
     #[inline(always)]
-    fn extend_marked<S: Simd>(&mut self, other: &Self, first: usize, marks: u32x16<S>) {
+    fn extend_marked<S: Simd>(&mut self, other: &Self, first: usize, marks: mask32x16<S>) {
         let simd = marks.token();
-        let wanted = marks.simd_ne(0) & lane_numbers(simd).simd_lt((other.len - first) as u32);
+        let wanted = marks & lane_numbers(simd).simd_lt((other.len - first) as u32);
         self.extend(row(simd, &other.walkers, first), row(simd, &other.children, first), wanted);
     }
 
@@ -69,8 +69,17 @@ impl Steps {
     pub(super) fn partition<S: Simd>(&self, simd: S, at_node: &mut Self, at_leaf: &mut Self) {
         for first in (0..self.len).step_by(LANES) {
             let children = row(simd, &self.children, first);
-            at_node.extend_marked(self, first, children & Child::NODE);
-            at_leaf.extend_marked(self, first, children & Child::LEAF);
+            at_node.extend_marked(self, first, (children & Child::NODE).simd_ne(0));
+            at_leaf.extend_marked(self, first, (children & Child::LEAF).simd_ne(0));
+        }
+    }
+
+    /// Appends the steps of `other` that are at [`Child::AGAIN`].
+    #[inline(always)]
+    pub(super) fn extend_again<S: Simd>(&mut self, simd: S, other: &Self) {
+        for first in (0..other.len).step_by(LANES) {
+            let is_again = row(simd, &other.children, first).simd_eq(Child::AGAIN.0);
+            self.extend_marked(other, first, is_again);
         }
     }
 
@@ -99,11 +108,16 @@ impl Steps {
         self.len = 0;
     }
 
-    /// Appends some rays of a packet, at one leaf.
+    /// Appends at most `MOST` rays of a packet, at one leaf.
     #[inline(always)]
-    pub fn add_rays<S: Simd>(&mut self, simd: S, packet: usize, leaf: usize, lanes: LaneMask) {
-        let walkers = lane_numbers(simd) + (packet * LANES) as u32;
-        self.extend(walkers, u32x16::splat(simd, Child::leaf(leaf).0), lanes.load(simd));
+    pub fn add_rays<const MOST: usize>(&mut self, packet: usize, leaf: usize, lanes: LaneMask) {
+        let mut rest = u32::from(lanes.0);
+        for walker in &mut self.walkers[self.len..][..MOST] {
+            *walker = (packet * LANES) as u32 + rest.trailing_zeros();
+            rest &= rest.wrapping_sub(1);
+        }
+        self.children[self.len..][..MOST].fill(Child::leaf(leaf).0);
+        self.len += lanes.count() as usize;
     }
 
     /// Becomes the `chosen` of the first sixteen steps of `other`.
@@ -113,15 +127,15 @@ impl Steps {
         self.extend(row(simd, &other.walkers, 0), row(simd, &other.children, 0), chosen.load(simd));
     }
 
-    /// Becomes the steps of `other` for which `test` gives any lane.
+    /// Becomes the steps of `other` that pass a test.
     #[inline(always)]
-    pub fn filter<S: Simd>(&mut self, simd: S, other: &Self, test: impl Fn(Step) -> LaneMask) {
+    pub fn filter<S: Simd>(&mut self, simd: S, other: &Self, test: impl Fn(Step) -> bool) {
         for (mark, step) in self.marks.iter_mut().zip(other.iter()) {
-            *mark = test(step).0.into();
+            *mark = test(step).into();
         }
         self.len = 0;
         for first in (0..other.len).step_by(LANES) {
-            self.extend_marked(other, first, row(simd, &self.marks, first));
+            self.extend_marked(other, first, row(simd, &self.marks, first).simd_ne(0));
         }
     }
 }

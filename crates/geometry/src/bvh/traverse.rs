@@ -118,7 +118,8 @@ pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(simd: S, bvh: &Bvh, order: Order
     }
 
     for (packet, lanes) in singles.into_iter().enumerate().filter(|(_, lanes)| lanes.any()) {
-        let (rays, (_, range)) = (&visitor.rays(packet).prepare(), visitor.open(packet));
+        let (rays, (_, range)) =
+            (&lines[packet].prepare(visitor.rays(packet)), visitor.open(packet));
         walk.add_rays(bvh, packet, rays, range, lanes, order);
     }
     while let Some(at_leaves) = walk.advance::<S, false>(simd, bvh, order, payload) {

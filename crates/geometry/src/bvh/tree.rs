@@ -33,6 +33,8 @@ pub struct Child(pub(super) u32);
 
 impl Child {
     pub(super) const NONE: Self = Self(0);
+    /// Nothing this time, though the walk goes on.
+    pub(super) const AGAIN: Self = Self(4);
     pub(super) const NODE: u32 = 1;
     pub(super) const LEAF: u32 = 2;
 
@@ -70,8 +72,8 @@ pub struct Bvh {
     pub half_time: f32,
     /// How many slices there are in a unit of time.
     pub(super) slice_rate: f32,
-    /// The most children that can wait on one ray's stack.
-    pub(super) most_waiting: usize,
+    /// The most nodes on the way from a root to a leaf.
+    pub(super) depth: usize,
     /// The lowest and highest corner of everything, throughout the shutter.
     pub corners: [[f32; 3]; 2],
     /// The median of the longest side of the leaves.

@@ -91,7 +91,7 @@ impl Walk {
     /// Readies a walk of frustums or rays through a tree. Any earlier walk must have ended.
     #[inline(always)]
     pub fn prepare(&mut self, bvh: &Bvh) {
-        self.stacks.reserve(bvh.most_waiting);
+        self.stacks.reserve(bvh.depth);
     }
 
     /// Adds some lanes of a packet as rays.
@@ -178,34 +178,40 @@ impl Walk {
             scratch: [popped, ..],
             ..
         } = self;
-        let stacks = &mut stacks.open();
-        if SORTED {
-            for Step { walker, .. } in at_leaf.iter() {
-                stacks.sort(simd, walker, [slabs.near.0[walker], far[walker]]);
-            }
-        }
-        popped.pop_for(at_leaf, |walker| {
-            select_unpredictable(far[walker] == Self::DONE, Child::NONE, stacks.pop(walker))
-        });
+        let mut stepper = Stepper::<SORTED, FRUSTUMS> { bvh, slabs, far, stacks: stacks.open() };
+        popped.pop_for(
+            at_leaf,
+            #[inline(always)]
+            |walker| {
+                let next = stepper.pop(simd, walker);
+                select_unpredictable(far[walker] == Self::DONE, Child::NONE, next)
+            },
+        );
         at_leaf.clear();
         loop {
             let waiting = at_leaf.len();
             popped.partition(simd, at_node, at_leaf);
             payload.prefetch(at_leaf.places(waiting));
-            if at_node.len() == 0 {
-                return;
-            }
-            let pusher = Pusher::<SORTED, FRUSTUMS> { bvh, slabs, far };
             if bvh.is_moving() {
                 for step in at_node.iter() {
-                    pusher.push(simd, stacks, step, Some(&bvh.rates[step.place]));
+                    stepper.push(simd, step, Some(&bvh.rates[step.place]));
                 }
             } else {
                 for step in at_node.iter() {
-                    pusher.push(simd, stacks, step, None);
+                    stepper.push(simd, step, None);
                 }
             }
-            popped.pop_for(at_node, |walker| stacks.pop(walker));
+            if SORTED {
+                at_node.extend_again(simd, popped);
+            }
+            if at_node.len() == 0 {
+                return;
+            }
+            popped.pop_for(
+                at_node,
+                #[inline(always)]
+                |walker| stepper.pop(simd, walker),
+            );
             at_node.clear();
         }
     }
@@ -241,30 +247,30 @@ impl Walk {
     }
 }
 
-struct Pusher<'a, const SORTED: bool, const FRUSTUMS: bool> {
+struct Stepper<'a, const SORTED: bool, const FRUSTUMS: bool> {
     bvh: &'a Bvh,
     slabs: &'a Slabs,
     far: &'a [f32; WALKERS],
+    stacks: OpenStacks<'a>,
 }
 
-impl<const SORTED: bool, const FRUSTUMS: bool> Pusher<'_, SORTED, FRUSTUMS> {
+impl<const SORTED: bool, const FRUSTUMS: bool> Stepper<'_, SORTED, FRUSTUMS> {
     /// Pushes the children of a node that a walker touches.
     #[inline(always)]
-    fn push<S: Simd>(
-        &self,
-        simd: S,
-        stacks: &mut OpenStacks,
-        Step { walker, place }: Step,
-        rates: Option<&Sides>,
-    ) {
-        let (node, room) = (&self.bvh.nodes[place], stacks.room(walker));
+    fn push<S: Simd>(&mut self, simd: S, Step { walker, place }: Step, rates: Option<&Sides>) {
+        let sides = &self.bvh.nodes[place].sides;
         let (distances, touched) =
-            self.slabs.test::<S, FRUSTUMS>(simd, &node.sides, rates, walker, self.far[walker]);
-        let children = node.children.load(simd);
+            self.slabs.test::<S, FRUSTUMS>(simd, sides, rates, walker, self.far[walker]);
+        self.stacks.push(walker, place, LaneMask::of(touched), SORTED.then_some(distances));
+    }
+
+    #[inline(always)]
+    fn pop<S: Simd>(&mut self, simd: S, walker: usize) -> Child {
         if SORTED {
-            room.push_sorted(children, distances, touched, self.slabs.near.0[walker]);
+            let range = [self.slabs.near.0[walker], self.far[walker]];
+            self.stacks.pop_nearest(simd, &self.bvh.nodes, walker, range)
         } else {
-            room.push(children, touched);
+            self.stacks.pop(&self.bvh.nodes, walker)
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A place along each ray, with its error.
 
-use raytile_math::{LaneMask, simd::*};
+use raytile_math::{LaneMask, simd::*, update};
 
 pub struct Cursor<S: Simd> {
     pub distance: f32x16<S>,
@@ -68,8 +68,8 @@ impl<S: Simd> Cursor<S> {
             return;
         }
         let mask = lanes.load(self.distance.token());
-        self.distance = mask.select(other.distance, self.distance);
-        self.upper = mask.select(other.upper, self.upper);
+        update(&mut self.distance, mask, other.distance);
+        update(&mut self.upper, mask, other.upper);
         self.id = mask.select(other.id, self.id);
         self.part = mask.select(other.part, self.part);
         self.on_sheet = (self.on_sheet & !lanes) | (other.on_sheet & lanes);
@@ -135,7 +135,8 @@ impl<S: Simd> Nearest<S> {
             wins &= !self.found | self.cursor.is_beyond(answer.upper) | is_earlier;
         }
         self.cursor.move_to(answer, wins);
-        self.limit = wins.load(self.limit.token()).select(self.limit.min(answer.upper), self.limit);
+        let limit = self.limit.min(answer.upper);
+        update(&mut self.limit, wins.load(limit.token()), limit);
         self.found |= lanes;
     }
 }

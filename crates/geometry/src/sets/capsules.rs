@@ -214,8 +214,8 @@ impl Grains for Capsules {
     }
 
     #[inline(always)]
-    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> LaneMask {
-        LaneMask::of(self.pick(leaf, Pick::All, line.axes, line.time).may_be_met(line))
+    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> mask32x16<S> {
+        self.pick(leaf, Pick::All, line.axes, line.time).may_be_met(line)
     }
 
     #[inline(always)]

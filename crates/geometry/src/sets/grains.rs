@@ -24,7 +24,7 @@ pub trait Grains: Sized {
     fn touched<S: Simd>(&self, simd: S, frustum: &Frustum, leaf: usize) -> LaneMask;
 
     /// See [`Kernel::may_cross`].
-    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> LaneMask;
+    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> mask32x16<S>;
 
     /// Where lines enter and leave the picked columns of a leaf, and the lanes that do.
     fn span<S: Simd>(
@@ -121,7 +121,7 @@ impl<G: Grains> Kernel for GrainKernel<'_, G> {
     }
 
     #[inline(always)]
-    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> LaneMask {
+    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> mask32x16<S> {
         self.grains.may_cross(line, leaf)
     }
 

@@ -25,7 +25,7 @@ pub trait Kernel {
     fn touched<S: Simd>(&self, simd: S, frustum: &Frustum, leaf: usize) -> LaneMask;
 
     /// The columns of a leaf that one ray may cross. Quicker than [`Self::cross`].
-    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> LaneMask;
+    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> mask32x16<S>;
 
     /// Where rays first cross the picked columns of a leaf.
     fn cross<S: Simd>(&self, line: &Line<S>, leaf: usize, columns: Pick) -> Crossing<S>;

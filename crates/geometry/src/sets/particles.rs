@@ -185,8 +185,8 @@ impl Grains for Spheres {
     }
 
     #[inline(always)]
-    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> LaneMask {
-        LaneMask::of(self.chord(line, leaf, Pick::All).may_lie_ahead(line))
+    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> mask32x16<S> {
+        self.chord(line, leaf, Pick::All).may_lie_ahead(line)
     }
 
     #[inline(always)]

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// If no more of a packet's rays than this meet a leaf's box, each meets the leaf by itself.
-const FEW_RAYS: u32 = 3;
+const FEW_RAYS: usize = 3;
 
 pub enum Goal<'a> {
     /// The nearest crossing. The earlier primitive wins a tie, so the order of tests is free.
@@ -95,13 +95,13 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for LeafTests<'a, '_, S, K> {
         for (index, step) in steps.iter().enumerate() {
             let packet = step.walker % PACKETS;
             let (live, range) = self.open(packet);
-            let rays = &self.queries[packet].rays.prepare();
+            let rays = &lines[packet].prepare(&self.queries[packet].rays);
             let lanes = live
                 & frustums.lanes[packet]
                 & kernel.tree().bvh.leaf_is_met(step.place, rays, range);
-            let is_few = lanes.count() <= FEW_RAYS;
+            let is_few = lanes.count() as usize <= FEW_RAYS;
             let singles = select_unpredictable(is_few, lanes, LaneMask::NONE);
-            few.add_rays(simd, packet, step.place, singles);
+            few.add_rays::<FEW_RAYS>(packet, step.place, singles);
             is_many.0 |= u16::from(!is_few) << index;
             frustums.tests[packet] += 1;
         }
@@ -179,7 +179,7 @@ impl<S: Simd, K: Kernel> LeafTests<'_, '_, S, K> {
             simd,
             steps,
             #[inline(always)]
-            |step| kernel.may_cross(&line(simd, lines, step), step.place),
+            |step| kernel.may_cross(&line(simd, lines, step), step.place).any_true(),
         );
         let steps = &*kept;
         match &mut self.goal {

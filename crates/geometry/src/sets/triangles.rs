@@ -131,8 +131,8 @@ impl Kernel for Triangles {
     }
 
     #[inline(always)]
-    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> LaneMask {
-        LaneMask::of(may_pierce(self.pick(line.time.token(), leaf, Pick::All, line.axes), line))
+    fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> mask32x16<S> {
+        may_pierce(self.pick(line.time.token(), leaf, Pick::All, line.axes), line)
     }
 
     #[inline(always)]

@@ -89,7 +89,7 @@ fn nudged<S: Simd>(area: f32x16<S>, from: Wide3<S>, to: Wide3<S>) -> f32x16<S> {
 fn difference_of_products<S: Simd>([a, b]: [f32x16<S>; 2], [c, d]: [f32x16<S>; 2]) -> f32x16<S> {
     if SimdLevel::of(a.token()).has_fma() {
         let product = c * d;
-        return a.mul_sub(b, product) - c.mul_sub(d, product);
+        return a.mul_sub(b, product) + (-c).mul_add(d, product);
     }
     let (a, b, c, d) = (a.widen(), b.widen(), c.widen(), d.widen());
     (a.0 * b.0 - c.0 * d.0).narrow(a.1 * b.1 - c.1 * d.1)
