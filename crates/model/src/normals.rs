@@ -5,7 +5,7 @@ use raytile_math::Vector;
 
 use crate::{
     MeshNormals,
-    merging::{root, weld},
+    merging::{corners_by_vertex, root, weld},
 };
 
 impl MeshNormals {
@@ -44,7 +44,8 @@ impl MeshNormals {
             // The margin lets a regular shape whose angle is the crease angle come out all alike.
             least_cosine: libm::cos(crease_angle.to_radians()) - 1e-4,
         };
-        let (starts, corners) = surface.corners_by_vertex();
+        let vertices = triangles.as_flattened().iter().map(|&it| surface.welded[it as usize]);
+        let (starts, corners) = corners_by_vertex(vertices, positions.len());
         let patches: Vec<Patch> = (0..positions.len().div_ceil(JOB))
             .into_par_iter()
             .map_init(Star::default, |star, job| {
@@ -99,26 +100,6 @@ struct Surface<'a> {
 }
 
 impl Surface<'_> {
-    /// Where each welded vertex's corners start, and all corners in order of vertex.
-    fn corners_by_vertex(&self) -> (Vec<u32>, Vec<u32>) {
-        let vertices = self
-            .triangles
-            .as_flattened()
-            .iter()
-            .map(|&vertex| self.welded[vertex as usize] as usize);
-        let mut starts = vec![0u32; self.positions.len() + 1];
-        vertices.clone().for_each(|vertex| starts[vertex] += 1);
-        for vertex in 1..starts.len() {
-            starts[vertex] += starts[vertex - 1];
-        }
-        let mut corners = vec![0; 3 * self.triangles.len()];
-        for (corner, vertex) in vertices.enumerate().rev() {
-            starts[vertex] -= 1;
-            corners[starts[vertex] as usize] = corner as u32;
-        }
-        (starts, corners)
-    }
-
     /// A corner's face as seen from its vertex, and the far ends of its two edges.
     fn wedge(&self, corner: u32) -> (Wedge, [u32; 2]) {
         let (triangle, k) = (self.triangles[corner as usize / 3], corner as usize % 3);

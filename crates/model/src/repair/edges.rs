@@ -4,7 +4,10 @@ use rayon::prelude::*;
 use raytile_math::Vector;
 
 use super::kd_tree::Segment;
-use crate::{Mesh, merging::weld};
+use crate::{
+    Mesh,
+    merging::{corners_by_vertex, weld},
+};
 
 /// A triangle's side.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,15 +34,21 @@ pub(super) struct Edges {
 impl Edges {
     pub fn of(mesh: &Mesh) -> Self {
         let welded = weld(&mesh.positions);
-        let sides_of = |(triangle, corners): (usize, &[u32; 3])| {
-            let [a, b, c] = corners.map(|vertex| welded[vertex as usize]);
-            let sides = [[a, b], [b, c], [c, a]].into_iter().zip(3 * triangle as u32..);
-            let sides = sides.filter(move |_| a != b && b != c && c != a);
-            sides.map(|([from, to], corner)| Side { ends: [from.min(to), from.max(to)], corner })
+        let triangles: Vec<[u32; 3]> =
+            mesh.triangles.par_iter().map(|it| it.map(|vertex| welded[vertex as usize])).collect();
+        let side = |corner: u32| {
+            let (own, k) = (triangles[corner as usize / 3], corner as usize % 3);
+            let (from, to) = (own[k], own[(k + 1) % 3]);
+            Side { ends: [from.min(to), from.max(to)], corner }
         };
-        let mut sides: Vec<Side> =
-            mesh.triangles.par_iter().enumerate().flat_map_iter(sides_of).collect();
-        sides.par_sort_unstable();
+        let has_area = |&corner: &u32| {
+            let [a, b, c] = triangles[corner as usize / 3];
+            a != b && b != c && c != a
+        };
+        let lower_ends = (0..3 * triangles.len() as u32).map(|corner| side(corner).ends[0]);
+        let (_, corners) = corners_by_vertex(lower_ends, welded.len());
+        let mut sides: Vec<Side> = corners.into_par_iter().filter(has_area).map(side).collect();
+        sides.par_chunk_by_mut(|a, b| a.ends[0] == b.ends[0]).for_each(<[Side]>::sort_unstable);
         Self { welded, sides }
     }
 

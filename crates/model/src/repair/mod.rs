@@ -43,22 +43,38 @@ impl Mesh {
         }
         let wider = |&tolerance: &f64| (tolerance < most).then(|| most.min(8.0 * tolerance));
         for tolerance in iter::successors(Some(least.max(2.0 * gap).min(most)), wider) {
-            let mut mesh = self.clone();
-            stitch::weld_seams(&mut mesh, &edges, tolerance);
-            if !mesh.is_solid(tolerance) {
-                stitch::split_t_junctions(&mut mesh, tolerance);
-            }
-            if !mesh.is_solid(tolerance) {
-                surplus::remove(&mut mesh);
-            }
-            if mesh.is_solid(tolerance) {
-                return Ok(Some(mesh));
-            }
-            if tolerance == most {
-                rim = Edges::of(&mesh).widest_gap(&mesh).map_or(rim, |(_, place)| place);
+            match self.mended(&edges, tolerance) {
+                Ok(mesh) => return Ok(Some(mesh)),
+                Err(place) => rim = place.unwrap_or(rim),
             }
         }
         Err(hole(rim))
+    }
+
+    /// Tries each mending in turn. If the mesh stays open, says where it is widest.
+    fn mended(&self, edges: &Edges, tolerance: f64) -> Result<Self, Option<Vector>> {
+        let mut mesh = self.clone();
+        stitch::weld_seams(&mut mesh, edges, tolerance);
+        if mesh.is_solid(tolerance) {
+            return Ok(mesh);
+        }
+        let (mut edges, count) = (Edges::of(&mesh), mesh.triangles.len());
+        stitch::split_t_junctions(&mut mesh, &edges, tolerance);
+        if mesh.triangles.len() > count {
+            if mesh.is_solid(tolerance) {
+                return Ok(mesh);
+            }
+            edges = Edges::of(&mesh);
+        }
+        // Where no edge has a third face, no face can go without leaving a hole.
+        if edges.all().any(|sides| sides.len() > 2) {
+            surplus::remove(&mut mesh);
+            if mesh.is_solid(tolerance) {
+                return Ok(mesh);
+            }
+            edges = Edges::of(&mesh);
+        }
+        Err(edges.widest_gap(&mesh).map(|(_, place)| place))
     }
 
     /// The gap that `f32` leaves, and the widest that the printing of a file may have left.

@@ -27,8 +27,7 @@ pub(super) fn weld_seams(mesh: &mut Mesh, edges: &Edges, tolerance: f64) {
 }
 
 /// Splits each unpaired edge at the ends of others that lie within `tolerance` of it.
-pub(super) fn split_t_junctions(mesh: &mut Mesh, tolerance: f64) {
-    let edges = Edges::of(mesh);
+pub(super) fn split_t_junctions(mesh: &mut Mesh, edges: &Edges, tolerance: f64) {
     let tree = KdTree::new(mesh, &edges.loose_vertices());
     let mut corners: Vec<u32> = edges.unpaired().flatten().map(|side| side.corner).collect();
     corners.sort_unstable();
