@@ -147,7 +147,7 @@ impl Export {
         })?;
         if let (Some(movie), Some(path)) = (movie, self.movie()?) {
             monitor.report(path, Event::Encoding(reel.len()));
-            movie.finish(&reel).map_err(Error::from)?;
+            renderer.install(|| movie.finish(&reel)).map_err(Error::from)?;
         }
         Ok(total)
     }

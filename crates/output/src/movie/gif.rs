@@ -7,6 +7,7 @@ use std::{
 
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 use image::RgbaImage;
+use rayon::prelude::*;
 
 use super::{film::Film, palette::Palette};
 
@@ -28,20 +29,21 @@ pub(super) fn check(Film { size, fps, .. }: Film) -> io::Result<()> {
 pub(super) fn encode(
     film: Film,
     count: usize,
-    frame: impl Fn(usize) -> io::Result<RgbaImage>,
+    frame: impl Fn(usize) -> io::Result<RgbaImage> + Sync,
     file: &File,
 ) -> io::Result<()> {
     let [width, height] = film.size.map(|side| side as u16);
     let is_clear = |pixel: &[u8; 4]| pixel[3] < 128;
     // One palette for all frames, so that what stands still does not flicker.
     let stride = (count * usize::from(width) * usize::from(height) / SAMPLES) | 1;
-    let mut samples = Vec::new();
-    for place in 0..count {
+    let samples_of = |place: usize| {
         let image = frame(place)?;
         let pixels = image.as_chunks().0.iter().skip(place % stride).step_by(stride);
-        samples.extend(pixels.filter(|pixel| !is_clear(pixel)).map(|&[r, g, b, _]| [r, g, b]));
-    }
-    let mut palette = Palette::of(&samples);
+        Ok(pixels.filter(|pixel| !is_clear(pixel)).map(|&[r, g, b, _]| [r, g, b]).collect())
+    };
+    let samples: Vec<Vec<[u8; 3]>> =
+        (0..count).into_par_iter().map(samples_of).collect::<io::Result<_>>()?;
+    let palette = Palette::of(&samples.concat());
     let clear = palette.colors().len() as u8;
     let table = [palette.colors().as_flattened(), &[0; 3]].concat();
 
@@ -50,12 +52,12 @@ pub(super) fn encode(
     encoder.set_repeat(Repeat::Infinite).map_err(io::Error::other)?;
     // Delays are whole hundredths of a second, so each frame starts at the nearest one.
     let start = |place: usize| (100.0 * place as f64 / film.fps).round();
-    for place in 0..count {
+    let compressed = |place: usize| -> io::Result<Frame<'_>> {
         let image = frame(place)?;
         let indices = image.enumerate_pixels().map(|(x, y, &image::Rgba(pixel @ [r, g, b, _]))| {
             if is_clear(&pixel) { clear } else { palette.dithered([r, g, b], x, y) }
         });
-        let frame = Frame {
+        let mut frame = Frame {
             width,
             height,
             buffer: indices.collect(),
@@ -64,7 +66,15 @@ pub(super) fn encode(
             dispose: if film.alpha { DisposalMethod::Background } else { DisposalMethod::Keep },
             ..Frame::default()
         };
-        encoder.write_frame(&frame).map_err(io::Error::other)?;
+        frame.make_lzw_pre_encoded();
+        Ok(frame)
+    };
+    let at_once = 4 * rayon::current_num_threads();
+    for first in (0..count).step_by(at_once) {
+        let places = (first..count.min(first + at_once)).into_par_iter();
+        for frame in places.map(compressed).collect::<io::Result<Vec<_>>>()? {
+            encoder.write_lzw_pre_encoded_frame(&frame).map_err(io::Error::other)?;
+        }
     }
     encoder.into_inner().map_err(io::Error::other)?.flush()
 }

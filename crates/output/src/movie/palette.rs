@@ -1,6 +1,9 @@
 //! The colours of a GIF, and the dithering between them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    collections::BTreeMap,
+    sync::atomic::{AtomicU64, Ordering},
+};
 
 use color_quant::NeuQuant;
 
@@ -15,12 +18,15 @@ const FURTHEST_MIX: i32 = 16;
 /// The order in which the pixels of a tile change colour. It is fixed, so it does not crawl.
 const BAYER: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
 
+/// The mixes of two to this power colours are remembered.
+const MEMORY_BITS: u32 = 19;
+
 type Color = [u8; 3];
 
 pub(super) struct Palette {
     colors: Vec<Color>,
-    /// For each colour met: two entries, and the sixteenths that are to have the second.
-    mixes: HashMap<Color, [u8; 3]>,
+    /// By a hash of a colour: that colour, a one, and its [`mix`]. All threads fill it.
+    mixes: Vec<AtomicU64>,
 }
 
 impl Palette {
@@ -37,7 +43,7 @@ impl Palette {
             let learnt = NeuQuant::new(1, COLORS - colors.len(), &lessons).color_map_rgb();
             colors.extend(learnt.as_chunks::<3>().0);
         }
-        Self { colors, mixes: HashMap::new() }
+        Self { colors, mixes: (0..1 << MEMORY_BITS).map(|_| AtomicU64::new(0)).collect() }
     }
 
     pub fn colors(&self) -> &[Color] {
@@ -45,14 +51,21 @@ impl Palette {
     }
 
     /// The entry for a pixel.
-    pub fn dithered(&mut self, color: Color, x: u32, y: u32) -> u8 {
-        let [first, second, share] =
-            *self.mixes.entry(color).or_insert_with(|| mix(&self.colors, color));
+    pub fn dithered(&self, color @ [r, g, b]: Color, x: u32, y: u32) -> u8 {
+        let key = u32::from_le_bytes([r, g, b, 1]);
+        let place = &self.mixes[(key.wrapping_mul(0x9e37_79b1) >> (32 - MEMORY_BITS)) as usize];
+        let mut known = place.load(Ordering::Relaxed);
+        if known as u32 != key {
+            let [first, second, share] = mix(&self.colors, color);
+            known = u64::from_le_bytes([r, g, b, 1, first, second, share, 0]);
+            place.store(known, Ordering::Relaxed);
+        }
+        let [.., first, second, share, _] = known.to_le_bytes();
         if BAYER[y as usize % 4][x as usize % 4] < share { second } else { first }
     }
 }
 
-/// The nearest entry, and one on the colour's other side to mix with it.
+/// The nearest entry, one on the colour's other side, and the sixteenths that are to have that.
 fn mix(colors: &[Color], color: Color) -> [u8; 3] {
     let way = |to: Color| [0, 1, 2].map(|i| i32::from(to[i]) - i32::from(color[i]));
     let dot = |a: [i32; 3], b: [i32; 3]| a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
@@ -79,8 +92,8 @@ mod tests {
         let shades = Vec::from_iter(
             (0..40_000_u32).map(|i| [i % 200 + 20, i / 200 + 20, 90].map(|it| it as u8)),
         );
-        let mut palette = Palette::of(&[&shades[..], &[[43, 48, 56]; 9000]].concat());
-        let mut error = |color: Color| {
+        let palette = Palette::of(&[&shades[..], &[[43, 48, 56]; 9000]].concat());
+        let error = |color: Color| {
             let entries = Vec::from_iter((0..16).map(|i| palette.dithered(color, i % 4, i / 4)));
             let mean = |i: usize| {
                 entries.iter().map(|it| f64::from(palette.colors[usize::from(*it)][i])).sum::<f64>()
