@@ -57,6 +57,7 @@ pub(crate) fn cosine_weighted<S: Simd>(
 
 /// As [`cosine_weighted`], through a point on the unit sphere that rests on the surface. The same
 /// numbers give like directions for like normals, so they stay stratified on a bumpy surface.
+/// On a flat one they are a little less even.
 #[inline(always)]
 pub(crate) fn cosine_by_sphere<S: Simd>(
     normal: Wide3<S>,
