@@ -28,6 +28,8 @@ pub(crate) struct Pipeline {
     pub strategy: Arc<dyn Strategy>,
     /// The same without a clamp or a heat map, for passes.
     pub bare_strategy: Arc<dyn Strategy>,
+    /// The most packets that the lighting model gets at once.
+    pub batch: usize,
     pub camera: Arc<dyn Camera>,
     /// The same without a lens.
     pub pinhole: Arc<dyn Camera>,
@@ -95,7 +97,7 @@ impl Pipeline {
             .map_err(|problem| problem.within("lighting"))?;
 
         let noise = settings::noise(scene, lighting.leaves_grain(&environment));
-        let sampling = settings::sampling(scene, noise);
+        let sampling = settings::sampling(scene, noise, lighting.takes_long_batches());
         let bare_strategy = strategies.get(scene, registry, sampling)?;
         let mut strategy = bare_strategy.clone();
         if let Some(limit) = sampling.clamp {
@@ -136,6 +138,7 @@ impl Pipeline {
             cone: cone::of_samples(&*pinhole, size, &*bare_strategy),
             strategy,
             bare_strategy,
+            batch: sampling.batch(),
             camera,
             pinhole,
             view_direction,

@@ -56,7 +56,7 @@ pub(crate) fn noise(scene: &Scene, light_leaves_grain: bool) -> f64 {
     scene.sampling.noise.unwrap_or(default)
 }
 
-pub(crate) fn sampling(scene: &Scene, noise: f64) -> sampling::Settings {
+pub(crate) fn sampling(scene: &Scene, noise: f64, has_long_batches: bool) -> sampling::Settings {
     let table = &scene.sampling;
     sampling::Settings {
         spp: table.spp,
@@ -68,6 +68,7 @@ pub(crate) fn sampling(scene: &Scene, noise: f64) -> sampling::Settings {
         depth: table.depth,
         noise: Some(noise as f32),
         clamp: table.clamp.map(|clamp| clamp as f32),
+        has_long_batches,
     }
 }
 

@@ -8,7 +8,7 @@ use raytile_math::{
     nalgebra::Vector3,
 };
 use raytile_model::{Enclosure, Locations};
-use raytile_sampling::{BATCH, Cancelled, Cell, CellPixels, Speck};
+use raytile_sampling::{Cancelled, Cell, CellPixels, Speck};
 use raytile_scheduler::{CancelToken, CellRng};
 use raytile_shading::{Batch, Scratch, Tracer, paint};
 
@@ -42,8 +42,8 @@ impl<'a> Worker<'a> {
             scene,
             level,
             cancel,
-            rays: vec![RayPacket::default(); BATCH],
-            hits: vec![HitPacket::default(); BATCH],
+            rays: vec![RayPacket::default(); scene.batch],
+            hits: vec![HitPacket::default(); scene.batch],
             locations: Locations::default(),
             casters: Casters::default(),
             scratch: Scratch::default(),
@@ -100,7 +100,7 @@ impl<'a> Worker<'a> {
         self.casters.clear();
         self.scratch.start_cell(scene.strategy.is_progressive());
         let mut trace = |samples: &[SamplePacket], colors: &mut [ColorPacket]| {
-            let mut batches = samples.chunks(BATCH).zip(colors.chunks_mut(BATCH));
+            let mut batches = samples.chunks(scene.batch).zip(colors.chunks_mut(scene.batch));
             batches.try_for_each(|(samples, colors)| {
                 self.trace([rect.x, rect.y], reach.as_ref(), samples, colors)
             })
@@ -140,7 +140,7 @@ impl<'a> Worker<'a> {
         sightings.into_iter().map(|sighting| sighting.speck).collect()
     }
 
-    /// Camera, then geometry, then lighting, for at most [`BATCH`] packets.
+    /// Camera, then geometry, then lighting, for one batch.
     fn trace(
         &mut self,
         corner: [u32; 2],

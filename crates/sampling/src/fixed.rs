@@ -1,7 +1,7 @@
 //! The strategies that give every pixel the same number of samples, from a table of patterns.
 //!
 //! Samples travel in two ways. Each full sixteen of a pixel's samples is a packet *of the pixel*,
-//! and the sixteen pixels of a block make a batch. Each sample left over joins those of the
+//! and a batch has as many from each pixel of a block. Each sample left over joins those of the
 //! neighbours in a packet *of the block*, so no lane idles at any count.
 
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -9,7 +9,7 @@ use raytile_math::{CELL, LANES, LaneMask, Lanes, Rgba, SamplePacket, dispatch, s
 use raytile_settings::{DEFAULT_SPP, Filter};
 
 use crate::{
-    BATCH, Cancelled, Cell, CellCounts, CellPixels, Settings, Strategy, Trace,
+    Cancelled, Cell, CellCounts, CellPixels, Settings, Strategy, Trace,
     block::{Block, NUMBERS},
     color,
     pattern::{self, Pattern},
@@ -24,6 +24,8 @@ pub(crate) struct Fixed {
     /// first fifteen again at the end: one load serves a block wherever its patterns start.
     leftovers: Vec<[Vec<f32>; 3]>,
     spp: usize,
+    /// The packets of a batch.
+    batch: usize,
     reach: f32,
     /// Whether pixels mirror their patterns. A regular one must be the same in every pixel.
     mirrored: bool,
@@ -77,7 +79,15 @@ impl Fixed {
             .map(|sample| [0, 1, 2].map(|axis| across_patterns(sample, axis)))
             .collect();
         let reach = settings.filter.radius() - 0.5;
-        Self { table, leftovers, spp, reach, mirrored: true, stratified: true }
+        Self {
+            table,
+            leftovers,
+            spp,
+            batch: settings.batch(),
+            reach,
+            mirrored: true,
+            stratified: true,
+        }
     }
 
     /// How many of a pixel's samples travel in packets of its own.
@@ -97,17 +107,23 @@ impl Fixed {
     ) -> Result<(), Cancelled> {
         // Later packets add up how they differ from the first, which keeps a flat colour exact.
         let mut excess = [f32x4::splat(simd, 0.0); LANES];
-        for first in (0..self.whole()).step_by(LANES) {
-            for (lane, packet) in block.live.lanes().zip(&mut batch.samples) {
-                self.fill_pixel_packet(simd, block, lane, first, packet);
+        let (pixel_count, rounds) = (block.live.count() as usize, self.batch / LANES);
+        for start in (0..self.whole()).step_by(rounds * LANES) {
+            let firsts = (start..self.whole()).step_by(LANES).take(rounds);
+            for (first, packets) in firsts.clone().zip(batch.samples.chunks_mut(pixel_count)) {
+                for (lane, packet) in block.live.lanes().zip(packets) {
+                    self.fill_pixel_packet(simd, block, lane, first, packet);
+                }
             }
-            batch.trace(block.live.count() as usize, trace)?;
-            for (lane, colors) in block.live.lanes().zip(&batch.colors) {
-                let (mean, pixel) = (color::mean(simd, colors), pixel(pixels, block, lane));
-                if first == 0 {
-                    mean.store_array(pixel);
-                } else {
-                    excess[lane] += mean - f32x4::load_array_ref(simd, pixel);
+            batch.trace(firsts.len() * pixel_count, trace)?;
+            for (first, colors) in firsts.zip(batch.colors.chunks(pixel_count)) {
+                for (lane, colors) in block.live.lanes().zip(colors) {
+                    let (mean, pixel) = (color::mean(simd, colors), pixel(pixels, block, lane));
+                    if first == 0 {
+                        mean.store_array(pixel);
+                    } else {
+                        excess[lane] += mean - f32x4::load_array_ref(simd, pixel);
+                    }
                 }
             }
         }
@@ -229,7 +245,8 @@ impl Strategy for Fixed {
         pixels: &mut CellPixels,
     ) -> Result<(), Cancelled> {
         dispatch!(cell.level, simd => {
-            let mut batch = Batch::new();
+            let mut batch = Batch::default();
+            batch.make_room(self.batch);
             let mut blocks = [Block::default(); (CELL * CELL) as usize / LANES];
             let mut count = 0;
             for (block, corner) in blocks.iter_mut().zip(Block::corners(cell.rect)) {
@@ -238,7 +255,7 @@ impl Strategy for Fixed {
                 count += 1;
             }
             if !self.leftovers.is_empty() {
-                for blocks in blocks[..count].chunks(BATCH / self.leftovers.len()) {
+                for blocks in blocks[..count].chunks(self.batch / self.leftovers.len()) {
                     self.trace_block_packets(simd, blocks, &mut batch, trace, pixels)?;
                 }
             }

@@ -44,7 +44,8 @@ impl Lattice {
     ) -> Result<(), Cancelled> {
         let of_seed = SplitMix64::seed_from_u64(cell.seed).next_u64();
         let salt = SplitMix64::seed_from_u64(of_seed ^ cell.frame.cast_unsigned()).next_u64();
-        let mut batch = Batch::new();
+        let mut batch = Batch::default();
+        batch.make_room(BATCH);
         for points in points.chunks(BATCH * LANES) {
             for (points, packet) in points.chunks(LANES).zip(&mut batch.samples) {
                 self.fill(simd, cell.rect, salt, points, packet);

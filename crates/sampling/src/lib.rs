@@ -37,7 +37,9 @@ pub use heat_map::HeatMap;
 pub use rand_xoshiro::{self, Xoshiro256PlusPlus};
 pub use raytile_settings::{Filter, MAX_SPP, ShutterCurve, StrategyKind};
 pub use settings::Settings;
-pub use strategy::{BATCH, Cancelled, Cell, CellCounts, CellPixels, Speck, Strategy, Trace};
+pub use strategy::{
+    BATCH, Cancelled, Cell, CellCounts, CellPixels, LONG_BATCH, Speck, Strategy, Trace,
+};
 
 use crate::{adaptive::Adaptive, auto::Auto, fixed::Fixed, supersample::Supersample};
 

@@ -2,6 +2,8 @@
 
 use raytile_settings::{DEFAULT_ADAPTIVE_DEPTH, DEFAULT_ADAPTIVE_THRESHOLD, Filter, ShutterCurve};
 
+use crate::{BATCH, LONG_BATCH};
+
 /// The choices that strategies are built from. Each strategy reads those that apply to it, and
 /// takes them to be within the limits that the scene format checks.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +27,15 @@ pub struct Settings {
     pub noise: Option<f32>,
     /// The largest linear value of one sample.
     pub clamp: Option<f32>,
+    /// Whether the lighting model gains from batches of [`LONG_BATCH`] packets.
+    pub has_long_batches: bool,
+}
+
+impl Settings {
+    /// How many packets are best traced at once.
+    pub fn batch(&self) -> usize {
+        if self.has_long_batches { LONG_BATCH } else { BATCH }
+    }
 }
 
 impl Default for Settings {
@@ -39,6 +50,7 @@ impl Default for Settings {
             depth: DEFAULT_ADAPTIVE_DEPTH,
             noise: None,
             clamp: None,
+            has_long_batches: false,
         }
     }
 }

@@ -1,10 +1,14 @@
 //! The seam: what an antialiasing strategy is given, and what it owes.
 
+use arrayvec::ArrayVec;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use raytile_math::{CELL, ColorPacket, Rect, Rgba, SamplePacket, SimdLevel};
 
-/// The most packets that the built-in strategies trace at once, and a good size for any batch.
+/// A good number of packets for any batch, and the most that a lighting model gets unless it asks.
 pub const BATCH: usize = 16;
+
+/// The packets of a batch for a lighting model whose rays thin out from bounce to bounce.
+pub const LONG_BATCH: usize = 4 * BATCH;
 
 /// The pixels of a cell, as `pixels[row][column]`.
 pub type CellPixels = [[Rgba; CELL as usize]; CELL as usize];
@@ -120,15 +124,20 @@ pub trait Strategy: Send + Sync {
 }
 
 /// Room for one batch and its answer.
+#[derive(Default)]
 pub(crate) struct Batch {
-    pub samples: [SamplePacket; BATCH],
-    pub colors: [ColorPacket; BATCH],
+    pub samples: ArrayVec<SamplePacket, LONG_BATCH>,
+    pub colors: ArrayVec<ColorPacket, LONG_BATCH>,
 }
 
 impl Batch {
+    /// Makes room in place, since the whole is too large to move.
     #[inline(always)]
-    pub fn new() -> Self {
-        Self { samples: [SamplePacket::default(); BATCH], colors: [ColorPacket::default(); BATCH] }
+    pub fn make_room(&mut self, packets: usize) {
+        for _ in 0..packets {
+            self.samples.push(SamplePacket::default());
+            self.colors.push(ColorPacket::default());
+        }
     }
 
     /// Traces the first `count` packets.

@@ -293,4 +293,8 @@ impl Lighting for ShadowCatcher {
     fn leaves_grain(&self, environment: &Environment) -> bool {
         self.lighting.leaves_grain(environment)
     }
+
+    fn takes_long_batches(&self) -> bool {
+        self.lighting.takes_long_batches()
+    }
 }

@@ -35,6 +35,12 @@ pub trait Lighting: Debug + Send + Sync {
     fn leaves_grain(&self, environment: &Environment) -> bool {
         environment.has_soft_light()
     }
+
+    /// Whether it takes batches four times the usual length. That keeps enough rays for a tree's
+    /// sweeps where they thin out from bounce to bounce.
+    fn takes_long_batches(&self) -> bool {
+        false
+    }
 }
 
 /// A worker's buffers, kept from batch to batch so that shading allocates and clears nothing.

@@ -47,6 +47,7 @@ impl Auto {
             noise: settings.noise.unwrap_or(DEFAULT_NOISE as f32),
             srgb: settings.srgb,
             reach: settings.filter.radius() + 0.5,
+            batch: settings.batch(),
         })
     }
 }

@@ -9,7 +9,8 @@ use super::{
     specks::{pixels_near, samples_to_find},
 };
 use crate::{
-    BATCH, Cancelled, Cell, CellCounts, CellPixels, Trace, block, strategy::Batch, table::Table,
+    Cancelled, Cell, CellCounts, CellPixels, LONG_BATCH, Trace, block, strategy::Batch,
+    table::Table,
 };
 
 pub(crate) struct Auto {
@@ -20,6 +21,8 @@ pub(crate) struct Auto {
     pub(super) noise: f32,
     pub(super) srgb: bool,
     pub(super) reach: f32,
+    /// The packets of a batch.
+    pub(super) batch: usize,
 }
 
 /// Samples a cell until it is clean, and says how many samples each pixel took.
@@ -35,7 +38,8 @@ pub(super) fn survey<S: Simd>(
     let rect = cell.rect;
     let (width, height) = (rect.width as usize, rect.height as usize);
     let pixels = &mut [Pixel::default(); SIDE * SIDE];
-    let (map, batch) = (&mut NoiseMap::new(), &mut Batch::new());
+    let (map, batch) = (&mut NoiseMap::new(), &mut Batch::default());
+    batch.make_room(auto.batch);
     let mut survey = Survey { simd, auto, pixels, map, batch };
 
     let (mut halves, mut wholes) = (Queue::new(), Queue::new());
@@ -125,7 +129,7 @@ impl<S: Simd> Survey<'_, S> {
         trace: &mut Trace<'_>,
     ) -> Result<(), Cancelled> {
         let Self { simd, auto, pixels, map, batch } = self;
-        for places in places.chunks(2 * BATCH) {
+        for places in places.chunks(2 * auto.batch) {
             for (pair, packet) in places.chunks(2).zip(&mut batch.samples) {
                 pixels[usize::from(pair[0])].fill_half(*simd, &auto.table, taken, packet, 0);
                 if let Some(&second) = pair.get(1) {
@@ -149,7 +153,7 @@ impl<S: Simd> Survey<'_, S> {
     #[inline(always)]
     fn double(&mut self, places: &[u16], trace: &mut Trace<'_>) -> Result<(), Cancelled> {
         let Self { simd, auto, pixels, map, batch } = self;
-        let mut owners = [0; BATCH];
+        let mut owners = [0; LONG_BATCH];
         let mut filled = 0;
         for (number, &place) in places.iter().enumerate() {
             let place = usize::from(place);
@@ -164,7 +168,7 @@ impl<S: Simd> Survey<'_, S> {
                 owners[filled] = place;
                 filled += 1;
                 let is_last = number + 1 == places.len() && first + LANES as u32 >= end;
-                if filled == BATCH || is_last {
+                if filled == auto.batch || is_last {
                     batch.trace(filled, trace)?;
                     for (slot, &owner) in owners[..filled].iter().enumerate() {
                         pixels[owner].add_whole(

@@ -318,4 +318,8 @@ impl Lighting for PathTracer {
     fn leaves_grain(&self, _: &Environment) -> bool {
         true
     }
+
+    fn takes_long_batches(&self) -> bool {
+        true
+    }
 }
