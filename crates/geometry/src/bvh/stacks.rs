@@ -1,4 +1,7 @@
 //! For each walker, a stack of the nodes whose children it has yet to visit.
+//!
+//! Where a push or a pop stores to is known before any box is tested. On some machines a load waits
+//! for the address of every earlier store, and walkers would otherwise go one at a time.
 
 use std::hint::select_unpredictable;
 

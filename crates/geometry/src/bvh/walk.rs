@@ -2,7 +2,7 @@
 //!
 //! A ray alone spends its time on mispredicted branches and on waiting for memory. Here each
 //! *walker* has its own stack. One loop takes every walker that is at a node, tests sixteen boxes
-//! and pushes those that it touches. The next pops a child for each, and a third sorts them into
+//! and notes those that it touches. The next pops a child for each, and a third sorts them into
 //! those at nodes and those at leaves. No branch depends on a ray and no step on another, so the
 //! processor overlaps many.
 
