@@ -104,17 +104,19 @@ impl Bvh {
         &self,
         mut visit: impl FnMut(Aabb, Option<usize>) -> ControlFlow<(), bool>,
     ) -> ControlFlow<()> {
-        let mut waiting = self.roots.clone();
-        while let Some(parent) = waiting.pop() {
+        let children = |parent: Child| {
             let node = &self.nodes[parent.index()];
-            for slot in node.occupied(baseline()).lanes() {
-                let [low, high] =
-                    [0, 1].map(|side| [0, 2, 4].map(|row| node.sides.0[row + side][slot]));
-                let child = node.child(slot);
-                let leaf = child.is_leaf().then(|| child.index());
-                if visit(Bounds::new(low, high).into(), leaf)? && leaf.is_none() {
-                    waiting.push(child);
-                }
+            node.occupied(baseline()).lanes().map(move |slot| (node, slot))
+        };
+        // A box is shown only when its turn has come, since what was seen before may rule it out.
+        let mut waiting = Vec::from_iter(self.roots.iter().flat_map(|&root| children(root)));
+        while let Some((node, slot)) = waiting.pop() {
+            let [low, high] =
+                [0, 1].map(|side| [0, 2, 4].map(|row| node.sides.0[row + side][slot]));
+            let child = node.child(slot);
+            let leaf = child.is_leaf().then(|| child.index());
+            if visit(Bounds::new(low, high).into(), leaf)? && leaf.is_none() {
+                waiting.extend(children(child));
             }
         }
         ControlFlow::Continue(())
