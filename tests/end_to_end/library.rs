@@ -46,14 +46,26 @@ fn a_spawned_render_reports_each_pixel_once_from_other_threads() {
     assert_eq!(seen, *image.pixels());
 }
 
-/// A camera that tells of each batch.
+/// A camera that tells the length of each batch.
 #[derive(Debug)]
-struct Telltale(mpsc::Sender<()>);
+struct Telltale(mpsc::Sender<usize>);
 
 impl Camera for Telltale {
-    fn rays(&self, _: SimdLevel, _: [u32; 2], _: &[SamplePacket], _: &mut [RayPacket]) {
-        _ = self.0.send(());
+    fn rays(&self, _: SimdLevel, _: [u32; 2], samples: &[SamplePacket], _: &mut [RayPacket]) {
+        _ = self.0.send(samples.len());
     }
+}
+
+#[test]
+fn a_camera_gets_at_most_sixteen_packets_under_path_too() {
+    let ((telltale, batches), mut registry) = (mpsc::channel(), Registry::default());
+    registry.add_camera("telltale", move |NoKeys {}, _, _| Ok(Telltale(telltale.clone())));
+    let renderer = Renderer::builder().registry(registry).build().unwrap();
+    let text = "image.size = [16, 16]\ncamera.type = 'telltale'\nlighting.model = 'path'\n\
+        sampling = { aa = 'sobol', spp = 64 }\nobjects = [{ type = 'sphere', radius = 1 }]";
+    let document = renderer.parse(text, Syntax::Toml, "scene.toml").unwrap();
+    renderer.render(&renderer.compile(&document).unwrap()).unwrap();
+    assert_eq!(batches.try_iter().max(), Some(16));
 }
 
 #[test]

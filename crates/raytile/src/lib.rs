@@ -105,8 +105,9 @@ pub mod plugin {
     };
     pub use raytile_model::{CrossingPacket, Enclosure, Shape, ShapeRays, Spot};
     pub use raytile_sampling::{
-        BATCH, Cancelled, Cell, CellCounts, CellPixels, Filter, Settings as SamplingSettings,
-        ShutterCurve, Speck, Strategy, Trace, rand_xoshiro::rand_core::Rng,
+        BATCH, Cancelled, Cell, CellCounts, CellPixels, Filter, LONG_BATCH,
+        Settings as SamplingSettings, ShutterCurve, Speck, Strategy, Trace,
+        rand_xoshiro::rand_core::Rng,
     };
     pub use raytile_scene::Problem;
     pub use raytile_scheduler::CellRng;

@@ -8,7 +8,7 @@ use raytile_math::{
     nalgebra::Vector3,
 };
 use raytile_model::{Enclosure, Locations};
-use raytile_sampling::{Cancelled, Cell, CellPixels, Speck};
+use raytile_sampling::{BATCH, Cancelled, Cell, CellPixels, Speck};
 use raytile_scheduler::{CancelToken, CellRng};
 use raytile_shading::{Batch, Scratch, Tracer, paint};
 
@@ -152,7 +152,10 @@ impl<'a> Worker<'a> {
             return Err(Cancelled);
         }
         lap(&mut self.profiler, Work::Sampling, 0);
-        self.scene.camera.rays(self.level, corner, samples, &mut self.rays[..samples.len()]);
+        // Only the lighting model has asked for long batches.
+        for (samples, rays) in samples.chunks(BATCH).zip(self.rays.chunks_mut(BATCH)) {
+            self.scene.camera.rays(self.level, corner, samples, &mut rays[..samples.len()]);
+        }
         self.shade(reach, samples, colors);
         Ok(())
     }
