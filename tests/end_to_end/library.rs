@@ -46,6 +46,18 @@ fn a_spawned_render_reports_each_pixel_once_from_other_threads() {
     assert_eq!(seen, *image.pixels());
 }
 
+#[test]
+fn an_environment_as_the_background_must_exist() {
+    let renderer = Renderer::builder().build().unwrap();
+    let compile = |more: &str| -> Result<CompiledScene, Error> {
+        let text = format!("image.background = 'environment'\n{more}");
+        renderer.compile(&renderer.parse(&text, Syntax::Toml, "scene.toml")?)
+    };
+    let message = compile("").err().unwrap().to_string();
+    assert!(message.contains("there is no `lighting.environment` to show"), "{message}");
+    assert!(compile("lighting.environment = 1").is_ok());
+}
+
 /// A camera that tells the length of each batch.
 #[derive(Debug)]
 struct Telltale(mpsc::Sender<usize>);

@@ -7,7 +7,7 @@ mod value;
 
 pub(crate) use self::nesting::too_deep;
 use self::value::{Checked, each, if_given};
-use crate::{Names, Problem, Scene, VERSION, problem::Within};
+use crate::{Background, Names, Problem, Scene, VERSION, problem::Within};
 
 impl Scene {
     /// Checks every name and value. Reading a file does this; do it again after an edit.
@@ -24,6 +24,10 @@ impl Scene {
         settings::shutter(&self.shutter).within("shutter")?;
         settings::sampling(&self.sampling, &names.strategies).within("sampling")?;
         settings::lighting(&self.lighting, &names.lighting_models).within("lighting")?;
+        if self.image.background == Background::Environment && self.lighting.environment.is_none() {
+            let problem = Problem::new("there is no `lighting.environment` to show");
+            return Err(problem.within("background").within("image"));
+        }
         if_given(self.lights.as_ref(), |lights| each(lights, settings::light)).within("lights")
     }
 
