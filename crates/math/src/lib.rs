@@ -33,7 +33,7 @@ pub use nalgebra;
 pub use packet::{ColorPacket, HitPacket, RayPacket, SamplePacket};
 pub use rect::{CELL, Rect};
 pub use revolution::revolve;
-pub use sequence::{hash, sobol_pair};
+pub use sequence::{hash, lattice_pair, sobol_pair};
 pub use vector::{Vec3, Wide3};
 
 /// A position in a scene.

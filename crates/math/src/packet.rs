@@ -1,6 +1,6 @@
 //! The four packets of the pipeline: samples become rays, hits and colours.
 
-use crate::{LaneMask, Lanes, Lanes3, simd::*, sobol_pair};
+use crate::{LaneMask, Lanes, Lanes3, lattice_pair, simd::*, sobol_pair};
 
 /// Sixteen places and moments to look at. Lanes that are not live hold any finite values.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,6 +33,12 @@ impl SamplePacket {
     #[inline(always)]
     pub fn pair<S: Simd>(&self, simd: S, number: u32) -> [f32x16<S>; 2] {
         sobol_pair(self.key.load(simd), self.index.load(simd), number)
+    }
+
+    /// The same pair as a [lattice](lattice_pair), for rays that are either blocked or not.
+    #[inline(always)]
+    pub fn lattice<S: Simd>(&self, simd: S, number: u32) -> [f32x16<S>; 2] {
+        lattice_pair(self.key.load(simd), self.index.load(simd), number)
     }
 }
 

@@ -1,4 +1,5 @@
-//! Owen-scrambled Sobol points, after Burley, "Practical Hash-based Owen Scrambling" (2020).
+//! Evenly spread points: Owen-scrambled Sobol points, after Burley, "Practical Hash-based Owen
+//! Scrambling" (2020), and a lattice that is shuffled in the same way.
 
 use crate::simd::*;
 
@@ -16,11 +17,34 @@ pub fn hash<S: Simd>(mut bits: u32x16<S>) -> u32x16<S> {
 /// point in each rectangle of every binary grid of 2ᵏ rectangles.
 #[inline(always)]
 pub fn sobol_pair<S: Simd>(key: u32x16<S>, index: u32x16<S>, number: u32) -> [f32x16<S>; 2] {
-    let order_seed = hash(key + number.wrapping_mul(0x9e37_79b9));
-    let first_seed = hash(order_seed + 1);
+    let (shuffled, order_seed) = shuffle(key, index, number);
+    let (shuffled, first_seed) = (shuffled.reverse_bits(), hash(order_seed + 1));
     let second_seed = hash(first_seed + 1);
-    let shuffled = scramble(index.reverse_bits(), order_seed).reverse_bits();
-    [fraction(scramble(shuffled, first_seed)), fraction(scramble(pascal(shuffled), second_seed))]
+    [
+        fraction(scramble(shuffled, first_seed).reverse_bits()),
+        fraction(scramble(pascal(shuffled), second_seed).reverse_bits()),
+    ]
+}
+
+/// As [`sobol_pair`], but any aligned run of 2ᵏ indices is a shifted rank-1 lattice: Hickernell et
+/// al., "Extensible Lattice Sequences for Quasi-Monte Carlo Quadrature" (2000).
+///
+/// It is quicker, and leaves up to a third less variance at the edges of shadows. Sobol's points
+/// do better on what is smooth.
+#[inline(always)]
+pub fn lattice_pair<S: Simd>(key: u32x16<S>, index: u32x16<S>, number: u32) -> [f32x16<S>; 2] {
+    /// Over each power of two up to 2²⁰, it has a continued fraction of small terms.
+    const GENERATOR: u32 = 676_243;
+
+    let (first, seed) = shuffle(key, index, number);
+    [fraction(first), fraction(first * GENERATOR + hash(seed + 1))]
+}
+
+/// Another index, with its bits reversed, and the seed that chose it. Aligned runs stay together.
+#[inline(always)]
+fn shuffle<S: Simd>(key: u32x16<S>, index: u32x16<S>, number: u32) -> (u32x16<S>, u32x16<S>) {
+    let seed = hash(key + number.wrapping_mul(0x9e37_79b9));
+    (scramble(index.reverse_bits(), seed), seed)
 }
 
 /// Flips each bit by a hash of the bits below it (Laine and Karras, with Vegdahl's constants).
@@ -45,10 +69,10 @@ fn pascal<S: Simd>(mut bits: u32x16<S>) -> u32x16<S> {
 const HALVES: [(u32, u32); 5] =
     [(1, 0x5555_5555), (2, 0x3333_3333), (4, 0x0f0f_0f0f), (8, 0x00ff_00ff), (16, 0x0000_ffff)];
 
-/// The binary fraction whose first digit is the lowest bit.
+/// The binary fraction whose first digit is the highest bit.
 #[inline(always)]
 fn fraction<S: Simd>(bits: u32x16<S>) -> f32x16<S> {
-    let digits: i32x16<S> = (bits.reverse_bits() >> 8).bitcast();
+    let digits: i32x16<S> = (bits >> 8).bitcast();
     digits.to_float::<f32x16<S>>() * (1.0 / (1 << 24) as f32)
 }
 
@@ -73,5 +97,24 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn a_lattice_finds_the_area_of_a_disc_more_closely() {
+        let simd = crate::baseline();
+        let squared_error = |pair: &dyn Fn(u32x16<_>, u32x16<_>, u32) -> [f32x16<_>; 2]| {
+            let errors = (0..2000).map(|key| {
+                let inside = (0..4).map(|packet| {
+                    let index = u32x16::from_fn(simd, |lane| 16 * packet + lane as u32);
+                    let [x, y] = pair(u32x16::splat(simd, key), index, 5).map(|v| v - 0.5);
+                    crate::LaneMask::of((x * x + y * y).simd_lt(0.16)).count()
+                });
+                inside.sum::<u32>() as f32 / 64.0 - 0.16 * std::f32::consts::PI
+            });
+            let (sum, squares) = errors.fold((0.0, 0.0), |(a, b), e| (a + e, b + e * e));
+            assert!(f32::abs(sum) / 2000.0 < 0.002);
+            squares
+        };
+        assert!(squared_error(&lattice_pair) < 0.85 * squared_error(&sobol_pair));
     }
 }

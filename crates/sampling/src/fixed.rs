@@ -110,14 +110,14 @@ impl Fixed {
         let (pixel_count, rounds) = (block.live.count() as usize, self.batch / LANES);
         for start in (0..self.whole()).step_by(rounds * LANES) {
             let firsts = (start..self.whole()).step_by(LANES).take(rounds);
-            for (first, packets) in firsts.clone().zip(batch.samples.chunks_mut(pixel_count)) {
-                for (lane, packet) in block.live.lanes().zip(packets) {
+            for (lane, packets) in block.live.lanes().zip(batch.samples.chunks_mut(firsts.len())) {
+                for (first, packet) in firsts.clone().zip(packets) {
                     self.fill_pixel_packet(simd, block, lane, first, packet);
                 }
             }
             batch.trace(firsts.len() * pixel_count, trace)?;
-            for (first, colors) in firsts.zip(batch.colors.chunks(pixel_count)) {
-                for (lane, colors) in block.live.lanes().zip(colors) {
+            for (lane, colors) in block.live.lanes().zip(batch.colors.chunks(firsts.len())) {
+                for (first, colors) in firsts.clone().zip(colors) {
                     let (mean, pixel) = (color::mean(simd, colors), pixel(pixels, block, lane));
                     if first == 0 {
                         mean.store_array(pixel);

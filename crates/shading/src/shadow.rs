@@ -57,7 +57,7 @@ impl ShadowRays {
         let zero = f32x16::splat(simd, 0.0);
         let is_random = plan.is_some() || sample.spread != Spread::None;
         let [area, turns] =
-            if is_random { sample.samples.pair(simd, sample.pair) } else { [zero; 2] };
+            if is_random { sample.samples.lattice(simd, sample.pair) } else { [zero; 2] };
         let Some(Plan { rate, guess }) = plan else {
             return self.push(batch.interaction(packet), packet, lanes, light, aim([area, turns]));
         };

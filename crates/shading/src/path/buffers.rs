@@ -2,7 +2,7 @@
 
 use raytile_math::{HitPacket, RayPacket};
 
-use super::{direct::LightRays, queue::Queue};
+use super::{direct::LightRays, queue::Queue, ranks::Ranks};
 use crate::buffer::Buffer;
 
 #[derive(Debug, Default)]
@@ -11,5 +11,6 @@ pub(crate) struct PathBuffers {
     pub(super) queues: [Queue; 2],
     pub(super) rays: Buffer<RayPacket>,
     pub(super) hits: Buffer<HitPacket>,
+    pub(super) ranks: Ranks,
     pub(super) light_rays: LightRays,
 }

@@ -175,7 +175,7 @@ impl Lights {
         rays.vertices.push((paths.slot.into(), paths.media));
         for (lamp, pair) in self.lamps.iter().zip(pair + 2..) {
             let random =
-                if lamp.is_sharp() { [f32x16::splat(simd, 0.0); 2] } else { paths.pair(pair) };
+                if lamp.is_sharp() { [f32x16::splat(simd, 0.0); 2] } else { paths.lattice(pair) };
             let (light, segment) = lit_by(simd, lamp, vertex, &random);
             let live = vertex.lanes & LaneMask::of(peak(light).simd_gt(0.0));
             if live.any() {

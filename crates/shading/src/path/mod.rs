@@ -8,6 +8,7 @@ mod buffers;
 mod direct;
 mod film;
 mod queue;
+mod ranks;
 mod tracer;
 
 pub(crate) use buffers::PathBuffers;

@@ -1,6 +1,8 @@
 //! The paths that are under way, packed so that every packet is full.
 
-use raytile_math::{LANES, LaneMask, Lanes, RayPacket, Wide3, compress, simd::*, sobol_pair};
+use raytile_math::{
+    LANES, LaneMask, Lanes, RayPacket, Wide3, compress, lattice_pair, simd::*, sobol_pair,
+};
 
 use crate::{
     emitters::Receiver,
@@ -39,11 +41,19 @@ impl<S: Simd> Paths<S> {
     pub fn pair(&self, number: u32) -> [f32x16<S>; 2] {
         sobol_pair(self.key, self.index, number)
     }
+
+    /// The same pair as a lattice.
+    #[inline(always)]
+    pub fn lattice(&self, number: u32) -> [f32x16<S>; 2] {
+        lattice_pair(self.key, self.index, number)
+    }
 }
 
 /// The numbers of a path: those that all need, those of its vertex, and its media.
 const COLUMNS: [usize; 3] = [16, 6, NESTING];
 const ALL_COLUMNS: usize = COLUMNS[0] + COLUMNS[1] + COLUMNS[2];
+const SLOT: usize = 11;
+const INDEX: usize = 13;
 
 /// Paths and their rays, in a column for each number.
 #[derive(Debug, Default)]
@@ -70,6 +80,12 @@ impl Queue {
 
     pub fn packets(&self) -> usize {
         self.len.div_ceil(LANES)
+    }
+
+    /// The slot of each path, and its index.
+    pub fn numbering(&mut self) -> (&[u32], &mut [u32]) {
+        let (before, indices) = self.numbers.split_at_mut(INDEX * self.stride);
+        (&before[SLOT * self.stride..], indices)
     }
 
     /// Adds the paths whose `rays` are live.
@@ -133,9 +149,9 @@ impl Queue {
         Paths {
             throughput: self.vector(simd, packet, 7),
             density: self.float(simd, packet, 10),
-            slot: self.number(simd, packet, 11),
+            slot: self.number(simd, packet, SLOT),
             key: self.number(simd, packet, 12),
-            index: self.number(simd, packet, 13),
+            index: self.number(simd, packet, INDEX),
             bounces: self.number(simd, packet, 14),
             history: self.number(simd, packet, 15),
             vertex: Receiver { position, normal, time: self.float(simd, packet, 6) },

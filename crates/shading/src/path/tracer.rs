@@ -24,8 +24,9 @@ use crate::{
     wave::MAX_CROSSINGS,
 };
 
-/// Russian roulette keeps the throughput of a path at least this.
-const ROULETTE: f32 = 0.5;
+/// The throughput below which paths risk Russian roulette, if all find a second surface. Where few
+/// do, those cost little and carry much of the noise, so it is lower.
+const ROULETTE: f32 = 0.6;
 
 /// A `specular` of one stands for a coat that mirrors this much head-on, as plastic does.
 const COAT: f32 = 0.04;
@@ -50,6 +51,8 @@ struct Wave<'a> {
     light_rays: &'a mut LightRays,
     /// Its first pair of the samples' dimensions.
     pair: u32,
+    /// Russian roulette keeps the throughput of a path at least this.
+    least_throughput: f32,
 }
 
 impl PathTracer {
@@ -81,12 +84,19 @@ impl PathTracer {
         buffers: &mut PathBuffers,
         colors: &mut [ColorPacket],
     ) {
-        let PathBuffers { queues: [current, next], rays, hits, light_rays } = buffers;
+        let PathBuffers { queues: [current, next], rays, hits, ranks, light_rays } = buffers;
         let (count, has_emitters) = (camera.hits.len(), self.lights.emitters.is_some());
         colors[..count].fill(ColorPacket { alpha: Lanes::splat(1.0), ..ColorPacket::default() });
         next.reset(count, has_emitters, self.table.has_glass);
+        ranks.start(camera.samples);
         let film = Film { colors, is_aligned: true };
-        let wave = &mut Wave { film, next, light_rays, pair: SamplePacket::LIGHTING };
+        let wave = &mut Wave {
+            film,
+            next,
+            light_rays,
+            pair: SamplePacket::LIGHTING,
+            least_throughput: ROULETTE,
+        };
         let enclosures = self.table.glass_around(camera.rays, tracer);
         for (packet, samples) in camera.samples.iter().enumerate() {
             let mut paths = start(simd, samples, packet);
@@ -97,7 +107,8 @@ impl PathTracer {
             }
             self.scatter(simd, camera.interaction(packet), &mut paths, wave);
         }
-        for left in (0..=self.depth + MAX_CROSSINGS).rev() {
+        let most_waves = self.depth + MAX_CROSSINGS;
+        for left in (0..=most_waves).rev() {
             wave.light_rays.cast(simd, &self.lights, &self.table, tracer, &mut wave.film);
             std::mem::swap(current, wave.next);
             if current.packets() == 0 {
@@ -111,6 +122,11 @@ impl PathTracer {
             tracer.closest(rays, hits.resize(rays.len()));
             if left == 0 {
                 hits.iter_mut().for_each(HitPacket::clear);
+            }
+            ranks.renumber(camera.samples, hits, current);
+            if left == most_waves {
+                let share = count_hits(hits) / count_hits(camera.hits);
+                wave.least_throughput = ROULETTE * share.sqrt();
             }
             for (packet, (ray, hit)) in rays.iter().zip(&**hits).enumerate() {
                 self.scatter(
@@ -164,7 +180,7 @@ impl PathTracer {
             );
         }
 
-        let [mut lobe, roulette] = paths.pair(wave.pair + 1);
+        let [mut lobe, roulette] = paths.lattice(wave.pair + 1);
         let mut met = hit.found;
         if translucent.any() {
             let passing = translucent & !LaneMask::of(pick(&mut lobe, opacity));
@@ -212,12 +228,14 @@ impl PathTracer {
         };
         self.lights.sample(simd, vertex, wave.pair + 2, wave.light_rays);
 
-        let sample = bsdf.sample(paths.pair(wave.pair), lobe, lanes);
+        let sample = bsdf.sample(paths.lattice(wave.pair), lobe, lanes);
         let throughput = paths.throughput.component_mul(sample.weight);
         // The first bounce, and clear glass, are too well stratified to gamble with.
         let is_sure = paths.bounces.simd_eq(0) & peak(throughput).simd_gt(0.0);
-        let survival = is_sure
-            .select(f32x16::splat(simd, 1.0), (peak(throughput) * ROULETTE.recip()).min(1.0));
+        let survival = is_sure.select(
+            f32x16::splat(simd, 1.0),
+            (peak(throughput) * wave.least_throughput.recip()).min(1.0),
+        );
         let (live, through) =
             (lanes & LaneMask::of(roulette.simd_lt(survival)), sample.is_transmitted);
         let mut rays = interaction.spawn_rays(sample.direction, LaneMask::of(through), live);
@@ -281,6 +299,11 @@ impl PathTracer {
             paths.throughput.component_mul(light),
         );
     }
+}
+
+#[inline(always)]
+fn count_hits(hits: &[HitPacket]) -> f32 {
+    hits.iter().map(|hit| hit.found.count()).sum::<u32>() as f32
 }
 
 /// The paths of a packet of camera rays.
