@@ -112,6 +112,11 @@ impl LaneMask {
     /// The lanes in which a comparison holds.
     #[inline(always)]
     pub fn of<S: Simd>(mask: mask32x16<S>) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if S::u32s::LEN == 8 {
+            let (low, high) = mask.token().split_mask32x16(mask);
+            return Self((low.to_bitmask() as u32 | opaque(high.to_bitmask() as u32) << 8) as u16);
+        }
         Self(mask.to_bitmask() as u16)
     }
 
@@ -171,6 +176,19 @@ impl LaneMask {
             Some(lane)
         })
     }
+}
+
+/// Hides where a value comes from. The compiler would join the bits of two half masks by a chain of
+/// shuffles, with which a render takes up to 6% longer. `black_box` would go through memory.
+#[cfg(target_arch = "x86_64")]
+#[expect(unsafe_code)]
+#[inline(always)]
+fn opaque(mut value: u32) -> u32 {
+    // SAFETY: The assembly is only a comment.
+    unsafe {
+        std::arch::asm!("/* {0:e} */", inout(reg) value, options(pure, nomem, nostack, preserves_flags));
+    }
+    value
 }
 
 impl Not for LaneMask {
