@@ -26,13 +26,14 @@ impl Tree {
         Self { bvh, primitives: leaves, has_pieces: pieces.any_is_cut() }
     }
 
-    /// Lays out `N` vectors of each primitive side by side, for each leaf. Spare columns are zero.
+    /// Lays out `N` vectors of each primitive side by side, for each leaf. Spare columns are NaN,
+    /// which fails every test.
     pub(super) fn pack<const N: usize, const LENGTH: usize>(
         &self,
         vectors: impl Fn(usize) -> [[f32; LENGTH]; N] + Sync,
     ) -> Vec<[[Lanes<f32>; LENGTH]; N]> {
         let block = |leaf: &Lanes<u32>| {
-            let mut block = [[Lanes::default(); LENGTH]; N];
+            let mut block = [[Lanes::splat(f32::NAN); LENGTH]; N];
             let primitives = leaf.iter().take_while(|&&primitive| primitive != NO_PRIMITIVE);
             for (column, &primitive) in primitives.enumerate() {
                 let numbers = vectors(primitive as usize);

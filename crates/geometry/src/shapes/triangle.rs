@@ -48,17 +48,14 @@ impl<S: Simd> Projected<S> {
     }
 }
 
-/// A quick form of the test that may say yes on an edge, or at the ray's very start.
+/// A quick form of the test, for the whole line, that may say yes near an edge. Rounding two
+/// products keeps their order, or makes them equal.
 #[inline(always)]
 pub fn may_pierce<S: Simd>([a, b, c]: [Wide3<S>; 3], line: &Line<S>) -> mask32x16<S> {
     let [a, b, c] = [project(a, line), project(b, line), project(c, line)];
-    let [u, v, w] = [area(b, c), area(c, a), area(a, b)];
-    // A ray that leaves a surface pierces it just behind its start.
-    let (total, size) = (u + v + w, a.z.abs().max(b.z.abs()).max(c.z.abs()));
-    let start = (-size * ROUNDING).mul_add(line.inverse_major.abs(), line.near);
-    let ahead = u.mul_add(a.z, v.mul_add(b.z, w * c.z)).mul_sub(line.inverse_major, start * total);
-    let least = (u * total).min(v * total).min((w * total).min(ahead * total));
-    least.simd_ge(0.0) & total.simd_ne(0.0)
+    let [low, high] =
+        extremes([b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x]);
+    low.simd_ge(0.0) | high.simd_le(0.0)
 }
 
 #[inline(always)]
