@@ -19,7 +19,7 @@ pub const NO_PRIMITIVE: u32 = u32::MAX;
 const FAR_AWAY: f32 = 1e19;
 
 /// The shutter is sliced until no leaf's area grows, on average, by more than this within a slice.
-const MOST_GROWTH: f32 = 3.0;
+const MOST_GROWTH: f32 = 2.0;
 /// Nor that of a single object, which is dear to visit, by more than this.
 const MOST_OWN_GROWTH: f32 = 1.5;
 const MOST_SLICES: usize = 32;
