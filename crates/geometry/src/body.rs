@@ -128,6 +128,8 @@ pub struct Merge {
     pub interior: MaterialId,
     /// The diagonal of its bounds.
     pub size: f64,
+    /// Whether the solid is one placed body, and [bulky](Node::is_bulky).
+    pub is_bulky: bool,
 }
 
 /// What is in every operand and in no cutter. A difference has one operand.
@@ -258,7 +260,7 @@ impl Node {
             Self::Leaf(index) => leaves[*index as usize].kind.is_bulky(),
             Self::Union(group) => group.is_bulky,
             Self::Intersection(intersection) => intersection.is_bulky,
-            Self::Merge(_) => false,
+            Self::Merge(merge) => merge.is_bulky,
         }
     }
 

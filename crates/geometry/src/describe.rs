@@ -30,7 +30,8 @@ pub fn simple_patch<'a, S: Simd>(
     })
 }
 
-/// The surface numbered `id`, which is in `leaf`.
+/// Makes a new `patch` that of the surface numbered `id`, which is in `leaf`. A patch is too large
+/// to be handed back.
 #[simd]
 pub fn describe<'a, S: Simd>(
     simd: S,
@@ -39,30 +40,29 @@ pub fn describe<'a, S: Simd>(
     rays: &BareRays<S>,
     cursor: &Cursor<S>,
     lanes: LaneMask,
-) -> Patch<'a, S> {
-    let mut patch = match &leaf.kind {
+    patch: &mut Patch<'a, S>,
+) {
+    match &leaf.kind {
         Kind::Convex(Convex::Sphere(_)) | Kind::Plane(_) | Kind::Triangle(_) => {
-            simple_patch(leaf, rays, cursor).expect("these are simple")
+            let simple = simple_patch(leaf, rays, cursor).expect("these are simple");
+            (patch.normal, patch.is_sheet) = (simple.normal, simple.is_sheet);
         }
         Kind::Convex(Convex::Faceted(faceted)) => {
             let point =
                 rays.direction.mul_add(cursor.distance, rays.origin_relative_to(leaf.velocity));
-            Patch::flat(faceted.normal_at(point, rays.time))
+            patch.normal = faceted.normal_at(point, rays.time);
         }
         Kind::Convex(convex) => {
             let window = Window::new([cursor.lower(), cursor.upper], lanes);
             let span =
                 convex.span(&rays.prepare(), rays.origin_relative_to(leaf.velocity), &window);
-            Patch::flat(Vec3::select(
-                cursor.part.simd_eq(EXIT),
-                span.exit.normal,
-                span.entry.normal,
-            ))
+            patch.normal =
+                Vec3::select(cursor.part.simd_eq(EXIT), span.exit.normal, span.entry.normal);
         }
-        Kind::Triangles(mesh) => mesh.describe(simd, rays, cursor, lanes),
-        Kind::Spheres(set) => set.shells().describe(simd, rays, cursor, lanes),
-        Kind::Ellipsoids(set) => set.shells().describe(simd, rays, cursor, lanes),
-        Kind::Capsules(set) => set.shells().describe(simd, rays, cursor, lanes),
+        Kind::Triangles(mesh) => mesh.describe(simd, rays, cursor, lanes, patch),
+        Kind::Spheres(set) => set.shells().describe(simd, rays, cursor, lanes, patch),
+        Kind::Ellipsoids(set) => set.shells().describe(simd, rays, cursor, lanes, patch),
+        Kind::Capsules(set) => set.shells().describe(simd, rays, cursor, lanes, patch),
         Kind::Custom(custom) => {
             let crossing = custom.next_crossing(
                 &rays.prepare(),
@@ -70,23 +70,28 @@ pub fn describe<'a, S: Simd>(
                 leaf.error,
                 lanes,
             );
-            Patch { is_sheet: !custom.is_solid, ..Patch::flat(crossing.normal) }
+            (patch.normal, patch.is_sheet) = (crossing.normal, !custom.is_solid);
         }
         Kind::Placed(placement, body) => {
             let inner = placement.enter(rays, leaf.error);
-            let mut patch =
-                describe(simd, body.leaves.with(id - leaf.id), id - leaf.id, &inner, cursor, lanes);
+            describe(
+                simd,
+                body.leaves.with(id - leaf.id),
+                id - leaf.id,
+                &inner,
+                cursor,
+                lanes,
+                patch,
+            );
             patch.normal = placement.normal_in_parent(patch.normal, rays.time);
             if let Some(Smoothing { normal, lift }) = &mut patch.smoothing {
                 *normal = placement.normal_in_parent(*normal, rays.time);
                 *lift = placement.vector_in_parent(*lift, rays.time);
             }
-            patch
         }
-    };
+    }
     patch.is_cut |= leaf.solid.is_some() && patch.tags.is_empty();
     leaf.tag(&mut patch.tags, rays, cursor.distance, patch.normal);
-    patch
 }
 
 /// Two edges of the triangles that are hit on the mesh numbered `id`, which is in `leaf`.

@@ -11,7 +11,7 @@ use crate::{
     csg::Cursor,
     cut::cut_tags,
     describe::{describe, simple_patch, triangle_edges},
-    patch::Tags,
+    patch::{Patch, Tags},
     rays::{BareRays, CLEARANCE, TINY},
     world::Owner,
 };
@@ -117,7 +117,8 @@ impl<'a, 'b> Surfaces<'a, 'b> {
         }
         let rays = &BareRays::load(simd, packet);
         hits.part = cursor.part.into();
-        let patch = describe(simd, leaf, id, rays, cursor, lanes);
+        let patch = &mut Patch::flat(rays.direction);
+        describe(simd, leaf, id, rays, cursor, lanes, patch);
         let solid = (!patch.is_sheet).then_some(owner);
         target.vectors(&mut hits.normal, patch.normal);
         hits.sheet |= if patch.is_sheet { lanes } else { LaneMask::NONE };
@@ -143,7 +144,7 @@ impl<'a, 'b> Surfaces<'a, 'b> {
                 self.write_triangles(edges, from_behind, place, target);
             }
         }
-        if let Some(smoothing) = patch.smoothing {
+        if let Some(smoothing) = &patch.smoothing {
             target.vectors(&mut hits.shading_normal, smoothing.normal);
             target.vectors(&mut hits.lit_position, smoothing.lift);
             self.is_smooth[index] |= lanes;

@@ -4,9 +4,12 @@
 use arrayvec::ArrayVec;
 use raytile_math::{LaneMask, simd::*};
 
-use super::{Query, Search, Start, Task, Tasks, Visit};
+use super::{
+    Progress, Query, Search, Start, Task, Tasks, Visit,
+    solids::{Seeker, Seekers},
+};
 use crate::{
-    body::{Group, Intersection, Node},
+    body::{Group, Intersection, Merge, Node},
     bvh::PACKETS,
     csg::{Ask, Cursor, Nearest, Seek, Side},
     rays::BareRays,
@@ -35,6 +38,31 @@ impl Search<'_> {
         }
     }
 
+    #[simd]
+    pub(super) fn merge<S: Simd>(
+        &self,
+        simd: S,
+        merge: &Merge,
+        tasks: &mut [Task<S>],
+        visits: &[Visit],
+    ) {
+        let mut seekers = Seekers::new();
+        for &Visit { packet, lanes, .. } in visits {
+            let (packet, near) = (packet.into(), tasks[usize::from(packet)].query.near);
+            seekers.push(Seeker { packet, lanes, near, cursor: Cursor::start(near) });
+        }
+        self.seek_solid(
+            simd,
+            &merge.solid,
+            tasks,
+            &mut seekers,
+            #[inline(always)]
+            |seek, Task { query, progress }, seeker| {
+                self.visit_with(seek, query, progress, visits[0].node, seeker.lanes)
+            },
+        );
+    }
+
     /// Until a ray leaves the *trim*, which is all but the bulky operand, that one decides.
     #[simd]
     pub(super) fn trimmed<S: Simd>(
@@ -45,10 +73,11 @@ impl Search<'_> {
         visits: &[Visit],
     ) {
         let (bulk, trim) = (&intersection.operands[0], &intersection.terms(1));
-        let mut inner = Tasks::new();
+        // The searches within the trim, and the visit that each is for.
+        let (mut inner, mut owners) = (Tasks::new(), ArrayVec::<usize, PACKETS>::new());
         // For each visit, the lanes that get out of the trim, and where to go on from.
         let mut exits: ArrayVec<(LaneMask, f32x16<S>), PACKETS> = ArrayVec::new();
-        for visit in visits {
+        for (index, visit) in visits.iter().enumerate() {
             let task = &mut tasks[usize::from(visit.packet)];
             let (rays, [near, limit]) = (&task.query.rays.prepare(), task.range());
             let outwards = Seek { goal: Side::Outside, ..Seek::new(rays, self.leaves) };
@@ -57,11 +86,14 @@ impl Search<'_> {
             let leaving = outwards.leave_intersection(simd, trim, ask);
             let within = visit.lanes & (!leaving | edge.is_beyond(near));
             let clear = self.settle_inside(simd, task, [visit.node, bulk], within);
-            let mut own = task.branch(&task.query.rays, clear);
-            own.query.end =
-                leaving.load(simd).select(edge.lower().min(own.query.end), own.query.end);
-            own.progress.nearest.limit = limit.min(own.query.end);
-            inner.push(own);
+            if clear.any() {
+                let end =
+                    leaving.load(simd).select(edge.lower().min(task.query.end), task.query.end);
+                let query = Query { rays: task.query.rays.clone(), near, end };
+                let nearest = Nearest::new(&Cursor::start(near), limit.min(end));
+                inner.push(Task { query, progress: Progress { live: clear, nearest } });
+                owners.push(index);
+            }
             // A sheet may lie in the very face where the ray leaves, and any face may touch it if
             // it is curved. Neither stretch holds those.
             let mut passed = if intersection.has_sheets { LaneMask::NONE } else { within };
@@ -72,15 +104,67 @@ impl Search<'_> {
             exits.push((leaving & (clear | !within), passed.load(simd).select(edge.upper, near)));
         }
         Self { is_entering: true, ..*self }.visit_node(simd, &mut inner, bulk, |_| LaneMask::ALL);
-        for ((visit, own), (leaving, near)) in visits.iter().zip(&inner).zip(exits) {
-            let Task { query, progress } = &mut tasks[usize::from(visit.packet)];
+        for (index, own) in owners.into_iter().zip(&inner) {
             let Nearest { cursor, found, .. } = &own.progress.nearest;
-            progress.offer(self.wanted, cursor, *found);
-            if (leaving & !*found).any() {
-                let rest = &Query { rays: query.rays.clone(), near, end: query.end };
-                self.visit_packet(rest, progress, visit.node, leaving & !*found);
+            tasks[usize::from(visits[index].packet)].progress.offer(self.wanted, cursor, *found);
+            exits[index].0 &= !*found;
+        }
+        let mut seekers = Seekers::new();
+        for (visit, &(live, near)) in visits.iter().zip(&exits).filter(|(_, exit)| exit.0.any()) {
+            let (packet, mut cursor) = (usize::from(visit.packet), Cursor::start(near));
+            let Task { query, progress } = &mut tasks[packet];
+            if intersection.has_sheets {
+                self.visit_packet(&query.starting_at(near), progress, visit.node, live);
+                continue;
+            }
+            let ask = &mut Ask { cursor: &mut cursor, limit: &progress.nearest.limit, live };
+            let lanes =
+                Seek::new(&query.rays.prepare(), self.leaves).enter_intersection(simd, trim, ask);
+            if lanes.any() {
+                seekers.push(Seeker { packet, lanes, near, cursor });
             }
         }
+        self.back_in_trim(simd, intersection, visits[0].node, tasks, &mut seekers);
+    }
+
+    /// A ray that has come into the trim has its surface where it is first in the bulky operand,
+    /// unless it has left the trim again by then.
+    #[inline(never)]
+    #[simd]
+    fn back_in_trim<S: Simd>(
+        &self,
+        simd: S,
+        intersection: &Intersection,
+        node: &Node,
+        tasks: &mut [Task<S>],
+        seekers: &mut [Seeker<S>],
+    ) {
+        let (bulk, trim) = (&intersection.operands[0], &intersection.terms(1));
+        self.seek_solid(
+            simd,
+            bulk,
+            tasks,
+            seekers,
+            #[inline(always)]
+            |seek, Task { query, progress }, Seeker { lanes, near, cursor, .. }| {
+                let (limit, in_trim) = (&progress.nearest.limit, cursor.upper);
+                let mut found = seek.node(bulk, cursor, limit, *lanes);
+                let (live, in_bulk) = (found & cursor.has_passed(in_trim), cursor.upper);
+                if live.any() {
+                    let ask = &mut Ask { cursor, limit, live };
+                    found &= !live
+                        | Seek::new(seek.rays, self.leaves).enter_intersection(simd, trim, ask);
+                }
+                let unsettled = found
+                    & (cursor.has_passed(in_bulk) | LaneMask::of(cursor.distance.simd_le(*near)));
+                cursor.leaving = LaneMask::NONE;
+                let query = &query.starting_at(*near);
+                self.accept(query, progress, node, cursor, found & !unsettled);
+                if unsettled.any() {
+                    self.visit_packet(query, progress, node, unsettled);
+                }
+            },
+        );
     }
 
     /// Takes the rays that start inside `solid` to `node` in the general way, since the first

@@ -183,7 +183,7 @@ impl Search<'_> {
 
     /// An instance's placement, the number of its first surface, and its error.
     #[inline(always)]
-    fn instance(&self, node: &Node) -> (&Placement, u32, f32) {
+    pub(super) fn instance(&self, node: &Node) -> (&Placement, u32, f32) {
         match node.leaf(self.leaves) {
             Some(Leaf { kind: Kind::Placed(placement, _), id, error, .. }) => {
                 (placement, *id, *error)

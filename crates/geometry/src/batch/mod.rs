@@ -8,6 +8,7 @@ mod booleans;
 mod groups;
 mod instances;
 mod shapes;
+mod solids;
 
 use std::cell::Cell;
 
@@ -90,6 +91,11 @@ impl<S: Simd> Query<S> {
     pub fn new(simd: S, packet: &RayPacket) -> Self {
         let (near, end) = (packet.near.load(simd), packet.far.load(simd).min(HORIZON));
         Self { rays: BareRays::load(simd, packet), near, end }
+    }
+
+    #[inline(always)]
+    fn starting_at(&self, near: f32x16<S>) -> Self {
+        Self { rays: self.rays.clone(), near, end: self.end }
     }
 }
 
@@ -220,7 +226,7 @@ impl<'a> Search<'a> {
                 (_, Node::Leaf(_)) => {
                     inner.enter(simd, Search { leaves, ..inner }, root, tasks, visits)
                 }
-                (_, Node::Merge(_)) => unreachable!("a merge is not bulky"),
+                (_, Node::Merge(merge)) => inner.merge(simd, merge, tasks, visits),
                 (_, Node::Union(group)) => inner.union(simd, group, tasks, visits),
                 (_, Node::Intersection(intersection)) => {
                     inner.trimmed(simd, intersection, tasks, visits)

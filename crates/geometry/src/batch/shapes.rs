@@ -80,15 +80,34 @@ impl Search<'_> {
         node: &Node,
         lanes: LaneMask,
     ) {
-        let (rays, surface) = (&query.rays.prepare(), &mut Cursor::start(query.near));
-        let (seek, range) = (Seek::new(rays, self.leaves), &[query.near, progress.nearest.limit]);
-        let found = seek.first_surface(rays.simd, node, self.wanted, range, surface, lanes);
+        self.visit_with(
+            &Seek::new(&query.rays.prepare(), self.leaves),
+            query,
+            progress,
+            node,
+            lanes,
+        );
+    }
+
+    /// The same, given the question to put to the node.
+    #[inline(always)]
+    pub(super) fn visit_with<S: Simd>(
+        &self,
+        seek: &Seek<S>,
+        query: &Query<S>,
+        progress: &mut Progress<S>,
+        node: &Node,
+        lanes: LaneMask,
+    ) {
+        let (surface, range) =
+            (&mut Cursor::start(query.near), &[query.near, progress.nearest.limit]);
+        let found = seek.first_surface(query.rays.simd, node, self.wanted, range, surface, lanes);
         self.accept(query, progress, node, surface, found);
     }
 
     /// Offers a packet the surfaces of a node that it has found.
     #[inline(always)]
-    fn accept<S: Simd>(
+    pub(super) fn accept<S: Simd>(
         &self,
         query: &Query<S>,
         progress: &mut Progress<S>,

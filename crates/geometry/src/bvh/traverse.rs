@@ -36,7 +36,7 @@ pub trait Visitor<'a, S: Simd> {
     );
 
     /// A frustum is over its budget. Its rays start again singly, and repeat its crossings.
-    fn start_again(&mut self) {}
+    fn start_again(&mut self, _packet: usize) {}
 
     /// Each step has a ray at a leaf.
     fn visit_rays(&mut self, simd: S, at_leaves: AtLeaves<'_>, lines: &[Lines; PACKETS]);
@@ -105,7 +105,7 @@ pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(simd: S, bvh: &Bvh, order: Order
                 let is_too_wide =
                     frustums.tests[packet] > V::TEST_BUDGET * frustums.lanes[packet].count();
                 if is_too_wide {
-                    visitor.start_again();
+                    visitor.start_again(packet);
                 }
                 singles[packet] = if is_too_wide { live } else { LaneMask::NONE };
                 far[packet] = if is_too_wide | live.is_empty() {

@@ -23,7 +23,7 @@ impl Part {
             Draft::Leaf(index, _) => Node::Leaf(index),
             Draft::Merge(part, interior) => {
                 let (solid, size) = (part.into_node(half_time), self.bounds.swept().size().norm());
-                Node::Merge(Arc::new(Merge { solid, interior, size }))
+                Node::Merge(Arc::new(Merge { solid, interior, size, is_bulky: self.is_bulky }))
             }
             Draft::Union(members) => Node::Union(Arc::new(group(members, half_time, MOST_LISTED))),
             Draft::Intersection { operands, cutters } => {

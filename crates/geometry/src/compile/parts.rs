@@ -82,7 +82,7 @@ impl Part {
     /// See [`Node::Merge`](crate::body::Node::Merge).
     pub fn merged(mut self, interior: MaterialId) -> Self {
         Self {
-            is_bulky: false,
+            is_bulky: self.is_bulky && matches!(self.draft, Draft::Leaf(..)),
             has_sheets: self.has_sheets,
             envelope: self.envelope.take(),
             bounds: self.bounds,

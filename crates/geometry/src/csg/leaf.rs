@@ -5,7 +5,7 @@ use raytile_math::{LaneMask, simd::*};
 use super::{Ask, Cursor, Seek, Side};
 use crate::{
     body::{Kind, Leaf},
-    sets::{Grains, Hits, Kernel},
+    sets::{Goal, Grains, Hits, Kernel, SetQuery, search},
     shapes::{Convex, Custom, End, Window},
 };
 
@@ -58,6 +58,17 @@ impl<S: Simd> Seek<'_, S> {
             self.first_id + leaf.id,
             u32x16::splat(self.rays.simd, part),
         )
+    }
+
+    /// The first crossings with a set in some `range`.
+    #[inline(always)]
+    pub fn entry(&self, kernel: &impl Kernel, range: [f32x16<S>; 2], live: LaneMask) -> Hits<S> {
+        if let Some(outlook) = self.outlook {
+            return *outlook.entry;
+        }
+        let mut query = [SetQuery::new(self.rays, range, live)];
+        search(self.rays.simd, kernel, Goal::Closest, &mut query);
+        query[0].hits
     }
 
     /// A set's hits as places on its leaf. Only in `lanes` are the error and the side worked out;

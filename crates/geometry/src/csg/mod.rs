@@ -36,6 +36,7 @@ use raytile_math::{LaneMask, simd::*};
 use crate::{
     body::{Body, Leaf, Leaves, Node},
     rays::Rays,
+    sets::{Crossings, Hits},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +75,16 @@ pub struct Seek<'a, S: Simd> {
     pub goal: Side,
     /// Whether this is within a cutter, where sheets count for nothing.
     pub is_cutting: bool,
+    /// If the node that is asked is one placed set, what is known of it already.
+    pub outlook: Option<&'a Outlook<'a, S>>,
+}
+
+/// What lies ahead of a cursor in a set. A whole batch finds that sooner than packet by packet.
+pub struct Outlook<'a, S: Simd> {
+    /// Where rays enter it, unless they start within a mesh's bounds.
+    pub entry: &'a Hits<S>,
+    /// The crossings of those that do.
+    pub crossings: &'a Crossings,
 }
 
 impl<'a, S: Simd> Seek<'a, S> {
@@ -89,6 +100,7 @@ impl<'a, S: Simd> Seek<'a, S> {
             first_id: 0,
             goal: Side::Inside,
             is_cutting: false,
+            outlook: None,
         }
     }
 

@@ -3,7 +3,10 @@
 use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 
 use super::{Crossing, Hits};
-use crate::bvh::{NO_PRIMITIVE, WIDTH};
+use crate::{
+    bvh::{NO_PRIMITIVE, PACKETS, WIDTH},
+    memory::Pool,
+};
 
 /// At most one crossing of each ray.
 #[derive(Clone, Copy)]
@@ -30,6 +33,11 @@ pub struct Crossings {
     windings: Lanes<u32>,
     /// Whether a crossing may be offered twice.
     has_repeats: bool,
+}
+
+thread_local! {
+    /// A list for each packet of a batch.
+    pub static CROSSINGS: Pool<[Crossings; PACKETS]> = const { Pool::new() };
 }
 
 impl Crossings {
@@ -97,27 +105,54 @@ impl Crossings {
         }
     }
 
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
     /// How often the mesh winds around each ray's start.
     #[inline(always)]
     pub(super) fn windings<S: Simd>(&self, simd: S) -> u32x16<S> {
         self.windings.load(simd)
     }
 
-    /// Removes each ray's nearest crossing, and returns it with its winding. The distance is
-    /// infinite where there is none.
     #[inline(always)]
-    pub(super) fn take_nearest<S: Simd>(&mut self, simd: S) -> (Hits<S>, u32x16<S>) {
-        let (mut distance, mut code) = (EMPTY.distance.load(simd), EMPTY.code.load(simd));
-        // The nearest so far is held, and what it displaces takes its place in the row.
-        for row in &mut self.rows {
-            let (own, own_code) = (row.distance.load(simd), row.code.load(simd));
-            let wins = own.simd_lt(distance) | (own.simd_eq(distance) & own_code.simd_lt(code));
-            row.distance = wins.select(distance, own).into();
-            row.code = wins.select(code, own_code).into();
-            (distance, code) = (wins.select(own, distance), wins.select(own_code, code));
+    pub(super) fn read<S: Simd>(&self, simd: S) -> Reader<'_, S> {
+        Reader {
+            rows: &self.rows,
+            distance: f32x16::splat(simd, f32::MIN),
+            code: u32x16::splat(simd, 0),
         }
+    }
+}
+
+/// Stands at a crossing of each ray.
+pub(super) struct Reader<'a, S: Simd> {
+    rows: &'a [Row],
+    distance: f32x16<S>,
+    code: u32x16<S>,
+}
+
+impl<S: Simd> Reader<'_, S> {
+    /// Each ray's next crossing, with its winding. The distance is infinite where there is none.
+    #[inline(always)]
+    pub fn advance(&mut self) -> (Hits<S>, u32x16<S>) {
+        let (simd, last) = (self.code.token(), (self.distance, self.code));
+        let (mut distance, mut code) = (EMPTY.distance.load(simd), EMPTY.code.load(simd));
+        for row in self.rows {
+            let own = (row.distance.load(simd), row.code.load(simd));
+            let wins = precedes(last, own) & precedes(own, (distance, code));
+            (distance, code) = (wins.select(own.0, distance), wins.select(own.1, code));
+        }
+        (self.distance, self.code) = (distance, code);
         (Hits { distance, slot: code >> 1 }, winding(code))
     }
+}
+
+/// Orders crossings by their distances, and then by their codes.
+#[inline(always)]
+fn precedes<S: Simd>(a: (f32x16<S>, u32x16<S>), b: (f32x16<S>, u32x16<S>)) -> mask32x16<S> {
+    a.0.simd_lt(b.0) | (a.0.simd_eq(b.0) & a.1.simd_lt(b.1))
 }
 
 /// 1 or −1.

@@ -81,14 +81,14 @@ impl<'a, G: Grains> GrainKernel<'a, G> {
         rays: &BareRays<S>,
         at: &Cursor<S>,
         lanes: LaneMask,
-    ) -> Patch<'a, S> {
+        patch: &mut Patch<'a, S>,
+    ) {
         let (grains, hits) = (self.grains, &Hits { distance: at.distance, slot: at.part });
-        let mut patch = Patch::flat(grains.normal(rays, hits, lanes).0);
+        patch.normal = grains.normal(rays, hits, lanes).0;
         if grains.particles().colors.is_some() {
             let owners = grains.owners(rays, hits, lanes);
             patch.tags.set = Some((Set::Particles(grains.particles()), owners));
         }
-        patch
     }
 
     /// The mean curvature and the normal at a cursor.

@@ -21,9 +21,11 @@ mod triangle_solid;
 mod triangles;
 
 pub use capsules::Capsules;
+pub use crossings::{CROSSINGS, Crossings};
 pub use ellipsoids::Ellipsoids;
-pub use grains::Grains;
+pub use grains::{GrainKernel, Grains};
 pub use kernel::{Crossing, Kernel};
+pub use particle_solid::entry_range;
 pub use particles::{Particle, Spheres};
 pub use query::{Hits, SetQuery};
 pub use raytile_model::Topology;

@@ -6,7 +6,7 @@ use super::{Goal, Grains, Hits, SetQuery, grains::GrainKernel, search};
 use crate::{
     body::Leaf,
     csg::{Ask, Cursor, Seek, Side},
-    patch::Tags,
+    patch::{Patch, Tags},
     rays::{BareRays, CLEARANCE},
 };
 
@@ -25,7 +25,9 @@ impl<'a, G: Grains> GrainKernel<'a, G> {
         search(simd, self, Goal::Closest, &mut query);
         let (hits, found) = (&query[0].hits, query[0].hits.found());
         let at = &Cursor::on(hits.distance, range[0], 0, hits.slot);
-        [(found, self.describe(simd, rays, at, found).tags), (lanes & !found, Tags::NONE)]
+        let mut patch = Patch::flat(rays.direction);
+        self.describe(simd, rays, at, found, &mut patch);
+        [(found, patch.tags), (lanes & !found, Tags::NONE)]
     }
 
     #[simd]
@@ -40,10 +42,9 @@ impl<'a, G: Grains> GrainKernel<'a, G> {
         let rays = seek.rays;
         let bare = &rays.bare;
         if seek.goal == Side::Inside {
-            let near = passed(cursor);
-            let mut set_query = [SetQuery::new(bare, [near, limit.max(near)], live)];
-            search(simd, self, Goal::Closest, &mut set_query);
-            let (hits, found) = (&set_query[0].hits, set_query[0].hits.found());
+            let range @ [near, _] = entry_range(cursor, limit);
+            let hits = &seek.entry(self, range, live);
+            let found = hits.found();
             if found.any() {
                 let [distance, _] = self.grains.ends(rays, &hits.slot, found);
                 let mut entry = seek.on_hits(self, leaf, &Hits { distance, ..*hits }, found);
@@ -83,6 +84,12 @@ impl<'a, G: Grains> GrainKernel<'a, G> {
         }
         found
     }
+}
+
+/// Where to look for the first solid from a cursor on.
+#[inline(always)]
+pub fn entry_range<S: Simd>(cursor: &Cursor<S>, limit: &f32x16<S>) -> [f32x16<S>; 2] {
+    [passed(cursor), limit.max(passed(cursor))]
 }
 
 /// The distance up to which solids' ends count as passed: the cursor's error, and as much again

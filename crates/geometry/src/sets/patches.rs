@@ -13,17 +13,18 @@ use crate::{
 
 impl Triangles {
     #[simd]
-    pub fn describe<S: Simd>(
-        &self,
+    pub fn describe<'a, S: Simd>(
+        &'a self,
         _: S,
         rays: &BareRays<S>,
         at: &Cursor<S>,
         lanes: LaneMask,
-    ) -> Patch<'_, S> {
+        patch: &mut Patch<'a, S>,
+    ) {
         let (mesh, corners) = (&*self.mesh, self.gather(&at.part, lanes));
-        let mut patch = Patch { is_sheet: !self.is_closed(), ..Patch::flat(unit_normal(corners)) };
+        (patch.normal, patch.is_sheet) = (unit_normal(corners), !self.is_closed());
         if mesh.is_plain() && mesh.normals.is_none() {
-            return patch;
+            return;
         }
         let points = Barycentric::new(corners, patch.normal, rays.at(at.distance));
         let (primitives, [x, y, z]) = (self.tree.primitives(&at.part, lanes), points.weights);
@@ -38,7 +39,6 @@ impl Triangles {
             }
             patch.smoothing = Some(points.smooth(normals, rays.direction));
         }
-        patch
     }
 
     /// From the first corner of each lane's triangle to the other two.

@@ -20,17 +20,25 @@ pub enum Goal<'a> {
     /// The nearest crossing. The earlier primitive wins a tie, so the order of tests is free.
     Closest,
     Any,
-    /// Every crossing of one packet.
-    All(&'a mut Crossings),
+    /// Every crossing, in a list for each packet.
+    All(&'a mut [Crossings; PACKETS]),
 }
 
 /// Answers up to [`PACKETS`] queries.
 #[simd]
-pub fn search<S: Simd, K: Kernel>(simd: S, kernel: &K, goal: Goal, queries: &mut [SetQuery<S>]) {
-    let order = match goal {
+pub fn search<S: Simd, K: Kernel>(
+    simd: S,
+    kernel: &K,
+    mut goal: Goal,
+    queries: &mut [SetQuery<S>],
+) {
+    let order = match &mut goal {
         Goal::Closest => Order::Nearest,
         Goal::Any => Order::Any,
-        Goal::All(_) => Order::All,
+        Goal::All(lists) => {
+            lists[..queries.len()].iter_mut().for_each(|list| list.clear(kernel.tree().has_pieces));
+            Order::All
+        }
     };
     if let Some(few) = kernel.few().filter(|few| order != Order::All && few.suit(queries)) {
         for query in queries {
@@ -74,9 +82,9 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for LeafTests<'a, '_, S, K> {
     }
 
     #[inline(always)]
-    fn start_again(&mut self) {
+    fn start_again(&mut self, packet: usize) {
         if let Goal::All(all) = &mut self.goal {
-            all.clear(self.kernel.tree().has_pieces);
+            all[packet].clear(self.kernel.tree().has_pieces);
         }
     }
 
@@ -125,7 +133,11 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for LeafTests<'a, '_, S, K> {
                 for column in columns.lanes() {
                     let mut crossing = kernel.cross(&line, leaf, Pick::One(column));
                     crossing.is_found &= lanes;
-                    all.add_packet(&crossing, (leaf * WIDTH + column) as u32, primitives[column]);
+                    all[packet].add_packet(
+                        &crossing,
+                        (leaf * WIDTH + column) as u32,
+                        primitives[column],
+                    );
                 }
                 continue;
             }
@@ -222,7 +234,12 @@ impl<S: Simd, K: Kernel> LeafTests<'_, '_, S, K> {
                     let leaf = step.place;
                     let crossing = kernel.cross(&line(simd, lines, step), step.place, Pick::All);
                     let primitives = &kernel.tree().primitives[leaf];
-                    all.add_leaf(step.walker % LANES, &crossing, leaf, primitives);
+                    all[step.walker / LANES].add_leaf(
+                        step.walker % LANES,
+                        &crossing,
+                        leaf,
+                        primitives,
+                    );
                 }
             }
         }
