@@ -35,6 +35,18 @@ impl World {
         dispatch!(level, simd => candidates.list(simd, self, beam));
         candidates
     }
+
+    /// True only if the beam touches nothing but the `surface`, and that is flat or convex.
+    pub fn is_clear(&self, level: SimdLevel, beam: &Beam, surface: u32) -> bool {
+        let own = self.owner(surface).0.leaves.with(surface);
+        matches!(own.kind, Kind::Convex(_) | Kind::Plane(_) | Kind::Triangle(_))
+            && self.layers().all(|layer| {
+                let mut is_own = |met: Candidate| {
+                    met.node.leaf(&layer.leaves).is_some_and(|leaf| std::ptr::eq(leaf, own))
+                };
+                dispatch!(level, simd => Culler::new(self, layer).visit(simd, beam, &mut is_own))
+            })
+    }
 }
 
 impl<'a> Candidates<'a> {
@@ -43,15 +55,15 @@ impl<'a> Candidates<'a> {
     #[simd]
     pub(crate) fn list<S: Simd>(&mut self, simd: S, world: &'a World, beam: &Beam) {
         for layer in world.layers() {
-            let culler = Culler {
-                objects: &layer.objects,
-                leaves: &layer.leaves.all,
-                half_time: world.half_time,
-            };
             // Filled in place, since the list is large enough to be moved by a library call.
             self.0.push(LayerCandidates { layer, candidates: ArrayVec::new() });
             let candidates = &mut self.0.last_mut().expect("it was just pushed").candidates;
-            if !culler.list(simd, beam, candidates) {
+            // A tree may hold an object in several pieces, and in each slice of the shutter.
+            let mut keep = |new: Candidate<'a>| {
+                candidates.iter().any(|known| std::ptr::eq(known.node, new.node))
+                    || candidates.try_push(new).is_ok()
+            };
+            if !Culler::new(world, layer).visit(simd, beam, &mut keep) {
                 candidates.clear();
             } else if candidates.is_empty() {
                 self.0.truncate(self.0.len() - 1);
@@ -114,19 +126,24 @@ struct Culler<'a> {
 }
 
 impl<'a> Culler<'a> {
-    /// Lists the objects that the beam may touch, and returns whether there was room for all.
+    fn new(world: &World, layer: &'a Layer) -> Self {
+        Self { objects: &layer.objects, leaves: &layer.leaves.all, half_time: world.half_time }
+    }
+
+    /// Offers the objects that the beam may touch for as long as `keep` agrees. Returns whether it
+    /// always did.
     #[inline(always)]
-    fn list<S: Simd>(
+    fn visit<S: Simd>(
         &self,
         simd: S,
         beam: &Beam,
-        candidates: &mut ArrayVec<Candidate<'a>, MOST_CANDIDATES>,
+        keep: &mut impl FnMut(Candidate<'a>) -> bool,
     ) -> bool {
         let beam = &Beam { length: beam.length.min(HORIZON), ..*beam };
         let whole = &Stretch { beam, range: [0.0, beam.length] };
         let mut unbounded =
             self.objects.unbounded.iter().filter(|node| !self.is_clear_of(node, whole));
-        if !unbounded.all(|node| candidates.try_push(Candidate { node, member: None }).is_ok()) {
+        if !unbounded.all(|node| keep(Candidate { node, member: None })) {
             return false;
         }
         let Some(bvh) = &self.objects.bvh else { return true };
@@ -136,11 +153,8 @@ impl<'a> Culler<'a> {
             let Some(member) = self.narrowed(member, &interval, &Stretch { beam, range }) else {
                 return true;
             };
-            let (node, member) =
-                (&member.node, (!is_shape(&member.node, self.leaves)).then_some(member));
-            // A tree may hold an object in several pieces, and in each slice of the shutter.
-            candidates.iter().any(|known| std::ptr::eq(known.node, node))
-                || candidates.try_push(Candidate { node, member }).is_ok()
+            let node = &member.node;
+            keep(Candidate { node, member: (!is_shape(node, self.leaves)).then_some(member) })
         };
         interval.visit_leaves(simd, bvh, &mut visit)
     }

@@ -84,6 +84,18 @@ impl<S: Simd, V: SimdFloat<S, Element = f32> + ExtractToken<S = S>> Vec3<V> {
         self.x.abs().max(self.y.abs()).max(self.z.abs())
     }
 
+    /// The lesser of each component.
+    #[inline(always)]
+    pub fn inf(self, other: Self) -> Self {
+        Self { x: self.x.min(other.x), y: self.y.min(other.y), z: self.z.min(other.z) }
+    }
+
+    /// The greater of each component.
+    #[inline(always)]
+    pub fn sup(self, other: Self) -> Self {
+        Self { x: self.x.max(other.x), y: self.y.max(other.y), z: self.z.max(other.z) }
+    }
+
     /// The lowest and highest corner of the cube that reaches `margin` from a point.
     #[inline(always)]
     pub fn padded(self, margin: V) -> [Self; 2] {

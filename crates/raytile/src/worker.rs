@@ -4,7 +4,7 @@ use std::mem;
 
 use raytile_geometry::{Candidates, Casters, Tracer as WorldTracer};
 use raytile_math::{
-    ColorPacket, HitPacket, LANES, LaneMask, RayPacket, Rect, SamplePacket, SimdLevel,
+    Beam, ColorPacket, HitPacket, LANES, LaneMask, RayPacket, Rect, SamplePacket, SimdLevel,
     nalgebra::Vector3,
 };
 use raytile_model::{Enclosure, Locations};
@@ -236,6 +236,10 @@ impl Tracer for CountingTracer<'_, '_> {
     fn occluded(&mut self, rays: &[RayPacket], blocked: &mut [LaneMask]) {
         let work = if mem::take(&mut self.is_ambient) { Work::Occlusion } else { Work::Shadow };
         self.counted(work, rays, |this| this.tracer.occluded(rays, blocked, this.casters));
+    }
+
+    fn is_clear(&mut self, beam: &Beam, surface: u32) -> bool {
+        self.scene.geometry.world.is_clear(self.level, beam, surface)
     }
 
     fn mark_ambient(&mut self) {

@@ -1,6 +1,6 @@
 //! What a lighting model is given.
 
-use raytile_math::{HitPacket, LaneMask, RayPacket, SamplePacket, SimdLevel};
+use raytile_math::{Beam, HitPacket, LaneMask, RayPacket, SamplePacket, SimdLevel};
 use raytile_model::Enclosure;
 
 /// Samples, their rays and what those hit. The slices have one length.
@@ -23,6 +23,12 @@ pub trait Tracer {
 
     /// Writes which live lanes of each packet meet any surface.
     fn occluded(&mut self, rays: &[RayPacket], blocked: &mut [LaneMask]);
+
+    /// True only if the beam touches nothing but the numbered [`surface`](HitPacket::surface), and
+    /// that is flat or convex, so that it casts no shadow on itself.
+    fn is_clear(&mut self, _beam: &Beam, _surface: u32) -> bool {
+        false
+    }
 
     /// Tells a profile that the next rays of [`occluded`](Self::occluded) seek ambient light.
     fn mark_ambient(&mut self) {}

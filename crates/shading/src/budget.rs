@@ -202,6 +202,21 @@ impl RayBudget {
         (!is_plain).then_some(plan)
     }
 
+    /// Enters light that has arrived with no need of rays.
+    #[inline(always)]
+    pub(crate) fn grant<S: Simd>(
+        &mut self,
+        packet: usize,
+        source: usize,
+        lanes: LaneMask,
+        light: Wide3<S>,
+    ) {
+        for share in self.shares[packet].iter().filter(|share| (share.lanes & lanes).any()) {
+            self.history[share.first + source].light = (share.lanes & lanes).most(peak(light));
+        }
+        self.record(packet, source, [lanes; 2]);
+    }
+
     /// Enters the rays of a packet that were cast to a source, and those of them that got through.
     #[inline(always)]
     pub(crate) fn record(&mut self, packet: usize, source: usize, [cast, clear]: [LaneMask; 2]) {

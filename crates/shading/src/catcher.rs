@@ -9,7 +9,7 @@ use raytile_math::{
 
 use crate::{
     Batch, Emitters, Environment, Lighting, Material, Scratch, Tracer,
-    direct::{Response, Sources},
+    direct::{Receivers, Response, Sources},
     emitters::Receiver,
     glass::Media,
     lamp::Incidence,
@@ -175,7 +175,13 @@ impl ShadowCatcher {
         let (shadows, air) = (&mut scratch.shadows, Media::default());
         let mut probes = vec![Probe::default(); batch.hits.len()];
         let pair = SamplePacket::LIGHTING + (round * self.sources.count()) as u32;
-        self.sources.sample(simd, batch, catchers, source, pair, shadows);
+        self.sources.sample(
+            simd,
+            &Receivers::new(simd, batch, catchers, pair),
+            source,
+            false,
+            shadows,
+        );
         for (ray, contribution) in shadows.rays.iter().zip(&*shadows.contributions) {
             add(
                 &mut probes[contribution.packet].sent,

@@ -3,7 +3,7 @@
 //! A packet costs about as much to trace with one ray as with sixteen, and after a bounce or two
 //! most have few. A ray's hit does not depend on its packet, so packing changes no pixel.
 
-use raytile_math::{HitPacket, LANES, LaneMask, Lanes3, RayPacket};
+use raytile_math::{Beam, HitPacket, LANES, LaneMask, Lanes3, RayPacket};
 use raytile_model::Enclosure;
 
 use crate::{Tracer, buffer::Buffer};
@@ -97,6 +97,10 @@ impl Tracer for Compactor<'_> {
                 move_hit(from, slot, &mut hits[index], lane);
             }
         }
+    }
+
+    fn is_clear(&mut self, beam: &Beam, surface: u32) -> bool {
+        self.tracer.is_clear(beam, surface)
     }
 
     fn mark_ambient(&mut self) {

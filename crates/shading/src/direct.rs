@@ -2,13 +2,14 @@
 
 use std::f32::consts::FRAC_1_PI;
 
-use raytile_math::{LaneMask, Lanes3, SamplePacket, Wide3, simd::*};
+use raytile_math::{LaneMask, Lanes3, Rgb, SamplePacket, Wide3, simd::*};
 
 use crate::{
-    Batch, Environment, Sky,
+    Batch, Environment, Sky, Tracer,
     budget::{LightSample, Spread},
     lamp::{Incidence, Lamp, Segment},
     shadow::ShadowRays,
+    site::Site,
     warp::{cosine_weighted, keep_above, pick},
 };
 
@@ -42,6 +43,22 @@ pub(crate) trait Response {
         light: &Incidence<S>,
     ) -> (Wide3<S>, LaneMask) {
         (light.lambert(&batch.hits[packet].color), LaneMask::ALL)
+    }
+}
+
+/// The hits of a batch, as light finds them.
+pub(crate) struct Receivers<'a, R> {
+    batch: &'a Batch<'a>,
+    response: &'a R,
+    /// The samples' pair of dimensions for the first source.
+    first_pair: u32,
+    site: Option<Site>,
+}
+
+impl<'a, R> Receivers<'a, R> {
+    #[inline(always)]
+    pub fn new<S: Simd>(simd: S, batch: &'a Batch<'a>, response: &'a R, first_pair: u32) -> Self {
+        Self { batch, response, first_pair, site: Site::of(simd, batch.hits) }
     }
 }
 
@@ -96,15 +113,49 @@ impl Sources {
         }
     }
 
-    /// Fills `rays` with those from the hits to one source.
+    /// Whether nothing but its own surface can hide any of a source from a site.
+    fn is_in_full_view(&self, source: usize, site: &Site, tracer: &mut dyn Tracer) -> bool {
+        match self.lamps.get(source.wrapping_sub(1)) {
+            Some(lamp) => lamp.is_in_full_view(site, tracer),
+            None => self
+                .even_light(source)
+                .is_some_and(|(_, range)| site.sees_along([0.0; 3], 1.0, range, tracer)),
+        }
+    }
+
+    /// The colour of a source that is the same all around, and the length of its rays.
+    #[inline(always)]
+    fn even_light(&self, source: usize) -> Option<(Rgb, f32)> {
+        match &self.sky {
+            Some((sky, range)) if source > 0 => sky.is_uniform().then(|| (sky.mean(), *range)),
+            _ => self.occlusion_range.map(|range| ([self.ambient; 3], range)),
+        }
+    }
+
+    /// Finds the light of one source that arrives at the hits, which may all be on a `site`.
+    #[inline(always)]
+    pub(crate) fn cast<S: Simd>(
+        &self,
+        simd: S,
+        receivers: &Receivers<'_, impl Response>,
+        source: usize,
+        rays: &mut ShadowRays,
+        tracer: &mut dyn Tracer,
+    ) {
+        let is_clear =
+            receivers.site.is_some_and(|site| self.is_in_full_view(source, &site, tracer));
+        self.sample(simd, receivers, source, is_clear, rays);
+        rays.cast(tracer);
+    }
+
+    /// Fills `rays` with those from the hits to one source. If the way `is_clear`, few are needed.
     #[inline(always)]
     pub(crate) fn sample<S: Simd>(
         &self,
         simd: S,
-        batch: &Batch<'_>,
-        response: &impl Response,
+        &Receivers { batch, response, first_pair, .. }: &Receivers<'_, impl Response>,
         source: usize,
-        first_pair: u32,
+        is_clear: bool,
         rays: &mut ShadowRays,
     ) {
         rays.start(source);
@@ -122,7 +173,11 @@ impl Sources {
                 }
                 let (light, worthwhile) = response.reflect(batch, packet, &incidence);
                 let (lanes, samples) = (facing & worthwhile, response.samples(batch, packet));
-                if lanes.any() {
+                if is_clear
+                    && (lanes & LaneMask::of(incidence.cosine.simd_le(incidence.size))).is_empty()
+                {
+                    rays.grant(packet, lanes, light);
+                } else if lanes.any() {
                     let spread = lamp.spread(&incidence, lanes);
                     rays.add(
                         batch,
@@ -134,13 +189,11 @@ impl Sources {
             }
             return;
         }
-        let (color, range) = match (&self.sky, self.occlusion_range) {
-            (Some((sky, range)), _) if source > 0 && sky.is_uniform() => (sky.mean(), *range),
-            (Some((sky, range)), _) if source > 0 => {
-                return sample_sky(simd, batch, response, sky, *range, pair, rays);
+        let Some((color, range)) = self.even_light(source) else {
+            if let Some((sky, range)) = self.sky.as_ref().filter(|_| source > 0) {
+                sample_sky(simd, batch, response, sky, *range, pair, rays);
             }
-            (_, Some(range)) => ([self.ambient; 3], range),
-            _ => return,
+            return;
         };
         for (packet, hit) in batch.hits.iter().enumerate() {
             let (albedo, lanes) = response.albedo(batch, packet);
@@ -148,6 +201,10 @@ impl Sources {
                 continue;
             }
             let light = albedo.load(simd).component_mul(Wide3::splat(simd, color));
+            if is_clear {
+                rays.grant(packet, lanes, light);
+                continue;
+            }
             let samples = response.samples(batch, packet);
             rays.add(
                 batch,

@@ -6,7 +6,7 @@ use raytile_math::{
 
 use raytile_model::Spot;
 
-use crate::{Light, Source, budget::Spread, emitters::Cluster, warp::in_cone};
+use crate::{Light, Source, Tracer, budget::Spread, emitters::Cluster, site::Site, warp::in_cone};
 
 /// A [`Light`] made ready for rendering.
 #[derive(Clone, Copy, Debug)]
@@ -141,6 +141,16 @@ impl Lamp {
     pub(crate) fn cluster(&self) -> Option<(Cluster, f32)> {
         let Place::Near { center, radius, falloff } = self.place else { return None };
         Some((Cluster { center, radius, power: brightness(self.color) }, falloff.power))
+    }
+
+    /// Whether nothing but its own surface can hide any of the lamp from a site.
+    pub(crate) fn is_in_full_view(&self, site: &Site, tracer: &mut dyn Tracer) -> bool {
+        match self.place {
+            Place::Near { center, radius, .. } => site.sees_ball(center, radius, tracer),
+            Place::Far { toward, angular_radius: [sine, cosine] } => {
+                site.sees_along(toward, sine + (1.0 - cosine), f32::INFINITY, tracer)
+            }
+        }
     }
 
     /// Whether the lamp has no size.

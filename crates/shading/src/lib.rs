@@ -28,6 +28,7 @@ mod optics;
 mod path;
 mod scatter;
 mod shadow;
+mod site;
 mod sky;
 mod texture;
 mod tone;

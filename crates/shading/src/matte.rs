@@ -6,7 +6,7 @@ use crate::{
     Batch, Environment, Lighting, Scratch, Tracer,
     backdrop::Backdrop,
     compact::Compactor,
-    direct::{Response, Sources, add_light, masked},
+    direct::{Receivers, Response, Sources, add_light, masked},
     lamp::Incidence,
 };
 
@@ -62,9 +62,9 @@ impl Diffuse {
         let tracer: &mut dyn Tracer =
             if shadows.budget.is_open() { &mut compactor } else { compactor.tracer };
         fill(simd, &batch, &self.backdrop, self.sources.unoccluded_ambient(), colors);
+        let receivers = &Receivers::new(simd, &batch, &Lambert, SamplePacket::LIGHTING);
         for source in 0..self.sources.count() {
-            self.sources.sample(simd, &batch, &Lambert, source, SamplePacket::LIGHTING, shadows);
-            shadows.cast(tracer);
+            self.sources.cast(simd, receivers, source, shadows, tracer);
             for (packet, lanes, light) in shadows.arrivals() {
                 add_light(simd, &mut colors[packet].rgb, lanes, light.load(simd));
             }
@@ -104,14 +104,13 @@ impl Lighting for Brightest {
         shadows.budget.close();
         dispatch!(batch.level, simd => {
             fill(simd, &batch, backdrop, sources.ambient, colors);
+            let receivers = &Receivers::new(simd, &batch, &Cosine, SamplePacket::LIGHTING);
             for source in 1..sources.count() {
-                sources.sample(simd, &batch, &Cosine, source, SamplePacket::LIGHTING, shadows);
-                shadows.cast(tracer);
+                sources.cast(simd, receivers, source, shadows, tracer);
                 for (packet, lanes, light) in shadows.arrivals() {
                     let old = colors[packet].rgb.load(simd);
                     let new = masked(simd, lanes, light.load(simd));
-                    let (x, y, z) = (old.x.max(new.x), old.y.max(new.y), old.z.max(new.z));
-                    colors[packet].rgb = Wide3 { x, y, z }.into();
+                    colors[packet].rgb = old.sup(new).into();
                 }
             }
         });

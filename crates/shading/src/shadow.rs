@@ -80,6 +80,15 @@ impl ShadowRays {
         }
     }
 
+    /// Lets light arrive that nothing can block.
+    #[inline(always)]
+    pub(crate) fn grant<S: Simd>(&mut self, packet: usize, lanes: LaneMask, light: Wide3<S>) {
+        *self.guesses.push() = (Contribution { light: light.into(), packet }, lanes);
+        if self.budget.is_open() {
+            self.budget.grant(packet, self.source, lanes, light);
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn push<S: Simd>(
         &mut self,

@@ -9,7 +9,7 @@ use raytile_model::Enclosure;
 use crate::{
     Batch, Diffuse, Environment, Lighting, Scratch, Tracer,
     compact::Compactor,
-    direct::{Sources, add_light},
+    direct::{Receivers, Sources, add_light},
     lighting::Waves,
     lobes::WaveLobes,
     materials::MaterialTable,
@@ -96,9 +96,9 @@ impl Whitted {
             }
 
             let all_lobes = WaveLobes { all_lobes, paths };
+            let receivers = &Receivers::new(simd, &batch, &all_lobes, first_pair);
             for source in 0..sources.count() {
-                sources.sample(simd, &batch, &all_lobes, source, first_pair, shadows);
-                shadows.cast(tracer);
+                sources.cast(simd, receivers, source, shadows, tracer);
                 if table.has_clear_surfaces() {
                     transmission.filter(
                         simd,

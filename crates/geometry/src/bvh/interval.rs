@@ -52,10 +52,7 @@ impl<S: Simd> BeamBuilder<S> {
 
 #[inline(always)]
 fn widened<S: Simd>([a, b]: [Wide3<S>; 2], [low, high]: [Wide3<S>; 2]) -> [Wide3<S>; 2] {
-    [
-        Vec3 { x: a.x.min(low.x), y: a.y.min(low.y), z: a.z.min(low.z) },
-        Vec3 { x: b.x.max(high.x), y: b.y.max(high.y), z: b.z.max(high.z) },
-    ]
+    [a.inf(low), b.sup(high)]
 }
 
 #[inline(always)]

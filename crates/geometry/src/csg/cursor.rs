@@ -66,6 +66,8 @@ impl<S: Simd> Cursor<S> {
     pub fn move_to(&mut self, other: &Self, lanes: LaneMask) {
         if lanes.is_empty() {
             return;
+        } else if lanes == LaneMask::ALL {
+            return *self = other.clone();
         }
         let mask = lanes.load(self.distance.token());
         update(&mut self.distance, mask, other.distance);

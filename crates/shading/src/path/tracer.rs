@@ -279,8 +279,7 @@ impl PathTracer {
             light = light + radiance;
         } else if (lanes & LaneMask::of(history.simd_lt(history::DIFFUSED))).any() {
             // With no sky, mirrors and glass show the background, as they do under `whitted`.
-            let Wide3 { x, y, z } = self.backdrop.color(simd, ray);
-            let brighter = Wide3 { x: x.max(light.x), y: y.max(light.y), z: z.max(light.z) };
+            let brighter = self.backdrop.color(simd, ray).sup(light);
             light = Wide3::select(history.simd_lt(history::DIFFUSED), brighter, light);
             if self.backdrop.alpha() == 0.0 {
                 sees_backdrop = history.simd_le(history::REFRACTED);
