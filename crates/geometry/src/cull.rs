@@ -71,14 +71,6 @@ impl<'a> Candidates<'a> {
         }
     }
 
-    /// Whether each layer has at most `count`, and each of them is one plain shape.
-    pub(crate) fn are_shapes(&self, count: usize) -> bool {
-        self.0.iter().all(|LayerCandidates { layer, candidates }| {
-            (1..=count).contains(&candidates.len())
-                && candidates.iter().all(|candidate| is_shape(candidate.node, &layer.leaves))
-        })
-    }
-
     /// True only if no ray hits anything.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()

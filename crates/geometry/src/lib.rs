@@ -16,7 +16,6 @@ mod batch;
 mod body;
 mod bounds;
 mod bvh;
-mod casters;
 mod compile;
 mod csg;
 mod cull;
@@ -40,7 +39,6 @@ mod trace;
 mod tracer;
 mod world;
 
-pub use casters::Casters;
 pub use compile::{BuildCache, BuildError, MAX_PRIMITIVES, MAX_SET_SIZE, SceneryCache};
 pub use cull::Candidates;
 pub use precision::View;

@@ -3,15 +3,18 @@
 
 use std::ops::ControlFlow;
 
-use raytile_math::{Aabb, Point, Vector};
+use raytile_math::{Aabb, Point, Vector, nalgebra::Matrix3};
 
 use crate::{
     World,
     body::{Group, Kind, Leaf, Node},
-    bvh::Bounds,
+    bvh::{Bounds, Child},
     placement::Placement,
     sets::{Particle, Spheres},
 };
+
+/// A cluster of fewer leaves than this gets no preview.
+const LEAST_PREVIEWED: usize = 8;
 
 /// Roughly where something is, and how large, in render space.
 #[derive(Clone, Copy)]
@@ -49,11 +52,27 @@ impl Ball<'_> {
 }
 
 /// A box around some particles that stand still, in render space.
-pub struct Cluster {
+pub struct Cluster<'a> {
     /// Its corners.
     pub corners: [Point; 8],
     /// No particle in it is smaller.
     pub least_radius: f64,
+    /// Large clusters are shown once before any particle is, and again in their turn.
+    pub is_preview: bool,
+    spheres: &'a Spheres,
+    child: Child,
+    /// Render units for each unit of the spheres.
+    scale: f64,
+}
+
+impl Cluster<'_> {
+    /// The radii of its particles.
+    pub fn radii(&self) -> impl Iterator<Item = f64> {
+        let leaves = self.spheres.tree.bvh.leaves_of(self.child);
+        leaves
+            .flat_map(|leaf| self.spheres.radii(leaf))
+            .map(|radius| f64::from(radius) * self.scale)
+    }
 }
 
 /// Hears of things, and says each time whether to go on to their parts, or to stop altogether.
@@ -62,7 +81,7 @@ pub trait BallVisitor {
     fn ball(&mut self, ball: &Ball<'_>) -> ControlFlow<(), bool>;
 
     /// Part of a set of particles.
-    fn cluster(&mut self, cluster: &Cluster) -> ControlFlow<(), bool>;
+    fn cluster(&mut self, cluster: &Cluster<'_>) -> ControlFlow<(), bool>;
 }
 
 impl World {
@@ -135,14 +154,31 @@ impl Lister<'_> {
             return self.particles(spheres.iter(), body);
         }
         let least_radius = f64::from(spheres.least_radius) * body.scale;
-        spheres.tree.bvh.descend(|bounds, leaf| {
-            let corners =
-                bounds.corners().map(|corner| body.beside(corner, 0.0, [0.0; 3]).center(0.0));
-            let is_wanted = self.visit.cluster(&Cluster { corners, least_radius })?;
-            if let (true, Some(leaf)) = (is_wanted, leaf) {
-                self.particles(spheres.in_leaf(leaf), body)?;
-            }
-            ControlFlow::Continue(is_wanted)
+        let place = |point: Point| body.beside(point, 0.0, [0.0; 3]).center(0.0);
+        let origin = place(Point::origin());
+        let axes = Matrix3::from_columns(
+            &[0, 1, 2].map(|axis| place(Vector::ith(axis, 1.0).into()) - origin),
+        );
+        let (bvh, scale) = (&spheres.tree.bvh, body.scale);
+        [true, false].into_iter().try_for_each(|is_preview| {
+            bvh.descend(|bounds, child| {
+                if is_preview && bvh.leaves_of(child).count() < LEAST_PREVIEWED {
+                    return ControlFlow::Continue(false);
+                }
+                let corners = bounds.corners().map(|corner| origin + axes * corner.coords);
+                let is_wanted = self.visit.cluster(&Cluster {
+                    corners,
+                    least_radius,
+                    is_preview,
+                    spheres,
+                    child,
+                    scale,
+                })?;
+                if is_wanted && child.is_leaf() {
+                    self.particles(spheres.in_leaf(child.index()), body)?;
+                }
+                ControlFlow::Continue(is_wanted)
+            })
         })
     }
 

@@ -7,7 +7,7 @@ use raytile_math::{HitPacket, LaneMask, RayPacket, SimdLevel, dispatch, simd::*}
 use raytile_model::Locations;
 
 use crate::{
-    Candidates, Casters, World,
+    Candidates, World,
     batch::{Candidate, Progress, Query, Search, Start, Task, Tasks},
     body::Group,
     bvh::PACKETS,
@@ -59,7 +59,7 @@ impl<'a, 'b> Tracer<'a, 'b> {
         {
             dispatch!(self.level, simd => {
                 let mut found = ArrayVec::new();
-                self.search(simd, batch, HitKind::Closest, None, &mut found);
+                self.search(simd, batch, HitKind::Closest, &mut found);
                 hits[found.len()..batch.len()].iter_mut().for_each(HitPacket::clear);
                 Surfaces::new(self.world, locations, chunk * PACKETS).fill(simd, batch, &found, hits);
             });
@@ -67,17 +67,12 @@ impl<'a, 'b> Tracer<'a, 'b> {
     }
 
     /// Finds the live rays that meet any surface.
-    pub fn occluded(
-        &self,
-        batch: &[RayPacket],
-        blocked: &mut [LaneMask],
-        casters: &mut Casters<'a>,
-    ) {
+    pub fn occluded(&self, batch: &[RayPacket], blocked: &mut [LaneMask]) {
         for (batch, blocked) in batch.chunks(PACKETS).zip(blocked.chunks_mut(PACKETS)) {
             blocked[..batch.len()].fill(LaneMask::NONE);
             dispatch!(self.level, simd => {
                 let mut found = ArrayVec::new();
-                self.search(simd, batch, HitKind::Any, Some(casters), &mut found);
+                self.search(simd, batch, HitKind::Any, &mut found);
                 for (blocked, progress) in blocked.iter_mut().zip(&found) {
                     *blocked = progress.nearest.found;
                 }
@@ -92,7 +87,6 @@ impl<'a, 'b> Tracer<'a, 'b> {
         simd: S,
         batch: &[RayPacket],
         wanted: HitKind,
-        casters: Option<&mut Casters<'a>>,
         packets: &mut ArrayVec<Progress<S>, PACKETS>,
     ) {
         let mut culled = Candidates::default();
@@ -100,12 +94,8 @@ impl<'a, 'b> Tracer<'a, 'b> {
             Some(in_beam) => in_beam,
             None => {
                 let Some(beam) = beam_of(simd, batch) else { return };
-                casters.and_then(|casters| casters.of(simd, self.world, &beam)).unwrap_or_else(
-                    || {
-                        culled.list(simd, self.world, &beam);
-                        &culled
-                    },
-                )
+                culled.list(simd, self.world, &beam);
+                &culled
             }
         };
         for LayerCandidates { layer, candidates } in &in_beam.0 {

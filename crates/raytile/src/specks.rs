@@ -21,6 +21,9 @@ const FILTER_WIDTH: f64 = 1.25;
 /// A cell with more specks than this is taken to have them all over.
 const MOST_IN_A_CELL: usize = 64;
 
+/// So many particles of a cluster are added up, in the hope of passing over it.
+const MOST_IN_A_PILE: usize = 1 << 12;
+
 /// How many straight stretches stand for a curved path.
 const STRETCHES: u32 = 32;
 
@@ -53,6 +56,10 @@ struct Bin {
 impl Bin {
     fn coverage(&self) -> f64 {
         self.area / f64::from(CELL + 4).powi(2)
+    }
+
+    fn is_open(&self) -> bool {
+        self.coverage() < CROWDED
     }
 }
 
@@ -109,9 +116,12 @@ impl BallVisitor for Finder<'_> {
         self.step(!is_speck)
     }
 
-    fn cluster(&mut self, cluster: &Cluster) -> ControlFlow<(), bool> {
+    fn cluster(&mut self, cluster: &Cluster<'_>) -> ControlFlow<(), bool> {
         match self.is_still {
-            true => self.step(self.may_add_any(cluster)),
+            true => {
+                let may_add_any = self.may_add_any(cluster);
+                self.step(may_add_any)
+            }
             false => ControlFlow::Continue(true),
         }
     }
@@ -126,6 +136,16 @@ fn cover(radius: f64, blur: f64, length: f64) -> [f64; 2] {
     [coverage, coverage * width.min(AROUND) * (width + length).min(AROUND)]
 }
 
+/// Whether a cluster's first few specks would crowd a cell, where its scale lies between two.
+fn crowds_a_cell(cluster: &Cluster<'_>, [least, most]: [f64; 2]) -> bool {
+    let area = |radius: f64, scale: f64| PI * (radius * scale).powi(2);
+    let (radii, mut bin) = (cluster.radii().take(MOST_IN_A_PILE), Bin::default());
+    radii.filter(|&radius| area(radius, most) < FOUND_ANYWAY).any(|radius| {
+        bin.area += area(radius, least);
+        !bin.is_open()
+    })
+}
+
 impl Finder<'_> {
     fn step(&mut self, goes_in: bool) -> ControlFlow<(), bool> {
         self.steps = self.steps.saturating_sub(1);
@@ -133,20 +153,37 @@ impl Finder<'_> {
     }
 
     /// Whether some particle may be small enough for a speck, and in a cell that is not yet crowded.
-    fn may_add_any(&self, cluster: &Cluster) -> bool {
+    fn may_add_any(&mut self, cluster: &Cluster<'_>) -> bool {
         let (mut low, mut high) = (Vector2::repeat(f64::MAX), Vector2::repeat(f64::MIN));
-        let (mut scale, mut blur) = (f64::MAX, 0.0_f64);
+        let (mut scales, mut blur) = ([f64::MAX, 0.0], 0.0_f64);
         let corners = cluster.corners.map(|corner| self.camera.project(corner, 0.0));
         for corner in corners {
             // Some of it may be ahead of the camera, unless all corners are behind.
             let Some(corner) = corner else { return corners != [None; 8] };
             (low, high) = (low.inf(&corner.place.into()), high.sup(&corner.place.into()));
-            (scale, blur) = (scale.min(corner.scale), blur.max(corner.blur));
+            scales = [scales[0].min(corner.scale), scales[1].max(corner.scale)];
+            blur = blur.max(corner.blur);
         }
-        let [_, covered] = cover(cluster.least_radius * scale, blur, 0.0);
-        let is_open =
-            |corner| self.specks.0.get(&corner).is_none_or(|bin| bin.coverage() < CROWDED);
-        covered < FOUND_ANYWAY && self.cells_near([low, high], blur + self.reach).any(is_open)
+        if cover(cluster.least_radius * scales[0], blur, 0.0)[1] >= FOUND_ANYWAY {
+            return false;
+        }
+        let mut cells = self.cells_near([low, high], blur + self.reach);
+        let is_open = |corner: &[u32; 2]| self.specks.0.get(corner).is_none_or(Bin::is_open);
+        if !cluster.is_preview || (high - low).max() > CELL.into() {
+            return cells.any(|corner| is_open(&corner));
+        }
+        // Specks that crowd a cell by themselves need not be looked at one by one.
+        let holds = |corner: &[u32; 2]| {
+            let start = Vector2::from(corner.map(f64::from)).add_scalar(-self.reach);
+            start <= low && high <= start.add_scalar(f64::from(CELL) + 2.0 * self.reach)
+        };
+        if let Some(corner) = cells.find(|corner| holds(corner) && is_open(corner))
+            && blur == 0.0
+            && crowds_a_cell(cluster, scales)
+        {
+            self.specks.0.entry(corner).or_default().area = f64::INFINITY;
+        }
+        false
     }
 
     /// The corners of the cells within `margin` of the box around two places.
@@ -201,6 +238,16 @@ impl Finder<'_> {
             return false;
         }
         let radius = ball.radius * first.scale.max(last.scale) + blur;
+        let speck = Speck {
+            path: [[0.0; 2]; 2],
+            radius: radius as f32,
+            coverage: coverage as f32,
+            color: [0.0; 4],
+        };
+        if length == 0.0 {
+            self.add(ball, speck, times[0].midpoint(times[1]), [from; 2], area * share);
+            return true;
+        }
         let [start, end] = self.in_image(from, to, radius + self.reach);
         if start > end {
             return true;
@@ -211,19 +258,8 @@ impl Finder<'_> {
             // In perspective, the middle of a stretch in the image is not its middle in time.
             let weights = [(1.0 - along(0.5)) * first.scale, along(0.5) * last.scale];
             let time = times[0] + share * weights[1] / (weights[0] + weights[1]);
-            let center = ball.center((time - 0.5) * self.duration).coords.cast::<f32>().into();
-            let speck = Speck {
-                path: [[0.0; 2]; 2],
-                radius: radius as f32,
-                coverage: coverage as f32,
-                color: [0.0; 4],
-            };
             let path = [0.0, 1.0].map(|part| from.lerp(&to, along(part)));
-            self.add(
-                Sighting { speck, center, time: time as f32 },
-                path,
-                area * share * (end - start) / pieces,
-            );
+            self.add(ball, speck, time, path, area * share * (end - start) / pieces);
         }
         true
     }
@@ -238,9 +274,16 @@ impl Finder<'_> {
         })
     }
 
-    /// Adds a sighting to each cell that is near its `path`.
-    fn add(&mut self, mut sighting: Sighting, path: [Vector2<f64>; 2], area: f64) {
-        let margin = f64::from(sighting.speck.radius) + self.reach;
+    /// Adds a ball as it is at some `time` to each cell that is near its `path`.
+    fn add(
+        &mut self,
+        ball: &Ball<'_>,
+        speck: Speck,
+        time: f64,
+        path: [Vector2<f64>; 2],
+        area: f64,
+    ) {
+        let margin = f64::from(speck.radius) + self.reach;
         // A wide blur leaves only a share of its light in each cell.
         let area = area / (PI * (margin / f64::from(CELL)).powi(2)).max(1.0);
         for corner in self.cells_near(path, margin) {
@@ -248,8 +291,13 @@ impl Finder<'_> {
             (bin.count, bin.area) = (bin.count + 1, bin.area + area);
             if bin.count <= MOST_IN_A_CELL {
                 let origin = Vector2::from(corner.map(f64::from));
-                sighting.speck.path = path.map(|end| (end - origin).cast::<f32>().into());
-                bin.sightings.push(sighting);
+                let path = path.map(|end| (end - origin).cast::<f32>().into());
+                let center = ball.center((time - 0.5) * self.duration).coords.cast::<f32>().into();
+                bin.sightings.push(Sighting {
+                    speck: Speck { path, ..speck },
+                    center,
+                    time: time as f32,
+                });
             }
             self.steps = self.steps.saturating_sub(1);
         }

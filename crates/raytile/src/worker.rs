@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use raytile_geometry::{Candidates, Casters, Tracer as WorldTracer};
+use raytile_geometry::{Candidates, Tracer as WorldTracer};
 use raytile_math::{
     Beam, ColorPacket, HitPacket, LANES, LaneMask, RayPacket, Rect, SamplePacket, SimdLevel,
     nalgebra::Vector3,
@@ -22,7 +22,6 @@ pub(crate) struct Worker<'a> {
     rays: Vec<RayPacket>,
     hits: Vec<HitPacket>,
     locations: Locations<'a>,
-    casters: Casters<'a>,
     scratch: Scratch,
     profiler: Option<Box<Profiler>>,
     /// If so, roll-off waits until then.
@@ -45,7 +44,6 @@ impl<'a> Worker<'a> {
             rays: vec![RayPacket::default(); scene.batch],
             hits: vec![HitPacket::default(); scene.batch],
             locations: Locations::default(),
-            casters: Casters::default(),
             scratch: Scratch::default(),
             profiler,
             is_denoised_later,
@@ -97,7 +95,6 @@ impl<'a> Worker<'a> {
             return Ok(());
         }
         let cell = Cell { specks: &self.specks(rect), ..cell };
-        self.casters.clear();
         self.scratch.start_cell(scene.strategy.is_progressive());
         let mut trace = |samples: &[SamplePacket], colors: &mut [ColorPacket]| {
             let mut batches = samples.chunks(scene.batch).zip(colors.chunks_mut(scene.batch));
@@ -183,7 +180,6 @@ impl<'a> Worker<'a> {
             tracer,
             level,
             locations,
-            casters: &mut self.casters,
             count: &mut self.counts.secondary,
             profiler: &mut self.profiler,
             is_ambient: false,
@@ -205,7 +201,6 @@ struct CountingTracer<'a, 'b> {
     tracer: WorldTracer<'a, 'b>,
     level: SimdLevel,
     locations: &'b mut Locations<'a>,
-    casters: &'b mut Casters<'a>,
     count: &'b mut u64,
     profiler: &'b mut Option<Box<Profiler>>,
     is_ambient: bool,
@@ -235,7 +230,7 @@ impl Tracer for CountingTracer<'_, '_> {
 
     fn occluded(&mut self, rays: &[RayPacket], blocked: &mut [LaneMask]) {
         let work = if mem::take(&mut self.is_ambient) { Work::Occlusion } else { Work::Shadow };
-        self.counted(work, rays, |this| this.tracer.occluded(rays, blocked, this.casters));
+        self.counted(work, rays, |this| this.tracer.occluded(rays, blocked));
     }
 
     fn is_clear(&mut self, beam: &Beam, surface: u32) -> bool {

@@ -1,6 +1,9 @@
 //! The nodes of a tree, and the boxes in them.
 
-use std::{collections::VecDeque, ops::ControlFlow};
+use std::{
+    collections::VecDeque,
+    ops::{ControlFlow, RangeInclusive},
+};
 
 use raytile_math::{Aabb, LANES, LaneMask, Lanes, Vec3, Wide3, baseline, simd::*};
 
@@ -48,7 +51,7 @@ impl Child {
     }
 
     #[inline(always)]
-    pub(super) fn is_leaf(self) -> bool {
+    pub fn is_leaf(self) -> bool {
         self.0 & Self::LEAF != 0
     }
 
@@ -98,11 +101,11 @@ impl Bvh {
         }
     }
 
-    /// Shows `visit` the box of each child of a still tree, with its number if it is a leaf. It says
-    /// whether to go into a node, or to stop altogether.
+    /// Shows `visit` each child of a still tree, with its box. It says whether to go into a node, or
+    /// to stop altogether.
     pub fn descend(
         &self,
-        mut visit: impl FnMut(Aabb, Option<usize>) -> ControlFlow<(), bool>,
+        mut visit: impl FnMut(Aabb, Child) -> ControlFlow<(), bool>,
     ) -> ControlFlow<()> {
         let children = |parent: Child| {
             let node = &self.nodes[parent.index()];
@@ -114,12 +117,24 @@ impl Bvh {
             let [low, high] =
                 [0, 1].map(|side| [0, 2, 4].map(|row| node.sides.0[row + side][slot]));
             let child = node.child(slot);
-            let leaf = child.is_leaf().then(|| child.index());
-            if visit(Bounds::new(low, high).into(), leaf)? && leaf.is_none() {
+            if visit(Bounds::new(low, high).into(), child)? && !child.is_leaf() {
                 waiting.extend(children(child));
             }
         }
         ControlFlow::Continue(())
+    }
+
+    /// The wide leaves below a child, which are numbered depth first.
+    pub fn leaves_of(&self, child: Child) -> RangeInclusive<usize> {
+        let [mut first, mut last] = [child; 2];
+        while !first.is_leaf() {
+            first = self.nodes[first.index()].child(0);
+        }
+        while !last.is_leaf() {
+            let node = &self.nodes[last.index()];
+            last = node.child(node.occupied(baseline()).count() as usize - 1);
+        }
+        first.index()..=last.index()
     }
 
     /// About `count` boxes that together hold everything, throughout the shutter.

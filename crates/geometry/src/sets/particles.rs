@@ -101,6 +101,11 @@ impl Spheres {
         used.map(|(index, slot)| self.particle(index, slot))
     }
 
+    pub fn radii(&self, leaf: usize) -> impl Iterator<Item = f32> {
+        let [[.., radii]] = &self.blocks[leaf];
+        radii.iter().copied().filter(|&radius| radius > 0.0)
+    }
+
     fn particle(&self, index: usize, slot: usize) -> Particle {
         let [x, y, z, radius] = column(&self.blocks[slot / WIDTH][0], slot);
         let velocity =
