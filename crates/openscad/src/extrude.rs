@@ -17,6 +17,10 @@ use crate::{
     walk::{Builder, Context, Want},
 };
 
+/// In a boolean, up to this many islands get a mesh each. A ray in the bounds of a mesh must count
+/// all its crossings ahead, and an island by itself may be convex.
+const MOST_ISLANDS: usize = 256;
+
 /// The arguments of `linear_extrude`.
 pub(crate) struct Extrusion {
     /// From the bottom to the top.
@@ -142,7 +146,16 @@ impl<'a> Builder<'a> {
             pinched: extrusion.scale.contains(&0.0),
             ..Sweep::new(slices as u32, place)
         };
-        Ok(Piece::mesh(sweep.of(&region).into_mesh(), self.smooth, extrusion.error(&region)))
+        let error = extrusion.error(&region);
+        let piece = |region: &Region| Piece::mesh(sweep.of(region).into_mesh(), self.smooth, error);
+        if !context.is_operand || !(2..=MOST_ISLANDS).contains(&region.islands.len()) {
+            return Ok(piece(&region));
+        }
+        let islands = region
+            .islands
+            .into_iter()
+            .map(|island| Region { islands: vec![island], error: region.error });
+        Ok(Piece::union(islands.filter_map(|island| piece(&island)).collect()))
     }
 
     pub fn rotate_extrude(

@@ -32,7 +32,7 @@ pub(crate) struct Piece {
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) enum PieceKey {
     /// The `heights` are the bits of a prism's, or zero.
-    Node { identity: usize, must_facet: bool, heights: [u64; 2] },
+    Node { identity: usize, must_facet: bool, is_operand: bool, heights: [u64; 2] },
     /// The sides of a sphere of radius one.
     Sphere(u32),
 }
@@ -95,7 +95,22 @@ impl Piece {
         Self::mesh(surface.into_mesh(), smooth, error)
     }
 
+    /// Pieces of scale one as a single one.
+    pub fn union(pieces: Vec<Self>) -> Option<Self> {
+        let most = |measure: fn(&Self) -> f64| pieces.iter().map(measure).reduce(f64::max);
+        let (reach, error) = (most(|piece| piece.reach)?, most(|piece| piece.error)?);
+        let form = Form::Union(pieces.into_iter().map(|piece| piece.form.into()).collect());
+        Some(Self { form, scale: 1.0, reach, error })
+    }
+
+    /// Only leaves get a transform.
     pub fn placed(self, placement: &Placement, color: Option<Paint>) -> Object {
+        if let Form::Union(members) = &self.form {
+            let placed = |member: &Object| {
+                Self { form: member.form.clone(), ..self }.placed(placement, color)
+            };
+            return Form::Union(members.iter().map(placed).collect()).into();
+        }
         // Twice the error, since the face that this one is flush with may be off as far.
         let tolerance = 2.0 * placement.error(self.reach, self.error);
         let matrix = placement.matrix * Matrix4::new_scaling(self.scale);

@@ -67,13 +67,18 @@ impl<'a> Builder<'a> {
         }
         let heights = if let Want::Prism(heights) = context.want { heights } else { [0.0; 2] };
         let (must_facet, heights) = (context.must_facet(), heights.map(f64::to_bits));
-        let key = PieceKey::Node { identity: node.identity, must_facet, heights };
+        let key = PieceKey::Node {
+            identity: node.identity,
+            must_facet,
+            is_operand: context.is_operand && node.name == "linear_extrude",
+            heights,
+        };
         let piece = self.shared(key, |builder| builder.piece(node, context))?;
         Ok(piece.map(|piece| piece.placed(&context.placement, context.color)))
     }
 
     fn boolean(&mut self, node: &'a Node<'a>, context: &Context) -> Result<Option<Object>, Fault> {
-        let mut operands = Vec::new();
+        let (mut operands, context) = (Vec::new(), &Context { is_operand: true, ..*context });
         for child in &node.children {
             operands.push(self.solid(&[*child], context)?);
         }

@@ -45,11 +45,19 @@ pub(crate) struct Context {
     pub placement: Placement,
     pub color: Option<Paint>,
     pub nesting: usize,
+    /// Whether it is within a difference or an intersection.
+    pub is_operand: bool,
 }
 
 impl Context {
     pub fn root() -> Self {
-        Self { want: Want::Solid, placement: Placement::identity(), color: None, nesting: 0 }
+        Self {
+            want: Want::Solid,
+            placement: Placement::identity(),
+            color: None,
+            nesting: 0,
+            is_operand: false,
+        }
     }
 
     /// The context for a node's children, in the node's own space.
