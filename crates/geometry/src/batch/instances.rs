@@ -94,7 +94,7 @@ impl Search<'_> {
     #[inline(always)]
     pub fn is_few_triangles(&self, node: &Node) -> bool {
         let (leaves, root) = self.destination(node);
-        matches!(root.leaf(leaves), Some(Leaf { kind: Kind::Triangles(set), .. }) if set.few().is_some())
+        matches!(root.leaf(leaves), Some(Leaf { kind: Kind::Triangles(set), .. }) if set.few().is_some_and(|few| few.beat_frustums(PACKETS)))
     }
 
     /// Takes every packet to a node that is one placed set, with no tasks to keep. Returns false,

@@ -38,6 +38,11 @@ pub trait Visitor<'a, S: Simd> {
     /// A frustum is over its budget. Its rays start again singly, and repeat its crossings.
     fn start_again(&mut self, _packet: usize) {}
 
+    /// May deal with some scattered rays of a packet in another way, and says whether it has.
+    fn skips_the_walk(&mut self, _: S, _packet: usize, _: LaneMask, _: &Lines) -> bool {
+        false
+    }
+
     /// Each step has a ray at a leaf.
     fn visit_rays(&mut self, simd: S, at_leaves: AtLeaves<'_>, lines: &[Lines; PACKETS]);
 }
@@ -78,7 +83,7 @@ pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(simd: S, bvh: &Bvh, order: Order
             && along_other_axes.is_empty()
             && let Some((root, _)) = bvh.take_slice(rays.time, &mut at_other_times)
             && at_other_times.is_empty()
-            && frustums.add(packet, rays, &line, inside, live)
+            && frustums.add(packet, visitor.rays(packet), &line, inside, live)
         {
             (roots[packet], widest[packet]) = (root.0, (live.count() - 1) as f32);
             coherent |= LaneMask::only(packet);
@@ -118,6 +123,9 @@ pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(simd: S, bvh: &Bvh, order: Order
     }
 
     for (packet, lanes) in singles.into_iter().enumerate().filter(|(_, lanes)| lanes.any()) {
+        if visitor.skips_the_walk(simd, packet, lanes, &lines[packet]) {
+            continue;
+        }
         let (rays, (_, range)) =
             (&lines[packet].prepare(visitor.rays(packet)), visitor.open(packet));
         walk.add_rays(bvh, packet, rays, range, lanes, order);

@@ -1,65 +1,140 @@
-//! A mesh of a few triangles, such as a wall or a lamp. Testing each against a whole packet, however
+//! A mesh of a few triangles, such as a wall or a pocket. Testing each against a whole packet, however
 //! scattered its rays, costs less than taking them through a tree.
 
+use arrayvec::ArrayVec;
 use raytile_math::{LaneMask, Wide3, simd::*};
 
-use super::{SetQuery, Tree};
-use crate::{bvh::WIDTH, lines::Lines, shapes::triangle::Projected};
+use super::{Crossing, Hits, Tree, crossings::Crossings};
+use crate::{
+    lines::Lines,
+    shapes::triangle::{Projected, project},
+};
 
 /// A ray that goes through the tree by itself costs about as much as this many tests of a packet.
-const TESTS_FOR_A_RAY: usize = 5;
+const TESTS_FOR_A_RAY: usize = 10;
+/// Likewise a frustum, and starting a walk at all.
+const TESTS_FOR_A_FRUSTUM: usize = 16;
+const TESTS_FOR_A_WALK: usize = 40;
 
-/// The corners and slot of each triangle, in the mesh's order.
+const MOST_TRIANGLES: usize = 128;
+const MOST_CORNERS: usize = 96;
+
 #[derive(Debug)]
-pub struct FewTriangles(Vec<([[f32; 3]; 3], u32)>);
+pub struct FewTriangles {
+    /// Each position once.
+    corners: Vec<[f32; 3]>,
+    /// In the mesh's order.
+    triangles: Vec<Triangle>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Triangle {
+    corners: [u8; 3],
+    slot: u32,
+}
 
 impl FewTriangles {
-    /// `None` if there are more than a leaf holds.
+    /// `None` if there are too many.
     pub(super) fn of(
         count: usize,
         tree: &Tree,
         corners: impl Fn(usize) -> [[f32; 3]; 3],
     ) -> Option<Self> {
-        let triangle = |index: usize| {
-            let slot = tree.slots().position(|primitive| primitive as usize == index)?;
-            Some((corners(index), slot as u32))
-        };
-        (count <= WIDTH).then(|| Self((0..count).filter_map(triangle).collect()))
+        if count > MOST_TRIANGLES {
+            return None;
+        }
+        let mut few = Self { corners: Vec::new(), triangles: vec![Triangle::default(); count] };
+        for (index, slot) in tree.first_slots(count) {
+            let corners = corners(index).map(|corner| few.number(corner) as u8);
+            few.triangles[index] = Triangle { corners, slot: slot as u32 };
+        }
+        (few.corners.len() <= MOST_CORNERS).then_some(few)
     }
 
-    /// Whether the packets are full enough to gain.
+    fn number(&mut self, corner: [f32; 3]) -> usize {
+        self.corners.iter().position(|&known| known == corner).unwrap_or_else(|| {
+            self.corners.push(corner);
+            self.corners.len() - 1
+        })
+    }
+
+    /// Whether not even coherent packets gain by the tree, if so many share a walk.
     #[inline(always)]
-    pub(super) fn suit<S: Simd>(&self, queries: &[SetQuery<S>]) -> bool {
-        let rays: usize = queries.iter().map(|query| query.live.count() as usize).sum();
-        let packets = queries.iter().filter(|query| query.live.any()).count();
-        packets * self.0.len() <= rays * TESTS_FOR_A_RAY
+    pub fn beat_frustums(&self, packets: usize) -> bool {
+        packets * self.triangles.len() <= packets * TESTS_FOR_A_FRUSTUM + TESTS_FOR_A_WALK
+    }
+
+    /// Whether so many rays in so many packets are enough to gain.
+    #[inline(always)]
+    pub(super) fn suit(&self, rays: usize, packets: usize) -> bool {
+        packets * self.triangles.len() <= rays * TESTS_FOR_A_RAY
     }
 
     /// Finds the closest crossings, to the same bits as the tree does.
     #[inline(always)]
-    pub(super) fn search<S: Simd>(&self, simd: S, tree: &Tree, query: &mut SetQuery<S>) {
-        let (rays, hits) = (&query.rays.prepare(), &mut query.hits);
-        let [start, end] = tree.bvh.clip(rays, [query.near, hits.distance]);
-        let live = query.live & LaneMask::of(start.simd_le(end));
-        if live.is_empty() {
-            return;
+    pub(super) fn closest<S: Simd>(
+        &self,
+        simd: S,
+        lines: &Lines,
+        lanes: LaneMask,
+        hits: &mut Hits<S>,
+    ) {
+        let (mut distance, mut slots) = (hits.distance, hits.slot);
+        self.cross(
+            simd,
+            lines,
+            lanes,
+            #[inline(always)]
+            |crossing, _, slot| {
+                let wins = crossing.is_found & crossing.distance.simd_le(distance);
+                distance = wins.select(crossing.distance, distance);
+                slots = wins.select(u32x16::splat(simd, slot), slots);
+            },
+        );
+        *hits = Hits { distance, slot: slots };
+    }
+
+    #[inline(always)]
+    pub(super) fn list<S: Simd>(
+        &self,
+        simd: S,
+        lines: &Lines,
+        lanes: LaneMask,
+        all: &mut Crossings,
+    ) {
+        self.cross(
+            simd,
+            lines,
+            lanes,
+            #[inline(always)]
+            |crossing, index, slot| all.add_packet(crossing, slot, index as u32),
+        );
+    }
+
+    /// Gives `meet` the crossings with each triangle that has any, its index and its slot. The
+    /// earlier triangle wins a tie, so it comes last.
+    #[inline(always)]
+    fn cross<S: Simd>(
+        &self,
+        simd: S,
+        lines: &Lines,
+        lanes: LaneMask,
+        mut meet: impl FnMut(&Crossing<S>, usize, u32),
+    ) {
+        let (line, lanes) = (&lines.mixed(simd), lanes.load(simd));
+        let mut seen: ArrayVec<Wide3<S>, MOST_CORNERS> = ArrayVec::new();
+        for &corner in &self.corners {
+            seen.push(project(lines.in_order(Wide3::splat(simd, corner)), line));
         }
-        let mut lines = Lines::default();
-        lines.set(rays, query.near);
-        let (line, live) = (lines.mixed(simd), live.load(simd));
-        // The earlier triangle wins a tie, so it comes last.
-        for &([a, b, c], slot) in self.0.iter().rev() {
-            let corners = [
-                lines.in_order(Wide3::splat(simd, a)),
-                lines.in_order(Wide3::splat(simd, b)),
-                lines.in_order(Wide3::splat(simd, c)),
-            ];
-            let projected = Projected::of(corners, &line);
-            let distance = projected.depth() * line.inverse_major;
-            let is_within = distance.simd_gt(line.near) & distance.simd_le(hits.distance);
-            let wins = live & projected.is_pierced & is_within;
-            hits.distance = wins.select(distance, hits.distance);
-            hits.slot = wins.select(u32x16::splat(simd, slot), hits.slot);
+        for (index, &Triangle { corners: [a, b, c], slot }) in
+            self.triangles.iter().enumerate().rev()
+        {
+            let mut projected =
+                Projected::new([seen[usize::from(a)], seen[usize::from(b)], seen[usize::from(c)]]);
+            projected.is_pierced &= lanes;
+            if projected.is_pierced.any_true() {
+                meet(&Crossing::of_triangle(&projected, line), index, slot);
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ use crate::{
     bvh::{Frustum, Payload},
     lines::{Line, Pick},
     rays::Rays,
+    shapes::triangle::Projected,
 };
 
 /// How rays meet the primitives of a set. A primitive's *slot* is 16 × its leaf + its column there.
@@ -40,4 +41,13 @@ pub struct Crossing<S: Simd> {
     pub is_found: mask32x16<S>,
     /// The lanes that see a triangle's corners run clockwise.
     pub is_clockwise: mask32x16<S>,
+}
+
+impl<S: Simd> Crossing<S> {
+    #[inline(always)]
+    pub(super) fn of_triangle(projected: &Projected<S>, line: &Line<S>) -> Self {
+        let distance = projected.depth() * line.inverse_major;
+        let is_found = projected.is_pierced & distance.simd_gt(line.near);
+        Self { distance, is_found, is_clockwise: projected.is_clockwise }
+    }
 }

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use raytile_math::{LANES, LaneMask, simd::*};
 
-use super::{Kernel, SetQuery, Tree, crossings::Crossings, query::NO_SLOT};
+use super::{Kernel, SetQuery, Tree, crossings::Crossings, few::FewTriangles, query::NO_SLOT};
 use crate::{
     bvh::{
         AtLeaves, Frustums, Order, PACKETS, Payload, Step, Steps, Visitor, WIDTH, Walk, traverse,
@@ -40,13 +40,11 @@ pub fn search<S: Simd, K: Kernel>(
             Order::All
         }
     };
-    if let Some(few) = kernel.few().filter(|few| order != Order::All && few.suit(queries)) {
-        for query in queries {
-            few.search(simd, kernel.tree(), query);
-        }
-        return;
+    let tests = &mut LeafTests { kernel, goal, queries };
+    match kernel.few().filter(|few| tests.are_enough_for(few)) {
+        Some(few) => tests.cross_few_at_once(simd, few),
+        None => traverse(simd, &kernel.tree().bvh, order, tests),
     }
-    traverse(simd, &kernel.tree().bvh, order, &mut LeafTests { kernel, goal, queries });
 }
 
 struct LeafTests<'a, 'b, S: Simd, K> {
@@ -163,6 +161,12 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for LeafTests<'a, '_, S, K> {
     }
 
     #[inline(always)]
+    fn skips_the_walk(&mut self, simd: S, packet: usize, lanes: LaneMask, lines: &Lines) -> bool {
+        let few = self.kernel.few().filter(|few| few.suit(lanes.count() as usize, 1));
+        few.map(|few| self.cross_few(simd, few, packet, lanes, lines)).is_some()
+    }
+
+    #[inline(always)]
     fn visit_rays(
         &mut self,
         simd: S,
@@ -174,6 +178,45 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for LeafTests<'a, '_, S, K> {
 }
 
 impl<S: Simd, K: Kernel> LeafTests<'_, '_, S, K> {
+    #[inline(always)]
+    fn are_enough_for(&self, few: &FewTriangles) -> bool {
+        let rays = self.queries.iter().map(|query| query.live.count() as usize);
+        let packets = rays.clone().filter(|&rays| rays > 0).count();
+        few.beat_frustums(packets) && few.suit(rays.sum(), packets)
+    }
+
+    #[inline(always)]
+    fn cross_few_at_once(&mut self, simd: S, few: &FewTriangles) {
+        let mut lines = Lines::default();
+        for packet in 0..self.queries.len() {
+            let ((live, range), rays) = (self.open(packet), &self.queries[packet].rays.prepare());
+            let [start, end] = self.kernel.tree().bvh.clip(rays, range);
+            let lanes = live & LaneMask::of(start.simd_le(end));
+            if lanes.any() {
+                lines.set(rays, range[0]);
+                self.cross_few(simd, few, packet, lanes, &lines);
+            }
+        }
+    }
+
+    #[inline(never)]
+    #[simd]
+    fn cross_few(
+        &mut self,
+        simd: S,
+        few: &FewTriangles,
+        packet: usize,
+        lanes: LaneMask,
+        lines: &Lines,
+    ) {
+        match &mut self.goal {
+            Goal::All(all) => few.list(simd, lines, lanes, &mut all[packet]),
+            Goal::Closest | Goal::Any => {
+                few.closest(simd, lines, lanes, &mut self.queries[packet].hits)
+            }
+        }
+    }
+
     /// Tests single rays against whole leaves, and lowers `far` for those that find something.
     #[inline(never)]
     #[simd]

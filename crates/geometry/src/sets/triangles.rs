@@ -138,9 +138,7 @@ impl Kernel for Triangles {
     #[inline(always)]
     fn cross<S: Simd>(&self, line: &Line<S>, leaf: usize, columns: Pick) -> Crossing<S> {
         let projected = Projected::of(self.pick(line.time.token(), leaf, columns, line.axes), line);
-        let distance = projected.depth() * line.inverse_major;
-        let is_found = projected.is_pierced & distance.simd_gt(line.near);
-        Crossing { distance, is_found, is_clockwise: projected.is_clockwise }
+        Crossing::of_triangle(&projected, line)
     }
 
     #[inline(always)]

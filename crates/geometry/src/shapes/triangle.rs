@@ -26,7 +26,12 @@ impl<S: Simd> Projected<S> {
     /// The corners are in the order of the line's axes.
     #[inline(always)]
     pub fn of([a, b, c]: [Wide3<S>; 3], line: &Line<S>) -> Self {
-        let [a, b, c] = [project(a, line), project(b, line), project(c, line)];
+        Self::new([project(a, line), project(b, line), project(c, line)])
+    }
+
+    /// From corners that have been [projected](project).
+    #[inline(always)]
+    pub fn new([a, b, c]: [Wide3<S>; 3]) -> Self {
         let areas = [area(b, c), area(c, a), area(a, b)];
         let [mut low, mut high] = extremes(areas);
         // A triangle seen edge-on has no area at all, and its neighbours stand in for it.
@@ -59,7 +64,7 @@ pub fn may_pierce<S: Simd>([a, b, c]: [Wide3<S>; 3], line: &Line<S>) -> mask32x1
 }
 
 #[inline(always)]
-fn project<S: Simd>(corner: Wide3<S>, line: &Line<S>) -> Wide3<S> {
+pub fn project<S: Simd>(corner: Wide3<S>, line: &Line<S>) -> Wide3<S> {
     let Vec3 { x, y, z } = corner - line.origin;
     Vec3 { x: (-z).mul_add(line.shear[0], x), y: (-z).mul_add(line.shear[1], y), z }
 }
