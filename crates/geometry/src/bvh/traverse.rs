@@ -5,6 +5,9 @@ use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 use super::{Bvh, Frustums, Order, PACKETS, Payload, Walk, walk::AtLeaves};
 use crate::{lines::Lines, memory::Pool, rays::BareRays};
 
+/// Fewer rays than this are not worth fitting a frustum to.
+const LEAST_IN_A_FRUSTUM: u32 = 5;
+
 /// The rays of a batch, and what happens to them at leaves.
 pub trait Visitor<'a, S: Simd> {
     /// A frustum may be this many typical leaves wide, if its packet is full.
@@ -79,7 +82,8 @@ pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(simd: S, bvh: &Bvh, order: Order
         singles[packet] = live;
         lines[packet].set(rays, range[0]);
         let (mut along_other_axes, mut at_other_times) = (live, live);
-        if let Some((line, _)) = lines[packet].take_alike(simd, &mut along_other_axes)
+        if live.count() >= LEAST_IN_A_FRUSTUM
+            && let Some((line, _)) = lines[packet].take_alike(simd, &mut along_other_axes)
             && along_other_axes.is_empty()
             && let Some((root, _)) = bvh.take_slice(rays.time, &mut at_other_times)
             && at_other_times.is_empty()
