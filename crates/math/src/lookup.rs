@@ -2,8 +2,7 @@
 
 use crate::{LANES, LaneMask, Lanes, Lanes3, Wide3, simd::*};
 
-/// The numbers at each lane's index, and zeros in the other lanes. Neighbouring rays mostly hit the
-/// same few primitives, so this takes a step for each index rather than for each lane.
+/// The numbers at each lane's index, and zeros in the other lanes.
 #[inline(always)]
 pub fn gather<S: Simd, const N: usize>(
     indices: &u32x16<S>,
@@ -12,11 +11,26 @@ pub fn gather<S: Simd, const N: usize>(
 ) -> [f32x16<S>; N] {
     let simd = indices.token();
     let mut rows = [f32x16::splat(simd, 0.0); N];
-    while let Some((at, alike)) = lanes.take_alike(indices) {
+    // Neighbouring rays mostly hit the same few primitives, and take a step for each of those.
+    let (all, mut next) = (lanes, lanes.take_alike(indices));
+    if next.is_some_and(|(_, alike)| alike.count() * 4 <= lanes.count()) {
+        let (indices, mut columns) = (indices.to_array(), [Lanes::splat(0.0); N]);
+        for lane in all.lanes() {
+            for (column, number) in columns.iter_mut().zip(numbers(indices[lane] as usize)) {
+                column[lane] = number;
+            }
+        }
+        for (row, column) in rows.iter_mut().zip(&columns) {
+            *row = column.load(simd);
+        }
+        return rows;
+    }
+    while let Some((at, alike)) = next {
         let (alike, numbers) = (alike.load(simd), numbers(at as usize));
         for index in 0..N {
             rows[index] = alike.select(f32x16::splat(simd, numbers[index]), rows[index]);
         }
+        next = lanes.take_alike(indices);
     }
     rows
 }
@@ -106,33 +120,4 @@ pub fn compress<S: Simd>(values: u32x16<S>, chosen: mask32x16<S>, room: &mut [u3
         _ => lanes.lanes().zip(room).for_each(|(lane, place)| *place = values[lane]),
     }
     lanes.count() as usize
-}
-
-/// As [`gather`], for indices that mostly differ.
-#[inline(always)]
-pub fn gather_each<S: Simd, const N: usize>(
-    indices: &u32x16<S>,
-    lanes: LaneMask,
-    numbers: impl Fn(usize) -> [f32; N],
-) -> [f32x16<S>; N] {
-    let (simd, mut columns) = (indices.token(), [Lanes::splat(0.0); N]);
-    let mut rows = [f32x16::splat(simd, 0.0); N];
-    let (mut rest, all) = (lanes, indices.to_array());
-    if let Some((index, _)) = rest.take_alike(indices)
-        && rest.is_empty()
-    {
-        for (row, number) in rows.iter_mut().zip(numbers(index as usize)) {
-            *row = f32x16::splat(simd, number);
-        }
-        return rows;
-    }
-    for lane in lanes.lanes() {
-        for (column, number) in columns.iter_mut().zip(numbers(all[lane % LANES] as usize)) {
-            column[lane % LANES] = number;
-        }
-    }
-    for (row, column) in rows.iter_mut().zip(&columns) {
-        *row = column.load(simd);
-    }
-    rows
 }

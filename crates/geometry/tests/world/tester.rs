@@ -81,7 +81,7 @@ impl Tester {
         let locations = &mut Locations::default();
         Tracer::new(&self.0, level).closest(&batch, &mut hits, locations);
         raytile_shading::paint(level, locations, &Default::default(), &mut hits);
-        Tracer::new(&self.0, level).occluded(&batch, &mut blocked, &mut Default::default());
+        Tracer::new(&self.0, level).occluded(&batch, &mut blocked);
         assert_eq!(hits.iter().map(|hits| hits.found).collect::<Vec<_>>(), blocked);
         let hit = |index: usize| {
             let (hits, lane) = (&hits[index / LANES], index % LANES);

@@ -3,7 +3,7 @@
 
 use std::{f32::consts::FRAC_1_PI, sync::LazyLock};
 
-use raytile_math::{LANES, LaneMask, Lanes, Wide3, baseline, gather_each, simd::*};
+use raytile_math::{LANES, LaneMask, Lanes, Wide3, baseline, gather, simd::*};
 
 use crate::optics::{incidence_cosine, microfacet, reflect};
 
@@ -93,7 +93,7 @@ pub(super) fn albedos<S: Simd>(
             (&*TABLE, cosine.sqrt() * STEPS as f32, ggx_alpha.sqrt() * STEPS as f32);
         let (column, row) = (x.floor().min(STEPS as f32 - 1.0), y.floor().min(STEPS as f32 - 1.0));
         let index: u32x16<S> = row.mul_add(STEPS as f32 + 1.0, column).to_int();
-        let corners = gather_each(&index, rough, |at| {
+        let corners = gather(&index, rough, |at| {
             let [a, b, c, d] = [0, 1, STEPS + 1, STEPS + 2].map(|step| table[at + step]);
             [a[0], b[0], c[0], d[0], a[1], b[1], c[1], d[1]]
         });

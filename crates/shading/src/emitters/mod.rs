@@ -4,7 +4,7 @@ mod panels;
 mod proxy;
 mod tree;
 
-use raytile_math::{HitPacket, LaneMask, Lanes, Wide3, brightness, gather_each, simd::*};
+use raytile_math::{HitPacket, LaneMask, Lanes, Wide3, brightness, gather, simd::*};
 use raytile_model::{Emitter, EmitterList, EmitterSurfaces, Material};
 
 pub(crate) use self::tree::{Cluster, LightTree, Receiver};
@@ -87,7 +87,7 @@ impl Emitters {
         lanes: LaneMask,
     ) -> Option<Wide3<S>> {
         let panels = self.panels.as_ref()?;
-        let [x, y, z] = gather_each(emitter, lanes, |emitter| panels[emitter]);
+        let [x, y, z] = gather(emitter, lanes, |emitter| panels[emitter]);
         Some(Wide3 { x, y, z })
     }
 

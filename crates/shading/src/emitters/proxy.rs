@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use raytile_math::{LaneMask, Wide3, gather_each, nalgebra::Vector3, simd::*};
+use raytile_math::{LaneMask, Wide3, gather, nalgebra::Vector3, simd::*};
 use raytile_model::{Emitter, Proxy};
 
 use super::tree::{Cluster, Receiver};
@@ -47,7 +47,7 @@ pub(super) struct Proxies<S: Simd> {
 impl<S: Simd> Proxies<S> {
     #[inline(always)]
     pub fn new(all: &[Emitter], indices: &u32x16<S>, at: &Receiver<S>, lanes: LaneMask) -> Self {
-        let rows = gather_each(indices, lanes, |index| {
+        let rows = gather(indices, lanes, |index| {
             let Emitter { proxy, origin: [x, y, z], axes: [a, b, c], velocity: [u, v, w], .. } =
                 all[index];
             [

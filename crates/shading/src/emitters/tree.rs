@@ -5,7 +5,7 @@
 //! sixteen lanes go down it side by side, and a light's number is its way down.
 
 use rayon::prelude::*;
-use raytile_math::{LaneMask, Wide3, gather_each, nalgebra::Vector3, simd::*};
+use raytile_math::{LaneMask, Wide3, gather, nalgebra::Vector3, simd::*};
 
 use crate::warp::pick;
 
@@ -99,7 +99,7 @@ impl LightTree {
                 return (start, probability);
             }
             let middle = start + ((end - start) >> 1);
-            let halves = gather_each(&middle, LaneMask::of(active), |middle| {
+            let halves = gather(&middle, LaneMask::of(active), |middle| {
                 let [a, b] = &self.nodes[middle - 1];
                 let ([x, y, z], [u, v, w]) = (a.center, b.center);
                 [x, y, z, a.radius, a.power, u, v, w, b.radius, b.power]

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use rayon::prelude::*;
-use raytile_math::{LaneMask, Rgb, Vector, Wide3, brightness, gather_each, simd::*, sin_cos_turns};
+use raytile_math::{LaneMask, Rgb, Vector, Wide3, brightness, gather, simd::*, sin_cos_turns};
 use raytile_model::Picture;
 
 use super::shares::{Drawn, MOST_WEIGHTS, Shares};
@@ -134,13 +134,12 @@ impl SkyMap {
         let [width, height] = self.size.map(|side| side as f32);
         let (column, row) =
             ((across * width).floor().min(width - 1.0), (down * height).floor().min(height - 1.0));
-        let [share] =
-            gather_each(&row.mul_add(MOST_WEIGHTS as f32, column).to_int(), lanes, |cell| {
-                let (row, column) = (cell / MOST_WEIGHTS, cell % MOST_WEIGHTS);
-                let ([top, bottom], [left, right]) =
-                    (self.rows.step(row), self.cells[row].step(column));
-                [(bottom - top) * (right - left)]
-            });
+        let [share] = gather(&row.mul_add(MOST_WEIGHTS as f32, column).to_int(), lanes, |cell| {
+            let (row, column) = (cell / MOST_WEIGHTS, cell % MOST_WEIGHTS);
+            let ([top, bottom], [left, right]) =
+                (self.rows.step(row), self.cells[row].step(column));
+            [(bottom - top) * (right - left)]
+        });
         self.per_solid_angle(share, down)
     }
 
@@ -166,7 +165,7 @@ fn bilinear<S: Simd>(
     let left = right.simd_eq(0).select(zero + width, right) - 1;
     let mut sides = [Wide3::splat(simd, [0.0; 3]); 2];
     for (side, column) in sides.iter_mut().zip([left, right]) {
-        let [red, green, blue, below @ ..] = gather_each(&(start + column), lanes, |index| {
+        let [red, green, blue, below @ ..] = gather(&(start + column), lanes, |index| {
             let upper = &picture.pixels[index];
             let lower = picture.pixels.get(index + picture.size[0]).unwrap_or(upper);
             [upper[0], upper[1], upper[2], lower[0], lower[1], lower[2]]
