@@ -493,3 +493,18 @@ fn a_script_holds_only_what_was_parsed() {
         assert_eq!(found, Ok(format!("text(text = \"{meant}\", size = 1.0);\n")));
     }
 }
+
+#[test]
+fn the_islands_of_an_extruded_cutter_are_meshes_of_their_own() {
+    let squares = [0.0, 2.0, 4.0].map(|x| moved([x, 0.0, 0.0], "square(1);")).concat();
+    let extruded = moved([0.0, 0.0, 1.0], &format!("linear_extrude(height = 2) {{ {squares} }}"));
+    assert!((volume(&model(&extruded)) - 6.0).abs() < 1e-5);
+
+    let cut = model(&format!("difference() {{ cube(9); {extruded} }}"));
+    let islands = operands(&operands(&cut)[1]);
+    assert_eq!(islands.len(), 3);
+    for island in islands {
+        let bounds = Aabb::of_points(triangles(island).into_iter().flatten());
+        assert!((volume(island) - 2.0).abs() < 1e-5 && (bounds.min.z - 1.0).abs() < 1e-5);
+    }
+}

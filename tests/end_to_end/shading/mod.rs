@@ -1,6 +1,7 @@
 //! Lights, materials and lenses against closed forms, in linear light through the library.
 
 mod clear;
+mod full_view;
 mod glass;
 mod lights;
 mod path;

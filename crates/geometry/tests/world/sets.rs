@@ -283,3 +283,19 @@ fn a_few_triangles_give_full_packets_what_their_tree_gives_lone_rays() {
     assert!(alone.iter().flatten().count() > 100);
     assert_eq!(tester.cast_batch(level, &rays), alone);
 }
+
+#[test]
+fn a_small_mesh_gives_a_full_packet_what_it_gives_each_ray_alone() {
+    for subdivisions in [0, 1, 2] {
+        let solid = mesh(star(subdivisions, |d| 1.0 + 0.4 * (6.0 * d.x + d.y).sin()));
+        let cutter = moved(solid.clone(), [0.5, 0.2, 0.1]);
+        for object in [solid.clone(), difference([solid, cutter])] {
+            let (tester, rays) = (Tester::new(&[object]), Dice::new(0).rays(24, 1.0));
+            let level = SimdLevel::best();
+            let alone = rays.iter().map(|&ray| tester.cast_batch(level, &[ray])[0]);
+            let together = tester.cast_batch(level, &rays);
+            assert!(together.iter().flatten().count() > rays.len() / 4);
+            assert_eq!(together, alone.collect::<Vec<_>>());
+        }
+    }
+}
