@@ -109,7 +109,7 @@ impl<'a, 'b> Tracer<'a, 'b> {
                 begin(simd, batch, packets);
                 if !search.is_bulky(candidate.node) {
                     search.visit_simple(simd, batch, packets, candidate);
-                } else if search.is_few_triangles(candidate.node) {
+                } else if search.needs_no_walk(candidate.node) {
                     search.visit_lone_set(simd, batch, packets, candidate.node);
                 } else {
                     bulky.push(candidate);

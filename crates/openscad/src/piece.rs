@@ -16,7 +16,7 @@ use crate::{
 /// In degrees: well above the bend of a refined curve, and below that of any polygon.
 const CREASE_ANGLE: f64 = 10.0;
 
-/// A leaf in its node's space.
+/// A leaf, or a union of leaves, in its node's space.
 #[derive(Clone)]
 pub(crate) struct Piece {
     pub form: Form,

@@ -174,8 +174,10 @@ impl Finder<'_> {
         }
         // Specks that crowd a cell by themselves need not be looked at one by one.
         let holds = |corner: &[u32; 2]| {
-            let start = Vector2::from(corner.map(f64::from)).add_scalar(-self.reach);
-            start <= low && high <= start.add_scalar(f64::from(CELL) + 2.0 * self.reach)
+            let start = Vector2::from(corner.map(f64::from));
+            let size = Vector2::new(self.image.width, self.image.height).cast::<f64>();
+            let end = start.add_scalar(CELL.into()).inf(&size);
+            start.add_scalar(-self.reach) <= low && high <= end.add_scalar(self.reach)
         };
         if let Some(corner) = cells.find(|corner| holds(corner) && is_open(corner))
             && blur == 0.0
@@ -194,8 +196,9 @@ impl Finder<'_> {
     ) -> impl Iterator<Item = [u32; 2]> + use<> {
         let cells = |axis: usize, side: u32| {
             let (low, high) = (from[axis].min(to[axis]), from[axis].max(to[axis]));
-            ((low - margin) as u32 / CELL * CELL..((high + margin + 1.0) as u32).min(side))
-                .step_by(CELL as usize)
+            let pixels = (low - margin) as u32..((high + margin + 1.0) as u32).min(side);
+            let first = if pixels.is_empty() { pixels.start } else { pixels.start / CELL * CELL };
+            (first..pixels.end).step_by(CELL as usize)
         };
         let (columns, rows) = (cells(0, self.image.width), cells(1, self.image.height));
         rows.flat_map(move |y| columns.clone().map(move |x| [x, y]))

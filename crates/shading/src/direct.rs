@@ -132,7 +132,7 @@ impl Sources {
         }
     }
 
-    /// Finds the light of one source that arrives at the hits, which may all be on a `site`.
+    /// Finds the light of one source that arrives at the receivers.
     #[inline(always)]
     pub(crate) fn cast<S: Simd>(
         &self,

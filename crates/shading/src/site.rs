@@ -43,10 +43,9 @@ impl Site {
 
     /// Whether nothing is in the way to any point within `radius` of a `center`.
     pub fn sees_ball(&self, center: [f32; 3], radius: f32, tracer: &mut dyn Tracer) -> bool {
-        // From the ball, the beam is no wider than the rays at either end.
-        let reach = radius + MARGIN * (magnitude(&[center]) + magnitude(&self.corners));
-        let offsets = self.corners.map(|corner| [0, 1, 2].map(|axis| corner[axis] - center[axis]));
-        let (start, direction) = (padded([center; 2], reach), padded(offsets, reach));
+        let (start @ [low, high], margin) = (self.start(), MARGIN * magnitude(&[center]));
+        let offsets = [high, low].map(|corner| [0, 1, 2].map(|axis| center[axis] - corner[axis]));
+        let direction = padded(offsets, radius + margin);
         tracer.is_clear(&Beam { start, direction, length: 1.0 }, self.surface)
     }
 
@@ -58,9 +57,12 @@ impl Site {
         length: f32,
         tracer: &mut dyn Tracer,
     ) -> bool {
-        let start = padded(self.corners, MARGIN * magnitude(&self.corners));
-        let direction = padded([heading; 2], spread + MARGIN);
+        let (start, direction) = (self.start(), padded([heading; 2], spread + MARGIN));
         tracer.is_clear(&Beam { start, direction, length }, self.surface)
+    }
+
+    fn start(&self) -> [[f32; 3]; 2] {
+        padded(self.corners, MARGIN * magnitude(&self.corners))
     }
 }
 

@@ -3,9 +3,10 @@
 use raytile::{
     Image, Registry, Renderer,
     math::{ColorPacket, HitPacket, LaneMask, RayPacket},
-    plugin::{Batch, Diffuse, Lighting, NoKeys, Scratch, Tracer},
+    plugin::{Batch, Lighting, NoKeys, Scratch, Tracer},
     scene::Syntax,
 };
+use raytile_shading::Diffuse;
 
 /// `diffuse`, with a tracer that never calls a way clear.
 #[derive(Debug)]

@@ -73,6 +73,30 @@ fn stars_keep_their_light_in_one_set_with_a_crowd_and_large_particles() {
 }
 
 #[test]
+fn a_crowd_just_outside_the_picture_hides_no_star() {
+    // The last column of cells is half as wide as the others.
+    let stage =
+        stage(50.0, r#"type = "orthographic", viewplane = [1.52, 1.2]"#).replace("160,", "152,");
+    for (side, spacing) in [(40, 0.1), (200, 0.02)] {
+        let row = |[x, y]: [f64; 2]| format!("{} {} 0 0.0008\n", x / 100.0 - 0.76, 0.6 - y / 100.0);
+        let crowd = (0..side * side)
+            .map(|index| [index % side, index / side].map(|it| f64::from(it) * spacing));
+        let rows: String =
+            crowd.map(|[x, y]| [156.0 + x, 54.0 + y]).chain([[147.3, 56.3]]).map(row).collect();
+        let file = tempfile::Builder::new().suffix(".xyz").tempfile().unwrap();
+        std::fs::write(
+            &file,
+            format!("{}\nProperties=pos:R:3:radius:R:1\n{rows}", side * side + 1),
+        )
+        .unwrap();
+        let set =
+            format!(r#"{{ type = "particles", file = {:?}, material = "glow" }}"#, file.path());
+        let (pixels, _) = render(&format!("{stage}\nobjects = [{set}]"));
+        assert_close(pixels.iter().map(|pixel| pixel[0]).sum::<f32>(), 1.0, 0.5);
+    }
+}
+
+#[test]
 fn the_streak_of_a_spark_has_no_gap() {
     let spark = r#"type = "sphere", radius = 0.005, material = "glow""#;
     let swing = "spin = { axis = [0, 0, 1], center = [0, -5, 0], rate = 20 }";

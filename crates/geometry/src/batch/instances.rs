@@ -90,9 +90,9 @@ impl Search<'_> {
         }
     }
 
-    /// Whether a bulky node is one placed mesh of a few triangles.
+    /// Whether a bulky node is one placed mesh of so few triangles that no packet walks its tree.
     #[inline(always)]
-    pub fn is_few_triangles(&self, node: &Node) -> bool {
+    pub fn needs_no_walk(&self, node: &Node) -> bool {
         let (leaves, root) = self.destination(node);
         matches!(root.leaf(leaves), Some(Leaf { kind: Kind::Triangles(set), .. }) if set.few().is_some_and(|few| few.beat_frustums(PACKETS)))
     }

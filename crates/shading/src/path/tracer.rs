@@ -24,8 +24,8 @@ use crate::{
     wave::MAX_CROSSINGS,
 };
 
-/// The throughput below which paths risk Russian roulette, if all find a second surface. Where few
-/// do, those cost little and carry much of the noise, so it is lower.
+/// The throughput below which paths risk Russian roulette. It is scaled by the root of the share of
+/// a batch that hits a second surface, since a few paths cost little and carry much of the noise.
 const ROULETTE: f32 = 0.6;
 
 /// A `specular` of one stands for a coat that mirrors this much head-on, as plastic does.
