@@ -18,7 +18,7 @@ const SCENE: &str = r#"
     objects = [
       { type = "difference", name = "wall", of = [
         { type = "box", min = [-9, -9, -1], max = [0, 9, 0] },
-        { type = "sphere", center = [-8, 8, 0] },
+        { type = "sphere", center = [-8, 8, 0], radius = 0.5 },
       ] },
       { type = "box", min = [0, 0, -1], max = [9, 9, 0], material = "mirror" },
     ]

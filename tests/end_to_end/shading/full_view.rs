@@ -54,7 +54,7 @@ fn sparing_rays_changes_no_pixel() {
     let renderer = Renderer::builder().registry(registry).build().unwrap();
     for (light, occlusion) in [
         (r#"{ type = "point", position = [1, 6, 2] }"#, 0.0),
-        (r#"{ type = "point", position = [-4, 1, 3], radius = 0.9 }"#, 0.0),
+        (r#"{ type = "point", position = [-4, 1.5, 3], radius = 0.6 }"#, 0.0),
         (r#"{ type = "directional", direction = [1, -0.4, -0.3] }"#, 0.0),
         (r#"{ type = "directional", direction = [-1, -1, 0.3], angle = 40 }"#, 0.0),
         ("", 0.7),

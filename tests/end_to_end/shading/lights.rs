@@ -100,7 +100,7 @@ fn sharing_out_rays_under_auto_neither_gains_nor_loses_light() {
               {{ type = "point", position = [-16, 20, 0], intensity = 0.2 }},
             ]
             objects = [
-              {{ type = "difference", color = 1, of = [{{ type = "halfspace", normal = [0, 1, 0] }}, {{ type = "sphere", center = [0, -9, 0] }}] }},
+              {{ type = "difference", color = 1, of = [{{ type = "halfspace", normal = [0, 1, 0] }}, {{ type = "sphere", center = [0, -9, 0], radius = 1 }}] }},
               {{ type = "sphere", center = [2.7, 4, 0], radius = 2 }},
               {{ type = "plane", point = [0, 30, 0], normal = [0, 1, 0] }},
             ]"#
