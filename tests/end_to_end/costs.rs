@@ -66,7 +66,7 @@ fn the_counts_agree_with_the_statistics_under_every_strategy() {
 fn the_table_names_kinds_and_objects_and_keeps_out_of_the_json() {
     let sandbox = Sandbox::with_scene(SCENE);
     let table = sandbox.run("render scene.toml --cost-table").expect_success();
-    for row in ["shadow", "occlusion", "bounce", "objects.0 box \"wall\"", "background"] {
+    for row in ["shadow", "occlusion", "bounce", "objects.0 difference \"wall\"", "background"] {
         assert!(table.contains(&format!("\n{row} ")), "{table}");
     }
     assert_eq!(sandbox.stats("scene.toml --cost-table")["width"], 64);
