@@ -35,18 +35,6 @@ impl World {
         dispatch!(level, simd => candidates.list(simd, self, beam));
         candidates
     }
-
-    /// True only if the beam touches nothing but the `surface`, and that is flat or convex.
-    pub fn is_clear(&self, level: SimdLevel, beam: &Beam, surface: u32) -> bool {
-        let own = self.owner(surface).0.leaves.with(surface);
-        matches!(own.kind, Kind::Convex(_) | Kind::Plane(_) | Kind::Triangle(_))
-            && self.layers().all(|layer| {
-                let mut is_own = |met: Candidate| {
-                    met.node.leaf(&layer.leaves).is_some_and(|leaf| std::ptr::eq(leaf, own))
-                };
-                dispatch!(level, simd => Culler::new(self, layer).visit(simd, beam, &mut is_own))
-            })
-    }
 }
 
 impl<'a> Candidates<'a> {
@@ -111,21 +99,21 @@ fn is_shape(node: &Node, leaves: &[Leaf]) -> bool {
     node.leaf(leaves).is_some_and(|leaf| !matches!(leaf.kind, Kind::Placed(..)))
 }
 
-struct Culler<'a> {
+pub struct Culler<'a> {
     objects: &'a Group,
     leaves: &'a [Leaf],
     half_time: f32,
 }
 
 impl<'a> Culler<'a> {
-    fn new(world: &World, layer: &'a Layer) -> Self {
+    pub fn new(world: &World, layer: &'a Layer) -> Self {
         Self { objects: &layer.objects, leaves: &layer.leaves.all, half_time: world.half_time }
     }
 
     /// Offers the objects that the beam may touch for as long as `keep` agrees. Returns whether it
     /// always did.
     #[inline(always)]
-    fn visit<S: Simd>(
+    pub fn visit<S: Simd>(
         &self,
         simd: S,
         beam: &Beam,

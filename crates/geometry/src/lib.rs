@@ -32,6 +32,7 @@ mod placement;
 mod precision;
 mod rays;
 mod sets;
+mod shade;
 mod shapes;
 mod specks;
 mod surface;

@@ -1,6 +1,6 @@
 //! Lights as a scene describes them.
 
-use raytile_math::{Point, Rgb, Vector};
+use raytile_math::{Beam, Point, Rgb, Vector};
 
 /// A light, in scene units.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,4 +67,26 @@ impl Light {
             Self::white(from([0.0, 0.0, 1.0], 0.0), 0.12),
         ]
     }
+}
+
+/// The rays from a small part of one surface to a source of light.
+#[derive(Clone, Copy, Debug)]
+pub struct Sightline {
+    /// Holds them.
+    pub beam: Beam,
+    /// The number of the surface, as in a hit.
+    pub surface: u32,
+    /// Where they all end, if they do: a point and 1, or a direction and 0.
+    pub target: Option<[f32; 4]>,
+}
+
+/// How much of a [`Sightline`] is blocked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shade {
+    /// No ray meets anything but its own surface, which is flat or convex.
+    None,
+    /// Every ray meets a surface.
+    Full,
+    /// Only tracing them can tell.
+    Unknown,
 }

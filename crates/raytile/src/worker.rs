@@ -4,10 +4,10 @@ use std::mem;
 
 use raytile_geometry::{Candidates, Tracer as WorldTracer};
 use raytile_math::{
-    Beam, ColorPacket, HitPacket, LANES, LaneMask, RayPacket, Rect, SamplePacket, SimdLevel,
+    ColorPacket, HitPacket, LANES, LaneMask, RayPacket, Rect, SamplePacket, SimdLevel,
     nalgebra::Vector3,
 };
-use raytile_model::{Enclosure, Locations};
+use raytile_model::{Enclosure, Locations, Shade, Sightline};
 use raytile_sampling::{BATCH, Cancelled, Cell, CellPixels, Speck};
 use raytile_scheduler::{CancelToken, CellRng};
 use raytile_shading::{Batch, Scratch, Tracer, paint};
@@ -233,8 +233,8 @@ impl Tracer for CountingTracer<'_, '_> {
         self.counted(work, rays, |this| this.tracer.occluded(rays, blocked));
     }
 
-    fn is_clear(&mut self, beam: &Beam, surface: u32) -> bool {
-        self.scene.geometry.world.is_clear(self.level, beam, surface)
+    fn shade(&mut self, sightline: &Sightline) -> Shade {
+        self.scene.geometry.world.shade(self.level, sightline)
     }
 
     fn mark_ambient(&mut self) {

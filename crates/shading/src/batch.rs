@@ -1,7 +1,7 @@
 //! What a lighting model is given.
 
-use raytile_math::{Beam, HitPacket, LaneMask, RayPacket, SamplePacket, SimdLevel};
-use raytile_model::Enclosure;
+use raytile_math::{HitPacket, LaneMask, RayPacket, SamplePacket, SimdLevel};
+use raytile_model::{Enclosure, Shade, Sightline};
 
 /// Samples, their rays and what those hit. The slices have one length.
 #[derive(Clone, Copy, Debug)]
@@ -24,10 +24,9 @@ pub trait Tracer {
     /// Writes which live lanes of each packet meet any surface.
     fn occluded(&mut self, rays: &[RayPacket], blocked: &mut [LaneMask]);
 
-    /// True only if the beam touches nothing but the numbered [`surface`](HitPacket::surface), and
-    /// that is flat or convex, so that it casts no shadow on itself.
-    fn is_clear(&mut self, _beam: &Beam, _surface: u32) -> bool {
-        false
+    /// Tries to settle many rays at once, without tracing them.
+    fn shade(&mut self, _sightline: &Sightline) -> Shade {
+        Shade::Unknown
     }
 
     /// Tells a profile that the next rays of [`occluded`](Self::occluded) seek ambient light.

@@ -211,7 +211,8 @@ impl RayBudget {
         lanes: LaneMask,
         light: Wide3<S>,
     ) {
-        for share in self.shares[packet].iter().filter(|share| (share.lanes & lanes).any()) {
+        let Some(shares) = self.shares.get(packet) else { return };
+        for share in shares.iter().filter(|share| (share.lanes & lanes).any()) {
             self.history[share.first + source].light = (share.lanes & lanes).most(peak(light));
         }
         self.record(packet, source, [lanes; 2]);

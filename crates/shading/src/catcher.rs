@@ -179,8 +179,8 @@ impl ShadowCatcher {
             simd,
             &Receivers::new(simd, batch, catchers, pair),
             source,
-            false,
             shadows,
+            None::<fn(_, _, _)>,
         );
         for (ray, contribution) in shadows.rays.iter().zip(&*shadows.contributions) {
             add(

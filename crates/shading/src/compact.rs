@@ -3,8 +3,8 @@
 //! A packet costs about as much to trace with one ray as with sixteen, and after a bounce or two
 //! most have few. A ray's hit does not depend on its packet, so packing changes no pixel.
 
-use raytile_math::{Beam, HitPacket, LANES, LaneMask, Lanes3, RayPacket};
-use raytile_model::Enclosure;
+use raytile_math::{HitPacket, LANES, LaneMask, Lanes3, RayPacket};
+use raytile_model::{Enclosure, Shade, Sightline};
 
 use crate::{Tracer, buffer::Buffer};
 
@@ -99,8 +99,8 @@ impl Tracer for Compactor<'_> {
         }
     }
 
-    fn is_clear(&mut self, beam: &Beam, surface: u32) -> bool {
-        self.tracer.is_clear(beam, surface)
+    fn shade(&mut self, sightline: &Sightline) -> Shade {
+        self.tracer.shade(sightline)
     }
 
     fn mark_ambient(&mut self) {

@@ -3,6 +3,7 @@
 use std::f32::consts::FRAC_1_PI;
 
 use raytile_math::{LaneMask, Lanes3, Rgb, SamplePacket, Wide3, simd::*};
+use raytile_model::{Shade, Sightline};
 
 use crate::{
     Batch, Environment, Sky, Tracer,
@@ -72,6 +73,8 @@ pub(crate) struct Sources {
     lamps: Vec<Lamp>,
     /// With the length of its rays.
     sky: Option<(Sky, f32)>,
+    /// Whether whatever is in the way of a ray stops all its light.
+    pub is_opaque: bool,
 }
 
 impl Sources {
@@ -85,7 +88,13 @@ impl Sources {
         } else {
             f32::INFINITY
         };
-        Self { ambient, occlusion_range, lamps, sky: sky.map(|sky| (sky.clone(), range)) }
+        Self {
+            ambient,
+            occlusion_range,
+            lamps,
+            sky: sky.map(|sky| (sky.clone(), range)),
+            is_opaque: true,
+        }
     }
 
     pub(crate) fn count(&self) -> usize {
@@ -113,13 +122,10 @@ impl Sources {
         }
     }
 
-    /// Whether nothing but its own surface can hide any of a source from a site.
-    fn is_in_full_view(&self, source: usize, site: &Site, tracer: &mut dyn Tracer) -> bool {
+    fn sightline(&self, source: usize, site: &Site) -> Option<Sightline> {
         match self.lamps.get(source.wrapping_sub(1)) {
-            Some(lamp) => lamp.is_in_full_view(site, tracer),
-            None => self
-                .even_light(source)
-                .is_some_and(|(_, range)| site.sees_along([0.0; 3], 1.0, range, tracer)),
+            Some(lamp) => Some(lamp.sightline(site)),
+            None => self.even_light(source).map(|(_, range)| site.along([0.0; 3], 1.0, range)),
         }
     }
 
@@ -132,7 +138,7 @@ impl Sources {
         }
     }
 
-    /// Finds the light of one source that arrives at the receivers.
+    /// Casts the rays that one source needs. Light that needs none goes straight to `arrive`.
     #[inline(always)]
     pub(crate) fn cast<S: Simd>(
         &self,
@@ -141,22 +147,28 @@ impl Sources {
         source: usize,
         rays: &mut ShadowRays,
         tracer: &mut dyn Tracer,
+        arrive: impl FnMut(usize, LaneMask, Wide3<S>),
     ) {
-        let is_clear =
-            receivers.site.is_some_and(|site| self.is_in_full_view(source, &site, tracer));
-        self.sample(simd, receivers, source, is_clear, rays);
+        let sightline = receivers.site.and_then(|site| self.sightline(source, &site));
+        match sightline.map_or(Shade::Unknown, |sightline| tracer.shade(&sightline)) {
+            Shade::Full if self.is_opaque => rays.start(source),
+            shade => {
+                self.sample(simd, receivers, source, rays, (shade == Shade::None).then_some(arrive))
+            }
+        }
         rays.cast(tracer);
     }
 
-    /// Fills `rays` with those from the hits to one source. If the way `is_clear`, few are needed.
+    /// Fills `rays` with those from the hits to one source. If the way is clear, most of its light
+    /// can `arrive` at once.
     #[inline(always)]
     pub(crate) fn sample<S: Simd>(
         &self,
         simd: S,
         &Receivers { batch, response, first_pair, .. }: &Receivers<'_, impl Response>,
         source: usize,
-        is_clear: bool,
         rays: &mut ShadowRays,
+        mut arrive: Option<impl FnMut(usize, LaneMask, Wide3<S>)>,
     ) {
         rays.start(source);
         let pair = first_pair + source as u32;
@@ -173,10 +185,11 @@ impl Sources {
                 }
                 let (light, worthwhile) = response.reflect(batch, packet, &incidence);
                 let (lanes, samples) = (facing & worthwhile, response.samples(batch, packet));
-                if is_clear
+                if let Some(arrive) = &mut arrive
                     && (lanes & LaneMask::of(incidence.cosine.simd_le(incidence.size))).is_empty()
                 {
-                    rays.grant(packet, lanes, light);
+                    rays.budget.grant(packet, source, lanes, light);
+                    arrive(packet, lanes, light);
                 } else if lanes.any() {
                     let spread = lamp.spread(&incidence, lanes);
                     rays.add(
@@ -201,8 +214,9 @@ impl Sources {
                 continue;
             }
             let light = albedo.load(simd).component_mul(Wide3::splat(simd, color));
-            if is_clear {
-                rays.grant(packet, lanes, light);
+            if let Some(arrive) = &mut arrive {
+                rays.budget.grant(packet, source, lanes, light);
+                arrive(packet, lanes, light);
                 continue;
             }
             let samples = response.samples(batch, packet);

@@ -4,9 +4,9 @@ use raytile_math::{
     Frame, HitPacket, LaneMask, Lanes3, Rgb, Vector, Wide3, brightness, exp2, log2, simd::*,
 };
 
-use raytile_model::Spot;
+use raytile_model::{Sightline, Spot};
 
-use crate::{Light, Source, Tracer, budget::Spread, emitters::Cluster, site::Site, warp::in_cone};
+use crate::{Light, Source, budget::Spread, emitters::Cluster, site::Site, warp::in_cone};
 
 /// A [`Light`] made ready for rendering.
 #[derive(Clone, Copy, Debug)]
@@ -143,12 +143,11 @@ impl Lamp {
         Some((Cluster { center, radius, power: brightness(self.color) }, falloff.power))
     }
 
-    /// Whether nothing but its own surface can hide any of the lamp from a site.
-    pub(crate) fn is_in_full_view(&self, site: &Site, tracer: &mut dyn Tracer) -> bool {
+    pub(crate) fn sightline(&self, site: &Site) -> Sightline {
         match self.place {
-            Place::Near { center, radius, .. } => site.sees_ball(center, radius, tracer),
+            Place::Near { center, radius, .. } => site.toward_ball(center, radius),
             Place::Far { toward, angular_radius: [sine, cosine] } => {
-                site.sees_along(toward, sine + (1.0 - cosine), f32::INFINITY, tracer)
+                site.along(toward, sine + (1.0 - cosine), f32::INFINITY)
             }
         }
     }

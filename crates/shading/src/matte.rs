@@ -64,7 +64,15 @@ impl Diffuse {
         fill(simd, &batch, &self.backdrop, self.sources.unoccluded_ambient(), colors);
         let receivers = &Receivers::new(simd, &batch, &Lambert, SamplePacket::LIGHTING);
         for source in 0..self.sources.count() {
-            self.sources.cast(simd, receivers, source, shadows, tracer);
+            self.sources.cast(
+                simd,
+                receivers,
+                source,
+                shadows,
+                tracer,
+                #[inline(always)]
+                |packet, lanes, light| add_light(simd, &mut colors[packet].rgb, lanes, light),
+            );
             for (packet, lanes, light) in shadows.arrivals() {
                 add_light(simd, &mut colors[packet].rgb, lanes, light.load(simd));
             }
@@ -106,11 +114,9 @@ impl Lighting for Brightest {
             fill(simd, &batch, backdrop, sources.ambient, colors);
             let receivers = &Receivers::new(simd, &batch, &Cosine, SamplePacket::LIGHTING);
             for source in 1..sources.count() {
-                sources.cast(simd, receivers, source, shadows, tracer);
+                sources.cast(simd, receivers, source, shadows, tracer, #[inline(always)] |packet, lanes, light| brighten(&mut colors[packet], lanes, light));
                 for (packet, lanes, light) in shadows.arrivals() {
-                    let old = colors[packet].rgb.load(simd);
-                    let new = masked(simd, lanes, light.load(simd));
-                    colors[packet].rgb = old.sup(new).into();
+                    brighten(&mut colors[packet], lanes, light.load(simd));
                 }
             }
         });
@@ -131,6 +137,12 @@ impl Lighting for Diffuse {
     ) {
         dispatch!(batch.level, simd => self.light(simd, batch, tracer, scratch, colors));
     }
+}
+
+#[inline(always)]
+fn brighten<S: Simd>(color: &mut ColorPacket, lanes: LaneMask, light: Wide3<S>) {
+    let simd = light.x.token();
+    color.rgb = color.rgb.load(simd).sup(masked(simd, lanes, light)).into();
 }
 
 /// Starts each colour: `brightness` times the surface's colour, or else the backdrop.

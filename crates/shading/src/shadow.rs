@@ -18,8 +18,8 @@ pub(crate) struct ShadowRays {
     pub rays: Buffer<RayPacket>,
     pub contributions: Buffer<Contribution>,
     pub blocked: Buffer<LaneMask>,
-    /// Light that is known or guessed to arrive, in these lanes, with no ray.
-    rayless: Buffer<(Contribution, LaneMask)>,
+    /// Light that is taken to arrive, in these lanes, with no ray.
+    guesses: Buffer<(Contribution, LaneMask)>,
     pub budget: RayBudget,
     /// The number of the source that the rays go to: ambient light, and then each lamp.
     source: usize,
@@ -39,7 +39,7 @@ impl ShadowRays {
     pub(crate) fn start(&mut self, source: usize) {
         self.rays.clear();
         self.contributions.clear();
-        self.rayless.clear();
+        self.guesses.clear();
         self.source = source;
     }
 
@@ -75,17 +75,8 @@ impl ShadowRays {
         }
         let guessed = lanes & LaneMask::of((guess * unspent).simd_ne(0.0));
         if guessed.any() {
-            *self.rayless.push() =
+            *self.guesses.push() =
                 (Contribution { light: (light * (guess * unspent)).into(), packet }, guessed);
-        }
-    }
-
-    /// Lets light arrive that nothing can block.
-    #[inline(always)]
-    pub(crate) fn grant<S: Simd>(&mut self, packet: usize, lanes: LaneMask, light: Wide3<S>) {
-        *self.rayless.push() = (Contribution { light: light.into(), packet }, lanes);
-        if self.budget.is_open() {
-            self.budget.grant(packet, self.source, lanes, light);
         }
     }
 
@@ -137,9 +128,9 @@ impl ShadowRays {
         let shadows = self.rays.iter().zip(&*self.blocked).zip(&*self.contributions);
         let clear =
             shadows.map(|((ray, &blocked), contribution)| (contribution, ray.live & !blocked));
-        let rayless = self.rayless.iter().map(|(contribution, lanes)| (contribution, *lanes));
+        let guessed = self.guesses.iter().map(|(contribution, lanes)| (contribution, *lanes));
         clear
-            .chain(rayless)
+            .chain(guessed)
             .filter(|(_, lanes)| lanes.any())
             .map(|(contribution, lanes)| (contribution.packet, lanes, &contribution.light))
     }

@@ -1,9 +1,8 @@
-//! Where all of a batch has hit one surface. If nothing stands between there and a source of light,
-//! the batch needs no rays to it.
+//! Where all of a batch has hit one surface. If a source of light is in full view from there, or
+//! wholly hidden, the batch needs no rays to it.
 
 use raytile_math::{Beam, HitPacket, LaneMask, Wide3, simd::*};
-
-use crate::Tracer;
+use raytile_model::Sightline;
 
 /// A share of the coordinates that covers the rounding of a shadow ray.
 const MARGIN: f32 = 16.0 * f32::EPSILON;
@@ -41,24 +40,19 @@ impl Site {
         })
     }
 
-    /// Whether nothing is in the way to any point within `radius` of a `center`.
-    pub fn sees_ball(&self, center: [f32; 3], radius: f32, tracer: &mut dyn Tracer) -> bool {
+    /// To all points within `radius` of a `center`.
+    pub fn toward_ball(&self, center @ [x, y, z]: [f32; 3], radius: f32) -> Sightline {
         let (start @ [low, high], margin) = (self.start(), MARGIN * magnitude(&[center]));
-        let offsets = [high, low].map(|corner| [0, 1, 2].map(|axis| center[axis] - corner[axis]));
-        let direction = padded(offsets, radius + margin);
-        tracer.is_clear(&Beam { start, direction, length: 1.0 }, self.surface)
+        let offsets = [high, low].map(|corner| [x - corner[0], y - corner[1], z - corner[2]]);
+        let beam = Beam { start, direction: padded(offsets, radius + margin), length: 1.0 };
+        Sightline { beam, surface: self.surface, target: (radius == 0.0).then_some([x, y, z, 1.0]) }
     }
 
-    /// Whether nothing is within `length`, in any direction within `spread` of a `heading`.
-    pub fn sees_along(
-        &self,
-        heading: [f32; 3],
-        spread: f32,
-        length: f32,
-        tracer: &mut dyn Tracer,
-    ) -> bool {
-        let (start, direction) = (self.start(), padded([heading; 2], spread + MARGIN));
-        tracer.is_clear(&Beam { start, direction, length }, self.surface)
+    /// For some `length`, in all directions within `spread` of a `heading`.
+    pub fn along(&self, heading @ [x, y, z]: [f32; 3], spread: f32, length: f32) -> Sightline {
+        let beam =
+            Beam { start: self.start(), direction: padded([heading; 2], spread + MARGIN), length };
+        Sightline { beam, surface: self.surface, target: (spread == 0.0).then_some([x, y, z, 0.0]) }
     }
 
     fn start(&self) -> [[f32; 3]; 2] {

@@ -30,11 +30,10 @@ pub struct Whitted {
 impl Whitted {
     /// The model for an environment.
     pub fn new(environment: &Environment) -> Self {
-        let sources = Sources::new(environment, environment.sky.as_ref());
-        let (matte, table) = (
-            Diffuse { sources, ..Diffuse::new(environment) },
-            MaterialTable::unless_plain(environment),
-        );
+        let table = MaterialTable::unless_plain(environment);
+        let mut sources = Sources::new(environment, environment.sky.as_ref());
+        sources.is_opaque = !table.as_ref().is_some_and(MaterialTable::has_clear_surfaces);
+        let matte = Diffuse { sources, ..Diffuse::new(environment) };
         Self { matte, table, depth: environment.depth }
     }
 
@@ -98,7 +97,17 @@ impl Whitted {
             let all_lobes = WaveLobes { all_lobes, paths };
             let receivers = &Receivers::new(simd, &batch, &all_lobes, first_pair);
             for source in 0..sources.count() {
-                sources.cast(simd, receivers, source, shadows, tracer);
+                sources.cast(
+                    simd,
+                    receivers,
+                    source,
+                    shadows,
+                    tracer,
+                    #[inline(always)]
+                    |packet, lanes, light| {
+                        add_light(simd, &mut colors[paths[packet].source].rgb, lanes, light)
+                    },
+                );
                 if table.has_clear_surfaces() {
                     transmission.filter(
                         simd,
@@ -123,7 +132,7 @@ impl Whitted {
 impl Lighting for Whitted {
     fn stays_outside_solids(&self) -> bool {
         // Glass that is flush with an opaque face lets rays in behind it.
-        !self.table.as_ref().is_some_and(MaterialTable::has_clear_surfaces)
+        self.matte.sources.is_opaque
     }
 
     fn shade(

@@ -1,4 +1,4 @@
-//! A batch that has a light in full view casts no rays to it, and looks the same for that.
+//! A batch that has a light in full view, or wholly hidden, casts no rays to it, and looks the same for that.
 
 use raytile::{
     Image, Registry, Renderer,
@@ -8,7 +8,7 @@ use raytile::{
 };
 use raytile_shading::Diffuse;
 
-/// `diffuse`, with a tracer that never calls a way clear.
+/// `diffuse`, with a tracer that settles nothing without rays.
 #[derive(Debug)]
 struct EveryRay(Diffuse);
 
@@ -40,6 +40,8 @@ const OBJECTS: &str = r#"objects = [
   { type = "plane", normal = [0.1, 1, 0.05] },
   { type = "sphere", center = [-2, 1.5, 0], radius = 1.2, velocity = [0.3, 0, 0] },
   { type = "sphere", center = [0.5, 4, 1], radius = 0.02 },
+  { type = "box", min = [-3, 2, 2.5], max = [0, 2.2, 4.5], rotate = [0, 10, 5] },
+  { type = "cylinder", from = [4, 0, 3], to = [4, 3, 3], radius = 0.7 },
   { type = "triangle", vertices = [[-5, 1, -3], [-2, 3, -4], [0, 1, -3]] },
   { type = "union", of = [{ type = "box", min = [1, 0, 1], max = [3, 0.6, 3] }, { type = "cylinder", from = [2, 0, 2], to = [2, 1.5, 2], radius = 0.1 }] },
   { type = "difference", of = [{ type = "sphere", center = [3, 1, -2], radius = 1.5 }, { type = "sphere", center = [3, 2, -1], radius = 1.4 }] },
