@@ -103,7 +103,10 @@ impl Projector {
                 ray.direction = Wide3::splat(simd, directions.corner).into();
                 ray.near = Lanes::splat(near);
             } else {
-                ray.origin = origins.at(simd, sample).into();
+                ray.origin = match self.advance {
+                    0.0 => Wide3::splat(simd, origins.corner).into(),
+                    _ => origins.at(simd, sample).into(),
+                };
                 aim(ray, directions.at(simd, sample), near);
             }
             ray.far = Lanes::splat(f32::INFINITY);

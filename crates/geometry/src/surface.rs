@@ -200,7 +200,12 @@ fn locate<S: Simd>(
     is_smooth: LaneMask,
     hits: &mut HitPacket,
 ) {
-    let (simd, normal) = (rays.simd, hits.normal.load(rays.simd));
+    // Each row is stored as soon as it is known, since AVX2 has too few registers to hold them.
+    let simd = rays.simd;
+    (hits.surface, hits.distance) = (cursor.id.into(), cursor.distance.into());
+    hits.position = rays.at(cursor.distance).into();
+    let error = rays.position_error(cursor.distance, 0.0);
+    let normal = hits.normal.load(simd);
     let n_dot_d = normal.dot(rays.direction);
     // Flat faces come with unit normals, and need not wait for a root and a division.
     let (square, mut scale) = (normal.dot(normal), rays.splat(1.0));
@@ -209,22 +214,17 @@ fn locate<S: Simd>(
         scale = is_unit.select(scale, square.sqrt().max(TINY).recip());
     }
     let facing = scale.copysign(-n_dot_d);
-    let (normal, position) = (normal * facing, rays.at(cursor.distance));
     let across = (cursor.upper - cursor.distance) * (n_dot_d * facing).abs();
-    let clearance = rays.position_error(cursor.distance, 0.0).max(across) * CLEARANCE;
-    let (mut shading_normal, mut lit_position) = (normal, normal.mul_add(clearance, position));
-    if is_smooth.any() {
-        let (is_smooth, bent) = (is_smooth.load(simd), hits.shading_normal.load(simd));
-        let bent = bent * bent.length().max(TINY).recip().copysign(facing);
-        shading_normal = Vec3::select(is_smooth, bent, normal);
-        lit_position =
-            Vec3::select(is_smooth, lit_position + hits.lit_position.load(simd), lit_position);
+    let (normal, clearance) = (normal * facing, error.max(across) * CLEARANCE);
+    (hits.normal, hits.clearance) = (normal.into(), clearance.into());
+    let lit_position = normal.mul_add(clearance, hits.position.load(simd));
+    if is_smooth.is_empty() {
+        (hits.shading_normal, hits.lit_position) = (normal.into(), lit_position.into());
+        return;
     }
-    hits.surface = cursor.id.into();
-    hits.distance = cursor.distance.into();
-    hits.position = position.into();
-    hits.normal = normal.into();
-    hits.shading_normal = shading_normal.into();
-    hits.clearance = clearance.into();
-    hits.lit_position = lit_position.into();
+    let (is_smooth, bent) = (is_smooth.load(simd), hits.shading_normal.load(simd));
+    let bent = bent * bent.length().max(TINY).recip().copysign(facing);
+    let lifted = lit_position + hits.lit_position.load(simd);
+    hits.shading_normal = Vec3::select(is_smooth, bent, normal).into();
+    hits.lit_position = Vec3::select(is_smooth, lifted, lit_position).into();
 }

@@ -41,6 +41,7 @@ impl World {
     }
 
     /// The top-level object that has the surface numbered `id`, and its layer.
+    #[inline(always)]
     pub(crate) fn owner(&self, id: u32) -> (&Layer, Owner) {
         let moving = self.layer.owner(id).map(|owner| (&self.layer, owner));
         let still =

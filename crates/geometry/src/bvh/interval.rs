@@ -114,9 +114,9 @@ impl IntervalRay {
         for row in 0..6 {
             let distance = corners[row % 2][row / 2] * self.scale[row] + self.bias[row];
             if self.role[row] > 0.0 {
-                start = start.max(distance);
+                start = if distance > start { distance } else { start };
             } else {
-                end = end.min(distance);
+                end = if distance < end { distance } else { end };
             }
         }
         (start <= end).then_some([start, end])

@@ -138,7 +138,11 @@ impl<S: Simd> Nearest<S> {
         }
         self.cursor.move_to(answer, wins);
         let limit = self.limit.min(answer.upper);
-        update(&mut self.limit, wins.load(limit.token()), limit);
+        if wins == LaneMask::ALL {
+            self.limit = limit;
+        } else {
+            update(&mut self.limit, wins.load(limit.token()), limit);
+        }
         self.found |= lanes;
     }
 }
