@@ -32,7 +32,7 @@ mod placement;
 mod precision;
 mod rays;
 mod sets;
-mod shade;
+mod shadow;
 mod shapes;
 mod specks;
 mod surface;

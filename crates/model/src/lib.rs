@@ -25,7 +25,7 @@ mod topology;
 
 pub use emitter::{Emitter, EmitterList, EmitterSurfaces, Proxy};
 pub use interior::Interiors;
-pub use light::{Light, Shade, Sightline, Source, Spot};
+pub use light::{Light, Shadow, Sightline, Source, Spot};
 pub use location::{
     Enclosure, LeafHit, Locations, Set, SurfacePacket, TrianglePacket, at_corners, corners_from,
     interpolate,

@@ -82,7 +82,7 @@ pub struct Sightline {
 
 /// How much of a [`Sightline`] is blocked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shade {
+pub enum Shadow {
     /// No ray meets anything but its own surface, which is flat or convex.
     None,
     /// Every ray meets a surface.

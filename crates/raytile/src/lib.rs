@@ -103,7 +103,7 @@ pub mod plugin {
     pub use raytile_camera::{
         Aim, Camera, CameraSettings, Field, Orientation, Projected, Projection, Stage,
     };
-    pub use raytile_model::{CrossingPacket, Enclosure, Shade, Shape, ShapeRays, Sightline, Spot};
+    pub use raytile_model::{CrossingPacket, Enclosure, Shadow, Shape, ShapeRays, Sightline, Spot};
     pub use raytile_sampling::{
         BATCH, Cancelled, Cell, CellCounts, CellPixels, Filter, LONG_BATCH,
         Settings as SamplingSettings, ShutterCurve, Speck, Strategy, Trace,

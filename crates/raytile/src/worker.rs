@@ -7,7 +7,7 @@ use raytile_math::{
     ColorPacket, HitPacket, LANES, LaneMask, RayPacket, Rect, SamplePacket, SimdLevel,
     nalgebra::Vector3,
 };
-use raytile_model::{Enclosure, Locations, Shade, Sightline};
+use raytile_model::{Enclosure, Locations, Shadow, Sightline};
 use raytile_sampling::{BATCH, Cancelled, Cell, CellPixels, Speck};
 use raytile_scheduler::{CancelToken, CellRng};
 use raytile_shading::{Batch, Scratch, Tracer, paint};
@@ -233,8 +233,8 @@ impl Tracer for CountingTracer<'_, '_> {
         self.counted(work, rays, |this| this.tracer.occluded(rays, blocked));
     }
 
-    fn shade(&mut self, sightline: &Sightline) -> Shade {
-        self.scene.geometry.world.shade(self.level, sightline)
+    fn shadow(&mut self, sightline: &Sightline) -> Shadow {
+        self.scene.geometry.world.shadow(self.level, sightline)
     }
 
     fn mark_ambient(&mut self) {

@@ -1,7 +1,7 @@
 //! What a lighting model is given.
 
 use raytile_math::{HitPacket, LaneMask, RayPacket, SamplePacket, SimdLevel};
-use raytile_model::{Enclosure, Shade, Sightline};
+use raytile_model::{Enclosure, Shadow, Sightline};
 
 /// Samples, their rays and what those hit. The slices have one length.
 #[derive(Clone, Copy, Debug)]
@@ -25,8 +25,8 @@ pub trait Tracer {
     fn occluded(&mut self, rays: &[RayPacket], blocked: &mut [LaneMask]);
 
     /// Tries to settle many rays at once, without tracing them.
-    fn shade(&mut self, _sightline: &Sightline) -> Shade {
-        Shade::Unknown
+    fn shadow(&mut self, _sightline: &Sightline) -> Shadow {
+        Shadow::Unknown
     }
 
     /// Tells a profile that the next rays of [`occluded`](Self::occluded) seek ambient light.

@@ -4,7 +4,7 @@
 //! most have few. A ray's hit does not depend on its packet, so packing changes no pixel.
 
 use raytile_math::{HitPacket, LANES, LaneMask, Lanes3, RayPacket};
-use raytile_model::{Enclosure, Shade, Sightline};
+use raytile_model::{Enclosure, Shadow, Sightline};
 
 use crate::{Tracer, buffer::Buffer};
 
@@ -99,8 +99,8 @@ impl Tracer for Compactor<'_> {
         }
     }
 
-    fn shade(&mut self, sightline: &Sightline) -> Shade {
-        self.tracer.shade(sightline)
+    fn shadow(&mut self, sightline: &Sightline) -> Shadow {
+        self.tracer.shadow(sightline)
     }
 
     fn mark_ambient(&mut self) {

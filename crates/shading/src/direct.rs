@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_1_PI;
 
 use raytile_math::{LaneMask, Lanes3, Rgb, SamplePacket, Wide3, simd::*};
-use raytile_model::{Shade, Sightline};
+use raytile_model::{Shadow, Sightline};
 
 use crate::{
     Batch, Environment, Sky, Tracer,
@@ -150,11 +150,15 @@ impl Sources {
         arrive: impl FnMut(usize, LaneMask, Wide3<S>),
     ) {
         let sightline = receivers.site.and_then(|site| self.sightline(source, &site));
-        match sightline.map_or(Shade::Unknown, |sightline| tracer.shade(&sightline)) {
-            Shade::Full if self.is_opaque => rays.start(source),
-            shade => {
-                self.sample(simd, receivers, source, rays, (shade == Shade::None).then_some(arrive))
-            }
+        match sightline.map_or(Shadow::Unknown, |sightline| tracer.shadow(&sightline)) {
+            Shadow::Full if self.is_opaque => rays.start(source),
+            shadow => self.sample(
+                simd,
+                receivers,
+                source,
+                rays,
+                (shadow == Shadow::None).then_some(arrive),
+            ),
         }
         rays.cast(tracer);
     }

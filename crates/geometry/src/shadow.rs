@@ -1,7 +1,7 @@
 //! Settles for all the rays of a sightline that none is blocked, or that all are.
 
 use raytile_math::{LaneMask, RayPacket, SimdLevel, Wide3, dispatch, simd::*};
-use raytile_model::{Shade, Sightline};
+use raytile_model::{Shadow, Sightline};
 
 use crate::{
     World,
@@ -17,12 +17,12 @@ const MOST_TRIED: u32 = 3;
 
 impl World {
     /// What the objects near a sightline say about its rays.
-    pub fn shade(&self, level: SimdLevel, sightline: &Sightline) -> Shade {
+    pub fn shadow(&self, level: SimdLevel, sightline: &Sightline) -> Shadow {
         let own = self.owner(sightline.surface).0.leaves.with(sightline.surface);
         if !matches!(own.kind, Kind::Convex(_) | Kind::Plane(_) | Kind::Triangle(_)) {
-            return Shade::Unknown;
+            return Shadow::Unknown;
         }
-        let (mut shade, mut tried) = (Shade::None, 0);
+        let (mut shadow, mut tried) = (Shadow::None, 0);
         self.layers().all(|layer| {
             dispatch!(level, simd => {
                 Culler::new(self, layer).visit(simd, &sightline.beam, &mut |met: Candidate| {
@@ -31,12 +31,12 @@ impl World {
                         return true;
                     }
                     let is_hidden = leaf.is_some_and(|leaf| hides(simd, leaf, sightline));
-                    (shade, tried) = (if is_hidden { Shade::Full } else { Shade::Unknown }, tried + 1);
+                    (shadow, tried) = (if is_hidden { Shadow::Full } else { Shadow::Unknown }, tried + 1);
                     !is_hidden && sightline.target.is_some() && tried < MOST_TRIED
                 })
             })
         });
-        shade
+        shadow
     }
 }
 
