@@ -8,7 +8,7 @@ use crate::{
     batch::Candidate,
     body::{Group, Kind, Leaf, Member, Node},
     bvh::{BeamBuilder, IntervalRay},
-    rays::{HORIZON, ROUNDING},
+    rays::{HORIZON, ROUNDING, lesser},
     shapes::{Convex, Plane},
     world::Layer,
 };
@@ -240,10 +240,4 @@ impl Stretch<'_> {
         let approach = least(self.beam.direction);
         least(self.beam.start) + lesser(approach * self.range[0], approach * self.range[1])
     }
-}
-
-/// One instruction, where `f32::min` takes several to look after NaN.
-#[inline(always)]
-fn lesser(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
 }

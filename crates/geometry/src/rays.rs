@@ -170,3 +170,15 @@ impl<S: Simd> Rays<S> {
 pub fn nonzero<S: Simd>(value: f32x16<S>) -> f32x16<S> {
     value.abs().max(TINY).copysign(value)
 }
+
+/// One instruction, where `f32::min` takes several to look after NaN.
+#[inline(always)]
+pub fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+/// Likewise for `f32::max`.
+#[inline(always)]
+pub fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}

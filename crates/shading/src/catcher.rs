@@ -175,13 +175,8 @@ impl ShadowCatcher {
         let (shadows, air) = (&mut scratch.shadows, Media::default());
         let mut probes = vec![Probe::default(); batch.hits.len()];
         let pair = SamplePacket::LIGHTING + (round * self.sources.count()) as u32;
-        self.sources.sample(
-            simd,
-            &Receivers::new(simd, batch, catchers, pair),
-            source,
-            shadows,
-            None::<fn(_, _, _)>,
-        );
+        let receivers = &Receivers { batch, response: catchers, first_pair: pair, site: None };
+        self.sources.sample(simd, receivers, source, shadows, None::<fn(_, _, _)>);
         for (ray, contribution) in shadows.rays.iter().zip(&*shadows.contributions) {
             add(
                 &mut probes[contribution.packet].sent,

@@ -49,11 +49,12 @@ pub(crate) trait Response {
 
 /// The hits of a batch, as light finds them.
 pub(crate) struct Receivers<'a, R> {
-    batch: &'a Batch<'a>,
-    response: &'a R,
+    pub batch: &'a Batch<'a>,
+    pub response: &'a R,
     /// The samples' pair of dimensions for the first source.
-    first_pair: u32,
-    site: Option<Site>,
+    pub first_pair: u32,
+    /// Without one, every ray is cast.
+    pub site: Option<Site>,
 }
 
 impl<'a, R> Receivers<'a, R> {

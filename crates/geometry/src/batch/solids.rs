@@ -53,11 +53,11 @@ impl Search<'_> {
         let (entries, mut lists) = (&mut Queries::new(), Pool::take(&CROSSINGS));
         let (approach, (leaves, root)) =
             (Approach { search: self, solid, tasks, seekers }, self.destination(solid));
-        let mut is_mesh = false;
-        match root.leaf(leaves).map(|leaf| &leaf.kind) {
+        let kind = root.leaf(leaves).map(|leaf| &leaf.kind);
+        let is_mesh = matches!(kind, Some(Kind::Triangles(_)));
+        match kind {
             Some(Kind::Triangles(mesh)) if mesh.is_closed() => {
-                approach.mesh(simd, mesh, entries, &mut lists);
-                is_mesh = true;
+                approach.mesh(simd, mesh, entries, &mut lists)
             }
             Some(Kind::Spheres(set)) => approach.grains(simd, &set.solids(), entries),
             Some(Kind::Ellipsoids(set)) => approach.grains(simd, &set.solids(), entries),

@@ -4,7 +4,7 @@
 use raytile_math::{Beam, LaneMask, Vec3, Wide3, simd::*};
 
 use super::{Bvh, Child};
-use crate::rays::TINY;
+use crate::rays::{TINY, greater, lesser};
 
 /// Gathers the beam that holds the rays of one or more packets.
 pub struct BeamBuilder<S: Simd> {
@@ -114,9 +114,9 @@ impl IntervalRay {
         for row in 0..6 {
             let distance = corners[row % 2][row / 2] * self.scale[row] + self.bias[row];
             if self.role[row] > 0.0 {
-                start = if distance > start { distance } else { start };
+                start = greater(distance, start);
             } else {
-                end = if distance < end { distance } else { end };
+                end = lesser(distance, end);
             }
         }
         (start <= end).then_some([start, end])
