@@ -152,11 +152,12 @@ impl<S: Simd> Seek<'_, S> {
     ) -> LaneMask {
         let mut query = [SetQuery::new(self.rays, [near, *ask.limit], ask.live)];
         sets::search(self.rays.simd, kernel, wanted.into(), &mut query);
-        *ask.cursor = self.place(kernel, leaf, wanted, &query[0].hits, ask.limit);
-        query[0].hits.found()
+        let (hits, found) = (&query[0].hits, query[0].hits.found());
+        *ask.cursor = self.place(kernel, leaf, wanted, hits, found, ask.limit);
+        found
     }
 
-    /// A set's hits as a cursor. The error of just any hit matters only near the `end` of its ray.
+    /// The hits of some `lanes` as a cursor. The error of just any hit matters only near the `end`.
     #[inline(always)]
     pub fn place(
         &self,
@@ -164,9 +165,9 @@ impl<S: Simd> Seek<'_, S> {
         leaf: &Leaf,
         wanted: HitKind,
         hits: &Hits<S>,
+        mut lanes: LaneMask,
         end: &f32x16<S>,
     ) -> Cursor<S> {
-        let mut lanes = hits.found();
         if wanted == HitKind::Any {
             lanes &= self.on_hits(kernel, leaf, hits, LaneMask::NONE).has_passed(*end);
         }

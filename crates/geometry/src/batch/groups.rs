@@ -6,7 +6,7 @@ use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 use super::{Search, Task, Visit};
 use crate::{
     body::{Group, Member},
-    bvh::{AtLeaves, Frustums, Order, PACKETS, Visitor, Walk, traverse},
+    bvh::{AtLeaves, Frustums, OneTree, Order, PACKETS, Payload, Visitor, Walk, traverse},
     lines::Lines,
     rays::BareRays,
     trace::HitKind,
@@ -21,7 +21,7 @@ impl Search<'_> {
         if let Some(bvh) = &group.bvh {
             let mut members = Members { search: self, members: &group.bounded, tasks };
             let order = if self.wanted == HitKind::Closest { Order::Nearest } else { Order::Any };
-            return traverse(simd, bvh, order, &mut members);
+            return traverse(simd, OneTree::new(bvh, Payload::default()), order, &mut members);
         }
         for member in &group.bounded {
             self.visit_member(simd, tasks, member);
@@ -47,7 +47,7 @@ struct Members<'a, S: Simd> {
     tasks: &'a mut [Task<S>],
 }
 
-impl<S: Simd> Visitor<'static, S> for Members<'_, S> {
+impl<S: Simd> Visitor<S> for Members<'_, S> {
     const WIDEST: f32 = 3.0;
     const TEST_BUDGET: u32 = 64;
 

@@ -2,16 +2,16 @@
 //! instance that it visits, and all are searched together.
 
 use arrayvec::ArrayVec;
-use raytile_math::{LaneMask, RayPacket, simd::*};
+use raytile_math::{LANES, LaneMask, RayPacket, simd::*};
 
 use super::{Progress, Query, Search, Task, Tasks, Visit};
 use crate::{
     body::{Kind, Leaf, Node},
-    bvh::PACKETS,
-    csg::{Nearest, Seek},
+    bvh::{PACKETS, Trees},
+    csg::{Cursor, Nearest, Seek},
     placement::Placement,
     rays::BareRays,
-    sets::{self, Grains, Kernel, SetQuery},
+    sets::{self, Choice, Grains, Kernel, Meshes, SetQuery, Triangles},
 };
 
 /// A packet that has some rays in instances.
@@ -23,7 +23,23 @@ struct Admission<S: Simd> {
 
 type Admissions<S> = ArrayVec<Admission<S>, PACKETS>;
 
-impl Search<'_> {
+/// Numbers the packets that make visits, in the order of their first ones.
+#[derive(Default)]
+struct Places {
+    places: [Option<u8>; PACKETS],
+    count: u8,
+}
+
+impl Places {
+    #[inline(always)]
+    fn of(&mut self, visit: &Visit) -> usize {
+        let place = *self.places[usize::from(visit.packet) % PACKETS].get_or_insert(self.count);
+        self.count = self.count.max(place + 1);
+        place.into()
+    }
+}
+
+impl<'a> Search<'a> {
     #[simd]
     pub(super) fn enter<S: Simd>(
         &self,
@@ -34,7 +50,7 @@ impl Search<'_> {
         visits: &[Visit],
     ) {
         let (mut inner, mut admissions, mut places) =
-            (Tasks::new(), Admissions::new(), [None; PACKETS]);
+            (Tasks::new(), Admissions::new(), Places::default());
         for visit in visits {
             let task = &tasks[usize::from(visit.packet)];
             let (rays, place) = self.admit(task, visit, &mut admissions, &mut places);
@@ -53,18 +69,33 @@ impl Search<'_> {
         }
     }
 
-    /// As [`Self::enter`] where the whole body is the set in `leaf`, as every set is.
+    /// As [`Self::enter`] for bodies that are each one mesh. They need not be the same.
+    #[inline(never)]
     #[simd]
-    pub(super) fn set<S: Simd, K: Kernel>(
+    pub(super) fn meshes<S: Simd>(&self, simd: S, tasks: &mut [Task<S>], visits: &[Visit]) {
+        let mesh = |visit: &Visit| self.mesh(visit.node).expect("the visit is to a mesh");
+        let first = mesh(&visits[0]);
+        if visits.iter().all(|visit| std::ptr::eq(mesh(visit), first)) {
+            return self.set(simd, first, tasks, visits);
+        }
+        let (mut meshes, mut places) = (Meshes::new(first), Places::default());
+        for visit in visits {
+            meshes.choose(places.of(visit), visit.lanes, mesh(visit));
+        }
+        self.set(simd, &meshes, tasks, visits);
+    }
+
+    /// As [`Self::enter`] where the whole body is a set, as every set is.
+    #[simd]
+    pub(super) fn set<'b, S: Simd, C: Choice<'b>>(
         &self,
         simd: S,
-        kernel: &K,
-        leaf: &Leaf,
+        choice: C,
         tasks: &mut [Task<S>],
         visits: &[Visit],
     ) {
         let mut queries: ArrayVec<SetQuery<S>, PACKETS> = ArrayVec::new();
-        let (mut admissions, mut places) = (Admissions::new(), [None; PACKETS]);
+        let (mut admissions, mut places) = (Admissions::new(), Places::default());
         for visit in visits {
             let task = &tasks[usize::from(visit.packet)];
             let (rays, place) = self.admit(task, visit, &mut admissions, &mut places);
@@ -75,26 +106,47 @@ impl Search<'_> {
                 queries.push(SetQuery::new(&rays, task.range(), visit.lanes));
             }
         }
-        sets::search(simd, kernel, self.wanted.into(), &mut queries);
-        for (admission, set_query) in admissions.iter().zip(&queries) {
-            let Task { query, progress } = &mut tasks[admission.packet];
-            let doubtful =
-                self.accept_hits(kernel, leaf, set_query, admission.first_ids, query.end, progress);
-            if doubtful.any() {
-                for visit in
-                    visits.iter().filter(|visit| usize::from(visit.packet) == admission.packet)
-                {
-                    self.retrace_closest(simd, query, progress, visit.node, visit.lanes & doubtful);
-                }
+        sets::search(simd, choice, self.wanted.into(), &mut queries);
+        queries.iter_mut().for_each(|query| query.live = query.hits.found());
+        let mut doubtful = [LaneMask::NONE; PACKETS];
+        for visit in visits {
+            let (Task { query, progress }, place) =
+                (&mut tasks[usize::from(visit.packet)], places.of(visit));
+            let set_query = &mut queries[place];
+            if let Some(lane) = (set_query.live & visit.lanes).lanes().next() {
+                // The first visit to a set takes the hits of all the packet's visits to it.
+                let alike =
+                    if choice.trees().is_shared(place) { LaneMask::ALL } else { visit.lanes };
+                let (kernel, lanes) = (choice.set(place * LANES + lane), set_query.live & alike);
+                set_query.live &= !lanes;
+                let mut surface = self.surface(kernel, visit.node, set_query, lanes, query.end);
+                surface.id += admissions[place].first_ids;
+                doubtful[place] |= progress.offer_before(query.end, self.wanted, &surface, lanes);
+            }
+            if (doubtful[place] & visit.lanes).any() {
+                self.retrace_closest(
+                    simd,
+                    query,
+                    progress,
+                    visit.node,
+                    doubtful[place] & visit.lanes,
+                );
             }
         }
+    }
+
+    /// The mesh that a node places, if that is all of the body.
+    #[inline(always)]
+    pub(super) fn mesh(&self, node: &Node) -> Option<&'a Triangles> {
+        let (leaves, root) = self.destination(node);
+        let Kind::Triangles(mesh) = &root.leaf(leaves)?.kind else { return None };
+        Some(mesh)
     }
 
     /// Whether a bulky node is one placed mesh of so few triangles that no packet walks its tree.
     #[inline(always)]
     pub fn needs_no_walk(&self, node: &Node) -> bool {
-        let (leaves, root) = self.destination(node);
-        matches!(root.leaf(leaves), Some(Leaf { kind: Kind::Triangles(set), .. }) if set.few().is_some_and(|few| few.beat_frustums(PACKETS)))
+        self.mesh(node).and_then(Kernel::few).is_some_and(|few| few.beat_frustums(PACKETS))
     }
 
     /// Takes every packet to a node that is one placed set, with no tasks to keep. Returns false,
@@ -108,19 +160,11 @@ impl Search<'_> {
         node: &Node,
     ) -> bool {
         let (leaves, root) = self.destination(node);
-        match root.leaf(leaves) {
-            Some(leaf @ Leaf { kind: Kind::Triangles(mesh), .. }) => {
-                self.lone_set(simd, &**mesh, leaf, batch, packets, node)
-            }
-            Some(leaf @ Leaf { kind: Kind::Spheres(set), .. }) => {
-                self.lone_set(simd, &set.shells(), leaf, batch, packets, node)
-            }
-            Some(leaf @ Leaf { kind: Kind::Ellipsoids(set), .. }) => {
-                self.lone_set(simd, &set.shells(), leaf, batch, packets, node)
-            }
-            Some(leaf @ Leaf { kind: Kind::Capsules(set), .. }) => {
-                self.lone_set(simd, &set.shells(), leaf, batch, packets, node)
-            }
+        match root.leaf(leaves).map(|leaf| &leaf.kind) {
+            Some(Kind::Triangles(mesh)) => self.lone_set(simd, &**mesh, batch, packets, node),
+            Some(Kind::Spheres(set)) => self.lone_set(simd, &set.shells(), batch, packets, node),
+            Some(Kind::Ellipsoids(set)) => self.lone_set(simd, &set.shells(), batch, packets, node),
+            Some(Kind::Capsules(set)) => self.lone_set(simd, &set.shells(), batch, packets, node),
             _ => return false,
         }
         true
@@ -132,7 +176,6 @@ impl Search<'_> {
         &self,
         simd: S,
         kernel: &K,
-        leaf: &Leaf,
         batch: &[RayPacket],
         packets: &mut [Progress<S>],
         node: &Node,
@@ -149,36 +192,37 @@ impl Search<'_> {
         }
         sets::search(simd, kernel, self.wanted.into(), &mut queries);
         for ((packet, progress), set_query) in batch.iter().zip(packets).zip(&queries) {
-            let end = Query::new(simd, packet).end;
-            let doubtful =
-                self.accept_hits(kernel, leaf, set_query, u32x16::splat(simd, id), end, progress);
+            let (found, end) = (set_query.hits.found(), Query::new(simd, packet).end);
+            if found.is_empty() {
+                continue;
+            }
+            let mut surface = self.surface(kernel, node, set_query, found, end);
+            surface.id += id;
+            let doubtful = progress.offer_before(end, self.wanted, &surface, found);
             if doubtful.any() {
                 self.retrace_closest(simd, &Query::new(simd, packet), progress, node, doubtful);
             }
         }
     }
 
-    /// Offers a packet what a set has answered. Returns the lanes that have to be retraced.
+    /// Where some `lanes` have hit the set that a node places.
     #[inline(always)]
-    fn accept_hits<S: Simd>(
+    fn surface<S: Simd>(
         &self,
         kernel: &impl Kernel,
-        leaf: &Leaf,
+        node: &Node,
         SetQuery { rays, hits, .. }: &SetQuery<S>,
-        first_ids: u32x16<S>,
+        lanes: LaneMask,
         end: f32x16<S>,
-        progress: &mut Progress<S>,
-    ) -> LaneMask {
-        if hits.found().is_empty() {
-            return LaneMask::NONE;
-        }
+    ) -> Cursor<S> {
+        let (leaves, root) = self.destination(node);
+        let (leaf, rays) = (root.leaf(leaves).expect("a set is a leaf"), &rays.prepare());
         let mut surface =
-            Seek::new(&rays.prepare(), self.leaves).place(kernel, leaf, self.wanted, hits, &end);
-        surface.id += first_ids;
+            Seek::new(rays, leaves).place(kernel, leaf, self.wanted, hits, lanes, &end);
         if self.is_entering {
             surface.leaving = LaneMask::NONE;
         }
-        progress.offer_before(end, self.wanted, &surface, hits.found())
+        surface
     }
 
     /// An instance's placement, the number of its first surface, and its error.
@@ -199,12 +243,12 @@ impl Search<'_> {
         task: &Task<S>,
         visit: &Visit,
         admissions: &mut Admissions<S>,
-        places: &mut [Option<u8>; PACKETS],
+        places: &mut Places,
     ) -> (BareRays<S>, usize) {
         let (placement, id, error) = self.instance(visit.node);
         let (simd, packet) = (task.query.rays.simd, usize::from(visit.packet));
         let first_ids = u32x16::splat(simd, id);
-        let place = usize::from(*places[packet % PACKETS].get_or_insert(admissions.len() as u8));
+        let place = places.of(visit);
         match admissions.get_mut(place) {
             Some(admission) => {
                 admission.first_ids = visit.lanes.load(simd).select(first_ids, admission.first_ids)

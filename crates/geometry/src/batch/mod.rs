@@ -2,7 +2,7 @@
 //!
 //! Most nodes are met a packet at a time. *Bulky* ones, which hold a mesh, particles or a crowd of
 //! shapes, are met by all the rays that have come to them at once, so that a tree's sweeps are
-//! long. Rays that have come to different instances of one body enter it together.
+//! long. Rays that have come to different meshes, or instances of one body, enter together.
 
 mod booleans;
 mod groups;
@@ -13,7 +13,7 @@ mod solids;
 use std::cell::Cell;
 
 use arrayvec::ArrayVec;
-use raytile_math::{LaneMask, RayPacket, simd::*};
+use raytile_math::{LANES, LaneMask, RayPacket, simd::*};
 
 use crate::{
     body::{Kind, Leaf, Leaves, Member, Node},
@@ -191,16 +191,21 @@ impl<'a> Search<'a> {
     /// Makes visits, of which each ray has at most one.
     #[simd]
     fn visit<S: Simd>(&self, simd: S, tasks: &mut [Task<S>], visits: &mut [Visit]) {
-        let mut bulky = 0;
+        let (mut bulky, mut to_meshes) = (0, ArrayVec::<Visit, { PACKETS * LANES }>::new());
         for index in 0..visits.len() {
             let visit @ Visit { node, packet, lanes } = visits[index];
-            if self.is_bulky(node) {
-                visits[bulky] = visit;
-                bulky += 1;
-            } else {
+            if !self.is_bulky(node) {
                 let Task { query, progress } = &mut tasks[usize::from(packet)];
                 self.visit_packet(query, progress, node, lanes);
+            } else if self.mesh(node).is_some() {
+                to_meshes.push(visit);
+            } else {
+                visits[bulky] = visit;
+                bulky += 1;
             }
+        }
+        if !to_meshes.is_empty() {
+            self.meshes(simd, tasks, &to_meshes);
         }
         let visits = &mut visits[..bulky];
         let place = |visit: &Visit| std::ptr::from_ref(self.destination(visit.node).1).addr();
@@ -210,19 +215,10 @@ impl<'a> Search<'a> {
         let inner = Self { nesting: self.nesting + 1, ..*self };
         for visits in visits.chunk_by(|a, b| place(a) == place(b)) {
             let (leaves, root) = self.destination(visits[0].node);
-            match (root.leaf(leaves), visits[0].node) {
-                (Some(leaf @ Leaf { kind: Kind::Triangles(mesh), .. }), _) => {
-                    self.set(simd, &**mesh, leaf, tasks, visits);
-                }
-                (Some(leaf @ Leaf { kind: Kind::Spheres(set), .. }), _) => {
-                    self.set(simd, &set.shells(), leaf, tasks, visits);
-                }
-                (Some(leaf @ Leaf { kind: Kind::Ellipsoids(set), .. }), _) => {
-                    self.set(simd, &set.shells(), leaf, tasks, visits);
-                }
-                (Some(leaf @ Leaf { kind: Kind::Capsules(set), .. }), _) => {
-                    self.set(simd, &set.shells(), leaf, tasks, visits);
-                }
+            match (root.leaf(leaves).map(|leaf| &leaf.kind), visits[0].node) {
+                (Some(Kind::Spheres(set)), _) => self.set(simd, &set.shells(), tasks, visits),
+                (Some(Kind::Ellipsoids(set)), _) => self.set(simd, &set.shells(), tasks, visits),
+                (Some(Kind::Capsules(set)), _) => self.set(simd, &set.shells(), tasks, visits),
                 (_, Node::Leaf(_)) => {
                     inner.enter(simd, Search { leaves, ..inner }, root, tasks, visits)
                 }

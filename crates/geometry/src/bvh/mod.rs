@@ -24,6 +24,7 @@ mod stacks;
 mod steps;
 mod traverse;
 mod tree;
+mod trees;
 mod walk;
 
 pub use bounds::Bounds;
@@ -37,4 +38,5 @@ pub use steps::{Step, Steps};
 pub use traverse::{Visitor, traverse};
 pub use tree::{Bvh, Child, PACKETS, WIDTH};
 use tree::{Node, Sides, WALKERS, slice_times};
-pub use walk::{AtLeaves, Order, Payload, Walk};
+pub use trees::{OneTree, Payload, Trees};
+pub use walk::{AtLeaves, Order, Walk};

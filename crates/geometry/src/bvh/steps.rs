@@ -32,7 +32,13 @@ impl Default for Steps {
 impl Steps {
     #[inline(always)]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Step> {
-        let steps = self.walkers[..self.len].iter().zip(&self.children[..self.len]);
+        self.since(0)
+    }
+
+    /// The steps from the `first` on.
+    #[inline(always)]
+    pub(super) fn since(&self, first: usize) -> impl ExactSizeIterator<Item = Step> {
+        let steps = self.walkers[first..self.len].iter().zip(&self.children[first..self.len]);
         steps.map(|(&walker, &child)| Step {
             walker: walker as usize % WALKERS,
             place: Child(child).index(),
@@ -95,12 +101,6 @@ impl Steps {
     #[inline(always)]
     pub(super) fn len(&self) -> usize {
         self.len
-    }
-
-    /// The places of the steps from the `first` on.
-    #[inline(always)]
-    pub(super) fn places(&self, first: usize) -> impl Iterator<Item = usize> {
-        self.children[first..self.len].iter().map(|&child| Child(child).index())
     }
 
     #[inline(always)]

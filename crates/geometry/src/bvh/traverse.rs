@@ -1,25 +1,21 @@
-//! Takes a batch through a tree: coherent packets as frustums, and then all other rays singly.
+//! Takes a batch through its trees: coherent packets as frustums, and then all other rays singly.
 
 use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 
-use super::{Bvh, Frustums, Order, PACKETS, Payload, Walk, walk::AtLeaves};
+use super::{Frustums, Order, PACKETS, Trees, Walk, walk::AtLeaves};
 use crate::{lines::Lines, memory::Pool, rays::BareRays};
 
 /// Fewer rays than this are not worth fitting a frustum to.
 const LEAST_IN_A_FRUSTUM: u32 = 5;
 
 /// The rays of a batch, and what happens to them at leaves.
-pub trait Visitor<'a, S: Simd> {
+pub trait Visitor<S: Simd> {
     /// A frustum may be this many typical leaves wide, if its packet is full.
     const WIDEST: f32;
 
     /// How many tests of primitives a frustum may cost for each of its rays. After that it is
     /// among detail far finer than itself, and its rays start again singly.
     const TEST_BUDGET: u32;
-
-    fn payload(&self) -> Payload<'a> {
-        Payload::default()
-    }
 
     /// At most [`PACKETS`].
     fn packets(&self) -> usize;
@@ -63,12 +59,17 @@ thread_local! {
 
 /// Brings each ray to every leaf that it meets before it ends.
 #[inline(always)]
-pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(simd: S, bvh: &Bvh, order: Order, visitor: &mut V) {
+pub fn traverse<'a, S: Simd, V: Visitor<S>>(
+    simd: S,
+    trees: impl Trees<'a>,
+    order: Order,
+    visitor: &mut V,
+) {
     let mut buffers = Pool::take(&BUFFERS);
     let Buffers { walk, lines, frustums } = &mut *buffers;
-    walk.prepare(bvh);
+    walk.prepare(trees);
 
-    let (count, payload) = (visitor.packets().min(PACKETS), visitor.payload());
+    let count = visitor.packets().min(PACKETS);
     let (mut singles, mut coherent) = ([LaneMask::NONE; PACKETS], LaneMask::NONE);
     let (mut roots, mut widest) = (Lanes::splat(0), Lanes::splat(0.0));
     for packet in 0..count {
@@ -77,10 +78,15 @@ pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(simd: S, bvh: &Bvh, order: Order
             continue;
         }
         let rays = &visitor.rays(packet).prepare();
+        lines[packet].set(rays, range[0]);
+        if !trees.is_shared(packet) {
+            singles[packet] = live;
+            continue;
+        }
+        let bvh = trees.bvh(packet * LANES);
         let inside = bvh.clip(rays, range);
         let live = live & LaneMask::of(inside[0].simd_le(inside[1]));
         singles[packet] = live;
-        lines[packet].set(rays, range[0]);
         let (mut along_other_axes, mut at_other_times) = (live, live);
         if live.count() >= LEAST_IN_A_FRUSTUM
             && let Some((line, _)) = lines[packet].take_alike(simd, &mut along_other_axes)
@@ -89,20 +95,21 @@ pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(simd: S, bvh: &Bvh, order: Order
             && at_other_times.is_empty()
             && frustums.add(packet, visitor.rays(packet), &line, inside, live)
         {
-            (roots[packet], widest[packet]) = (root.0, (live.count() - 1) as f32);
+            (roots[packet], widest[packet]) =
+                (root.0, (live.count() - 1) as f32 * bvh.typical_leaf_size);
             coherent |= LaneMask::only(packet);
         }
     }
 
     if coherent.any() {
-        let scale = V::WIDEST * bvh.typical_leaf_size / (LANES - 1) as f32;
-        coherent &= frustums.fit(count, bvh.is_moving(), widest.load(simd) * scale);
+        let scale = V::WIDEST / (LANES - 1) as f32;
+        coherent &= frustums.fit(count, trees.bvh(0).is_moving(), widest.load(simd) * scale);
     }
     if coherent.any() {
         walk.add_frustums(simd, frustums, &roots, coherent);
         coherent.lanes().for_each(|packet| singles[packet] = LaneMask::NONE);
         while let Some(AtLeaves { steps, far, scratch }) =
-            walk.advance::<S, true>(simd, bvh, order, payload)
+            walk.advance::<S, true>(simd, trees, order)
         {
             visitor.visit_packets(simd, AtLeaves { steps, far, scratch }, lines, frustums);
             for packet in steps.iter().map(|step| step.walker % PACKETS) {
@@ -132,9 +139,9 @@ pub fn traverse<'a, S: Simd, V: Visitor<'a, S>>(simd: S, bvh: &Bvh, order: Order
         }
         let (rays, (_, range)) =
             (&lines[packet].prepare(visitor.rays(packet)), visitor.open(packet));
-        walk.add_rays(bvh, packet, rays, range, lanes, order);
+        walk.add_rays(trees, packet, rays, range, lanes, order);
     }
-    while let Some(at_leaves) = walk.advance::<S, false>(simd, bvh, order, payload) {
+    while let Some(at_leaves) = walk.advance::<S, false>(simd, trees, order) {
         visitor.visit_rays(simd, at_leaves, lines);
     }
     Pool::put_back(&BUFFERS, buffers);

@@ -76,7 +76,7 @@ pub struct Bvh {
     /// How many slices there are in a unit of time.
     pub(super) slice_rate: f32,
     /// The most nodes on the way from a root to a leaf.
-    pub(super) depth: usize,
+    pub depth: usize,
     /// The lowest and highest corner of everything, throughout the shutter.
     pub corners: [[f32; 3]; 2],
     /// The median of the longest side of the leaves.

@@ -11,16 +11,13 @@ use std::hint::select_unpredictable;
 use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 
 use super::{
-    Bvh, Child, Frustums, PACKETS, Sides, Step, Steps, WALKERS,
+    Child, Frustums, PACKETS, Sides, Step, Steps, Trees, WALKERS,
     descent::{Descent, MOST_OF_A_PACKET},
     queue::Queue,
     slabs::{PerWalker, Slabs},
     stacks::{OpenStacks, Stacks, lane_numbers},
 };
-use crate::{
-    memory::{CACHED_BYTES, prefetch},
-    rays::Rays,
-};
+use crate::rays::Rays;
 
 /// How a walker comes to its leaves.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,7 +30,7 @@ pub enum Order {
     All,
 }
 
-/// Walkers on their way through one tree: all rays, or all frustums.
+/// Walkers on their way through [`Trees`]: all rays, or all frustums.
 #[derive(Default)]
 pub struct Walk {
     slabs: Slabs,
@@ -43,36 +40,6 @@ pub struct Walk {
     at_node: Steps,
     at_leaf: Steps,
     scratch: [Steps; 3],
-}
-
-/// What leaves hold, if that is worth fetching while other walkers are still at nodes.
-#[derive(Clone, Copy, Default)]
-pub struct Payload<'a> {
-    rows: &'a [Lanes<f32>],
-    /// How many rows each leaf has.
-    lines: usize,
-}
-
-impl<'a> Payload<'a> {
-    #[inline(always)]
-    pub fn of<const VECTORS: usize, const LENGTH: usize>(
-        leaves: &'a [[[Lanes<f32>; LENGTH]; VECTORS]],
-    ) -> Self {
-        let lines = if size_of_val(leaves) > CACHED_BYTES { VECTORS * LENGTH } else { 0 };
-        Self { rows: leaves.as_flattened().as_flattened(), lines }
-    }
-
-    #[inline(always)]
-    fn prefetch(&self, leaves: impl Iterator<Item = usize>) {
-        if self.lines == 0 {
-            return;
-        }
-        for leaf in leaves {
-            for line in 0..self.lines {
-                prefetch::<1>(self.rows.as_ptr().wrapping_add(leaf * self.lines + line));
-            }
-        }
-    }
 }
 
 /// The walkers that are at leaves.
@@ -88,31 +55,32 @@ impl Walk {
     /// The end of a walker that has no more to find.
     pub const DONE: f32 = f32::NEG_INFINITY;
 
-    /// Readies a walk of frustums or rays through a tree. Any earlier walk must have ended.
+    /// Readies a walk of frustums or rays through some trees. Any earlier walk must have ended.
     #[inline(always)]
-    pub fn prepare(&mut self, bvh: &Bvh) {
-        self.stacks.reserve(bvh.depth);
+    pub fn prepare<'a>(&mut self, trees: impl Trees<'a>) {
+        self.stacks.reserve(trees.depth());
     }
 
     /// Adds some lanes of a packet as rays.
     #[inline(always)]
-    pub fn add_rays<S: Simd>(
+    pub fn add_rays<'a, S: Simd>(
         &mut self,
-        bvh: &Bvh,
+        trees: impl Trees<'a>,
         packet: usize,
         rays: &Rays<S>,
         [near, far]: [f32x16<S>; 2],
         mut lanes: LaneMask,
         order: Order,
     ) {
-        let simd = rays.simd;
+        // Still trees all have their root in the same place.
+        let (simd, bvh) = (rays.simd, trees.bvh(packet * LANES));
         self.slabs.set_rays(packet, rays, near);
         self.far.set_packet(packet, far);
         self.stacks.clear_packet(simd, packet);
         let walkers = lane_numbers(simd) + (packet * LANES) as u32;
         while let Some((root, lanes)) = bvh.take_slice(rays.time, &mut lanes) {
             let root = u32x16::splat(simd, root.0);
-            if order == Order::All || lanes.count() < MOST_OF_A_PACKET {
+            if order == Order::All || lanes.count() < MOST_OF_A_PACKET || !trees.is_shared(packet) {
                 self.at_node.extend(walkers, root, lanes.load(simd));
                 continue;
             }
@@ -146,28 +114,26 @@ impl Walk {
     /// Takes the walkers on to their next leaves; `None` once all are done. `FRUSTUMS` says what
     /// was added.
     #[inline(always)]
-    pub fn advance<S: Simd, const FRUSTUMS: bool>(
+    pub fn advance<'a, S: Simd, const FRUSTUMS: bool>(
         &mut self,
         simd: S,
-        bvh: &Bvh,
+        trees: impl Trees<'a>,
         order: Order,
-        payload: Payload,
     ) -> Option<AtLeaves<'_>> {
         match order {
-            Order::Nearest => self.sweep::<S, true, FRUSTUMS>(simd, bvh, payload),
-            Order::Any => self.sweep::<S, false, FRUSTUMS>(simd, bvh, payload),
-            Order::All => self.flood::<S, FRUSTUMS>(simd, bvh, payload),
+            Order::Nearest => self.sweep::<S, _, true, FRUSTUMS>(simd, trees),
+            Order::Any => self.sweep::<S, _, false, FRUSTUMS>(simd, trees),
+            Order::All => self.flood::<S, _, FRUSTUMS>(simd, trees),
         }
         let Self { at_leaf: steps, far, scratch, .. } = self;
         (steps.len() > 0).then_some(AtLeaves { steps, far: &mut far.0, scratch })
     }
 
     #[simd]
-    fn sweep<S: Simd, const SORTED: bool, const FRUSTUMS: bool>(
+    fn sweep<'a, S: Simd, T: Trees<'a>, const SORTED: bool, const FRUSTUMS: bool>(
         &mut self,
         simd: S,
-        bvh: &Bvh,
-        payload: Payload,
+        trees: T,
     ) {
         let Self {
             slabs,
@@ -178,7 +144,8 @@ impl Walk {
             scratch: [popped, ..],
             ..
         } = self;
-        let mut stepper = Stepper::<SORTED, FRUSTUMS> { bvh, slabs, far, stacks: stacks.open() };
+        let mut stepper =
+            Stepper::<T, SORTED, FRUSTUMS> { trees, slabs, far, stacks: stacks.open() };
         popped.pop_for(
             at_leaf,
             #[inline(always)]
@@ -191,10 +158,10 @@ impl Walk {
         loop {
             let waiting = at_leaf.len();
             popped.partition(simd, at_node, at_leaf);
-            payload.prefetch(at_leaf.places(waiting));
-            if bvh.is_moving() {
+            prefetch::<FRUSTUMS>(trees, at_leaf.since(waiting));
+            if trees.bvh(0).is_moving() {
                 for step in at_node.iter() {
-                    stepper.push(simd, step, Some(&bvh.rates[step.place]));
+                    stepper.push(simd, step, Some(&trees.bvh(0).rates[step.place]));
                 }
             } else {
                 for step in at_node.iter() {
@@ -219,7 +186,7 @@ impl Walk {
     /// As [`Self::sweep`], with one queue in place of the stacks, so that even a lone walker has
     /// many steps under way.
     #[simd]
-    fn flood<S: Simd, const FRUSTUMS: bool>(&mut self, simd: S, bvh: &Bvh, payload: Payload) {
+    fn flood<'a, S: Simd, T: Trees<'a>, const FRUSTUMS: bool>(&mut self, simd: S, trees: T) {
         let Self {
             slabs, far: PerWalker(far), queue, at_node, at_leaf, scratch: [popped, ..], ..
         } = self;
@@ -227,6 +194,7 @@ impl Walk {
         at_leaf.clear();
         loop {
             for Step { walker, place } in at_node.iter() {
+                let bvh = trees.bvh(ray::<FRUSTUMS>(walker));
                 let (node, rates) = (&bvh.nodes[place], bvh.rates.get(place));
                 let (_, touched) =
                     slabs.test::<S, FRUSTUMS>(simd, &node.sides, rates, walker, far[walker]);
@@ -242,23 +210,37 @@ impl Walk {
                 return;
             }
             popped.partition(simd, at_node, at_leaf);
-            payload.prefetch(at_leaf.places(waiting));
+            prefetch::<FRUSTUMS>(trees, at_leaf.since(waiting));
         }
     }
 }
 
-struct Stepper<'a, const SORTED: bool, const FRUSTUMS: bool> {
-    bvh: &'a Bvh,
+/// A ray that is in a walker's tree.
+#[inline(always)]
+fn ray<const FRUSTUMS: bool>(walker: usize) -> usize {
+    if FRUSTUMS { walker % PACKETS * LANES } else { walker }
+}
+
+#[inline(always)]
+fn prefetch<'a, const FRUSTUMS: bool>(trees: impl Trees<'a>, leaves: impl Iterator<Item = Step>) {
+    for Step { walker, place } in leaves {
+        trees.payload(ray::<FRUSTUMS>(walker)).prefetch(place);
+    }
+}
+
+struct Stepper<'a, T, const SORTED: bool, const FRUSTUMS: bool> {
+    trees: T,
     slabs: &'a Slabs,
     far: &'a [f32; WALKERS],
     stacks: OpenStacks<'a>,
 }
 
-impl<const SORTED: bool, const FRUSTUMS: bool> Stepper<'_, SORTED, FRUSTUMS> {
+impl<'a, T: Trees<'a>, const SORTED: bool, const FRUSTUMS: bool> Stepper<'_, T, SORTED, FRUSTUMS> {
     /// Pushes the children of a node that a walker touches.
     #[inline(always)]
     fn push<S: Simd>(&mut self, simd: S, Step { walker, place }: Step, rates: Option<&Sides>) {
-        let sides = &self.bvh.nodes[place].sides;
+        let super::Node { sides, children } = &self.trees.bvh(ray::<FRUSTUMS>(walker)).nodes[place];
+        crate::memory::prefetch::<1>(children);
         let (distances, touched) =
             self.slabs.test::<S, FRUSTUMS>(simd, sides, rates, walker, self.far[walker]);
         self.stacks.push(walker, place, LaneMask::of(touched), SORTED.then_some(distances));
@@ -266,11 +248,12 @@ impl<const SORTED: bool, const FRUSTUMS: bool> Stepper<'_, SORTED, FRUSTUMS> {
 
     #[inline(always)]
     fn pop<S: Simd>(&mut self, simd: S, walker: usize) -> Child {
+        let nodes = &self.trees.bvh(ray::<FRUSTUMS>(walker)).nodes;
         if SORTED {
             let range = [self.slabs.near.0[walker], self.far[walker]];
-            self.stacks.pop_nearest(simd, &self.bvh.nodes, walker, range)
+            self.stacks.pop_nearest(simd, nodes, walker, range)
         } else {
-            self.stacks.pop(&self.bvh.nodes, walker)
+            self.stacks.pop(nodes, walker)
         }
     }
 }

@@ -4,6 +4,7 @@
 //! Both go through the same [`Kernel`].
 
 mod capsules;
+mod choice;
 mod crossings;
 mod ellipsoids;
 mod few;
@@ -21,6 +22,7 @@ mod triangle_solid;
 mod triangles;
 
 pub use capsules::Capsules;
+pub use choice::{Choice, Meshes};
 pub use crossings::{CROSSINGS, Crossings};
 pub use ellipsoids::Ellipsoids;
 pub use grains::{GrainKernel, Grains};

@@ -4,11 +4,11 @@ use std::hint::select_unpredictable;
 
 use raytile_math::{LANES, LaneMask, simd::*};
 
-use super::{Kernel, SetQuery, Tree, crossings::Crossings, few::FewTriangles, query::NO_SLOT};
+use super::{
+    Choice, Kernel, SetQuery, Tree, crossings::Crossings, few::FewTriangles, query::NO_SLOT,
+};
 use crate::{
-    bvh::{
-        AtLeaves, Frustums, Order, PACKETS, Payload, Step, Steps, Visitor, WIDTH, Walk, traverse,
-    },
+    bvh::{AtLeaves, Frustums, Order, PACKETS, Step, Steps, Trees, Visitor, WIDTH, Walk, traverse},
     lines::{Line, Lines, Pick},
     rays::BareRays,
 };
@@ -26,9 +26,9 @@ pub enum Goal<'a> {
 
 /// Answers up to [`PACKETS`] queries.
 #[simd]
-pub fn search<S: Simd, K: Kernel>(
+pub fn search<'a, S: Simd, C: Choice<'a>>(
     simd: S,
-    kernel: &K,
+    choice: C,
     mut goal: Goal,
     queries: &mut [SetQuery<S>],
 ) {
@@ -36,31 +36,28 @@ pub fn search<S: Simd, K: Kernel>(
         Goal::Closest => Order::Nearest,
         Goal::Any => Order::Any,
         Goal::All(lists) => {
-            lists[..queries.len()].iter_mut().for_each(|list| list.clear(kernel.tree().has_pieces));
+            for (packet, list) in lists[..queries.len()].iter_mut().enumerate() {
+                list.clear(choice.set(packet * LANES).tree().has_pieces);
+            }
             Order::All
         }
     };
-    let tests = &mut LeafTests { kernel, goal, queries };
-    match kernel.few().filter(|few| tests.are_enough_for(few)) {
+    let tests = &mut LeafTests { choice, goal, queries };
+    match choice.only().and_then(Kernel::few).filter(|few| tests.are_enough_for(few)) {
         Some(few) => tests.cross_few_at_once(simd, few),
-        None => traverse(simd, &kernel.tree().bvh, order, tests),
+        None => traverse(simd, choice.trees(), order, tests),
     }
 }
 
-struct LeafTests<'a, 'b, S: Simd, K> {
-    kernel: &'a K,
+struct LeafTests<'a, 'b, S: Simd, C> {
+    choice: C,
     goal: Goal<'b>,
     queries: &'a mut [SetQuery<S>],
 }
 
-impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for LeafTests<'a, '_, S, K> {
+impl<'a, S: Simd, C: Choice<'a>> Visitor<S> for LeafTests<'_, '_, S, C> {
     const WIDEST: f32 = 1.5;
     const TEST_BUDGET: u32 = 24;
-
-    #[inline(always)]
-    fn payload(&self) -> Payload<'a> {
-        self.kernel.payload()
-    }
 
     #[inline(always)]
     fn packets(&self) -> usize {
@@ -82,7 +79,7 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for LeafTests<'a, '_, S, K> {
     #[inline(always)]
     fn start_again(&mut self, packet: usize) {
         if let Goal::All(all) = &mut self.goal {
-            all[packet].clear(self.kernel.tree().has_pieces);
+            all[packet].clear(self.choice.set(packet * LANES).tree().has_pieces);
         }
     }
 
@@ -95,7 +92,7 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for LeafTests<'a, '_, S, K> {
         lines: &[Lines; PACKETS],
         frustums: &mut Frustums,
     ) {
-        let (kernel, [few, many, kept]) = (self.kernel, scratch);
+        let (choice, [few, many, kept]) = (self.choice, scratch);
         let mut is_many = LaneMask::NONE;
         few.clear();
         for (index, step) in steps.iter().enumerate() {
@@ -104,7 +101,7 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for LeafTests<'a, '_, S, K> {
             let rays = &lines[packet].prepare(&self.queries[packet].rays);
             let lanes = live
                 & frustums.lanes[packet]
-                & kernel.tree().bvh.leaf_is_met(step.place, rays, range);
+                & choice.set(packet * LANES).tree().bvh.leaf_is_met(step.place, rays, range);
             let is_few = lanes.count() as usize <= FEW_RAYS;
             let singles = select_unpredictable(is_few, lanes, LaneMask::NONE);
             few.add_rays::<FEW_RAYS>(packet, step.place, singles);
@@ -117,12 +114,14 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for LeafTests<'a, '_, S, K> {
         // With no branch in it, this loop waits for all the leaves' memory at once.
         let mut touched = [LaneMask::NONE; PACKETS];
         for (columns, step) in touched.iter_mut().zip(steps.iter()) {
-            *columns = kernel.touched(simd, &frustums.get(step.walker % PACKETS), step.place);
+            let packet = step.walker % PACKETS;
+            *columns = choice.set(packet * LANES).touched(simd, &frustums.get(packet), step.place);
         }
         for (columns, step) in
             touched.into_iter().zip(steps.iter()).filter(|(columns, _)| columns.any())
         {
             let (packet, leaf) = (step.walker % PACKETS, step.place);
+            let kernel = choice.set(packet * LANES);
             let line = lines[packet].packet(simd, frustums.get(packet).axes);
             let lanes = frustums.lanes[packet].load(simd);
             frustums.tests[packet] += columns.count();
@@ -162,7 +161,9 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for LeafTests<'a, '_, S, K> {
 
     #[inline(always)]
     fn skips_the_walk(&mut self, simd: S, packet: usize, lanes: LaneMask, lines: &Lines) -> bool {
-        let few = self.kernel.few().filter(|few| few.suit(lanes.count() as usize, 1));
+        let few = self.choice.set(packet * LANES).few().filter(|few| {
+            self.choice.trees().is_shared(packet) && few.suit(lanes.count() as usize, 1)
+        });
         few.map(|few| self.cross_few(simd, few, packet, lanes, lines)).is_some()
     }
 
@@ -177,7 +178,7 @@ impl<'a, S: Simd, K: Kernel> Visitor<'a, S> for LeafTests<'a, '_, S, K> {
     }
 }
 
-impl<S: Simd, K: Kernel> LeafTests<'_, '_, S, K> {
+impl<'a, S: Simd, C: Choice<'a>> LeafTests<'_, '_, S, C> {
     #[inline(always)]
     fn are_enough_for(&self, few: &FewTriangles) -> bool {
         let rays = self.queries.iter().map(|query| query.live.count() as usize);
@@ -190,7 +191,7 @@ impl<S: Simd, K: Kernel> LeafTests<'_, '_, S, K> {
         let mut lines = Lines::default();
         for packet in 0..self.queries.len() {
             let ((live, range), rays) = (self.open(packet), &self.queries[packet].rays.prepare());
-            let [start, end] = self.kernel.tree().bvh.clip(rays, range);
+            let [start, end] = self.choice.set(packet * LANES).tree().bvh.clip(rays, range);
             let lanes = live & LaneMask::of(start.simd_le(end));
             if lanes.any() {
                 lines.set(rays, range[0]);
@@ -228,19 +229,21 @@ impl<S: Simd, K: Kernel> LeafTests<'_, '_, S, K> {
         lines: &[Lines; PACKETS],
         far: &mut [f32; PACKETS * LANES],
     ) {
-        let kernel = self.kernel;
+        let choice = self.choice;
         // Most rays miss a leaf. A short loop that finds which overlaps their waits for memory.
         kept.filter(
             simd,
             steps,
             #[inline(always)]
-            |step| kernel.may_cross(&line(simd, lines, step), step.place).any_true(),
+            |step| {
+                choice.set(step.walker).may_cross(&line(simd, lines, step), step.place).any_true()
+            },
         );
         let steps = &*kept;
         match &mut self.goal {
             Goal::Any => {
                 for step in steps.iter() {
-                    let ray = step.walker;
+                    let (ray, kernel) = (step.walker, choice.set(step.walker));
                     let crossing = kernel.cross(&line(simd, lines, step), step.place, Pick::All);
                     let (hits, lane) = (&mut self.queries[ray / LANES].hits, ray % LANES);
                     let found = LaneMask::of(
@@ -255,7 +258,7 @@ impl<S: Simd, K: Kernel> LeafTests<'_, '_, S, K> {
             }
             Goal::Closest => {
                 for step in steps.iter() {
-                    let ray = step.walker;
+                    let (ray, kernel) = (step.walker, choice.set(step.walker));
                     let crossing = kernel.cross(&line(simd, lines, step), step.place, Pick::All);
                     let never = f32x16::splat(simd, f32::INFINITY);
                     let distances = crossing.is_found.select(crossing.distance, never);
@@ -274,7 +277,7 @@ impl<S: Simd, K: Kernel> LeafTests<'_, '_, S, K> {
             }
             Goal::All(all) => {
                 for step in steps.iter() {
-                    let leaf = step.place;
+                    let (leaf, kernel) = (step.place, choice.set(step.walker));
                     let crossing = kernel.cross(&line(simd, lines, step), step.place, Pick::All);
                     let primitives = &kernel.tree().primitives[leaf];
                     all[step.walker / LANES].add_leaf(
