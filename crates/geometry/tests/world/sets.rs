@@ -90,26 +90,32 @@ fn a_moving_soup_of_triangles_matches_brute_force() {
 }
 
 #[test]
-fn instances_of_a_mesh_match_brute_force() {
-    let (mut dice, shape) = (Dice::new(0), star(2, |d| 1.0 + 0.4 * (6.0 * d.x + d.y).sin()));
-    let shared = Arc::new(mesh(shape.clone()));
-    let copy = |_| {
-        let turn = Rotation3::new(dice.vector(3.0)).to_homogeneous();
-        let matrix =
-            turn.prepend_scaling(dice.between(0.05, 0.2)).append_translation(&dice.vector(1.0));
-        Object { transform: Affine3::from_matrix_unchecked(matrix), ..instance(&shared) }
-    };
-    let copies: Vec<_> = (0..200).map(copy).collect();
-    let placed = |copy: &Object| {
-        let transform = copy.transform;
-        triangles(&shape).map(move |corners| corners.map(|corner| transform * corner))
-    };
-    let all: Vec<_> = copies.iter().flat_map(placed).collect();
-    check_against(&Tester::new(&copies), &dice.rays(48, 1.0), |ray| {
-        all.iter()
-            .filter_map(|&corners| cross_triangle(corners, ray.origin, ray.direction))
-            .collect()
-    });
+fn instances_of_meshes_match_brute_force() {
+    // The trees differ in depth, and the smallest mesh can do without one.
+    for kinds in [1, 2, 200] {
+        let mut dice = Dice::new(0);
+        let shape = |kind: u32| {
+            let shape = star([2, 0, 3, 1][kind as usize % 4], |d| {
+                1.0 + 0.4 * (6.0 * d.x + d.y + f64::from(kind)).sin()
+            });
+            (Arc::new(mesh(shape.clone())), shape)
+        };
+        let shapes: Vec<_> = (0..kinds).map(shape).collect();
+        let (mut copies, mut all) = (Vec::new(), Vec::new());
+        for (shared, shape) in shapes.iter().cycle().take(200) {
+            let turn = Rotation3::new(dice.vector(3.0)).to_homogeneous();
+            let matrix =
+                turn.prepend_scaling(dice.between(0.05, 0.2)).append_translation(&dice.vector(1.0));
+            let transform = Affine3::from_matrix_unchecked(matrix);
+            copies.push(Object { transform, ..instance(shared) });
+            all.extend(triangles(shape).map(|corners| corners.map(|corner| transform * corner)));
+        }
+        check_against(&Tester::new(&copies), &dice.rays(48, 1.0), |ray| {
+            all.iter()
+                .filter_map(|&corners| cross_triangle(corners, ray.origin, ray.direction))
+                .collect()
+        });
+    }
 }
 
 #[test]
