@@ -14,11 +14,17 @@ impl Node {
     /// those that leave its surface do.
     #[inline(always)]
     pub fn is_behind<S: Simd>(&self, simd: S, leaves: &[Leaf], batch: &[RayPacket]) -> bool {
+        self.holders(leaves).any(|leaf| leaf.is_behind(simd, batch))
+    }
+
+    /// The leaves that each hold all of the node: itself, or the operands of an intersection.
+    #[inline(always)]
+    pub fn holders<'a>(&'a self, leaves: &'a [Leaf]) -> impl Iterator<Item = &'a Leaf> {
         let around = match self {
             Self::Intersection(intersection) => &intersection.operands,
             _ => std::slice::from_ref(self),
         };
-        around.iter().filter_map(|node| node.leaf(leaves)).any(|leaf| leaf.is_behind(simd, batch))
+        around.iter().filter_map(|node| node.leaf(leaves))
     }
 }
 

@@ -26,10 +26,11 @@ impl World {
         self.layers().all(|layer| {
             dispatch!(level, simd => {
                 Culler::new(self, layer).visit(simd, &sightline.beam, &mut |met: Candidate| {
-                    let leaf = met.node.leaf(&layer.leaves);
-                    if leaf.is_some_and(|leaf| std::ptr::eq(leaf, own)) {
+                    // Rays that leave a convex shape never come back to it, nor to what it holds.
+                    if met.node.holders(&layer.leaves).any(|leaf| std::ptr::eq(leaf, own)) {
                         return true;
                     }
+                    let leaf = met.node.leaf(&layer.leaves);
                     let is_hidden = leaf.is_some_and(|leaf| hides(simd, leaf, sightline));
                     (shadow, tried) = (if is_hidden { Shadow::Full } else { Shadow::Unknown }, tried + 1);
                     !is_hidden && sightline.target.is_some() && tried < MOST_TRIED
