@@ -150,8 +150,11 @@ impl Sources {
         tracer: &mut dyn Tracer,
         arrive: impl FnMut(usize, LaneMask, Wide3<S>),
     ) {
-        let sightline = receivers.site.and_then(|site| self.sightline(source, &site));
-        match sightline.map_or(Shadow::Unknown, |sightline| tracer.shadow(&sightline)) {
+        let ask = |site: &Site| {
+            self.sightline(source, site).map_or(Shadow::Unknown, |line| tracer.shadow(&line))
+        };
+        let (site, key) = (receivers.site.as_ref(), [std::ptr::from_ref(self).addr(), source]);
+        match site.map_or(Shadow::Unknown, |site| rays.cache.get(key, site, ask)) {
             Shadow::Full if self.is_opaque => rays.start(source),
             shadow => self.sample(
                 simd,

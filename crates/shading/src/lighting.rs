@@ -59,6 +59,7 @@ impl Scratch {
     /// and what they have seen so far decides where their rays to lights go.
     pub fn start_cell(&mut self, is_progressive: bool) {
         self.shadows.budget.reset(is_progressive);
+        self.shadows.cache.start_cell();
     }
 }
 

@@ -10,6 +10,7 @@ use crate::{
     buffer::Buffer,
     interaction::Interaction,
     lamp::Segment,
+    site::ShadowCache,
 };
 
 /// A batch of shadow or occlusion rays, and the light that each would let through.
@@ -21,6 +22,7 @@ pub(crate) struct ShadowRays {
     /// Light that is taken to arrive, in these lanes, with no ray.
     guesses: Buffer<(Contribution, LaneMask)>,
     pub budget: RayBudget,
+    pub cache: ShadowCache,
     /// The number of the source that the rays go to: ambient light, and then each lamp.
     source: usize,
 }

@@ -1,11 +1,53 @@
 //! Where all of a batch has hit one surface. If a source of light is in full view from there, or
 //! wholly hidden, the batch needs no rays to it.
 
-use raytile_math::{Beam, HitPacket, LaneMask, Wide3, simd::*};
-use raytile_model::Sightline;
+use raytile_math::{Beam, HitPacket, LaneMask, Wide3, nalgebra::Vector3, simd::*};
+use raytile_model::{Shadow, Sightline};
 
 /// A share of the coordinates that covers the rounding of a shadow ray.
 const MARGIN: f32 = 16.0 * f32::EPSILON;
+
+/// A site that is widened by this many of its own sizes each way has room for the rest of a cell.
+const WIDENING: f32 = 3.5;
+
+/// The shadows on wide sites, which the later batches of a cell are likely to be in. It keeps
+/// nothing until a cell is started.
+#[derive(Debug, Default)]
+pub(crate) struct ShadowCache(Option<Vec<Option<Known>>>);
+
+#[derive(Clone, Copy, Debug)]
+struct Known {
+    /// The address of the model's sources, since a plug-in may lend one cache to several models.
+    model: usize,
+    site: Site,
+    shadow: Shadow,
+}
+
+impl ShadowCache {
+    pub fn start_cell(&mut self) {
+        self.0.get_or_insert_default().clear();
+    }
+
+    /// The shadow on a site. It has to `ask` only in a new place, or near the edge of a shadow.
+    #[inline(always)]
+    pub fn get(
+        &mut self,
+        [model, source]: [usize; 2],
+        site: &Site,
+        mut ask: impl FnMut(&Site) -> Shadow,
+    ) -> Shadow {
+        let Some(sources) = &mut self.0 else { return ask(site) };
+        if sources.len() <= source {
+            sources.resize(source + 1, None);
+        }
+        sources[source].take_if(|known| known.model != model || !known.site.holds(site));
+        let known = sources[source].get_or_insert_with(|| {
+            let site = site.widened();
+            Known { model, site, shadow: ask(&site) }
+        });
+        if known.shadow == Shadow::Unknown { ask(site) } else { known.shadow }
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Site {
@@ -53,6 +95,19 @@ impl Site {
         let beam =
             Beam { start: self.start(), direction: padded([heading; 2], spread + MARGIN), length };
         Sightline { beam, surface: self.surface, target: (spread == 0.0).then_some([x, y, z, 0.0]) }
+    }
+
+    fn widened(&self) -> Self {
+        let [low, high] = self.corners.map(Vector3::from);
+        let margin = (high - low) * WIDENING;
+        Self { corners: [(low - margin).into(), (high + margin).into()], ..*self }
+    }
+
+    #[inline(always)]
+    fn holds(&self, other: &Self) -> bool {
+        let ([low, high], [own_low, own_high]) = (other.corners, self.corners);
+        self.surface == other.surface
+            && (0..3).all(|axis| own_low[axis] <= low[axis] && high[axis] <= own_high[axis])
     }
 
     fn start(&self) -> [[f32; 3]; 2] {
