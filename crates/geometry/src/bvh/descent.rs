@@ -6,7 +6,7 @@
 use raytile_math::{LANES, LaneMask, simd::*, transpose};
 
 use super::{
-    Bvh, Child, WALKERS, WIDTH,
+    Bvh, Child, IntervalRay, WALKERS, WIDTH,
     stacks::{Stacks, nearest},
 };
 use crate::rays::Rays;
@@ -32,18 +32,24 @@ impl<S: Simd> Descent<'_, S> {
         mut lanes: LaneMask,
     ) {
         let Self { bvh, packet, rays, range } = *self;
-        let (stacks, one) = (&mut stacks.open(), u32x16::splat(simd, 1));
+        let (stacks, none) = (&mut stacks.open(), u32x16::splat(simd, 0));
+        // Rays that ask for any hit are mostly short, so that few boxes are in their reach.
+        let beam = if SORTED { None } else { Some(IntervalRay::around(bvh, rays, *range, lanes)) };
         while lanes.any() {
             let index = place.index();
             let (node, mut distances) = (&bvh.nodes[index], [range[0]; WIDTH]);
+            let in_reach = match &beam {
+                Some(beam) => beam.children(simd, bvh, index).1,
+                None => node.occupied(simd),
+            };
             // For each ray, a bit for each child that it touches.
-            let (mut touched, mut bit) =
-                (u32x16::splat(simd, 0), lanes.load(simd).select(one, one - 1));
-            for slot in 0..node.occupied(simd).count() as usize {
+            let mut touched = none;
+            for slot in in_reach.lanes() {
                 let [start, end] = rays.clip(bvh.child_corners(index, slot, rays), *range);
-                (touched, bit) = (start.simd_le(end).select(touched | bit, touched), bit + bit);
-                distances[slot % WIDTH] = start;
+                touched |= start.simd_le(end).select(none + (1 << slot), none);
+                distances[slot] = start;
             }
+            touched = lanes.load(simd).select(touched, none);
             // A child that three rays touch is likely one that most do.
             let (touched_by, bits) = (touched.to_array(), u32::from(lanes.0));
             let three = [bits.trailing_zeros(), (bits & 0xffc0).trailing_zeros(), bits.ilog2()]

@@ -4,7 +4,7 @@
 use raytile_math::{Beam, LaneMask, Vec3, Wide3, simd::*};
 
 use super::{Bvh, Child};
-use crate::rays::{TINY, greater, lesser};
+use crate::rays::{BareRays, TINY, greater, lesser};
 
 /// Gathers the beam that holds the rays of one or more packets.
 pub struct BeamBuilder<S: Simd> {
@@ -92,6 +92,19 @@ impl IntervalRay {
             role[row] = f32::INFINITY.copysign(scale[row] * outwards);
         }
         Self { scale, bias, role, times, length: beam.length }
+    }
+
+    /// Holds the `live` rays over a finite range, from whose start its distances count.
+    #[inline(always)]
+    pub(super) fn around<S: Simd>(
+        bvh: &Bvh,
+        rays: &BareRays<S>,
+        [from, to]: [f32x16<S>; 2],
+        live: LaneMask,
+    ) -> Self {
+        let (mut builder, margin) = (BeamBuilder::new(rays.simd), rays.position_error(from, 0.0));
+        builder.add(rays.at(from).padded(margin), rays.direction, to - from, live);
+        Self::new(&builder.finish(), bvh.times(rays.time, live))
     }
 
     /// Where the beam's overlap with each of sixteen boxes starts and ends, and which it has one with.

@@ -6,7 +6,7 @@
 use raytile_math::{LaneMask, simd::*};
 use smallvec::SmallVec;
 
-use super::{BeamBuilder, Bvh, Child, IntervalRay, WIDTH};
+use super::{Bvh, Child, IntervalRay, WIDTH};
 use crate::rays::{ROUNDING, Rays};
 
 /// A child that waits to be visited, by its parent and its slot there.
@@ -45,10 +45,7 @@ impl<'a, S: Simd> PacketWalk<'a, S> {
         [from, to]: [f32x16<S>; 2],
         live: LaneMask,
     ) -> Self {
-        let mut builder = BeamBuilder::new(rays.simd);
-        let margin = rays.position_error(from, 0.0);
-        builder.add(rays.at(from).padded(margin), rays.direction, to - from, live);
-        let beam = IntervalRay::new(&builder.finish(), bvh.times(rays.time, live));
+        let beam = IntervalRay::around(bvh, rays, [from, to], live);
         Self { bvh, rays, stack, from, beam, waiting: live, is_shortened: false }
     }
 
