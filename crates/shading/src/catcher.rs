@@ -9,7 +9,7 @@ use raytile_math::{
 
 use crate::{
     Batch, Emitters, Environment, Lighting, Material, Scratch, Tracer,
-    direct::{Receivers, Response, Sources},
+    direct::{LitHits, Response, Sources},
     emitters::Receiver,
     glass::Media,
     lamp::Incidence,
@@ -175,8 +175,8 @@ impl ShadowCatcher {
         let (shadows, air) = (&mut scratch.shadows, Media::default());
         let mut probes = vec![Probe::default(); batch.hits.len()];
         let pair = SamplePacket::LIGHTING + (round * self.sources.count()) as u32;
-        let receivers = &Receivers { batch, response: catchers, first_pair: pair, site: None };
-        self.sources.sample(simd, receivers, source, shadows, None::<fn(_, _, _)>);
+        let lit = &LitHits { batch, response: catchers, first_pair: pair, site: None };
+        self.sources.sample(simd, lit, source, shadows, None::<&mut fn(_, _, _)>);
         for (ray, contribution) in shadows.rays.iter().zip(&*shadows.contributions) {
             add(
                 &mut probes[contribution.packet].sent,

@@ -48,7 +48,7 @@ pub(crate) trait Response {
 }
 
 /// The hits of a batch, as light finds them.
-pub(crate) struct Receivers<'a, R> {
+pub(crate) struct LitHits<'a, R> {
     pub batch: &'a Batch<'a>,
     pub response: &'a R,
     /// The samples' pair of dimensions for the first source.
@@ -57,7 +57,7 @@ pub(crate) struct Receivers<'a, R> {
     pub site: Option<Site>,
 }
 
-impl<'a, R> Receivers<'a, R> {
+impl<'a, R> LitHits<'a, R> {
     #[inline(always)]
     pub fn new<S: Simd>(simd: S, batch: &'a Batch<'a>, response: &'a R, first_pair: u32) -> Self {
         Self { batch, response, first_pair, site: Site::of(simd, batch.hits) }
@@ -139,32 +139,37 @@ impl Sources {
         }
     }
 
-    /// Casts the rays that one source needs. Light that needs none goes straight to `arrive`.
+    /// Gives `arrive` the light of one source. `filter` may let some through what blocks its rays.
     #[inline(always)]
-    pub(crate) fn cast<S: Simd>(
+    pub(crate) fn illuminate<S: Simd>(
         &self,
         simd: S,
-        receivers: &Receivers<'_, impl Response>,
+        lit: &LitHits<'_, impl Response>,
         source: usize,
         rays: &mut ShadowRays,
         tracer: &mut dyn Tracer,
-        arrive: impl FnMut(usize, LaneMask, Wide3<S>),
+        filter: impl FnOnce(&mut ShadowRays, &mut dyn Tracer),
+        mut arrive: impl FnMut(usize, LaneMask, Wide3<S>),
     ) {
         let ask = |site: &Site| {
             self.sightline(source, site).map_or(Shadow::Unknown, |line| tracer.shadow(&line))
         };
-        let (site, key) = (receivers.site.as_ref(), [std::ptr::from_ref(self).addr(), source]);
+        let (site, key) = (lit.site.as_ref(), [std::ptr::from_ref(self).addr(), source]);
         match site.map_or(Shadow::Unknown, |site| rays.cache.get(key, site, ask)) {
             Shadow::Full if self.is_opaque => rays.start(source),
             shadow => self.sample(
                 simd,
-                receivers,
+                lit,
                 source,
                 rays,
-                (shadow == Shadow::None).then_some(arrive),
+                (shadow == Shadow::None).then_some(&mut arrive),
             ),
         }
         rays.cast(tracer);
+        filter(rays, tracer);
+        for (packet, lanes, light) in rays.arrivals() {
+            arrive(packet, lanes, light.load(simd));
+        }
     }
 
     /// Fills `rays` with those from the hits to one source. If the way is clear, most of its light
@@ -173,10 +178,10 @@ impl Sources {
     pub(crate) fn sample<S: Simd>(
         &self,
         simd: S,
-        &Receivers { batch, response, first_pair, .. }: &Receivers<'_, impl Response>,
+        &LitHits { batch, response, first_pair, .. }: &LitHits<'_, impl Response>,
         source: usize,
         rays: &mut ShadowRays,
-        mut arrive: Option<impl FnMut(usize, LaneMask, Wide3<S>)>,
+        mut arrive: Option<&mut impl FnMut(usize, LaneMask, Wide3<S>)>,
     ) {
         rays.start(source);
         let pair = first_pair + source as u32;

@@ -6,8 +6,9 @@ use crate::{
     Batch, Environment, Lighting, Scratch, Tracer,
     backdrop::Backdrop,
     compact::Compactor,
-    direct::{Receivers, Response, Sources, add_light, masked},
+    direct::{LitHits, Response, Sources, add_light, masked},
     lamp::Incidence,
+    shadow::ShadowRays,
 };
 
 /// Each surface in its own colour, with no light or shadow.
@@ -39,6 +40,33 @@ impl Brightest {
     pub fn new(environment: &Environment) -> Self {
         Self(Diffuse::new(environment))
     }
+
+    #[inline(always)]
+    fn light<S: Simd>(
+        &self,
+        simd: S,
+        batch: Batch<'_>,
+        tracer: &mut dyn Tracer,
+        shadows: &mut ShadowRays,
+        colors: &mut [ColorPacket],
+    ) {
+        let Diffuse { backdrop, sources } = &self.0;
+        shadows.budget.close();
+        fill(simd, &batch, backdrop, sources.ambient, colors);
+        let lit = &LitHits::new(simd, &batch, &Cosine, SamplePacket::LIGHTING);
+        for source in 1..sources.count() {
+            sources.illuminate(
+                simd,
+                lit,
+                source,
+                shadows,
+                tracer,
+                |_, _| {},
+                #[inline(always)]
+                |packet, lanes, light| brighten(&mut colors[packet], lanes, light),
+            );
+        }
+    }
 }
 
 impl Diffuse {
@@ -62,20 +90,18 @@ impl Diffuse {
         let tracer: &mut dyn Tracer =
             if shadows.budget.is_open() { &mut compactor } else { compactor.tracer };
         fill(simd, &batch, &self.backdrop, self.sources.unoccluded_ambient(), colors);
-        let receivers = &Receivers::new(simd, &batch, &Lambert, SamplePacket::LIGHTING);
+        let lit = &LitHits::new(simd, &batch, &Lambert, SamplePacket::LIGHTING);
         for source in 0..self.sources.count() {
-            self.sources.cast(
+            self.sources.illuminate(
                 simd,
-                receivers,
+                lit,
                 source,
                 shadows,
                 tracer,
+                |_, _| {},
                 #[inline(always)]
                 |packet, lanes, light| add_light(simd, &mut colors[packet].rgb, lanes, light),
             );
-            for (packet, lanes, light) in shadows.arrivals() {
-                add_light(simd, &mut colors[packet].rgb, lanes, light.load(simd));
-            }
         }
     }
 }
@@ -108,18 +134,7 @@ impl Lighting for Brightest {
         Scratch { shadows, .. }: &mut Scratch,
         colors: &mut [ColorPacket],
     ) {
-        let Diffuse { backdrop, sources } = &self.0;
-        shadows.budget.close();
-        dispatch!(batch.level, simd => {
-            fill(simd, &batch, backdrop, sources.ambient, colors);
-            let receivers = &Receivers::new(simd, &batch, &Cosine, SamplePacket::LIGHTING);
-            for source in 1..sources.count() {
-                sources.cast(simd, receivers, source, shadows, tracer, #[inline(always)] |packet, lanes, light| brighten(&mut colors[packet], lanes, light));
-                for (packet, lanes, light) in shadows.arrivals() {
-                    brighten(&mut colors[packet], lanes, light.load(simd));
-                }
-            }
-        });
+        dispatch!(batch.level, simd => self.light(simd, batch, tracer, shadows, colors));
     }
 }
 

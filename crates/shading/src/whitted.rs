@@ -9,7 +9,7 @@ use raytile_model::Enclosure;
 use crate::{
     Batch, Diffuse, Environment, Lighting, Scratch, Tracer,
     compact::Compactor,
-    direct::{Receivers, Sources, add_light},
+    direct::{LitHits, Sources, add_light},
     lighting::Waves,
     lobes::WaveLobes,
     materials::MaterialTable,
@@ -95,31 +95,30 @@ impl Whitted {
             }
 
             let all_lobes = WaveLobes { all_lobes, paths };
-            let receivers = &Receivers::new(simd, &batch, &all_lobes, first_pair);
+            let lit = &LitHits::new(simd, &batch, &all_lobes, first_pair);
             for source in 0..sources.count() {
-                sources.cast(
+                sources.illuminate(
                     simd,
-                    receivers,
+                    lit,
                     source,
                     shadows,
                     tracer,
+                    |rays, tracer| {
+                        if table.has_clear_surfaces() {
+                            transmission.filter(
+                                simd,
+                                table,
+                                |packet| &paths[packet].media,
+                                rays,
+                                tracer,
+                            );
+                        }
+                    },
                     #[inline(always)]
                     |packet, lanes, light| {
                         add_light(simd, &mut colors[paths[packet].source].rgb, lanes, light)
                     },
                 );
-                if table.has_clear_surfaces() {
-                    transmission.filter(
-                        simd,
-                        table,
-                        |packet| &paths[packet].media,
-                        shadows,
-                        tracer,
-                    );
-                }
-                for (packet, lanes, light) in shadows.arrivals() {
-                    add_light(simd, &mut colors[paths[packet].source].rgb, lanes, light.load(simd));
-                }
             }
             if next.rays.is_empty() {
                 break;
