@@ -97,7 +97,7 @@ impl Pipeline {
             .map_err(|problem| problem.within("lighting"))?;
 
         let noise = settings::noise(scene, lighting.leaves_grain(&environment));
-        let sampling = settings::sampling(scene, noise, lighting.takes_long_batches());
+        let sampling = settings::sampling(scene, noise, &*lighting);
         let bare_strategy = strategies.get(scene, registry, sampling)?;
         let mut strategy = bare_strategy.clone();
         if let Some(limit) = sampling.clamp {

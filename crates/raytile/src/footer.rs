@@ -61,10 +61,10 @@ impl Footer {
     /// it `may_cover` the subject.
     pub fn legend(self, background: Option<Rgba>, may_cover: bool) -> Option<Legend> {
         let theme = background.map_or(Theme::DARK, |[red, green, blue, alpha]| {
-            // A transparent picture is likely to end up on white paper.
+            // A transparent picture is likely to end up on white paper, but may be shown on black.
             let paper = code([red, green, blue].map(|channel| channel + 1.0 - alpha));
             let is_dark = 0.3 * paper[0] + 0.6 * paper[1] + 0.1 * paper[2] < 0.5;
-            Theme { paper: may_cover.then_some(paper), ink: is_dark.into() }
+            Theme { paper: (may_cover || alpha < 1.0).then_some(paper), ink: is_dark.into() }
         });
         // The colours must be those of the particles, whatever the file's encoding.
         (!self.panels.is_empty()).then_some(Legend {

@@ -10,7 +10,7 @@ use raytile_output as output;
 use raytile_sampling as sampling;
 use raytile_scene::{self as format, Scene};
 use raytile_settings::{LightingKind, StrategyKind};
-use raytile_shading::{Background, EmitterSource, Environment, Light, Sky, Source};
+use raytile_shading::{Background, EmitterSource, Environment, Light, Lighting, Sky, Source};
 
 use crate::{geometry::Geometry, rig::default_lights};
 
@@ -56,7 +56,7 @@ pub(crate) fn noise(scene: &Scene, light_leaves_grain: bool) -> f64 {
     scene.sampling.noise.unwrap_or(default)
 }
 
-pub(crate) fn sampling(scene: &Scene, noise: f64, has_long_batches: bool) -> sampling::Settings {
+pub(crate) fn sampling(scene: &Scene, noise: f64, lighting: &dyn Lighting) -> sampling::Settings {
     let table = &scene.sampling;
     sampling::Settings {
         spp: table.spp,
@@ -68,7 +68,8 @@ pub(crate) fn sampling(scene: &Scene, noise: f64, has_long_batches: bool) -> sam
         depth: table.depth,
         noise: Some(noise as f32),
         clamp: table.clamp.map(|clamp| clamp as f32),
-        has_long_batches,
+        has_long_batches: lighting.takes_long_batches(),
+        may_sparkle: lighting.may_sparkle(),
     }
 }
 

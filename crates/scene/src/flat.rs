@@ -24,6 +24,10 @@ pub(crate) fn normal(form: &Form, bounds: &Aabb) -> Option<Vector> {
         Form::Particles(set) => {
             (&set.centers, 2.0 * f64::from(set.radii.iter().copied().fold(0.0, f32::max)))
         }
+        // Particles and the edges of their box.
+        Form::Union(parts) if matches!(parts.first()?.form, Form::Particles(_)) => {
+            return normal(&parts[0].form, bounds);
+        }
         _ => return None,
     };
     let samples = points.iter().step_by(points.len() / SAMPLES + 1);

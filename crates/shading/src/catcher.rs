@@ -295,6 +295,10 @@ impl Lighting for ShadowCatcher {
         self.lighting.leaves_grain(environment)
     }
 
+    fn may_sparkle(&self) -> bool {
+        self.lighting.may_sparkle()
+    }
+
     fn takes_long_batches(&self) -> bool {
         self.lighting.takes_long_batches()
     }

@@ -36,6 +36,12 @@ pub trait Lighting: Debug + Send + Sync {
         environment.has_soft_light()
     }
 
+    /// Whether it finds some light only by chance, in a few bright samples. `auto` then does not
+    /// trust a pixel that has seen none.
+    fn may_sparkle(&self) -> bool {
+        false
+    }
+
     /// Whether it takes batches four times the usual length. That keeps enough rays for a tree's
     /// sweeps where they thin out from bounce to bounce.
     fn takes_long_batches(&self) -> bool {

@@ -89,6 +89,16 @@ impl Columns {
             None => layout.find_color(table),
             // Names have no order, so they keep their own colours.
             Some(name) if NAMES.contains(&&*name.to_lowercase()) && layout.label.is_some() => {}
+            Some(name)
+                if table.encoding == Encoding::FixedText
+                    && WORDS.contains(&&*name.to_lowercase()) =>
+            {
+                return Err(format!(
+                    "`color_by` needs numbers, and {} holds names; select each with `where`, in an \
+                     object with a `color`",
+                    quote(name)
+                ));
+            }
             Some(name) => {
                 layout.quantity = Some(quantity(table, &layout, name).ok_or_else(|| {
                     format!(
@@ -136,6 +146,11 @@ fn mixed_map(cell: SimulationBox, is_scaled: [bool; 3]) -> Option<SimulationBox>
     // At fractions s the columns hold scaled × s + plain × (origin + edges × s).
     let edges = cell.edges * (scaled + plain * cell.edges).try_inverse()?;
     Some(SimulationBox { origin: cell.origin - edges * plain * cell.origin, edges, ..cell })
+}
+
+/// Whether positions go on past periodic faces, as LAMMPS's `xu` and `xsu` do.
+pub(super) fn is_unwrapped(table: &Table, layout: &Layout) -> bool {
+    table.columns[layout.position[0]].name.ends_with('u')
 }
 
 pub(super) fn axis(name: &str) -> Option<usize> {

@@ -89,7 +89,11 @@ pub(super) fn draw(
             bonds::find(&frame, rule, &kinds, tally.scale()).map_err(Fault::new)?;
         notes.extend(note);
         if found.sticks() == 0 && frame.centers.len() > 1 {
-            warnings.push("no particles are close enough for a bond; give `bonds` a length".into());
+            let warning = match frame.kept {
+                Some(_) if !frame.bonds.is_empty() => "`where` keeps no bond's two particles",
+                _ => "no particles are close enough for a bond; give `bonds` a length",
+            };
+            warnings.push(warning.into());
         }
         frame.kept.iter().for_each(|kept| bonds::renumber(&mut found, kept));
         found.radius = artist.bond_radius();
@@ -167,7 +171,8 @@ impl Artist<'_> {
         let given = given.map(|radius| radius as f32).chain(self.tally.typical_radius);
         let limits = given.filter(|&radius| radius > 0.0).map(|radius| THICKEST_STICK * radius);
         let usual = limits.fold(STICK * self.tally.scale(), f32::min);
-        options.bond_radius.map_or(usual, |radius| radius as f32)
+        let shrinkage = options.radius_scale.map_or(1.0, |factor| factor.min(1.0) as f32);
+        options.bond_radius.map_or(usual * shrinkage, |radius| radius as f32)
     }
 
     /// The values at the ends of the colour map, if there are values to colour by.

@@ -11,7 +11,8 @@ use crate::positions::in_range;
 pub(super) fn velocities(frame: &Frame, next: &Frame, time: f64) -> Vec<[f32; 3]> {
     let has_ids = !frame.ids.is_empty() && !next.ids.is_empty();
     let rows = (has_ids && frame.ids != next.ids).then(|| Rows::of(&next.ids));
-    let (rows, lattice) = (rows.filter(|rows| !rows.has_twins()), Lattice::of(next.cell));
+    let rows = rows.filter(|rows| !rows.has_twins());
+    let lattice = Lattice::of(next.cell.filter(|_| !next.is_unwrapped));
     let wide = |center: &[f32; 3]| Vector::from(center.map(f64::from));
     let velocity = |particle: usize| {
         let row = match &rows {

@@ -8,8 +8,20 @@ use crate::table::Label;
 
 /// Virtual sites of water models, and the ghost atoms of quantum chemistry.
 const DUMMIES: [&str; 9] = ["M", "MW", "LP", "EP", "EPW", "DU", "BQ", "GH", "XX"];
-/// CHARMM's names of ions.
-const IONS: [(&str, &str); 3] = [("SOD", "Na"), ("POT", "K"), ("CLA", "Cl")];
+/// CHARMM's names of ions. `CAL` is also a carbon of ligands, so it counts only as a residue.
+const IONS: [(&str, &str); 7] = [
+    ("SOD", "Na"),
+    ("POT", "K"),
+    ("CLA", "Cl"),
+    ("LIT", "Li"),
+    ("RUB", "Rb"),
+    ("CES", "Cs"),
+    ("BAR", "Ba"),
+];
+/// The starts of the names of haems and chlorophylls, whose `NA` is nitrogen.
+const PORPHYRINS: [&str; 5] = ["HE", "CL", "CHL", "BCL", "PHO"];
+/// The ends of the names of nucleotides and their analogues, whose `PB` is phosphorus.
+const NUCLEOTIDES: [&str; 6] = ["DP", "TP", "NP", "GS", "CP", "SP"];
 /// Types of light atoms in force fields, which spell elements that nobody simulates.
 const ALWAYS_LIGHT: [&str; 4] = ["HS", "SG", "NO", "CF"];
 /// Names of light atoms in organic molecules, which elsewhere are the elements that they spell.
@@ -91,7 +103,24 @@ pub(super) fn of_atom([element, name, residue]: [Label; 3]) -> Label {
     };
     symbol(&element)
         .or_else(|| symbol(Some(&name).filter(|&&name| name == residue)?))
+        .or_else(|| in_residue(&name, &residue))
         .map_or(name, Element::label)
+}
+
+/// The element of a name that elsewhere stands for another.
+fn in_residue(name: &Label, residue: &Label) -> Option<Element> {
+    let Label::Name(name) = name else { return None };
+    let is = |own: &[u8]| name.starts_with(own) && name[own.len()] == 0;
+    let symbol = if is(b"NA") && PORPHYRINS.iter().any(|it| letters(residue).starts_with(it)) {
+        "N"
+    } else if is(b"PB") && NUCLEOTIDES.iter().any(|it| letters(residue).ends_with(it)) {
+        "P"
+    } else if is(b"CAL") && letters(residue) == "CAL" {
+        "Ca"
+    } else {
+        return None;
+    };
+    Element::with_symbol(symbol)
 }
 
 /// The first run of letters, as in `Fe2+`, `HG11` or `1HB`.

@@ -128,11 +128,12 @@ pub(super) fn atoms(source: &mut Source, progress: Progress<'_>) -> Result<Optio
 
 /// The box of a `CRYST1` record, with its first edge along x and its second in the xy plane.
 fn cell(line: &[u8]) -> Result<Option<SimulationBox>, String> {
-    let number = |place| Words::new(field(line, place)).number();
-    let in_columns = [6..15, 15..24, 24..33, 33..40, 40..47, 47..54].map(number);
-    let mut values = [0.0; 6];
-    for (value, read) in values.iter_mut().zip(in_columns) {
-        *value = read.map_err(|why| format!("in `CRYST1`: {why}"))?;
+    let (mut values, places) = ([90.0; 6], [6..15, 15..24, 24..33, 33..40, 40..47, 47..54]);
+    // Some programs leave out the angles of an upright box.
+    let count = if field(line, 33..54).is_empty() { 3 } else { 6 };
+    for (value, place) in values.iter_mut().zip(places).take(count) {
+        *value =
+            Words::new(field(line, place)).number().map_err(|why| format!("in `CRYST1`: {why}"))?;
     }
     let [a, b, c, alpha, beta, gamma] = values;
     // A structure that is no crystal has a cube of side one.

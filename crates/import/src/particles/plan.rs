@@ -90,6 +90,7 @@ impl Plan {
         let mut frame = Frame {
             ids,
             is_moving: self.layout().velocity.is_some(),
+            is_unwrapped: columns::is_unwrapped(table, self.layout()),
             measures: columns::measures(table, self.layout()),
             aliases: self.aliases.map(copy),
             serials: copy(self.serials).into_iter().map(Label::code).collect(),

@@ -27,6 +27,13 @@ pub struct Hole {
 }
 
 impl Mesh {
+    /// A copy with each face once, if some are there twice and so hide an opening or the inside.
+    pub fn without_copies(&self) -> Option<Self> {
+        let mut mesh = (Topology::of(self) == Topology::Unoriented).then(|| self.clone())?;
+        surplus::remove_copies(&mut mesh);
+        (mesh.triangles.len() < self.triangles.len()).then_some(mesh)
+    }
+
     /// A closed copy of a mesh that is open by mishap; `None` if it is closed already.
     ///
     /// # Errors

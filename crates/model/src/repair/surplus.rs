@@ -1,6 +1,9 @@
 //! Removing faces that are there twice, and walls within a solid.
 
-use std::collections::{BTreeMap, HashSet};
+use std::{
+    collections::{BTreeMap, HashSet},
+    mem,
+};
 
 use super::edges::Edges;
 use crate::{
@@ -13,8 +16,9 @@ pub(super) fn remove(mesh: &mut Mesh) {
     remove_patches(mesh);
 }
 
-/// Keeps the first of the triangles that have the same corners, whichever way they face.
-fn remove_copies(mesh: &mut Mesh) {
+/// Keeps the first of the faces that have the same corners, whichever way they face, and however
+/// they are cut into triangles.
+pub(super) fn remove_copies(mesh: &mut Mesh) {
     let (welded, mut seen) = (weld(&mesh.positions), HashSet::with_capacity(mesh.triangles.len()));
     let is_first = |triangle: &[u32; 3]| {
         let mut corners = triangle.map(|vertex| welded[vertex as usize]);
@@ -23,6 +27,30 @@ fn remove_copies(mesh: &mut Mesh) {
     };
     let is_kept: Vec<bool> = mesh.triangles.iter().map(is_first).collect();
     mesh.retain_triangles(&is_kept);
+
+    let (roots, mut corners) = (patch_roots(mesh, &Edges::of(mesh)), BTreeMap::<_, Vec<_>>::new());
+    for (&root, triangle) in roots.iter().zip(&mesh.triangles) {
+        corners.entry(root).or_default().extend(triangle.map(|vertex| welded[vertex as usize]));
+    }
+    let mut seen = HashSet::new();
+    corners.retain(|_, own| {
+        own.sort_unstable();
+        own.dedup();
+        seen.insert(mem::take(own))
+    });
+    mesh.retain_triangles(&Vec::from_iter(roots.iter().map(|root| corners.contains_key(root))));
+}
+
+/// For each triangle, the first of its [`Patch`].
+fn patch_roots(mesh: &Mesh, edges: &Edges) -> Vec<usize> {
+    let mut parents: Vec<usize> = (0..mesh.triangles.len()).collect();
+    for sides in edges.all() {
+        if let [a, b] = sides {
+            let [a, b] = [a, b].map(|side| root(&mut parents, side.triangle()));
+            parents[a.max(b)] = a.min(b);
+        }
+    }
+    (0..parents.len()).map(|triangle| root(&mut parents, triangle)).collect()
 }
 
 /// Triangles that are joined across edges with just two sides.
@@ -37,23 +65,15 @@ struct Patch {
 /// odd number in all. It is a wall, or a face's copy that was cut into other triangles.
 fn remove_patches(mesh: &mut Mesh) {
     let edges = Edges::of(mesh);
-    let mut parents: Vec<usize> = (0..mesh.triangles.len()).collect();
-    for sides in edges.all() {
-        if let [a, b] = sides {
-            let [a, b] = [a, b].map(|side| root(&mut parents, side.triangle()));
-            parents[a.max(b)] = a.min(b);
-        }
-    }
+    let roots = patch_roots(mesh, &edges);
     let (mut patches, mut side_counts) = (BTreeMap::<usize, Patch>::new(), Vec::new());
     for sides in edges.all().filter(|sides| sides.len() != 2) {
         for side in sides {
-            let patch = patches.entry(root(&mut parents, side.triangle())).or_default();
+            let patch = patches.entry(roots[side.triangle()]).or_default();
             patch.rim.push(side_counts.len());
         }
         side_counts.push(sides.len());
     }
-    let roots: Vec<usize> =
-        (0..parents.len()).map(|triangle| root(&mut parents, triangle)).collect();
     for (triangle, root) in roots.iter().enumerate() {
         patches.entry(*root).and_modify(|patch| patch.area += mesh.vector_area(triangle).norm());
     }

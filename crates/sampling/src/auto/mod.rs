@@ -8,6 +8,7 @@
 
 mod noise;
 mod pixel;
+mod sparkles;
 mod specks;
 mod survey;
 
@@ -46,6 +47,7 @@ impl Auto {
             rare_cap: settings.spp.unwrap_or(RARE_CAP),
             noise: settings.noise.unwrap_or(DEFAULT_NOISE as f32),
             srgb: settings.srgb,
+            may_sparkle: settings.may_sparkle,
             reach: settings.filter.radius() + 0.5,
             batch: settings.batch(),
         })

@@ -147,17 +147,23 @@ impl Pixel {
         self.count += count;
     }
 
-    /// Brings the mean up to date. The caller often knows `count` as a constant, which spares the
-    /// pilot most of the work.
+    /// The mean and the variance of each channel. The caller often knows `count` as a constant,
+    /// which spares the pilot most of the work.
     #[inline(always)]
-    pub fn read<S: Simd>(&mut self, simd: S, count: u32, srgb: bool) -> Reading {
+    pub fn moments<S: Simd>(&self, simd: S, count: u32) -> [f32x4<S>; 2] {
         let mut means = f32x8::load_array(simd, self.pilot);
         if count > PILOT {
             means = f32x8::load_array(simd, self.excess).mul_add(1.0 / count as f32, means);
         }
         let (mean, mean_square) = means.split();
         // Not fused: the square must round as the samples' did, to cancel for a flat colour.
-        let variance = mean_square - mean * mean;
+        [mean, mean_square - mean * mean]
+    }
+
+    /// Brings the mean up to date.
+    #[inline(always)]
+    pub fn read<S: Simd>(&mut self, simd: S, count: u32, srgb: bool) -> Reading {
+        let [mean, variance] = self.moments(simd, count);
         let moved = mean - f32x4::load_array(simd, self.mean);
         self.mean = mean.to_array();
 

@@ -6,6 +6,7 @@ use raytile_math::{LANES, simd::*};
 use super::{
     noise::{NoiseMap, SIDE},
     pixel::{PILOT, Pixel},
+    sparkles::Sparkles,
     specks::{pixels_near, samples_to_find},
 };
 use crate::{
@@ -20,6 +21,7 @@ pub(crate) struct Auto {
     pub(super) rare_cap: u32,
     pub(super) noise: f32,
     pub(super) srgb: bool,
+    pub(super) may_sparkle: bool,
     pub(super) reach: f32,
     /// The packets of a batch.
     pub(super) batch: usize,
@@ -62,6 +64,9 @@ pub(super) fn survey<S: Simd>(
     }
 
     loop {
+        if auto.may_sparkle {
+            survey.allow_for_sparkles();
+        }
         let noisy = survey.map.noisy(simd, rect, auto.noise, auto.cap);
         for (strip, rows) in noisy.chunks(block::SIDE).enumerate() {
             for column in rows.iter().fold(rows[0], |any, &row| any | row).lanes() {
@@ -120,6 +125,16 @@ struct Survey<'a, S> {
 }
 
 impl<S: Simd> Survey<'_, S> {
+    #[inline(always)]
+    fn allow_for_sparkles(&mut self) {
+        let Self { simd, auto, pixels, map, .. } = self;
+        let sparkles = Sparkles::of(*simd, *pixels);
+        for (least, pixel) in map.least.iter_mut().zip(&**pixels) {
+            let count = sparkles.samples_for(pixel, auto.noise, auto.srgb);
+            *least = least.max(count.min(auto.cap as f32));
+        }
+    }
+
     /// Adds half a packet to pixels that have `taken` samples. Neighbours share a packet.
     #[inline(always)]
     fn add_halves(

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use raytile_math::{Point, Rgb, Vector};
+use raytile_math::{Aabb, Point, Rgb, Vector};
 use raytile_model as model;
 
 use super::digest;
@@ -28,6 +28,28 @@ impl Shown {
     pub fn digest(&self) -> u128 {
         let Self { particles, cell, legend } = self;
         digest::join(&[digest::of_particles(particles), digest::of_text(&(cell, legend))])
+    }
+
+    /// Whether most particles fly farther than the whole set is wide, while the shutter is open.
+    pub fn is_blurred_away(&self, shutter: &Shutter) -> bool {
+        /// How many particles stand for all, and how few may be meant to streak like that.
+        const SAMPLES: usize = 256;
+        const FEW: usize = 20;
+
+        let model::Particles { centers, velocities: Some(velocities), .. } = &*self.particles
+        else {
+            return false;
+        };
+        let sample = |list: &[[f32; 3]]| -> Vec<Vector> {
+            list.iter()
+                .step_by(list.len() / SAMPLES + 1)
+                .map(|it| it.map(f64::from).into())
+                .collect()
+        };
+        let width = Aabb::of_points(sample(centers).into_iter().map(Point::from)).size().max();
+        let (velocities, [opening, closing]) = (sample(velocities), shutter.interval);
+        let gone = velocities.iter().filter(|it| it.norm() * (closing - opening) > width);
+        centers.len() > FEW && 2 * gone.count() > velocities.len()
     }
 }
 

@@ -17,7 +17,8 @@ pub(super) struct Repairs(HashMap<usize, Repair>);
 struct Repair {
     /// Held so that its address is not reused.
     _original: Arc<Mesh>,
-    outcome: Result<Option<Arc<Mesh>>, Hole>,
+    /// What takes its place, if anything, and why that has no inside.
+    outcome: (Option<Arc<Mesh>>, Option<Hole>),
 }
 
 /// What is asked of an object.
@@ -110,18 +111,20 @@ impl<'a> Walk<'a> {
                     .operands(of, source, [role.max(Role::Solid), Role::Cutter])
                     .map(model::Form::Difference);
             }
-            model::Form::Mesh(mesh) if role > Role::Surface => match self.repair(mesh) {
-                Ok(repaired) => return repaired.map(model::Form::Mesh),
-                Err(hole) if role == Role::Cutter => describe(hole, &source.form),
-                Err(_) => return None,
-            },
+            model::Form::Mesh(mesh) if role > Role::Surface => {
+                let (replacement, hole) = self.repair(mesh);
+                if let Some(hole) = hole.filter(|_| role == Role::Cutter) {
+                    self.warn(source, &describe(hole, &source.form));
+                }
+                return replacement.map(model::Form::Mesh);
+            }
             _ if role < Role::Cutter => return None,
-            model::Form::Plane { .. } => "a plane has no inside; use a `halfspace`".into(),
-            model::Form::Triangle(_) => "a triangle has no inside".into(),
-            model::Form::Custom(shape) if !shape.is_solid() => "the shape has no inside".into(),
+            model::Form::Plane { .. } => "a plane has no inside; use a `halfspace`",
+            model::Form::Triangle(_) => "a triangle has no inside",
+            model::Form::Custom(shape) if !shape.is_solid() => "the shape has no inside",
             _ => return None,
         };
-        self.warn(source, &reason);
+        self.warn(source, reason);
         None
     }
 
@@ -166,11 +169,15 @@ impl<'a> Walk<'a> {
         self.shapes.entry(key).or_insert(repaired).clone()
     }
 
-    fn repair(&mut self, mesh: &Arc<Mesh>) -> Result<Option<Arc<Mesh>>, Hole> {
+    fn repair(&mut self, mesh: &Arc<Mesh>) -> (Option<Arc<Mesh>>, Option<Hole>) {
         let address = Arc::as_ptr(mesh).addr();
-        let new = || Repair {
-            _original: mesh.clone(),
-            outcome: mesh.repaired().map(|it| it.map(Arc::new)),
+        let new = || {
+            let single = mesh.without_copies();
+            let (replacement, hole) = match single.as_ref().unwrap_or(mesh).repaired() {
+                Ok(closed) => (closed.or(single), None),
+                Err(hole) => (single, Some(hole)),
+            };
+            Repair { _original: mesh.clone(), outcome: (replacement.map(Arc::new), hole) }
         };
         let find = || self.earlier.0.remove(&address).unwrap_or_else(new);
         self.repairs.0.entry(address).or_insert_with(find).outcome.clone()

@@ -324,6 +324,13 @@ impl<'a> Lowering<'a, '_> {
         self.legends.extend(legend.filter(|it| !self.legends.contains(it)));
         self.notes.extend(loaded.notes.iter().cloned());
         self.warnings.extend(loaded.warnings.iter().cloned());
+        if shown.as_ref().is_some_and(|shown| shown.is_blurred_away(shutter)) {
+            self.warnings.insert(format!(
+                "{}: most particles fly farther than the set is wide while the shutter is open; \
+                 shorten it to suit the file's unit of time, or use `motion = \"frames\"`",
+                path.display()
+            ));
+        }
         let mut form = loaded.model.clone();
         if let (Extras::Gltf(materials, rig), model::Form::Group(parts)) = (extras, &mut form) {
             self.rig.get_or_insert_with(|| rig.clone());

@@ -15,14 +15,16 @@ impl Checker<'_> {
         self.form(&object.form)?;
         if_given(object.color.as_ref(), paint).within("color")?;
         let has_legend = matches!(&object.form, Form::Particles { style, .. } if style.legend);
-        require(
-            !has_legend || object.color.is_none(),
-            "has no meaning where `color` paints every particle",
-        )
-        .within("legend")?;
         let materials = &self.scene.materials;
         if_given(object.material.as_deref(), |name| defined("material", name, materials))
             .within("material")?;
+        let has_painting_material =
+            object.material.as_ref().is_some_and(|name| materials[name].paint().is_some());
+        require(
+            !has_legend || object.color.is_none() && !has_painting_material,
+            "has no meaning where a `color`, or that of a material or of glass, paints every particle",
+        )
+        .within("legend")?;
         scale(object.scale).within("scale")?;
         point(object.rotate).within("rotate")?;
         point(object.translate).within("translate")?;

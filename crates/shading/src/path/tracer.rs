@@ -341,6 +341,10 @@ impl Lighting for PathTracer {
         true
     }
 
+    fn may_sparkle(&self) -> bool {
+        true
+    }
+
     fn takes_long_batches(&self) -> bool {
         true
     }
