@@ -6,8 +6,8 @@ use raytile::{Image, Profile, Renderer, Stats, Work, scene::Syntax};
 
 use crate::harness::Sandbox;
 
-/// A wall that fills the left half of the view, and a mirror that fills the top right quarter. A dent
-/// out of sight keeps the wall from being convex, so none of its shadow rays is spared.
+/// A wall that fills the left half of the view, and a mirror that fills the top right quarter. The
+/// face of the wall is a cut, so none of its shadow rays is spared.
 const SCENE: &str = r#"
     image = { size = [64, 32] }
     camera = { type = "orthographic", position = [0, 0, 5], look_at = [0, 0, 0], viewplane = [4, 2] }
@@ -17,8 +17,8 @@ const SCENE: &str = r#"
     materials.mirror = { reflectance = 1 }
     objects = [
       { type = "difference", name = "wall", of = [
-        { type = "box", min = [-9, -9, -1], max = [0, 9, 0] },
-        { type = "sphere", center = [-8, 8, 0], radius = 0.5 },
+        { type = "box", min = [-9, -9, -1], max = [0, 9, 1] },
+        { type = "halfspace", normal = [0, 0, -1] },
       ] },
       { type = "box", min = [0, 0, -1], max = [9, 9, 0], material = "mirror" },
     ]

@@ -57,6 +57,72 @@ fn a_particle_that_crosses_a_face_leaves_a_short_streak() {
 }
 
 #[test]
+fn unwrapped_positions_give_the_true_step() {
+    let film = frame(&["1 1 2 5 5 0"]) + &frame(&["1 1 9 5 5 0"]);
+    let is_lit = |film: &str| {
+        let picture = from_above("motion = 'frames', radius = 0.3, color = 1", film);
+        [5, 55].map(|x| picture.rgb(x, 10) != [0; 3])
+    };
+    assert_eq!(is_lit(&film), [true, false]);
+    assert_eq!(is_lit(&film.replace("x y z", "xu yu zu")), [false, true]);
+}
+
+#[test]
+fn sticks_shrink_with_their_balls() {
+    let dump = frame(&["1 1 3 5 5 0", "2 1 7 5 5 0"]);
+    let thickness = |scale: f64| {
+        let keys = format!("bonds = 4.5, radius = 1, radius_scale = {scale}, color = 1");
+        let picture = from_above(&keys, &dump);
+        (0..20).filter(|&y| picture.rgb(50, y) != [0; 3]).count()
+    };
+    assert!((1..=thickness(1.0) / 2 + 1).contains(&thickness(0.4)));
+}
+
+#[test]
+fn a_shutter_that_blurs_everything_away_gets_a_warning() {
+    let rows: Vec<_> =
+        (0..30).map(|id| format!("{id} 1 {} 5 5 400", f64::from(id) / 3.0)).collect();
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.dump",
+        frame(&Vec::from_iter(rows.iter().map(|row| &**row))).replace("c_pe", "vx"),
+    );
+    let run =
+        |closing: f64| sandbox.run(&format!("render a.dump --size 8x8 --shutter 0,{closing}"));
+    run(0.5).expect_warning(&["a.dump", "fly farther", "frames"]);
+    assert!(!run(0.001).stderr.contains("fly farther"));
+}
+
+#[test]
+fn a_plane_of_particles_is_faced_with_its_box_too() {
+    let rows = (0..100)
+        .map(|id| format!("{id} 1 {} {} 0 0", 0.9 * f64::from(id % 10), 0.9 * f64::from(id / 10)));
+    let rows: Vec<_> = rows.collect();
+    let dump = frame(&Vec::from_iter(rows.iter().map(|row| &**row)));
+    let sandbox = Sandbox::new();
+    sandbox.write("a.dump", dump.replace("0 10\nITEM: ATOMS", "-0.6 0.6\nITEM: ATOMS"));
+    let direction = |options: &str| {
+        let scene = sandbox.run(&format!("scene a.dump {options}")).stdout;
+        scene.lines().find(|line| line.starts_with("direction")).map(String::from)
+    };
+    assert_eq!(direction("--cell").unwrap(), direction("").unwrap());
+}
+
+#[test]
+fn a_legend_is_legible_over_nothing_and_refused_where_it_would_lie() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.dump", frame(&["1 1 5 5 1 -4", "2 2 5 5 2 -3"]));
+    let arguments = "a.dump --legend --size 300x200 --color-by c_pe";
+    let clear = sandbox.render(&format!("{arguments} --set image.background=transparent"));
+    assert!(clear.0.pixels().filter(|pixel| pixel.0 == [255; 4]).count() > 1000);
+    for key in ["color=0.5", "glass=true"] {
+        let material = format!("--set materials.m.{key} --set objects.0.material=m");
+        let outcome = sandbox.run(&format!("render {arguments} {material}"));
+        assert!(outcome.stderr.contains("paints every particle"), "{}", outcome.stderr);
+    }
+}
+
+#[test]
 fn a_bare_file_follows_its_frames_unless_it_has_velocities_or_is_told_otherwise() {
     let sandbox = Sandbox::new();
     let film = frame(&[]) + &frame(&["1 1 5 5 5 0"]);

@@ -26,6 +26,29 @@ fn a_cut_removes_the_side_that_its_axis_points_to() {
 }
 
 #[test]
+fn faces_that_are_there_twice_are_cut_like_single_ones() {
+    let corners =
+        "v -1 -1 -1\nv -1 -1 1\nv -1 1 -1\nv -1 1 1\nv 1 -1 -1\nv 1 -1 1\nv 1 1 -1\nv 1 1 1\n";
+    let cube = [[1, 2, 4, 3], [5, 7, 8, 6], [1, 5, 6, 2], [1, 3, 7, 5], [2, 6, 8, 4], [3, 4, 8, 7]];
+    let sandbox = Sandbox::new();
+    let picture = |faces: &[[u8; 4]], orders: &[[usize; 4]]| {
+        let copies =
+            orders.iter().flat_map(|order| faces.iter().map(|face| order.map(|at| face[at])));
+        let lines: String = copies.map(|[a, b, c, d]| format!("f {a} {b} {c} {d}\n")).collect();
+        sandbox.write("a.obj", format!("{corners}{lines}"));
+        sandbox.render("a.obj --size 48x36 --aa none --cut x --set lighting.occlusion_distance=0")
+    };
+    // A tray and a cube; with copies, with backs, and with backs that have the other diagonals.
+    for faces in [&cube[..5], &cube] {
+        let single = picture(faces, &[[0, 1, 2, 3]]);
+        for copy in [[0, 1, 2, 3], [0, 3, 2, 1], [3, 2, 1, 0]] {
+            let doubled = picture(faces, &[[0, 1, 2, 3], copy]);
+            assert!(doubled.count_unlike(&single, 8) < 20, "{} {copy:?}", faces.len());
+        }
+    }
+}
+
+#[test]
 fn a_cut_faces_the_camera() {
     let sandbox = Sandbox::new();
     sandbox.write(

@@ -45,6 +45,8 @@ const OBJECTS: &str = r#"objects = [
   { type = "triangle", vertices = [[-5, 1, -3], [-2, 3, -4], [0, 1, -3]] },
   { type = "union", of = [{ type = "box", min = [1, 0, 1], max = [3, 0.6, 3] }, { type = "cylinder", from = [2, 0, 2], to = [2, 1.5, 2], radius = 0.1 }] },
   { type = "difference", of = [{ type = "sphere", center = [3, 1, -2], radius = 1.5 }, { type = "sphere", center = [3, 2, -1], radius = 1.4 }] },
+  { type = "intersection", of = [{ type = "plane", point = [0, 0.4, 0], normal = [0, 1, 0] }, { type = "sphere", center = [-4, 0.4, 1], radius = 1.5 }] },
+  { type = "intersection", of = [{ type = "box", min = [0, 0, 4], max = [2, 1, 6] }, { type = "sphere", center = [1, 0, 5], radius = 1.25 }] },
 ]"#;
 
 #[test]

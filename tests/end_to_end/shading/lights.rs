@@ -86,7 +86,7 @@ fn openness_is_the_cosine_weighted_share_of_free_directions() {
 #[test]
 fn sharing_out_rays_under_auto_neither_gains_nor_loses_light() {
     // Every pixel is the same point: in deep occlusion, a faint penumbra and a deep one. The floor
-    // is a boolean, so that no light is known to be in full view.
+    // is a cut, so that no light is known to be in full view.
     let mean_and_rays = |aa: &str| {
         let (pixels, stats) = render(&format!(
             r#"
@@ -100,7 +100,7 @@ fn sharing_out_rays_under_auto_neither_gains_nor_loses_light() {
               {{ type = "point", position = [-16, 20, 0], intensity = 0.2 }},
             ]
             objects = [
-              {{ type = "difference", color = 1, of = [{{ type = "halfspace", normal = [0, 1, 0] }}, {{ type = "sphere", center = [0, -9, 0], radius = 1 }}] }},
+              {{ type = "difference", color = 1, of = [{{ type = "sphere", radius = 99 }}, {{ type = "halfspace", normal = [0, -1, 0] }}] }},
               {{ type = "sphere", center = [2.7, 4, 0], radius = 2 }},
               {{ type = "plane", point = [0, 30, 0], normal = [0, 1, 0] }},
             ]"#

@@ -153,6 +153,40 @@ fn light_is_dimmed_by_a_veil_and_by_water() {
 }
 
 #[test]
+fn rays_are_aimed_through_panes() {
+    // Chance would find this lamp once in ten thousand samples.
+    let tiny = r#"{ type = "sphere", center = [0, 2, 0], radius = 0.02, material = "glow" }"#;
+    let pane = r#"{ type = "plane", point = [0, 1, 0], normal = [0, 1, 0], material = "pane" }"#;
+    // With no bounce left, glass reflects nothing.
+    for (depth, passing) in [(0, 1.0), (2, 0.96 / 1.04)] {
+        let scene = format!(
+            r#"lighting = {{ model = "path", ambient = 0, depth = {depth} }}
+            materials.glow = {{ color = 0, emission = 1e5 }}
+            materials.pane = {{ glass = true, color = 0.5 }}
+            objects = [{{ type = "plane", normal = [0, 1, 0], color = 0.01 }}, {tiny}, {pane}]"#
+        );
+        assert_close(along(JUST_ABOVE, DOWN, &scene)[0], 0.01 * 10.0 * 0.5 * passing, 0.0003);
+    }
+}
+
+#[test]
+fn auto_keeps_the_light_of_a_lamp_in_a_glass_bulb() {
+    let (pixels, _) = render(
+        r#"image.size = [64, 64]
+        camera = { type = "orthographic", position = [0, 0.5, 0], direction = [0, -1, 0], up = [0, 0, 1], viewplane = [0.01, 0.01] }
+        lighting = { model = "path", ambient = 0, depth = 0 }
+        materials = { glow = { color = 0, emission = 40 }, bulb = { glass = true, ior = 1 } }
+        objects = [
+            { type = "plane", normal = [0, 1, 0], color = 0.5 },
+            { type = "sphere", center = [0, 4, 0], radius = 0.1, material = "glow" },
+            { type = "sphere", center = [0, 4, 0], radius = 1, material = "bulb" },
+        ]"#,
+    );
+    let mean = pixels.iter().map(|pixel| pixel[0]).sum::<f32>() / 4096.0;
+    assert_close(mean / (0.5 * 40.0 / 1600.0), 1.0, 0.12);
+}
+
+#[test]
 fn lamps_are_as_bright_as_under_diffuse() {
     let seen = |model: &str| {
         let lights = r#"[{ type = "point", position = [1, 2, 0], falloff = 1, radius = 0.2, intensity = 3 },

@@ -203,6 +203,12 @@ impl Search<'_> {
         let direction = own.splat3(own.direction.lane(first));
         let (origin, slack) = (own.at(task.query.near), own.position_error(task.query.near, 0.0));
         let starts = &BareRays { origin, direction, slack, ..*own }.prepare();
-        Seek::new(starts, self.leaves).node(node, &mut Cursor::start(zero), &zero, lanes)
+        // As in a cutter, sheets count for nothing, so an open mesh is not searched.
+        Seek { is_cutting: true, ..Seek::new(starts, self.leaves) }.node(
+            node,
+            &mut Cursor::start(zero),
+            &zero,
+            lanes,
+        )
     }
 }

@@ -104,6 +104,11 @@ fn a_pdb_file_has_elements_models_and_a_box() {
         [[1.4, 0.0, 0.0]]
     );
 
+    let by_chain = ParticleOptions { color_by: Some("chain".into()), ..Default::default() };
+    assert!(sample.particles(&by_chain).unwrap_err().to_string().contains("holds names"));
+
+    let upright = cell("a.pdb", &PDB.replace("  90.00  90.00  60.00 P 21 21 21", "")).unwrap();
+    assert_eq!(upright.edges, Matrix3::from_diagonal(&[10.0, 20.0, 30.0].into()));
     let edges = Matrix3::new(10.0, 10.0, 0.0, 0.0, 300_f64.sqrt(), 0.0, 0.0, 0.0, 30.0);
     assert!((cell("a.pdb", PDB).unwrap().edges - edges).norm() < 1e-12);
     assert_eq!(
@@ -121,6 +126,27 @@ fn a_pdb_file_has_elements_models_and_a_box() {
         "line 6: the record ends before",
     );
     assert_error("a.pdb", "HEADER\nEND\n", "the file has no `ATOM`");
+}
+
+#[test]
+fn a_residue_tells_what_an_atoms_name_stands_for() {
+    let atoms = [
+        ("HEM", "NA", "N"),
+        ("NA", "NA", "Na"),
+        ("ION", "NA", "Na"),
+        ("ATP", "PB", "P"),
+        ("MAP", "PB", "Pb"),
+        ("CAL", "CAL", "Ca"),
+        ("LIG", "C1", "C"),
+        ("LIG", "CAL", "C"),
+        ("LIT", "LIT", "Li"),
+    ];
+    let row = |(x, (residue, name, _))| {
+        format!("    1{residue:<5}{name:>5}    1{x:8.3}   0.000   0.000\n")
+    };
+    let rows: String = (0..).map(f64::from).zip(atoms).map(row).collect();
+    let set = particles("a.gro", format!("\n{}\n{rows}9 9 9\n", atoms.len()));
+    assert_eq!(set.colors, colors_of(&atoms.map(|atom| atom.2).join(" ")));
 }
 
 #[test]

@@ -9,7 +9,7 @@ mod tests;
 
 use std::f32::consts::FRAC_1_PI;
 
-use raytile_math::{LaneMask, Wide3, simd::*};
+use raytile_math::{HitPacket, LaneMask, Wide3, simd::*};
 
 pub(crate) use self::{
     ggx::{Facet, Microfacets, widened},
@@ -24,6 +24,16 @@ use crate::{
 
 /// Below this width, a GGX lobe is taken as a perfect mirror.
 const SMOOTH: f32 = 1e-3;
+
+/// The lanes that hit a smooth sheet of `glass`. It bends no light, so rays can be aimed through it.
+#[inline(always)]
+pub(crate) fn panes<S: Simd>(
+    hit: &HitPacket,
+    glass: LaneMask,
+    material: &SurfaceMaterial<S>,
+) -> LaneMask {
+    glass & hit.sheet & LaneMask::of(material.ggx_alpha.simd_lt(SMOOTH))
+}
 
 /// How much of each colour the facets of an opaque surface mirror.
 #[derive(Clone, Copy)]

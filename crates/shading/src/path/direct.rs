@@ -7,16 +7,17 @@ use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, RayPacket, Wide3, simd::*
 use super::{film::Film, queue::Paths};
 use crate::{
     Emitters, Environment, Sky, Tracer,
-    bsdf::{Bsdf, Scattered},
+    bsdf::{Bsdf, Microfacets, Scattered, panes},
     buffer::Buffer,
     emitters::{EmitterSample, LightTree, Receiver},
-    glass::Media,
+    glass::{Interface, Media},
     interaction::Interaction,
     lamp::{Lamp, Segment},
     materials::MaterialTable,
+    optics::{fresnel, incidence_cosine, pane},
     shadow::ShadowRays,
     transmission::Transmission,
-    warp::peak,
+    warp::{grey, peak},
     wave::MAX_CROSSINGS,
 };
 
@@ -78,6 +79,8 @@ struct Target {
     weight: Lanes3,
     slot: Lanes<u32>,
     media: Media,
+    /// The lanes in which a pane would reflect a path that went this way.
+    may_reflect: LaneMask,
 }
 
 /// Paths where they meet surfaces.
@@ -90,6 +93,8 @@ pub(super) struct Vertex<'a, S: Simd> {
     /// What lies behind glass.
     pub beyond: Option<&'a Media>,
     pub lanes: LaneMask,
+    /// The most bounces of a path.
+    pub depth: u32,
 }
 
 impl Lights {
@@ -247,6 +252,7 @@ impl Aimed {
             return;
         }
         let (mut origin, mut media) = (hit.lit_position.load(simd), paths.media);
+        let mut bounces = paths.bounces + 1;
         if let Some(beyond) = vertex.beyond {
             let (normal, side) = (hit.normal.load(simd), vertex.receiver.normal);
             let through = normal.dot(direction).simd_lt(0.0) & side.dot(side).simd_eq(0.0);
@@ -256,6 +262,7 @@ impl Aimed {
                 origin,
             );
             media = Media::select(through, beyond, &media);
+            bounces = through.select(paths.bounces, bounces);
         }
         *self.rays.push() = RayPacket {
             origin: origin.into(),
@@ -270,6 +277,7 @@ impl Aimed {
             weight: weight.into(),
             slot: paths.slot.into(),
             media,
+            may_reflect: LaneMask::of(bounces.simd_lt(vertex.depth)),
         };
     }
 }
@@ -319,9 +327,25 @@ impl LightRays {
     }
 }
 
+impl Target {
+    /// The share of light that a smooth pane lets through.
+    #[inline(always)]
+    fn through_pane<S: Simd>(
+        &self,
+        interaction: Interaction<'_>,
+        interface: &Interface<S>,
+    ) -> Wide3<S> {
+        let (simd, Interface { ratio, filter, .. }) = (interface.ratio.token(), *interface);
+        let Microfacets { direction, normal, .. } =
+            interaction.microfacets(f32x16::splat(simd, 0.0));
+        let reflectance = pane(fresnel(incidence_cosine(direction, normal), ratio));
+        Wide3::select(self.may_reflect.load(simd), filter * (-reflectance + 1.0), filter)
+    }
+}
+
 impl Aimed {
     /// Adds the light of the rays that have met their targets, and keeps those that go on past a
-    /// translucent surface.
+    /// translucent surface or a pane.
     #[inline(always)]
     fn arrive<S: Simd>(
         &mut self,
@@ -356,14 +380,23 @@ impl Aimed {
                 }
                 None => film.add(slot, ray.live & !hit.found, weight),
             }
-            if translucent.any() {
-                let next = Interaction { ray, hit }.spawn_rays(
-                    ray.direction.load(simd),
-                    translucent,
-                    translucent,
-                );
+            let (mut passing, mut live, mut media) =
+                (grey(-opacity + 1.0), translucent, target.media);
+            let sheets = table.glass(simd, hit) & hit.sheet;
+            if sheets.any() {
+                let material = table.surface(hit, table.ids(simd, hit, sheets), sheets);
+                let (panes, interface) =
+                    (panes(hit, sheets, &material), media.cross(simd, table, ray, hit, sheets));
+                let clear = target.through_pane(Interaction { ray, hit }, &interface);
+                passing.update(panes.load(simd), clear.mul_add(opacity, passing));
+                media = Media::select(panes.load(simd), &interface.beyond, &media);
+                live |= panes;
+            }
+            if live.any() {
+                let next =
+                    Interaction { ray, hit }.spawn_rays(ray.direction.load(simd), live, live);
                 self.targets[kept] =
-                    Target { weight: (weight * (-opacity + 1.0)).into(), ..*target };
+                    Target { weight: weight.component_mul(passing).into(), media, ..*target };
                 self.rays[kept] = next;
                 kept += 1;
             }

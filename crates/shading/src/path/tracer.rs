@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Batch, Environment, Lighting, Material, Scratch, Sky, Tracer,
     backdrop::Backdrop,
-    bsdf::{Bsdf, Glass},
+    bsdf::{Bsdf, Glass, panes},
     emitters::Receiver,
     glass::Media,
     interaction::Interaction,
@@ -225,6 +225,7 @@ impl PathTracer {
             bsdf: &bsdf,
             beyond,
             lanes: lanes & LaneMask::of(may_bounce),
+            depth: self.depth,
         };
         self.lights.sample(simd, vertex, wave.pair + 2, wave.light_rays);
 
@@ -248,8 +249,16 @@ impl PathTracer {
         if let Some(beyond) = beyond {
             paths.media = Media::select(through, beyond, &paths.media);
         }
+        let (mut density, mut receiver) = (sample.density, receiver);
+        if let Some(material) = material.as_ref().filter(|_| (glass & hit.sheet).any()) {
+            // A ray that was aimed from the last vertex would have come the same way.
+            let is_unbent = through & panes(hit, glass, material).load(simd);
+            density = is_unbent.select(paths.density, density);
+            receiver.position.update(is_unbent, paths.vertex.position);
+            receiver.normal.update(is_unbent, paths.vertex.normal);
+        }
         (paths.throughput, paths.density, paths.vertex) =
-            (throughput * survival.recip(), sample.density, receiver);
+            (throughput * survival.recip(), density, receiver);
         paths.bounces = through.select(paths.bounces, paths.bounces + 1);
         paths.history = paths.history.max(event);
         wave.next.push(simd, &rays, paths);
