@@ -35,9 +35,9 @@ impl<S: Simd> Descent<'_, S> {
         let (stacks, none) = (&mut stacks.open(), u32x16::splat(simd, 0));
         // Rays that ask for any hit are mostly short, so that few boxes are in their reach.
         let beam = if SORTED { None } else { Some(IntervalRay::around(bvh, rays, *range, lanes)) };
+        let mut distances = [range[0]; WIDTH];
         while lanes.any() {
-            let index = place.index();
-            let (node, mut distances) = (&bvh.nodes[index], [range[0]; WIDTH]);
+            let (index, node) = (place.index(), &bvh.nodes[place.index()]);
             let in_reach = match &beam {
                 Some(beam) => beam.children(simd, bvh, index).1,
                 None => node.occupied(simd),
