@@ -64,7 +64,8 @@ fn unwrapped_positions_give_the_true_step() {
         [5, 55].map(|x| picture.rgb(x, 10) != [0; 3])
     };
     assert_eq!(is_lit(&film), [true, false]);
-    assert_eq!(is_lit(&film.replace("x y z", "xu yu zu")), [false, true]);
+    assert_eq!(is_lit(&film.replace("x y z", "xu y z")), [false, true]);
+    assert_eq!(is_lit(&film.replace("x y z", "x yu zu")), [true, false]);
 }
 
 #[test]

@@ -69,7 +69,7 @@ pub(crate) fn sampling(scene: &Scene, noise: f64, lighting: &dyn Lighting) -> sa
         noise: Some(noise as f32),
         clamp: table.clamp.map(|clamp| clamp as f32),
         has_long_batches: lighting.takes_long_batches(),
-        may_sparkle: lighting.may_sparkle(),
+        brightest_sparkle: lighting.brightest_sparkle(),
     }
 }
 

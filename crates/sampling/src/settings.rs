@@ -29,8 +29,8 @@ pub struct Settings {
     pub clamp: Option<f32>,
     /// Whether the lighting model gains from batches of [`LONG_BATCH`] packets.
     pub has_long_batches: bool,
-    /// Whether it finds some light only by chance, in a few bright samples.
-    pub may_sparkle: bool,
+    /// How bright a sample may be that finds light only by chance, or 0 if none does.
+    pub brightest_sparkle: f32,
 }
 
 impl Settings {
@@ -53,7 +53,7 @@ impl Default for Settings {
             noise: None,
             clamp: None,
             has_long_batches: false,
-            may_sparkle: false,
+            brightest_sparkle: 0.0,
         }
     }
 }

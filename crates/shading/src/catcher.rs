@@ -295,8 +295,8 @@ impl Lighting for ShadowCatcher {
         self.lighting.leaves_grain(environment)
     }
 
-    fn may_sparkle(&self) -> bool {
-        self.lighting.may_sparkle()
+    fn brightest_sparkle(&self) -> f32 {
+        self.lighting.brightest_sparkle()
     }
 
     fn takes_long_batches(&self) -> bool {

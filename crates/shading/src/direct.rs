@@ -98,6 +98,10 @@ impl Sources {
         }
     }
 
+    pub(crate) fn without_occlusion(self) -> Self {
+        Self { occlusion_range: None, ..self }
+    }
+
     pub(crate) fn count(&self) -> usize {
         1 + self.lamps.len() + usize::from(self.sky.is_some())
     }
@@ -139,36 +143,37 @@ impl Sources {
         }
     }
 
-    /// Gives `arrive` the light of one source. `filter` may let some through what blocks its rays.
+    /// Gives `arrive` the light of each source. `filter` may let some through what blocks its rays.
     #[inline(always)]
     pub(crate) fn illuminate<S: Simd>(
         &self,
         simd: S,
         lit: &LitHits<'_, impl Response>,
-        source: usize,
         rays: &mut ShadowRays,
         tracer: &mut dyn Tracer,
-        filter: impl FnOnce(&mut ShadowRays, &mut dyn Tracer),
+        mut filter: impl FnMut(&mut ShadowRays, &mut dyn Tracer),
         mut arrive: impl FnMut(usize, LaneMask, Wide3<S>),
     ) {
-        let ask = |site: &Site| {
-            self.sightline(source, site).map_or(Shadow::Unknown, |line| tracer.shadow(&line))
-        };
-        let (site, key) = (lit.site.as_ref(), [std::ptr::from_ref(self).addr(), source]);
-        match site.map_or(Shadow::Unknown, |site| rays.cache.get(key, site, ask)) {
-            Shadow::Full if self.is_opaque => rays.start(source),
-            shadow => self.sample(
-                simd,
-                lit,
-                source,
-                rays,
-                (shadow == Shadow::None).then_some(&mut arrive),
-            ),
-        }
-        rays.cast(tracer);
-        filter(rays, tracer);
-        for (packet, lanes, light) in rays.arrivals() {
-            arrive(packet, lanes, light.load(simd));
+        for source in 0..self.count() {
+            let ask = |site: &Site| {
+                self.sightline(source, site).map_or(Shadow::Unknown, |line| tracer.shadow(&line))
+            };
+            match lit.site.map_or(Shadow::Unknown, |site| rays.cache.get(self, source, &site, ask))
+            {
+                Shadow::Full if self.is_opaque => rays.start(source),
+                shadow => self.sample(
+                    simd,
+                    lit,
+                    source,
+                    rays,
+                    (shadow == Shadow::None).then_some(&mut arrive),
+                ),
+            }
+            rays.cast(tracer);
+            filter(rays, tracer);
+            for (packet, lanes, light) in rays.arrivals() {
+                arrive(packet, lanes, light.load(simd));
+            }
         }
     }
 

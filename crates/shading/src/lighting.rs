@@ -36,10 +36,10 @@ pub trait Lighting: Debug + Send + Sync {
         environment.has_soft_light()
     }
 
-    /// Whether it finds some light only by chance, in a few bright samples. `auto` then does not
-    /// trust a pixel that has seen none.
-    fn may_sparkle(&self) -> bool {
-        false
+    /// How bright a sample may be that finds light only by chance, or 0 if none does. `auto` then
+    /// does not trust a pixel that has seen none.
+    fn brightest_sparkle(&self) -> f32 {
+        0.0
     }
 
     /// Whether it takes batches four times the usual length. That keeps enough rays for a tree's

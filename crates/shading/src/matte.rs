@@ -38,7 +38,8 @@ impl Ambient {
 impl Brightest {
     /// The model for an environment.
     pub fn new(environment: &Environment) -> Self {
-        Self(Diffuse::new(environment))
+        let Diffuse { backdrop, sources } = Diffuse::new(environment);
+        Self(Diffuse { backdrop, sources: sources.without_occlusion() })
     }
 
     #[inline(always)]
@@ -54,18 +55,15 @@ impl Brightest {
         shadows.budget.close();
         fill(simd, &batch, backdrop, sources.ambient, colors);
         let lit = &LitHits::new(simd, &batch, &Cosine, SamplePacket::LIGHTING);
-        for source in 1..sources.count() {
-            sources.illuminate(
-                simd,
-                lit,
-                source,
-                shadows,
-                tracer,
-                |_, _| {},
-                #[inline(always)]
-                |packet, lanes, light| brighten(&mut colors[packet], lanes, light),
-            );
-        }
+        sources.illuminate(
+            simd,
+            lit,
+            shadows,
+            tracer,
+            |_, _| {},
+            #[inline(always)]
+            |packet, lanes, light| brighten(&mut colors[packet], lanes, light),
+        );
     }
 }
 
@@ -91,18 +89,15 @@ impl Diffuse {
             if shadows.budget.is_open() { &mut compactor } else { compactor.tracer };
         fill(simd, &batch, &self.backdrop, self.sources.unoccluded_ambient(), colors);
         let lit = &LitHits::new(simd, &batch, &Lambert, SamplePacket::LIGHTING);
-        for source in 0..self.sources.count() {
-            self.sources.illuminate(
-                simd,
-                lit,
-                source,
-                shadows,
-                tracer,
-                |_, _| {},
-                #[inline(always)]
-                |packet, lanes, light| add_light(simd, &mut colors[packet].rgb, lanes, light),
-            );
-        }
+        self.sources.illuminate(
+            simd,
+            lit,
+            shadows,
+            tracer,
+            |_, _| {},
+            #[inline(always)]
+            |packet, lanes, light| add_light(simd, &mut colors[packet].rgb, lanes, light),
+        );
     }
 }
 

@@ -17,7 +17,7 @@ pub(crate) struct ShadowCache(Option<Vec<Option<Known>>>);
 
 #[derive(Clone, Copy, Debug)]
 struct Known {
-    /// The address of the model's sources, since a plug-in may lend one cache to several models.
+    /// Its address, since a plug-in may lend one cache to several models.
     model: usize,
     site: Site,
     shadow: Shadow,
@@ -28,20 +28,22 @@ impl ShadowCache {
         self.0.get_or_insert_default().clear();
     }
 
-    /// The shadow on a site. It has to `ask` only in a new place, or near the edge of a shadow.
+    /// The shadow of one of a `model`'s sources. It has to `ask` only in a new place, or near an edge.
     #[inline(always)]
     pub fn get(
         &mut self,
-        [model, source]: [usize; 2],
+        model: &impl Sized,
+        source: usize,
         site: &Site,
         mut ask: impl FnMut(&Site) -> Shadow,
     ) -> Shadow {
-        let Some(sources) = &mut self.0 else { return ask(site) };
-        if sources.len() <= source {
-            sources.resize(source + 1, None);
+        let Some(all) = &mut self.0 else { return ask(site) };
+        let model = std::ptr::from_ref(model).addr();
+        if all.len() <= source {
+            all.resize(source + 1, None);
         }
-        sources[source].take_if(|known| known.model != model || !known.site.holds(site));
-        let known = sources[source].get_or_insert_with(|| {
+        all[source].take_if(|known| known.model != model || !known.site.holds(site));
+        let known = all[source].get_or_insert_with(|| {
             let site = site.widened();
             Known { model, site, shadow: ask(&site) }
         });

@@ -96,30 +96,27 @@ impl Whitted {
 
             let all_lobes = WaveLobes { all_lobes, paths };
             let lit = &LitHits::new(simd, &batch, &all_lobes, first_pair);
-            for source in 0..sources.count() {
-                sources.illuminate(
-                    simd,
-                    lit,
-                    source,
-                    shadows,
-                    tracer,
-                    |rays, tracer| {
-                        if table.has_clear_surfaces() {
-                            transmission.filter(
-                                simd,
-                                table,
-                                |packet| &paths[packet].media,
-                                rays,
-                                tracer,
-                            );
-                        }
-                    },
-                    #[inline(always)]
-                    |packet, lanes, light| {
-                        add_light(simd, &mut colors[paths[packet].source].rgb, lanes, light)
-                    },
-                );
-            }
+            sources.illuminate(
+                simd,
+                lit,
+                shadows,
+                tracer,
+                |rays, tracer| {
+                    if table.has_clear_surfaces() {
+                        transmission.filter(
+                            simd,
+                            table,
+                            |packet| &paths[packet].media,
+                            rays,
+                            tracer,
+                        );
+                    }
+                },
+                #[inline(always)]
+                |packet, lanes, light| {
+                    add_light(simd, &mut colors[paths[packet].source].rgb, lanes, light)
+                },
+            );
             if next.rays.is_empty() {
                 break;
             }

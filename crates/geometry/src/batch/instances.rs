@@ -107,18 +107,18 @@ impl<'a> Search<'a> {
             }
         }
         sets::search(simd, choice, self.wanted.into(), &mut queries);
-        queries.iter_mut().for_each(|query| query.live = query.hits.found());
-        let mut doubtful = [LaneMask::NONE; PACKETS];
+        let (mut taken, mut doubtful) = ([LaneMask::NONE; PACKETS], [LaneMask::NONE; PACKETS]);
         for visit in visits {
             let (Task { query, progress }, place) =
                 (&mut tasks[usize::from(visit.packet)], places.of(visit));
-            let set_query = &mut queries[place];
-            if let Some(lane) = (set_query.live & visit.lanes).lanes().next() {
+            let set_query = &queries[place];
+            let pending = set_query.hits.found() & !taken[place];
+            if let Some(lane) = (pending & visit.lanes).lanes().next() {
                 // The first visit to a set takes the hits of all the packet's visits to it.
                 let alike =
                     if choice.trees().is_shared(place) { LaneMask::ALL } else { visit.lanes };
-                let (kernel, lanes) = (choice.set(place * LANES + lane), set_query.live & alike);
-                set_query.live &= !lanes;
+                let (kernel, lanes) = (choice.of_ray(place * LANES + lane), pending & alike);
+                taken[place] |= lanes;
                 let mut surface = self.surface(kernel, visit.node, set_query, lanes, query.end);
                 surface.id += admissions[place].first_ids;
                 doubtful[place] |= progress.offer_before(query.end, self.wanted, &surface, lanes);

@@ -12,7 +12,13 @@ use crate::bvh::{Bvh, OneTree, PACKETS, Payload, Trees};
 pub trait Choice<'a>: Copy {
     type Set: Kernel + 'a;
 
-    fn set(self, ray: usize) -> &'a Self::Set;
+    fn of_ray(self, ray: usize) -> &'a Self::Set;
+
+    /// For a packet whose rays share one.
+    #[inline(always)]
+    fn of_packet(self, packet: usize) -> &'a Self::Set {
+        self.of_ray(packet * LANES)
+    }
 
     /// The set that all rays search, if they do.
     fn only(self) -> Option<&'a Self::Set>;
@@ -24,7 +30,7 @@ impl<'a, K: Kernel> Choice<'a> for &'a K {
     type Set = K;
 
     #[inline(always)]
-    fn set(self, _: usize) -> &'a K {
+    fn of_ray(self, _: usize) -> &'a K {
         self
     }
 
@@ -73,7 +79,7 @@ impl<'a> Choice<'a> for &Meshes<'a> {
     type Set = Triangles;
 
     #[inline(always)]
-    fn set(self, ray: usize) -> &'a Triangles {
+    fn of_ray(self, ray: usize) -> &'a Triangles {
         self.meshes.as_flattened()[ray]
     }
 
@@ -91,12 +97,12 @@ impl<'a> Choice<'a> for &Meshes<'a> {
 impl<'a> Trees<'a> for &Meshes<'a> {
     #[inline(always)]
     fn bvh(self, ray: usize) -> &'a Bvh {
-        &self.set(ray).tree.bvh
+        &self.of_ray(ray).tree.bvh
     }
 
     #[inline(always)]
     fn payload(self, ray: usize) -> Payload<'a> {
-        self.set(ray).payload()
+        self.of_ray(ray).payload()
     }
 
     #[inline(always)]

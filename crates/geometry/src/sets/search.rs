@@ -37,7 +37,7 @@ pub fn search<'a, S: Simd, C: Choice<'a>>(
         Goal::Any => Order::Any,
         Goal::All(lists) => {
             for (packet, list) in lists[..queries.len()].iter_mut().enumerate() {
-                list.clear(choice.set(packet * LANES).tree().has_pieces);
+                list.clear(choice.of_packet(packet).tree().has_pieces);
             }
             Order::All
         }
@@ -79,7 +79,7 @@ impl<'a, S: Simd, C: Choice<'a>> Visitor<S> for LeafTests<'_, '_, S, C> {
     #[inline(always)]
     fn start_again(&mut self, packet: usize) {
         if let Goal::All(all) = &mut self.goal {
-            all[packet].clear(self.choice.set(packet * LANES).tree().has_pieces);
+            all[packet].clear(self.choice.of_packet(packet).tree().has_pieces);
         }
     }
 
@@ -101,7 +101,7 @@ impl<'a, S: Simd, C: Choice<'a>> Visitor<S> for LeafTests<'_, '_, S, C> {
             let rays = &lines[packet].prepare(&self.queries[packet].rays);
             let lanes = live
                 & frustums.lanes[packet]
-                & choice.set(packet * LANES).tree().bvh.leaf_is_met(step.place, rays, range);
+                & choice.of_packet(packet).tree().bvh.leaf_is_met(step.place, rays, range);
             let is_few = lanes.count() as usize <= FEW_RAYS;
             let singles = select_unpredictable(is_few, lanes, LaneMask::NONE);
             few.add_rays::<FEW_RAYS>(packet, step.place, singles);
@@ -115,13 +115,13 @@ impl<'a, S: Simd, C: Choice<'a>> Visitor<S> for LeafTests<'_, '_, S, C> {
         let mut touched = [LaneMask::NONE; PACKETS];
         for (columns, step) in touched.iter_mut().zip(steps.iter()) {
             let packet = step.walker % PACKETS;
-            *columns = choice.set(packet * LANES).touched(simd, &frustums.get(packet), step.place);
+            *columns = choice.of_packet(packet).touched(simd, &frustums.get(packet), step.place);
         }
         for (columns, step) in
             touched.into_iter().zip(steps.iter()).filter(|(columns, _)| columns.any())
         {
             let (packet, leaf) = (step.walker % PACKETS, step.place);
-            let kernel = choice.set(packet * LANES);
+            let kernel = choice.of_packet(packet);
             let line = lines[packet].packet(simd, frustums.get(packet).axes);
             let lanes = frustums.lanes[packet].load(simd);
             frustums.tests[packet] += columns.count();
@@ -161,7 +161,7 @@ impl<'a, S: Simd, C: Choice<'a>> Visitor<S> for LeafTests<'_, '_, S, C> {
 
     #[inline(always)]
     fn skips_the_walk(&mut self, simd: S, packet: usize, lanes: LaneMask, lines: &Lines) -> bool {
-        let few = self.choice.set(packet * LANES).few().filter(|few| {
+        let few = self.choice.of_packet(packet).few().filter(|few| {
             self.choice.trees().is_shared(packet) && few.suit(lanes.count() as usize, 1)
         });
         few.map(|few| self.cross_few(simd, few, packet, lanes, lines)).is_some()
@@ -191,7 +191,7 @@ impl<'a, S: Simd, C: Choice<'a>> LeafTests<'_, '_, S, C> {
         let mut lines = Lines::default();
         for packet in 0..self.queries.len() {
             let ((live, range), rays) = (self.open(packet), &self.queries[packet].rays.prepare());
-            let [start, end] = self.choice.set(packet * LANES).tree().bvh.clip(rays, range);
+            let [start, end] = self.choice.of_packet(packet).tree().bvh.clip(rays, range);
             let lanes = live & LaneMask::of(start.simd_le(end));
             if lanes.any() {
                 lines.set(rays, range[0]);
@@ -236,14 +236,17 @@ impl<'a, S: Simd, C: Choice<'a>> LeafTests<'_, '_, S, C> {
             steps,
             #[inline(always)]
             |step| {
-                choice.set(step.walker).may_cross(&line(simd, lines, step), step.place).any_true()
+                choice
+                    .of_ray(step.walker)
+                    .may_cross(&line(simd, lines, step), step.place)
+                    .any_true()
             },
         );
         let steps = &*kept;
         match &mut self.goal {
             Goal::Any => {
                 for step in steps.iter() {
-                    let (ray, kernel) = (step.walker, choice.set(step.walker));
+                    let (ray, kernel) = (step.walker, choice.of_ray(step.walker));
                     let crossing = kernel.cross(&line(simd, lines, step), step.place, Pick::All);
                     let (hits, lane) = (&mut self.queries[ray / LANES].hits, ray % LANES);
                     let found = LaneMask::of(
@@ -258,7 +261,7 @@ impl<'a, S: Simd, C: Choice<'a>> LeafTests<'_, '_, S, C> {
             }
             Goal::Closest => {
                 for step in steps.iter() {
-                    let (ray, kernel) = (step.walker, choice.set(step.walker));
+                    let (ray, kernel) = (step.walker, choice.of_ray(step.walker));
                     let crossing = kernel.cross(&line(simd, lines, step), step.place, Pick::All);
                     let never = f32x16::splat(simd, f32::INFINITY);
                     let distances = crossing.is_found.select(crossing.distance, never);
@@ -277,7 +280,7 @@ impl<'a, S: Simd, C: Choice<'a>> LeafTests<'_, '_, S, C> {
             }
             Goal::All(all) => {
                 for step in steps.iter() {
-                    let (leaf, kernel) = (step.place, choice.set(step.walker));
+                    let (leaf, kernel) = (step.place, choice.of_ray(step.walker));
                     let crossing = kernel.cross(&line(simd, lines, step), step.place, Pick::All);
                     let primitives = &kernel.tree().primitives[leaf];
                     all[step.walker / LANES].add_leaf(

@@ -148,9 +148,9 @@ fn mixed_map(cell: SimulationBox, is_scaled: [bool; 3]) -> Option<SimulationBox>
     Some(SimulationBox { origin: cell.origin - edges * plain * cell.origin, edges, ..cell })
 }
 
-/// Whether positions go on past periodic faces, as LAMMPS's `xu` and `xsu` do.
-pub(super) fn is_unwrapped(table: &Table, layout: &Layout) -> bool {
-    table.columns[layout.position[0]].name.ends_with('u')
+/// Along which axes positions go on past periodic faces, as LAMMPS's `xu` and `xsu` do.
+pub(super) fn is_unwrapped(table: &Table, layout: &Layout) -> [bool; 3] {
+    layout.position.map(|column| table.columns.get(column).is_some_and(|it| it.name.ends_with('u')))
 }
 
 pub(super) fn axis(name: &str) -> Option<usize> {

@@ -24,8 +24,8 @@ pub(super) struct Frame {
     pub cell: Option<SimulationBox>,
     /// Whether lengths are in nanometres. If not, those of atoms are taken to be in ångströms.
     pub is_in_nanometres: bool,
-    /// Whether positions go on past periodic faces.
-    pub is_unwrapped: bool,
+    /// Along which axes positions go on past periodic faces.
+    pub is_unwrapped: [bool; 3],
     pub offset: Vector,
     pub centers: Vec<[f32; 3]>,
     pub radii: Option<Vec<f32>>,

@@ -8,7 +8,7 @@ use crate::table::Label;
 
 /// Virtual sites of water models, and the ghost atoms of quantum chemistry.
 const DUMMIES: [&str; 9] = ["M", "MW", "LP", "EP", "EPW", "DU", "BQ", "GH", "XX"];
-/// CHARMM's names of ions. `CAL` is also a carbon of ligands, so it counts only as a residue.
+/// CHARMM's names of ions.
 const IONS: [(&str, &str); 7] = [
     ("SOD", "Na"),
     ("POT", "K"),
@@ -18,10 +18,13 @@ const IONS: [(&str, &str); 7] = [
     ("CES", "Cs"),
     ("BAR", "Ba"),
 ];
-/// The starts of the names of haems and chlorophylls, whose `NA` is nitrogen.
-const PORPHYRINS: [&str; 5] = ["HE", "CL", "CHL", "BCL", "PHO"];
-/// The ends of the names of nucleotides and their analogues, whose `PB` is phosphorus.
-const NUCLEOTIDES: [&str; 6] = ["DP", "TP", "NP", "GS", "CP", "SP"];
+/// Names that stand for another element than usual in some residues: in haems and chlorophylls, in
+/// nucleotides and their analogues, and in CHARMM's calcium.
+const BY_RESIDUE: [(&str, &str, &str); 3] = [
+    ("NA", "N", "HEM HEME HEA HEB HEC HEO CLA CHL BCL BPH PHO"),
+    ("PB", "P", "ATP ADP GTP GDP CTP CDP UTP UDP TTP DTP DCP DGT ANP GNP AGS GSP ACP GCP UPG TPP"),
+    ("CAL", "Ca", "CAL"),
+];
 /// Types of light atoms in force fields, which spell elements that nobody simulates.
 const ALWAYS_LIGHT: [&str; 4] = ["HS", "SG", "NO", "CF"];
 /// Names of light atoms in organic molecules, which elsewhere are the elements that they spell.
@@ -109,17 +112,9 @@ pub(super) fn of_atom([element, name, residue]: [Label; 3]) -> Label {
 
 /// The element of a name that elsewhere stands for another.
 fn in_residue(name: &Label, residue: &Label) -> Option<Element> {
-    let Label::Name(name) = name else { return None };
-    let is = |own: &[u8]| name.starts_with(own) && name[own.len()] == 0;
-    let symbol = if is(b"NA") && PORPHYRINS.iter().any(|it| letters(residue).starts_with(it)) {
-        "N"
-    } else if is(b"PB") && NUCLEOTIDES.iter().any(|it| letters(residue).ends_with(it)) {
-        "P"
-    } else if is(b"CAL") && letters(residue) == "CAL" {
-        "Ca"
-    } else {
-        return None;
-    };
+    let (_, symbol, residues) =
+        BY_RESIDUE.iter().find(|it| Label::parse(it.0.as_bytes()) == *name)?;
+    residues.split(' ').find(|it| Label::parse(it.as_bytes()) == *residue)?;
     Element::with_symbol(symbol)
 }
 

@@ -27,11 +27,17 @@ pub struct Hole {
 }
 
 impl Mesh {
-    /// A copy with each face once, if some are there twice and so hide an opening or the inside.
+    /// A copy with each face once, if faces that are there twice make the mesh only seem closed:
+    /// they hide the rim of a sheet, or cancel the inside.
     pub fn without_copies(&self) -> Option<Self> {
         let mut mesh = (Topology::of(self) == Topology::Unoriented).then(|| self.clone())?;
         surplus::remove_copies(&mut mesh);
-        (mesh.triangles.len() < self.triangles.len()).then_some(mesh)
+        // Where solids touch, their walls are there twice too, but have no rim.
+        let is_better = || {
+            Topology::of(&mesh) != Topology::Open
+                || Edges::of(&mesh).all().any(|sides| sides.len() == 1)
+        };
+        (mesh.triangles.len() < self.triangles.len() && is_better()).then_some(mesh)
     }
 
     /// A closed copy of a mesh that is open by mishap; `None` if it is closed already.

@@ -16,8 +16,8 @@ pub(super) fn remove(mesh: &mut Mesh) {
     remove_patches(mesh);
 }
 
-/// Keeps the first of the faces that have the same corners, whichever way they face, and however
-/// they are cut into triangles.
+/// Keeps the first of the triangles that have the same corners, whichever way they face, and then
+/// likewise of whole [patches](Patch), such as the two sides of a quad with different diagonals.
 pub(super) fn remove_copies(mesh: &mut Mesh) {
     let (welded, mut seen) = (weld(&mesh.positions), HashSet::with_capacity(mesh.triangles.len()));
     let is_first = |triangle: &[u32; 3]| {
@@ -62,7 +62,7 @@ struct Patch {
 }
 
 /// Removes, smallest first, each patch that has two more faces all along its rim, and somewhere an
-/// odd number in all. It is a wall, or a face's copy that was cut into other triangles.
+/// odd number in all. It is a wall, or a face's copy that has corners of its own.
 fn remove_patches(mesh: &mut Mesh) {
     let edges = Edges::of(mesh);
     let roots = patch_roots(mesh, &edges);

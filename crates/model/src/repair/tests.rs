@@ -65,6 +65,17 @@ fn a_closed_mesh_needs_no_repair() {
 }
 
 #[test]
+fn the_walls_between_touching_solids_are_no_copies() {
+    let corner = |bits: u32| [0, 1, 2].map(|axis| f64::from(bits >> axis & 1));
+    let cubes =
+        (0..8).flat_map(|bits| block(corner(bits), corner(bits).map(|it| it + 1.0), [1; 6]));
+    let mut faces: Vec<Face> = cubes.collect();
+    faces[0].reverse();
+    assert_eq!(Topology::of(&exact(&faces)), Topology::Unoriented);
+    assert_eq!(exact(&faces).without_copies(), None);
+}
+
+#[test]
 fn a_seam_where_a_sine_fails_to_vanish_is_closed() {
     let rim = |step: u32, z| {
         let (sine, cosine) = (TAU * f64::from(step) / 4.0).sin_cos();

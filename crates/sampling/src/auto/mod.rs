@@ -34,6 +34,9 @@ pub const DEFAULT_GRAIN: f64 = 0.019;
 /// Unless `spp` is given, this many samples may look for a speck or go into a pixel above white.
 const RARE_CAP: u32 = 4096;
 
+/// To allow for brighter ones that it has not met, every pixel would have to take the cap.
+const BRIGHTEST_SPARKLE: f32 = 64.0;
+
 impl Auto {
     /// With a cap below one packet there is nothing to share out, and this is plain `sobol`.
     pub fn build(settings: &Settings) -> Box<dyn Strategy> {
@@ -47,7 +50,7 @@ impl Auto {
             rare_cap: settings.spp.unwrap_or(RARE_CAP),
             noise: settings.noise.unwrap_or(DEFAULT_NOISE as f32),
             srgb: settings.srgb,
-            may_sparkle: settings.may_sparkle,
+            sparkle: settings.brightest_sparkle.min(BRIGHTEST_SPARKLE),
             reach: settings.filter.radius() + 0.5,
             batch: settings.batch(),
         })

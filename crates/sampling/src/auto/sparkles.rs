@@ -13,9 +13,6 @@ use crate::encoding;
 /// A pixel owes its light to a few samples if its variance is this many squares of its mean.
 const RARITY: f32 = 4.0;
 
-/// The brightness of the sparkle that a cell allows for.
-const UNSEEN: f32 = 64.0;
-
 /// The variance that rare light gives a sample, anywhere in a cell.
 pub(super) struct Sparkles<S: Simd>(f32x4<S>);
 
@@ -32,9 +29,10 @@ impl<S: Simd> Sparkles<S> {
         Self(sum * f32x4::load_array(simd, [1.0, 1.0, 1.0, 0.0]) / count)
     }
 
-    /// The samples that bring a pixel's error from sparkles, seen or not, down to `noise`.
+    /// The samples that bring a pixel's error down to `noise`, from the sparkles that were seen
+    /// and from one as bright as `unseen`.
     #[inline(always)]
-    pub fn samples_for(&self, pixel: &Pixel, noise: f32, srgb: bool) -> f32 {
+    pub fn samples_for(&self, pixel: &Pixel, unseen: f32, noise: f32, srgb: bool) -> f32 {
         let simd = self.0.token();
         let mut gain = f32x4::splat(simd, 1.0);
         if srgb {
@@ -42,6 +40,6 @@ impl<S: Simd> Sparkles<S> {
         }
         let seen = (self.0 * gain).reduce_max() / (noise * noise);
         let slope = gain[0].min(gain[1]).min(gain[2]).sqrt();
-        seen.max(UNSEEN * slope / ((CELL * CELL) as f32 * noise))
+        seen.max(unseen * slope / ((CELL * CELL) as f32 * noise))
     }
 }

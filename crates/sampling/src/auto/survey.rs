@@ -21,7 +21,8 @@ pub(crate) struct Auto {
     pub(super) rare_cap: u32,
     pub(super) noise: f32,
     pub(super) srgb: bool,
-    pub(super) may_sparkle: bool,
+    /// How bright a sparkle to allow for, or 0.
+    pub(super) sparkle: f32,
     pub(super) reach: f32,
     /// The packets of a batch.
     pub(super) batch: usize,
@@ -64,7 +65,7 @@ pub(super) fn survey<S: Simd>(
     }
 
     loop {
-        if auto.may_sparkle {
+        if auto.sparkle > 0.0 {
             survey.allow_for_sparkles();
         }
         let noisy = survey.map.noisy(simd, rect, auto.noise, auto.cap);
@@ -130,7 +131,7 @@ impl<S: Simd> Survey<'_, S> {
         let Self { simd, auto, pixels, map, .. } = self;
         let sparkles = Sparkles::of(*simd, *pixels);
         for (least, pixel) in map.least.iter_mut().zip(&**pixels) {
-            let count = sparkles.samples_for(pixel, auto.noise, auto.srgb);
+            let count = sparkles.samples_for(pixel, auto.sparkle, auto.noise, auto.srgb);
             *least = least.max(count.min(auto.cap as f32));
         }
     }

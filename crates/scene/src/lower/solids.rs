@@ -17,8 +17,30 @@ pub(super) struct Repairs(HashMap<usize, Repair>);
 struct Repair {
     /// Held so that its address is not reused.
     _original: Arc<Mesh>,
-    /// What takes its place, if anything, and why that has no inside.
-    outcome: (Option<Arc<Mesh>>, Option<Hole>),
+    outcome: Outcome,
+}
+
+#[derive(Clone, Debug)]
+enum Outcome {
+    /// The mesh is a solid as it is.
+    Sound,
+    Closed(Arc<Mesh>),
+    Open(Hole),
+    /// It is open once this, which has each face only once, takes its place.
+    Doubled(Arc<Mesh>),
+}
+
+impl Outcome {
+    fn of(mesh: &Mesh) -> Self {
+        let single = mesh.without_copies();
+        match (single.as_ref().unwrap_or(mesh).repaired(), single) {
+            (Ok(closed), single) => {
+                closed.or(single).map_or(Self::Sound, |it| Self::Closed(it.into()))
+            }
+            (Err(hole), None) => Self::Open(hole),
+            (Err(_), Some(single)) => Self::Doubled(single.into()),
+        }
+    }
 }
 
 /// What is asked of an object.
@@ -111,13 +133,15 @@ impl<'a> Walk<'a> {
                     .operands(of, source, [role.max(Role::Solid), Role::Cutter])
                     .map(model::Form::Difference);
             }
-            model::Form::Mesh(mesh) if role > Role::Surface => {
-                let (replacement, hole) = self.repair(mesh);
-                if let Some(hole) = hole.filter(|_| role == Role::Cutter) {
-                    self.warn(source, &describe(hole, &source.form));
+            model::Form::Mesh(mesh) if role > Role::Surface => match self.repair(mesh) {
+                Outcome::Closed(closed) => return Some(model::Form::Mesh(closed)),
+                // As a cutter it keeps whatever inside it has.
+                Outcome::Doubled(sheet) if role == Role::Solid => {
+                    return Some(model::Form::Mesh(sheet));
                 }
-                return replacement.map(model::Form::Mesh);
-            }
+                Outcome::Open(hole) if role == Role::Cutter => &describe(hole, &source.form),
+                _ => return None,
+            },
             _ if role < Role::Cutter => return None,
             model::Form::Plane { .. } => "a plane has no inside; use a `halfspace`",
             model::Form::Triangle(_) => "a triangle has no inside",
@@ -169,16 +193,9 @@ impl<'a> Walk<'a> {
         self.shapes.entry(key).or_insert(repaired).clone()
     }
 
-    fn repair(&mut self, mesh: &Arc<Mesh>) -> (Option<Arc<Mesh>>, Option<Hole>) {
+    fn repair(&mut self, mesh: &Arc<Mesh>) -> Outcome {
         let address = Arc::as_ptr(mesh).addr();
-        let new = || {
-            let single = mesh.without_copies();
-            let (replacement, hole) = match single.as_ref().unwrap_or(mesh).repaired() {
-                Ok(closed) => (closed.or(single), None),
-                Err(hole) => (single, Some(hole)),
-            };
-            Repair { _original: mesh.clone(), outcome: (replacement.map(Arc::new), hole) }
-        };
+        let new = || Repair { _original: mesh.clone(), outcome: Outcome::of(mesh) };
         let find = || self.earlier.0.remove(&address).unwrap_or_else(new);
         self.repairs.0.entry(address).or_insert_with(find).outcome.clone()
     }

@@ -18,7 +18,7 @@ use super::{
     transform,
 };
 use crate::{
-    Document, Error, Form, Object, Problem,
+    Document, Error, Form, Motion, Object, Problem,
     models::{Legend, Rig},
 };
 
@@ -324,7 +324,9 @@ impl<'a> Lowering<'a, '_> {
         self.legends.extend(legend.filter(|it| !self.legends.contains(it)));
         self.notes.extend(loaded.notes.iter().cloned());
         self.warnings.extend(loaded.warnings.iter().cloned());
-        if shown.as_ref().is_some_and(|shown| shown.is_blurred_away(shutter)) {
+        let flies =
+            matches!(form, Form::Particles { style, .. } if style.motion == Motion::Velocity);
+        if flies && shown.as_ref().is_some_and(|shown| shown.is_blurred_away(shutter)) {
             self.warnings.insert(format!(
                 "{}: most particles fly farther than the set is wide while the shutter is open; \
                  shorten it to suit the file's unit of time, or use `motion = \"frames\"`",

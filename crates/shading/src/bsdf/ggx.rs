@@ -35,6 +35,12 @@ impl<S: Simd> Microfacets<S> {
         Facet { normal, cosine: incidence_cosine(direction, normal) }
     }
 
+    /// The surface itself, as one facet.
+    #[inline(always)]
+    pub fn smooth(&self) -> Facet<S> {
+        Facet { normal: self.normal, cosine: self.cosine() }
+    }
+
     #[inline(always)]
     pub(super) fn cosine(&self) -> f32x16<S> {
         incidence_cosine(self.direction, self.normal)

@@ -7,14 +7,13 @@ use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, RayPacket, Wide3, simd::*
 use super::{film::Film, queue::Paths};
 use crate::{
     Emitters, Environment, Sky, Tracer,
-    bsdf::{Bsdf, Microfacets, Scattered, panes},
+    bsdf::{Bsdf, Glass, Scattered, panes},
     buffer::Buffer,
     emitters::{EmitterSample, LightTree, Receiver},
     glass::{Interface, Media},
     interaction::Interaction,
     lamp::{Lamp, Segment},
     materials::MaterialTable,
-    optics::{fresnel, incidence_cosine, pane},
     shadow::ShadowRays,
     transmission::Transmission,
     warp::{grey, peak},
@@ -336,10 +335,10 @@ impl Target {
         interface: &Interface<S>,
     ) -> Wide3<S> {
         let (simd, Interface { ratio, filter, .. }) = (interface.ratio.token(), *interface);
-        let Microfacets { direction, normal, .. } =
-            interaction.microfacets(f32x16::splat(simd, 0.0));
-        let reflectance = pane(fresnel(incidence_cosine(direction, normal), ratio));
-        Wide3::select(self.may_reflect.load(simd), filter * (-reflectance + 1.0), filter)
+        let (all, reflects) = (mask32x16::splat(simd, true), self.may_reflect.load(simd));
+        let facets = interaction.microfacets(f32x16::splat(simd, 0.0));
+        let pane = Glass { lanes: all, ratio, filter, sheet: all, reflects };
+        filter * (-pane.divide(facets.direction, &facets.smooth()).0 + 1.0)
     }
 }
 

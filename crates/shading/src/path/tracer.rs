@@ -39,8 +39,8 @@ pub struct PathTracer {
     ambient: f32,
     lights: Lights,
     table: MaterialTable,
-    /// Whether any material does, even on a surface that has no emitter.
-    glows: bool,
+    /// The greatest emission of any material, even on a surface that has no emitter.
+    glow: f32,
     depth: u32,
 }
 
@@ -70,7 +70,7 @@ impl PathTracer {
             ambient: environment.ambient,
             lights: Lights::new(environment, &table),
             table,
-            glows: materials.iter().any(|material| material.emission != [0.0; 3]),
+            glow: materials.iter().flat_map(|material| material.emission).fold(0.0, f32::max),
             depth: environment.depth,
         }
     }
@@ -166,7 +166,7 @@ impl PathTracer {
         let has_material = (hit.found & LaneMask::of(ids.simd_ne(0))).any();
         let material = if has_material { Some(table.surface(hit, ids, hit.found)) } else { None };
         let (translucent, opacity) = table.opacity(simd, hit);
-        if let Some(material) = material.as_ref().filter(|_| self.glows) {
+        if let Some(material) = material.as_ref().filter(|_| self.glow > 0.0) {
             let glowing = hit.found & LaneMask::of(peak(material.emission).simd_gt(0.0));
             let (mut weight, aimed) = (opacity, glowing & LaneMask::of(paths.density.simd_gt(0.0)));
             if let Some(emitters) = self.lights.emitters.as_ref().filter(|_| aimed.any()) {
@@ -350,8 +350,8 @@ impl Lighting for PathTracer {
         true
     }
 
-    fn may_sparkle(&self) -> bool {
-        true
+    fn brightest_sparkle(&self) -> f32 {
+        if self.lights.sky.is_some() { f32::INFINITY } else { self.glow.max(1.0) }
     }
 
     fn takes_long_batches(&self) -> bool {
