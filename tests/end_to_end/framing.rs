@@ -231,3 +231,19 @@ fn a_film_under_way_keeps_its_view_until_it_comes_to_appended_frames() {
     assert_eq!(eye(1), first);
     assert!(eye(3).x > first.x + 10.0);
 }
+
+#[test]
+fn what_a_boolean_leaves_fills_the_picture() {
+    let ball = |z: f64| format!("{{ type = 'sphere', center = [0, 0, {z}], radius = 100 }}");
+    let lens = format!("{{ type = 'intersection', of = [{}, {}] }}", ball(99.5), ball(-99.5));
+    let block = "{ type = 'box', min = [-200, -200, -200], max = [200, 200, 99] }";
+    let cap = format!("{{ type = 'difference', of = [{}, {block}] }}", ball(0.0));
+    // No ray meets this bead, which is to stay in view all the same.
+    let bead = "{ type = 'sphere', center = [40, 0, 0], radius = 1e-3 }";
+    let span = |objects: &str| {
+        let sandbox = Sandbox::with_scene(&format!("objects = [{objects}]"));
+        subject(&sandbox.render(&format!("scene.toml {QUICK}"))).1
+    };
+    assert!(span(&lens) > 0.6 && span(&cap) > 0.6);
+    assert!((0.2..0.55).contains(&span(&format!("{lens}, {bead}"))));
+}

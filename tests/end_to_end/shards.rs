@@ -73,3 +73,13 @@ fn wrong_usage_is_refused() {
     sandbox.run("render scene.toml --shard 1/4 -o ./scene.toml").expect_failure(2, &["an input"]);
     sandbox.run("merge -o out.png").expect_failure(2, &["PART"]);
 }
+
+#[test]
+fn a_part_replaces_a_part_but_never_an_image() {
+    let sandbox = sandbox();
+    render_part(&sandbox, "-o whole.png");
+    let outcome = sandbox.run("render scene.toml --size 150x67 --shard 1/2 -o whole.png");
+    outcome.expect_failure(1, &["whole.png", "is an image"]);
+    assert_eq!(sandbox.picture("whole.png").size(), [150, 67]);
+    (0..2).for_each(|_| render_part(&sandbox, "--shard 1/2 -o part.png"));
+}

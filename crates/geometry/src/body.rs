@@ -21,6 +21,7 @@ pub struct Body {
     /// Whether the root is [bulky](Node::is_bulky).
     pub is_bulky: bool,
     pub has_sheets: bool,
+    pub has_booleans: bool,
     /// Whether no surface has a look or colours of its own.
     pub is_plain: bool,
     /// Throughout the shutter.
@@ -261,6 +262,18 @@ impl Node {
             Self::Union(group) => group.is_bulky,
             Self::Intersection(intersection) => intersection.is_bulky,
             Self::Merge(merge) => merge.is_bulky,
+        }
+    }
+
+    /// Whether the node is or holds an intersection or a difference.
+    pub fn has_booleans(&self, leaves: &[Leaf]) -> bool {
+        match self {
+            Self::Leaf(index) => {
+                matches!(&leaves[*index as usize].kind, Kind::Placed(_, body) if body.has_booleans)
+            }
+            Self::Union(group) => group.nodes().any(|node| node.has_booleans(leaves)),
+            Self::Intersection(_) => true,
+            Self::Merge(merge) => merge.solid.has_booleans(leaves),
         }
     }
 

@@ -2,16 +2,19 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use raytile_math::{Aabb, Point, Vector, nalgebra::Affine3};
+use raytile_math::{
+    Aabb, Point, Vector,
+    nalgebra::{Affine3, Matrix3},
+};
 use raytile_model::{Emitter, EmitterList, EmitterSurfaces, MaterialId, Proxy};
 
 use crate::{
     World,
-    affine::{linear_part, rounded, stretch},
+    affine::{linear_part, rounded, stretch, upright},
     body::{Body, Group, Kind, Leaf, Node},
     bvh::Bounds,
     sets::{Particle, Tree},
-    shapes::Convex,
+    shapes::{Convex, Plane},
 };
 
 /// Beyond this many emitters, a whole mesh, particle set or instance is one.
@@ -44,6 +47,38 @@ struct Place<'a> {
 
 fn wide(vector: [f32; 3]) -> Vector {
     vector.map(f64::from).into()
+}
+
+/// The middle and the half edges of a box that lies as a cone or a turned box does.
+fn own_box(convex: &Convex) -> Option<(Vector, [Vector; 3])> {
+    let (center, axes) = match convex {
+        Convex::Cone(cone) => {
+            let ([from, to], axis) = (cone.ends.map(f64::from), wide(cone.axis));
+            let radius = |at: f64| f64::from(cone.radius) + f64::from(cone.flare) * at;
+            let radius = radius(from).max(radius(to));
+            let halves = Vector::new(radius, radius, (to - from) / 2.0);
+            (
+                wide(cone.center) + axis * from.midpoint(to),
+                upright(axis) * Matrix3::from_diagonal(&halves),
+            )
+        }
+        Convex::Polytope(polytope) => {
+            let ([a, b, c], []) = polytope.planes().as_chunks() else { return None };
+            let pairs = [a, b, c];
+            let are_opposite =
+                |[back, front]: &&[Plane; 2]| back.normal == front.normal.map(|it| -it);
+            let normals = Matrix3::from_columns(&pairs.map(|[_, front]| wide(front.normal)));
+            let edges =
+                normals.transpose().try_inverse().filter(|_| pairs.iter().all(are_opposite))?;
+            let [low, high] =
+                [0, 1].map(|side| Vector::from(pairs.map(|pair| f64::from(pair[side].offset))));
+            (edges * (high - low) / 2.0, edges * Matrix3::from_diagonal(&((high + low) / 2.0)))
+        }
+        _ => return None,
+    };
+    // A little larger, so that rounding leaves no part outside.
+    let axes = [0, 1, 2].map(|axis| axes.column(axis) * (1.0 + 1e-3));
+    Some((center, axes))
 }
 
 impl Place<'_> {
@@ -186,6 +221,9 @@ impl Lister<'_> {
                     own.scale(),
                     velocity,
                 ));
+            }
+            (_, Some((_, Kind::Convex(convex)))) if let Some((center, axes)) = own_box(convex) => {
+                self.list.emitters.push(own.emitter(Proxy::Box, center, axes, velocity));
             }
             (_, Some((_, Kind::Triangle(triangle)))) => {
                 self.list.emitters.push(own.triangle(triangle.corners, velocity))

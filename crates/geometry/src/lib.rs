@@ -23,6 +23,7 @@ mod cut;
 mod describe;
 mod emitters;
 mod enclosure;
+mod extent;
 mod lines;
 mod memory;
 mod misses;
@@ -42,6 +43,7 @@ mod world;
 
 pub use compile::{BuildCache, BuildError, MAX_PRIMITIVES, MAX_SET_SIZE, SceneryCache};
 pub use cull::Candidates;
+pub use extent::extent;
 pub use precision::View;
 pub use specks::{Ball, BallVisitor, Cluster};
 pub use tracer::Tracer;

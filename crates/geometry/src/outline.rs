@@ -12,6 +12,7 @@ use crate::{
     body::{Group, Kind, Leaf, Node},
     bounds::{padded, transformed},
     bvh::{Bounds, Bvh},
+    extent::{COARSE, FINE},
     sets::Grains,
     shapes::Convex,
     world::Layer,
@@ -20,20 +21,52 @@ use crate::{
 /// About how many boxes stand for the whole scene.
 const BOXES: usize = 4096;
 
+/// Bounds are loose if their objects span less than this share of their diagonal.
+const LOOSE: f64 = 0.75;
+
 /// A sphere stands as this many points, on a sphere this much larger so that their hull holds it.
 const SPHERE_POINTS: u32 = 128;
 const SPHERE_SWELL: f64 = 1.04;
 
 impl World {
-    /// Points in the scene's space whose convex hull holds the same as [`Self::bounds`], but more
-    /// closely. Empty if nothing closer is known.
-    pub fn outline(&self) -> Vec<Point> {
+    /// A box like [`Self::bounds`], and points in the scene's space whose convex hull holds the
+    /// objects more closely. There are no points if nothing closer is known.
+    pub fn outline(&self) -> (Aabb, Vec<Point>) {
+        let points = self.outline_within(Aabb::EVERYTHING);
+        let closer = self.room_of_booleans().filter(|_| !points.is_empty());
+        match closer.map(|room| self.outline_within(room)).filter(|points| !points.is_empty()) {
+            Some(points) => (Aabb::of_points(points.iter().copied()), points),
+            None => (self.bounds(), points),
+        }
+    }
+
+    /// A box around the booleans, if they leave most of the bounds empty, as a lens does those of
+    /// its spheres. Rays could miss particles.
+    fn room_of_booleans(&self) -> Option<Aabb> {
+        let has_booleans = |layer: &Layer| {
+            layer.objects.bounded.iter().any(|member| member.node.has_booleans(&layer.leaves))
+        };
+        let size = self.bounds().size();
+        let room = |side: usize| {
+            let (met, cell) = (self.probe(side)?, size / side as f64);
+            Some(Aabb { min: met.min - cell, max: met.max + cell })
+        };
+        let is_loose = |room: &Aabb| room.size().norm() < LOOSE * size.norm();
+        let may_gain = self.summary.particles == 0
+            && self.layers().any(has_booleans)
+            && room(COARSE).is_none_or(|room| is_loose(&room));
+        may_gain.then(|| room(FINE)).flatten().filter(is_loose)
+    }
+
+    /// The points, with those of booleans kept within a `room`.
+    fn outline_within(&self, room: Aabb) -> Vec<Point> {
         let of_layer = |Layer { objects, leaves, bounds, .. }: &Layer| {
-            let outliner = Outliner { leaves: &leaves.all, to_scene: to_scene(&self.frame) };
+            let outliner = Outliner { leaves: &leaves.all, to_scene: to_scene(&self.frame), room };
             let points = outliner.group(objects, BOXES);
             // The finite parts of an infinite object are in the bounds, but not in the outline.
             let is_whole = objects.unbounded.is_empty()
                 || bounds.is_empty()
+                || room.is_finite()
                 || nearly_holds(Aabb::of_points(points.iter().copied()), *bounds);
             is_whole.then_some(points)
         };
@@ -53,6 +86,8 @@ fn aabb([low, high]: [[f32; 3]; 2]) -> Aabb {
 struct Outliner<'a> {
     leaves: &'a [Leaf],
     to_scene: Affine3<f64>,
+    /// In the scene's space, what holds every boolean.
+    room: Aabb,
 }
 
 impl Outliner<'_> {
@@ -71,7 +106,16 @@ impl Outliner<'_> {
         let limits = transformed(bounds, &self.to_scene);
         let fits =
             |points: &Vec<Point>| nearly_holds(limits, Aabb::of_points(points.iter().copied()));
-        closer.filter(fits).unwrap_or_else(|| self.corners([bounds]))
+        let mut points = closer.filter(fits).unwrap_or_else(|| self.corners([bounds]));
+        if self.room.is_finite()
+            && !matches!(node, Node::Union(_))
+            && node.has_booleans(self.leaves)
+        {
+            points
+                .iter_mut()
+                .for_each(|point| *point = point.sup(&self.room.min).inf(&self.room.max));
+        }
+        points
     }
 
     fn group(&self, group: &Group, budget: usize) -> Vec<Point> {
@@ -104,13 +148,11 @@ impl Outliner<'_> {
             }
             Kind::Convex(Convex::Faceted(faceted)) => self.ball(faceted.ball()?, budget),
             Kind::Placed(placement, body) if body.bounds.is_finite() => {
-                let outline = |to_scene| {
-                    Outliner { leaves: &body.leaves.all, to_scene }.node(
-                        &body.root,
-                        body.bounds,
-                        budget,
-                    )
-                };
+                let outline =
+                    |to_scene| {
+                        Outliner { leaves: &body.leaves.all, to_scene, room: Aabb::EVERYTHING }
+                            .node(&body.root, body.bounds, budget)
+                    };
                 let to_scene = self.to_scene * placement.transform();
                 if placement.fixed_transform().is_some() {
                     return Some(outline(to_scene));

@@ -24,6 +24,9 @@ pub enum Error {
     /// The format has no place for passes.
     #[error("{} cannot hold passes ({passes}): end its name with .exr", path.display())]
     Passes { path: PathBuf, passes: Passes },
+    /// A part would take the place of an image.
+    #[error("{} is an image, which a shard would replace with a part: choose another name", path.display())]
+    PartOverImage { path: PathBuf },
     /// Another render holds the lock.
     #[error("another render is writing {}", path.display())]
     Busy { path: PathBuf },

@@ -16,7 +16,6 @@ use raytile_scene::{
 use crate::{
     CompiledScene, Error, Renderer, Seconds,
     compiled::Pipeline,
-    extent,
     geometry::{Geometry, Origin},
     identity::{self, FileKeys},
     settings,
@@ -233,7 +232,7 @@ impl Compiler {
             frame,
             custom: &|name, keys| shapes.get(name)?(keys),
             progress: &self.observer,
-            extent: &extent::probe,
+            extent: &raytile_geometry::extent,
         })
     }
 

@@ -6,7 +6,7 @@ use raytile_math::{Aabb, HitPacket, LANES, LaneMask, Lanes, Point, RayPacket, Sa
 use raytile_model::{Light, Locations};
 use raytile_scene::{Camera, Document, FileCache, Loader, Problem};
 
-use crate::{CompiledScene, Error, Renderer, extent, settings};
+use crate::{CompiledScene, Error, Renderer, settings};
 
 /// The surface that shows at a place in the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,7 +77,7 @@ impl Renderer {
     fn load_apart<T>(&self, read: impl FnOnce(&mut Loader<'_>) -> T) -> T {
         let (shapes, cache) = (&self.registry().shapes, &mut FileCache::default());
         let custom = &|name: &str, keys: &_| shapes.get(name)?(keys);
-        read(&mut Loader { custom, extent: &extent::probe, ..Loader::new(cache) })
+        read(&mut Loader { custom, extent: &raytile_geometry::extent, ..Loader::new(cache) })
     }
 }
 

@@ -38,7 +38,6 @@ mod cone;
 mod denoise;
 mod error;
 mod export;
-mod extent;
 mod file_names;
 mod footer;
 mod geometry;

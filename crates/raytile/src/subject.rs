@@ -36,7 +36,8 @@ impl Subject {
     }
 
     pub fn of_first_frame(world: &World) -> Self {
-        Self { outline: world.outline(), ..Self::unframed(world) }
+        let (bounds, outline) = world.outline();
+        Self { bounds, outline, ..Self::unframed(world) }
     }
 
     /// For the world of a [`StandIn`](raytile_scene::StandIn), with its warnings.
@@ -82,8 +83,15 @@ impl Subject {
         let slack = Vector::repeat(SLACK * self.bounds.size().max());
         let is_within = self.bounds.min + travel - slack <= now.min
             && now.max <= self.bounds.max + travel + slack;
+        // The bounds of what only spins or stands still may be looser than what is framed.
+        let may_leave = || {
+            geometry.world.summary().particles > 0
+                || scene.camera.velocity != [0.0; 3]
+                || scene.all_objects().any(|object| object.velocity != [0.0; 3])
+        };
         // Strays are outside in any case.
-        if is_within || now.is_empty() || time == 0.0 || !self.omissions.is_empty() {
+        if is_within || !may_leave() || now.is_empty() || time == 0.0 || !self.omissions.is_empty()
+        {
             return self.omissions.clone();
         }
         let warning = "no view holds a steady `velocity` for ever, and objects have left the space \

@@ -13,6 +13,7 @@ use crate::{
     emitters::Receiver,
     glass::Media,
     lamp::Incidence,
+    layers,
     materials::MaterialTable,
     warp::{grey, mean},
 };
@@ -284,7 +285,10 @@ impl Lighting for ShadowCatcher {
         scratch: &mut Scratch,
         colors: &mut [ColorPacket],
     ) {
-        dispatch!(batch.level, simd => self.catch(simd, batch, tracer, scratch, colors));
+        // A catcher behind a translucent surface is still seen by the camera.
+        dispatch!(batch.level, simd => layers::blend(simd, &self.table, batch, tracer, colors, |batch, tracer, colors| {
+            self.catch(simd, batch, tracer, scratch, colors)
+        }));
     }
 
     fn stays_outside_solids(&self) -> bool {

@@ -20,6 +20,7 @@ mod finish;
 mod glass;
 mod interaction;
 mod lamp;
+mod layers;
 mod lighting;
 mod lobes;
 mod materials;

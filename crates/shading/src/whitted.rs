@@ -25,6 +25,7 @@ pub struct Whitted {
     /// Absent if every material is plain.
     table: Option<MaterialTable>,
     depth: u32,
+    brightest_sparkle: f32,
 }
 
 impl Whitted {
@@ -34,7 +35,7 @@ impl Whitted {
         let mut sources = Sources::new(environment, environment.sky.as_ref());
         sources.is_opaque = !table.as_ref().is_some_and(MaterialTable::has_clear_surfaces);
         let matte = Diffuse { sources, ..Diffuse::new(environment) };
-        Self { matte, table, depth: environment.depth }
+        Self { matte, table, depth: environment.depth, brightest_sparkle: sparkle(environment) }
     }
 
     #[simd]
@@ -125,7 +126,21 @@ impl Whitted {
     }
 }
 
+/// Mirrors and glass show emitters and a sun only by chance, and a sky may come through a small gap.
+fn sparkle(Environment { materials, sky, .. }: &Environment) -> f32 {
+    let diffuse = f32::from(sky.is_some());
+    match sky {
+        _ if !materials.iter().any(|it| it.metallic || it.glass || it.reflectance > 0.0) => diffuse,
+        Some(sky) if sky.is_peaked() => f32::INFINITY,
+        _ => materials.iter().flat_map(|material| material.emission).fold(diffuse, f32::max),
+    }
+}
+
 impl Lighting for Whitted {
+    fn brightest_sparkle(&self) -> f32 {
+        self.brightest_sparkle
+    }
+
     fn stays_outside_solids(&self) -> bool {
         // Glass that is flush with an opaque face lets rays in behind it.
         self.matte.sources.is_opaque

@@ -107,6 +107,29 @@ fn a_panel_of_any_make_lights_a_floor_by_its_form_factor() {
 }
 
 #[test]
+fn rays_are_aimed_closely_at_a_slanted_tube_or_bar() {
+    // Turning it about the vertical changes nothing but its bounds, which it then barely fills.
+    for form in [
+        r#"type = "cylinder", from = [-2, 1, 0], to = [2, 3, 0], radius = 0.002"#,
+        r#"type = "cone", from = [-2, 2, 0], to = [2, 2, 0], radii = [0, 0.002]"#,
+        r#"type = "box", min = [-2, 2, 0], max = [2, 2.004, 0.004]"#,
+    ] {
+        let light = |turn: u8| {
+            floor_under(&format!(r#"{{ {form}, rotate = [0, {turn}, 0], material = "glow" }}"#), "")
+        };
+        assert_close(light(40) / light(0), 1.0, 0.02);
+    }
+}
+
+#[test]
+fn a_glowing_material_that_nothing_uses_changes_nothing() {
+    let scene = format!(
+        "image.size = [8, 8]\nlighting.model = 'path'\nobjects = [{FLOOR}, {{ type = 'sphere', radius = 1 }}]"
+    );
+    assert_eq!(render(&format!("{scene}\nmaterials.lamp.emission = 2")).0, render(&scene).0);
+}
+
+#[test]
 fn a_moving_lamp_lights_from_where_it_is() {
     let ball = r#"{ type = "sphere", center = [0, 1, 0], radius = 0.1, velocity = [0, 3, 0], material = "glow" }"#;
     assert_close(floor_under(ball, "") / (0.5 * 10.0 * 0.01 / 4.0), 1.0, 0.02);

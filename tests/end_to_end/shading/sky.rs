@@ -89,6 +89,23 @@ fn mirrors_show_the_environment_and_the_camera_the_background() {
 }
 
 #[test]
+fn a_catcher_is_unseen_behind_translucent_surfaces_too() {
+    for model in MODELS {
+        let scene = format!(
+            r#"image.background = "transparent"
+            lighting = {{ model = "{model}", ambient = 0 }}
+            lights = [{{ type = "directional", direction = [1, -0.1, 0] }}]
+            materials = {{ floor.shadow_catcher = true, veil = {{ color = 0, emission = 1, opacity = 0.25 }} }}
+            objects = [{FLOOR}, {{ type = "box", min = [-1, 50, -1], max = [1, 51, 1], material = "veil" }}]"#
+        );
+        let seen = along([0.0, 60.0, 0.0], DOWN, &scene);
+        [0, 3]
+            .into_iter()
+            .for_each(|channel| assert_close(seen[channel], 1.0 - 0.75 * 0.75, 0.005));
+    }
+}
+
+#[test]
 fn a_catcher_shows_the_share_of_light_that_is_blocked() {
     let ball = r#"{ type = "sphere", center = [0, 2, 0], radius = 1 }"#;
     let sun = r#"lights = [{ type = "directional", direction = [0, -1, 0] }, { type = "directional", direction = [4, -3, 0] }]"#;

@@ -83,3 +83,34 @@ fn plain_colours_get_the_pixels_of_diffuse_whatever_else_is_defined() {
     assert!(diffuse == pixels("whitted", ""));
     assert!(diffuse == pixels("whitted", "glass.glass = true"));
 }
+
+#[test]
+fn a_checker_is_sharp_far_from_the_origin() {
+    let far = 5e7;
+    let scene = format!(
+        r#"lighting.model = "ambient"
+        objects = [{{ type = "sphere", center = [{far}, -0.75, {far}], radius = 1, color = {{ checker = [0, 1], size = 0.5 }} }}]"#
+    );
+    let seen = [0.1, -0.1].map(|x| along([far + x, 2.0, far + 0.1], DOWN, &scene)[0]);
+    assert_eq!(seen, [0.0, 1.0]);
+}
+
+#[test]
+fn auto_finds_a_small_lamp_in_rough_metal() {
+    let mean = |sampling: &str| {
+        let (pixels, _) = render(&format!(
+            r#"image.size = [48, 48]
+            sampling = {{ {sampling} }}
+            camera = {{ type = "orthographic", position = [0, 0.5, 0], direction = [0, -1, 0], up = [0, 0, 1], viewplane = [0.01, 0.01] }}
+            lights = []
+            lighting.ambient = 0
+            materials = {{ glow.emission = 30, metal = {{ metallic = true, roughness = 0.6 }} }}
+            objects = [
+                {{ type = "plane", normal = [0, 1, 0], material = "metal" }},
+                {{ type = "sphere", center = [4, 4, 0], radius = 0.2, material = "glow" }},
+            ]"#
+        ));
+        pixels.iter().map(|pixel| f64::from(pixel[0])).sum::<f64>()
+    };
+    assert_close(mean("") / mean("aa = 'sobol', spp = 1024"), 1.0, 0.2);
+}

@@ -16,7 +16,7 @@ use super::{
     survey::Survey,
 };
 use crate::{
-    affine::{affine, to_scene},
+    affine::{affine, to_scene, translation},
     body::{Body, Kind, Leaf, Leaves, Member},
     bounds::{MovingBounds, is_vast, magnitude, ordinary_reach, padded, spun, transformed},
     placement::Placement,
@@ -127,8 +127,12 @@ impl<'a> Compiler<'a> {
         space.look = object.look.or(space.look);
         space.cuts.take_if(|_| object.look != Look::default());
         if let Some(paint) = object.look.paint {
-            let scaled =
-                |size: f64| space.within(&affine(Matrix3::identity() * size, Vector::zeros()));
+            let scaled = |size: f64| {
+                let cubes = space.within(&affine(Matrix3::identity() * size, Vector::zeros()));
+                // The pattern repeats every two cubes, and is precise near the body's origin.
+                let origin = cubes.to_body.try_inverse().unwrap_or_default() * Point::origin();
+                cubes.within(&translation(origin.coords.map(|at| 2.0 * (at / 2.0).round())))
+            };
             let placement = paint.pattern_size().map(|size| self.placement(&scaled(size), 0.0));
             space.texture_space = placement.transpose()?.map(Arc::new);
         }
@@ -237,6 +241,7 @@ impl<'a> Compiler<'a> {
         Ok(Some(Prototype {
             cover,
             body: Arc::new(Body {
+                has_booleans: root.has_booleans(&leaves),
                 leaves,
                 root,
                 is_bulky,

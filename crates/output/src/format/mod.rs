@@ -35,6 +35,10 @@ pub(crate) fn choose(path: &Path, settings: &Settings) -> Result<(Box<dyn Codec>
 
     let comment = metadata::comment(settings);
     if let Some(shard) = settings.shard {
+        let as_image = || choose(path, &Settings { shard: None, ..settings.clone() });
+        if part::is_other_file(path) && !matches!(as_image(), Err(Error::UnknownFormat { .. })) {
+            return Err(Error::PartOverImage { path: path.to_owned() });
+        }
         let (blocks, pixel) = (part::blocks(region, shard), part::PIXEL);
         let layout =
             Layout { blocks, pixel, passes: settings.passes_of_part(), comment, picture, dpi };

@@ -234,3 +234,9 @@ pub(crate) fn decode(stored: &[u8], rect: Rect, passes: Passes) -> Option<Patch>
         }
     })
 }
+
+/// Whether a file holds something other than a part.
+pub(super) fn is_other_file(path: &Path) -> bool {
+    let start = path.is_file().then(|| record::array(&mut File::open(path).ok()?));
+    start.flatten().is_some_and(|start| start != MAGIC)
+}

@@ -104,4 +104,12 @@ impl Scene {
     pub fn to_json(&self) -> serde_json::Result<String> {
         serde_json::to_string_pretty(self)
     }
+
+    /// Its objects and shapes, and all their operands.
+    pub fn all_objects(&self) -> impl Iterator<Item = &Object> {
+        let mut pending: Vec<&Object> = self.objects.iter().chain(self.shapes.values()).collect();
+        std::iter::from_fn(move || {
+            pending.pop().inspect(|object| pending.extend(object.form.operands()))
+        })
+    }
 }

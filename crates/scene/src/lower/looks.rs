@@ -1,7 +1,7 @@
 //! Numbering the materials and textures of a scene and of its models.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     path::{Path, PathBuf},
 };
 
@@ -22,13 +22,16 @@ pub(super) struct Looks<'a> {
 
 impl<'a> Looks<'a> {
     pub fn new(scene: &'a Scene) -> Self {
+        let named: HashSet<&String> = scene.all_objects().flat_map(|it| &it.material).collect();
+        // One that nothing uses must not pass for a source of light, nor slow the render down.
+        let own = scene.materials.iter().map(|(name, it)| named.contains(name).then_some(it));
         let plain = Material::default();
         Self {
             scene,
-            materials: [&plain]
+            materials: [None]
                 .into_iter()
-                .chain(scene.materials.values())
-                .map(Into::into)
+                .chain(own)
+                .map(|it| it.unwrap_or(&plain).into())
                 .collect(),
             textures: Vec::new(),
             ids: scene.materials.keys().map(String::as_str).zip(1..).collect(),

@@ -48,7 +48,7 @@ impl Document {
         let matters = |object: &Object| {
             object.spin.as_ref().is_some_and(turns) || matches!(object.form, Form::Particles { .. })
         };
-        if !any_object(&self.scene, matters) {
+        if !self.scene.all_objects().any(matters) {
             return Ok(None);
         }
         let mut document = self.clone();
@@ -61,7 +61,7 @@ impl Document {
         }
 
         // Only a velocity makes the film's length matter. The rest must hold as a file grows.
-        let mut moves = any_object(&self.scene, |object| object.velocity != [0.0; 3]);
+        let mut moves = self.scene.all_objects().any(|object| object.velocity != [0.0; 3]);
         let mut frames = None::<u32>;
         for (_, showing) in &sets {
             match showing {
@@ -152,18 +152,4 @@ fn union_of(boxes: Vec<Aabb>) -> Form {
     Form::Union {
         of: boxes.map(|it| Form::Box { min: it.min.into(), max: it.max.into() }.into()).collect(),
     }
-}
-
-fn any_object(scene: &Scene, test: impl Fn(&Object) -> bool) -> bool {
-    let mut pending: Vec<&Object> = scene.objects.iter().chain(scene.shapes.values()).collect();
-    while let Some(object) = pending.pop() {
-        match &object.form {
-            _ if test(object) => return true,
-            Form::Union { of } | Form::Intersection { of } | Form::Difference { of } => {
-                pending.extend(of)
-            }
-            _ => {}
-        }
-    }
-    false
 }
