@@ -210,7 +210,7 @@ fn no_other_command_for_the_same_output_harms_saved_work() {
     let sandbox = blurred_scene();
     run_victim(&sandbox, "out.png", 1, PIXELS / 2, "unlimited");
     sandbox.run("render scene.toml --size 9x9 --shard 1/1 -o part").expect_success();
-    let renders = ["--spp 1", "--size 9x9", "--crop 1,1,9,9", "--shard 1/9", "--frames 1"];
+    let renders = ["--shard 1/9", "--spp 1", "--size 9x9", "--crop 1,1,9,9", "--frames 1"];
     let renders = renders.map(|options| format!("render scene.toml {options}"));
     for command in renders.into_iter().chain(["merge part".into()]) {
         let outcome = sandbox.run(&format!("{command} -q -o out.png"));

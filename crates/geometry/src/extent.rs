@@ -7,14 +7,13 @@ use raytile_model::{Locations, Object};
 
 use crate::{BuildCache, Tracer, World};
 
-/// Rays along each edge of the bounds, to measure and to tell whether that is worth while.
-pub const FINE: usize = 256;
-pub const COARSE: usize = 32;
+/// Rays along each edge of the bounds.
+const RAYS: usize = 256;
 
 /// The bounds of what rays meet of an object, at time 0.
 pub fn extent(object: &Object) -> Option<Aabb> {
     let objects = std::slice::from_ref(object);
-    World::build(objects, [0.0; 2], &mut BuildCache::default()).ok()?.probe(FINE)
+    World::build(objects, [0.0; 2], &mut BuildCache::default()).ok()?.probe(RAYS)
 }
 
 impl World {

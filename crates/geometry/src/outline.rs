@@ -12,7 +12,6 @@ use crate::{
     body::{Group, Kind, Leaf, Node},
     bounds::{padded, transformed},
     bvh::{Bounds, Bvh},
-    extent::{COARSE, FINE},
     sets::Grains,
     shapes::Convex,
     world::Layer,
@@ -21,8 +20,12 @@ use crate::{
 /// About how many boxes stand for the whole scene.
 const BOXES: usize = 4096;
 
-/// Bounds are loose if their objects span less than this share of their diagonal.
-const LOOSE: f64 = 0.75;
+/// Bounds are loose if their objects leave this share of their longest side empty, along any axis.
+const LOOSE: f64 = 0.2;
+
+/// Rays along each edge of the bounds, to tell whether they are loose and then to measure.
+const COARSE: usize = 32;
+const FINE: usize = 128;
 
 /// A sphere stands as this many points, on a sphere this much larger so that their hull holds it.
 const SPHERE_POINTS: u32 = 128;
@@ -40,7 +43,7 @@ impl World {
         }
     }
 
-    /// A box around the booleans, if they leave most of the bounds empty, as a lens does those of
+    /// A box around the booleans, if they leave much of the bounds empty, as a lens does those of
     /// its spheres. Rays could miss particles.
     fn room_of_booleans(&self) -> Option<Aabb> {
         let has_booleans = |layer: &Layer| {
@@ -51,7 +54,7 @@ impl World {
             let (met, cell) = (self.probe(side)?, size / side as f64);
             Some(Aabb { min: met.min - cell, max: met.max + cell })
         };
-        let is_loose = |room: &Aabb| room.size().norm() < LOOSE * size.norm();
+        let is_loose = |room: &Aabb| (size - room.size()).max() > LOOSE * size.max();
         let may_gain = self.summary.particles == 0
             && self.layers().any(has_booleans)
             && room(COARSE).is_none_or(|room| is_loose(&room));

@@ -351,7 +351,8 @@ impl Lighting for PathTracer {
     }
 
     fn brightest_sparkle(&self) -> f32 {
-        if self.lights.sky.is_some() { f32::INFINITY } else { self.glow.max(1.0) }
+        let even = self.sky.iter().flat_map(Sky::mean).fold(self.glow.max(1.0), f32::max);
+        if self.lights.sky.is_some() { f32::INFINITY } else { even }
     }
 
     fn takes_long_batches(&self) -> bool {
