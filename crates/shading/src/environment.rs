@@ -61,6 +61,10 @@ impl PartialEq for EmitterSource {
     }
 }
 
+fn mirrors(material: &Material) -> bool {
+    material.metallic || material.glass || material.reflectance > 0.0
+}
+
 impl Environment {
     /// Whether it has occlusion, a sky, a light with a size, or a rough mirror or glass.
     pub fn has_soft_light(&self) -> bool {
@@ -68,13 +72,30 @@ impl Environment {
             Source::Point { radius, .. } => radius > 0.0,
             Source::Directional { angle, .. } => angle > 0.0,
         };
-        let blurs = |&Material { roughness, metallic, glass, reflectance, .. }: &Material| {
-            roughness > 0.0 && (metallic || glass || reflectance > 0.0)
-        };
+        let blurs = |material: &Material| material.roughness > 0.0 && mirrors(material);
         self.sky.is_some()
             || self.occlusion_distance > 0.0
             || self.lights.iter().any(is_soft)
             || self.materials.iter().any(blurs)
+    }
+
+    /// Whether any material is a mirror or glass.
+    pub(crate) fn has_mirrors(&self) -> bool {
+        self.materials.iter().any(mirrors)
+    }
+
+    /// The sky's mean radiance, in its brightest channel.
+    pub(crate) fn sky_brightness(&self) -> f32 {
+        self.sky.iter().flat_map(Sky::mean).fold(0.0, f32::max)
+    }
+
+    /// The most light that a ray can meet by chance, in an emitter or the sky. A sun has no limit.
+    pub(crate) fn brightest_source(&self) -> f32 {
+        if self.sky.as_ref().is_some_and(Sky::is_peaked) {
+            return f32::INFINITY;
+        }
+        let emissions = self.materials.iter().flat_map(|material| material.emission);
+        emissions.fold(self.sky_brightness(), f32::max)
     }
 }
 

@@ -7,7 +7,7 @@ use raytile_math::{ColorPacket, HitPacket, Lanes, SamplePacket, dispatch, simd::
 use raytile_model::Enclosure;
 
 use crate::{
-    Batch, Diffuse, Environment, Lighting, Scratch, Sky, Tracer,
+    Batch, Diffuse, Environment, Lighting, Scratch, Tracer,
     compact::Compactor,
     direct::{LitHits, Sources, add_light},
     lighting::Waves,
@@ -127,12 +127,11 @@ impl Whitted {
 }
 
 /// Mirrors and glass show emitters and a sun only by chance, and a sky may come through a small gap.
-fn sparkle(Environment { materials, sky, .. }: &Environment) -> f32 {
-    let diffuse = sky.iter().flat_map(Sky::mean).fold(0.0, f32::max);
-    match sky {
-        _ if !materials.iter().any(|it| it.metallic || it.glass || it.reflectance > 0.0) => diffuse,
-        Some(sky) if sky.is_peaked() => f32::INFINITY,
-        _ => materials.iter().flat_map(|material| material.emission).fold(diffuse, f32::max),
+fn sparkle(environment: &Environment) -> f32 {
+    if environment.has_mirrors() {
+        environment.brightest_source()
+    } else {
+        environment.sky_brightness()
     }
 }
 

@@ -39,8 +39,9 @@ pub struct PathTracer {
     ambient: f32,
     lights: Lights,
     table: MaterialTable,
-    /// The greatest emission of any material, even on a surface that has no emitter.
-    glow: f32,
+    /// Whether any material does, even on a surface that has no emitter.
+    glows: bool,
+    brightest_sparkle: f32,
     depth: u32,
 }
 
@@ -70,7 +71,8 @@ impl PathTracer {
             ambient: environment.ambient,
             lights: Lights::new(environment, &table),
             table,
-            glow: materials.iter().flat_map(|material| material.emission).fold(0.0, f32::max),
+            glows: materials.iter().any(|material| material.emission != [0.0; 3]),
+            brightest_sparkle: environment.brightest_source().max(1.0),
             depth: environment.depth,
         }
     }
@@ -166,7 +168,7 @@ impl PathTracer {
         let has_material = (hit.found & LaneMask::of(ids.simd_ne(0))).any();
         let material = if has_material { Some(table.surface(hit, ids, hit.found)) } else { None };
         let (translucent, opacity) = table.opacity(simd, hit);
-        if let Some(material) = material.as_ref().filter(|_| self.glow > 0.0) {
+        if let Some(material) = material.as_ref().filter(|_| self.glows) {
             let glowing = hit.found & LaneMask::of(peak(material.emission).simd_gt(0.0));
             let (mut weight, aimed) = (opacity, glowing & LaneMask::of(paths.density.simd_gt(0.0)));
             if let Some(emitters) = self.lights.emitters.as_ref().filter(|_| aimed.any()) {
@@ -351,8 +353,7 @@ impl Lighting for PathTracer {
     }
 
     fn brightest_sparkle(&self) -> f32 {
-        let even = self.sky.iter().flat_map(Sky::mean).fold(self.glow.max(1.0), f32::max);
-        if self.lights.sky.is_some() { f32::INFINITY } else { even }
+        self.brightest_sparkle
     }
 
     fn takes_long_batches(&self) -> bool {
