@@ -36,7 +36,7 @@ impl World {
     /// objects more closely. There are no points if nothing closer is known.
     pub fn outline(&self) -> (Aabb, Vec<Point>) {
         let points = self.outline_within(Aabb::EVERYTHING);
-        let closer = self.room_of_booleans().filter(|_| !points.is_empty());
+        let closer = if points.is_empty() { None } else { self.room_of_booleans() };
         match closer.map(|room| self.outline_within(room)).filter(|points| !points.is_empty()) {
             Some(points) => (Aabb::of_points(points.iter().copied()), points),
             None => (self.bounds(), points),

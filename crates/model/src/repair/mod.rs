@@ -27,10 +27,10 @@ pub struct Hole {
 }
 
 impl Mesh {
-    /// A copy with each face once, if faces that are there twice make the mesh only seem closed:
-    /// they hide the rim of a sheet, or cancel the inside.
+    /// An [unoriented](Topology::Unoriented) mesh with each face once, if faces that are there twice
+    /// make it only seem closed: they hide the rim of a sheet, or cancel the inside.
     pub fn without_copies(&self) -> Option<Self> {
-        let mut mesh = (Topology::of(self) == Topology::Unoriented).then(|| self.clone())?;
+        let mut mesh = self.clone();
         surplus::remove_copies(&mut mesh);
         // Where solids touch, their walls are there twice too, but have no rim.
         let is_better = || {

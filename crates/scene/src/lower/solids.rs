@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, mem, sync::Arc};
 
-use raytile_model::{self as model, Hole, Mesh};
+use raytile_model::{self as model, Hole, Mesh, Topology};
 
 use crate::{Document, Form, Object, Problem, Step, problem::excerpt};
 
@@ -32,7 +32,11 @@ enum Outcome {
 
 impl Outcome {
     fn of(mesh: &Mesh) -> Self {
-        let single = mesh.without_copies();
+        let single = match Topology::of(mesh) {
+            Topology::Open => None,
+            Topology::Unoriented if let Some(single) = mesh.without_copies() => Some(single),
+            _ => return Self::Sound,
+        };
         match (single.as_ref().unwrap_or(mesh).repaired(), single) {
             (Ok(closed), single) => {
                 closed.or(single).map_or(Self::Sound, |it| Self::Closed(it.into()))
