@@ -16,6 +16,39 @@ pub fn extent(object: &Object) -> Option<Aabb> {
     World::build(objects, [0.0; 2], &mut BuildCache::default()).ok()?.probe(RAYS)
 }
 
+/// A grid of rays through `bounds` along one axis, with `counts` along the others, throughout the
+/// shutter.
+pub(crate) fn parallel_rays(
+    bounds: Aabb,
+    direction: Vector,
+    counts: [usize; 3],
+    half_time: f32,
+) -> impl Iterator<Item = RayPacket> {
+    let axis = direction.iamax();
+    let [first_axis, second_axis] = [1, 2].map(|turn| (axis + turn) % 3);
+    let (columns, count) = (counts[first_axis], counts[first_axis] * counts[second_axis]);
+    (0..count).step_by(LANES).map(move |first| {
+        let mut rays = RayPacket { live: LaneMask::first(count - first), ..RayPacket::default() };
+        for (lane, place) in (first..first + LANES).enumerate() {
+            let (mut origin, [column, row]) = (bounds.min, [place % columns, place / columns]);
+            // Rows and columns are staggered, so that no long pin can lie between them.
+            let shift = |step: usize| (step as f64 * GOLDEN_RATIO + 0.5).fract();
+            for (own, [along, across]) in
+                [(first_axis, [column, row]), (second_axis, [row, column])]
+            {
+                origin[own] +=
+                    bounds.size()[own] / counts[own] as f64 * (along as f64 + shift(across));
+            }
+            origin[axis] = bounds.center()[axis] - direction[axis] * bounds.size().max();
+            rays.origin.set_lane(lane, origin.cast::<f32>().into());
+            rays.direction.set_lane(lane, direction.cast::<f32>().into());
+            rays.far[lane] = f32::INFINITY;
+            rays.time[lane] = half_time * (2.0 * shift(place) - 1.0) as f32;
+        }
+        rays
+    })
+}
+
 impl World {
     /// The bounds of the finite objects that a grid of rays meets from each of six sides.
     pub(crate) fn probe(&self, side: usize) -> Option<Aabb> {
@@ -23,23 +56,10 @@ impl World {
         // One level for all machines, so that they measure alike to the bit.
         let tracer = Tracer::new(self, SimdLevel::Baseline(raytile_math::baseline()));
         let (cell, mut met) = (outer.size() / side as f64, Aabb::EMPTY);
-        for (axis, way) in (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
-            for first in (0..side * side).step_by(LANES) {
-                let mut rays = RayPacket { live: LaneMask::ALL, ..RayPacket::default() };
-                for (lane, place) in (first..first + LANES).enumerate() {
-                    let (mut origin, [column, row]) = (outer.min, [place % side, place / side]);
-                    // Rows and columns are staggered, so that no long pin can lie between them.
-                    let shift = |step: usize| (step as f64 * GOLDEN_RATIO + 0.5).fract();
-                    for (turn, [along, across]) in [(1, [column, row]), (2, [row, column])] {
-                        let own = (axis + turn) % 3;
-                        origin[own] += cell[own] * (along as f64 + shift(across));
-                    }
-                    origin[axis] = outer.center()[axis] - way * outer.size().max();
-                    rays.origin.set_lane(lane, self.frame.point(origin).cast::<f32>().into());
-                    rays.direction.set_lane(lane, Vector::ith(axis, way).cast::<f32>().into());
-                    rays.far[lane] = f32::INFINITY;
-                    rays.time[lane] = self.half_time * (2.0 * shift(place) - 1.0) as f32;
-                }
+        let within =
+            Aabb::of_points([outer.min, outer.max].map(|corner| self.frame.point(corner).into()));
+        for way in (0..3).flat_map(|axis| [1.0, -1.0].map(|way| Vector::ith(axis, way))) {
+            for rays in parallel_rays(within, way, [side; 3], self.half_time) {
                 let mut hits = [HitPacket::default()];
                 tracer.closest(&[rays], &mut hits, &mut Locations::default());
                 let [HitPacket { position, surface, found, .. }] = &hits;

@@ -23,7 +23,7 @@ mod shape;
 mod texture;
 mod topology;
 
-pub use emitter::{Emitter, EmitterList, EmitterSurfaces, Proxy};
+pub use emitter::{Emitter, EmitterGrid, EmitterList, EmitterSurfaces, Proxy};
 pub use interior::Interiors;
 pub use light::{Light, Shadow, Sightline, Source, Spot};
 pub use location::{

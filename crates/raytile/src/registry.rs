@@ -7,9 +7,7 @@ use raytile_model::Shape;
 use raytile_sampling::{Settings, Strategy};
 use raytile_scene::{Names, Options, Problem};
 use raytile_settings::{LightingKind, StrategyKind};
-use raytile_shading::{
-    Ambient, Brightest, Diffuse, Environment, Lighting, PathTracer, ShadowCatcher, Whitted,
-};
+use raytile_shading::{Ambient, Brightest, Diffuse, Environment, Lighting, PathTracer, Whitted};
 use serde::de::DeserializeOwned;
 
 type Made<T> = Result<T, Problem>;
@@ -68,12 +66,8 @@ fn built_in_lighting(kind: LightingKind, environment: &Environment) -> Box<dyn L
         LightingKind::Ambient => Box::new(Ambient::new(environment)),
         LightingKind::Brightest => Box::new(Brightest::new(environment)),
         LightingKind::Diffuse => Box::new(Diffuse::new(environment)),
-        LightingKind::Whitted => {
-            ShadowCatcher::around(Box::new(Whitted::new(environment)), environment, false)
-        }
-        LightingKind::Path => {
-            ShadowCatcher::around(Box::new(PathTracer::new(environment)), environment, true)
-        }
+        LightingKind::Whitted => Box::new(Whitted::new(environment)),
+        LightingKind::Path => Box::new(PathTracer::new(environment)),
     }
 }
 

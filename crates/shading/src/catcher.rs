@@ -3,30 +3,45 @@
 use std::{f32::consts::FRAC_1_PI, sync::Arc};
 
 use raytile_math::{
-    ColorPacket, HitPacket, LaneMask, Lanes, Lanes3, RayPacket, SamplePacket, Wide3, brightness,
-    dispatch, gather, simd::*,
+    HitPacket, LaneMask, Lanes, Lanes3, RayPacket, Wide3, brightness, gather, simd::*,
 };
 
 use crate::{
-    Batch, Emitters, Environment, Lighting, Material, Scratch, Tracer,
+    Batch, Emitters, Environment, Material, Tracer,
+    buffer::Buffer,
     direct::{LitHits, Response, Sources},
     emitters::Receiver,
     glass::Media,
     lamp::Incidence,
-    layers,
     materials::MaterialTable,
+    shadow::ShadowRays,
+    transmission::Transmission,
     warp::{grey, mean},
 };
 
-/// A lighting model for which the camera sees the background in place of a shadow catcher, darkened
-/// by the share of the direct light there that is blocked. To other rays it is an ordinary surface.
-#[derive(Debug)]
-pub struct ShadowCatcher {
-    lighting: Box<dyn Lighting>,
+/// A ray that was never reflected sees the backdrop in place of a shadow catcher, darkened by the
+/// share of the direct light there that is blocked. To other rays it is an ordinary surface.
+#[derive(Clone, Debug)]
+pub(crate) struct Catchers {
     materials: Vec<Material>,
     sources: Sources,
     emitters: Option<Arc<Emitters>>,
     table: MaterialTable,
+}
+
+/// The rays of a packet that end on catchers.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Caught {
+    pub lanes: LaneMask,
+    /// The share of the backdrop that they show.
+    pub unshadowed: Lanes<f32>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct CatcherBuffers {
+    shadows: ShadowRays,
+    transmission: Transmission,
+    hits: Buffer<HitPacket>,
 }
 
 /// The light that a packet's catchers would get with nothing in the way, and that which is blocked.
@@ -56,22 +71,14 @@ impl Probe {
     }
 }
 
-impl ShadowCatcher {
-    /// Wraps a model if any material catches shadows. If it `is_global`, ambient light is blocked
-    /// at any distance and glowing surfaces give light.
-    pub fn around(
-        lighting: Box<dyn Lighting>,
-        environment: &Environment,
-        is_global: bool,
-    ) -> Box<dyn Lighting> {
+impl Catchers {
+    /// `None` if no material catches shadows. If the model `is_global`, ambient light is blocked at
+    /// any distance and glowing surfaces give light.
+    pub fn new(environment: &Environment, is_global: bool) -> Option<Self> {
         let materials = &environment.materials;
-        if !materials.iter().any(|material| material.shadow_catcher) {
-            return lighting;
-        }
         let occlusion_distance =
             if is_global { f64::INFINITY } else { environment.occlusion_distance };
-        Box::new(Self {
-            lighting,
+        materials.iter().any(|material| material.shadow_catcher).then(|| Self {
             materials: materials.clone(),
             sources: Sources::new(
                 &Environment { occlusion_distance, ..environment.clone() },
@@ -82,49 +89,38 @@ impl ShadowCatcher {
         })
     }
 
+    /// For each packet of a wave, or for none if no ray meets a catcher. The live lanes of its
+    /// samples are those that were never reflected; it draws from their dimensions from `pair` on.
     #[simd]
-    fn catch<S: Simd>(
+    pub fn catch<S: Simd>(
         &self,
         simd: S,
-        batch: Batch<'_>,
+        wave: &Batch<'_>,
+        pair: u32,
         tracer: &mut dyn Tracer,
-        scratch: &mut Scratch,
-        colors: &mut [ColorPacket],
-    ) {
-        let mut tallies = Vec::with_capacity(batch.hits.len());
-        for hit in batch.hits {
-            let [catches] = gather(&hit.material.load(simd), hit.found, |id| {
+        buffers: &mut CatcherBuffers,
+    ) -> Vec<Caught> {
+        let open = Lanes::splat(self.sources.unoccluded_ambient());
+        let mut tallies = Vec::with_capacity(wave.hits.len());
+        for (hit, samples) in wave.hits.iter().zip(wave.samples) {
+            let [catches] = gather(&hit.material.load(simd), hit.found & samples.live, |id| {
                 [f32::from(self.materials[id].shadow_catcher)]
             });
-            let (lanes, open) = (
-                LaneMask::of(catches.simd_gt(0.0)),
-                Lanes::splat(self.sources.unoccluded_ambient()),
-            );
+            let lanes = hit.found & samples.live & LaneMask::of(catches.simd_gt(0.0));
             tallies.push(Tally { lanes, open, ..Tally::default() });
         }
+        let mut caught = Vec::new();
         if tallies.iter().all(|tally| tally.lanes.is_empty()) {
-            return self.lighting.shade(batch, tracer, scratch, colors);
+            return caught;
         }
-        let mut hits = std::mem::take(&mut scratch.uncaught);
-        hits.clear();
-        hits.extend(
-            batch
-                .hits
-                .iter()
-                .zip(&tallies)
-                .map(|(hit, tally)| HitPacket { found: hit.found & !tally.lanes, ..*hit }),
-        );
-        self.lighting.shade(Batch { hits: &hits, ..batch }, tracer, scratch, colors);
-        self.tally_sources(simd, &batch, tracer, scratch, &mut tallies);
-        if let Some(emitters) = &self.emitters {
-            self.tally_emitters(simd, emitters, &batch, tracer, &mut hits, &mut tallies);
-        }
-        scratch.uncaught = hits;
-        for (color, Tally { open, blocked, .. }) in colors.iter_mut().zip(&tallies) {
+        self.tally_sources(simd, wave, pair, tracer, buffers, &mut tallies);
+        let (pair, hits) = (pair + 2 * self.sources.count() as u32, &mut buffers.hits);
+        self.tally_emitters(simd, wave, pair, tracer, hits, &mut tallies);
+        for Tally { lanes, open, blocked } in tallies {
             let left = -blocked.load(simd) / open.load(simd).max(f32::MIN_POSITIVE) + 1.0;
-            color.rgb = (color.rgb.load(simd) * left).into();
-            color.alpha = (color.alpha.load(simd) - 1.0).mul_add(left, 1.0).into();
+            caught.push(Caught { lanes, unshadowed: left.into() });
         }
+        caught
     }
 
     #[inline(always)]
@@ -132,14 +128,15 @@ impl ShadowCatcher {
         &self,
         simd: S,
         batch: &Batch<'_>,
+        first_pair: u32,
         tracer: &mut dyn Tracer,
-        scratch: &mut Scratch,
+        buffers: &mut CatcherBuffers,
         tallies: &mut [Tally],
     ) {
-        scratch.shadows.budget.close();
+        buffers.shadows.budget.close();
         for source in 0..self.sources.count() {
-            let catchers = White(tallies);
-            let first = self.probe(simd, batch, tracer, scratch, &catchers, [source, 0]);
+            let lit = LitHits { batch, response: &White(tallies), first_pair, site: None };
+            let first = self.probe(simd, &lit, source, tracer, buffers);
             let Some(sky) = self.sources.sky(source) else {
                 for (tally, Probe { sent, arrived }) in tallies.iter_mut().zip(first) {
                     add(&mut tally.open, tally.lanes, sent.load(simd));
@@ -148,7 +145,8 @@ impl ShadowCatcher {
                 continue;
             };
             // One ray says little about a whole sky, whose total is known.
-            let second = self.probe(simd, batch, tracer, scratch, &catchers, [source, 1]);
+            let again = LitHits { first_pair: first_pair + self.sources.count() as u32, ..lit };
+            let second = self.probe(simd, &again, source, tracer, buffers);
             for (packet, tally) in tallies.iter_mut().enumerate() {
                 let open = sky.on_white(batch.hits[packet].shading_normal.load(simd));
                 let (a, b) = (&first[packet], &second[packet]);
@@ -162,21 +160,17 @@ impl ShadowCatcher {
         }
     }
 
-    /// Casts a ray from each catcher to a source, with the numbers of its first or second round.
+    /// Casts a ray from each catcher to a source.
     #[simd]
     fn probe<S: Simd>(
         &self,
         simd: S,
-        batch: &Batch<'_>,
+        lit: &LitHits<'_, White<'_>>,
+        source: usize,
         tracer: &mut dyn Tracer,
-        scratch: &mut Scratch,
-        catchers: &White<'_>,
-        [source, round]: [usize; 2],
+        CatcherBuffers { shadows, transmission, .. }: &mut CatcherBuffers,
     ) -> Vec<Probe> {
-        let (shadows, air) = (&mut scratch.shadows, Media::default());
-        let mut probes = vec![Probe::default(); batch.hits.len()];
-        let pair = SamplePacket::LIGHTING + (round * self.sources.count()) as u32;
-        let lit = &LitHits { batch, response: catchers, first_pair: pair, site: None };
+        let (mut probes, air) = (vec![Probe::default(); lit.batch.hits.len()], Media::default());
         self.sources.sample(simd, lit, source, shadows, None::<&mut fn(_, _, _)>);
         for (ray, contribution) in shadows.rays.iter().zip(&*shadows.contributions) {
             add(
@@ -187,7 +181,7 @@ impl ShadowCatcher {
         }
         shadows.cast(tracer);
         if self.table.has_clear_surfaces() {
-            scratch.waves.transmission.filter(simd, &self.table, |_| &air, shadows, tracer);
+            transmission.filter(simd, &self.table, |_| &air, shadows, tracer);
         }
         for (packet, lanes, light) in shadows.arrivals() {
             add(&mut probes[packet].arrived, lanes, mean(light.load(simd)));
@@ -199,13 +193,13 @@ impl ShadowCatcher {
     fn tally_emitters<S: Simd>(
         &self,
         simd: S,
-        emitters: &Emitters,
         batch: &Batch<'_>,
+        pair: u32,
         tracer: &mut dyn Tracer,
-        hits: &mut [HitPacket],
+        hits: &mut Buffer<HitPacket>,
         tallies: &mut [Tally],
     ) {
-        let pair = SamplePacket::LIGHTING + 2 * self.sources.count() as u32;
+        let Some(emitters) = &self.emitters else { return };
         let (mut rays, mut aims) = (Vec::new(), Vec::new());
         for (packet, (hit, tally)) in batch.hits.iter().zip(&*tallies).enumerate() {
             let (samples, time) = (&batch.samples[packet], batch.rays[packet].time);
@@ -230,12 +224,12 @@ impl ShadowCatcher {
             let (origin, direction, far) =
                 (hit.lit_position, sample.direction.into(), Lanes::splat(f32::INFINITY));
             rays.push(RayPacket { origin, direction, far, time, live, ..RayPacket::default() });
-            aims.push((glow * cosine * FRAC_1_PI / sample.density, sample));
+            aims.push((glow * cosine * FRAC_1_PI / sample.density, sample, at.time));
         }
-        tracer.closest(&rays, hits);
-        for ((hit, (light, sample)), tally) in hits.iter().zip(aims).zip(tallies) {
+        tracer.closest(&rays, hits.resize(rays.len()));
+        for ((hit, (light, sample, time)), tally) in hits.iter().zip(aims).zip(tallies) {
             let met = hit.found
-                & LaneMask::of(emitters.of_hits(simd, hit, hit.found).simd_eq(sample.emitter));
+                & LaneMask::of(emitters.of_hits(hit, time, hit.found).simd_eq(sample.emitter));
             let blocked =
                 hit.found & !met & LaneMask::of(hit.distance.load(simd).simd_lt(sample.distance));
             add(&mut tally.open, met | blocked, light);
@@ -274,36 +268,5 @@ impl Response for White<'_> {
         light: &Incidence<S>,
     ) -> (Wide3<S>, LaneMask) {
         (grey(light.cosine * light.attenuation * brightness(light.lamp.color)), LaneMask::ALL)
-    }
-}
-
-impl Lighting for ShadowCatcher {
-    fn shade(
-        &self,
-        batch: Batch<'_>,
-        tracer: &mut dyn Tracer,
-        scratch: &mut Scratch,
-        colors: &mut [ColorPacket],
-    ) {
-        // A catcher behind a translucent surface is still seen by the camera.
-        dispatch!(batch.level, simd => layers::blend(simd, &self.table, batch, tracer, colors, |batch, tracer, colors| {
-            self.catch(simd, batch, tracer, scratch, colors)
-        }));
-    }
-
-    fn stays_outside_solids(&self) -> bool {
-        self.lighting.stays_outside_solids()
-    }
-
-    fn leaves_grain(&self, environment: &Environment) -> bool {
-        self.lighting.leaves_grain(environment)
-    }
-
-    fn brightest_sparkle(&self) -> f32 {
-        self.lighting.brightest_sparkle()
-    }
-
-    fn takes_long_batches(&self) -> bool {
-        self.lighting.takes_long_batches()
     }
 }

@@ -5,8 +5,8 @@ use std::fmt::Debug;
 use raytile_math::{ColorPacket, HitPacket};
 
 use crate::{
-    Batch, Environment, Tracer, buffer::Buffer, compact::Compacted, lobes::Lobes,
-    path::PathBuffers, shadow::ShadowRays, transmission::Transmission, wave::Wave,
+    Batch, Environment, Tracer, buffer::Buffer, catcher::CatcherBuffers, compact::Compacted,
+    lobes::Lobes, path::PathBuffers, shadow::ShadowRays, transmission::Transmission, wave::Wave,
 };
 
 /// The seam for new lighting models.
@@ -55,8 +55,6 @@ pub struct Scratch {
     pub(crate) shadows: ShadowRays,
     pub(crate) waves: Waves,
     pub(crate) paths: PathBuffers,
-    /// The camera's hits, less those on shadow catchers.
-    pub(crate) uncaught: Vec<HitPacket>,
     pub(crate) compacted: Compacted,
 }
 
@@ -77,4 +75,5 @@ pub(crate) struct Waves {
     pub hits: Buffer<HitPacket>,
     pub all_lobes: Buffer<Lobes>,
     pub transmission: Transmission,
+    pub catchers: CatcherBuffers,
 }

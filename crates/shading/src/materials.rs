@@ -73,6 +73,7 @@ impl MaterialTable {
         };
         (table.has_clear_surfaces()
             || !table.mapped.is_empty()
+            || environment.materials.iter().any(|material| material.shadow_catcher)
             || !table.surfaces.iter().all(is_plain))
         .then_some(table)
     }

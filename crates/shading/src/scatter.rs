@@ -6,15 +6,20 @@ use crate::{
     Sky,
     backdrop::Backdrop,
     bsdf::{Facet, Fresnel, Glass},
+    catcher::Caught,
     direct::{add_light, masked},
     glass::{Interface, Media},
     interaction::Interaction,
     lobes::Lobes,
     materials::MaterialTable,
     optics::reflect,
-    warp::peak,
+    spread::sky_blur,
+    warp::{mean, peak},
     wave::{FAINT, Path, Wave, split_share},
 };
+
+/// A rougher lobe sees the sky no more blurred, since its rays spread over it anyway.
+const MOST_BLUR: f32 = 0.15;
 
 /// Sixteen paths at the ends of their rays.
 pub(crate) struct Vertex<'a> {
@@ -47,6 +52,7 @@ impl Scatterer<'_> {
         &self,
         simd: S,
         vertex: &Vertex<'_>,
+        caught: Option<&Caught>,
         color: &mut ColorPacket,
         lobes: &mut Lobes,
         next: &mut Wave,
@@ -71,39 +77,45 @@ impl Scatterer<'_> {
             let met = self.pass_through(simd, vertex, &weight, &opacity, translucent, next);
             (onward, weight, share) = (weight * (met / share), weight * opacity, met);
         }
+        let mut found = hit.found;
+        if let Some(&Caught { lanes, ref unshadowed }) = caught {
+            self.show_backdrop(ray, [lanes; 2], weight * unshadowed.load(simd), color);
+            found &= !lanes;
+        }
+        let glass = glass & found;
         let ids = self.table.ids(simd, hit, glass);
         let surface = hit.color.load(simd);
-        if (hit.found & LaneMask::of(ids.simd_ne(0))).is_empty() {
-            let albedo = masked(simd, hit.found, weight.component_mul(surface));
-            (lobes.albedo, lobes.matte) = (albedo.into(), hit.found);
+        if (found & LaneMask::of(ids.simd_ne(0))).is_empty() {
+            let albedo = masked(simd, found, weight.component_mul(surface));
+            (lobes.albedo, lobes.matte) = (albedo.into(), found);
             let ambient = albedo * self.unoccluded_ambient;
             return add_light(simd, &mut color.rgb, LaneMask::ALL, ambient);
         }
-        let material = self.table.surface(hit, ids, hit.found);
+        let material = self.table.surface(hit, ids, found);
         let facets = Interaction { ray, hit }.microfacets(material.ggx_alpha);
         let facet = facets.sample(
-            hit.found,
+            found,
             #[inline(always)]
             || vertex.samples.pair(simd, self.pairs),
         );
         let mirrored = Fresnel::of(&material, surface).at(facet.cosine);
-        let blur = path.blur.load(simd).max(material.ggx_alpha).into();
+        let blur = path.blur.load(simd).max(material.ggx_alpha.min(MOST_BLUR)).into();
 
         let unmirrored = surface.component_mul(Wide3::splat(simd, [1.0; 3]) - mirrored);
         let albedo = weight.component_mul(unmirrored) * material.matte_share();
-        lobes.matte = hit.found & !glass & LaneMask::of(peak(albedo).simd_gt(0.0));
+        lobes.matte = found & !glass & LaneMask::of(peak(albedo).simd_gt(0.0));
         let albedo = masked(simd, lobes.matte, albedo);
         lobes.albedo = albedo.into();
         let own_color = material.metalness.simd_gt(0.0) & peak(material.specular).simd_eq(0.0);
         let specular = weight.component_mul(Wide3::select(own_color, surface, material.specular));
-        let outside = hit.found & !(glass & hit.leaving & !hit.sheet);
+        let outside = found & !(glass & hit.leaving & !hit.sheet);
         lobes.shiny = outside & LaneMask::of(peak(specular).simd_gt(0.0));
         (lobes.specular, lobes.ggx_alpha) = (specular.into(), material.ggx_alpha.into());
         let glow = albedo * self.unoccluded_ambient + weight.component_mul(material.emission);
-        add_light(simd, &mut color.rgb, hit.found, glow);
+        add_light(simd, &mut color.rgb, found, glow);
 
         let (reflected, count) = (onward.component_mul(mirrored), path.mirrors.load(simd));
-        let mirrors = hit.found
+        let mirrors = found
             & !glass
             & LaneMask::of(peak(reflected).simd_gt(FAINT) & count.simd_lt(self.depth));
         if mirrors.any() {
@@ -172,34 +184,53 @@ impl Scatterer<'_> {
     fn escape<S: Simd>(
         &self,
         simd: S,
-        Vertex { ray, hit, path, .. }: &Vertex<'_>,
+        Vertex { samples, ray, hit, path }: &Vertex<'_>,
         weight: Wide3<S>,
         color: &mut ColorPacket,
     ) {
         let escaped = ray.live & !hit.found;
-        if escaped.is_empty() {
+        // Mirrors and glass show the sky, if there is one.
+        let bent = escaped & !path.unbent;
+        let mut backdrop = escaped;
+        if let Some(sky) = self.sky.filter(|_| bent.any()) {
+            let (direction, mut blur) = (ray.direction.load(simd), path.blur.load(simd));
+            if sky.is_peaked() {
+                // A pixel's rays in one packet took the same way, unless they part at glass.
+                let way = samples.key.load(simd) + path.mirrors.load(simd);
+                let way = path.see_through.load(simd).select(way, !way);
+                let sharp = bent & LaneMask::of(blur.simd_eq(0.0));
+                blur = blur.max(sky_blur(simd, &direction, &way, sharp));
+            }
+            let light = sky.radiance(direction, blur, bent);
+            add_light(simd, &mut color.rgb, bent, weight.component_mul(light));
+            backdrop &= !bent;
+        }
+        self.show_backdrop(ray, [backdrop, backdrop & path.see_through], weight, color);
+    }
+
+    /// In the second of the two sets of lanes, a transparent backdrop stays so.
+    #[inline(always)]
+    fn show_backdrop<S: Simd>(
+        &self,
+        ray: &RayPacket,
+        [lanes, see_through]: [LaneMask; 2],
+        weight: Wide3<S>,
+        color: &mut ColorPacket,
+    ) {
+        if lanes.is_empty() {
             return;
         }
-        // Mirrors and glass show the sky, if there is one.
-        let mut backdrop = escaped;
-        if let Some(sky) = self.sky {
-            backdrop &= path.unbent;
-            let lanes = escaped & !backdrop;
-            let light = sky.radiance(ray.direction.load(simd), path.blur.load(simd), lanes);
-            add_light(simd, &mut color.rgb, lanes, weight.component_mul(light));
-        }
-        if backdrop.any() {
-            add_light(
-                simd,
-                &mut color.rgb,
-                backdrop,
-                weight.component_mul(self.backdrop.color(simd, ray)),
-            );
-        }
+        let simd = weight.x.token();
+        add_light(
+            simd,
+            &mut color.rgb,
+            lanes,
+            weight.component_mul(self.backdrop.color(simd, ray)),
+        );
         if self.backdrop.alpha() == 0.0 {
             let alpha = color.alpha.load(simd);
-            let thinner = (alpha - (weight.x + weight.y + weight.z) / 3.0).max(0.0);
-            color.alpha = (backdrop & path.see_through).load(simd).select(thinner, alpha).into();
+            color.alpha =
+                see_through.load(simd).select((alpha - mean(weight)).max(0.0), alpha).into();
         }
     }
 

@@ -8,6 +8,7 @@ use raytile_model::Enclosure;
 
 use crate::{
     Batch, Diffuse, Environment, Lighting, Scratch, Tracer,
+    catcher::Catchers,
     compact::Compactor,
     direct::{LitHits, Sources, add_light},
     lighting::Waves,
@@ -24,6 +25,7 @@ pub struct Whitted {
     matte: Diffuse,
     /// Absent if every material is plain.
     table: Option<MaterialTable>,
+    catchers: Option<Catchers>,
     depth: u32,
     brightest_sparkle: f32,
 }
@@ -35,7 +37,14 @@ impl Whitted {
         let mut sources = Sources::new(environment, environment.sky.as_ref());
         sources.is_opaque = !table.as_ref().is_some_and(MaterialTable::has_clear_surfaces);
         let matte = Diffuse { sources, ..Diffuse::new(environment) };
-        Self { matte, table, depth: environment.depth, brightest_sparkle: sparkle(environment) }
+        let catchers = Catchers::new(environment, false);
+        Self {
+            matte,
+            table,
+            catchers,
+            depth: environment.depth,
+            brightest_sparkle: sparkle(environment),
+        }
     }
 
     #[simd]
@@ -48,7 +57,7 @@ impl Whitted {
         Scratch { shadows, waves, compacted, .. }: &mut Scratch,
         colors: &mut [ColorPacket],
     ) {
-        let Waves { current, next, hits, all_lobes, transmission } = waves;
+        let Waves { current, next, hits, all_lobes, transmission, catchers: buffers } = waves;
         let (tracer, sources) = (&mut Compactor { tracer, compacted }, &self.matte.sources);
         current.clear();
         for (source, color) in colors[..camera.hits.len()].iter_mut().enumerate() {
@@ -89,10 +98,25 @@ impl Whitted {
             };
             next.clear();
             let paths = &*current.paths;
+            let caught = self.catchers.as_ref().map_or(Vec::new(), |catchers| {
+                let own = |path: &Path| SamplePacket {
+                    live: path.see_through,
+                    ..camera.samples[path.source]
+                };
+                let wave = &Batch { samples: &paths.iter().map(own).collect::<Vec<_>>(), ..batch };
+                catchers.catch(simd, wave, scatterer.pairs + 2, tracer, buffers)
+            });
             for (packet, lobes) in all_lobes.resize(paths.len()).iter_mut().enumerate() {
                 let (ray, hit, path) = (&batch.rays[packet], &batch.hits[packet], &paths[packet]);
                 let vertex = Vertex { samples: &batch.samples[path.source], ray, hit, path };
-                scatterer.scatter(simd, &vertex, &mut colors[path.source], lobes, next);
+                scatterer.scatter(
+                    simd,
+                    &vertex,
+                    caught.get(packet),
+                    &mut colors[path.source],
+                    lobes,
+                    next,
+                );
             }
 
             let all_lobes = WaveLobes { all_lobes, paths };

@@ -122,6 +122,31 @@ fn rays_are_aimed_closely_at_a_slanted_tube_or_bar() {
 }
 
 #[test]
+fn rays_are_aimed_closely_at_a_ring_or_a_frame() {
+    // Seen from its axis, a ring fills a band of the sky.
+    let (middle, half) = (f64::atan2(1.0, 2.0), f64::asin(0.005 / f64::hypot(1.0, 2.0)));
+    let expected = 5.0 * (2.0 * middle).sin() * (2.0 * half).sin();
+    for more in [
+        "",
+        "scale = [1, 1, -1], velocity = [1e-3, 0, 0],",
+        "spin = { axis = [0, 1, 0], rate = 90 },",
+    ] {
+        let ring = format!(
+            r#"{{ type = "torus", center = [0, 2, 0], radii = [1, 0.005], {more} material = "glow" }}"#
+        );
+        assert_close(floor_under(&ring, "") / expected, 1.0, 0.04);
+    }
+    let disc = |radius: f64, top: f64| {
+        format!("{{ type = 'cylinder', from = [0, 2, 0], to = [0, {top}, 0], radius = {radius} }}")
+    };
+    let (outer, inner) = (disc(1.01, 2.0001), disc(1.0, 3.0));
+    let washer =
+        format!("{{ type = 'difference', of = [{outer}, {inner}], material = 'glow' }}");
+    let within = |radius: f64| 5.0 * radius * radius / (radius * radius + 4.0);
+    assert_close(floor_under(&washer, "") / (within(1.01) - within(1.0)), 1.0, 0.04);
+}
+
+#[test]
 fn a_glowing_material_that_nothing_uses_changes_nothing() {
     let scene = format!(
         "image.size = [8, 8]\nlighting.model = 'path'\nobjects = [{FLOOR}, {{ type = 'sphere', radius = 1 }}]"

@@ -4,7 +4,7 @@ use std::{f64::consts::PI, fs, path::Path};
 
 use raytile::{Renderer, scene::Syntax};
 
-use super::{DOWN, along, assert_close};
+use super::{DOWN, along, assert_close, render};
 
 const MODELS: [&str; 2] = ["whitted", "path"];
 const FLOOR: &str = r#"{ type = "plane", normal = [0, 1, 0], material = "floor" }"#;
@@ -102,6 +102,61 @@ fn a_catcher_is_unseen_behind_translucent_surfaces_too() {
         [0, 3]
             .into_iter()
             .for_each(|channel| assert_close(seen[channel], 1.0 - 0.75 * 0.75, 0.005));
+    }
+}
+
+#[test]
+fn a_catcher_is_unseen_through_glass_but_seen_in_a_mirror() {
+    for model in MODELS {
+        let seen = |background: &str, origin: [f64; 3], direction: [f64; 3]| {
+            let scene = format!(
+                r#"image.background = {background}
+                lighting = {{ model = "{model}", ambient = 0 }}
+                lights = [{{ type = "directional", direction = [1, -1, 0] }}]
+                materials = {{ floor = {{ color = 1, shadow_catcher = true }}, glass.glass = true, mirror = {{ color = 1, metallic = true }} }}
+                objects = [
+                    {FLOOR},
+                    {{ type = "box", min = [-9, 50, -1], max = [9, 51, 1], material = "glass" }},
+                    {{ type = "box", min = [-1, 50, 5], max = [1, 51, 7], material = "mirror" }},
+                    {{ type = "sphere", center = [2, 3, 0], radius = 1 }},
+                ]"#
+            );
+            along(origin, direction, &scene)
+        };
+        // Two faces reflect 2 × 0.04 / 1.04, which stays opaque.
+        assert_close(seen("'transparent'", [0.0, 60.0, 0.0], DOWN)[3], 0.08 / 1.04, 0.005);
+        assert_close(seen("0.5", [0.0, 60.0, 0.0], DOWN)[0], 0.5, 0.005);
+        assert_close(seen("'transparent'", [5.0, 60.0, 0.0], DOWN)[3], 1.0, 0.005);
+        assert_close(seen("0", [0.0, 40.0, 6.0], [0.0, 1.0, 0.0])[0], f64::sqrt(0.5), 0.02);
+    }
+}
+
+#[test]
+fn small_polished_balls_keep_their_glints_of_the_sun() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("sun.exr");
+    let sun = |x, y| image::Rgb([if [x, y] == [700, 256] { 1e5 } else { 0.0 }; 3]);
+    image::Rgb32FImage::from_fn(1024, 512, sun).save(&path).unwrap();
+    // A mirror ball sends the light that meets it equally in all directions.
+    let glint = |radius: f64| 1e5 * (PI / 512.0).powi(2) * radius * radius / 4.0;
+    for (model, radius) in MODELS.into_iter().flat_map(|model| [(model, 3.0), (model, 12.0)]) {
+        let scene = |shift: f64| {
+            format!(
+                r#"image = {{ size = [32, 32], background = 0 }}
+                camera = {{ type = "orthographic", position = [{shift}, {shift}, 50], direction = [0, 0, -1], viewplane = [32, 32] }}
+                sampling.seed = {}
+                lighting = {{ model = "{model}", ambient = 0, environment.file = '{}' }}
+                materials.mirror = {{ color = 1, metallic = true }}
+                objects = [{{ type = "sphere", radius = {radius}, material = "mirror" }}]"#,
+                (shift * 8.0) as u8,
+                path.display()
+            )
+        };
+        for step in 0..8 {
+            let pixels = render(&scene(f64::from(step) / 8.0)).0;
+            let light: f32 = pixels.iter().map(|pixel| pixel[0]).sum();
+            assert_close(f64::from(light) / glint(radius), 1.0, 0.3);
+        }
     }
 }
 

@@ -138,6 +138,15 @@ impl<S: Simd> Bsdf<S> {
         })
     }
 
+    /// Where a smooth surface would reflect each ray, and where glass would refract it.
+    #[inline(always)]
+    pub fn sharp_directions(&self) -> [Wide3<S>; 2] {
+        let (direction, facet) = (self.facets.direction, self.facets.smooth());
+        let reflected = reflect(direction, facet.normal, facet.cosine);
+        let Some(glass) = &self.glass else { return [reflected, direction] };
+        [reflected, glass.divide(direction, &facet).1]
+    }
+
     /// For light that comes from `toward`.
     #[inline(always)]
     pub fn evaluate(&self, toward: Wide3<S>) -> Scattered<S> {

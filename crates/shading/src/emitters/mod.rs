@@ -13,8 +13,7 @@ use self::{
     proxy::{Proxies, cluster},
 };
 
-/// The index of no emitter.
-const NONE: u32 = u32::MAX;
+const NONE: u32 = EmitterSurfaces::NONE;
 
 /// Choosing among more than this many leaves too few bits of a number to use it again.
 const MOST_FOR_ONE_NUMBER: usize = 256;
@@ -124,7 +123,7 @@ impl Emitters {
         hit: &HitPacket,
         lanes: LaneMask,
     ) -> f32x16<S> {
-        let emitter = self.of_hits(simd, hit, lanes);
+        let emitter = self.of_hits(hit, at.time, lanes);
         let lanes = lanes & LaneMask::of(emitter.simd_ne(NONE));
         let density = Proxies::new(&self.emitters, &emitter, at, lanes).density(*direction);
         lanes
@@ -136,23 +135,28 @@ impl Emitters {
     #[inline(always)]
     pub(crate) fn of_hits<S: Simd>(
         &self,
-        simd: S,
         hit: &HitPacket,
+        time: f32x16<S>,
         mut lanes: LaneMask,
     ) -> u32x16<S> {
-        let mut emitters = Lanes::splat(NONE);
+        let (simd, mut emitters) = (time.token(), Lanes::splat(NONE));
         while let Some((surface, alike)) = lanes.take_alike(&hit.surface.load(simd)) {
             let found = self.surfaces
                 [..self.surfaces.partition_point(|each| each.surfaces.start <= surface)]
                 .last();
-            let Some(EmitterSurfaces { first, offsets, .. }) =
+            let Some(EmitterSurfaces { first, offsets, grid, .. }) =
                 found.filter(|each| surface < each.surfaces.end)
             else {
                 continue;
             };
             for lane in alike.lanes() {
-                let offset = offsets.as_ref().map_or(0, |offsets| offsets[hit.part[lane] as usize]);
-                emitters[lane] = self.places[(first + offset) as usize];
+                let part = grid.as_ref().map_or(hit.part[lane] as usize, |grid| {
+                    grid.cell(hit.position.lane(lane), time[lane])
+                });
+                let offset = offsets.as_ref().map_or(0, |offsets| offsets[part]);
+                if offset != NONE {
+                    emitters[lane] = self.places[(first + offset) as usize];
+                }
             }
         }
         emitters.load(simd)

@@ -136,10 +136,13 @@ impl<S: Simd> Proxies<S> {
         }
         if self.boxes.any() {
             let ((inside, volume), (step, _)) = (self.in_box(-offset), self.in_box(direction));
-            let mut distance = zero;
+            let (mut entry, mut exit) = (zero, f32x16::splat(simd, f32::INFINITY));
             for axis in 0..3 {
-                distance = distance.max(-inside[axis] / step[axis] - step[axis].abs().recip());
+                let (middle, half) = (-inside[axis] / step[axis], step[axis].abs().recip());
+                (entry, exit) = (entry.max(middle - half), exit.min(middle + half));
             }
+            // The box of a cell may leave some of its surface out.
+            let distance = entry.simd_le(exit).select(entry, zero);
             let [x, y, z] = heights(inside);
             density = self
                 .boxes

@@ -3,7 +3,7 @@
 use raytile_math::{HitPacket, RayPacket};
 
 use super::{direct::LightRays, queue::Queue, ranks::Ranks};
-use crate::buffer::Buffer;
+use crate::{buffer::Buffer, catcher::CatcherBuffers};
 
 #[derive(Debug, Default)]
 pub(crate) struct PathBuffers {
@@ -13,4 +13,5 @@ pub(crate) struct PathBuffers {
     pub(super) hits: Buffer<HitPacket>,
     pub(super) ranks: Ranks,
     pub(super) light_rays: LightRays,
+    pub(super) catchers: CatcherBuffers,
 }

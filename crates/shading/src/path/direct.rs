@@ -369,7 +369,7 @@ impl Aimed {
                     let met = hit.found
                         & LaneMask::of(
                             emitters
-                                .of_hits(simd, hit, hit.found)
+                                .of_hits(hit, ray.time.load(simd), hit.found)
                                 .simd_eq(target.emitter.load(simd)),
                         );
                     let emission = table

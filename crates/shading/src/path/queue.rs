@@ -1,7 +1,8 @@
 //! The paths that are under way, packed so that every packet is full.
 
 use raytile_math::{
-    LANES, LaneMask, Lanes, RayPacket, Wide3, compress, lattice_pair, simd::*, sobol_pair,
+    LANES, LaneMask, Lanes, RayPacket, SamplePacket, Wide3, compress, lattice_pair, simd::*,
+    sobol_pair,
 };
 
 use crate::{
@@ -28,7 +29,8 @@ pub(super) struct Paths<S: Simd> {
     pub index: u32x16<S>,
     pub bounces: u32x16<S>,
     pub history: u32x16<S>,
-    /// With which the last direction was drawn; zero if light could not have been aimed along it.
+    /// With which the last direction was drawn; if light could not have been aimed along it,
+    /// the negative of the blur for the sky that it sees.
     pub density: f32x16<S>,
     /// Where it was drawn.
     pub vertex: Receiver<S>,
@@ -137,6 +139,18 @@ impl Queue {
             time: self.float(simd, packet, 6).into(),
             live: LaneMask::first((self.len - packet * LANES).min(LANES)),
         }
+    }
+
+    /// The samples of all paths. Those that were never reflected are live.
+    #[simd]
+    pub fn see_through<S: Simd>(&self, simd: S) -> Vec<SamplePacket> {
+        let mut all = vec![SamplePacket::default(); self.packets()];
+        for (packet, samples) in all.iter_mut().enumerate() {
+            let Paths { key, index, history, .. } = self.paths(simd, packet);
+            (samples.key, samples.index) = (key.into(), index.into());
+            samples.live = LaneMask::of(history.simd_le(history::REFRACTED));
+        }
+        all
     }
 
     #[inline(always)]

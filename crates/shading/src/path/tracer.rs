@@ -16,10 +16,12 @@ use crate::{
     Batch, Environment, Lighting, Material, Scratch, Sky, Tracer,
     backdrop::Backdrop,
     bsdf::{Bsdf, Glass, panes},
+    catcher::{Catchers, Caught},
     emitters::Receiver,
     glass::Media,
     interaction::Interaction,
     materials::MaterialTable,
+    spread::sky_blur,
     warp::{grey, mean, peak, pick},
     wave::MAX_CROSSINGS,
 };
@@ -39,6 +41,7 @@ pub struct PathTracer {
     ambient: f32,
     lights: Lights,
     table: MaterialTable,
+    catchers: Option<Catchers>,
     /// Whether any material does, even on a surface that has no emitter.
     glows: bool,
     brightest_sparkle: f32,
@@ -71,6 +74,7 @@ impl PathTracer {
             ambient: environment.ambient,
             lights: Lights::new(environment, &table),
             table,
+            catchers: Catchers::new(environment, true),
             glows: materials.iter().any(|material| material.emission != [0.0; 3]),
             brightest_sparkle: environment.brightest_source().max(1.0),
             depth: environment.depth,
@@ -86,7 +90,8 @@ impl PathTracer {
         buffers: &mut PathBuffers,
         colors: &mut [ColorPacket],
     ) {
-        let PathBuffers { queues: [current, next], rays, hits, ranks, light_rays } = buffers;
+        let PathBuffers { queues: [current, next], rays, hits, ranks, light_rays, catchers: spare } =
+            buffers;
         let (count, has_emitters) = (camera.hits.len(), self.lights.emitters.is_some());
         colors[..count].fill(ColorPacket { alpha: Lanes::splat(1.0), ..ColorPacket::default() });
         next.reset(count, has_emitters, self.table.has_glass);
@@ -100,6 +105,9 @@ impl PathTracer {
             least_throughput: ROULETTE,
         };
         let enclosures = self.table.glass_around(camera.rays, tracer);
+        let caught = self.catchers.as_ref().map_or(Vec::new(), |catchers| {
+            catchers.catch(simd, &camera, wave.pair + 2, tracer, spare)
+        });
         for (packet, samples) in camera.samples.iter().enumerate() {
             let mut paths = start(simd, samples, packet);
             for &Enclosure { lanes, interior, .. } in
@@ -107,7 +115,7 @@ impl PathTracer {
             {
                 paths.media.enter(lanes, interior);
             }
-            self.scatter(simd, camera.interaction(packet), &mut paths, wave);
+            self.scatter(simd, camera.interaction(packet), caught.get(packet), &mut paths, wave);
         }
         let most_waves = self.depth + MAX_CROSSINGS;
         for left in (0..=most_waves).rev() {
@@ -130,10 +138,15 @@ impl PathTracer {
                 let share = count_hits(hits) / count_hits(camera.hits);
                 wave.least_throughput = ROULETTE * share.sqrt();
             }
+            let caught = self.catchers.as_ref().map_or(Vec::new(), |catchers| {
+                let batch = &Batch { samples: &current.see_through(simd), rays, hits, ..camera };
+                catchers.catch(simd, batch, wave.pair + 2, tracer, spare)
+            });
             for (packet, (ray, hit)) in rays.iter().zip(&**hits).enumerate() {
                 self.scatter(
                     simd,
                     Interaction { ray, hit },
+                    caught.get(packet),
                     &mut current.paths(simd, packet),
                     wave,
                 );
@@ -147,6 +160,7 @@ impl PathTracer {
         &self,
         simd: S,
         interaction: Interaction<'_>,
+        caught: Option<&Caught>,
         paths: &mut Paths<S>,
         wave: &mut Wave<'_>,
     ) {
@@ -168,8 +182,14 @@ impl PathTracer {
         let has_material = (hit.found & LaneMask::of(ids.simd_ne(0))).any();
         let material = if has_material { Some(table.surface(hit, ids, hit.found)) } else { None };
         let (translucent, opacity) = table.opacity(simd, hit);
+        let mut met = hit.found;
+        if let Some(&Caught { lanes, ref unshadowed }) = caught {
+            let weight = paths.throughput * (opacity * unshadowed.load(simd));
+            self.show_backdrop(ray, lanes, weight, paths.slot, &mut wave.film);
+            met &= !lanes;
+        }
         if let Some(material) = material.as_ref().filter(|_| self.glows) {
-            let glowing = hit.found & LaneMask::of(peak(material.emission).simd_gt(0.0));
+            let glowing = met & LaneMask::of(peak(material.emission).simd_gt(0.0));
             let (mut weight, aimed) = (opacity, glowing & LaneMask::of(paths.density.simd_gt(0.0)));
             if let Some(emitters) = self.lights.emitters.as_ref().filter(|_| aimed.any()) {
                 let other = emitters.density(simd, &paths.vertex, &direction, hit, aimed);
@@ -183,7 +203,6 @@ impl PathTracer {
         }
 
         let [mut lobe, roulette] = paths.lattice(wave.pair + 1);
-        let mut met = hit.found;
         if translucent.any() {
             let passing = translucent & !LaneMask::of(pick(&mut lobe, opacity));
             wave.next.push(simd, &interaction.spawn_rays(direction, passing, passing), paths);
@@ -252,6 +271,17 @@ impl PathTracer {
             paths.media = Media::select(through, beyond, &paths.media);
         }
         let (mut density, mut receiver) = (sample.density, receiver);
+        let sharp = live & LaneMask::of(density.simd_eq(0.0));
+        if self.lights.sky.is_some() && sharp.any() {
+            // Every path has both directions, whichever it takes.
+            let (way, found) = (paths.key + paths.bounces * 4 + paths.history, hit.found);
+            let [reflected, refracted] = bsdf.sharp_directions();
+            let mut blur = sky_blur(simd, &reflected, &way, found);
+            if through.any_true() {
+                blur = through.select(sky_blur(simd, &refracted, &way, glass), blur);
+            }
+            density = sharp.load(simd).select(-blur, density);
+        }
         if let Some(material) = material.as_ref().filter(|_| (glass & hit.sheet).any()) {
             // A ray that was aimed from the last vertex would have come the same way.
             let is_unbent = through & panes(hit, glass, material).load(simd);
@@ -281,7 +311,7 @@ impl PathTracer {
         let mut sees_backdrop = history.simd_eq(history::UNBENT);
         if let Some(sky) = &self.sky {
             let lit = lanes & !LaneMask::of(sees_backdrop);
-            let mut radiance = sky.radiance(direction, f32x16::splat(simd, 0.0), lit);
+            let mut radiance = sky.radiance(direction, -paths.density, lit);
             if self.lights.sky.is_some() {
                 let aimed = lit & LaneMask::of(paths.density.simd_gt(0.0));
                 let weight = mis_weight(paths.density, sky.density(direction, aimed));
@@ -297,17 +327,30 @@ impl PathTracer {
             }
         }
         let seen = lanes & LaneMask::of(sees_backdrop);
-        if seen.any() {
-            light = Wide3::select(sees_backdrop, self.backdrop.color(simd, ray), light);
-            if self.backdrop.alpha() == 0.0 {
-                film.uncover(paths.slot, seen, mean(paths.throughput));
-            }
-        }
+        self.show_backdrop(ray, seen, paths.throughput, paths.slot, film);
         film.add(
             paths.slot,
-            lanes & LaneMask::of(peak(light).simd_gt(0.0)),
+            lanes & !seen & LaneMask::of(peak(light).simd_gt(0.0)),
             paths.throughput.component_mul(light),
         );
+    }
+
+    #[inline(always)]
+    fn show_backdrop<S: Simd>(
+        &self,
+        ray: &RayPacket,
+        lanes: LaneMask,
+        weight: Wide3<S>,
+        slots: u32x16<S>,
+        film: &mut Film<'_>,
+    ) {
+        if lanes.is_empty() {
+            return;
+        }
+        film.add(slots, lanes, weight.component_mul(self.backdrop.color(slots.token(), ray)));
+        if self.backdrop.alpha() == 0.0 {
+            film.uncover(slots, lanes, mean(weight));
+        }
     }
 }
 

@@ -9,13 +9,14 @@ use raytile_model::Picture;
 use super::shares::{Drawn, MOST_WEIGHTS, Shares};
 
 /// For each blurred copy, its columns, and the width of the GGX lobe from which it is used.
-const BLURRED: [(usize, f32); 2] = [(128, 0.03), (32, 0.15)];
+const BLURRED: [(usize, f32); 7] =
+    [(512, 0.0075), (256, 0.015), (128, 0.03), (64, 0.07), (32, 0.15), (16, 0.24), (8, 0.48)];
 
 /// A picture of a whole sky: +y at the top, −z in the middle, and +x three quarters across.
 #[derive(Debug, PartialEq)]
 pub struct SkyMap {
     /// The picture, and then its blurred copies.
-    levels: [Picture; 3],
+    levels: Vec<Picture>,
     /// The size of the table of cells.
     size: [usize; 2],
     /// Each row's share of the light, and each cell's of its row's.
@@ -62,10 +63,10 @@ impl SkyMap {
                 peak = peak.max(light(x, y));
             }
         }
-        let (mean, [fine, coarse]) =
-            (sum.cast::<f32>().into(), BLURRED.map(|(columns, _)| shrunk(&table, columns)));
+        let (mean, mut levels) = (sum.cast::<f32>().into(), vec![picture]);
+        levels.extend(BLURRED.map(|(columns, _)| shrunk(&table, columns)));
         Self {
-            levels: [picture, fine, coarse],
+            levels,
             size,
             rows: Shares::new(rows.into_iter()).0,
             cells,
@@ -177,21 +178,25 @@ fn bilinear<S: Simd>(
     sides[0] + (sides[1] - sides[0]) * (x - x.floor())
 }
 
-/// The means of blocks of a picture, in at most so many columns and half as many rows.
+/// The means of blocks of a sky, in at most so many columns and half as many rows.
 fn shrunk(picture: &Picture, columns: usize) -> Picture {
     let [width, height] = picture.size;
     let size @ [columns, rows] = [width.min(columns), height.min(columns / 2)];
+    let areas: Vec<f64> =
+        (0..height).map(|y| libm::sin((y as f64 + 0.5) / height as f64 * PI)).collect();
     let block = |index: usize| {
         let (x, y) = (index % columns, index / columns);
         let (xs, ys) = (
             x * width / columns..(x + 1) * width / columns,
             y * height / rows..(y + 1) * height / rows,
         );
-        let count = (xs.len() * ys.len()) as f64;
-        let pixels = ys.flat_map(|y| &picture.pixels[y * width..][xs.clone()]);
-        (pixels.map(|pixel| Vector::from(pixel.map(f64::from))).sum::<Vector>() / count)
-            .cast::<f32>()
-            .into()
+        let (mut sum, mut area) = (Vector::zeros(), 0.0);
+        for y in ys {
+            let row = picture.pixels[y * width..][xs.clone()].iter();
+            sum += row.map(|pixel| Vector::from(pixel.map(f64::from))).sum::<Vector>() * areas[y];
+            area += areas[y] * xs.len() as f64;
+        }
+        (sum / area).cast::<f32>().into()
     };
     Picture {
         size,

@@ -1,17 +1,21 @@
-//! Lists what glows: a proxy for each sphere and triangle, and a box around anything else.
+//! Lists what glows: a proxy for each sphere and triangle, and boxes around anything else.
 
-use std::{collections::HashMap, sync::Arc};
+mod cells;
 
+use std::{collections::HashMap, ops::Range, sync::Arc};
+
+use rayon::prelude::*;
 use raytile_math::{
     Aabb, Point, Vector,
-    nalgebra::{Affine3, Matrix3},
+    nalgebra::{Affine3, Matrix3, convert},
 };
-use raytile_model::{Emitter, EmitterList, EmitterSurfaces, MaterialId, Proxy};
+use raytile_model::{Emitter, EmitterGrid, EmitterList, EmitterSurfaces, MaterialId, Proxy};
 
+use self::cells::Cells;
 use crate::{
     World,
     affine::{linear_part, rounded, stretch, upright},
-    body::{Body, Group, Kind, Leaf, Node},
+    body::{Body, Group, Kind, Leaves, Node},
     bvh::Bounds,
     sets::{Particle, Tree},
     shapes::{Convex, Plane},
@@ -23,21 +27,22 @@ const MOST_EMITTERS: usize = 1 << 22;
 impl World {
     /// The emitters of the surfaces whose materials glow.
     pub fn emitters(&self, glows: &[bool]) -> EmitterList {
-        let (list, bodies, slots) = Default::default();
-        let mut lister = Lister { glows, list, bodies, slots };
+        let (list, bodies, slots, loose) = Default::default();
+        let mut lister = Lister { glows, list, bodies, slots, loose };
         for layer in self.layers() {
             let (to_world, velocity) = (Affine3::identity(), Vector::zeros());
             let place =
                 Place { leaves: &layer.leaves, first_id: 0, material: 0, to_world, velocity };
             lister.group(&layer.objects, &place);
         }
-        lister.list
+        lister.finish(self.half_time)
     }
 }
 
 /// A body, as it is placed in the world.
+#[derive(Clone, Copy)]
 struct Place<'a> {
-    leaves: &'a [Leaf],
+    leaves: &'a Leaves,
     first_id: u32,
     /// For the leaves that name none.
     material: MaterialId,
@@ -134,10 +139,47 @@ struct Lister<'a> {
     /// By the body's address and the material that it inherits.
     bodies: HashMap<(*const Body, MaterialId), Contents>,
     slots: HashMap<*const Tree, Arc<[u32]>>,
+    loose: Vec<Loose<'a>>,
 }
 
-impl Lister<'_> {
-    fn contents(&mut self, node: &Node, leaves: &[Leaf], inherited: MaterialId) -> Contents {
+/// A glowing node that may fill little of its bounds, as a ring or a frame does.
+struct Loose<'a> {
+    node: &'a Node,
+    bounds: Aabb,
+    place: Place<'a>,
+    surfaces: Range<u32>,
+}
+
+impl<'a> Lister<'a> {
+    /// Gives each loose node a box, or several smaller ones.
+    fn finish(mut self, half_time: f32) -> EmitterList {
+        let count = self.loose.len();
+        let fit = |Loose { node, bounds, place, .. }: &Loose<'_>| {
+            Cells::fit(node, place.leaves, *bounds, half_time, count)
+        };
+        let all_cells: Vec<Option<Cells>> = self.loose.par_iter().map(fit).collect();
+        for (Loose { bounds, place, surfaces, .. }, cells) in self.loose.into_iter().zip(all_cells)
+        {
+            let first = self.list.emitters.len() as u32;
+            let mut own = EmitterSurfaces { surfaces, first, offsets: None, grid: None };
+            match cells.zip(place.to_world.try_inverse()) {
+                Some((Cells { grid, offsets, boxes }, to_body)) => {
+                    let (to_cells, velocity) = (
+                        grid.to_cells * convert::<_, Affine3<f32>>(to_body),
+                        place.velocity.cast(),
+                    );
+                    own.grid = Some(EmitterGrid { to_cells, velocity, ..grid });
+                    own.offsets = Some(offsets.into());
+                    self.list.emitters.extend(boxes.into_iter().map(|each| place.around(each)));
+                }
+                None => self.list.emitters.push(place.around(bounds)),
+            }
+            self.list.surfaces.push(own);
+        }
+        self.list
+    }
+
+    fn contents(&mut self, node: &Node, leaves: &Leaves, inherited: MaterialId) -> Contents {
         let parts: Vec<&Node> = match node {
             Node::Leaf(index) => {
                 let leaf = &leaves[*index as usize];
@@ -169,7 +211,7 @@ impl Lister<'_> {
         each.reduce(join).expect("a boolean has operands")
     }
 
-    fn group(&mut self, group: &Group, place: &Place<'_>) {
+    fn group(&mut self, group: &'a Group, place: &Place<'a>) {
         for member in &group.bounded {
             self.node(
                 &member.node,
@@ -181,7 +223,7 @@ impl Lister<'_> {
     }
 
     /// `bounds` hold the node throughout the shutter.
-    fn node(&mut self, node: &Node, bounds: Aabb, place: &Place<'_>) {
+    fn node(&mut self, node: &'a Node, bounds: Aabb, place: &Place<'a>) {
         let Contents { ids: [first, last], glow: Some(material) } =
             self.contents(node, place.leaves, place.material)
         else {
@@ -245,10 +287,17 @@ impl Lister<'_> {
                 self.balls(set.balls(), set.count(), own);
                 offsets = Some(self.slots(&set.tree));
             }
-            _ if bounds.is_finite() => self.list.emitters.push(own.around(bounds)),
+            _ if bounds.is_finite() => {
+                return self.loose.push(Loose { node, bounds, place: *own, surfaces });
+            }
             _ => return,
         }
-        self.list.surfaces.push(EmitterSurfaces { surfaces, first: count as u32, offsets });
+        self.list.surfaces.push(EmitterSurfaces {
+            surfaces,
+            first: count as u32,
+            offsets,
+            grid: None,
+        });
     }
 
     /// Adds the `count` balls of a set, by their indices.
