@@ -140,8 +140,7 @@ fn rays_are_aimed_closely_at_a_ring_or_a_frame() {
         format!("{{ type = 'cylinder', from = [0, 2, 0], to = [0, {top}, 0], radius = {radius} }}")
     };
     let (outer, inner) = (disc(1.01, 2.0001), disc(1.0, 3.0));
-    let washer =
-        format!("{{ type = 'difference', of = [{outer}, {inner}], material = 'glow' }}");
+    let washer = format!("{{ type = 'difference', of = [{outer}, {inner}], material = 'glow' }}");
     let within = |radius: f64| 5.0 * radius * radius / (radius * radius + 4.0);
     assert_close(floor_under(&washer, "") / (within(1.01) - within(1.0)), 1.0, 0.04);
 }

@@ -251,10 +251,7 @@ impl Bvh {
         slot: usize,
         rays: &Rays<S>,
     ) -> [Wide3<S>; 2] {
-        let [low, high] = self.nodes[node].sides.corners(rays.simd, slot);
-        let Some(rates) = self.rates.get(node) else { return [low, high] };
-        let [low_rate, high_rate] = rates.corners(rays.simd, slot);
-        [low_rate.mul_add(rays.time, low), high_rate.mul_add(rays.time, high)]
+        self.nodes[node].corners(self.rates.get(node), slot, rays)
     }
 }
 
@@ -264,6 +261,19 @@ pub(super) fn slice_times(slice: usize, count: usize, half_time: f32) -> [f32; 2
 }
 
 impl Node {
+    #[inline(always)]
+    pub(super) fn corners<S: Simd>(
+        &self,
+        rates: Option<&Sides>,
+        slot: usize,
+        rays: &Rays<S>,
+    ) -> [Wide3<S>; 2] {
+        let [low, high] = self.sides.corners(rays.simd, slot);
+        let Some(rates) = rates else { return [low, high] };
+        let [low_rate, high_rate] = rates.corners(rays.simd, slot);
+        [low_rate.mul_add(rays.time, low), high_rate.mul_add(rays.time, high)]
+    }
+
     #[inline(always)]
     pub(super) fn child(&self, slot: usize) -> Child {
         Child(self.children[slot % WIDTH])

@@ -79,20 +79,21 @@ impl Walk {
         self.stacks.clear_packet(simd, packet);
         let walkers = lane_numbers(simd) + (packet * LANES) as u32;
         while let Some((root, lanes)) = bvh.take_slice(rays.time, &mut lanes) {
-            let root = u32x16::splat(simd, root.0);
-            if order == Order::All || lanes.count() < MOST_OF_A_PACKET || !trees.is_shared(packet) {
-                self.at_node.extend(walkers, root, lanes.load(simd));
-                continue;
+            let (mut place, mut at_node) = (root, lanes);
+            if order != Order::All && lanes.count() >= MOST_OF_A_PACKET && trees.is_shared(packet) {
+                let mut descent = Descent { bvh, packet, stacks: &mut self.stacks };
+                if order == Order::Nearest {
+                    (place, at_node) = descent.nearest(simd, &self.slabs, &self.far.0, root, lanes);
+                } else {
+                    descent.any(simd, rays, &[near, far], root, lanes);
+                    at_node = LaneMask::NONE;
+                }
+                // Like those that come from a leaf, they go on with what is on their stacks.
+                self.at_leaf.extend(walkers, walkers, (lanes & !at_node).load(simd));
             }
-            let descent = Descent { bvh, packet, rays, range: &[near, far] };
-            let (stacks, place) = (&mut self.stacks, Child(root[0]));
-            if order == Order::Nearest {
-                descent.run::<true>(simd, stacks, place, lanes);
-            } else {
-                descent.run::<false>(simd, stacks, place, lanes);
+            if at_node.any() {
+                self.at_node.extend(walkers, u32x16::splat(simd, place.0), at_node.load(simd));
             }
-            // Like those that come from a leaf, they go on with what is on their stacks.
-            self.at_leaf.extend(walkers, root, lanes.load(simd));
         }
     }
 

@@ -36,6 +36,33 @@ pub struct Passage<S: Simd> {
     inverse_length_squared: f32x16<S>,
 }
 
+/// A vector as a multiple of a line's direction and a part square to that.
+struct Sheared<S: Simd> {
+    along: f32x16<S>,
+    /// Its first two coordinates, once it is slid along the line until the third is zero.
+    flat: [f32x16<S>; 2],
+    /// The product of those with the direction, and that over the direction's square.
+    lean: [f32x16<S>; 2],
+}
+
+impl<S: Simd> Sheared<S> {
+    #[inline(always)]
+    fn new(vector: Wide3<S>, line: &Line<S>) -> Self {
+        let x = (-vector.z).mul_add(line.shear[0], vector.x);
+        let y = (-vector.z).mul_add(line.shear[1], vector.y);
+        let lean = x.mul_add(line.shear[0], y * line.shear[1]);
+        let share = lean * line.inverse_length_squared;
+        Self { along: vector.z + share, flat: [x, y], lean: [lean, share] }
+    }
+
+    /// The product of the parts that are square to the line.
+    #[inline(always)]
+    fn across(&self, other: &Self) -> f32x16<S> {
+        let flat = self.flat[0].mul_add(other.flat[0], self.flat[1] * other.flat[1]);
+        (-self.lean[0]).mul_add(other.lean[1], flat)
+    }
+}
+
 impl<S: Simd> Capsule<S> {
     /// Moves its middle and its half at some `rates`.
     #[inline(always)]
@@ -78,16 +105,26 @@ impl<S: Simd> Capsule<S> {
     /// axis, it is in the capsule at its start or never.
     #[inline(always)]
     pub fn may_be_met(&self, line: &Line<S>) -> mask32x16<S> {
-        let passage = self.passage(line.origin, line.direction(), line.inverse_length_squared);
-        let nearest = passage.slant.mul_add(between_ends(passage.nearest), passage.middle);
-        let is_ahead = (nearest * line.inverse_major).simd_gt(line.near);
-        // The endless cylinder stands in for the capsule, since it takes no division.
-        let start =
-            line.direction().mul_add(line.near / line.inverse_major, line.origin - self.middle);
-        let along = start.dot(self.half);
-        let beyond = start.dot(start).mul_sub(1.0 - 4.0 * ROUNDING, passage.radius_squared);
-        let is_within = (beyond * self.half.dot(self.half).max(TINY)).simd_le(along * along);
-        passage.is_through() & (is_ahead | is_within)
+        let (middle, half) =
+            (Sheared::new(self.middle - line.origin, line), Sheared::new(self.half, line));
+        // Seen along the line, the place on the axis that is nearest it is −`toward` / `seen`.
+        let (offset, seen) = (middle.across(&middle), half.across(&half).max(TINY));
+        let (offset, overlap) = (offset * (1.0 - 8.0 * ROUNDING), middle.across(&half));
+        let toward = overlap.min(seen).max(-seen);
+        let radius = middle.along.abs().mul_add(4.0 * ROUNDING, self.radius + ROUNDING);
+        let is_through =
+            (toward * overlap.mul_add(-2.0, toward)).simd_le(radius.mul_sub(radius, offset) * seen);
+        let along = middle.along - line.near / line.inverse_major;
+        let is_ahead = (along.mul_sub(seen, toward * half.along) * line.inverse_major).simd_gt(0.0);
+        // The endless cylinder stands in for the capsule.
+        let stretch = line.direction().dot(line.direction());
+        let (length, shadow) = (
+            (half.along * stretch).mul_add(half.along, seen),
+            (along * stretch).mul_add(half.along, overlap),
+        );
+        let beyond = (along * stretch)
+            .mul_add(along * (1.0 - 8.0 * ROUNDING), (-self.radius).mul_add(self.radius, offset));
+        is_through & (is_ahead | (beyond * length).simd_le(shadow * shadow))
     }
 
     /// For the points at a distance along rays: the nearest place, and the way from there.
