@@ -28,7 +28,7 @@ pub use elementary::{angle_turns, exp2, log2, pow, sin_cos_degrees, sin_cos_turn
 pub use frame::Frame;
 pub use lanes::{LANES, LaneMask, Lanes, Lanes3};
 pub use level::{Baseline, SimdLevel, baseline};
-pub use lookup::{Blend, compress, gather, transpose, update};
+pub use lookup::{Blend, compress, gather, update};
 pub use nalgebra;
 pub use packet::{ColorPacket, HitPacket, RayPacket, SamplePacket};
 pub use rect::{CELL, Rect};

@@ -87,23 +87,6 @@ pub fn update<S: Simd>(place: &mut f32x16<S>, mask: mask32x16<S>, new: f32x16<S>
     *place = mask.select(new.to_bits(), place.to_bits()).bitcast();
 }
 
-/// Exchanges rows and lanes.
-#[inline(always)]
-pub fn transpose<S: Simd>(rows: &mut [f32x16<S>; LANES]) {
-    // Written out, since a loop would keep the rows in memory.
-    *rows = unzipped(unzipped(unzipped(unzipped(*rows))));
-}
-
-/// The values at even places of all rows, and then those at odd ones.
-#[inline(always)]
-fn unzipped<S: Simd>(rows: [f32x16<S>; LANES]) -> [f32x16<S>; LANES] {
-    let mut halves = rows;
-    for pair in 0..LANES / 2 {
-        (halves[pair], halves[pair + LANES / 2]) = rows[2 * pair].deinterleave(rows[2 * pair + 1]);
-    }
-    halves
-}
-
 /// Writes the chosen values to the start of `room`, and anything after them. Returns their number.
 #[inline(always)]
 pub fn compress<S: Simd>(values: u32x16<S>, chosen: mask32x16<S>, room: &mut [u32]) -> usize {

@@ -70,6 +70,12 @@ impl<'a> Payload<'a> {
         Self { rows: leaves.as_flattened().as_flattened(), lines: VECTORS * LENGTH }
     }
 
+    /// Rays that ask for any hit mostly share their leaves, and gain only if those are long.
+    #[inline(always)]
+    pub(super) fn is_long(&self) -> bool {
+        self.lines > 4
+    }
+
     #[inline(always)]
     pub(super) fn prefetch(&self, leaf: usize) {
         for line in 0..self.lines {

@@ -159,7 +159,9 @@ impl Walk {
         loop {
             let waiting = at_leaf.len();
             popped.partition(simd, at_node, at_leaf);
-            prefetch::<FRUSTUMS>(trees, at_leaf.since(waiting));
+            if SORTED || FRUSTUMS || trees.payload(0).is_long() {
+                prefetch::<FRUSTUMS>(trees, at_leaf.since(waiting));
+            }
             if trees.bvh(0).is_moving() {
                 for step in at_node.iter() {
                     stepper.push(simd, step, Some(&trees.bvh(0).rates[step.place]));
