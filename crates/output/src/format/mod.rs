@@ -22,6 +22,29 @@ use crate::{BitDepth, Error, MAX_SIDE, PixelFormat, Settings, metadata};
 /// enough to stay in cache.
 const BAND_BYTES: usize = 128 << 10;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Format {
+    Png,
+    Ppm,
+    Tiff,
+    Exr,
+    Jpeg,
+}
+
+impl Format {
+    /// `None` unless it is the name of an image.
+    fn of(path: &Path) -> Option<Self> {
+        Some(match path.extension()?.to_ascii_lowercase().to_str()? {
+            "png" => Self::Png,
+            "ppm" => Self::Ppm,
+            "tif" | "tiff" => Self::Tiff,
+            "exr" => Self::Exr,
+            "jpg" | "jpeg" => Self::Jpeg,
+            _ => return None,
+        })
+    }
+}
+
 /// The codec and layout for a file, or why it cannot hold the image.
 pub(crate) fn choose(path: &Path, settings: &Settings) -> Result<(Box<dyn Codec>, Layout), Error> {
     use BitDepth::{Eight, Float, Half, Sixteen};
@@ -35,8 +58,7 @@ pub(crate) fn choose(path: &Path, settings: &Settings) -> Result<(Box<dyn Codec>
 
     let comment = metadata::comment(settings);
     if let Some(shard) = settings.shard {
-        let as_image = || choose(path, &Settings { shard: None, ..settings.clone() });
-        if part::is_other_file(path) && !matches!(as_image(), Err(Error::UnknownFormat { .. })) {
+        if Format::of(path).is_some() && part::is_other_file(path) {
             return Err(Error::PartOverImage { path: path.to_owned() });
         }
         let (blocks, pixel) = (part::blocks(region, shard), part::PIXEL);
@@ -55,13 +77,13 @@ pub(crate) fn choose(path: &Path, settings: &Settings) -> Result<(Box<dyn Codec>
     };
     let wanted = settings.depth.unwrap_or(Eight);
     let integer = if wanted == Eight { Eight } else { Sixteen };
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let (codec, (blocks, pixel)): (Box<dyn Codec>, _) = match extension.to_str() {
-        Some("png") => (Box::new(png::Png), banded(integer, alpha)),
-        Some("ppm") => (Box::new(ppm::Ppm), banded(integer, false)),
-        Some("tif" | "tiff") => (Box::new(tiff::Tiff), tiled(wanted)),
-        Some("exr") => (Box::new(exr::Exr), tiled(if wanted == Float { Float } else { Half })),
-        Some("jpg" | "jpeg") => match jpeg::exceeded_limit(region) {
+    let format = Format::of(path).ok_or_else(|| Error::UnknownFormat { path: path.to_owned() })?;
+    let (codec, (blocks, pixel)): (Box<dyn Codec>, _) = match format {
+        Format::Png => (Box::new(png::Png), banded(integer, alpha)),
+        Format::Ppm => (Box::new(ppm::Ppm), banded(integer, false)),
+        Format::Tiff => (Box::new(tiff::Tiff), tiled(wanted)),
+        Format::Exr => (Box::new(exr::Exr), tiled(if wanted == Float { Float } else { Half })),
+        Format::Jpeg => match jpeg::exceeded_limit(region) {
             Some(limit) => return refuse(limit),
             None => {
                 // Every band but the last must be of one height, wherever a crop starts.
@@ -69,7 +91,6 @@ pub(crate) fn choose(path: &Path, settings: &Settings) -> Result<(Box<dyn Codec>
                 (Box::new(jpeg::Jpeg), (Blocks::from_corner(region, bands.size()), pixel))
             }
         },
-        _ => return Err(Error::UnknownFormat { path: path.to_owned() }),
     };
     if !passes.is_empty() && !holds_passes(path) {
         return Err(Error::Passes { path: path.to_owned(), passes });
@@ -79,5 +100,5 @@ pub(crate) fn choose(path: &Path, settings: &Settings) -> Result<(Box<dyn Codec>
 
 /// Whether an image of this name can hold passes.
 pub fn holds_passes(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exr"))
+    Format::of(path) == Some(Format::Exr)
 }
