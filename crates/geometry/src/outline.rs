@@ -64,7 +64,12 @@ impl World {
     /// The points, with those of booleans kept within a `room`.
     fn outline_within(&self, room: Aabb) -> Vec<Point> {
         let of_layer = |Layer { objects, leaves, bounds, .. }: &Layer| {
-            let outliner = Outliner { leaves: &leaves.all, to_scene: to_scene(&self.frame), room };
+            let outliner = Outliner {
+                leaves: &leaves.all,
+                to_scene: to_scene(&self.frame),
+                room,
+                limits: Aabb::EVERYTHING,
+            };
             let points = outliner.group(objects, BOXES);
             // The finite parts of an infinite object are in the bounds, but not in the outline.
             let is_whole = objects.unbounded.is_empty()
@@ -86,39 +91,37 @@ fn aabb([low, high]: [[f32; 3]; 2]) -> Aabb {
     Bounds::new(low, high).into()
 }
 
+#[derive(Clone, Copy)]
 struct Outliner<'a> {
     leaves: &'a [Leaf],
     to_scene: Affine3<f64>,
     /// In the scene's space, what holds every boolean.
     room: Aabb,
+    /// Likewise, what holds all that the booleans around a node leave of it.
+    limits: Aabb,
 }
 
 impl Outliner<'_> {
     /// The outline of what a node has within `bounds`, from about `budget` boxes.
     fn node(&self, node: &Node, bounds: Aabb, budget: usize) -> Vec<Point> {
+        let (own, mut inner) = (transformed(bounds, &self.to_scene), *self);
+        if !matches!(node, Node::Union(_)) && node.has_booleans(self.leaves) {
+            inner.limits = self.limits.intersection(self.room).intersection(own);
+        }
         let closer = match node {
             _ if budget <= 1 => None,
-            Node::Leaf(index) => self.leaf(&self.leaves[*index as usize], budget),
-            Node::Union(group) => group.unbounded.is_empty().then(|| self.group(group, budget)),
-            Node::Merge(merge) => Some(self.node(&merge.solid, bounds, budget)),
+            Node::Leaf(index) => inner.leaf(&self.leaves[*index as usize], budget),
+            Node::Union(group) => group.unbounded.is_empty().then(|| inner.group(group, budget)),
+            Node::Merge(merge) => Some(inner.node(&merge.solid, bounds, budget)),
             Node::Intersection(intersection) => {
-                Some(self.node(&intersection.operands[0], bounds, budget))
+                Some(inner.node(&intersection.operands[0], bounds, budget))
             }
         };
         // An operand may be much larger than what a boolean leaves of it.
-        let limits = transformed(bounds, &self.to_scene);
+        let limits = inner.limits.intersection(own);
         let fits =
             |points: &Vec<Point>| nearly_holds(limits, Aabb::of_points(points.iter().copied()));
-        let mut points = closer.filter(fits).unwrap_or_else(|| self.corners([bounds]));
-        if self.room.is_finite()
-            && !matches!(node, Node::Union(_))
-            && node.has_booleans(self.leaves)
-        {
-            points
-                .iter_mut()
-                .for_each(|point| *point = point.sup(&self.room.min).inf(&self.room.max));
-        }
-        points
+        closer.filter(fits).unwrap_or_else(|| inner.corners([bounds]))
     }
 
     fn group(&self, group: &Group, budget: usize) -> Vec<Point> {
@@ -151,18 +154,16 @@ impl Outliner<'_> {
             }
             Kind::Convex(Convex::Faceted(faceted)) => self.ball(faceted.ball()?, budget),
             Kind::Placed(placement, body) if body.bounds.is_finite() => {
-                let outline =
-                    |to_scene| {
-                        Outliner { leaves: &body.leaves.all, to_scene, room: Aabb::EVERYTHING }
-                            .node(&body.root, body.bounds, budget)
-                    };
+                let inner = Outliner { leaves: &body.leaves.all, ..*self };
+                let outline = |inner: Outliner<'_>| inner.node(&body.root, body.bounds, budget);
                 let to_scene = self.to_scene * placement.transform();
                 if placement.fixed_transform().is_some() {
-                    return Some(outline(to_scene));
+                    return Some(outline(Outliner { to_scene, ..inner }));
                 }
                 // It spins about its z axis. A whole turn of it may be more than the bounds hold.
+                let (room, limits) = (Aabb::EVERYTHING, Aabb::EVERYTHING);
                 let swept = revolve(
-                    &outline(Affine3::identity()),
+                    &outline(Outliner { to_scene: Affine3::identity(), room, limits, ..inner }),
                     Point::origin(),
                     Vector::z(),
                     8 * budget,
@@ -184,11 +185,17 @@ impl Outliner<'_> {
     }
 
     fn corners(&self, boxes: impl IntoIterator<Item = Aabb>) -> Vec<Point> {
-        boxes
-            .into_iter()
-            .flat_map(|bounds| bounds.corners())
-            .map(|corner| self.to_scene * corner)
-            .collect()
+        let clipped = |bounds: Aabb| {
+            let whole = transformed(bounds, &self.to_scene);
+            match whole.intersection(self.limits) {
+                part if part.is_empty() => None,
+                part if nearly_holds(part, whole) => {
+                    Some(bounds.corners().map(|corner| self.to_scene * corner))
+                }
+                part => Some(part.corners()),
+            }
+        };
+        boxes.into_iter().filter_map(clipped).flatten().collect()
     }
 }
 

@@ -65,6 +65,7 @@ impl<S: Simd> Incidence<'_, S> {
 }
 
 /// The way from sixteen hits to a source of light.
+#[derive(Clone, Copy)]
 pub(crate) struct Segment<S: Simd> {
     pub direction: Wide3<S>,
     pub length: f32x16<S>,

@@ -13,7 +13,7 @@ use crate::{
     lobes::Lobes,
     materials::MaterialTable,
     optics::reflect,
-    spread::sky_blur,
+    spread::{LOST_LOBE, sky_blur},
     warp::{mean, peak},
     wave::{FAINT, Path, Wave, split_share},
 };
@@ -198,8 +198,9 @@ impl Scatterer<'_> {
                 // A pixel's rays in one packet took the same way, unless they part at glass.
                 let way = samples.key.load(simd) + path.mirrors.load(simd);
                 let way = path.see_through.load(simd).select(way, !way);
-                let sharp = bent & LaneMask::of(blur.simd_eq(0.0));
-                blur = blur.max(sky_blur(simd, &direction, &way, sharp));
+                let lanes = bent & LaneMask::of(blur.simd_lt(MOST_BLUR));
+                // A rough lobe fans rays out too, which is no reason for more blur.
+                blur = blur.max(blur.mul_add(-LOST_LOBE, sky_blur(simd, &direction, &way, lanes)));
             }
             let light = sky.radiance(direction, blur, bent);
             add_light(simd, &mut color.rgb, bent, weight.component_mul(light));

@@ -4,18 +4,27 @@
 //! miss the sun. So the sky is blurred by less than that piece, which spreads the glint over much
 //! of its pixel and no farther. Neighbouring rays stand in for ray differentials.
 
-use raytile_math::{LaneMask, Wide3, simd::*};
+use raytile_math::{LaneMask, Lanes3, Wide3, simd::*};
 
 use crate::direct::masked;
 
 /// The width of the GGX lobe that blurs about as much, for each radian of deviation among rays.
 const LOBE_PER_RADIAN: f32 = 1.5;
 
+/// Below this width, a blur changes no sky.
+const LEAST_BLUR: f32 = 0.005;
+
+/// Rays are twins if they are closer than this share of the blur. A curved surface has few.
+const TWINS: f32 = 0.06;
+
+/// A GGX lobe that is this many times narrower than the blur is lost in it.
+pub(crate) const LOST_LOBE: f32 = 6.0;
+
 /// The blur for the sky in each `direction`. Only `lanes` of the same `way` are compared: those of
 /// one pixel, that have met the same kinds of surface.
 ///
 /// It follows the lesser axis of their covariance. That is small on a cylinder and across an edge,
-/// where the picture has to stay sharp one way.
+/// where the picture has to stay sharp one way. Rays off a few flat faces get no blur at all.
 #[simd]
 pub(crate) fn sky_blur<S: Simd>(
     simd: S,
@@ -38,8 +47,23 @@ pub(crate) fn sky_blur<S: Simd>(
         // The product of two eigenvalues over their sum is close to the lesser.
         let product = (xx * yy - xy * xy) + (yy * zz - yz * yz) + (zz * xx - zx * zx);
         let variance = product / ((xx + yy + zz) * (count - 2.0));
-        let width = f32x16::splat(simd, variance.max(0.0).sqrt() * LOBE_PER_RADIAN);
-        blur = alike.load(simd).select(width, blur);
+        let width = variance.max(0.0).sqrt() * LOBE_PER_RADIAN;
+        if width > LEAST_BLUR && 3 * twins(direction, alike, width * TWINS).count() < alike.count()
+        {
+            blur = alike.load(simd).select(f32x16::splat(simd, width), blur);
+        }
     }
     blur
+}
+
+/// Those of some `lanes` that are within a `distance` of another.
+#[inline(always)]
+fn twins<S: Simd>(direction: &Wide3<S>, lanes: LaneMask, distance: f32) -> LaneMask {
+    let (each, mut twins) = (Lanes3::from(*direction), LaneMask::NONE);
+    for lane in lanes.lanes() {
+        let offset = *direction - Wide3::splat(direction.x.token(), each.lane(lane));
+        twins |=
+            LaneMask::of(offset.dot(offset).simd_lt(distance * distance)) & !LaneMask::only(lane);
+    }
+    twins & lanes
 }

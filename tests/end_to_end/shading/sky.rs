@@ -89,6 +89,34 @@ fn mirrors_show_the_environment_and_the_camera_the_background() {
 }
 
 #[test]
+fn a_sun_is_found_through_a_slab_and_no_glass_gains_light() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("sun.exr");
+    let sun = |x, y| image::Rgb([if [x, y] == [700, 40] { 1e5 } else { 0.0 }; 3]);
+    image::Rgb32FImage::from_fn(1024, 512, sun).save(&path).unwrap();
+    let sun = format!("'{}'", path.display());
+    // Rays are aimed at a sky with a bright spot, even one that is under the floor.
+    let [even, spotted] = [1.0, 500.0].map(|spot| {
+        write(&folder.path().join(format!("{spot}.exr")), |x, y| {
+            [if [x, y] == [9, 30] { spot } else { 1.0 }; 3]
+        })
+    });
+    let seen = |file: &str, more: &str| {
+        let scene = format!(
+            "lighting = {{ model = 'path', ambient = 0, depth = 64, environment.file = {file} }}
+            materials = {{ floor.color = 0.01, glass.glass = true }}
+            objects = [{FLOOR}, {more}]"
+        );
+        f64::from(along([0.0, 0.5, 0.0], DOWN, &scene)[0])
+    };
+    let slab = "{ type = 'box', min = [-9, 2, -9], max = [9, 2.5, 9], material = 'glass' }";
+    // Light that is reflected twice inside it is left to chance.
+    assert_close(seen(&sun, slab) / seen(&sun, ""), 0.96 * 0.96, 0.02);
+    let ball = "{ type = 'sphere', center = [0, 2, 0], radius = 1, material = 'glass' }";
+    assert_close(seen(&spotted, ball) / seen(&even, ball), 1.0, 0.015);
+}
+
+#[test]
 fn a_catcher_is_unseen_behind_translucent_surfaces_too() {
     for model in MODELS {
         let scene = format!(
@@ -139,14 +167,15 @@ fn small_polished_balls_keep_their_glints_of_the_sun() {
     image::Rgb32FImage::from_fn(1024, 512, sun).save(&path).unwrap();
     // A mirror ball sends the light that meets it equally in all directions.
     let glint = |radius: f64| 1e5 * (PI / 512.0).powi(2) * radius * radius / 4.0;
-    for (model, radius) in MODELS.into_iter().flat_map(|model| [(model, 3.0), (model, 12.0)]) {
+    let cases = |model| [(model, 3.0, 0.0), (model, 12.0, 0.0), (model, 6.0, 0.05)];
+    for (model, radius, roughness) in MODELS.into_iter().flat_map(cases) {
         let scene = |shift: f64| {
             format!(
                 r#"image = {{ size = [32, 32], background = 0 }}
                 camera = {{ type = "orthographic", position = [{shift}, {shift}, 50], direction = [0, 0, -1], viewplane = [32, 32] }}
                 sampling.seed = {}
                 lighting = {{ model = "{model}", ambient = 0, environment.file = '{}' }}
-                materials.mirror = {{ color = 1, metallic = true }}
+                materials.mirror = {{ color = 1, metallic = true, roughness = {roughness} }}
                 objects = [{{ type = "sphere", radius = {radius}, material = "mirror" }}]"#,
                 (shift * 8.0) as u8,
                 path.display()
@@ -158,6 +187,30 @@ fn small_polished_balls_keep_their_glints_of_the_sun() {
             assert_close(f64::from(light) / glint(radius), 1.0, 0.3);
         }
     }
+}
+
+#[test]
+fn the_sun_stays_sharp_at_a_corner_and_in_light_that_bounces() {
+    let folder = tempfile::tempdir().unwrap();
+    // It is 20° above the horizon, toward −z.
+    let file =
+        write(&folder.path().join("sun.exr"), |x, y| [f32::from([x, y] == [32, 12]) * 500.0; 3]);
+    let scene = |model: &str, objects: &str| {
+        format!(
+            "lighting = {{ model = '{model}', ambient = 0, depth = 1, environment.file = {file} }}
+            materials = {{ floor.color = 1, mirror = {{ color = 1, metallic = true }} }}
+            objects = [{objects}]"
+        )
+    };
+    for model in MODELS {
+        let cube = "{ type = 'box', min = [-1, -1, -1], max = [0, 0, 0], material = 'mirror' }";
+        assert_eq!(along([0.2, 1.5, 4.0], [-0.2, -1.5, -4.0], &scene(model, cube))[0], 0.0);
+    }
+    // The mirror throws the sun on the floor from 2.8 to 5.5 in front of it.
+    let mirror = "{ type = 'box', min = [-9, 1, 0], max = [9, 2, 0.1], material = 'mirror' }";
+    let beside =
+        |more: &str| along([0.0, 0.1, -1.6], DOWN, &scene("path", &format!("{FLOOR}, {more}")))[0];
+    assert_close(beside(mirror) / beside(""), 1.0, 0.01);
 }
 
 #[test]
@@ -188,6 +241,29 @@ fn a_catcher_shows_the_share_of_light_that_is_blocked() {
         assert_close(seen(0.0, "'transparent'")[3], blocked, 0.01);
         assert_close(seen(0.0, "0.5")[0], 0.5 * (1.0 - blocked), 0.01);
         assert_close(seen(-200.0, "'transparent'")[3], 0.0, 1e-3);
+    }
+}
+
+#[test]
+fn a_catcher_takes_an_emitter_as_a_floor_does() {
+    let ring = r#"{ type = "torus", center = [0, 4, 0], radii = [1, 0.05], material = "glow" }"#;
+    let bulb = r#"{ type = "sphere", center = [0, 4, 0], radius = 0.3, material = "glow" }"#;
+    let slab =
+        |more: &str| format!(", {{ type = 'box', min = [0, 2, -9], max = [9, 2.1, 9], {more} }}");
+    let (wall, veil) = (slab("color = 0"), slab("material = 'veil'"));
+    for (emitter, obstacle) in [(ring, ""), (ring, &wall), (ring, &veil), (bulb, &veil)] {
+        let seen = |floor: &str, obstacle: &str| {
+            let scene = format!(
+                "image.background = 1
+                lighting = {{ model = 'path', ambient = 0, depth = 0 }}
+                lights = [{{ type = 'directional', direction = [1, -0.1, 0] }}]
+                materials = {{ floor.{floor}, glow = {{ color = 0, emission = 30 }}, veil = {{ color = 0, opacity = 0.25 }} }}
+                objects = [{FLOOR}, {emitter}{obstacle}]"
+            );
+            f64::from(along([0.3, 0.5, 0.0], DOWN, &scene)[0])
+        };
+        let share = seen("color = 1", obstacle) / seen("color = 1", "");
+        assert_close(seen("shadow_catcher = true", obstacle), share, 0.025);
     }
 }
 

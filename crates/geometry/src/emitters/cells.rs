@@ -11,6 +11,7 @@ use raytile_model::{EmitterGrid, EmitterSurfaces};
 
 use crate::{
     body::{Leaves, Node},
+    bounds::padded,
     csg::{Cursor, Seek, Side},
     extent::parallel_rays,
     rays::{BareRays, HORIZON},
@@ -50,8 +51,17 @@ impl Cells {
         count: usize,
     ) -> Option<Self> {
         let rays = Some((ALL_RAYS / count).isqrt().min(RAYS[1])).filter(|&rays| rays >= RAYS[0])?;
-        let step = bounds.size().max() / rays as f64;
-        let mut points = Vec::new();
+        // What moves along with its first operand is probed at mid-shutter, and all else throughout.
+        let velocity = node.any_leaf(leaves).velocity;
+        let travel = Vector::from(
+            velocity.unwrap_or_default().map(|speed| f64::from(speed * half_time).abs()),
+        );
+        let bounds = Aabb {
+            min: bounds.min + travel,
+            max: (bounds.max - travel).sup(&(bounds.min + travel)),
+        };
+        let half_time = if velocity.is_some() { 0.0 } else { half_time };
+        let (step, mut points) = (bounds.size().max() / rays as f64, Vec::new());
         for axis in 0..3 {
             let counts = bounds.size().map(|side| ((side / step) as usize).max(RAYS_IN_A_CELL));
             for packet in parallel_rays(bounds, Vector::ith(axis, 1.0), counts.into(), half_time) {
@@ -60,10 +70,13 @@ impl Cells {
                 dispatch!(level, simd => cross(simd, node, leaves, &packet, &mut points));
             }
         }
+        // Operands that move otherwise may stray.
+        let near = padded(bounds, step / 4.0);
+        points.retain(|point| near.min <= *point && *point <= near.max);
         let (mut best, mut least, mut side) = (None, area(&bounds), 2);
         while side * RAYS_IN_A_CELL <= rays {
             least *= 1.0 - SAVING;
-            let cells = Self::around(&points, bounds, side, step);
+            let cells = Self::around(&points, bounds, side, step, velocity.unwrap_or_default());
             let own: f64 = cells.boxes.iter().map(area).sum();
             if own < least && !cells.boxes.is_empty() {
                 (best, least) = (Some(cells), own);
@@ -74,14 +87,14 @@ impl Cells {
     }
 
     /// With `side` cells along the longest edge, for points that are a `step` apart.
-    fn around(points: &[Point], bounds: Aabb, side: usize, step: f64) -> Self {
+    fn around(points: &[Point], bounds: Aabb, side: usize, step: f64, velocity: [f32; 3]) -> Self {
         let width = bounds.size().max() / side as f64;
         let size = bounds.size().map(|edge| ((edge / width).round() as usize).max(1));
         let scale = size.cast::<f64>().component_div(&bounds.size().map(|edge| edge.max(step)));
         let to_cells =
             Matrix4::new_translation(&-bounds.min.coords).append_nonuniform_scaling(&scale);
         let to_cells = Affine3::from_matrix_unchecked(to_cells.cast());
-        let grid = EmitterGrid { to_cells, velocity: [0.0; 3].into(), size: size.into() };
+        let grid = EmitterGrid { to_cells, velocity: velocity.into(), size: size.into() };
         let (mut offsets, mut boxes) = (vec![EmitterSurfaces::NONE; size.product()], Vec::new());
         for point in points {
             let offset = &mut offsets[grid.cell(point.cast().into(), 0.0)];

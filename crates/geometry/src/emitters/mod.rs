@@ -164,11 +164,10 @@ impl<'a> Lister<'a> {
             let mut own = EmitterSurfaces { surfaces, first, offsets: None, grid: None };
             match cells.zip(place.to_world.try_inverse()) {
                 Some((Cells { grid, offsets, boxes }, to_body)) => {
-                    let (to_cells, velocity) = (
-                        grid.to_cells * convert::<_, Affine3<f32>>(to_body),
-                        place.velocity.cast(),
-                    );
-                    own.grid = Some(EmitterGrid { to_cells, velocity, ..grid });
+                    let velocity = place.velocity + place.to_world * grid.velocity.cast();
+                    let to_cells = grid.to_cells * convert::<_, Affine3<f32>>(to_body);
+                    own.grid = Some(EmitterGrid { to_cells, velocity: velocity.cast(), ..grid });
+                    let place = Place { velocity, ..place };
                     own.offsets = Some(offsets.into());
                     self.list.emitters.extend(boxes.into_iter().map(|each| place.around(each)));
                 }

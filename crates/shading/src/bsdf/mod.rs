@@ -9,7 +9,7 @@ mod tests;
 
 use std::f32::consts::FRAC_1_PI;
 
-use raytile_math::{HitPacket, LaneMask, Wide3, simd::*};
+use raytile_math::{LaneMask, Wide3, simd::*};
 
 pub(crate) use self::{
     ggx::{Facet, Microfacets, widened},
@@ -25,14 +25,10 @@ use crate::{
 /// Below this width, a GGX lobe is taken as a perfect mirror.
 const SMOOTH: f32 = 1e-3;
 
-/// The lanes that hit a smooth sheet of `glass`. It bends no light, so rays can be aimed through it.
+/// The lanes in which `glass` is smooth, so that rays can be aimed through it.
 #[inline(always)]
-pub(crate) fn panes<S: Simd>(
-    hit: &HitPacket,
-    glass: LaneMask,
-    material: &SurfaceMaterial<S>,
-) -> LaneMask {
-    glass & hit.sheet & LaneMask::of(material.ggx_alpha.simd_lt(SMOOTH))
+pub(crate) fn smooth<S: Simd>(glass: LaneMask, material: &SurfaceMaterial<S>) -> LaneMask {
+    glass & LaneMask::of(material.ggx_alpha.simd_lt(SMOOTH))
 }
 
 /// How much of each colour the facets of an opaque surface mirror.
@@ -136,15 +132,6 @@ impl<S: Simd> Bsdf<S> {
             }
             None => is_rough | is_matte,
         })
-    }
-
-    /// Where a smooth surface would reflect each ray, and where glass would refract it.
-    #[inline(always)]
-    pub fn sharp_directions(&self) -> [Wide3<S>; 2] {
-        let (direction, facet) = (self.facets.direction, self.facets.smooth());
-        let reflected = reflect(direction, facet.normal, facet.cosine);
-        let Some(glass) = &self.glass else { return [reflected, direction] };
-        [reflected, glass.divide(direction, &facet).1]
     }
 
     /// For light that comes from `toward`.

@@ -7,7 +7,7 @@ use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, RayPacket, Wide3, simd::*
 use super::{film::Film, queue::Paths};
 use crate::{
     Emitters, Environment, Sky, Tracer,
-    bsdf::{Bsdf, Glass, Scattered, panes},
+    bsdf::{Bsdf, Glass, Scattered, smooth},
     buffer::Buffer,
     emitters::{EmitterSample, LightTree, Receiver},
     glass::{Interface, Media},
@@ -74,11 +74,11 @@ struct Aimed {
 #[derive(Clone, Copy, Debug, Default)]
 struct Target {
     emitter: Lanes<u32>,
-    /// Multiplies the emitter's radiance. For the sky and for panels it includes that.
+    /// Multiplies the emitter's radiance. That of a shadow ray includes it.
     weight: Lanes3,
     slot: Lanes<u32>,
     media: Media,
-    /// The lanes in which a pane would reflect a path that went this way.
+    /// The lanes in which glass would reflect a path that went this way.
     may_reflect: LaneMask,
 }
 
@@ -157,9 +157,12 @@ impl Lights {
         }
         if let Some(sky) = self.sky.as_ref().filter(|_| lanes.any()) {
             let sample = sky.sample(paths.pair(pair + 2), lanes);
-            let radiance = sky.radiance(sample.direction, f32x16::splat(simd, 0.0), lanes);
             let segment = Segment { direction: sample.direction, length: endless };
-            let aimed = if self.is_opaque { &mut rays.shadow } else { &mut rays.sought[1] };
+            let (aimed, radiance) = if self.is_opaque {
+                (&mut rays.shadow, sky.radiance(sample.direction, f32x16::splat(simd, 0.0), lanes))
+            } else {
+                (&mut rays.sought[1], Wide3::splat(simd, [1.0; 3]))
+            };
             aimed.push(vertex, u32x16::splat(simd, SKY), segment, radiance, sample.density, lanes);
         }
         if !self.lamps.is_empty() || self.crowd.is_some() {
@@ -327,24 +330,26 @@ impl LightRays {
 }
 
 impl Target {
-    /// The share of light that a smooth pane lets through.
+    /// The share of light that smooth glass lets through, and where that goes.
     #[inline(always)]
-    fn through_pane<S: Simd>(
+    fn through_glass<S: Simd>(
         &self,
         interaction: Interaction<'_>,
         interface: &Interface<S>,
-    ) -> Wide3<S> {
+    ) -> (Wide3<S>, Wide3<S>) {
         let (simd, Interface { ratio, filter, .. }) = (interface.ratio.token(), *interface);
-        let (all, reflects) = (mask32x16::splat(simd, true), self.may_reflect.load(simd));
+        let (sheet, reflects) = (interaction.hit.sheet.load(simd), self.may_reflect.load(simd));
         let facets = interaction.microfacets(f32x16::splat(simd, 0.0));
-        let pane = Glass { lanes: all, ratio, filter, sheet: all, reflects };
-        filter * (-pane.divide(facets.direction, &facets.smooth()).0 + 1.0)
+        let glass = Glass { lanes: mask32x16::splat(simd, true), ratio, filter, sheet, reflects };
+        let (reflectance, refracted) = glass.divide(facets.direction, &facets.smooth());
+        (filter * (-reflectance + 1.0), refracted)
     }
 }
 
 impl Aimed {
     /// Adds the light of the rays that have met their targets, and keeps those that go on past a
-    /// translucent surface or a pane.
+    /// translucent surface or a pane. Rays to the sky go through solid glass too, and take whatever
+    /// light they then face: behind a flat slab, that is what they were aimed at.
     #[inline(always)]
     fn arrive<S: Simd>(
         &mut self,
@@ -364,7 +369,8 @@ impl Aimed {
                 );
             }
             let (translucent, opacity) = table.opacity(simd, hit);
-            match lights.emitters.as_ref().filter(|_| target.emitter[0] != SKY) {
+            let (mut direction, is_to_sky) = (ray.direction.load(simd), target.emitter[0] == SKY);
+            match lights.emitters.as_ref().filter(|_| !is_to_sky) {
                 Some(emitters) => {
                     let met = hit.found
                         & LaneMask::of(
@@ -377,23 +383,29 @@ impl Aimed {
                         .emission;
                     film.add(slot, met, weight.component_mul(emission) * opacity);
                 }
-                None => film.add(slot, ray.live & !hit.found, weight),
+                None => {
+                    let (sky, free) =
+                        (lights.sky.as_ref().expect("rays are aimed at it"), ray.live & !hit.found);
+                    let radiance = sky.radiance(direction, f32x16::splat(simd, 0.0), free);
+                    film.add(slot, free, weight.component_mul(radiance));
+                }
             }
             let (mut passing, mut live, mut media) =
                 (grey(-opacity + 1.0), translucent, target.media);
-            let sheets = table.glass(simd, hit) & hit.sheet;
-            if sheets.any() {
-                let material = table.surface(hit, table.ids(simd, hit, sheets), sheets);
-                let (panes, interface) =
-                    (panes(hit, sheets, &material), media.cross(simd, table, ray, hit, sheets));
-                let clear = target.through_pane(Interaction { ray, hit }, &interface);
-                passing.update(panes.load(simd), clear.mul_add(opacity, passing));
-                media = Media::select(panes.load(simd), &interface.beyond, &media);
-                live |= panes;
+            let glass = table.glass(simd, hit)
+                & (hit.sheet | if is_to_sky { !translucent } else { LaneMask::NONE });
+            if glass.any() {
+                let material = table.surface(hit, table.ids(simd, hit, glass), glass);
+                let (lanes, interface) =
+                    (smooth(glass, &material), media.cross(simd, table, ray, hit, glass));
+                let (clear, refracted) = target.through_glass(Interaction { ray, hit }, &interface);
+                passing.update(lanes.load(simd), clear.mul_add(opacity, passing));
+                direction.update(lanes.load(simd), refracted);
+                media = Media::select(lanes.load(simd), &interface.beyond, &media);
+                live |= lanes & LaneMask::of(peak(passing).simd_gt(0.0));
             }
             if live.any() {
-                let next =
-                    Interaction { ray, hit }.spawn_rays(ray.direction.load(simd), live, live);
+                let next = Interaction { ray, hit }.spawn_rays(direction, live, live);
                 self.targets[kept] =
                     Target { weight: weight.component_mul(passing).into(), media, ..*target };
                 self.rays[kept] = next;

@@ -34,6 +34,8 @@ pub(super) struct Paths<S: Simd> {
     pub density: f32x16<S>,
     /// Where it was drawn.
     pub vertex: Receiver<S>,
+    /// If solid glass has bent it since, the weight that it had for the sky before that.
+    pub sky_share: f32x16<S>,
     pub media: Media,
 }
 
@@ -51,11 +53,12 @@ impl<S: Simd> Paths<S> {
     }
 }
 
-/// The numbers of a path: those that all need, those of its vertex, and its media.
-const COLUMNS: [usize; 3] = [16, 6, NESTING];
+/// The numbers of a path: those that all need, those of its vertex, and those for glass.
+const COLUMNS: [usize; 3] = [16, 6, 1 + NESTING];
 const ALL_COLUMNS: usize = COLUMNS[0] + COLUMNS[1] + COLUMNS[2];
 const SLOT: usize = 11;
 const INDEX: usize = 13;
+const SKY_SHARE: usize = 22;
 
 /// Paths and their rays, in a column for each number.
 #[derive(Debug, Default)]
@@ -119,7 +122,7 @@ impl Queue {
         }
         let (Wide3 { x, y, z }, normal) = (vertex.position, vertex.normal);
         for (values, column) in
-            [x, y, z, normal.x, normal.y, normal.z].into_iter().zip(&mut columns)
+            [x, y, z, normal.x, normal.y, normal.z, paths.sky_share].into_iter().zip(&mut columns)
         {
             compress(values.to_bits(), live, &mut column[self.len..]);
         }
@@ -169,6 +172,11 @@ impl Queue {
             bounces: self.number(simd, packet, 14),
             history: self.number(simd, packet, 15),
             vertex: Receiver { position, normal, time: self.float(simd, packet, 6) },
+            sky_share: if self.columns > SKY_SHARE {
+                self.float(simd, packet, SKY_SHARE)
+            } else {
+                f32x16::splat(simd, 1.0)
+            },
             media,
         }
     }

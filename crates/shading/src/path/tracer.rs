@@ -15,13 +15,14 @@ use super::{
 use crate::{
     Batch, Environment, Lighting, Material, Scratch, Sky, Tracer,
     backdrop::Backdrop,
-    bsdf::{Bsdf, Glass, panes},
+    bsdf::{Bsdf, Glass, Microfacets, smooth},
     catcher::{Catchers, Caught},
     emitters::Receiver,
     glass::Media,
     interaction::Interaction,
     materials::MaterialTable,
-    spread::sky_blur,
+    optics::reflect,
+    spread::{LOST_LOBE, sky_blur},
     warp::{grey, mean, peak, pick},
     wave::MAX_CROSSINGS,
 };
@@ -213,7 +214,7 @@ impl PathTracer {
         if lanes.is_empty() {
             return;
         }
-        let color = hit.color.load(simd);
+        let (color, mut blurs) = (hit.color.load(simd), None);
         let bsdf = match &material {
             None => Bsdf::matte(direction, hit.shading_normal.load(simd), color),
             Some(material) => {
@@ -227,13 +228,16 @@ impl PathTracer {
                         reflects: paths.bounces.simd_lt(self.depth),
                     },
                 );
-                Bsdf::new(
-                    interaction.microfacets(material.ggx_alpha),
-                    material,
-                    color,
-                    glass,
-                    lanes,
-                )
+                let mut facets = interaction.microfacets(material.ggx_alpha);
+                if self.lights.sky.is_some() {
+                    blurs = sky_blurs(
+                        &mut facets,
+                        glass.as_ref(),
+                        material.mirrors() & hit.found,
+                        paths,
+                    );
+                }
+                Bsdf::new(facets, material, color, glass, lanes)
             }
         };
         let (position, beyond) =
@@ -271,29 +275,43 @@ impl PathTracer {
             paths.media = Media::select(through, beyond, &paths.media);
         }
         let (mut density, mut receiver) = (sample.density, receiver);
-        let sharp = live & LaneMask::of(density.simd_eq(0.0));
-        if self.lights.sky.is_some() && sharp.any() {
-            // Every path has both directions, whichever it takes.
-            let (way, found) = (paths.key + paths.bounces * 4 + paths.history, hit.found);
-            let [reflected, refracted] = bsdf.sharp_directions();
-            let mut blur = sky_blur(simd, &reflected, &way, found);
-            if through.any_true() {
-                blur = through.select(sky_blur(simd, &refracted, &way, glass), blur);
-            }
-            density = sharp.load(simd).select(-blur, density);
+        if let Some([reflected, refracted]) = blurs {
+            density = density.simd_eq(0.0).select(-through.select(refracted, reflected), density);
         }
-        if let Some(material) = material.as_ref().filter(|_| (glass & hit.sheet).any()) {
+        let mut sky_share = f32x16::splat(simd, 1.0);
+        if let Some(material) = material.as_ref().filter(|_| glass.any()) {
             // A ray that was aimed from the last vertex would have come the same way.
-            let is_unbent = through & panes(hit, glass, material).load(simd);
+            let passes = smooth(glass, material) & LaneMask::of(through);
+            let (is_unbent, bent) =
+                ((passes & hit.sheet).load(simd), passes & !hit.sheet & !translucent);
             density = is_unbent.select(paths.density, density);
             receiver.position.update(is_unbent, paths.vertex.position);
             receiver.normal.update(is_unbent, paths.vertex.normal);
+            sky_share = is_unbent.select(paths.sky_share, sky_share);
+            sky_share = bent.load(simd).select(self.sky_share(direction, paths, bent), sky_share);
         }
+        paths.sky_share = sky_share;
         (paths.throughput, paths.density, paths.vertex) =
             (throughput * survival.recip(), density, receiver);
         paths.bounces = through.select(paths.bounces, paths.bounces + 1);
         paths.history = paths.history.max(event);
         wave.next.push(simd, &rays, paths);
+    }
+
+    /// The share of the sky's light along these rays that is left to them by the rays aimed at it.
+    #[inline(always)]
+    fn sky_share<S: Simd>(
+        &self,
+        direction: Wide3<S>,
+        paths: &Paths<S>,
+        lanes: LaneMask,
+    ) -> f32x16<S> {
+        let aimed = lanes & LaneMask::of(paths.density.simd_gt(0.0));
+        let Some(sky) = self.lights.sky.as_ref().filter(|_| aimed.any()) else {
+            return paths.sky_share;
+        };
+        let share = mis_weight(paths.density, sky.density(direction, aimed));
+        aimed.load(share.token()).select(share, paths.sky_share)
     }
 
     /// Adds the light of paths that hit nothing.
@@ -311,13 +329,8 @@ impl PathTracer {
         let mut sees_backdrop = history.simd_eq(history::UNBENT);
         if let Some(sky) = &self.sky {
             let lit = lanes & !LaneMask::of(sees_backdrop);
-            let mut radiance = sky.radiance(direction, -paths.density, lit);
-            if self.lights.sky.is_some() {
-                let aimed = lit & LaneMask::of(paths.density.simd_gt(0.0));
-                let weight = mis_weight(paths.density, sky.density(direction, aimed));
-                radiance = Wide3::select(aimed.load(simd), radiance * weight, radiance);
-            }
-            light = light + radiance;
+            let radiance = sky.radiance(direction, -paths.density, lit);
+            light = light + radiance * self.sky_share(direction, paths, lit);
         } else if (lanes & LaneMask::of(history.simd_lt(history::DIFFUSED))).any() {
             // With no sky, mirrors and glass show the background, as they do under `whitted`.
             let brighter = self.backdrop.color(simd, ray).sup(light);
@@ -354,6 +367,38 @@ impl PathTracer {
     }
 }
 
+/// The blurs for a sky that paths see in these `mirrors` or in glass, and that they see through it.
+/// Facets whose roughness would be lost in them become smooth.
+#[inline(always)]
+fn sky_blurs<S: Simd>(
+    facets: &mut Microfacets<S>,
+    glass: Option<&Glass<S>>,
+    mirrors: LaneMask,
+    paths: &Paths<S>,
+) -> Option<[f32x16<S>; 2]> {
+    /// No pixel's rays fan out enough to hide a wider lobe.
+    const WIDEST: f32 = 0.05;
+
+    // After a matte bounce, they fan out over things that the pixel does not show.
+    let may_blur =
+        LaneMask::of(paths.history.simd_lt(history::DIFFUSED) & facets.ggx_alpha.simd_lt(WIDEST));
+    let clear = glass.map_or(LaneMask::NONE, |glass| LaneMask::of(glass.lanes));
+    if ((mirrors | clear) & may_blur).is_empty() {
+        return None;
+    }
+    let (simd, facet) = (paths.key.token(), facets.smooth());
+    let way = paths.key + paths.bounces * 4 + paths.history;
+    let reflected = reflect(facets.direction, facet.normal, facet.cosine);
+    let mut blurs = [sky_blur(simd, &reflected, &way, (mirrors | clear) & may_blur); 2];
+    if let Some(glass) = glass {
+        blurs[1] =
+            sky_blur(simd, &glass.divide(facets.direction, &facet).1, &way, clear & may_blur);
+    }
+    let is_lost = (facets.ggx_alpha * LOST_LOBE).simd_lt(blurs[0]);
+    facets.ggx_alpha = is_lost.select(f32x16::splat(simd, 0.0), facets.ggx_alpha);
+    Some(blurs)
+}
+
 #[inline(always)]
 fn count_hits(hits: &[HitPacket]) -> f32 {
     hits.iter().map(|hit| hit.found.count()).sum::<u32>() as f32
@@ -371,6 +416,7 @@ fn start<S: Simd>(simd: S, samples: &SamplePacket, packet: usize) -> Paths<S> {
         bounces: zero,
         history: zero + history::UNBENT,
         density: none.x,
+        sky_share: none.x + 1.0,
         vertex: Receiver { position: none, normal: none, time: none.x },
         media: Media::default(),
     }
@@ -388,7 +434,8 @@ impl Lighting for PathTracer {
     }
 
     fn stays_outside_solids(&self) -> bool {
-        !self.table.has_clear_surfaces()
+        // A catcher follows its rays to emitters through whatever is in the way.
+        !(self.table.has_clear_surfaces() || self.glows && self.catchers.is_some())
     }
 
     fn leaves_grain(&self, _: &Environment) -> bool {

@@ -1,16 +1,15 @@
 //! Surfaces that show the camera only the shadows on them.
 
-use std::{f32::consts::FRAC_1_PI, sync::Arc};
+mod emitters;
 
-use raytile_math::{
-    HitPacket, LaneMask, Lanes, Lanes3, RayPacket, Wide3, brightness, gather, simd::*,
-};
+use std::sync::Arc;
+
+use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, Wide3, brightness, gather, simd::*};
 
 use crate::{
     Batch, Emitters, Environment, Material, Tracer,
     buffer::Buffer,
     direct::{LitHits, Response, Sources},
-    emitters::Receiver,
     glass::Media,
     lamp::Incidence,
     materials::MaterialTable,
@@ -114,8 +113,8 @@ impl Catchers {
             return caught;
         }
         self.tally_sources(simd, wave, pair, tracer, buffers, &mut tallies);
-        let (pair, hits) = (pair + 2 * self.sources.count() as u32, &mut buffers.hits);
-        self.tally_emitters(simd, wave, pair, tracer, hits, &mut tallies);
+        let pair = pair + 2 * self.sources.count() as u32;
+        self.tally_emitters(simd, wave, pair, tracer, buffers, &mut tallies);
         for Tally { lanes, open, blocked } in tallies {
             let left = -blocked.load(simd) / open.load(simd).max(f32::MIN_POSITIVE) + 1.0;
             caught.push(Caught { lanes, unshadowed: left.into() });
@@ -168,10 +167,22 @@ impl Catchers {
         lit: &LitHits<'_, White<'_>>,
         source: usize,
         tracer: &mut dyn Tracer,
+        buffers: &mut CatcherBuffers,
+    ) -> Vec<Probe> {
+        self.sources.sample(simd, lit, source, &mut buffers.shadows, None::<&mut fn(_, _, _)>);
+        self.cast(simd, lit.batch.hits.len(), tracer, buffers)
+    }
+
+    /// Casts the shadow rays of so many packets.
+    #[simd]
+    fn cast<S: Simd>(
+        &self,
+        simd: S,
+        packets: usize,
+        tracer: &mut dyn Tracer,
         CatcherBuffers { shadows, transmission, .. }: &mut CatcherBuffers,
     ) -> Vec<Probe> {
-        let (mut probes, air) = (vec![Probe::default(); lit.batch.hits.len()], Media::default());
-        self.sources.sample(simd, lit, source, shadows, None::<&mut fn(_, _, _)>);
+        let (mut probes, air) = (vec![Probe::default(); packets], Media::default());
         for (ray, contribution) in shadows.rays.iter().zip(&*shadows.contributions) {
             add(
                 &mut probes[contribution.packet].sent,
@@ -187,54 +198,6 @@ impl Catchers {
             add(&mut probes[packet].arrived, lanes, mean(light.load(simd)));
         }
         probes
-    }
-
-    #[inline(always)]
-    fn tally_emitters<S: Simd>(
-        &self,
-        simd: S,
-        batch: &Batch<'_>,
-        pair: u32,
-        tracer: &mut dyn Tracer,
-        hits: &mut Buffer<HitPacket>,
-        tallies: &mut [Tally],
-    ) {
-        let Some(emitters) = &self.emitters else { return };
-        let (mut rays, mut aims) = (Vec::new(), Vec::new());
-        for (packet, (hit, tally)) in batch.hits.iter().zip(&*tallies).enumerate() {
-            let (samples, time) = (&batch.samples[packet], batch.rays[packet].time);
-            let at = Receiver {
-                position: hit.lit_position.load(simd),
-                normal: hit.shading_normal.load(simd),
-                time: time.load(simd),
-            };
-            let sample = emitters.sample(
-                &at,
-                samples.pair(simd, pair),
-                #[inline(always)]
-                || samples.pair(simd, pair + 1)[0],
-                tally.lanes,
-            );
-            let cosine = at.normal.dot(sample.direction);
-            let live =
-                tally.lanes & LaneMask::of(cosine.simd_gt(0.0) & sample.density.simd_gt(0.0));
-            let [glow] = gather(&sample.emitter, live, |emitter| {
-                [brightness(self.materials[emitters.material(emitter)].emission)]
-            });
-            let (origin, direction, far) =
-                (hit.lit_position, sample.direction.into(), Lanes::splat(f32::INFINITY));
-            rays.push(RayPacket { origin, direction, far, time, live, ..RayPacket::default() });
-            aims.push((glow * cosine * FRAC_1_PI / sample.density, sample, at.time));
-        }
-        tracer.closest(&rays, hits.resize(rays.len()));
-        for ((hit, (light, sample, time)), tally) in hits.iter().zip(aims).zip(tallies) {
-            let met = hit.found
-                & LaneMask::of(emitters.of_hits(hit, time, hit.found).simd_eq(sample.emitter));
-            let blocked =
-                hit.found & !met & LaneMask::of(hit.distance.load(simd).simd_lt(sample.distance));
-            add(&mut tally.open, met | blocked, light);
-            add(&mut tally.blocked, blocked, light);
-        }
     }
 }
 
