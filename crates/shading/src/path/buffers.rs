@@ -2,7 +2,7 @@
 
 use raytile_math::{HitPacket, RayPacket};
 
-use super::{direct::LightRays, queue::Queue, ranks::Ranks};
+use super::{light_rays::LightRays, queue::Queue, ranks::Ranks};
 use crate::{buffer::Buffer, catcher::CatcherBuffers};
 
 #[derive(Debug, Default)]

@@ -6,9 +6,12 @@
 
 mod buffers;
 mod direct;
+mod escape;
 mod film;
+mod light_rays;
 mod queue;
 mod ranks;
+mod scatter;
 mod tracer;
 
 pub(crate) use buffers::PathBuffers;

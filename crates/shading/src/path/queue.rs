@@ -40,6 +40,24 @@ pub(super) struct Paths<S: Simd> {
 }
 
 impl<S: Simd> Paths<S> {
+    /// The paths of a packet of camera rays.
+    #[inline(always)]
+    pub fn start(simd: S, samples: &SamplePacket, packet: usize) -> Self {
+        let (zero, none) = (u32x16::splat(simd, 0), Wide3::splat(simd, [0.0; 3]));
+        Self {
+            throughput: Wide3::splat(simd, [1.0; 3]),
+            slot: Lanes(std::array::from_fn(|lane| (packet * LANES + lane) as u32)).load(simd),
+            key: samples.key.load(simd),
+            index: samples.index.load(simd),
+            bounces: zero,
+            history: zero + history::UNBENT,
+            density: none.x,
+            sky_share: none.x + 1.0,
+            vertex: Receiver { position: none, normal: none, time: none.x },
+            media: Media::default(),
+        }
+    }
+
     /// A numbered pair of the samples' dimensions.
     #[inline(always)]
     pub fn pair(&self, number: u32) -> [f32x16<S>; 2] {

@@ -1,0 +1,118 @@
+//! What a path sees where it leaves the scene.
+
+use raytile_math::{LaneMask, RayPacket, Wide3, simd::*};
+
+use super::{
+    PathTracer,
+    direct::mis_weight,
+    film::Film,
+    queue::{Paths, history},
+};
+use crate::{
+    bsdf::{Glass, Microfacets},
+    optics::reflect,
+    spread::{LOST_LOBE, sky_blur},
+    warp::{grey, mean, peak},
+};
+
+impl PathTracer {
+    /// The share of the sky's light along these rays that is left to them by the rays aimed at it.
+    #[inline(always)]
+    pub(super) fn sky_share<S: Simd>(
+        &self,
+        direction: Wide3<S>,
+        paths: &Paths<S>,
+        lanes: LaneMask,
+    ) -> f32x16<S> {
+        let aimed = lanes & LaneMask::of(paths.density.simd_gt(0.0));
+        let Some(sky) = self.lights.sky.as_ref().filter(|_| aimed.any()) else {
+            return paths.sky_share;
+        };
+        let share = mis_weight(paths.density, sky.density(direction, aimed));
+        aimed.load(share.token()).select(share, paths.sky_share)
+    }
+
+    /// Adds the light of paths that hit nothing.
+    #[inline(always)]
+    pub(super) fn escape<S: Simd>(
+        &self,
+        ray: &RayPacket,
+        lanes: LaneMask,
+        paths: &Paths<S>,
+        film: &mut Film<'_>,
+    ) {
+        let (simd, history) = (paths.density.token(), paths.history);
+        let (direction, mut light) =
+            (ray.direction.load(simd), grey(f32x16::splat(simd, self.ambient)));
+        let mut sees_backdrop = history.simd_eq(history::UNBENT);
+        if let Some(sky) = &self.sky {
+            let lit = lanes & !LaneMask::of(sees_backdrop);
+            let radiance = sky.radiance(direction, -paths.density, lit);
+            light = light + radiance * self.sky_share(direction, paths, lit);
+        } else if (lanes & LaneMask::of(history.simd_lt(history::DIFFUSED))).any() {
+            // With no sky, mirrors and glass show the background, as they do under `whitted`.
+            let brighter = self.backdrop.color(simd, ray).sup(light);
+            light = Wide3::select(history.simd_lt(history::DIFFUSED), brighter, light);
+            if self.backdrop.alpha() == 0.0 {
+                sees_backdrop = history.simd_le(history::REFRACTED);
+            }
+        }
+        let seen = lanes & LaneMask::of(sees_backdrop);
+        self.show_backdrop(ray, seen, paths.throughput, paths.slot, film);
+        film.add(
+            paths.slot,
+            lanes & !seen & LaneMask::of(peak(light).simd_gt(0.0)),
+            paths.throughput.component_mul(light),
+        );
+    }
+
+    #[inline(always)]
+    pub(super) fn show_backdrop<S: Simd>(
+        &self,
+        ray: &RayPacket,
+        lanes: LaneMask,
+        weight: Wide3<S>,
+        slots: u32x16<S>,
+        film: &mut Film<'_>,
+    ) {
+        if lanes.is_empty() {
+            return;
+        }
+        film.add(slots, lanes, weight.component_mul(self.backdrop.color(slots.token(), ray)));
+        if self.backdrop.alpha() == 0.0 {
+            film.uncover(slots, lanes, mean(weight));
+        }
+    }
+}
+
+/// The blurs for a sky that paths see in these `mirrors` or in glass, and that they see through it.
+/// Facets whose roughness would be lost in them become smooth.
+#[inline(always)]
+pub(super) fn sky_blurs<S: Simd>(
+    facets: &mut Microfacets<S>,
+    glass: Option<&Glass<S>>,
+    mirrors: LaneMask,
+    paths: &Paths<S>,
+) -> Option<[f32x16<S>; 2]> {
+    /// No pixel's rays fan out enough to hide a wider lobe.
+    const WIDEST: f32 = 0.05;
+
+    // After a matte bounce, they fan out over things that the pixel does not show.
+    let may_blur =
+        LaneMask::of(paths.history.simd_lt(history::DIFFUSED) & facets.ggx_alpha.simd_lt(WIDEST));
+    let clear = glass.map_or(LaneMask::NONE, |glass| LaneMask::of(glass.lanes));
+    if ((mirrors | clear) & may_blur).is_empty() {
+        return None;
+    }
+    let (simd, facet) = (paths.key.token(), facets.smooth());
+    let way = paths.key + paths.bounces * 4 + paths.history;
+    let reflected = reflect(facets.direction, facet.normal, facet.cosine);
+    let mut blurs = [sky_blur(simd, &reflected, &way, (mirrors | clear) & may_blur); 2];
+    if let Some(glass) = glass {
+        blurs[1] =
+            sky_blur(simd, &glass.divide(facets.direction, &facet).1, &way, clear & may_blur);
+    }
+    let is_lost = (facets.ggx_alpha * LOST_LOBE).simd_lt(blurs[0]);
+    facets.ggx_alpha = is_lost.select(f32x16::splat(simd, 0.0), facets.ggx_alpha);
+    Some(blurs)
+}

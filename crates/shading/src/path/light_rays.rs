@@ -1,0 +1,237 @@
+//! The rays that a wave has aimed at lights, and the light that they bring.
+
+use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, RayPacket, Wide3, simd::*};
+
+use super::{
+    direct::{Lights, SKY, Vertex, mis_weight},
+    film::Film,
+};
+use crate::{
+    Tracer,
+    bsdf::{Glass, Scattered, smooth},
+    buffer::Buffer,
+    glass::{Interface, Media},
+    interaction::Interaction,
+    lamp::Segment,
+    materials::MaterialTable,
+    shadow::ShadowRays,
+    transmission::Transmission,
+    warp::{grey, peak},
+    wave::MAX_CROSSINGS,
+};
+
+/// The rays of one wave, and what they would bring.
+#[derive(Debug, Default)]
+pub(super) struct LightRays {
+    /// Those that arrive unless anything is in the way.
+    pub shadow: Aimed,
+    /// Those that have to see what they hit: to emitters, and to the sky.
+    pub sought: [Aimed; 2],
+    pub lamps: ShadowRays,
+    /// The samples and media of the packets that have rays to lamps.
+    pub vertices: Vec<(Lanes<u32>, Media)>,
+    transmission: Transmission,
+    hits: Buffer<HitPacket>,
+    blocked: Buffer<LaneMask>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Aimed {
+    rays: Buffer<RayPacket>,
+    targets: Buffer<Target>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Target {
+    emitter: Lanes<u32>,
+    /// Multiplies the emitter's radiance. That of a shadow ray includes it.
+    weight: Lanes3,
+    slot: Lanes<u32>,
+    media: Media,
+    /// The lanes in which glass would reflect a path that went this way.
+    may_reflect: LaneMask,
+}
+
+impl Aimed {
+    #[inline(always)]
+    pub fn push<S: Simd>(
+        &mut self,
+        vertex: &Vertex<'_, S>,
+        emitter: u32x16<S>,
+        Segment { direction, length }: Segment<S>,
+        radiance: Wide3<S>,
+        density: f32x16<S>,
+        lanes: LaneMask,
+    ) {
+        let (simd, Vertex { interaction: Interaction { ray, hit }, paths, .. }) =
+            (density.token(), *vertex);
+        let Scattered { value, density: other } = vertex.bsdf.evaluate(direction);
+        let weight = value.component_mul(paths.throughput).component_mul(radiance)
+            * (mis_weight(density, other) / density);
+        let live = lanes & LaneMask::of(density.simd_gt(0.0) & peak(weight).simd_gt(0.0));
+        if live.is_empty() {
+            return;
+        }
+        let (mut origin, mut media) = (hit.lit_position.load(simd), paths.media);
+        let mut bounces = paths.bounces + 1;
+        if let Some(beyond) = vertex.beyond {
+            let (normal, side) = (hit.normal.load(simd), vertex.receiver.normal);
+            let through = normal.dot(direction).simd_lt(0.0) & side.dot(side).simd_eq(0.0);
+            origin = Wide3::select(
+                through,
+                normal.mul_add(-hit.clearance.load(simd), hit.position.load(simd)),
+                origin,
+            );
+            media = Media::select(through, beyond, &media);
+            bounces = through.select(paths.bounces, bounces);
+        }
+        *self.rays.push() = RayPacket {
+            origin: origin.into(),
+            direction: direction.into(),
+            near: Lanes::splat(0.0),
+            far: length.into(),
+            time: ray.time,
+            live,
+        };
+        *self.targets.push() = Target {
+            emitter: emitter.into(),
+            weight: weight.into(),
+            slot: paths.slot.into(),
+            media,
+            may_reflect: LaneMask::of(bounces.simd_lt(vertex.depth)),
+        };
+    }
+}
+
+impl LightRays {
+    /// Casts the rays, adds the light that they bring, and leaves none.
+    #[simd]
+    pub fn cast<S: Simd>(
+        &mut self,
+        simd: S,
+        lights: &Lights,
+        table: &MaterialTable,
+        tracer: &mut dyn Tracer,
+        film: &mut Film<'_>,
+    ) {
+        let Self { shadow, sought, lamps, vertices, transmission, hits, blocked } = self;
+        if !shadow.rays.is_empty() {
+            tracer.occluded(&shadow.rays, blocked.resize(shadow.rays.len()));
+            for ((ray, target), blocked) in shadow.rays.iter().zip(&*shadow.targets).zip(&**blocked)
+            {
+                film.add(target.slot.load(simd), ray.live & !*blocked, target.weight.load(simd));
+            }
+            shadow.rays.clear();
+            shadow.targets.clear();
+        }
+        for aimed in sought {
+            for _ in 0..MAX_CROSSINGS {
+                if aimed.rays.is_empty() {
+                    break;
+                }
+                tracer.closest(&aimed.rays, hits.resize(aimed.rays.len()));
+                aimed.arrive(simd, hits, lights, table, film);
+            }
+            aimed.rays.clear();
+            aimed.targets.clear();
+        }
+        // No ray can hit a lamp, so its light goes straight through glass, as under `whitted`.
+        lamps.cast(tracer);
+        if table.has_clear_surfaces() {
+            transmission.filter(simd, table, |packet| &vertices[packet].1, lamps, tracer);
+        }
+        for (packet, lanes, light) in lamps.arrivals() {
+            film.add(vertices[packet].0.load(simd), lanes, light.load(simd));
+        }
+        lamps.start(1);
+        vertices.clear();
+    }
+}
+
+impl Target {
+    /// The share of light that smooth glass lets through, and where that goes.
+    #[inline(always)]
+    fn through_glass<S: Simd>(
+        &self,
+        interaction: Interaction<'_>,
+        interface: &Interface<S>,
+    ) -> (Wide3<S>, Wide3<S>) {
+        let (simd, Interface { ratio, filter, .. }) = (interface.ratio.token(), *interface);
+        let (sheet, reflects) = (interaction.hit.sheet.load(simd), self.may_reflect.load(simd));
+        let facets = interaction.microfacets(f32x16::splat(simd, 0.0));
+        let glass = Glass { lanes: mask32x16::splat(simd, true), ratio, filter, sheet, reflects };
+        let (reflectance, refracted) = glass.divide(facets.direction, &facets.smooth());
+        (filter * (-reflectance + 1.0), refracted)
+    }
+}
+
+impl Aimed {
+    /// Adds the light of the rays that have met their targets, and keeps those that go on past a
+    /// translucent surface or a pane. Rays to the sky go through solid glass too, and take whatever
+    /// light they then face: behind a flat slab, that is what they were aimed at.
+    #[inline(always)]
+    fn arrive<S: Simd>(
+        &mut self,
+        simd: S,
+        hits: &[HitPacket],
+        lights: &Lights,
+        table: &MaterialTable,
+        film: &mut Film<'_>,
+    ) {
+        let mut kept = 0;
+        for (packet, hit) in hits.iter().enumerate() {
+            let (ray, target) = (&self.rays[packet], &self.targets[packet]);
+            let (mut weight, slot) = (target.weight.load(simd), target.slot.load(simd));
+            if table.has_absorption && target.media.any(simd, ray.live) {
+                weight = weight.component_mul(
+                    target.media.cross(simd, table, ray, hit, LaneMask::NONE).transmittance,
+                );
+            }
+            let (translucent, opacity) = table.opacity(simd, hit);
+            let (mut direction, is_to_sky) = (ray.direction.load(simd), target.emitter[0] == SKY);
+            match lights.emitters.as_ref().filter(|_| !is_to_sky) {
+                Some(emitters) => {
+                    let met = hit.found
+                        & LaneMask::of(
+                            emitters
+                                .of_hits(hit, ray.time.load(simd), hit.found)
+                                .simd_eq(target.emitter.load(simd)),
+                        );
+                    let emission = table
+                        .surface(hit, table.ids(simd, hit, table.glass(simd, hit)), met)
+                        .emission;
+                    film.add(slot, met, weight.component_mul(emission) * opacity);
+                }
+                None => {
+                    let (sky, free) =
+                        (lights.sky.as_ref().expect("rays are aimed at it"), ray.live & !hit.found);
+                    let radiance = sky.radiance(direction, f32x16::splat(simd, 0.0), free);
+                    film.add(slot, free, weight.component_mul(radiance));
+                }
+            }
+            let (mut passing, mut live, mut media) =
+                (grey(-opacity + 1.0), translucent, target.media);
+            let glass = table.glass(simd, hit)
+                & (hit.sheet | if is_to_sky { !translucent } else { LaneMask::NONE });
+            if glass.any() {
+                let material = table.surface(hit, table.ids(simd, hit, glass), glass);
+                let (lanes, interface) =
+                    (smooth(glass, &material), media.cross(simd, table, ray, hit, glass));
+                let (clear, refracted) = target.through_glass(Interaction { ray, hit }, &interface);
+                passing.update(lanes.load(simd), clear.mul_add(opacity, passing));
+                direction.update(lanes.load(simd), refracted);
+                media = Media::select(lanes.load(simd), &interface.beyond, &media);
+                live |= lanes & LaneMask::of(peak(passing).simd_gt(0.0));
+            }
+            if live.any() {
+                let next = Interaction { ray, hit }.spawn_rays(direction, live, live);
+                self.targets[kept] =
+                    Target { weight: weight.component_mul(passing).into(), media, ..*target };
+                self.rays[kept] = next;
+                kept += 1;
+            }
+        }
+        self.rays.resize(kept);
+        self.targets.resize(kept);
+    }
+}

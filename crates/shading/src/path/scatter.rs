@@ -1,0 +1,187 @@
+//! What happens to a path at a hit.
+
+use raytile_math::{LaneMask, Wide3, simd::*};
+
+use super::{
+    PathTracer,
+    direct::{Vertex, mis_weight},
+    escape::sky_blurs,
+    film::Film,
+    light_rays::LightRays,
+    queue::{Paths, Queue, history},
+};
+use crate::{
+    bsdf::{Bsdf, Glass, smooth},
+    catcher::Caught,
+    emitters::Receiver,
+    glass::Media,
+    interaction::Interaction,
+    warp::{peak, pick},
+};
+
+/// What a wave writes to.
+pub(super) struct Wave<'a> {
+    pub film: Film<'a>,
+    pub next: &'a mut Queue,
+    pub light_rays: &'a mut LightRays,
+    /// Its first pair of the samples' dimensions.
+    pub pair: u32,
+    /// Russian roulette keeps the throughput of a path at least this.
+    pub least_throughput: f32,
+}
+
+impl PathTracer {
+    /// Takes paths to the ends of their rays, and on from there.
+    #[simd]
+    pub(super) fn scatter<S: Simd>(
+        &self,
+        simd: S,
+        interaction: Interaction<'_>,
+        caught: Option<&Caught>,
+        paths: &mut Paths<S>,
+        wave: &mut Wave<'_>,
+    ) {
+        let (Interaction { ray, hit }, table) = (interaction, &self.table);
+        let (glass, direction) = (table.glass(simd, hit), ray.direction.load(simd));
+        let mut interface = None;
+        if glass.any() || paths.media.any(simd, ray.live) {
+            let crossed = interface.insert(paths.media.cross(simd, table, ray, hit, glass));
+            paths.throughput = paths.throughput.component_mul(crossed.transmittance);
+        }
+        if (ray.live & !hit.found).any() {
+            self.escape(ray, ray.live & !hit.found, paths, &mut wave.film);
+        }
+        if hit.found.is_empty() {
+            return;
+        }
+
+        let ids = table.ids(simd, hit, glass);
+        let has_material = (hit.found & LaneMask::of(ids.simd_ne(0))).any();
+        let material = if has_material { Some(table.surface(hit, ids, hit.found)) } else { None };
+        let (translucent, opacity) = table.opacity(simd, hit);
+        let mut met = hit.found;
+        if let Some(&Caught { lanes, ref unshadowed }) = caught {
+            let weight = paths.throughput * (opacity * unshadowed.load(simd));
+            self.show_backdrop(ray, lanes, weight, paths.slot, &mut wave.film);
+            met &= !lanes;
+        }
+        if let Some(material) = material.as_ref().filter(|_| self.glows) {
+            self.emit(interaction, met, material.emission * opacity, paths, &mut wave.film);
+        }
+
+        let [mut lobe, roulette] = paths.lattice(wave.pair + 1);
+        if translucent.any() {
+            let passing = translucent & !LaneMask::of(pick(&mut lobe, opacity));
+            wave.next.push(simd, &interaction.spawn_rays(direction, passing, passing), paths);
+            met &= !passing;
+        }
+        let may_bounce = paths.bounces.simd_le(self.depth);
+        let lanes = met & (LaneMask::of(may_bounce) | glass);
+        if lanes.is_empty() {
+            return;
+        }
+        let (color, mut blurs) = (hit.color.load(simd), None);
+        let bsdf = match &material {
+            None => Bsdf::matte(direction, hit.shading_normal.load(simd), color),
+            Some(material) => {
+                let glass = interface.as_ref().filter(|_| glass.any()).map(
+                    #[inline(always)]
+                    |interface| Glass {
+                        lanes: glass.load(simd),
+                        ratio: interface.ratio,
+                        filter: interface.filter,
+                        sheet: hit.sheet.load(simd),
+                        reflects: paths.bounces.simd_lt(self.depth),
+                    },
+                );
+                let mut facets = interaction.microfacets(material.ggx_alpha);
+                if self.lights.sky.is_some() {
+                    blurs = sky_blurs(
+                        &mut facets,
+                        glass.as_ref(),
+                        material.mirrors() & hit.found,
+                        paths,
+                    );
+                }
+                Bsdf::new(facets, material, color, glass, lanes)
+            }
+        };
+        let (position, beyond) =
+            (hit.lit_position.load(simd), interface.as_ref().map(|crossed| &crossed.beyond));
+        let receiver = Receiver { position, normal: bsdf.lit_side(), time: ray.time.load(simd) };
+        let vertex = &Vertex {
+            interaction,
+            paths,
+            receiver: &receiver,
+            bsdf: &bsdf,
+            beyond,
+            lanes: lanes & LaneMask::of(may_bounce),
+            depth: self.depth,
+        };
+        self.lights.sample(simd, vertex, wave.pair + 2, wave.light_rays);
+
+        let sample = bsdf.sample(paths.lattice(wave.pair), lobe, lanes);
+        let throughput = paths.throughput.component_mul(sample.weight);
+        // The first bounce, and clear glass, are too well stratified to gamble with.
+        let is_sure = paths.bounces.simd_eq(0) & peak(throughput).simd_gt(0.0);
+        let survival = is_sure.select(
+            f32x16::splat(simd, 1.0),
+            (peak(throughput) * wave.least_throughput.recip()).min(1.0),
+        );
+        let (live, through) =
+            (lanes & LaneMask::of(roulette.simd_lt(survival)), sample.is_transmitted);
+        let mut rays = interaction.spawn_rays(sample.direction, LaneMask::of(through), live);
+        rays.origin = Wide3::select(sample.is_diffuse, position, rays.origin.load(simd)).into();
+        let event = |number: u32| u32x16::splat(simd, number);
+        let event = sample.is_diffuse.select(
+            event(history::DIFFUSED),
+            through.select(event(history::REFRACTED), event(history::MIRRORED)),
+        );
+        if let Some(beyond) = beyond {
+            paths.media = Media::select(through, beyond, &paths.media);
+        }
+        let (mut density, mut receiver) = (sample.density, receiver);
+        if let Some([reflected, refracted]) = blurs {
+            density = density.simd_eq(0.0).select(-through.select(refracted, reflected), density);
+        }
+        let mut sky_share = f32x16::splat(simd, 1.0);
+        if let Some(material) = material.as_ref().filter(|_| glass.any()) {
+            // A ray that was aimed from the last vertex would have come the same way.
+            let passes = smooth(glass, material) & LaneMask::of(through);
+            let (is_unbent, bent) =
+                ((passes & hit.sheet).load(simd), passes & !hit.sheet & !translucent);
+            density = is_unbent.select(paths.density, density);
+            receiver.position.update(is_unbent, paths.vertex.position);
+            receiver.normal.update(is_unbent, paths.vertex.normal);
+            sky_share = is_unbent.select(paths.sky_share, sky_share);
+            sky_share = bent.load(simd).select(self.sky_share(direction, paths, bent), sky_share);
+        }
+        paths.sky_share = sky_share;
+        (paths.throughput, paths.density, paths.vertex) =
+            (throughput * survival.recip(), density, receiver);
+        paths.bounces = through.select(paths.bounces, paths.bounces + 1);
+        paths.history = paths.history.max(event);
+        wave.next.push(simd, &rays, paths);
+    }
+
+    /// Adds the light of the surfaces in some `lanes`, less the share of the rays aimed at them.
+    #[inline(always)]
+    fn emit<S: Simd>(
+        &self,
+        Interaction { ray, hit }: Interaction<'_>,
+        lanes: LaneMask,
+        mut emission: Wide3<S>,
+        paths: &Paths<S>,
+        film: &mut Film<'_>,
+    ) {
+        let (simd, glowing) =
+            (emission.x.token(), lanes & LaneMask::of(peak(emission).simd_gt(0.0)));
+        let aimed = glowing & LaneMask::of(paths.density.simd_gt(0.0));
+        if let Some(emitters) = self.lights.emitters.as_ref().filter(|_| aimed.any()) {
+            let other =
+                emitters.density(simd, &paths.vertex, &ray.direction.load(simd), hit, aimed);
+            emission.update(aimed.load(simd), emission * mis_weight(paths.density, other));
+        }
+        film.add(paths.slot, glowing, paths.throughput.component_mul(emission));
+    }
+}
