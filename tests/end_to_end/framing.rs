@@ -247,3 +247,15 @@ fn what_a_boolean_leaves_fills_the_picture() {
     assert!(span(&lens) > 0.6 && span(&cap) > 0.6);
     assert!((0.2..0.55).contains(&span(&format!("{lens}, {bead}"))));
 }
+
+#[test]
+fn what_a_cut_leaves_of_particles_fills_the_picture() {
+    let block = |[x, z]: [f64; 2]| {
+        (0..64).map(move |index| {
+            [x + f64::from(index % 4), f64::from(index / 4 % 4), z + f64::from(index / 16)]
+        })
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("two.xyz", xyz(block([0.0, 0.0]).chain(block([40.0, 20.0]))));
+    assert!(subject(&sandbox.render(&format!("two.xyz --cut z {QUICK}"))).1 > 0.6);
+}
