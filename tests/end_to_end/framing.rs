@@ -249,6 +249,18 @@ fn what_a_boolean_leaves_fills_the_picture() {
 }
 
 #[test]
+fn what_a_spinning_cutter_uncovers_stays_in_view() {
+    let disc = "{ type = 'cylinder', from = [0, 0, 0], to = [0, 0.3, 0], radius = 2 }";
+    let block = "{ type = 'box', min = [-3, -1, -3], max = [3, 1, 1.2], spin = { axis = [0, 1, 0], rate = 60 } }";
+    let scene = format!(
+        "shutter.interval = [0, 0]\nobjects = [{{ type = 'difference', of = [{disc}, {block}] }}]"
+    );
+    assert!(
+        film(&Sandbox::with_scene(&scene), "scene.toml", 6).iter().all(|(share, _)| *share > 0.0)
+    );
+}
+
+#[test]
 fn what_a_cut_leaves_of_particles_fills_the_picture() {
     let block = |[x, z]: [f64; 2]| {
         (0..64).map(move |index| {
@@ -258,4 +270,5 @@ fn what_a_cut_leaves_of_particles_fills_the_picture() {
     let sandbox = Sandbox::new();
     sandbox.write("two.xyz", xyz(block([0.0, 0.0]).chain(block([40.0, 20.0]))));
     assert!(subject(&sandbox.render(&format!("two.xyz --cut z {QUICK}"))).1 > 0.6);
+    film(&sandbox, "two.xyz --cut x --turntable 8", 8);
 }

@@ -34,9 +34,11 @@ const SPHERE_SWELL: f64 = 1.04;
 impl World {
     /// A box like [`Self::bounds`], and points in the scene's space whose convex hull holds the
     /// objects more closely. There are no points if nothing closer is known.
-    pub fn outline(&self) -> (Aabb, Vec<Point>) {
+    ///
+    /// Rays measure what booleans leave only if that `stays` as it is.
+    pub fn outline(&self, stays: bool) -> (Aabb, Vec<Point>) {
         let points = self.outline_within(Aabb::EVERYTHING);
-        let closer = if points.is_empty() { None } else { self.room_of_booleans() };
+        let closer = if points.is_empty() || !stays { None } else { self.room_of_booleans() };
         match closer.map(|room| self.outline_within(room)).filter(|points| !points.is_empty()) {
             Some(points) => (Aabb::of_points(points.iter().copied()), points),
             None => (self.bounds(), points),
@@ -72,7 +74,7 @@ impl World {
             };
             let points = outliner.group(objects, BOXES);
             // The finite parts of an infinite object are in the bounds, but not in the outline.
-            let is_whole = objects.unbounded.is_empty()
+            let is_whole = objects.unbounded.iter().all(|node| is_one_shape(node, leaves))
                 || bounds.is_empty()
                 || room.is_finite()
                 || nearly_holds(Aabb::of_points(points.iter().copied()), *bounds);
@@ -80,6 +82,11 @@ impl World {
         };
         self.layers().map(of_layer).collect::<Option<Vec<_>>>().unwrap_or_default().concat()
     }
+}
+
+fn is_one_shape(node: &Node, leaves: &[Leaf]) -> bool {
+    let solid = if let Node::Merge(merge) = node { &merge.solid } else { node };
+    solid.leaf(leaves).is_some_and(|leaf| !matches!(leaf.kind, Kind::Placed(..)))
 }
 
 fn nearly_holds(outer: Aabb, inner: Aabb) -> bool {
@@ -119,8 +126,13 @@ impl Outliner<'_> {
         };
         // An operand may be much larger than what a boolean leaves of it.
         let limits = inner.limits.intersection(own);
-        let fits =
-            |points: &Vec<Point>| nearly_holds(limits, Aabb::of_points(points.iter().copied()));
+        let to_own = self.to_scene.try_inverse().filter(|_| matches!(node, Node::Intersection(_)));
+        let fits = |points: &Vec<Point>| {
+            let around =
+                |space: Affine3<f64>| Aabb::of_points(points.iter().map(|point| space * point));
+            nearly_holds(limits, around(Affine3::identity()))
+                && to_own.is_none_or(|to_own| nearly_holds(bounds, around(to_own)))
+        };
         closer.filter(fits).unwrap_or_else(|| inner.corners([bounds]))
     }
 

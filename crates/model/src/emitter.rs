@@ -16,6 +16,8 @@ pub struct EmitterList {
     pub surfaces: Vec<EmitterSurfaces>,
     /// Whether a boolean may have taken away part of a triangle that has an emitter.
     pub has_cuts: bool,
+    /// Whether a glowing surface without bounds has been left out.
+    pub has_endless: bool,
 }
 
 /// A simple shape around a glowing surface, in render space at mid-shutter. Rays are aimed at it

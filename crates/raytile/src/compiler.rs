@@ -10,7 +10,7 @@ use raytile_geometry::{BuildCache, BuildError, SceneryCache, World};
 use raytile_output::Key;
 use raytile_scene::{
     Document, FileCache, LoadProgress, Loader, Lowered, MemoryScene, ModelView, Override, Problem,
-    Shutter, StandIn,
+    Shutter,
 };
 
 use crate::{
@@ -215,11 +215,16 @@ impl Compiler {
         let stand_in =
             self.load(frame.unwrap_or(0), |loader| document.stand_in(frame.is_some(), loader))?;
         *load += start.elapsed();
+        let is_rigid = frame.is_none() || document.scene.is_rigid();
         let subject = match stand_in {
-            None => Subject::of_first_frame(&self.geometry(document, 0, load)?.world),
-            Some(StandIn { objects, shutter, warnings }) => {
-                let world = World::build(&objects, shutter, &mut self.trees);
-                Subject::of_stand_in(&world.map_err(|error| explain(document, error))?, warnings)
+            None => Subject::of_first_frame(&self.geometry(document, 0, load)?.world, is_rigid),
+            Some(stand_in) => {
+                let world = World::build(&stand_in.objects, stand_in.shutter, &mut self.trees);
+                Subject::of_stand_in(
+                    &world.map_err(|error| explain(document, error))?,
+                    is_rigid,
+                    stand_in,
+                )
             }
         };
         Ok(self.built.subjects[kind].insert(subject).clone())

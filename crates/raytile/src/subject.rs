@@ -3,7 +3,7 @@
 use raytile_geometry::World;
 use raytile_math::{Aabb, Point, Vector, revolve};
 use raytile_output::Key;
-use raytile_scene::{Camera, Scene};
+use raytile_scene::{Camera, Scene, StandIn};
 
 use crate::geometry::Geometry;
 
@@ -20,6 +20,8 @@ pub(crate) struct Subject {
     pub outline: Vec<Point>,
     /// What is left out of it.
     pub omissions: Vec<String>,
+    /// Whether its particles may have velocities.
+    may_drift: bool,
     /// The part of a render's key that the frame's own objects do not decide.
     pub key: Key,
 }
@@ -31,18 +33,21 @@ impl Subject {
             bounds: world.bounds(),
             outline: Vec::new(),
             omissions: Vec::new(),
+            may_drift: true,
             key: Key::default(),
         }
     }
 
-    pub fn of_first_frame(world: &World) -> Self {
-        let (bounds, outline) = world.outline();
+    /// If the scene `is_rigid`, its booleans leave the same in every frame.
+    pub fn of_first_frame(world: &World, is_rigid: bool) -> Self {
+        let (bounds, outline) = world.outline(is_rigid);
         Self { bounds, outline, ..Self::unframed(world) }
     }
 
-    /// For the world of a [`StandIn`](raytile_scene::StandIn), with its warnings.
-    pub fn of_stand_in(world: &World, omissions: Vec<String>) -> Self {
-        Self { omissions, ..Self::of_first_frame(world) }.keyed()
+    /// For the world of a stand-in.
+    pub fn of_stand_in(world: &World, is_rigid: bool, stand_in: StandIn) -> Self {
+        let StandIn { warnings: omissions, has_velocity: may_drift, .. } = stand_in;
+        Self { omissions, may_drift, ..Self::of_first_frame(world, is_rigid) }.keyed()
     }
 
     /// From every side that a camera passes in an animation: to one that circles, the scene turns.
@@ -85,7 +90,7 @@ impl Subject {
             && now.max <= self.bounds.max + travel + slack;
         // The bounds of what only spins or stands still may be looser than what is framed.
         let may_leave = || {
-            geometry.world.summary().particles > 0
+            self.may_drift && geometry.world.summary().particles > 0
                 || scene.camera.velocity != [0.0; 3]
                 || scene.all_objects().any(|object| object.velocity != [0.0; 3])
         };

@@ -43,9 +43,8 @@ impl EmitterSource {
         Self(Arc::new(list))
     }
 
-    /// The emitters, unless there are none.
-    pub(crate) fn get(&self) -> Option<Arc<Emitters>> {
-        Some(self.0()).filter(|emitters| !emitters.is_empty())
+    pub(crate) fn get(&self) -> Arc<Emitters> {
+        self.0()
     }
 }
 

@@ -13,13 +13,10 @@ use crate::{
     lobes::Lobes,
     materials::MaterialTable,
     optics::reflect,
-    spread::{LOST_LOBE, sky_blur},
+    spread::{LOST_LOBE, WIDEST_LOST, sky_blur},
     warp::{mean, peak},
     wave::{FAINT, Path, Wave, split_share},
 };
-
-/// A rougher lobe sees the sky no more blurred, since its rays spread over it anyway.
-const MOST_BLUR: f32 = 0.15;
 
 /// Sixteen paths at the ends of their rays.
 pub(crate) struct Vertex<'a> {
@@ -99,7 +96,7 @@ impl Scatterer<'_> {
             || vertex.samples.pair(simd, self.pairs),
         );
         let mirrored = Fresnel::of(&material, surface).at(facet.cosine);
-        let blur = path.blur.load(simd).max(material.ggx_alpha.min(MOST_BLUR)).into();
+        let blur = path.blur.load(simd).max(material.ggx_alpha).into();
 
         let unmirrored = surface.component_mul(Wide3::splat(simd, [1.0; 3]) - mirrored);
         let albedo = weight.component_mul(unmirrored) * material.matte_share();
@@ -194,13 +191,16 @@ impl Scatterer<'_> {
         let mut backdrop = escaped;
         if let Some(sky) = self.sky.filter(|_| bent.any()) {
             let (direction, mut blur) = (ray.direction.load(simd), path.blur.load(simd));
-            if sky.is_peaked() {
+            if sky.most_blur > 0.0 {
                 // A pixel's rays in one packet took the same way, unless they part at glass.
                 let way = samples.key.load(simd) + path.mirrors.load(simd);
                 let way = path.see_through.load(simd).select(way, !way);
-                let lanes = bent & LaneMask::of(blur.simd_lt(MOST_BLUR));
+                let lanes = bent & LaneMask::of(blur.simd_lt(WIDEST_LOST));
                 // A rough lobe fans rays out too, which is no reason for more blur.
-                blur = blur.max(blur.mul_add(-LOST_LOBE, sky_blur(simd, &direction, &way, lanes)));
+                blur = blur.max(
+                    blur.mul_add(-LOST_LOBE, sky_blur(simd, &direction, &way, lanes))
+                        .min(sky.most_blur),
+                );
             }
             let light = sky.radiance(direction, blur, bent);
             add_light(simd, &mut color.rgb, bent, weight.component_mul(light));

@@ -20,6 +20,9 @@ const TWINS: f32 = 0.06;
 /// A GGX lobe that is this many times narrower than the blur is lost in it.
 pub(crate) const LOST_LOBE: f32 = 6.0;
 
+/// No blur hides a wider lobe than this.
+pub(crate) const WIDEST_LOST: f32 = 0.05;
+
 /// The blur for the sky in each `direction`. Only `lanes` of the same `way` are compared: those of
 /// one pixel, that have met the same kinds of surface.
 ///

@@ -117,6 +117,23 @@ fn a_sun_is_found_through_a_slab_and_no_glass_gains_light() {
 }
 
 #[test]
+fn glass_that_does_not_bend_leaves_the_sun_on_rough_metal_as_it_is() {
+    let folder = tempfile::tempdir().unwrap();
+    let file =
+        write(&folder.path().join("sun.exr"), |x, y| [f32::from([x, y] == [48, 4]) * 5e3; 3]);
+    let seen = |more: &str| {
+        let scene = format!(
+            "lighting = {{ model = 'path', ambient = 0, environment.file = {file} }}
+            materials = {{ floor = {{ color = 1, metallic = true, roughness = 0.5 }}, air = {{ glass = true, ior = 1.0001 }} }}
+            objects = [{FLOOR}, {more}]"
+        );
+        f64::from(along([0.0, 0.5, 0.0], DOWN, &scene)[0])
+    };
+    let slab = "{ type = 'box', min = [-9, 2, -9], max = [9, 2.5, 9], material = 'air' }";
+    assert_close(seen(slab) / seen(""), 1.0, 0.01);
+}
+
+#[test]
 fn a_catcher_is_unseen_behind_translucent_surfaces_too() {
     for model in MODELS {
         let scene = format!(
@@ -248,16 +265,23 @@ fn a_catcher_shows_the_share_of_light_that_is_blocked() {
 fn a_catcher_takes_an_emitter_as_a_floor_does() {
     let ring = r#"{ type = "torus", center = [0, 4, 0], radii = [1, 0.05], material = "glow" }"#;
     let bulb = r#"{ type = "sphere", center = [0, 4, 0], radius = 0.3, material = "glow" }"#;
+    let ceiling =
+        r#"{ type = "plane", point = [0, 4, 0], normal = [0, 1, 0], material = "faint" }"#;
+    let lamps = [(-2, "glow"), (2, "faint")].map(|(x, material)| {
+        format!("{{ type = 'triangle', vertices = [[{x}, 4, 1], [{x}.5, 4, 0], [{x}, 4, -1]], material = '{material}' }}")
+    }).join(", ");
     let slab =
         |more: &str| format!(", {{ type = 'box', min = [0, 2, -9], max = [9, 2.1, 9], {more} }}");
     let (wall, veil) = (slab("color = 0"), slab("material = 'veil'"));
-    for (emitter, obstacle) in [(ring, ""), (ring, &wall), (ring, &veil), (bulb, &veil)] {
+    for (emitter, obstacle) in
+        [(ring, ""), (ring, &wall), (ring, &veil), (bulb, &veil), (ceiling, &wall), (&lamps, &wall)]
+    {
         let seen = |floor: &str, obstacle: &str| {
             let scene = format!(
                 "image.background = 1
                 lighting = {{ model = 'path', ambient = 0, depth = 0 }}
                 lights = [{{ type = 'directional', direction = [1, -0.1, 0] }}]
-                materials = {{ floor.{floor}, glow = {{ color = 0, emission = 30 }}, veil = {{ color = 0, opacity = 0.25 }} }}
+                materials = {{ floor.{floor}, glow = {{ color = 0, emission = 30 }}, veil = {{ color = 0, opacity = 0.25 }}, faint = {{ color = 0, emission = 30, opacity = 0.2 }} }}
                 objects = [{FLOOR}, {emitter}{obstacle}]"
             );
             f64::from(along([0.3, 0.5, 0.0], DOWN, &scene)[0])

@@ -289,7 +289,7 @@ impl<'a> Lister<'a> {
             _ if bounds.is_finite() => {
                 return self.loose.push(Loose { node, bounds, place: *own, surfaces });
             }
-            _ => return,
+            _ => return self.list.has_endless = true,
         }
         self.list.surfaces.push(EmitterSurfaces {
             surfaces,

@@ -187,7 +187,7 @@ fn the_outline_holds_every_hit() {
     for seed in 0..100 {
         let mut dice = Dice::new(seed);
         let tester = Tester::new(&[dice.moving_tree(seed as u32 % 3)]);
-        let ((_, outline), rays) = (tester.0.outline(), dice.rays(8, 1.6));
+        let ((_, outline), rays) = (tester.0.outline(true), dice.rays(8, 1.6));
         outlined += usize::from(outline.len() > 8);
         for (ray, hit) in rays.iter().zip(&tester.cast(&rays)[0]).filter(|_| !outline.is_empty()) {
             let Some(hit) = hit else { continue };

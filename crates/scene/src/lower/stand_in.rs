@@ -32,6 +32,16 @@ pub struct StandIn {
     pub shutter: [f64; 2],
     /// A line for each particle file with strays, which are left out.
     pub warnings: Vec<String>,
+    /// Whether an object has a velocity, or a particle of a file with one frame.
+    pub has_velocity: bool,
+}
+
+impl Scene {
+    /// Whether only whole objects move or spin, and no operand or part of a shape.
+    pub fn is_rigid(&self) -> bool {
+        let moves = |object: &&Object| object.velocity != [0.0; 3] || object.spin.is_some();
+        self.all_objects().filter(moves).count() == self.objects.iter().filter(moves).count()
+    }
 }
 
 impl Document {
@@ -118,12 +128,14 @@ impl Document {
         Ok(Some(StandIn {
             objects,
             shutter: [start, end],
+            has_velocity: moves,
             warnings: warnings.into_iter().collect(),
         }))
     }
 }
 
-/// What may be changed in the objects that decide a scene's bounds: not cutters, nor unused shapes.
+/// What may be changed in the objects that decide a scene's bounds: not unused shapes, and of
+/// cutters only their spins.
 #[derive(Default)]
 struct Parts<'a> {
     spins: Vec<&'a mut Spin>,
@@ -134,14 +146,22 @@ impl<'a> Parts<'a> {
     fn of(scene: &'a mut Scene) -> Self {
         let mut unvisited: BTreeMap<_, _> = scene.shapes.iter_mut().collect();
         let (mut parts, mut pending) = (Self::default(), Vec::from_iter(&mut scene.objects));
-        while let Some(Object { form, spin, .. }) = pending.pop() {
-            parts.spins.extend(spin);
-            match form {
-                Form::Union { of } | Form::Intersection { of } => pending.extend(of),
-                Form::Difference { of } => pending.extend(of.first_mut()),
-                Form::Instance { shape } => pending.extend(unvisited.remove(&*shape)),
-                leaf => parts.leaves.push(leaf),
+        let mut cutters = Vec::new();
+        for is_cutting in [false, true] {
+            while let Some(Object { form, spin, .. }) = pending.pop() {
+                parts.spins.extend(spin);
+                match form {
+                    Form::Union { of } | Form::Intersection { of } => pending.extend(of),
+                    Form::Difference { of } => {
+                        let mut operands = of.iter_mut();
+                        pending.extend(operands.next());
+                        if is_cutting { &mut pending } else { &mut cutters }.extend(operands);
+                    }
+                    Form::Instance { shape } => pending.extend(unvisited.remove(&*shape)),
+                    leaf => parts.leaves.extend((!is_cutting).then_some(leaf)),
+                }
             }
+            pending.append(&mut cutters);
         }
         parts
     }

@@ -24,7 +24,7 @@ use crate::{
 pub(crate) struct Catchers {
     materials: Vec<Material>,
     sources: Sources,
-    emitters: Option<Arc<Emitters>>,
+    emitters: Arc<Emitters>,
     table: MaterialTable,
 }
 
@@ -83,7 +83,7 @@ impl Catchers {
                 &Environment { occlusion_distance, ..environment.clone() },
                 environment.sky.as_ref(),
             ),
-            emitters: if is_global { environment.emitters.get() } else { None },
+            emitters: if is_global { environment.emitters.get() } else { Arc::default() },
             table: MaterialTable::new(environment, materials),
         })
     }

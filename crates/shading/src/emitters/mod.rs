@@ -30,6 +30,8 @@ pub struct Emitters {
     places: Vec<u32>,
     /// The radiance of each, if they are all whole triangles that light any point that sees them.
     panels: Option<Vec<[f32; 3]>>,
+    /// Whether a surface without bounds glows, which has no emitter.
+    pub(crate) has_endless: bool,
 }
 
 /// Directions toward emitters.
@@ -45,12 +47,12 @@ pub(crate) struct EmitterSample<S: Simd> {
 impl Emitters {
     /// Builds the tree on the current rayon pool, for a shutter that is open for `duration`.
     pub fn new(
-        EmitterList { emitters, mut surfaces, has_cuts }: EmitterList,
+        EmitterList { emitters, mut surfaces, has_cuts, has_endless }: EmitterList,
         materials: &[Material],
         duration: f32,
     ) -> Self {
         if emitters.is_empty() {
-            return Self::default();
+            return Self { has_endless, ..Self::default() };
         }
         let glow = |emitter: &Emitter| brightness(materials[emitter.material as usize].emission);
         let most =
@@ -67,7 +69,7 @@ impl Emitters {
         let radiances = emitters.iter().map(|each| materials[each.material as usize].emission);
         let is_even = emitters.iter().all(|each| !materials[each.material as usize].is_mapped);
         let panels = (!has_cuts && is_even && are_panels(&emitters)).then(|| radiances.collect());
-        Self { tree, emitters, surfaces, places, panels }
+        Self { tree, emitters, surfaces, places, panels, has_endless }
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -75,7 +75,7 @@ impl Lights {
             crowd = Some((tree, order.iter().map(|&index| points[index as usize]).collect()));
         }
         Self {
-            emitters: environment.emitters.get(),
+            emitters: Some(environment.emitters.get()).filter(|emitters| !emitters.is_empty()),
             sky: environment.sky.clone().filter(Sky::is_peaked),
             lamps,
             crowd,

@@ -9,9 +9,10 @@ use super::{
     queue::{Paths, history},
 };
 use crate::{
+    Sky,
     bsdf::{Glass, Microfacets},
     optics::reflect,
-    spread::{LOST_LOBE, sky_blur},
+    spread::{LOST_LOBE, WIDEST_LOST, sky_blur},
     warp::{grey, mean, peak},
 };
 
@@ -28,7 +29,8 @@ impl PathTracer {
         let Some(sky) = self.lights.sky.as_ref().filter(|_| aimed.any()) else {
             return paths.sky_share;
         };
-        let share = mis_weight(paths.density, sky.density(direction, aimed));
+        let share =
+            mis_weight(paths.density, sky.density(direction, aimed)).min(1.0 - f32::EPSILON);
         aimed.load(share.token()).select(share, paths.sky_share)
     }
 
@@ -85,33 +87,36 @@ impl PathTracer {
     }
 }
 
-/// The blurs for a sky that paths see in these `mirrors` or in glass, and that they see through it.
+/// The blurs for a sky that paths see in these `mirrors` or in glass, and that they see through it,
+/// which some are `leaving`.
 /// Facets whose roughness would be lost in them become smooth.
 #[inline(always)]
 pub(super) fn sky_blurs<S: Simd>(
+    sky: &Sky,
     facets: &mut Microfacets<S>,
     glass: Option<&Glass<S>>,
-    mirrors: LaneMask,
+    [mirrors, leaving]: [LaneMask; 2],
     paths: &Paths<S>,
 ) -> Option<[f32x16<S>; 2]> {
-    /// No pixel's rays fan out enough to hide a wider lobe.
-    const WIDEST: f32 = 0.05;
-
-    // After a matte bounce, they fan out over things that the pixel does not show.
-    let may_blur =
-        LaneMask::of(paths.history.simd_lt(history::DIFFUSED) & facets.ggx_alpha.simd_lt(WIDEST));
+    // After a matte bounce, they fan out over things that the pixel does not show. And a ray that
+    // shares its light with an aimed one has to see the same sky.
+    let is_alone = paths.density.simd_le(0.0) & paths.sky_share.simd_eq(1.0);
+    let is_narrow = facets.ggx_alpha.simd_lt(WIDEST_LOST);
+    let may_blur = LaneMask::of(paths.history.simd_lt(history::DIFFUSED) & is_alone & is_narrow);
     let clear = glass.map_or(LaneMask::NONE, |glass| LaneMask::of(glass.lanes));
     if ((mirrors | clear) & may_blur).is_empty() {
         return None;
     }
     let (simd, facet) = (paths.key.token(), facets.smooth());
     let way = paths.key + paths.bounces * 4 + paths.history;
+    let way = leaving.load(simd).select(!way, way);
     let reflected = reflect(facets.direction, facet.normal, facet.cosine);
     let mut blurs = [sky_blur(simd, &reflected, &way, (mirrors | clear) & may_blur); 2];
     if let Some(glass) = glass {
         blurs[1] =
             sky_blur(simd, &glass.divide(facets.direction, &facet).1, &way, clear & may_blur);
     }
+    let blurs = [blurs[0].min(sky.most_blur), blurs[1].min(sky.most_blur)];
     let is_lost = (facets.ggx_alpha * LOST_LOBE).simd_lt(blurs[0]);
     facets.ggx_alpha = is_lost.select(f32x16::splat(simd, 0.0), facets.ggx_alpha);
     Some(blurs)

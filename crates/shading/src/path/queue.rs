@@ -34,7 +34,7 @@ pub(super) struct Paths<S: Simd> {
     pub density: f32x16<S>,
     /// Where it was drawn.
     pub vertex: Receiver<S>,
-    /// If solid glass has bent it since, the weight that it had for the sky before that.
+    /// If solid glass has bent it since, the weight that it had for the sky before that, which is below 1.
     pub sky_share: f32x16<S>,
     pub media: Media,
 }

@@ -95,13 +95,10 @@ impl PathTracer {
                     },
                 );
                 let mut facets = interaction.microfacets(material.ggx_alpha);
-                if self.lights.sky.is_some() {
-                    blurs = sky_blurs(
-                        &mut facets,
-                        glass.as_ref(),
-                        material.mirrors() & hit.found,
-                        paths,
-                    );
+                if let Some(sky) = self.sky.as_ref().filter(|sky| sky.most_blur > 0.0) {
+                    let mirrors = material.mirrors() & hit.found;
+                    blurs =
+                        sky_blurs(sky, &mut facets, glass.as_ref(), [mirrors, hit.leaving], paths);
                 }
                 Bsdf::new(facets, material, color, glass, lanes)
             }

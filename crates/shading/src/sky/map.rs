@@ -9,14 +9,19 @@ use raytile_model::Picture;
 use super::shares::{Drawn, MOST_WEIGHTS, Shares};
 
 /// For each blurred copy, its columns, and the width of the GGX lobe from which it is used.
-const BLURRED: [(usize, f32); 7] =
-    [(512, 0.0075), (256, 0.015), (128, 0.03), (64, 0.07), (32, 0.15), (16, 0.24), (8, 0.48)];
+const BLURRED: [(usize, f32); 5] =
+    [(512, 0.0075), (256, 0.015), (128, 0.03), (64, 0.07), (32, 0.15)];
+
+/// Light up to this many times white is met often enough for `auto` to allow for it.
+const BRIGHTEST_BY_CHANCE: f32 = 256.0;
 
 /// A picture of a whole sky: +y at the top, −z in the middle, and +x three quarters across.
 #[derive(Debug, PartialEq)]
 pub struct SkyMap {
     /// The picture, and then its blurred copies.
     levels: Vec<Picture>,
+    /// The brightest pixel of each.
+    peaks: Vec<f32>,
     /// The size of the table of cells.
     size: [usize; 2],
     /// Each row's share of the light, and each cell's of its row's.
@@ -65,7 +70,11 @@ impl SkyMap {
         }
         let (mean, mut levels) = (sum.cast::<f32>().into(), vec![picture]);
         levels.extend(BLURRED.map(|(columns, _)| shrunk(&table, columns)));
+        let brightest = |level: &Picture| {
+            level.pixels.par_iter().map(|&pixel| brightness(pixel)).reduce(|| 0.0, f32::max)
+        };
         Self {
+            peaks: levels.iter().map(brightest).collect(),
             levels,
             size,
             rows: Shares::new(rows.into_iter()).0,
@@ -88,6 +97,16 @@ impl SkyMap {
             size: [width, height],
             pixels: (0..width * height).into_par_iter().map(pixel).collect(),
         })
+    }
+
+    /// The least blur that leaves no sun to be missed, at some intensity.
+    pub(super) fn blur_for_glints(&self, intensity: f32) -> f32 {
+        let too_bright = self
+            .peaks
+            .iter()
+            .zip(BLURRED)
+            .take_while(|(peak, _)| *peak * intensity > BRIGHTEST_BY_CHANCE);
+        too_bright.last().map_or(0.0, |(_, (_, next))| next)
     }
 
     /// Blends the four pixels around each place.

@@ -17,6 +17,8 @@ pub struct Sky {
     map: Option<Arc<SkyMap>>,
     /// How far the map is turned about y.
     turns: f32,
+    /// Glints need no more blur than this, and none without a sun.
+    pub(crate) most_blur: f32,
 }
 
 /// Directions drawn by their brightness.
@@ -28,13 +30,14 @@ pub(crate) struct SkySample<S: Simd> {
 impl Sky {
     /// The same colour from all around.
     pub fn uniform(color: Rgb) -> Self {
-        Self { color, map: None, turns: 0.0 }
+        Self { color, map: None, turns: 0.0, most_blur: 0.0 }
     }
 
     /// A map, turned about y by some degrees and multiplied by an intensity.
     pub fn new(map: Arc<SkyMap>, degrees: f64, intensity: f32) -> Self {
         Self {
             color: [intensity; 3],
+            most_blur: map.blur_for_glints(intensity),
             map: Some(map),
             turns: (degrees / 360.0).rem_euclid(1.0) as f32,
         }
