@@ -76,7 +76,7 @@ impl Scatterer<'_> {
         }
         let mut found = hit.found;
         if let Some(&Caught { lanes, ref unshadowed }) = caught {
-            self.show_backdrop(ray, [lanes; 2], weight * unshadowed.load(simd), color);
+            self.show_backdrop(ray, [lanes; 2], weight.component_mul(unshadowed.load(simd)), color);
             found &= !lanes;
         }
         let glass = glass & found;

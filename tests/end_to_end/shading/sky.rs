@@ -231,6 +231,22 @@ fn the_sun_stays_sharp_at_a_corner_and_in_light_that_bounces() {
 }
 
 #[test]
+fn coloured_glass_tints_its_shadow_on_a_catcher() {
+    for model in MODELS {
+        let scene = format!(
+            "image.background = 1
+            lighting = {{ model = '{model}', ambient = 0 }}
+            lights = [{{ type = 'directional', direction = [0, -1, 0] }}]
+            materials = {{ floor.shadow_catcher = true, blue = {{ glass = true, absorption = [2, 1, 0] }} }}
+            objects = [{FLOOR}, {{ type = 'box', min = [-1, 1, -1], max = [1, 2, 1], material = 'blue' }}]"
+        );
+        for (seen, depth) in along([0.0, 0.5, 0.0], DOWN, &scene).into_iter().zip([2.0, 1.0, 0.0]) {
+            assert_close(seen, 0.96 * 0.96 * f64::exp(-depth), 0.005);
+        }
+    }
+}
+
+#[test]
 fn a_catcher_shows_the_share_of_light_that_is_blocked() {
     let ball = r#"{ type = "sphere", center = [0, 2, 0], radius = 1 }"#;
     let sun = r#"lights = [{ type = "directional", direction = [0, -1, 0] }, { type = "directional", direction = [4, -3, 0] }]"#;

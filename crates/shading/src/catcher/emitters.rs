@@ -2,13 +2,14 @@
 
 use std::f32::consts::FRAC_1_PI;
 
-use raytile_math::{HitPacket, LaneMask, Lanes, RayPacket, brightness, gather, simd::*};
+use raytile_math::{HitPacket, LaneMask, Lanes, RayPacket, Wide3, brightness, gather, simd::*};
 use raytile_model::EmitterSurfaces;
 
 use super::{CatcherBuffers, Catchers, Probe, Tally, add};
 use crate::{
     Batch, Tracer,
     buffer::Buffer,
+    direct::add_light,
     emitters::{EmitterSample, Receiver},
     lamp::Segment,
     warp::{cosine_weighted, grey, mean},
@@ -177,18 +178,20 @@ impl<S: Simd> Aim<S> {
     #[inline(always)]
     fn pool(&self, probe: &Probe, keys: &u32x16<S>, tally: &mut Tally) {
         let (simd, light, mut waiting) = (keys.token(), self.weight * self.radiance, tally.lanes);
-        let blocked = probe.sent.load(simd) - probe.arrived.load(simd);
+        let blocked = probe.lost(simd);
         while let Some((_, pixel)) = waiting.take_alike(keys) {
             let (live, all) = (pixel & self.live, sum(light, pixel & self.live));
             if all > 0.0 {
                 let prior = all / live.count() as f32 * PRIOR;
                 let scale = (sum(light, pixel & self.met) + prior) / (all + prior);
                 let open = f32x16::splat(simd, all * scale / pixel.count() as f32);
-                let shade = sum(blocked, pixel) / all;
+                let lost = [sum(blocked.x, pixel), sum(blocked.y, pixel), sum(blocked.z, pixel)];
+                let shade = Wide3::splat(simd, lost.map(|lost| lost / all));
                 add(&mut tally.open, pixel, open);
-                add(&mut tally.blocked, pixel, open * shade);
+                add_light(simd, &mut tally.blocked, pixel, shade * open);
                 // These add up to nothing, and show `auto` the noise.
-                add(&mut tally.blocked, live, light.mul_add(-shade, blocked) * scale);
+                let deviation = shade.mul_add(-light, blocked) * f32x16::splat(simd, scale);
+                add_light(simd, &mut tally.blocked, live, deviation);
             }
         }
     }

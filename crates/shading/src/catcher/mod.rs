@@ -9,7 +9,7 @@ use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, Wide3, brightness, gather
 use crate::{
     Batch, Emitters, Environment, Material, Tracer,
     buffer::Buffer,
-    direct::{LitHits, Response, Sources},
+    direct::{LitHits, Response, Sources, add_light},
     glass::Media,
     lamp::Incidence,
     materials::MaterialTable,
@@ -32,8 +32,8 @@ pub(crate) struct Catchers {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Caught {
     pub lanes: LaneMask,
-    /// The share of the backdrop that they show.
-    pub unshadowed: Lanes<f32>,
+    /// The share of the backdrop that they show, which coloured glass tints.
+    pub unshadowed: Lanes3,
 }
 
 #[derive(Debug, Default)]
@@ -48,25 +48,29 @@ pub(crate) struct CatcherBuffers {
 struct Tally {
     lanes: LaneMask,
     open: Lanes<f32>,
-    blocked: Lanes<f32>,
+    blocked: Lanes3,
 }
 
 /// The light that a packet's rays to one source stand for, and how much of it gets through.
 #[derive(Clone, Copy, Default)]
 struct Probe {
     sent: Lanes<f32>,
-    arrived: Lanes<f32>,
+    arrived: Lanes3,
 }
 
 impl Probe {
+    #[inline(always)]
+    fn lost<S: Simd>(&self, simd: S) -> Wide3<S> {
+        grey(self.sent.load(simd)) - self.arrived.load(simd)
+    }
+
     /// How much of `open` is blocked. What this ray's light misses of it is a control variate, whose
     /// weight an independent ray gives. So neither full light nor full shadow has any noise.
     #[inline(always)]
-    fn blocked<S: Simd>(&self, open: f32x16<S>, other: &Self) -> f32x16<S> {
+    fn blocked<S: Simd>(&self, open: f32x16<S>, other: &Self) -> Wide3<S> {
         let simd = open.token();
-        let (sent, others) = (self.sent.load(simd), other.sent.load(simd));
-        let shade = (others - other.arrived.load(simd)) / others.max(f32::MIN_POSITIVE);
-        (open - sent).mul_add(shade, sent - self.arrived.load(simd))
+        let shade = other.lost(simd) * other.sent.load(simd).max(f32::MIN_POSITIVE).recip();
+        shade.mul_add(open - self.sent.load(simd), self.lost(simd))
     }
 }
 
@@ -116,7 +120,8 @@ impl Catchers {
         let pair = pair + 2 * self.sources.count() as u32;
         self.tally_emitters(simd, wave, pair, tracer, buffers, &mut tallies);
         for Tally { lanes, open, blocked } in tallies {
-            let left = -blocked.load(simd) / open.load(simd).max(f32::MIN_POSITIVE) + 1.0;
+            let shade = blocked.load(simd) * open.load(simd).max(f32::MIN_POSITIVE).recip();
+            let left = Wide3::splat(simd, [1.0; 3]) - shade;
             caught.push(Caught { lanes, unshadowed: left.into() });
         }
         caught
@@ -137,9 +142,9 @@ impl Catchers {
             let lit = LitHits { batch, response: &White(tallies), first_pair, site: None };
             let first = self.probe(simd, &lit, source, tracer, buffers);
             let Some(sky) = self.sources.sky(source) else {
-                for (tally, Probe { sent, arrived }) in tallies.iter_mut().zip(first) {
-                    add(&mut tally.open, tally.lanes, sent.load(simd));
-                    add(&mut tally.blocked, tally.lanes, sent.load(simd) - arrived.load(simd));
+                for (tally, probe) in tallies.iter_mut().zip(first) {
+                    add(&mut tally.open, tally.lanes, probe.sent.load(simd));
+                    add_light(simd, &mut tally.blocked, tally.lanes, probe.lost(simd));
                 }
                 continue;
             };
@@ -150,11 +155,8 @@ impl Catchers {
                 let open = sky.on_white(batch.hits[packet].shading_normal.load(simd));
                 let (a, b) = (&first[packet], &second[packet]);
                 add(&mut tally.open, tally.lanes, open);
-                add(
-                    &mut tally.blocked,
-                    tally.lanes,
-                    (a.blocked(open, b) + b.blocked(open, a)) * 0.5,
-                );
+                let blocked = (a.blocked(open, b) + b.blocked(open, a)) * f32x16::splat(simd, 0.5);
+                add_light(simd, &mut tally.blocked, tally.lanes, blocked);
             }
         }
     }
@@ -183,19 +185,17 @@ impl Catchers {
         CatcherBuffers { shadows, transmission, .. }: &mut CatcherBuffers,
     ) -> Vec<Probe> {
         let (mut probes, air) = (vec![Probe::default(); packets], Media::default());
-        for (ray, contribution) in shadows.rays.iter().zip(&*shadows.contributions) {
-            add(
-                &mut probes[contribution.packet].sent,
-                ray.live,
-                mean(contribution.light.load(simd)),
-            );
+        for (ray, contribution) in shadows.rays.iter().zip(&mut *shadows.contributions) {
+            let light = mean(contribution.light.load(simd));
+            add(&mut probes[contribution.packet].sent, ray.live, light);
+            contribution.light = grey(light).into();
         }
         shadows.cast(tracer);
         if self.table.has_clear_surfaces() {
             transmission.filter(simd, &self.table, |_| &air, shadows, tracer);
         }
         for (packet, lanes, light) in shadows.arrivals() {
-            add(&mut probes[packet].arrived, lanes, mean(light.load(simd)));
+            add_light(simd, &mut probes[packet].arrived, lanes, light.load(simd));
         }
         probes
     }

@@ -61,7 +61,7 @@ impl PathTracer {
         let (translucent, opacity) = table.opacity(simd, hit);
         let mut met = hit.found;
         if let Some(&Caught { lanes, ref unshadowed }) = caught {
-            let weight = paths.throughput * (opacity * unshadowed.load(simd));
+            let weight = paths.throughput.component_mul(unshadowed.load(simd)) * opacity;
             self.show_backdrop(ray, lanes, weight, paths.slot, &mut wave.film);
             met &= !lanes;
         }
