@@ -265,6 +265,12 @@ impl Node {
         }
     }
 
+    /// The solid that a merge stands for, or else the node itself.
+    #[inline(always)]
+    pub fn unmerged(&self) -> &Self {
+        if let Self::Merge(merge) = self { &merge.solid } else { self }
+    }
+
     /// Whether the node is or holds an intersection or a difference.
     pub fn has_booleans(&self, leaves: &[Leaf]) -> bool {
         match self {

@@ -85,8 +85,7 @@ impl World {
 }
 
 fn is_one_shape(node: &Node, leaves: &[Leaf]) -> bool {
-    let solid = if let Node::Merge(merge) = node { &merge.solid } else { node };
-    solid.leaf(leaves).is_some_and(|leaf| !matches!(leaf.kind, Kind::Placed(..)))
+    node.unmerged().leaf(leaves).is_some_and(|leaf| !matches!(leaf.kind, Kind::Placed(..)))
 }
 
 fn nearly_holds(outer: Aabb, inner: Aabb) -> bool {
@@ -126,7 +125,8 @@ impl Outliner<'_> {
         };
         // An operand may be much larger than what a boolean leaves of it.
         let limits = inner.limits.intersection(own);
-        let to_own = self.to_scene.try_inverse().filter(|_| matches!(node, Node::Intersection(_)));
+        let to_own =
+            matches!(node, Node::Intersection(_)).then(|| self.to_scene.try_inverse()).flatten();
         let fits = |points: &Vec<Point>| {
             let around =
                 |space: Affine3<f64>| Aabb::of_points(points.iter().map(|point| space * point));

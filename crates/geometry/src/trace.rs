@@ -38,8 +38,7 @@ impl<S: Simd> Seek<'_, S> {
     ) -> LaneMask {
         let ask = &mut Ask { cursor: &mut *surface, limit, live };
         let Some(leaf) = node.leaf(self.leaves) else {
-            let solid = if let Node::Merge(merge) = node { &merge.solid } else { node };
-            return self.boolean_surface(simd, solid, near, ask);
+            return self.boolean_surface(simd, node.unmerged(), near, ask);
         };
         match &leaf.kind {
             Kind::Convex(convex) => {

@@ -108,6 +108,12 @@ impl MaterialTable {
         }
     }
 
+    /// The light that the surfaces in some `lanes` give off, where it meets them.
+    #[inline(always)]
+    pub(crate) fn emission<S: Simd>(&self, simd: S, hit: &HitPacket, lanes: LaneMask) -> Wide3<S> {
+        self.surface(hit, self.ids(simd, hit, self.glass(simd, hit)), lanes).emission
+    }
+
     #[inline(always)]
     pub(crate) fn surface<S: Simd>(
         &self,

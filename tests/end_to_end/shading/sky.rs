@@ -15,6 +15,13 @@ fn write(path: &Path, pixel: impl Fn(u32, u32) -> [f32; 3]) -> String {
     format!("'{}'", path.display())
 }
 
+/// Writes a black sky of 1024 × 512 pixels with a sun in one of them, and gives its name as TOML.
+fn write_sun(path: &Path, place: [u32; 2]) -> String {
+    let pixel = |x, y| image::Rgb([if [x, y] == place { 1e5 } else { 0.0 }; 3]);
+    image::Rgb32FImage::from_fn(1024, 512, pixel).save(path).unwrap();
+    format!("'{}'", path.display())
+}
+
 #[test]
 fn a_convex_surface_shows_its_colour_times_an_even_sky() {
     for model in MODELS {
@@ -91,10 +98,7 @@ fn mirrors_show_the_environment_and_the_camera_the_background() {
 #[test]
 fn a_sun_is_found_through_a_slab_and_no_glass_gains_light() {
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("sun.exr");
-    let sun = |x, y| image::Rgb([if [x, y] == [700, 40] { 1e5 } else { 0.0 }; 3]);
-    image::Rgb32FImage::from_fn(1024, 512, sun).save(&path).unwrap();
-    let sun = format!("'{}'", path.display());
+    let sun = write_sun(&folder.path().join("sun.exr"), [700, 40]);
     // Rays are aimed at a sky with a bright spot, even one that is under the floor.
     let [even, spotted] = [1.0, 500.0].map(|spot| {
         write(&folder.path().join(format!("{spot}.exr")), |x, y| {
@@ -179,9 +183,7 @@ fn a_catcher_is_unseen_through_glass_but_seen_in_a_mirror() {
 #[test]
 fn small_polished_balls_keep_their_glints_of_the_sun() {
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("sun.exr");
-    let sun = |x, y| image::Rgb([if [x, y] == [700, 256] { 1e5 } else { 0.0 }; 3]);
-    image::Rgb32FImage::from_fn(1024, 512, sun).save(&path).unwrap();
+    let sun = write_sun(&folder.path().join("sun.exr"), [700, 256]);
     // A mirror ball sends the light that meets it equally in all directions.
     let glint = |radius: f64| 1e5 * (PI / 512.0).powi(2) * radius * radius / 4.0;
     let cases = |model| [(model, 3.0, 0.0), (model, 12.0, 0.0), (model, 6.0, 0.05)];
@@ -191,11 +193,10 @@ fn small_polished_balls_keep_their_glints_of_the_sun() {
                 r#"image = {{ size = [32, 32], background = 0 }}
                 camera = {{ type = "orthographic", position = [{shift}, {shift}, 50], direction = [0, 0, -1], viewplane = [32, 32] }}
                 sampling.seed = {}
-                lighting = {{ model = "{model}", ambient = 0, environment.file = '{}' }}
+                lighting = {{ model = "{model}", ambient = 0, environment.file = {sun} }}
                 materials.mirror = {{ color = 1, metallic = true, roughness = {roughness} }}
                 objects = [{{ type = "sphere", radius = {radius}, material = "mirror" }}]"#,
-                (shift * 8.0) as u8,
-                path.display()
+                (shift * 8.0) as u8
             )
         };
         for step in 0..8 {

@@ -289,7 +289,10 @@ impl<'a> Lister<'a> {
             _ if bounds.is_finite() => {
                 return self.loose.push(Loose { node, bounds, place: *own, surfaces });
             }
-            _ => return self.list.has_endless = true,
+            _ => {
+                self.list.has_endless = true;
+                return;
+            }
         }
         self.list.surfaces.push(EmitterSurfaces {
             surfaces,

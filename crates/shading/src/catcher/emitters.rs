@@ -148,12 +148,8 @@ impl Catchers {
             for ((ray, hit), aim) in rays.iter_mut().zip(&**hits).zip(&mut *aims) {
                 let (glass, (translucent, opacity)) =
                     (self.table.glass(simd, hit), self.table.opacity(simd, hit));
-                let radiance = mean(
-                    self.table.surface(hit, self.table.ids(simd, hit, glass), hit.found).emission,
-                ) * opacity;
-                let own = LaneMask::of(
-                    self.emitters.of_hits(hit, ray.time.load(simd), hit.found).simd_eq(aim.emitter),
-                );
+                let radiance = mean(self.table.emission(simd, hit, hit.found)) * opacity;
+                let own = self.emitters.are_met(ray, hit, aim.emitter);
                 let glows = hit.found & LaneMask::of(radiance.simd_gt(0.0));
                 let (ends, distance) =
                     (glows & (own | !(glass | translucent)), hit.distance.load(simd));

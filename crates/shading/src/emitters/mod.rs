@@ -4,7 +4,7 @@ mod panels;
 mod proxy;
 mod tree;
 
-use raytile_math::{HitPacket, LaneMask, Lanes, Wide3, brightness, gather, simd::*};
+use raytile_math::{HitPacket, LaneMask, Lanes, RayPacket, Wide3, brightness, gather, simd::*};
 use raytile_model::{Emitter, EmitterList, EmitterSurfaces, Material};
 
 pub(crate) use self::tree::{Cluster, LightTree, Receiver};
@@ -133,14 +133,21 @@ impl Emitters {
             .select(density * self.tree.probability(at, emitter, lanes), f32x16::splat(simd, 0.0))
     }
 
+    /// The rays that have hit the `emitter` that they were aimed at.
+    #[inline(always)]
+    pub(crate) fn are_met<S: Simd>(
+        &self,
+        ray: &RayPacket,
+        hit: &HitPacket,
+        emitter: u32x16<S>,
+    ) -> LaneMask {
+        let own = self.of_hits(hit, ray.time.load(emitter.token()), hit.found);
+        hit.found & LaneMask::of(own.simd_eq(emitter))
+    }
+
     /// The emitter that each hit is on.
     #[inline(always)]
-    pub(crate) fn of_hits<S: Simd>(
-        &self,
-        hit: &HitPacket,
-        time: f32x16<S>,
-        mut lanes: LaneMask,
-    ) -> u32x16<S> {
+    fn of_hits<S: Simd>(&self, hit: &HitPacket, time: f32x16<S>, mut lanes: LaneMask) -> u32x16<S> {
         let (simd, mut emitters) = (time.token(), Lanes::splat(NONE));
         while let Some((surface, alike)) = lanes.take_alike(&hit.surface.load(simd)) {
             let found = self.surfaces

@@ -88,8 +88,7 @@ impl PathTracer {
 }
 
 /// The blurs for a sky that paths see in these `mirrors` or in glass, and that they see through it,
-/// which some are `leaving`.
-/// Facets whose roughness would be lost in them become smooth.
+/// which some are `leaving`. Facets whose roughness would be lost in them become smooth.
 #[inline(always)]
 pub(super) fn sky_blurs<S: Simd>(
     sky: &Sky,

@@ -191,15 +191,8 @@ impl Aimed {
             let (mut direction, is_to_sky) = (ray.direction.load(simd), target.emitter[0] == SKY);
             match lights.emitters.as_ref().filter(|_| !is_to_sky) {
                 Some(emitters) => {
-                    let met = hit.found
-                        & LaneMask::of(
-                            emitters
-                                .of_hits(hit, ray.time.load(simd), hit.found)
-                                .simd_eq(target.emitter.load(simd)),
-                        );
-                    let emission = table
-                        .surface(hit, table.ids(simd, hit, table.glass(simd, hit)), met)
-                        .emission;
+                    let met = emitters.are_met(ray, hit, target.emitter.load(simd));
+                    let emission = table.emission(simd, hit, met);
                     film.add(slot, met, weight.component_mul(emission) * opacity);
                 }
                 None => {
