@@ -7,7 +7,7 @@ use raytile_geometry::{Candidates, Summary};
 use raytile_math::{Aabb, RayPacket, Rect, Rgba, SimdLevel, Vector};
 use raytile_sampling::{Clamped, HeatMap, Strategy};
 use raytile_scene::{Problem, Scene};
-use raytile_settings::{Passes, Projection};
+use raytile_settings::{Passes, Projection, ShutterCurve};
 use raytile_shading::{Light, Lighting, RayCone, Sight, Tone};
 
 use crate::{
@@ -51,6 +51,7 @@ pub(crate) struct Pipeline {
     /// Those of the objects, and the sky's.
     pub files: Vec<PathBuf>,
     pub seed: u64,
+    pub curve: ShutterCurve,
     pub noise: f64,
     /// The settings of a file that holds the whole picture.
     pub output: output::Settings,
@@ -151,6 +152,7 @@ impl Pipeline {
             legend,
             specks,
             seed: scene.sampling.seed,
+            curve: scene.shutter.curve,
             noise,
             output: output::Settings { description, passes: scene.image.passes, denoise, ..output },
         })

@@ -12,7 +12,8 @@ use raytile_scheduler::{CancelToken, Progress, Schedule, Sink, Tile};
 
 use crate::{
     CompiledScene, Denoiser, Error, Passes, Profile, RayMeter, Renderer, Seconds, Stats,
-    passes::PassWorker, profile::Profiler, usage::Stopwatch, worker::Worker,
+    overview::WholePicture, passes::PassWorker, profile::Profiler, usage::Stopwatch,
+    worker::Worker,
 };
 
 /// A render that has yet to start. [`Renderer::job`] makes one.
@@ -128,6 +129,7 @@ impl<'a> Job<'a> {
             )
         };
         self.renderer.install(|| {
+            scene.lighting.prepare(&WholePicture::new(scene, level, &self.cancel));
             schedule.run_with_passes(sink, new_worker, |state, cell, rng, pixels, passes| {
                 let (worker, pass_worker, slot) = state;
                 let rect = cell.rect().intersection(image).expect("the region is in the image");

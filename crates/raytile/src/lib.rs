@@ -47,6 +47,7 @@ mod inspect;
 mod job;
 mod merge;
 mod monitor;
+mod overview;
 mod panel;
 mod passes;
 mod profile;

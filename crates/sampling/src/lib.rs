@@ -40,6 +40,7 @@ pub use settings::Settings;
 pub use strategy::{
     BATCH, Cancelled, Cell, CellCounts, CellPixels, LONG_BATCH, Speck, Strategy, Trace,
 };
+pub use warp::Warp;
 
 use crate::{adaptive::Adaptive, auto::Auto, fixed::Fixed, supersample::Supersample};
 

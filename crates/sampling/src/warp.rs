@@ -9,7 +9,7 @@ use raytile_settings::{Filter, ShutterCurve};
 const INTERVALS: usize = 256;
 
 /// Maps [0, 1] to offsets from the middle of a symmetric distribution.
-pub(crate) struct Warp {
+pub struct Warp {
     inverse: Inverse,
     scale: f64,
 }

@@ -2,7 +2,7 @@
 
 use raytile_math::{HitPacket, LaneMask, Lanes, RayPacket, Wide3, exp2, simd::*};
 
-use crate::materials::MaterialTable;
+use crate::{bsdf::Glass, materials::MaterialTable};
 
 /// How many glass solids a ray remembers being in.
 pub(crate) const NESTING: usize = 4;
@@ -23,6 +23,20 @@ pub(crate) struct Interface<S: Simd> {
     pub filter: Wide3<S>,
     /// What a ray that passes is in.
     pub beyond: Media,
+}
+
+impl<S: Simd> Interface<S> {
+    /// The boundary in the `lanes` of glass, which `reflects` only in some.
+    #[inline(always)]
+    pub(crate) fn glass(
+        &self,
+        hit: &HitPacket,
+        lanes: mask32x16<S>,
+        reflects: mask32x16<S>,
+    ) -> Glass<S> {
+        let sheet = hit.sheet.load(lanes.token());
+        Glass { lanes, ratio: self.ratio, filter: self.filter, sheet, reflects }
+    }
 }
 
 impl Media {

@@ -5,8 +5,9 @@ use std::fmt::Debug;
 use raytile_math::{ColorPacket, HitPacket};
 
 use crate::{
-    Batch, Environment, Tracer, buffer::Buffer, catcher::CatcherBuffers, compact::Compacted,
-    lobes::Lobes, path::PathBuffers, shadow::ShadowRays, transmission::Transmission, wave::Wave,
+    Batch, Environment, Overview, Tracer, buffer::Buffer, catcher::CatcherBuffers,
+    compact::Compacted, lobes::Lobes, path::PathBuffers, shadow::ShadowRays,
+    transmission::Transmission, wave::Wave,
 };
 
 /// The seam for new lighting models.
@@ -23,6 +24,10 @@ pub trait Lighting: Debug + Send + Sync {
         scratch: &mut Scratch,
         colors: &mut [ColorPacket],
     );
+
+    /// Called on the renderer's threads before each render, so that it can trace what all tiles
+    /// share. It must find the same every time, and keep nothing from a cancelled render.
+    fn prepare(&self, _overview: &dyn Overview) {}
 
     /// Whether every further ray starts at a hit, on the side that it was seen from.
     /// Booleans of meshes and particles are faster for the promise.

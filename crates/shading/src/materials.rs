@@ -7,6 +7,7 @@ use raytile_model::Enclosure;
 
 use crate::{
     Environment, Material, Tracer,
+    bsdf::NARROW,
     finish::HitFinish,
     warp::{grey, peak},
 };
@@ -169,6 +170,14 @@ impl MaterialTable {
     /// Whether light gets through any surface.
     pub(crate) fn has_clear_surfaces(&self) -> bool {
         self.has_glass || !self.opacities.is_empty()
+    }
+
+    /// Whether any surface may be glass or a polished mirror.
+    pub(crate) fn has_narrow_lobes(&self) -> bool {
+        let is_polished = |&[.., ggx_alpha, reflectance, metal]: &[f32; 9]| {
+            ggx_alpha < NARROW && reflectance + metal > 0.0
+        };
+        self.has_glass || !self.mapped.is_empty() || self.surfaces.iter().any(is_polished)
     }
 
     /// The lanes that hit a translucent surface, and the share of light that meets each hit.

@@ -5,7 +5,7 @@ use raytile_math::{ColorPacket, HitPacket, LaneMask, RayPacket, SamplePacket, Wi
 use crate::{
     Sky,
     backdrop::Backdrop,
-    bsdf::{Facet, Fresnel, Glass},
+    bsdf::{Facet, Fresnel},
     catcher::Caught,
     direct::{add_light, masked},
     glass::{Interface, Media},
@@ -246,11 +246,10 @@ impl Scatterer<'_> {
         next: &mut Wave,
     ) {
         let simd = cosine.token();
-        let (Interface { ratio, filter, .. }, direction) = (*interface, ray.direction.load(simd));
-        let (lanes, sheet, reflects) =
-            (glass.load(simd), hit.sheet.load(simd), mask32x16::splat(simd, self.glass_reflects));
+        let (direction, reflects) =
+            (ray.direction.load(simd), mask32x16::splat(simd, self.glass_reflects));
         let (reflectance, refracted) =
-            Glass { lanes, ratio, filter, sheet, reflects }.divide(direction, facet);
+            interface.glass(hit, glass.load(simd), reflects).divide(direction, facet);
         let (weight, share) = (path.throughput.load(simd), path.share.load(simd));
         let back_share = split_share(
             share,

@@ -4,10 +4,11 @@ use std::{f32::consts::PI, sync::Arc};
 
 use raytile_math::{LaneMask, Wide3, simd::*};
 
-use super::{light_rays::LightRays, queue::Paths};
+use super::{caustics::left_by_photons, light_rays::LightRays, queue::Paths};
 use crate::{
     Emitters, Environment, Sky,
     bsdf::Bsdf,
+    caustics::Caustics,
     emitters::{EmitterSample, LightTree, Receiver},
     glass::Media,
     interaction::Interaction,
@@ -58,6 +59,7 @@ pub(super) struct Vertex<'a, S: Simd> {
     pub lanes: LaneMask,
     /// The most bounces of a path.
     pub depth: u32,
+    pub caustics: Option<&'a Caustics>,
 }
 
 impl Lights {
@@ -122,11 +124,15 @@ impl Lights {
         if let Some(sky) = self.sky.as_ref().filter(|_| lanes.any()) {
             let sample = sky.sample(paths.pair(pair + 2), lanes);
             let segment = Segment { direction: sample.direction, length: endless };
-            let (aimed, radiance) = if self.is_opaque {
+            let (aimed, mut radiance) = if self.is_opaque {
                 (&mut rays.shadow, sky.radiance(sample.direction, f32x16::splat(simd, 0.0), lanes))
             } else {
                 (&mut rays.sought[1], Wide3::splat(simd, [1.0; 3]))
             };
+            if let Some(caustics) = vertex.caustics {
+                radiance =
+                    radiance * left_by_photons(caustics, sky, vertex, sample.direction, lanes);
+            }
             aimed.push(vertex, u32x16::splat(simd, SKY), segment, radiance, sample.density, lanes);
         }
         if !self.lamps.is_empty() || self.crowd.is_some() {

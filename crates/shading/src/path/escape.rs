@@ -6,7 +6,7 @@ use super::{
     PathTracer,
     direct::mis_weight,
     film::Film,
-    queue::{Paths, history},
+    queue::{Paths, history, photons},
 };
 use crate::{
     Sky,
@@ -49,7 +49,11 @@ impl PathTracer {
         let mut sees_backdrop = history.simd_eq(history::UNBENT);
         if let Some(sky) = &self.sky {
             let lit = lanes & !LaneMask::of(sees_backdrop);
-            let radiance = sky.radiance(direction, -paths.density, lit);
+            let mut radiance = sky.radiance(direction, -paths.density, lit);
+            if let Some(caustics) = self.caustics() {
+                let retraced = lit & LaneMask::of(paths.photons.simd_eq(photons::RETRACED));
+                radiance = radiance * (-caustics.share(ray, radiance, None, retraced) + 1.0);
+            }
             light = light + radiance * self.sky_share(direction, paths, lit);
         } else if (lanes & LaneMask::of(history.simd_lt(history::DIFFUSED))).any() {
             // With no sky, mirrors and glass show the background, as they do under `whitted`.
@@ -99,7 +103,9 @@ pub(super) fn sky_blurs<S: Simd>(
 ) -> Option<[f32x16<S>; 2]> {
     // After a matte bounce, they fan out over things that the pixel does not show. And a ray that
     // shares its light with an aimed one has to see the same sky.
-    let is_alone = paths.density.simd_le(0.0) & paths.sky_share.simd_eq(1.0);
+    let is_alone = paths.density.simd_le(0.0)
+        & paths.sky_share.simd_eq(1.0)
+        & paths.photons.simd_eq(photons::NONE);
     let is_narrow = facets.ggx_alpha.simd_lt(WIDEST_LOST);
     let may_blur = LaneMask::of(paths.history.simd_lt(history::DIFFUSED) & is_alone & is_narrow);
     let clear = glass.map_or(LaneMask::NONE, |glass| LaneMask::of(glass.lanes));

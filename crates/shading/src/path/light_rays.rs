@@ -3,17 +3,17 @@
 use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, RayPacket, Wide3, simd::*};
 
 use super::{
-    direct::{Lights, SKY, Vertex, mis_weight},
+    PathTracer,
+    direct::{SKY, Vertex, mis_weight},
     film::Film,
 };
 use crate::{
     Tracer,
-    bsdf::{Glass, Scattered, smooth},
+    bsdf::{Scattered, smooth},
     buffer::Buffer,
     glass::{Interface, Media},
     interaction::Interaction,
     lamp::Segment,
-    materials::MaterialTable,
     shadow::ShadowRays,
     transmission::Transmission,
     warp::{grey, peak},
@@ -46,6 +46,8 @@ struct Target {
     emitter: Lanes<u32>,
     /// Multiplies the emitter's radiance. That of a shadow ray includes it.
     weight: Lanes3,
+    /// Once glass has bent it, photons bring the radiance above this.
+    ceiling: Lanes<f32>,
     slot: Lanes<u32>,
     media: Media,
     /// The lanes in which glass would reflect a path that went this way.
@@ -96,6 +98,7 @@ impl Aimed {
         *self.targets.push() = Target {
             emitter: emitter.into(),
             weight: weight.into(),
+            ceiling: Lanes::splat(f32::INFINITY),
             slot: paths.slot.into(),
             media,
             may_reflect: LaneMask::of(bounces.simd_lt(vertex.depth)),
@@ -109,11 +112,11 @@ impl LightRays {
     pub fn cast<S: Simd>(
         &mut self,
         simd: S,
-        lights: &Lights,
-        table: &MaterialTable,
+        model: &PathTracer,
         tracer: &mut dyn Tracer,
         film: &mut Film<'_>,
     ) {
+        let table = &model.table;
         let Self { shadow, sought, lamps, vertices, transmission, hits, blocked } = self;
         if !shadow.rays.is_empty() {
             tracer.occluded(&shadow.rays, blocked.resize(shadow.rays.len()));
@@ -130,7 +133,7 @@ impl LightRays {
                     break;
                 }
                 tracer.closest(&aimed.rays, hits.resize(aimed.rays.len()));
-                aimed.arrive(simd, hits, lights, table, film);
+                aimed.arrive(simd, hits, model, film);
             }
             aimed.rays.clear();
             aimed.targets.clear();
@@ -156,12 +159,15 @@ impl Target {
         interaction: Interaction<'_>,
         interface: &Interface<S>,
     ) -> (Wide3<S>, Wide3<S>) {
-        let (simd, Interface { ratio, filter, .. }) = (interface.ratio.token(), *interface);
-        let (sheet, reflects) = (interaction.hit.sheet.load(simd), self.may_reflect.load(simd));
+        let simd = interface.ratio.token();
         let facets = interaction.microfacets(f32x16::splat(simd, 0.0));
-        let glass = Glass { lanes: mask32x16::splat(simd, true), ratio, filter, sheet, reflects };
+        let glass = interface.glass(
+            interaction.hit,
+            mask32x16::splat(simd, true),
+            self.may_reflect.load(simd),
+        );
         let (reflectance, refracted) = glass.divide(facets.direction, &facets.smooth());
-        (filter * (-reflectance + 1.0), refracted)
+        (interface.filter * (-reflectance + 1.0), refracted)
     }
 }
 
@@ -174,11 +180,10 @@ impl Aimed {
         &mut self,
         simd: S,
         hits: &[HitPacket],
-        lights: &Lights,
-        table: &MaterialTable,
+        model: &PathTracer,
         film: &mut Film<'_>,
     ) {
-        let mut kept = 0;
+        let (PathTracer { lights, table, .. }, mut kept) = (model, 0);
         for (packet, hit) in hits.iter().enumerate() {
             let (ray, target) = (&self.rays[packet], &self.targets[packet]);
             let (mut weight, slot) = (target.weight.load(simd), target.slot.load(simd));
@@ -198,12 +203,17 @@ impl Aimed {
                 None => {
                     let (sky, free) =
                         (lights.sky.as_ref().expect("rays are aimed at it"), ray.live & !hit.found);
-                    let radiance = sky.radiance(direction, f32x16::splat(simd, 0.0), free);
+                    let mut radiance = sky.radiance(direction, f32x16::splat(simd, 0.0), free);
+                    if let Some(caustics) = model.caustics() {
+                        let ceiling = Some(target.ceiling.load(simd));
+                        radiance = radiance * (-caustics.share(ray, radiance, ceiling, free) + 1.0);
+                    }
                     film.add(slot, free, weight.component_mul(radiance));
                 }
             }
             let (mut passing, mut live, mut media) =
                 (grey(-opacity + 1.0), translucent, target.media);
+            let mut ceiling = target.ceiling.load(simd);
             let glass = table.glass(simd, hit)
                 & (hit.sheet | if is_to_sky { !translucent } else { LaneMask::NONE });
             if glass.any() {
@@ -212,14 +222,23 @@ impl Aimed {
                     (smooth(glass, &material), media.cross(simd, table, ray, hit, glass));
                 let (clear, refracted) = target.through_glass(Interaction { ray, hit }, &interface);
                 passing.update(lanes.load(simd), clear.mul_add(opacity, passing));
+                let bent = lanes & !hit.sheet & LaneMask::of(ceiling.simd_eq(f32::INFINITY));
+                if let Some((caustics, sky)) = model.caustics().zip(lights.sky.as_ref()) {
+                    let aimed_at = sky.radiance(direction, f32x16::splat(simd, 0.0), bent);
+                    ceiling = bent.load(simd).select(caustics.aimed_ceiling(aimed_at), ceiling);
+                }
                 direction.update(lanes.load(simd), refracted);
                 media = Media::select(lanes.load(simd), &interface.beyond, &media);
                 live |= lanes & LaneMask::of(peak(passing).simd_gt(0.0));
             }
             if live.any() {
                 let next = Interaction { ray, hit }.spawn_rays(direction, live, live);
-                self.targets[kept] =
-                    Target { weight: weight.component_mul(passing).into(), media, ..*target };
+                self.targets[kept] = Target {
+                    weight: weight.component_mul(passing).into(),
+                    ceiling: ceiling.into(),
+                    media,
+                    ..*target
+                };
                 self.rays[kept] = next;
                 kept += 1;
             }

@@ -5,6 +5,7 @@
 //! ends faint paths, and the rest are packed into full packets for the next wave.
 
 mod buffers;
+mod caustics;
 mod direct;
 mod escape;
 mod film;

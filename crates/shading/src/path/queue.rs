@@ -19,6 +19,15 @@ pub(super) mod history {
     pub const DIFFUSED: u32 = 3;
 }
 
+/// Whether photons bring a path the light of a sun.
+pub(super) mod photons {
+    pub const NONE: u32 = 0;
+    /// It has just left a broad lobe, and finds the sun for itself.
+    pub const GATHERED: u32 = 1;
+    /// It has since left only narrow lobes, so photons have come the same way.
+    pub const RETRACED: u32 = 2;
+}
+
 /// Sixteen paths.
 #[derive(Clone, Copy)]
 pub(super) struct Paths<S: Simd> {
@@ -36,6 +45,7 @@ pub(super) struct Paths<S: Simd> {
     pub vertex: Receiver<S>,
     /// If solid glass has bent it since, the weight that it had for the sky before that, which is below 1.
     pub sky_share: f32x16<S>,
+    pub photons: u32x16<S>,
     pub media: Media,
 }
 
@@ -54,6 +64,7 @@ impl<S: Simd> Paths<S> {
             density: none.x,
             sky_share: none.x + 1.0,
             vertex: Receiver { position: none, normal: none, time: none.x },
+            photons: zero + photons::NONE,
             media: Media::default(),
         }
     }
@@ -71,8 +82,8 @@ impl<S: Simd> Paths<S> {
     }
 }
 
-/// The numbers of a path: those that all need, those of its vertex, and those for glass.
-const COLUMNS: [usize; 3] = [16, 6, 1 + NESTING];
+/// The numbers of a path: those that all need, those of its vertex, and those for glass and caustics.
+const COLUMNS: [usize; 3] = [16, 6, 2 + NESTING];
 const ALL_COLUMNS: usize = COLUMNS[0] + COLUMNS[1] + COLUMNS[2];
 const SLOT: usize = 11;
 const INDEX: usize = 13;
@@ -90,9 +101,9 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    /// Empties it, for up to so many packets. Only emitters need vertices, and only glass media.
-    pub fn reset(&mut self, packets: usize, has_emitters: bool, has_glass: bool) {
-        self.columns = if has_glass {
+    /// Empties it, for up to so many packets. Only emitters need vertices, and only optics the rest.
+    pub fn reset(&mut self, packets: usize, has_emitters: bool, has_optics: bool) {
+        self.columns = if has_optics {
             ALL_COLUMNS
         } else {
             COLUMNS[0] + COLUMNS[1] * usize::from(has_emitters)
@@ -144,7 +155,9 @@ impl Queue {
         {
             compress(values.to_bits(), live, &mut column[self.len..]);
         }
-        for (values, column) in paths.media.0.iter().zip(columns) {
+        for (values, column) in
+            [&paths.photons.into()].into_iter().chain(&paths.media.0).zip(columns)
+        {
             compress(values.load(simd), live, &mut column[self.len..]);
         }
         self.len += rays.live.count() as usize;
@@ -181,6 +194,10 @@ impl Queue {
             *slot = self.number(simd, packet, column).into();
         }
         let (position, normal) = (self.vector(simd, packet, 16), self.vector(simd, packet, 19));
+        let (sky_share, photons) = match self.columns > SKY_SHARE {
+            true => (self.float(simd, packet, SKY_SHARE), self.number(simd, packet, SKY_SHARE + 1)),
+            false => (f32x16::splat(simd, 1.0), u32x16::splat(simd, photons::NONE)),
+        };
         Paths {
             throughput: self.vector(simd, packet, 7),
             density: self.float(simd, packet, 10),
@@ -190,11 +207,8 @@ impl Queue {
             bounces: self.number(simd, packet, 14),
             history: self.number(simd, packet, 15),
             vertex: Receiver { position, normal, time: self.float(simd, packet, 6) },
-            sky_share: if self.columns > SKY_SHARE {
-                self.float(simd, packet, SKY_SHARE)
-            } else {
-                f32x16::splat(simd, 1.0)
-            },
+            sky_share,
+            photons,
             media,
         }
     }

@@ -4,6 +4,7 @@ use raytile_math::{LaneMask, Wide3, simd::*};
 
 use super::{
     PathTracer,
+    caustics::{gather_photons, photons_after},
     direct::{Vertex, mis_weight},
     escape::sky_blurs,
     film::Film,
@@ -11,7 +12,7 @@ use super::{
     queue::{Paths, Queue, history},
 };
 use crate::{
-    bsdf::{Bsdf, Glass, smooth},
+    bsdf::{Bsdf, smooth},
     catcher::Caught,
     emitters::Receiver,
     glass::Media,
@@ -86,12 +87,8 @@ impl PathTracer {
             Some(material) => {
                 let glass = interface.as_ref().filter(|_| glass.any()).map(
                     #[inline(always)]
-                    |interface| Glass {
-                        lanes: glass.load(simd),
-                        ratio: interface.ratio,
-                        filter: interface.filter,
-                        sheet: hit.sheet.load(simd),
-                        reflects: paths.bounces.simd_lt(self.depth),
+                    |interface| {
+                        interface.glass(hit, glass.load(simd), paths.bounces.simd_lt(self.depth))
                     },
                 );
                 let mut facets = interaction.microfacets(material.ggx_alpha);
@@ -114,8 +111,12 @@ impl PathTracer {
             beyond,
             lanes: lanes & LaneMask::of(may_bounce),
             depth: self.depth,
+            caustics: self.caustics(),
         };
         self.lights.sample(simd, vertex, wave.pair + 2, wave.light_rays);
+        if let Some(caustics) = self.caustics() {
+            gather_photons(caustics, vertex, &mut wave.film);
+        }
 
         let sample = bsdf.sample(paths.lattice(wave.pair), lobe, lanes);
         let throughput = paths.throughput.component_mul(sample.weight);
@@ -141,17 +142,20 @@ impl PathTracer {
         if let Some([reflected, refracted]) = blurs {
             density = density.simd_eq(0.0).select(-through.select(refracted, reflected), density);
         }
-        let mut sky_share = f32x16::splat(simd, 1.0);
+        let (mut sky_share, mut unbent) = (f32x16::splat(simd, 1.0), LaneMask::NONE);
         if let Some(material) = material.as_ref().filter(|_| glass.any()) {
             // A ray that was aimed from the last vertex would have come the same way.
             let passes = smooth(glass, material) & LaneMask::of(through);
-            let (is_unbent, bent) =
-                ((passes & hit.sheet).load(simd), passes & !hit.sheet & !translucent);
+            unbent = passes & hit.sheet;
+            let (is_unbent, bent) = (unbent.load(simd), passes & !hit.sheet & !translucent);
             density = is_unbent.select(paths.density, density);
             receiver.position.update(is_unbent, paths.vertex.position);
             receiver.normal.update(is_unbent, paths.vertex.normal);
             sky_share = is_unbent.select(paths.sky_share, sky_share);
             sky_share = bent.load(simd).select(self.sky_share(direction, paths, bent), sky_share);
+        }
+        if self.caustics().is_some() {
+            paths.photons = photons_after(paths.photons, bsdf.lobes_of(&sample), unbent);
         }
         paths.sky_share = sky_share;
         (paths.throughput, paths.density, paths.vertex) =

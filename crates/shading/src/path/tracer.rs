@@ -1,12 +1,15 @@
 //! The loop over waves.
 
+use std::sync::OnceLock;
+
 use raytile_math::{ColorPacket, HitPacket, Lanes, SamplePacket, dispatch, simd::*};
 use raytile_model::Enclosure;
 
 use super::{buffers::PathBuffers, direct::Lights, film::Film, queue::Paths, scatter::Wave};
 use crate::{
-    Batch, Environment, Lighting, Material, Scratch, Sky, Tracer, backdrop::Backdrop,
-    catcher::Catchers, interaction::Interaction, materials::MaterialTable, wave::MAX_CROSSINGS,
+    Batch, Environment, Lighting, Material, Overview, Scratch, Sky, Tracer, backdrop::Backdrop,
+    catcher::Catchers, caustics::Caustics, interaction::Interaction, materials::MaterialTable,
+    wave::MAX_CROSSINGS,
 };
 
 /// The throughput below which paths risk Russian roulette. It is scaled by the root of the share of
@@ -25,6 +28,8 @@ pub struct PathTracer {
     pub(super) lights: Lights,
     pub(super) table: MaterialTable,
     catchers: Option<Catchers>,
+    /// Traced before the first render.
+    caustics: OnceLock<Option<Caustics>>,
     /// Whether any material does, even on a surface that has no emitter.
     pub(super) glows: bool,
     brightest_sparkle: f32,
@@ -47,10 +52,16 @@ impl PathTracer {
             lights: Lights::new(environment, &table),
             table,
             catchers: Catchers::new(environment, true),
+            caustics: OnceLock::new(),
             glows: materials.iter().any(|material| material.emission != [0.0; 3]),
             brightest_sparkle: environment.brightest_source().max(1.0),
             depth: environment.depth,
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn caustics(&self) -> Option<&Caustics> {
+        self.caustics.get()?.as_ref()
     }
 
     #[simd]
@@ -66,7 +77,8 @@ impl PathTracer {
             buffers;
         let (count, has_emitters) = (camera.hits.len(), self.lights.emitters.is_some());
         colors[..count].fill(ColorPacket { alpha: Lanes::splat(1.0), ..ColorPacket::default() });
-        next.reset(count, has_emitters, self.table.has_glass);
+        let has_optics = self.table.has_glass || self.caustics().is_some();
+        next.reset(count, has_emitters, has_optics);
         ranks.start(camera.samples);
         let film = Film { colors, is_aligned: true };
         let wave = &mut Wave {
@@ -91,12 +103,12 @@ impl PathTracer {
         }
         let most_waves = self.depth + MAX_CROSSINGS;
         for left in (0..=most_waves).rev() {
-            wave.light_rays.cast(simd, &self.lights, &self.table, tracer, &mut wave.film);
+            wave.light_rays.cast(simd, self, tracer, &mut wave.film);
             std::mem::swap(current, wave.next);
             if current.packets() == 0 {
                 break;
             }
-            wave.next.reset(count, has_emitters, self.table.has_glass);
+            wave.next.reset(count, has_emitters, has_optics);
             (wave.film.is_aligned, wave.pair) = (false, wave.pair + 2 + self.lights.pairs());
             for (packet, rays) in rays.resize(current.packets()).iter_mut().enumerate() {
                 *rays = current.rays(simd, packet);
@@ -141,6 +153,16 @@ impl Lighting for PathTracer {
         colors: &mut [ColorPacket],
     ) {
         dispatch!(batch.level, simd => self.trace(simd, batch, tracer, &mut scratch.paths, colors));
+    }
+
+    fn prepare(&self, overview: &dyn Overview) {
+        // Not `get_or_init`: a thread that waits for the pool may be handed another render.
+        if let (None, Some(sky)) = (self.caustics.get(), &self.sky) {
+            let caustics = Caustics::new(overview, &self.table, sky, self.depth);
+            if !overview.is_cancelled() {
+                self.caustics.get_or_init(|| caustics);
+            }
+        }
     }
 
     fn stays_outside_solids(&self) -> bool {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use raytile_math::{LaneMask, Rgb, Vector, Wide3, brightness, gather, simd::*, sin_cos_turns};
 use raytile_model::Picture;
 
-use super::shares::{Drawn, MOST_WEIGHTS, Shares};
+use crate::shares::{Drawn, MOST_WEIGHTS, Shares};
 
 /// For each blurred copy, its columns, and the width of the GGX lobe from which it is used.
 const BLURRED: [(usize, f32); 5] =
@@ -97,6 +97,10 @@ impl SkyMap {
             size: [width, height],
             pixels: (0..width * height).into_par_iter().map(pixel).collect(),
         })
+    }
+
+    pub(super) fn has_sun(&self) -> bool {
+        self.is_peaked && self.peaks[0] > BRIGHTEST_BY_CHANCE * brightness(self.mean)
     }
 
     /// The least blur that leaves no sun to be missed, at some intensity.

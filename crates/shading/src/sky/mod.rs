@@ -1,13 +1,15 @@
 //! Light from far away.
 
 mod map;
-mod shares;
 mod studio;
 
 use std::sync::Arc;
 
 pub use map::SkyMap;
 use raytile_math::{LaneMask, Rgb, Wide3, angle_turns, brightness, simd::*, sin_cos_turns};
+
+/// Light of more than this many times the sky's mean leaves grain if it is met by chance.
+const SUN_FLOOR: f32 = 16.0;
 
 /// The light that comes from each direction.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,6 +60,12 @@ impl Sky {
     /// even sky well enough.
     pub(crate) fn is_peaked(&self) -> bool {
         self.map.as_ref().is_some_and(|map| map.is_peaked)
+    }
+
+    /// If it has a sun or small lamps, the radiance above which light counts as theirs.
+    pub(crate) fn sun_floor(&self) -> Option<f32> {
+        let map = self.map.as_ref().filter(|map| map.has_sun())?;
+        Some(SUN_FLOOR * brightness(map.mean) * brightness(self.color)).filter(|&floor| floor > 0.0)
     }
 
     /// The light from each direction, blurred about as a GGX lobe of width `blur` would.

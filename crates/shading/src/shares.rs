@@ -5,11 +5,11 @@ use raytile_math::{LaneMask, Lanes, simd::*};
 const BLOCK: usize = 32;
 
 /// How many weights there may be.
-pub(super) const MOST_WEIGHTS: usize = BLOCK * BLOCK;
+pub(crate) const MOST_WEIGHTS: usize = BLOCK * BLOCK;
 
 /// For each weight, the share of the total up to its end.
 #[derive(Debug, PartialEq)]
-pub(super) struct Shares {
+pub(crate) struct Shares {
     /// The last of each block.
     pivots: [f32; BLOCK],
     /// Ones follow the last, to fill a block.
@@ -49,7 +49,7 @@ impl Shares {
 }
 
 /// A weight for each lane.
-pub(super) struct Drawn<S: Simd> {
+pub(crate) struct Drawn<S: Simd> {
     pub index: Lanes<u32>,
     /// That and the place within the weight's share, as a real number.
     pub place: f32x16<S>,
