@@ -160,9 +160,10 @@ impl<S: Simd> Bsdf<S> {
         (LaneMask::of(!is_narrow & !self.in_glass()), LaneMask::of(is_narrow))
     }
 
-    /// The share of a `value`, for light from `toward`, that is due to narrow lobes.
+    /// The share of light from `toward` that narrow lobes scatter.
     #[inline(always)]
-    pub fn narrow_part(&self, toward: Wide3<S>, value: Wide3<S>) -> f32x16<S> {
+    pub fn narrow_part(&self, toward: Wide3<S>) -> f32x16<S> {
+        let value = self.opaque(toward, self.facets.ggx_alpha).value;
         let matte = mean(self.albedo) * self.facets.normal.dot(toward).max(0.0) * FRAC_1_PI;
         let part = -self.in_glass().select(matte * 0.0, matte / mean(value)) + 1.0;
         self.facets.ggx_alpha.simd_lt(NARROW).select(part.max(0.0), matte * 0.0)

@@ -1,23 +1,18 @@
-//! Sends a sun's light through the targets, and follows it over narrow lobes.
+//! Follows photons over narrow lobes, and notes where they land.
 
-use raytile_math::{
-    Aabb, LaneMask, Lanes, RayPacket, SamplePacket, Vector, Wide3, dispatch, nalgebra::Vector3,
-    simd::*,
-};
+use raytile_math::{LaneMask, Wide3, dispatch, nalgebra::Vector3, simd::*};
 
 use super::{
-    aimed_ceiling, share_above,
-    sun::{Sun, SunSample},
+    lamps,
+    launch::Launch,
+    sun::Sun,
     targets::Targets,
-    walk::{BATCH, FREE, PACKETS, Stage, Walks},
+    walk::{BATCH, FREE, Stage, Walks},
 };
-use crate::warp::peak;
+use crate::{Emitters, warp::peak};
 
 /// A photon meets at most this many surfaces.
 const STEPS: u32 = 32;
-
-/// How many endless surfaces may lie between the rest and the sky.
-const MOST_PLANES: usize = 4;
 
 /// A photon with less than this share of its first power risks Russian roulette.
 const ROULETTE: f32 = 0.25;
@@ -30,58 +25,71 @@ pub(super) struct Photon {
     /// Back along its way.
     pub toward: Vector3<f32>,
     pub power: Vector3<f32>,
-    /// How far apart the photons were where it set out.
+    /// About how far its neighbours are, unless they have been focused.
     pub spacing: f32,
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Source<'a> {
+    Sun(&'a Sun),
+    Lamps(&'a Emitters),
+}
+
+/// So many photons from one source.
 pub(super) struct Emission<'a> {
-    stage: &'a Stage<'a>,
-    targets: &'a Targets,
-    sun: &'a Sun<'a>,
-    count: u32,
-    /// The centre and radius of a ball around the targets and all that is finite.
-    scene: ([f32; 3], f32),
+    pub stage: &'a Stage<'a>,
+    pub targets: &'a Targets,
+    pub source: Source<'a>,
+    pub batches: u32,
 }
 
 /// Sixteen photons on their way.
 #[derive(Clone, Copy)]
 struct Flight<S: Simd> {
-    /// The sky's radiance, and what turns it into the first power.
     radiance: Wide3<S>,
+    /// Turns that into the first power.
     scale: f32x16<S>,
-    spacing: f32x16<S>,
     throughput: Wide3<S>,
+    spacing: f32x16<S>,
     reflections: u32x16<S>,
     /// Those that have been bent, and those that have done more than go through smooth glass.
     bent: LaneMask,
     scattered: LaneMask,
 }
 
-impl<'a> Emission<'a> {
-    /// For about `count` photons.
-    pub fn new(stage: &'a Stage<'a>, targets: &'a Targets, sun: &'a Sun<'a>, count: u32) -> Self {
-        let around = |ball: &[f32; 4]| {
-            let [x, y, z, radius] = ball.map(f64::from);
-            Aabb::around([x, y, z].into(), Vector::repeat(radius))
-        };
-        let bounds = targets.balls().iter().map(around).fold(stage.overview.bounds(), Aabb::union);
-        let scene = (bounds.center().cast().into(), bounds.size().norm() as f32 / 2.0);
-        Self { stage, targets, sun, count: count.next_multiple_of(BATCH), scene }
-    }
-
+impl Emission<'_> {
     pub fn trace(&self) -> Vec<Photon> {
-        self.stage.walk(1, self.count, |_, walks, photons| {
+        self.stage.walk(1, self.batches * BATCH, |_, walks, photons| {
             dispatch!(self.stage.overview.level(), simd => self.follow(simd, walks, photons));
         })
     }
 
+    /// The share of all the light that one photon has.
+    #[inline(always)]
+    fn share(&self) -> f32 {
+        ((self.batches * BATCH) as f32).recip()
+    }
+
     #[simd]
     fn follow<S: Simd>(&self, simd: S, walks: &mut Walks, photons: &mut Vec<Photon>) {
-        let mut flights = Vec::with_capacity(PACKETS);
-        for (samples, rays) in walks.samples.iter().zip(&mut walks.rays) {
-            flights.push(self.aim(simd, samples, rays));
+        let launches = match self.source {
+            Source::Sun(sun) => sun.launch(simd, self.stage, self.targets, walks),
+            Source::Lamps(emitters) => {
+                lamps::launch(simd, emitters, self.stage, self.targets, walks)
+            }
+        };
+        let mut flights = Vec::new();
+        for Launch { radiance, scale, per_area } in launches {
+            flights.push(Flight {
+                radiance,
+                scale: scale * self.share(),
+                throughput: Wide3::splat(simd, [1.0; 3]),
+                spacing: (per_area.recip() * self.share()).sqrt(),
+                reflections: u32x16::splat(simd, 0),
+                bent: LaneMask::NONE,
+                scattered: LaneMask::NONE,
+            });
         }
-        self.turn_round(simd, walks);
         for step in 0..STEPS {
             if !self.stage.trace(walks) {
                 return;
@@ -93,47 +101,6 @@ impl<'a> Emission<'a> {
                     walks.rays[packet].live = LaneMask::NONE;
                 }
             }
-        }
-    }
-
-    /// Makes rays toward the sun, along lines through the targets, from beyond all that is finite.
-    #[inline(always)]
-    fn aim<S: Simd>(&self, simd: S, samples: &SamplePacket, rays: &mut RayPacket) -> Flight<S> {
-        let SunSample { toward, radiance, density: per_angle } =
-            self.sun.sample(samples.pair(simd, FREE)[0]);
-        let (center, radius) = self.scene;
-        let point = self.targets.sample(toward, [samples.x.load(simd), samples.y.load(simd)]);
-        (rays.origin, rays.direction) = (point.into(), toward.into());
-        let density = self.targets.density(simd, rays) * self.count as f32;
-        let outside = (Wide3::splat(simd, center) - point).dot(toward) + radius;
-        (rays.near, rays.far) = (outside.into(), Lanes::splat(f32::INFINITY));
-        rays.live = LaneMask::of((density * per_angle).simd_gt(0.0));
-        Flight {
-            radiance,
-            scale: (density * per_angle).recip(),
-            spacing: density.sqrt().recip(),
-            throughput: Wide3::splat(simd, [1.0; 3]),
-            reflections: u32x16::splat(simd, 0),
-            bent: LaneMask::NONE,
-            scattered: LaneMask::NONE,
-        }
-    }
-
-    /// Takes those rays past any planes, and sends them back.
-    #[inline(always)]
-    fn turn_round<S: Simd>(&self, simd: S, walks: &mut Walks) {
-        for _ in 0..MOST_PLANES {
-            if !self.stage.trace(walks) || walks.hits.iter().all(|hit| hit.found.is_empty()) {
-                break;
-            }
-            for (ray, hit) in walks.rays.iter_mut().zip(&walks.hits) {
-                let beyond = hit.distance.load(simd) * 1.5;
-                ray.near = hit.found.load(simd).select(beyond, ray.near.load(simd)).into();
-            }
-        }
-        for ray in &mut walks.rays {
-            (ray.direction, ray.near) =
-                ((-ray.direction.load(simd)).into(), (-ray.near.load(simd)).into());
         }
     }
 
@@ -153,16 +120,17 @@ impl<'a> Emission<'a> {
         let (hit, toward) = (&walks.hits[packet], -walks.rays[packet].direction.load(simd));
 
         let landed = hit.found & flight.bent & bounce.bsdf.has_broad_lobe();
-        let mut level = f32x16::splat(simd, self.sun.floor);
-        if (landed & !flight.scattered).any() {
-            // Rays are aimed at the sky through smooth glass, and bring their own share.
-            let aimed_at = self.sun.sky.radiance(toward, level * 0.0, landed);
-            level =
-                flight.scattered.load(simd).select(level, aimed_ceiling(self.sun.floor, aimed_at));
-        }
-        let power =
+        // Photons that fan out all round are about this far apart.
+        let farther = hit.distance.load(simd).mul_add(self.share().sqrt(), flight.spacing);
+        flight.spacing = flight.bent.load(simd).select(farther, flight.spacing);
+        let mut power =
             flight.throughput.component_mul(bounce.transmittance).component_mul(flight.radiance)
-                * (share_above(flight.radiance, level) * flight.scale);
+                * flight.scale;
+        if let Source::Sun(sun) = self.source {
+            // Rays are aimed at the sky through smooth glass, and bring their own share.
+            let ceiling = sun.ceiling(toward, landed & !flight.scattered);
+            power = power * sun.share(flight.radiance, Some(ceiling));
+        }
         photons.extend((landed & LaneMask::of(peak(power).simd_gt(0.0))).lanes().map(|lane| {
             Photon {
                 position: hit.position.lane(lane).into(),

@@ -33,7 +33,7 @@ const PARALLEL_SIZE: usize = 1 << 12;
 pub(super) struct Widths {
     /// The radius, over its photons' RMS distance from its centre. More overlap is smoother.
     overlap: f32,
-    /// The least and the greatest radius, in spacings of the photons where they set out.
+    /// The least and the greatest radius, in [spacings](Photon::spacing).
     limits: [f32; 2],
 }
 

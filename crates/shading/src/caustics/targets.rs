@@ -6,13 +6,13 @@
 use std::f32::consts::PI;
 
 use raytile_math::{
-    LaneMask, Lanes, RayPacket, Wide3, dispatch, gather, nalgebra::Vector3, simd::*,
+    Aabb, LaneMask, Lanes, RayPacket, Vector, Wide3, dispatch, gather, nalgebra::Vector3, simd::*,
 };
 
 use super::walk::{FREE, PACKETS, Stage, Walks};
 use crate::{
     shares::{Drawn, Shares},
-    warp::{around, peak},
+    warp::{around, in_cone, peak},
 };
 
 /// How many paths look for them, and over how many surfaces.
@@ -43,6 +43,7 @@ pub(super) struct Targets {
     /// Each one's share of the photons, and that over its cross-section.
     shares: Shares,
     densities: Vec<f32>,
+    pub bounds: Aabb,
 }
 
 impl Targets {
@@ -60,35 +61,60 @@ impl Targets {
             let [start, end] = shares.step(index);
             (end - start) / (PI * radius * radius)
         };
-        Some(Self { densities: balls.iter().enumerate().map(density).collect(), balls, shares })
+        let around = |ball: &[f32; 4]| {
+            let [x, y, z, radius] = ball.map(f64::from);
+            Aabb::around([x, y, z].into(), Vector::repeat(radius))
+        };
+        let bounds = balls.iter().map(around).fold(Aabb::EMPTY, Aabb::union);
+        Some(Self {
+            bounds,
+            densities: balls.iter().enumerate().map(density).collect(),
+            balls,
+            shares,
+        })
     }
 
-    pub fn balls(&self) -> &[[f32; 4]] {
-        &self.balls
-    }
-
-    /// Draws a point of a ball for each line along a `direction`.
+    /// Draws a point in a ball for each line along a `direction`.
     #[inline(always)]
-    pub fn sample<S: Simd>(
+    pub fn across<S: Simd>(
         &self,
         direction: Wide3<S>,
         [choice, turns]: [f32x16<S>; 2],
     ) -> Wide3<S> {
-        let (simd, drawn) = (turns.token(), Drawn::new(choice, LaneMask::ALL, |_| &self.shares));
-        let [x, y, z, radius] =
-            gather(&drawn.index.load(simd), LaneMask::ALL, |ball| self.balls[ball]);
-        let across = (drawn.place - drawn.place.floor()).sqrt() * radius;
-        Wide3 { x, y, z } + around(direction, [across, across * 0.0], turns)
+        let (center, radius, area) = self.draw(choice);
+        center + around(direction, [area.sqrt() * radius, area * 0.0], turns)
     }
 
-    /// With which [`Self::sample`] draws the lines of some rays, for each unit of area across them.
+    /// Draws a point on a ball, with its normal.
+    #[inline(always)]
+    pub fn on_surface<S: Simd>(&self, [choice, turns]: [f32x16<S>; 2]) -> (Wide3<S>, Wide3<S>) {
+        let (center, radius, area) = self.draw(choice);
+        let normal = in_cone(Wide3::splat(turns.token(), [0.0, 1.0, 0.0]), area * 2.0, turns);
+        (normal.mul_add(radius, center), normal)
+    }
+
+    /// The centre and radius of a ball, and a new number.
+    #[inline(always)]
+    fn draw<S: Simd>(&self, random: f32x16<S>) -> (Wide3<S>, f32x16<S>, f32x16<S>) {
+        let Drawn { index, place, .. } = Drawn::new(random, LaneMask::ALL, |_| &self.shares);
+        let [x, y, z, radius] =
+            gather(&index.load(random.token()), LaneMask::ALL, |ball| self.balls[ball]);
+        (Wide3 { x, y, z }, radius, place - place.floor())
+    }
+
+    /// With which the lines of rays are drawn, for each unit of area across them. Each goes to a
+    /// source at some `distance`, which sends nothing through the balls that reach past it.
     #[simd]
-    pub fn density<S: Simd>(&self, simd: S, rays: &RayPacket) -> f32x16<S> {
+    pub fn density<S: Simd>(&self, simd: S, rays: &RayPacket, distance: &f32x16<S>) -> f32x16<S> {
         let (origin, direction) = (rays.origin.load(simd), rays.direction.load(simd));
         let mut sum = f32x16::splat(simd, 0.0);
         for (&[x, y, z, radius], &density) in self.balls.iter().zip(&self.densities) {
-            let across = (Wide3::splat(simd, [x, y, z]) - origin).cross(direction);
-            sum = across.dot(across).simd_lt(radius * radius).select(sum + density, sum);
+            let offset = Wide3::splat(simd, [x, y, z]) - origin;
+            let along = offset.dot(direction);
+            let (across, left) = (direction.mul_add(-along, offset), (*distance - along).max(0.0));
+            let half_chord_squared = -across.dot(across) + radius * radius;
+            let is_met = half_chord_squared.simd_gt(0.0) & half_chord_squared.simd_lt(left * left);
+            sum = is_met.select(sum + density, sum);
         }
         sum
     }

@@ -18,6 +18,9 @@ const NONE: u32 = EmitterSurfaces::NONE;
 /// Choosing among more than this many leaves too few bits of a number to use it again.
 const MOST_FOR_ONE_NUMBER: usize = 256;
 
+/// An emitter that is more than this many times white is too small to be met by chance.
+const BRIGHT: f32 = 32.0;
+
 /// The glowing surfaces of a scene, in a tree.
 #[derive(Debug, Default, PartialEq)]
 pub struct Emitters {
@@ -30,6 +33,8 @@ pub struct Emitters {
     places: Vec<u32>,
     /// The radiance of each, if they are all whole triangles that light any point that sees them.
     panels: Option<Vec<[f32; 3]>>,
+    /// For each material, the brightness of its emission.
+    glows: Vec<f32>,
     /// Whether a surface without bounds glows, which has no emitter.
     pub(crate) has_endless: bool,
 }
@@ -54,12 +59,12 @@ impl Emitters {
         if emitters.is_empty() {
             return Self { has_endless, ..Self::default() };
         }
-        let glow = |emitter: &Emitter| brightness(materials[emitter.material as usize].emission);
-        let most =
-            materials.iter().map(|material| brightness(material.emission)).fold(0.0, f32::max);
+        let glows: Vec<f32> =
+            materials.iter().map(|material| brightness(material.emission)).collect();
+        let most = glows.iter().copied().fold(0.0, f32::max);
         let clusters = emitters.iter().map(|emitter| {
             let cluster = cluster(emitter, duration / 2.0);
-            Cluster { power: cluster.power * (glow(emitter) / most), ..cluster }
+            Cluster { power: cluster.power * (glows[emitter.material as usize] / most), ..cluster }
         });
         let (tree, order) = LightTree::build(clusters, true);
         let mut places = vec![0; order.len()];
@@ -69,7 +74,7 @@ impl Emitters {
         let radiances = emitters.iter().map(|each| materials[each.material as usize].emission);
         let is_even = emitters.iter().all(|each| !materials[each.material as usize].is_mapped);
         let panels = (!has_cuts && is_even && are_panels(&emitters)).then(|| radiances.collect());
-        Self { tree, emitters, surfaces, places, panels, has_endless }
+        Self { tree, emitters, surfaces, places, panels, glows, has_endless }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -78,6 +83,18 @@ impl Emitters {
 
     pub(crate) fn material(&self, emitter: usize) -> usize {
         self.emitters[emitter].material as usize
+    }
+
+    pub(crate) fn has_bright(&self) -> bool {
+        self.glows.iter().any(|&glow| glow > BRIGHT)
+    }
+
+    /// Those of some `lanes` whose emitter is one that photons come from.
+    #[inline(always)]
+    pub(crate) fn are_bright<S: Simd>(&self, emitter: &u32x16<S>, lanes: LaneMask) -> LaneMask {
+        let lanes = lanes & LaneMask::of(emitter.simd_ne(NONE));
+        let [glow] = gather(emitter, lanes, |emitter| [self.glows[self.material(emitter)]]);
+        LaneMask::of(glow.simd_gt(BRIGHT))
     }
 
     /// The radiance of these emitters, if a sample's distance is exact and it cannot miss.
@@ -147,7 +164,12 @@ impl Emitters {
 
     /// The emitter that each hit is on.
     #[inline(always)]
-    fn of_hits<S: Simd>(&self, hit: &HitPacket, time: f32x16<S>, mut lanes: LaneMask) -> u32x16<S> {
+    pub(crate) fn of_hits<S: Simd>(
+        &self,
+        hit: &HitPacket,
+        time: f32x16<S>,
+        mut lanes: LaneMask,
+    ) -> u32x16<S> {
         let (simd, mut emitters) = (time.token(), Lanes::splat(NONE));
         while let Some((surface, alike)) = lanes.take_alike(&hit.surface.load(simd)) {
             let found = self.surfaces

@@ -1,4 +1,4 @@
-//! What paths take from photons, and when they leave the sun to them.
+//! What paths take from photons, and when they leave light to them.
 
 use raytile_math::{LaneMask, RayPacket, Wide3, simd::*};
 
@@ -8,8 +8,9 @@ use super::{
     queue::{history, photons},
 };
 use crate::{
-    Sky,
+    Emitters, Sky,
     caustics::{Caustics, Irradiance},
+    emitters::EmitterSample,
     warp::mean,
 };
 
@@ -45,28 +46,43 @@ pub(super) fn photons_after<S: Simd>(
     unbent.load(simd).select(before, after)
 }
 
-/// The share of the sky's light that a ray aimed from each vertex still has to bring. Photons have
-/// brought the rest over its narrow lobes.
-#[inline(always)]
-pub(super) fn left_by_photons<S: Simd>(
-    caustics: &Caustics,
-    sky: &Sky,
-    vertex: &Vertex<'_, S>,
-    toward: Wide3<S>,
-    lanes: LaneMask,
-) -> f32x16<S> {
-    let Vertex { receiver, paths, bsdf, .. } = vertex;
-    let is_retraced = paths.photons.simd_ne(photons::NONE) & bsdf.narrow_share().simd_gt(0.0);
-    let (simd, lanes) = (toward.x.token(), lanes & LaneMask::of(is_retraced));
-    if lanes.is_empty() {
-        return f32x16::splat(simd, 1.0);
+impl<S: Simd> Vertex<'_, S> {
+    /// The share of the sky's light that rays aimed `toward` it have to bring. Photons have taken
+    /// the rest over narrow lobes.
+    #[inline(always)]
+    pub fn left_of_sky(&self, sky: &Sky, toward: Wide3<S>) -> Option<f32x16<S>> {
+        let (caustics, rays) = self.retracing(toward)?;
+        let radiance = sky.radiance(toward, toward.x * 0.0, rays.live);
+        let taken = -caustics.left_of_sky(&rays, radiance, None, rays.live) + 1.0;
+        Some(-(taken * self.bsdf.narrow_part(toward)) + 1.0)
     }
-    let line = RayPacket {
-        origin: receiver.position.into(),
-        direction: toward.into(),
-        ..RayPacket::default()
-    };
-    let radiance = sky.radiance(toward, f32x16::splat(simd, 0.0), lanes);
-    let narrow = bsdf.narrow_part(toward, bsdf.evaluate(toward).value);
-    -(narrow * caustics.share(&line, radiance, None, lanes)) + 1.0
+
+    /// Likewise for emitters.
+    #[inline(always)]
+    pub fn left_of_emitters(
+        &self,
+        emitters: &Emitters,
+        sample: &EmitterSample<S>,
+    ) -> Option<f32x16<S>> {
+        let (caustics, rays) = self.retracing(sample.direction)?;
+        let taken = caustics.covers(
+            &rays,
+            sample.distance,
+            emitters.are_bright(&sample.emitter, rays.live),
+        );
+        let one = f32x16::splat(sample.distance.token(), 1.0);
+        Some(taken.load(one.token()).select(one - self.bsdf.narrow_part(sample.direction), one))
+    }
+
+    /// Rays from those vertices whose narrow lobes photons have passed, if there are any.
+    #[inline(always)]
+    fn retracing(&self, toward: Wide3<S>) -> Option<(&Caustics, RayPacket)> {
+        let caustics = self.caustics?;
+        let is_retraced =
+            self.paths.photons.simd_ne(photons::NONE) & self.bsdf.narrow_share().simd_gt(0.0);
+        let live = self.lanes & self.bsdf.is_diffusing() & LaneMask::of(is_retraced);
+        let (origin, direction) = (self.receiver.position.into(), toward.into());
+        live.any()
+            .then(|| (caustics, RayPacket { origin, direction, live, ..RayPacket::default() }))
+    }
 }

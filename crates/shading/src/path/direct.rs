@@ -4,7 +4,7 @@ use std::{f32::consts::PI, sync::Arc};
 
 use raytile_math::{LaneMask, Wide3, simd::*};
 
-use super::{caustics::left_by_photons, light_rays::LightRays, queue::Paths};
+use super::{light_rays::LightRays, queue::Paths};
 use crate::{
     Emitters, Environment, Sky,
     bsdf::Bsdf,
@@ -109,17 +109,15 @@ impl Lights {
                 lanes,
             );
             let EmitterSample { emitter, direction, distance, density } = sample;
-            match emitters.panel_radiance(&emitter, lanes).filter(|_| self.is_opaque) {
-                Some(radiance) => {
-                    let segment = Segment { direction, length: distance * SHORT_OF_PANEL };
-                    rays.shadow.push(vertex, emitter, segment, radiance, density, lanes);
-                }
-                None => {
-                    let (segment, one) =
-                        (Segment { direction, length: endless }, Wide3::splat(simd, [1.0; 3]));
-                    rays.sought[0].push(vertex, emitter, segment, one, density, lanes);
-                }
+            let (aimed, length, mut radiance) =
+                match emitters.panel_radiance(&emitter, lanes).filter(|_| self.is_opaque) {
+                    Some(radiance) => (&mut rays.shadow, distance * SHORT_OF_PANEL, radiance),
+                    None => (&mut rays.sought[0], endless, Wide3::splat(simd, [1.0; 3])),
+                };
+            if let Some(share) = vertex.left_of_emitters(emitters, &sample) {
+                radiance = radiance * share;
             }
+            aimed.push(vertex, emitter, Segment { direction, length }, radiance, density, lanes);
         }
         if let Some(sky) = self.sky.as_ref().filter(|_| lanes.any()) {
             let sample = sky.sample(paths.pair(pair + 2), lanes);
@@ -129,9 +127,8 @@ impl Lights {
             } else {
                 (&mut rays.sought[1], Wide3::splat(simd, [1.0; 3]))
             };
-            if let Some(caustics) = vertex.caustics {
-                radiance =
-                    radiance * left_by_photons(caustics, sky, vertex, sample.direction, lanes);
+            if let Some(share) = vertex.left_of_sky(sky, sample.direction) {
+                radiance = radiance * share;
             }
             aimed.push(vertex, u32x16::splat(simd, SKY), segment, radiance, sample.density, lanes);
         }

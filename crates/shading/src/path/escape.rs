@@ -52,7 +52,7 @@ impl PathTracer {
             let mut radiance = sky.radiance(direction, -paths.density, lit);
             if let Some(caustics) = self.caustics() {
                 let retraced = lit & LaneMask::of(paths.photons.simd_eq(photons::RETRACED));
-                radiance = radiance * (-caustics.share(ray, radiance, None, retraced) + 1.0);
+                radiance = radiance * caustics.left_of_sky(ray, radiance, None, retraced);
             }
             light = light + radiance * self.sky_share(direction, paths, lit);
         } else if (lanes & LaneMask::of(history.simd_lt(history::DIFFUSED))).any() {

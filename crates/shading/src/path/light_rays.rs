@@ -206,7 +206,7 @@ impl Aimed {
                     let mut radiance = sky.radiance(direction, f32x16::splat(simd, 0.0), free);
                     if let Some(caustics) = model.caustics() {
                         let ceiling = Some(target.ceiling.load(simd));
-                        radiance = radiance * (-caustics.share(ray, radiance, ceiling, free) + 1.0);
+                        radiance = radiance * caustics.left_of_sky(ray, radiance, ceiling, free);
                     }
                     film.add(slot, free, weight.component_mul(radiance));
                 }
@@ -223,9 +223,8 @@ impl Aimed {
                 let (clear, refracted) = target.through_glass(Interaction { ray, hit }, &interface);
                 passing.update(lanes.load(simd), clear.mul_add(opacity, passing));
                 let bent = lanes & !hit.sheet & LaneMask::of(ceiling.simd_eq(f32::INFINITY));
-                if let Some((caustics, sky)) = model.caustics().zip(lights.sky.as_ref()) {
-                    let aimed_at = sky.radiance(direction, f32x16::splat(simd, 0.0), bent);
-                    ceiling = bent.load(simd).select(caustics.aimed_ceiling(aimed_at), ceiling);
+                if let Some(sun) = model.caustics().and_then(|caustics| caustics.sun.as_ref()) {
+                    ceiling = bent.load(simd).select(sun.ceiling(direction, bent), ceiling);
                 }
                 direction.update(lanes.load(simd), refracted);
                 media = Media::select(lanes.load(simd), &interface.beyond, &media);

@@ -19,10 +19,10 @@ pub(super) mod history {
     pub const DIFFUSED: u32 = 3;
 }
 
-/// Whether photons bring a path the light of a sun.
+/// Whether photons bring a path the light of a sun or a bright emitter.
 pub(super) mod photons {
     pub const NONE: u32 = 0;
-    /// It has just left a broad lobe, and finds the sun for itself.
+    /// It has just left a broad lobe, and finds that light for itself.
     pub const GATHERED: u32 = 1;
     /// It has since left only narrow lobes, so photons have come the same way.
     pub const RETRACED: u32 = 2;

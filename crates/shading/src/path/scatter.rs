@@ -9,7 +9,7 @@ use super::{
     escape::sky_blurs,
     film::Film,
     light_rays::LightRays,
-    queue::{Paths, Queue, history},
+    queue::{Paths, Queue, history, photons},
 };
 use crate::{
     bsdf::{Bsdf, smooth},
@@ -175,8 +175,14 @@ impl PathTracer {
         paths: &Paths<S>,
         film: &mut Film<'_>,
     ) {
-        let (simd, glowing) =
+        let (simd, mut glowing) =
             (emission.x.token(), lanes & LaneMask::of(peak(emission).simd_gt(0.0)));
+        if let Some((caustics, emitters)) = self.caustics().zip(self.lights.emitters.as_ref()) {
+            let retraced = glowing & LaneMask::of(paths.photons.simd_eq(photons::RETRACED));
+            let bright = emitters
+                .are_bright(&emitters.of_hits(hit, ray.time.load(simd), retraced), retraced);
+            glowing &= !caustics.covers(ray, hit.distance.load(simd), bright);
+        }
         let aimed = glowing & LaneMask::of(paths.density.simd_gt(0.0));
         if let Some(emitters) = self.lights.emitters.as_ref().filter(|_| aimed.any()) {
             let other =

@@ -157,8 +157,10 @@ impl Lighting for PathTracer {
 
     fn prepare(&self, overview: &dyn Overview) {
         // Not `get_or_init`: a thread that waits for the pool may be handed another render.
-        if let (None, Some(sky)) = (self.caustics.get(), &self.sky) {
-            let caustics = Caustics::new(overview, &self.table, sky, self.depth);
+        if self.caustics.get().is_none() {
+            let Lights { sky, emitters, .. } = &self.lights;
+            let caustics =
+                Caustics::new(overview, &self.table, sky.as_ref(), emitters.as_deref(), self.depth);
             if !overview.is_cancelled() {
                 self.caustics.get_or_init(|| caustics);
             }
