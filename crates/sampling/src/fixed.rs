@@ -5,7 +5,7 @@
 //! neighbours in a packet *of the block*, so no lane idles at any count.
 
 use rand_xoshiro::Xoshiro256PlusPlus;
-use raytile_math::{CELL, LANES, LaneMask, Lanes, Rgba, SamplePacket, dispatch, simd::*};
+use raytile_math::{CELL, LANES, LaneMask, Rgba, SamplePacket, dispatch, hash, simd::*};
 use raytile_settings::{DEFAULT_SPP, Filter};
 
 use crate::{
@@ -211,14 +211,11 @@ impl Fixed {
         packet.live = block.live;
     }
 
-    /// Makes samples the `index`-th of their pixel's sequence, or each the first of its own.
+    /// Makes samples the `index`-th of their pixel's sequence, or else any one of it.
     #[inline(always)]
     fn number<S: Simd>(&self, key: u32x16<S>, index: u32x16<S>, packet: &mut SamplePacket) {
-        (packet.key, packet.index) = if self.stratified {
-            (key.into(), index.into())
-        } else {
-            ((key + index).into(), Lanes::splat(0))
-        };
+        let index = if self.stratified { index } else { hash(key + index) };
+        (packet.key, packet.index) = (key.into(), index.into());
     }
 }
 

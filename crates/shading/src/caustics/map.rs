@@ -1,124 +1,216 @@
 //! Finds the splats at points, and adds up their light.
 
-use raytile_math::{HitPacket, LANES, LaneMask, Lanes, Wide3, simd::*};
+use raytile_math::{
+    Blend, HitPacket, LANES, LaneMask, Lanes, Lanes3, Wide3, nalgebra::Vector3, simd::*,
+};
 
-use super::splats::Splat;
+use super::splat::{NUMBERS, Splat, Splats};
 use crate::warp::mean;
 
+/// Up to this many points each meet sixteen splats at once. More meet each splat together.
+const FEW_POINTS: u32 = 3;
+
 /// For each of sixteen boxes, the lowest and the highest corner.
-type Node = [[Lanes<f32>; 3]; 2];
+type Node = [Lanes<f32>; 6];
 
 /// Splats, under a tree in which each node has the next sixteen of the level below.
 #[derive(Debug)]
 pub(super) struct Map {
-    splats: Vec<Splat>,
+    leaves: Vec<[Lanes<f32>; NUMBERS]>,
     /// The boxes of the splats first, and the root last.
     levels: Vec<Vec<Node>>,
-    /// Points this close meet mostly the same splats.
-    typical_radius: f32,
+    /// The mean radius of the splats.
+    pub typical_radius: f32,
 }
 
 /// The light that falls on sixteen surfaces.
-pub(crate) struct Irradiance<S: Simd> {
-    pub light: Wide3<S>,
+#[derive(Default)]
+pub(crate) struct Irradiance {
+    pub light: Lanes3,
     /// The sum of the ways back to it, weighted by its mean over the channels.
-    pub toward: Wide3<S>,
+    pub toward: Lanes3,
 }
 
-impl<S: Simd> Irradiance<S> {
-    #[inline(always)]
-    pub(super) fn none(simd: S) -> Self {
-        Self { light: Wide3::splat(simd, [0.0; 3]), toward: Wide3::splat(simd, [0.0; 3]) }
-    }
-}
-
-impl Map {
-    pub fn new(splats: Vec<Splat>) -> Self {
-        let corners = splats.iter().map(|splat| splat.corners().map(Into::into));
-        let mut levels = vec![nodes(corners)];
-        while let Some(level) = levels.last().filter(|level| level.len() > 1) {
-            let around = |[low, high]: &Node| {
-                [
-                    low.map(|sides| sides.into_iter().fold(f32::MAX, f32::min)),
-                    high.map(|sides| sides.into_iter().fold(f32::MIN, f32::max)),
-                ]
-            };
-            levels.push(nodes(level.iter().map(around)));
-        }
-        let radii = splats.iter().map(Splat::radius);
-        Self { typical_radius: radii.sum::<f32>() / splats.len() as f32, splats, levels }
-    }
-
-    /// Adds the light at some `lanes` of hits.
-    #[simd]
-    pub fn add<S: Simd>(
-        &self,
-        simd: S,
-        hit: &HitPacket,
-        mut lanes: LaneMask,
-        sum: &mut Irradiance<S>,
-    ) {
-        let position = hit.position.load(simd);
-        while let Some(lane) = lanes.lanes().next().filter(|_| !self.splats.is_empty()) {
-            let center = hit.position.lane(lane);
-            let distance = (position - Wide3::splat(simd, center)).magnitude();
-            let near =
-                lanes & LaneMask::of(distance.simd_lt(self.typical_radius)) | LaneMask::only(lane);
-            let query = &Query { hit, lanes: near, center, reach: near.most(distance) };
-            self.visit(simd, query, self.levels.len() - 1, 0, sum);
-            lanes &= !near;
-        }
-    }
-
-    #[simd]
-    fn visit<S: Simd>(
-        &self,
-        simd: S,
-        query: &Query<'_>,
-        level: usize,
-        node: usize,
-        sum: &mut Irradiance<S>,
-    ) {
-        let ([low, high], mut is_touched) =
-            (&self.levels[level][node], mask32x16::splat(simd, true));
-        for (axis, center) in query.center.into_iter().enumerate() {
-            is_touched &= low[axis].load(simd).simd_le(center + query.reach)
-                & high[axis].load(simd).simd_ge(center - query.reach);
-        }
-        let children = LaneMask::of(is_touched).lanes().map(|slot| node * LANES + slot);
-        if level > 0 {
-            return children.for_each(|child| self.visit(simd, query, level - 1, child, sum));
-        }
-        let (hit, lanes) = (query.hit, query.lanes.load(simd));
-        for splat in children.map(|child| &self.splats[child]) {
-            let (toward, light) =
-                (Wide3::splat(simd, splat.toward), Wide3::splat(simd, splat.light));
-            let share = splat.kernel(hit.position.load(simd), hit.normal.load(simd))
-                * toward.dot(hit.shading_normal.load(simd)).max(0.0);
-            let share = lanes.select(share, f32x16::splat(simd, 0.0));
-            sum.light = light.mul_add(share, sum.light);
-            sum.toward = toward.mul_add(share * mean(light), sum.toward);
-        }
-    }
-}
-
-/// Some lanes of hits, which lie in a cube.
-struct Query<'a> {
-    hit: &'a HitPacket,
-    lanes: LaneMask,
+/// A cube around some points.
+#[derive(Clone, Copy)]
+struct Cube {
     center: [f32; 3],
     reach: f32,
 }
 
-fn nodes(boxes: impl ExactSizeIterator<Item = [[f32; 3]; 2]>) -> Vec<Node> {
-    let empty = [f32::MAX, f32::MIN].map(|side| [Lanes::splat(side); 3]);
-    let mut nodes = vec![empty; boxes.len().div_ceil(LANES)];
-    for (index, corners) in boxes.enumerate() {
-        for (row, &side) in
-            nodes[index / LANES].as_flattened_mut().iter_mut().zip(corners.as_flattened())
-        {
-            row[index % LANES] = side;
+impl Map {
+    pub fn new(mut splats: Vec<Splat>) -> Self {
+        sort(&mut splats);
+        let empty = [f32::MAX, f32::MAX, f32::MAX, f32::MIN, f32::MIN, f32::MIN];
+        let mut levels = vec![transposed(splats.iter().map(Splat::corners), empty)];
+        while let Some(level) = levels.last().filter(|level| level.len() > 1) {
+            let around = |node: &Node| {
+                let extreme = |row: usize| if row < 3 { f32::min } else { f32::max };
+                std::array::from_fn(|row| node[row].into_iter().fold(empty[row], extreme(row)))
+            };
+            levels.push(transposed(level.iter().map(around), empty));
+        }
+        let radii = splats.iter().map(|splat| splat.radius);
+        Self {
+            leaves: transposed(splats.iter().map(Splat::numbers), [0.0; NUMBERS]),
+            typical_radius: radii.sum::<f32>() / splats.len() as f32,
+            levels,
         }
     }
-    nodes
+
+    /// Writes the light at some `lanes` of hits.
+    #[inline(never)]
+    #[simd]
+    pub fn look_up<S: Simd>(
+        &self,
+        simd: S,
+        hit: &HitPacket,
+        mut lanes: LaneMask,
+        sum: &mut Irradiance,
+    ) {
+        let (position, mut leaves) = (hit.position.load(simd), Vec::with_capacity(4 * LANES));
+        while let Some(lane) = lanes.lanes().next().filter(|_| !self.leaves.is_empty()) {
+            let center = hit.position.lane(lane);
+            let distance = (position - Wide3::splat(simd, center)).magnitude();
+            let is_near = distance.simd_lt(self.typical_radius * 0.5);
+            let near = lanes & LaneMask::of(is_near) | LaneMask::only(lane);
+            let cube = Cube { center, reach: near.most(distance) };
+            self.find(simd, cube, &mut leaves);
+            if near.count() > FEW_POINTS {
+                self.sum_together(simd, hit, near, cube, &leaves, sum);
+            } else {
+                near.lanes().for_each(
+                    #[inline(always)]
+                    |lane| self.sum_singly(simd, hit, lane, &leaves, sum),
+                );
+            }
+            lanes &= !near;
+        }
+    }
+
+    /// Lists the leaves whose boxes touch a cube, a level at a time.
+    #[inline(always)]
+    fn find<S: Simd>(&self, simd: S, cube: Cube, found: &mut Vec<u32>) {
+        found.clear();
+        found.push(0);
+        for level in self.levels[1..].iter().rev() {
+            let parents = found.len();
+            for parent in 0..parents {
+                let node = found[parent] as usize;
+                for slot in cube.touches(simd, &level[node]).lanes() {
+                    found.push((node * LANES + slot) as u32);
+                }
+            }
+            found.drain(..parents);
+        }
+    }
+
+    #[inline(always)]
+    fn sum_together<S: Simd>(
+        &self,
+        simd: S,
+        hit: &HitPacket,
+        lanes: LaneMask,
+        cube: Cube,
+        leaves: &[u32],
+        sum: &mut Irradiance,
+    ) {
+        let points =
+            [hit.position.load(simd), hit.normal.load(simd), hit.shading_normal.load(simd)];
+        let mut own = [Wide3::splat(simd, [0.0; 3]); 2];
+        for leaf in leaves.iter().map(|&leaf| leaf as usize) {
+            for slot in cube.touches(simd, &self.levels[0][leaf]).lanes() {
+                let splat = Splats::new(
+                    #[inline(always)]
+                    |row| f32x16::splat(simd, self.leaves[leaf][row][slot]),
+                );
+                shine(&splat, &points, &mut own);
+            }
+        }
+        let blend = Blend::new(simd, lanes, false);
+        blend.vectors(&mut sum.light, own[0]);
+        blend.vectors(&mut sum.toward, own[1]);
+    }
+
+    #[inline(always)]
+    fn sum_singly<S: Simd>(
+        &self,
+        simd: S,
+        hit: &HitPacket,
+        lane: usize,
+        leaves: &[u32],
+        sum: &mut Irradiance,
+    ) {
+        let point = [
+            Wide3::splat(simd, hit.position.lane(lane)),
+            Wide3::splat(simd, hit.normal.lane(lane)),
+            Wide3::splat(simd, hit.shading_normal.lane(lane)),
+        ];
+        let mut own = [Wide3::splat(simd, [0.0; 3]); 2];
+        for leaf in leaves.iter().map(|&leaf| &self.leaves[leaf as usize]) {
+            shine(
+                &Splats::new(
+                    #[inline(always)]
+                    |row| leaf[row].load(simd),
+                ),
+                &point,
+                &mut own,
+            );
+        }
+        for (sum, Wide3 { x, y, z }) in [&mut sum.light, &mut sum.toward].into_iter().zip(own) {
+            sum.set_lane(lane, [x.reduce_sum(), y.reduce_sum(), z.reduce_sum()]);
+        }
+    }
+}
+
+/// Adds to the two sums of an [`Irradiance`].
+#[inline(always)]
+fn shine<S: Simd>(
+    splats: &Splats<S>,
+    &[position, normal, shading_normal]: &[Wide3<S>; 3],
+    [light, toward]: &mut [Wide3<S>; 2],
+) {
+    let share = splats.kernel(position, normal) * splats.toward.dot(shading_normal).max(0.0);
+    *light = splats.light.mul_add(share, *light);
+    *toward = splats.toward.mul_add(share * mean(splats.light), *toward);
+}
+
+impl Cube {
+    #[inline(always)]
+    fn touches<S: Simd>(self, simd: S, node: &Node) -> LaneMask {
+        let mut is_touched = mask32x16::splat(simd, true);
+        for (axis, center) in self.center.into_iter().enumerate() {
+            is_touched &= node[axis].load(simd).simd_le(center + self.reach)
+                & node[3 + axis].load(simd).simd_ge(center - self.reach);
+        }
+        LaneMask::of(is_touched)
+    }
+}
+
+/// Orders splats as a k-d tree whose parts fill whole nodes.
+fn sort(splats: &mut [Splat]) {
+    if splats.len() > LANES {
+        let centers = || splats.iter().map(|splat| splat.center);
+        let [low, high] = [Vector3::inf, Vector3::sup]
+            .map(|end| centers().fold(splats[0].center, |a, b| end(&a, &b)));
+        let (axis, middle) = ((high - low).imax(), splats.len().next_power_of_two() / 2);
+        splats.select_nth_unstable_by(middle, |a, b| a.center[axis].total_cmp(&b.center[axis]));
+        let (low, high) = splats.split_at_mut(middle);
+        sort(low);
+        sort(high);
+    }
+}
+
+/// Lays out each sixteen lists of numbers side by side. The last are filled up with `spare` ones.
+fn transposed<const N: usize>(
+    lists: impl ExactSizeIterator<Item = [f32; N]>,
+    spare: [f32; N],
+) -> Vec<[Lanes<f32>; N]> {
+    let mut blocks = vec![spare.map(Lanes::splat); lists.len().div_ceil(LANES)];
+    for (index, numbers) in lists.enumerate() {
+        for (row, number) in blocks[index / LANES].iter_mut().zip(numbers) {
+            row[index % LANES] = number;
+        }
+    }
+    blocks
 }

@@ -6,16 +6,17 @@
 //!
 //! - `targets` finds the mirrors and glass that visible surfaces see.
 //! - `sun` and `lamps` launch light at them, and `photons` notes where it lands.
-//! - `splats` gathers photons into soft discs, and `map` adds up those at a point.
+//! - `clusters` gathers photons into splats, and `map` adds up those at a point.
 //!
 //! A BSDF's lobes are *broad* or *narrow*. Photons pass one or more narrow ones and end at a broad
 //! one, and the camera's paths leave out just that light.
 
+mod clusters;
 mod lamps;
 mod launch;
 mod map;
 mod photons;
-mod splats;
+mod splat;
 mod sun;
 mod targets;
 mod walk;
@@ -24,28 +25,34 @@ use raytile_math::{HitPacket, LaneMask, RayPacket, Wide3, dispatch, simd::*};
 
 pub(crate) use self::map::Irradiance;
 use self::{
+    clusters::Widths,
     map::Map,
     photons::{Emission, Source},
-    splats::{Splat, Widths},
     sun::Sun,
     targets::Targets,
     walk::{BATCH, Stage},
 };
 use crate::{Emitters, Overview, Sky, materials::MaterialTable};
 
-/// One photon is sent for so many samples of the picture, within some limits.
-const SAMPLES_PER_PHOTON: u64 = 8;
-const PHOTONS: [u64; 2] = [1 << 15, 1 << 22];
+/// One photon is to land for so many samples of the picture, within some limits.
+const SAMPLES_PER_PHOTON: u64 = 12;
+const PHOTONS: [u64; 2] = [1 << 15, 1 << 21];
 
-/// One photon in so many makes the coarse map.
-const COARSE_SHARE: u32 = 16;
+/// At most this many times as many are sent.
+const MOST_SENT: u32 = 4;
+
+/// For the coarse map, this many times fewer are sent.
+const COARSE_SHARE: u32 = 8;
+
+/// Its blur is not seen from this many times its splats' radius.
+const FAR: f32 = 3.0;
 
 #[derive(Debug)]
 pub(crate) struct Caustics {
     pub sun: Option<Sun>,
     targets: Targets,
     fine: Map,
-    /// For surfaces that are seen only by their glow on others, where a sharp focus would sparkle.
+    /// For surfaces that are seen only by their glow on far ones, where a sharp focus would sparkle.
     coarse: Map,
 }
 
@@ -67,16 +74,18 @@ impl Caustics {
         let stage = &Stage { overview, table, depth };
         let targets = Targets::find(stage)?;
         let count = (overview.samples() / SAMPLES_PER_PHOTON).clamp(PHOTONS[0], PHOTONS[1]) as u32;
-        let map = |count: u32, widths: Widths| {
-            let batches = count / sources.len() as u32 / BATCH;
-            let emit = |&source| Emission { stage, targets: &targets, source, batches }.trace();
-            let photons = sources.iter().map(emit).reduce(|mut all, more| {
-                all.extend(more);
-                all
-            });
-            Map::new(Splat::gather(photons.unwrap_or_default(), widths, stage))
+        let emit = |count: u32| {
+            let (batches, mut all) = (count / sources.len() as u32 / BATCH, Vec::new());
+            for &source in &sources {
+                Emission { stage, targets: &targets, source, batches }.trace(&mut all);
+            }
+            all
         };
-        let (fine, coarse) = (map(count, Widths::FINE), map(count / COARSE_SHARE, Widths::COARSE));
+        let few = emit(count / COARSE_SHARE);
+        let landed = few.len() as f32 / (count / COARSE_SHARE) as f32;
+        let many = emit((count as f32 / landed).min((count * MOST_SENT) as f32) as u32);
+        let [fine, coarse] = [(many, Widths::FINE), (few, Widths::COARSE)]
+            .map(|(photons, widths)| Map::new(widths.splats(photons, stage)));
         Some(Self { sun, targets, fine, coarse })
     }
 
@@ -88,11 +97,12 @@ impl Caustics {
         hit: &HitPacket,
         lanes: LaneMask,
         unseen: LaneMask,
-    ) -> Irradiance<S> {
-        let mut sum = Irradiance::none(simd);
+    ) -> Irradiance {
+        let is_far = hit.distance.load(simd).simd_gt(FAR * self.coarse.typical_radius);
+        let (mut sum, unseen) = (Irradiance::default(), unseen & LaneMask::of(is_far));
         for (map, lanes) in [(&self.fine, lanes & !unseen), (&self.coarse, lanes & unseen)] {
             if lanes.any() {
-                map.add(simd, hit, lanes, &mut sum);
+                map.look_up(simd, hit, lanes, &mut sum);
             }
         }
         sum

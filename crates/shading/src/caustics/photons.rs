@@ -58,8 +58,8 @@ struct Flight<S: Simd> {
 }
 
 impl Emission<'_> {
-    pub fn trace(&self) -> Vec<Photon> {
-        self.stage.walk(1, self.batches * BATCH, |_, walks, photons| {
+    pub fn trace(&self, landed: &mut Vec<Photon>) {
+        self.stage.walk(1, self.batches * BATCH, landed, |_, walks, photons| {
             dispatch!(self.stage.overview.level(), simd => self.follow(simd, walks, photons));
         })
     }

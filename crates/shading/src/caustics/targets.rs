@@ -48,7 +48,8 @@ pub(super) struct Targets {
 
 impl Targets {
     pub fn find(stage: &Stage<'_>) -> Option<Self> {
-        let mut sightings = stage.walk(0, PATHS, |_, walks, sightings| {
+        let mut sightings = Vec::new();
+        stage.walk(0, PATHS, &mut sightings, |_, walks, sightings| {
             dispatch!(stage.overview.level(), simd => look(simd, stage, walks, sightings));
         });
         let groups = groups(Some(&mut sightings[..]).filter(|all| !all.is_empty())?);

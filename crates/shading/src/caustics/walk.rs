@@ -18,6 +18,9 @@ use crate::{
 pub(super) const PACKETS: usize = 16;
 pub(super) const BATCH: u32 = (PACKETS * LANES) as u32;
 
+/// How many batches are shared out among threads at once.
+const ROUND: u32 = 1024;
+
 /// The first pair of dimensions that is free for a walk to use.
 pub(super) const FREE: u32 = SamplePacket::LIGHTING;
 
@@ -60,8 +63,9 @@ impl Stage<'_> {
         &self,
         sequence: u32,
         count: u32,
+        findings: &mut Vec<T>,
         walk: impl Fn(usize, &mut Walks, &mut Vec<T>) + Sync,
-    ) -> Vec<T> {
+    ) {
         let seed = self.overview.seed();
         let key = (seed ^ seed >> 32) as u32 ^ sequence.reverse_bits();
         let batch = |batch: u32| {
@@ -69,7 +73,13 @@ impl Stage<'_> {
             walk(batch as usize, &mut walks, &mut found);
             found
         };
-        (0..count.div_ceil(BATCH)).into_par_iter().flat_map_iter(batch).collect()
+        // A few at a time, since rayon holds what it collects twice over.
+        let batches = count.div_ceil(BATCH);
+        for first in (0..batches).step_by(ROUND as usize) {
+            findings.par_extend(
+                (first..batches.min(first + ROUND)).into_par_iter().flat_map_iter(batch),
+            );
+        }
     }
 
     /// Finds the hits of the rays, unless none is live.

@@ -25,6 +25,7 @@ pub(super) fn gather_photons<S: Simd>(
     let (simd, lanes) = (paths.slot.token(), vertex.lanes & bsdf.has_broad_lobe());
     let unseen = LaneMask::of(paths.history.simd_eq(history::DIFFUSED));
     let Irradiance { light, toward } = caustics.irradiance(simd, interaction.hit, lanes, unseen);
+    let (light, toward) = (light.load(simd), toward.load(simd));
     let lit = LaneMask::of(mean(light).simd_gt(0.0));
     if lit.any() {
         let value = bsdf.broad(toward * mean(light).recip());

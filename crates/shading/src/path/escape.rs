@@ -1,5 +1,7 @@
 //! What a path sees where it leaves the scene.
 
+use std::f32::consts::PI;
+
 use raytile_math::{LaneMask, RayPacket, Wide3, simd::*};
 
 use super::{
@@ -101,13 +103,9 @@ pub(super) fn sky_blurs<S: Simd>(
     [mirrors, leaving]: [LaneMask; 2],
     paths: &Paths<S>,
 ) -> Option<[f32x16<S>; 2]> {
-    // After a matte bounce, they fan out over things that the pixel does not show. And a ray that
-    // shares its light with an aimed one has to see the same sky.
-    let is_alone = paths.density.simd_le(0.0)
-        & paths.sky_share.simd_eq(1.0)
-        & paths.photons.simd_eq(photons::NONE);
-    let is_narrow = facets.ggx_alpha.simd_lt(WIDEST_LOST);
-    let may_blur = LaneMask::of(paths.history.simd_lt(history::DIFFUSED) & is_alone & is_narrow);
+    // After a broad lobe, they fan out over things that the pixel does not show.
+    let is_seen = paths.history.simd_lt(history::DIFFUSED) & paths.photons.simd_eq(photons::NONE);
+    let may_blur = LaneMask::of(is_seen & facets.ggx_alpha.simd_lt(WIDEST_LOST));
     let clear = glass.map_or(LaneMask::NONE, |glass| LaneMask::of(glass.lanes));
     if ((mirrors | clear) & may_blur).is_empty() {
         return None;
@@ -118,9 +116,14 @@ pub(super) fn sky_blurs<S: Simd>(
     let reflected = reflect(facets.direction, facet.normal, facet.cosine);
     let mut blurs = [sky_blur(simd, &reflected, &way, (mirrors | clear) & may_blur); 2];
     if let Some(glass) = glass {
-        blurs[1] =
-            sky_blur(simd, &glass.divide(facets.direction, &facet).1, &way, clear & may_blur);
+        // A ray that shares its light with an aimed one has to see the same sky.
+        let is_alone = LaneMask::of(paths.density.simd_le(0.0) & paths.sky_share.simd_eq(1.0));
+        let refracted = glass.divide(facets.direction, &facet).1;
+        blurs[1] = sky_blur(simd, &refracted, &way, clear & may_blur & is_alone);
     }
+    // A rough lobe before has blurred the sky as much as this.
+    let inherited = (paths.density * (4.0 * PI)).sqrt().recip();
+    blurs[0] = (paths.density.simd_gt(0.0) & may_blur.load(simd)).select(inherited, blurs[0]);
     let blurs = [blurs[0].min(sky.most_blur), blurs[1].min(sky.most_blur)];
     let is_lost = (facets.ggx_alpha * LOST_LOBE).simd_lt(blurs[0]);
     facets.ggx_alpha = is_lost.select(f32x16::splat(simd, 0.0), facets.ggx_alpha);

@@ -1,0 +1,125 @@
+//! Gathers neighbouring photons into splats, which are small where photons are dense.
+
+use raytile_math::{LANES, dispatch, nalgebra::Vector3};
+
+use super::{
+    photons::Photon,
+    splat::Splat,
+    walk::{PACKETS, Stage},
+};
+
+/// A splat takes up to this many photons, or more in a large map.
+const PHOTONS: usize = 32;
+
+/// The mean of a splat's normals is at least this long, so it does not go round a corner.
+const FLATNESS: f32 = 0.85;
+
+/// Photons lie on separate things if more than this share of their variance is along their normal.
+const CLOUDY: f32 = 0.05;
+
+/// Their splats are then at most this many [spacings](Photon::spacing) in radius.
+const IN_A_CLOUD: f32 = 5.0;
+
+/// Fewer photons than this are not shared out among threads.
+const PARALLEL_SIZE: usize = 1 << 12;
+
+/// How large splats are.
+#[derive(Clone, Copy)]
+pub(super) struct Widths {
+    /// The radius, over its photons' RMS distance from its centre. More overlap is smoother.
+    overlap: f32,
+    /// The least and the greatest radius, in [spacings](Photon::spacing).
+    limits: [f32; 2],
+}
+
+impl Widths {
+    pub const FINE: Self = Self { overlap: 4.5, limits: [0.5, 80.0] };
+    pub const COARSE: Self = Self { overlap: 2.5, limits: [32.0, 32.0] };
+
+    /// Makes splats on the current rayon pool.
+    pub fn splats(self, mut photons: Vec<Photon>, stage: &Stage<'_>) -> Vec<Splat> {
+        let (mut splats, mut fitted) = (Vec::new(), Vec::new());
+        if !photons.is_empty() {
+            // More photons make the light both sharper and smoother.
+            let size = (photons.len().isqrt() / 6).max(PHOTONS);
+            self.divide(&mut photons, size, None, &mut splats);
+        }
+        drop(photons);
+        stage.walk(2, (splats.len() * LANES) as u32, &mut fitted, |batch, walks, own| {
+            own.extend(splats[batch * PACKETS..].iter().take(PACKETS));
+            dispatch!(stage.overview.level(), simd => Splat::fit(simd, stage, walks, own));
+        });
+        fitted
+    }
+
+    /// Halves photons until there are at most `size`, which settles their `radius`, and then until
+    /// they fit a splat of that.
+    fn divide(
+        self,
+        photons: &mut [Photon],
+        size: usize,
+        mut radius: Option<f32>,
+        splats: &mut Vec<Splat>,
+    ) {
+        let spread = variances(photons, |photon| photon.position);
+        let (wanted, spacing) = (self.overlap * spread.sum().sqrt(), photons[0].spacing);
+        let [least, most] = self.limits.map(|limit| limit * spacing);
+        if photons.len() <= size || wanted <= least {
+            radius = radius.or(Some(wanted.clamp(least, most)));
+        }
+        let (mut axis, mut is_by_normal) = (spread.imax(), false);
+        if let Some(own) = radius.filter(|&radius| wanted <= radius) {
+            let normal = photons.iter().map(|photon| photon.normal).sum::<Vector3<f32>>();
+            let (unit, small) = (normal.normalize(), IN_A_CLOUD * spacing);
+            let height =
+                |photon: &Photon| Vector3::x() * unit.dot(&(photon.position - photons[0].position));
+            if normal.norm() < FLATNESS * photons.len() as f32 {
+                (axis, is_by_normal) = (variances(photons, |photon| photon.normal).imax(), true);
+            } else if own > small && variances(photons, height).x > CLOUDY * spread.sum() {
+                radius = Some(small);
+            } else {
+                return splats.push(merged(photons, unit, own));
+            }
+        }
+        let key = |photon: &Photon| {
+            if is_by_normal { photon.normal[axis] } else { photon.position[axis] }
+        };
+        let middle = photons.len() / 2;
+        photons.select_nth_unstable_by(middle, |a, b| key(a).total_cmp(&key(b)));
+        let (low, high) = photons.split_at_mut(middle);
+        if middle < PARALLEL_SIZE {
+            self.divide(low, size, radius, splats);
+            return self.divide(high, size, radius, splats);
+        }
+        let mut more = Vec::new();
+        rayon::join(
+            || self.divide(low, size, radius, splats),
+            || self.divide(high, size, radius, &mut more),
+        );
+        splats.append(&mut more);
+    }
+}
+
+/// Of some vector of photons, along each axis.
+fn variances(photons: &[Photon], of: impl Fn(&Photon) -> Vector3<f32>) -> Vector3<f32> {
+    /// A few tell well enough which way to divide many.
+    const ENOUGH: usize = 256;
+
+    let some = photons.iter().step_by((photons.len() / ENOUGH).max(1));
+    let (count, first) = (some.len() as f32, of(&photons[0]));
+    let (mut sum, mut squares) = (Vector3::zeros(), Vector3::zeros());
+    for offset in some.map(|photon| of(photon) - first) {
+        (sum, squares) = (sum + offset, squares + offset.component_mul(&offset));
+    }
+    (squares / count - sum.component_mul(&sum) / (count * count)).abs()
+}
+
+fn merged(photons: &[Photon], normal: Vector3<f32>, radius: f32) -> Splat {
+    let (power, first): (Vector3<f32>, _) =
+        (photons.iter().map(|photon| photon.power).sum(), photons[0].position);
+    let mean = |of: &dyn Fn(&Photon) -> Vector3<f32>| -> Vector3<f32> {
+        photons.iter().map(|photon| of(photon) * (photon.power.sum() / power.sum())).sum()
+    };
+    let center = first + mean(&|photon| photon.position - first);
+    Splat { center, normal, radius, toward: mean(&|photon| photon.toward), power }
+}
