@@ -63,7 +63,7 @@ fn strategies(criterion: &mut Criterion) {
 
 fn path(criterion: &mut Criterion) {
     let (mut group, renderer) = (group(criterion, "path"), renderer());
-    for name in ["room", "product"] {
+    for name in ["room", "product", "caustics"] {
         let mut document = example(&renderer, name);
         document.scene.resize([256, 192]);
         document.scene.sampling.aa = Some("sobol".into());

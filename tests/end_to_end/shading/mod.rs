@@ -1,5 +1,6 @@
 //! Lights, materials and lenses against closed forms, in linear light through the library.
 
+mod caustics;
 mod clear;
 mod full_view;
 mod glass;

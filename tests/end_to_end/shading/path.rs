@@ -218,19 +218,22 @@ fn rays_are_aimed_through_panes() {
 
 #[test]
 fn auto_keeps_the_light_of_a_lamp_in_a_glass_bulb() {
-    let (pixels, _) = render(
-        r#"image.size = [64, 64]
-        camera = { type = "orthographic", position = [0, 0.5, 0], direction = [0, -1, 0], up = [0, 0, 1], viewplane = [0.01, 0.01] }
-        lighting = { model = "path", ambient = 0, depth = 0 }
-        materials = { glow = { color = 0, emission = 40 }, bulb = { glass = true, ior = 1 } }
-        objects = [
-            { type = "plane", normal = [0, 1, 0], color = 0.5 },
-            { type = "sphere", center = [0, 4, 0], radius = 0.1, material = "glow" },
-            { type = "sphere", center = [0, 4, 0], radius = 1, material = "bulb" },
-        ]"#,
-    );
-    let mean = pixels.iter().map(|pixel| pixel[0]).sum::<f32>() / 4096.0;
-    assert_close(mean / (0.5 * 40.0 / 1600.0), 1.0, 0.12);
+    // Paths find the first by chance, and photons bring the second.
+    for emission in [30.0, 40.0] {
+        let (pixels, _) = render(&format!(
+            r#"image.size = [64, 64]
+            camera = {{ type = "orthographic", position = [0, 0.5, 0], direction = [0, -1, 0], up = [0, 0, 1], viewplane = [0.01, 0.01] }}
+            lighting = {{ model = "path", ambient = 0, depth = 0 }}
+            materials = {{ glow = {{ color = 0, emission = {emission} }}, bulb = {{ glass = true, ior = 1 }} }}
+            objects = [
+                {{ type = "plane", normal = [0, 1, 0], color = 0.5 }},
+                {{ type = "sphere", center = [0, 4, 0], radius = 0.1, material = "glow" }},
+                {{ type = "sphere", center = [0, 4, 0], radius = 1, material = "bulb" }},
+            ]"#,
+        ));
+        let mean = pixels.iter().map(|pixel| pixel[0]).sum::<f32>() / 4096.0;
+        assert_close(mean / (0.5 * emission / 1600.0), 1.0, 0.12);
+    }
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn write(path: &Path, pixel: impl Fn(u32, u32) -> [f32; 3]) -> String {
 }
 
 /// Writes a black sky of 1024 × 512 pixels with a sun in one of them, and gives its name as TOML.
-fn write_sun(path: &Path, place: [u32; 2]) -> String {
+pub(super) fn write_sun(path: &Path, place: [u32; 2]) -> String {
     let pixel = |x, y| image::Rgb([if [x, y] == place { 1e5 } else { 0.0 }; 3]);
     image::Rgb32FImage::from_fn(1024, 512, pixel).save(path).unwrap();
     format!("'{}'", path.display())
@@ -186,13 +186,15 @@ fn small_polished_balls_keep_their_glints_of_the_sun() {
     let sun = write_sun(&folder.path().join("sun.exr"), [700, 256]);
     // A mirror ball sends the light that meets it equally in all directions.
     let glint = |radius: f64| 1e5 * (PI / 512.0).powi(2) * radius * radius / 4.0;
-    let cases = |model| [(model, 3.0, 0.0), (model, 12.0, 0.0), (model, 6.0, 0.05)];
-    for (model, radius, roughness) in MODELS.into_iter().flat_map(cases) {
+    let kinds =
+        [("auto", 3.0, 0.0), ("auto", 12.0, 0.0), ("auto", 6.0, 0.05), ("random", 3.0, 0.0)];
+    let cases = |model| kinds.map(|kind| (model, kind));
+    for (model, (aa, radius, roughness)) in MODELS.into_iter().flat_map(cases) {
         let scene = |shift: f64| {
             format!(
                 r#"image = {{ size = [32, 32], background = 0 }}
                 camera = {{ type = "orthographic", position = [{shift}, {shift}, 50], direction = [0, 0, -1], viewplane = [32, 32] }}
-                sampling.seed = {}
+                sampling = {{ aa = "{aa}", spp = 4096, seed = {} }}
                 lighting = {{ model = "{model}", ambient = 0, environment.file = {sun} }}
                 materials.mirror = {{ color = 1, metallic = true, roughness = {roughness} }}
                 objects = [{{ type = "sphere", radius = {radius}, material = "mirror" }}]"#,

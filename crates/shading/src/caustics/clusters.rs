@@ -41,7 +41,7 @@ impl Widths {
         let (mut splats, mut fitted) = (Vec::new(), Vec::new());
         if !photons.is_empty() {
             // More photons make the light both sharper and smoother.
-            let size = (photons.len().isqrt() / 6).max(PHOTONS);
+            let size = (photons.len().isqrt() / 4).max(PHOTONS);
             self.divide(&mut photons, size, None, &mut splats);
         }
         drop(photons);

@@ -34,9 +34,11 @@ use self::{
 };
 use crate::{Emitters, Overview, Sky, materials::MaterialTable};
 
-/// One photon is to land for so many samples of the picture, within some limits.
+/// One photon is to land for so many samples of the picture, within some limits. A draft with fewer
+/// samples than the lower limit gets one for each.
 const SAMPLES_PER_PHOTON: u64 = 12;
-const PHOTONS: [u64; 2] = [1 << 15, 1 << 21];
+const PHOTONS: [u64; 2] = [1 << 18, 1 << 21];
+const FEWEST_PHOTONS: u64 = 1 << 15;
 
 /// At most this many times as many are sent.
 const MOST_SENT: u32 = 4;
@@ -73,7 +75,9 @@ impl Caustics {
         }
         let stage = &Stage { overview, table, depth };
         let targets = Targets::find(stage)?;
-        let count = (overview.samples() / SAMPLES_PER_PHOTON).clamp(PHOTONS[0], PHOTONS[1]) as u32;
+        let samples = overview.samples().max(FEWEST_PHOTONS);
+        let count =
+            (samples / SAMPLES_PER_PHOTON).clamp(PHOTONS[0], PHOTONS[1]).min(samples) as u32;
         let emit = |count: u32| {
             let (batches, mut all) = (count / sources.len() as u32 / BATCH, Vec::new());
             for &source in &sources {

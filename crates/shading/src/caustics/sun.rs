@@ -4,7 +4,7 @@ use raytile_math::{LANES, LaneMask, Lanes, Wide3, gather, simd::*, sobol_pair};
 
 use super::{
     launch::Launch,
-    targets::Targets,
+    targets::{Targets, entry},
     walk::{FREE, Stage, Walks},
 };
 use crate::{Sky, warp::mean};
@@ -87,7 +87,9 @@ impl Sun {
             let drawn = (samples.pair(simd, FREE)[0] * RAYS as f32).to_int();
             let [x, y, z, r, g, b] = gather(&drawn, LaneMask::ALL, |ray| self.rays[ray]);
             let (toward, radiance) = (Wide3 { x, y, z }, Wide3 { x: r, y: g, z: b });
-            let point = targets.across(toward, [samples.x.load(simd), samples.y.load(simd)]);
+            let target = targets.draw(samples.x.load(simd));
+            let point = entry(toward, [target.random, samples.y.load(simd)])
+                .mul_add(target.radius, target.center);
             let outside = (Wide3::splat(simd, center) - point).dot(toward) + radius;
             (ray.origin, ray.direction) = (point.into(), toward.into());
             (ray.near, ray.far) = (outside.into(), endless.into());

@@ -12,7 +12,7 @@ use raytile_math::{
 use super::walk::{FREE, PACKETS, Stage, Walks};
 use crate::{
     shares::{Drawn, Shares},
-    warp::{around, in_cone, peak},
+    warp::{around, peak},
 };
 
 /// How many paths look for them, and over how many surfaces.
@@ -26,6 +26,10 @@ const MARGIN: f32 = 4.0;
 
 /// A ball is at least this share of the way to it wide, as a lone sighting has no size.
 const LEAST_ANGLE: f32 = 0.01;
+
+/// Lines thin out to about this share at a ball's rim. A sudden change in the density of photons
+/// would show as a ripple.
+const RIM: f32 = 0.05;
 
 /// Where a path has met a narrow lobe after a broad one.
 #[derive(Clone, Copy)]
@@ -44,6 +48,26 @@ pub(super) struct Targets {
     shares: Shares,
     densities: Vec<f32>,
     pub bounds: Aabb,
+}
+
+/// One ball for each lane, and a new number.
+pub(super) struct Target<S: Simd> {
+    pub center: Wide3<S>,
+    pub radius: f32x16<S>,
+    pub random: f32x16<S>,
+}
+
+/// How dense lines are, over their mean, where they enter a ball with this squared cosine.
+#[inline(always)]
+pub(super) fn profile<S: Simd>(cosine_squared: f32x16<S>) -> f32x16<S> {
+    (cosine_squared + RIM) * (0.5 + RIM).recip()
+}
+
+/// The normal where a line enters a ball from some direction, drawn by the [`profile`].
+#[inline(always)]
+pub(super) fn entry<S: Simd>(toward: Wide3<S>, [area, turns]: [f32x16<S>; 2]) -> Wide3<S> {
+    let squared = (area.mul_add(1.0 + 2.0 * RIM, RIM * RIM).sqrt() - RIM).max(0.0).min(1.0);
+    around(toward, [(-squared + 1.0).sqrt(), squared.sqrt()], turns)
 }
 
 impl Targets {
@@ -75,32 +99,13 @@ impl Targets {
         })
     }
 
-    /// Draws a point in a ball for each line along a `direction`.
+    /// Draws a ball for each lane.
     #[inline(always)]
-    pub fn across<S: Simd>(
-        &self,
-        direction: Wide3<S>,
-        [choice, turns]: [f32x16<S>; 2],
-    ) -> Wide3<S> {
-        let (center, radius, area) = self.draw(choice);
-        center + around(direction, [area.sqrt() * radius, area * 0.0], turns)
-    }
-
-    /// Draws a point on a ball, with its normal.
-    #[inline(always)]
-    pub fn on_surface<S: Simd>(&self, [choice, turns]: [f32x16<S>; 2]) -> (Wide3<S>, Wide3<S>) {
-        let (center, radius, area) = self.draw(choice);
-        let normal = in_cone(Wide3::splat(turns.token(), [0.0, 1.0, 0.0]), area * 2.0, turns);
-        (normal.mul_add(radius, center), normal)
-    }
-
-    /// The centre and radius of a ball, and a new number.
-    #[inline(always)]
-    fn draw<S: Simd>(&self, random: f32x16<S>) -> (Wide3<S>, f32x16<S>, f32x16<S>) {
+    pub fn draw<S: Simd>(&self, random: f32x16<S>) -> Target<S> {
         let Drawn { index, place, .. } = Drawn::new(random, LaneMask::ALL, |_| &self.shares);
         let [x, y, z, radius] =
             gather(&index.load(random.token()), LaneMask::ALL, |ball| self.balls[ball]);
-        (Wide3 { x, y, z }, radius, place - place.floor())
+        Target { center: Wide3 { x, y, z }, radius, random: place - place.floor() }
     }
 
     /// With which the lines of rays are drawn, for each unit of area across them. Each goes to a
@@ -115,7 +120,10 @@ impl Targets {
             let (across, left) = (direction.mul_add(-along, offset), (*distance - along).max(0.0));
             let half_chord_squared = -across.dot(across) + radius * radius;
             let is_met = half_chord_squared.simd_gt(0.0) & half_chord_squared.simd_lt(left * left);
-            sum = is_met.select(sum + density, sum);
+            sum = is_met.select(
+                profile(half_chord_squared * (radius * radius).recip()).mul_add(density, sum),
+                sum,
+            );
         }
         sum
     }

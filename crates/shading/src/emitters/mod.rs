@@ -118,18 +118,37 @@ impl Emitters {
         third: impl FnOnce() -> f32x16<S>,
         lanes: LaneMask,
     ) -> EmitterSample<S> {
-        let (emitter, probability) = self.tree.sample(at, &mut random[0], lanes);
+        let choice = self.choose(at, &mut random[0], lanes);
         if self.emitters.len() > MOST_FOR_ONE_NUMBER {
             random[0] = third();
         }
+        self.aim(choice, at, random, lanes)
+    }
+
+    /// Draws an emitter, and gives its probability. `random` is left to serve again.
+    #[inline(always)]
+    pub(crate) fn choose<S: Simd>(
+        &self,
+        at: &Receiver<S>,
+        random: &mut f32x16<S>,
+        lanes: LaneMask,
+    ) -> (u32x16<S>, f32x16<S>) {
+        self.tree.sample(at, random, lanes)
+    }
+
+    /// Draws a direction toward an emitter that was chosen.
+    #[inline(always)]
+    pub(crate) fn aim<S: Simd>(
+        &self,
+        (emitter, probability): (u32x16<S>, f32x16<S>),
+        at: &Receiver<S>,
+        random: [f32x16<S>; 2],
+        lanes: LaneMask,
+    ) -> EmitterSample<S> {
         let proxies = Proxies::new(&self.emitters, &emitter, at, lanes);
         let (direction, distance) = proxies.sample(random);
-        EmitterSample {
-            emitter,
-            direction,
-            distance,
-            density: probability * proxies.density(direction),
-        }
+        let density = probability * proxies.density(direction);
+        EmitterSample { emitter, direction, distance, density }
     }
 
     /// With which [`Self::sample`] draws the directions in which rays have made these hits.

@@ -1,0 +1,105 @@
+//! The light of suns and small lamps that mirrors and glass send on.
+
+use std::f64::consts::PI;
+
+use raytile::SimdLevel;
+
+use super::{assert_close, render, sky::write_sun};
+use crate::harness::Sandbox;
+
+/// Looks down on a dark floor, from below everything else. A mirror stands at z = 0.
+fn scene(light: &str, [x, z]: [f64; 2], objects: &str) -> String {
+    format!(
+        "image.size = [16, 16]
+        camera = {{ type = 'orthographic', position = [{x}, 0.05, {z}], direction = [0, -1, 0], up = [0, 0, 1], viewplane = [1, 1] }}
+        sampling = {{ aa = 'sobol', spp = 4096, filter = 'box' }}
+        lighting = {{ model = 'path', ambient = 0, {light} }}
+        materials.mirror = {{ color = 1, metallic = true }}
+        materials.brushed = {{ color = 1, metallic = true, roughness = 0.15 }}
+        materials.glass.glass = true
+        materials.lamp = {{ color = 0, emission = 1e4 }}
+        objects = [{{ type = 'plane', normal = [0, 1, 0], color = 0.01 }}, {objects}]"
+    )
+}
+
+/// The mean of the pixels, and the brightest over that.
+fn seen(light: &str, place: [f64; 2], objects: &str) -> (f64, f64) {
+    let pixels =
+        render(&scene(light, place, objects)).0.into_iter().map(|pixel| f64::from(pixel[0]));
+    let mean = pixels.clone().sum::<f64>() / 256.0;
+    (mean, pixels.fold(0.0, f64::max) / mean)
+}
+
+fn mirror(material: &str) -> String {
+    format!("{{ type = 'box', min = [-2, 0.1, 0], max = [2, 4, 0.1], material = '{material}' }}")
+}
+
+const LAMP: &str = "{ type = 'sphere', center = [0, 3, -3], radius = 0.02, material = 'lamp' }";
+
+#[test]
+fn a_mirror_doubles_the_sun_before_it_without_sparkles() {
+    let folder = tempfile::tempdir().unwrap();
+    // It is 45° above the horizon, toward −z.
+    let sun =
+        format!("environment.file = {}", write_sun(&folder.path().join("sun.exr"), [512, 128]));
+    let open = seen(&sun, [0.0, -1.5], "").0;
+    for material in ["mirror", "brushed"] {
+        let (mean, brightest) = seen(&sun, [0.0, -1.5], &mirror(material));
+        assert_close(mean / open, 2.0, 0.06);
+        assert!(brightest < 1.15, "{material}: {brightest}");
+    }
+    assert_close(seen(&sun, [0.0, -5.5], &mirror("mirror")).0 / open, 1.0, 0.005);
+    assert_close(
+        seen(&format!("depth = 0, {sun}"), [0.0, -1.5], &mirror("mirror")).0 / open,
+        1.0,
+        0.005,
+    );
+}
+
+#[test]
+fn a_mirror_lights_as_the_image_of_a_lamp_would() {
+    let image = LAMP.replace("-3]", "3]");
+    let expected = seen("", [0.0, -1.5], &format!("{LAMP}, {image}")).0;
+    for material in ["mirror", "brushed"] {
+        let (mean, brightest) = seen("", [0.0, -1.5], &format!("{LAMP}, {}", mirror(material)));
+        assert_close(mean / expected, 1.0, 0.02);
+        assert!(brightest < 1.3, "{material}: {brightest}");
+    }
+}
+
+#[test]
+fn a_lamp_shines_through_a_solid_globe() {
+    let globe = "{ type = 'difference', material = 'glass', of = [
+        { type = 'sphere', center = [0, 3, -3], radius = 0.5 }, { type = 'sphere', center = [0, 3, -3], radius = 0.45 }] }";
+    let (mean, brightest) = seen("", [0.0, -3.0], &format!("{LAMP}, {globe}"));
+    // What it reflects goes back into the lamp.
+    assert_close(mean / seen("", [0.0, -3.0], LAMP).0, 0.96 / 1.04, 0.03);
+    assert!(brightest < 1.5, "{brightest}");
+}
+
+#[test]
+fn a_glass_ball_gathers_the_sun_that_meets_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let sun = format!("environment.file = {}", write_sun(&folder.path().join("sun.exr"), [512, 4]));
+    let open = seen(&sun, [0.0; 2], "").0;
+    let ball = "{ type = 'sphere', center = [0, 0.35, 0], radius = 0.25, material = 'glass' }";
+    let (mean, brightest) = seen(&sun, [0.0; 2], ball);
+    // Of a disc of parallel light, 84% passes both faces, and a little more comes by reflection.
+    assert_close((mean / open - 1.0) / (PI * 0.25 * 0.25) + 1.0, 0.86, 0.04);
+    assert!(brightest > 10.0, "{brightest}");
+}
+
+#[test]
+fn caustics_keep_the_same_pixels() {
+    let sandbox =
+        Sandbox::with_scene(&scene("", [0.0, -1.5], &format!("{LAMP}, {}", mirror("mirror"))));
+    let render = |options: &str| {
+        sandbox.render(&format!("scene.toml --size 40x36 --spp 8 --set image.exposure=6 {options}"))
+    };
+    let whole = render("--threads 1");
+    render("--threads 5 --tile 16").assert_same(&whole, "threads and tiles");
+    render("--crop 21,9,12,21").assert_same(&whole.crop([21, 9, 12, 21]), "a crop");
+    for level in SimdLevel::available().into_iter().filter(|level| level.has_fma()) {
+        render(&format!("--simd {level}")).assert_same(&whole, level.name());
+    }
+}
