@@ -270,5 +270,22 @@ fn what_a_cut_leaves_of_particles_fills_the_picture() {
     let sandbox = Sandbox::new();
     sandbox.write("two.xyz", xyz(block([0.0, 0.0]).chain(block([40.0, 20.0]))));
     assert!(subject(&sandbox.render(&format!("two.xyz --cut z {QUICK}"))).1 > 0.6);
-    film(&sandbox, "two.xyz --cut x --turntable 8", 8);
+    assert!(film(&sandbox, "two.xyz --cut x --turntable 8", 8).iter().all(|(_, span)| *span > 0.4));
+}
+
+#[test]
+fn a_thin_pin_on_a_spinning_boolean_stays_in_view() {
+    let ball = |y: f64| format!("{{ type = 'sphere', center = [0, {y}, 0], radius = 20 }}");
+    let scene = format!(
+        "shutter.interval = [0, 0]
+        objects = [{{ type = 'union', spin = {{ axis = [0, 1, 0], rate = 30 }}, of = [
+            {{ type = 'intersection', of = [{}, {}] }},
+            {{ type = 'cylinder', from = [0, 0, 0], to = [4, 0, 0], radius = 0.04 }},
+        ] }}]",
+        ball(-19.97),
+        ball(19.97),
+    );
+    assert!(
+        film(&Sandbox::with_scene(&scene), "scene.toml", 12).iter().all(|(_, span)| *span > 0.1)
+    );
 }

@@ -1,11 +1,14 @@
 //! The room that objects really take. The box around a boolean also holds what is cut away.
 
-use std::f64::consts::GOLDEN_RATIO;
+use std::{collections::HashMap, f64::consts::GOLDEN_RATIO};
 
-use raytile_math::{Aabb, HitPacket, LANES, LaneMask, RayPacket, SimdLevel, Vector};
+use raytile_math::{Aabb, HitPacket, LANES, LaneMask, Point, RayPacket, SimdLevel, Vector};
 use raytile_model::{Locations, Object};
 
-use crate::{BuildCache, Tracer, World};
+use crate::{
+    BuildCache, Tracer, World, affine::to_scene, body::Kind, bounds::transformed,
+    placement::Placement, world::Layer,
+};
 
 /// Rays along each edge of the bounds.
 const RAYS: usize = 256;
@@ -58,14 +61,21 @@ impl World {
         let (cell, mut met) = (outer.size() / side as f64, Aabb::EMPTY);
         let within =
             Aabb::of_points([outer.min, outer.max].map(|corner| self.frame.point(corner).into()));
+        let spinners = self.spinners();
         for way in (0..3).flat_map(|axis| [1.0, -1.0].map(|way| Vector::ith(axis, way))) {
             for rays in parallel_rays(within, way, [side; 3], self.half_time) {
                 let mut hits = [HitPacket::default()];
                 tracer.closest(&[rays], &mut hits, &mut Locations::default());
                 let [HitPacket { position, surface, found, .. }] = &hits;
-                let lanes = found.lanes().filter(|&lane| self.is_bounded(surface[lane]));
-                let points = lanes.map(|lane| self.frame.scene_point(position.lane(lane)));
-                met = met.union(Aabb::of_points(points));
+                for lane in found.lanes().filter(|&lane| self.is_bounded(surface[lane])) {
+                    let point = Point::from(position.lane(lane).map(f64::from));
+                    // Few rays meet a thin part, and each at only one moment of its turn.
+                    let swept = match spinners.get(&self.owner(surface[lane]).1.first_id) {
+                        Some(placement) => placement.circle(point, rays.time[lane].into()),
+                        None => Aabb::of_points([point]),
+                    };
+                    met = met.union(transformed(swept, &to_scene(&self.frame)).intersection(outer));
+                }
             }
         }
         // A side that the rays all but reach is taken to be right: they pass by a tip.
@@ -77,6 +87,20 @@ impl World {
             }
         }
         met.is_finite().then_some(met)
+    }
+
+    /// The top-level objects that spin, by their first surfaces.
+    fn spinners(&self) -> HashMap<u32, &Placement> {
+        let Layer { objects, leaves, .. } = &self.layer;
+        let placed = objects.bounded.iter().filter_map(|member| member.node.leaf(leaves));
+        placed
+            .filter_map(|leaf| match &leaf.kind {
+                Kind::Placed(placement, _) if placement.spins() => {
+                    Some((self.owner(leaf.id).1.first_id, &**placement))
+                }
+                _ => None,
+            })
+            .collect()
     }
 
     /// Whether the top-level object that has this surface is finite.

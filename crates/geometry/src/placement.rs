@@ -1,7 +1,7 @@
 //! Carries rays into the space of a placed body, and normals back out.
 
 use raytile_math::{
-    Point, Vec3, Vector, Wide3,
+    Aabb, Point, Vec3, Vector, Wide3,
     nalgebra::{Affine3, Matrix3},
     simd::*,
     sin_cos_turns,
@@ -94,6 +94,17 @@ impl Placement {
         let wide = |vector: [f32; 3]| Vector::from(vector.map(f64::from));
         let placed = Point::from(self.to_parent.0.map(|row| wide(row).dot(&turned)));
         placed + wide(self.center) + wide(self.velocity.unwrap_or_default()) * time
+    }
+
+    /// A box around the whole turn of what is at a `point` of the parent's space at some `time`.
+    pub fn circle(&self, point: Point, time: f64) -> Aabb {
+        let wide = |vector: [f32; 3]| Vector::from(vector.map(f64::from));
+        let offset =
+            point.coords - wide(self.center) - wide(self.velocity.unwrap_or_default()) * time;
+        let [x, y, z] = self.to_body.0.map(|row| wide(row).dot(&offset));
+        let reach =
+            self.to_parent.0.map(|[a, b, _]| libm::hypot(a.into(), b.into()) * libm::hypot(x, y));
+        Aabb::around(self.point_in_parent(Point::new(0.0, 0.0, z), time), reach.into())
     }
 
     pub fn spins(&self) -> bool {

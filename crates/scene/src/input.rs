@@ -183,7 +183,7 @@ impl Document {
         let (has_booleans, has_frames) =
             (matches!(form, Form::Model { .. }), matches!(form, Form::Particles { .. }));
         if has_booleans && (view.studio || view.cut.is_some() || view.turntable.is_some()) {
-            measures.narrow(self, loader)?;
+            measures.bounds = measures.narrowed(self, loader)?;
         }
         if view.studio {
             let Scene { objects, materials, .. } = &mut self.scene;
@@ -195,11 +195,14 @@ impl Document {
                 return Err(Problem::new("the cut leaves nothing of the model").into());
             }
             if view.studio && !has_frames {
-                measures.narrow(self, loader)?;
+                measures.bounds = measures.narrowed(self, loader)?;
             }
         }
         if let Some(frames) = view.turntable.filter(|_| measures.bounds.is_finite()) {
-            staging::turn(&mut self.scene, frames, measures.bounds.center(), up);
+            // Rays may miss a particle, which matters little to the middle.
+            let is_loose = has_frames && view.cut.is_some() && measures.is_of_one_frame;
+            let bounds = if is_loose { measures.narrowed(self, loader)? } else { measures.bounds };
+            staging::turn(&mut self.scene, frames, bounds.center(), up);
         }
         if view.studio {
             studio::arrange(&mut self.scene, written, &measures, up);

@@ -23,6 +23,8 @@ const INSTANT: f64 = 1.0 / (1u128 << 64) as f64;
 pub(crate) struct Measures {
     /// Over all frames.
     pub bounds: Aabb,
+    /// Whether those are the first frame's own.
+    pub is_of_one_frame: bool,
     /// The first model's normal, if it is flat.
     normal: Option<Vector>,
     /// Whether it is a mesh without colours.
@@ -51,18 +53,24 @@ impl Measures {
         let is_plain_mesh = places.first().is_some_and(|&place| is_plain(&first[place].form));
         let has_velocities =
             places.first().is_some_and(|&place| has_velocities(&first[place].form));
-        Ok(Self { bounds, normal, is_plain_mesh, has_velocities, rig })
+        Ok(Self {
+            bounds,
+            is_of_one_frame: stand_in.is_none(),
+            normal,
+            is_plain_mesh,
+            has_velocities,
+            rig,
+        })
     }
 
     pub fn is_flat(&self) -> bool {
         self.normal.is_some()
     }
 
-    /// Narrows the bounds to what booleans leave of the first object.
-    pub fn narrow(&mut self, document: &Document, loader: &mut Loader<'_>) -> Result<(), Error> {
+    /// The bounds of what booleans leave of the first object.
+    pub fn narrowed(&self, document: &Document, loader: &mut Loader<'_>) -> Result<Aabb, Error> {
         let extent = document.lower(loader)?.objects.first().and_then(loader.extent);
-        self.bounds = extent.unwrap_or(self.bounds);
-        Ok(())
+        Ok(extent.unwrap_or(self.bounds))
     }
 }
 

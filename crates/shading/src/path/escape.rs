@@ -51,7 +51,7 @@ impl PathTracer {
         let mut sees_backdrop = history.simd_eq(history::UNBENT);
         if let Some(sky) = &self.sky {
             let lit = lanes & !LaneMask::of(sees_backdrop);
-            let mut radiance = sky.radiance(direction, -paths.density, lit);
+            let mut radiance = sky.radiance(direction, paths.blur, lit);
             if let Some(caustics) = self.caustics() {
                 let retraced = lit & LaneMask::of(paths.photons.simd_eq(photons::RETRACED));
                 radiance = radiance * caustics.left_of_sky(ray, radiance, None, retraced);
@@ -117,7 +117,7 @@ pub(super) fn sky_blurs<S: Simd>(
     let mut blurs = [sky_blur(simd, &reflected, &way, (mirrors | clear) & may_blur); 2];
     if let Some(glass) = glass {
         // A ray that shares its light with an aimed one has to see the same sky.
-        let is_alone = LaneMask::of(paths.density.simd_le(0.0) & paths.sky_share.simd_eq(1.0));
+        let is_alone = LaneMask::of(paths.density.simd_eq(0.0) & paths.sky_share.simd_eq(1.0));
         let refracted = glass.divide(facets.direction, &facet).1;
         blurs[1] = sky_blur(simd, &refracted, &way, clear & may_blur & is_alone);
     }

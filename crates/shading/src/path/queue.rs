@@ -38,13 +38,14 @@ pub(super) struct Paths<S: Simd> {
     pub index: u32x16<S>,
     pub bounces: u32x16<S>,
     pub history: u32x16<S>,
-    /// With which the last direction was drawn; if light could not have been aimed along it,
-    /// the negative of the blur for the sky that it sees.
+    /// With which the last direction was drawn, or 0 if light could not have been aimed along it.
     pub density: f32x16<S>,
     /// Where it was drawn.
     pub vertex: Receiver<S>,
     /// If solid glass has bent it since, the weight that it had for the sky before that, which is below 1.
     pub sky_share: f32x16<S>,
+    /// The blur for the sky that it sees.
+    pub blur: f32x16<S>,
     pub photons: u32x16<S>,
     pub media: Media,
 }
@@ -64,6 +65,7 @@ impl<S: Simd> Paths<S> {
             density: none.x,
             sky_share: none.x + 1.0,
             vertex: Receiver { position: none, normal: none, time: none.x },
+            blur: none.x,
             photons: zero + photons::NONE,
             media: Media::default(),
         }
@@ -82,8 +84,8 @@ impl<S: Simd> Paths<S> {
     }
 }
 
-/// The numbers of a path: those that all need, those of its vertex, and those for glass and caustics.
-const COLUMNS: [usize; 3] = [16, 6, 2 + NESTING];
+/// The numbers of a path: those that all need, those of its vertex, and those for glass and mirrors.
+const COLUMNS: [usize; 3] = [16, 6, 3 + NESTING];
 const ALL_COLUMNS: usize = COLUMNS[0] + COLUMNS[1] + COLUMNS[2];
 const SLOT: usize = 11;
 const INDEX: usize = 13;
@@ -150,8 +152,9 @@ impl Queue {
             compress(values, live, &mut column[self.len..]);
         }
         let (Wide3 { x, y, z }, normal) = (vertex.position, vertex.normal);
-        for (values, column) in
-            [x, y, z, normal.x, normal.y, normal.z, paths.sky_share].into_iter().zip(&mut columns)
+        for (values, column) in [x, y, z, normal.x, normal.y, normal.z, paths.sky_share, paths.blur]
+            .into_iter()
+            .zip(&mut columns)
         {
             compress(values.to_bits(), live, &mut column[self.len..]);
         }
@@ -194,10 +197,13 @@ impl Queue {
             *slot = self.number(simd, packet, column).into();
         }
         let (position, normal) = (self.vector(simd, packet, 16), self.vector(simd, packet, 19));
-        let (sky_share, photons) = match self.columns > SKY_SHARE {
-            true => (self.float(simd, packet, SKY_SHARE), self.number(simd, packet, SKY_SHARE + 1)),
-            false => (f32x16::splat(simd, 1.0), u32x16::splat(simd, photons::NONE)),
-        };
+        let (mut sky_share, mut blur) = (f32x16::splat(simd, 1.0), f32x16::splat(simd, 0.0));
+        let mut photons = u32x16::splat(simd, photons::NONE);
+        if self.columns > SKY_SHARE {
+            (sky_share, blur) =
+                (self.float(simd, packet, SKY_SHARE), self.float(simd, packet, SKY_SHARE + 1));
+            photons = self.number(simd, packet, SKY_SHARE + 2);
+        }
         Paths {
             throughput: self.vector(simd, packet, 7),
             density: self.float(simd, packet, 10),
@@ -208,6 +214,7 @@ impl Queue {
             history: self.number(simd, packet, 15),
             vertex: Receiver { position, normal, time: self.float(simd, packet, 6) },
             sky_share,
+            blur,
             photons,
             media,
         }

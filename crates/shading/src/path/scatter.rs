@@ -139,8 +139,9 @@ impl PathTracer {
             paths.media = Media::select(through, beyond, &paths.media);
         }
         let (mut density, mut receiver) = (sample.density, receiver);
+        let mut blur = f32x16::splat(simd, 0.0);
         if let Some([reflected, refracted]) = blurs {
-            density = density.simd_eq(0.0).select(-through.select(refracted, reflected), density);
+            blur = density.simd_eq(0.0).select(through.select(refracted, reflected), blur);
         }
         let (mut sky_share, mut unbent) = (f32x16::splat(simd, 1.0), LaneMask::NONE);
         if let Some(material) = material.as_ref().filter(|_| glass.any()) {
@@ -149,6 +150,7 @@ impl PathTracer {
             unbent = passes & hit.sheet;
             let (is_unbent, bent) = (unbent.load(simd), passes & !hit.sheet & !translucent);
             density = is_unbent.select(paths.density, density);
+            blur = is_unbent.select(paths.blur, blur);
             receiver.position.update(is_unbent, paths.vertex.position);
             receiver.normal.update(is_unbent, paths.vertex.normal);
             sky_share = is_unbent.select(paths.sky_share, sky_share);
@@ -157,7 +159,7 @@ impl PathTracer {
         if self.caustics().is_some() {
             paths.photons = photons_after(paths.photons, bsdf.lobes_of(&sample), unbent);
         }
-        paths.sky_share = sky_share;
+        (paths.sky_share, paths.blur) = (sky_share, blur);
         (paths.throughput, paths.density, paths.vertex) =
             (throughput * survival.recip(), density, receiver);
         paths.bounces = through.select(paths.bounces, paths.bounces + 1);

@@ -32,6 +32,8 @@ pub struct PathTracer {
     caustics: OnceLock<Option<Caustics>>,
     /// Whether any material does, even on a surface that has no emitter.
     pub(super) glows: bool,
+    /// Whether there is glass, or a mirror that may show a sun.
+    has_optics: bool,
     brightest_sparkle: f32,
     pub(super) depth: u32,
 }
@@ -50,6 +52,9 @@ impl PathTracer {
             sky: environment.sky.clone(),
             ambient: environment.ambient,
             lights: Lights::new(environment, &table),
+            has_optics: table.has_glass
+                || table.has_narrow_lobes()
+                    && environment.sky.as_ref().is_some_and(|sky| sky.most_blur > 0.0),
             table,
             catchers: Catchers::new(environment, true),
             caustics: OnceLock::new(),
@@ -77,7 +82,7 @@ impl PathTracer {
             buffers;
         let (count, has_emitters) = (camera.hits.len(), self.lights.emitters.is_some());
         colors[..count].fill(ColorPacket { alpha: Lanes::splat(1.0), ..ColorPacket::default() });
-        let has_optics = self.table.has_glass || self.caustics().is_some();
+        let has_optics = self.has_optics || self.caustics().is_some();
         next.reset(count, has_emitters, has_optics);
         ranks.start(camera.samples);
         let film = Film { colors, is_aligned: true };

@@ -69,7 +69,9 @@ impl SkyMap {
             }
         }
         let (mean, mut levels) = (sum.cast::<f32>().into(), vec![picture]);
-        levels.extend(BLURRED.map(|(columns, _)| shrunk(&table, columns)));
+        for (columns, _) in BLURRED {
+            levels.push(shrunk(levels[1..].last().unwrap_or(&table), columns));
+        }
         let brightest = |level: &Picture| {
             level.pixels.par_iter().map(|&pixel| brightness(pixel)).reduce(|| 0.0, f32::max)
         };
