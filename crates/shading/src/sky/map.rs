@@ -1,6 +1,9 @@
 //! A sky as a latitude-longitude picture, and the tables that rays are drawn from.
 
-use std::f64::consts::{PI, TAU};
+use std::{
+    f64::consts::{PI, TAU},
+    ops::Range,
+};
 
 use rayon::prelude::*;
 use raytile_math::{LaneMask, Rgb, Vector, Wide3, brightness, gather, simd::*, sin_cos_turns};
@@ -15,6 +18,10 @@ const BLURRED: [(usize, f32); 5] =
 /// Light up to this many times white is met often enough for `auto` to allow for it.
 const BRIGHTEST_BY_CHANCE: f32 = 256.0;
 
+/// Cells are drawn by their light above the mean, since rays that surfaces scatter find the rest:
+/// Karlík et al., "MIS Compensation" (2019). Dim ones keep this share of their weight.
+const LEAST_WEIGHT: f64 = 0.02;
+
 /// A picture of a whole sky: +y at the top, −z in the middle, and +x three quarters across.
 #[derive(Debug, PartialEq)]
 pub struct SkyMap {
@@ -24,7 +31,7 @@ pub struct SkyMap {
     peaks: Vec<f32>,
     /// The size of the table of cells.
     size: [usize; 2],
-    /// Each row's share of the light, and each cell's of its row's.
+    /// Each row's share of the rays, and each cell's of its row's.
     rows: Shares,
     cells: Vec<Shares>,
     pub(super) mean: Rgb,
@@ -39,8 +46,8 @@ impl SkyMap {
         let table = shrunk(&picture, MOST_WEIGHTS);
         let size @ [width, height] = table.size;
         let (mut rows, mut cells) = (Vec::with_capacity(height), Vec::with_capacity(height));
-        let (mut sum, mut fluxes, mut peak) =
-            (Vector::zeros(), vec![Vector::zeros(); 16 * 8], 0.0_f32);
+        let (mut fluxes, mut peak) = (vec![Vector::zeros(); 16 * 8], 0.0_f32);
+        let mean = block_mean(&table, 0..width, 0..height, &row_areas(height));
         let light =
             |x: usize, y: usize| brightness(table.pixels[y.min(height - 1) * width + x % width]);
         let longitudes: Vec<_> = (0..width)
@@ -57,18 +64,20 @@ impl SkyMap {
                         .map(|(y, b)| f64::from(light(x + right, y)) * f64::from(a * b))
                 })
             };
-            let (shares, total) = Shares::new((0..width).map(|x| near(x).sum()));
+            let (shares, total) = Shares::new((0..width).map(|x| {
+                let light = near(x).sum::<f64>() / 64.0;
+                (light - f64::from(brightness(mean))).max(light * LEAST_WEIGHT)
+            }));
             cells.push(shares);
             rows.push(total * share);
             for (x, &(sine, cosine)) in longitudes.iter().enumerate() {
-                sum += Vector::from(table.pixels[y * width + x].map(f64::from)) * share;
                 let direction = Vector::new(radius * sine, level, -radius * cosine);
                 fluxes[y * 8 / height * 16 + x * 16 / width] +=
                     direction * (4.0 * share * f64::from(light(x, y)));
                 peak = peak.max(light(x, y));
             }
         }
-        let (mean, mut levels) = (sum.cast::<f32>().into(), vec![picture]);
+        let mut levels = vec![picture];
         for (columns, _) in BLURRED {
             levels.push(shrunk(levels[1..].last().unwrap_or(&table), columns));
         }
@@ -207,24 +216,31 @@ fn bilinear<S: Simd>(
 fn shrunk(picture: &Picture, columns: usize) -> Picture {
     let [width, height] = picture.size;
     let size @ [columns, rows] = [width.min(columns), height.min(columns / 2)];
-    let areas: Vec<f64> =
-        (0..height).map(|y| libm::sin((y as f64 + 0.5) / height as f64 * PI)).collect();
+    let areas = row_areas(height);
     let block = |index: usize| {
         let (x, y) = (index % columns, index / columns);
         let (xs, ys) = (
             x * width / columns..(x + 1) * width / columns,
             y * height / rows..(y + 1) * height / rows,
         );
-        let (mut sum, mut area) = (Vector::zeros(), 0.0);
-        for y in ys {
-            let row = picture.pixels[y * width..][xs.clone()].iter();
-            sum += row.map(|pixel| Vector::from(pixel.map(f64::from))).sum::<Vector>() * areas[y];
-            area += areas[y] * xs.len() as f64;
-        }
-        (sum / area).cast::<f32>().into()
+        block_mean(picture, xs, ys, &areas)
     };
     Picture {
         size,
         pixels: (0..columns * rows).into_par_iter().with_min_len(1 << 10).map(block).collect(),
     }
+}
+
+fn row_areas(rows: usize) -> Vec<f64> {
+    (0..rows).map(|y| libm::sin((y as f64 + 0.5) / rows as f64 * PI)).collect()
+}
+
+fn block_mean(picture: &Picture, xs: Range<usize>, ys: Range<usize>, areas: &[f64]) -> Rgb {
+    let (mut sum, mut area) = (Vector::zeros(), 0.0);
+    for y in ys {
+        let row = picture.pixels[y * picture.size[0]..][xs.clone()].iter();
+        sum += row.map(|pixel| Vector::from(pixel.map(f64::from))).sum::<Vector>() * areas[y];
+        area += areas[y] * xs.len() as f64;
+    }
+    (sum / area).cast::<f32>().into()
 }
