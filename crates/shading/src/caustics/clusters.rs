@@ -20,6 +20,9 @@ const CLOUDY: f32 = 0.05;
 /// Their splats are then at most this many [spacings](Photon::spacing) in radius.
 const IN_A_CLOUD: f32 = 5.0;
 
+/// The least and the greatest thickness of a splat, as a share of its radius.
+const THICKNESS: [f32; 2] = [0.02, 0.5];
+
 /// Fewer photons than this are not shared out among threads.
 const PARALLEL_SIZE: usize = 1 << 12;
 
@@ -47,7 +50,10 @@ impl Widths {
         drop(photons);
         stage.walk(2, (splats.len() * LANES) as u32, &mut fitted, |batch, walks, own| {
             own.extend(splats[batch * PACKETS..].iter().take(PACKETS));
-            dispatch!(stage.overview.level(), simd => Splat::fit(simd, stage, walks, own));
+            dispatch!(stage.overview.level(), simd => {
+                Splat::confine(simd, stage, walks, own);
+                Splat::fit(simd, stage, walks, own);
+            });
         });
         fitted
     }
@@ -120,6 +126,19 @@ fn merged(photons: &[Photon], normal: Vector3<f32>, radius: f32) -> Splat {
     let mean = |of: &dyn Fn(&Photon) -> Vector3<f32>| -> Vector3<f32> {
         photons.iter().map(|photon| of(photon) * (photon.power.sum() / power.sum())).sum()
     };
-    let center = first + mean(&|photon| photon.position - first);
-    Splat { center, normal, radius, toward: mean(&|photon| photon.toward), power }
+    // The mean itself may lie in the air, or behind a wall.
+    let middle = first + mean(&|photon| photon.position - first);
+    let places = photons.iter().map(|photon| photon.position);
+    let center = places
+        .min_by(|a, b| (a - middle).norm_squared().total_cmp(&(b - middle).norm_squared()))
+        .unwrap_or(first);
+    // It is thick enough to follow a curve to its rim, and too thin to reach another storey.
+    let roughness = |photon: &Photon| {
+        let height = normal.dot(&(photon.position - center)).abs() / radius;
+        (photon.normal - normal).norm() + 4.0 * height
+    };
+    let thickness =
+        (photons.iter().map(roughness).fold(0.0, f32::max) * 2.0).clamp(THICKNESS[0], THICKNESS[1]);
+    let (toward, walls) = (mean(&|photon| photon.toward), Default::default());
+    Splat { center, normal, radius, thickness, walls, toward, power }
 }

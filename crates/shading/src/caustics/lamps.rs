@@ -1,102 +1,169 @@
-//! Launches photons from bright emitters. Rays are aimed at those from the surfaces of the
-//! targets, as from any other surface, and come back.
+//! Launches photons from bright emitters. A line is drawn through an emitter's proxy and a target,
+//! and a ray back along it finds the true surface.
 
-use raytile_math::{LaneMask, Lanes, RayPacket, SamplePacket, Wide3, simd::*};
+use std::sync::Arc;
+
+use raytile_math::{LANES, LaneMask, Lanes, Lanes3, RayPacket, SamplePacket, Wide3, simd::*};
+use raytile_model::Proxy;
 
 use super::{
     launch::Launch,
-    targets::{Target, Targets, entry, profile},
-    walk::{FREE, PACKETS, Stage, Walks},
+    survey::{PATHS, Sighting},
+    targets::Targets,
+    walk::{FREE, Stage, Walks},
 };
 use crate::{
     Emitters,
-    emitters::{EmitterSample, Receiver},
-    interaction::Interaction,
-    warp::{in_cone, pick},
+    emitters::{BRIGHT, ProxyPoint, cluster, point_on},
+    warp::pick,
 };
 
-/// This share of rays starts anywhere on a ball, since a wide emitter lights more than one side.
-const ANYWHERE: f32 = 0.1;
+/// Lamps that this share of all paths meets over narrow lobes are large enough to need no photons.
+const OFTEN: f32 = 1.0 / 64.0;
 
-/// How many surfaces a ray may meet near its emitter.
-const MOST_OBSTACLES: usize = 4;
+/// How many surfaces a ray may meet in a proxy.
+const MOST_SURFACES: usize = 8;
 
-/// The share of its distance by which a ray steps past a surface, or starts short of one.
+/// The share of a proxy's size by which a ray starts outside it, or steps past a surface.
 const STEP: f32 = 1e-3;
 
-/// Gives the walks the rays of photons that leave emitters.
-#[simd]
-pub(super) fn launch<S: Simd>(
-    simd: S,
-    emitters: &Emitters,
-    stage: &Stage<'_>,
-    targets: &Targets,
-    walks: &mut Walks,
-) -> Vec<Launch<S>> {
-    let (mut launches, mut sought) = (Vec::new(), Vec::new());
-    for (samples, ray) in walks.samples.iter().zip(&mut walks.rays) {
-        let (emitter, launch) = aim(simd, emitters, targets, samples, ray);
-        launches.push(launch);
-        sought.push(emitter);
-    }
-
-    let mut photons = [RayPacket::default(); PACKETS];
-    for _ in 0..MOST_OBSTACLES {
-        if !stage.trace(walks) {
-            break;
-        }
-        for (packet, (ray, hit)) in walks.rays.iter_mut().zip(&walks.hits).enumerate() {
-            let (met, photons) = (emitters.are_met(ray, hit, sought[packet]), &mut photons[packet]);
-            let radiance = stage.table.emission(simd, hit, met) * stage.table.opacity(simd, hit).1;
-            launches[packet].radiance.update(met.load(simd), radiance);
-            let back =
-                Interaction { ray, hit }.spawn_rays(-ray.direction.load(simd), LaneMask::NONE, met);
-            let origin =
-                Wide3::select(met.load(simd), back.origin.load(simd), photons.origin.load(simd));
-            let (direction, live) = ((-ray.direction.load(simd)).into(), photons.live | met);
-            *photons = RayPacket { origin: origin.into(), direction, live, ..back };
-            (ray.near, ray.live) =
-                ((hit.distance.load(simd) * (1.0 + STEP)).into(), hit.found & !met);
-        }
-    }
-    walks.rays = photons;
-    launches
+#[derive(Debug)]
+pub(super) struct Lamps {
+    emitters: Arc<Emitters>,
+    list: Powers,
+    pub targets: Targets,
 }
 
-/// Makes rays from the targets to bright emitters, and gives those. Their radiance is yet to be found.
-#[inline(always)]
-fn aim<S: Simd>(
-    simd: S,
-    emitters: &Emitters,
-    targets: &Targets,
-    samples: &SamplePacket,
-    ray: &mut RayPacket,
-) -> (u32x16<S>, Launch<S>) {
-    let Target { center, radius, mut random } = targets.draw(samples.x.load(simd));
-    let at = Receiver { position: center, normal: center * 0.0, time: ray.time.load(simd) };
-    let choice =
-        emitters.choose(&at, &mut samples.pair(simd, SamplePacket::LENS)[0], LaneMask::ALL);
-    let toward = emitters.aim(choice, &at, [f32x16::splat(simd, 0.5); 2], LaneMask::ALL).direction;
+/// Each bright emitter, and the sum of the powers up to its own.
+#[derive(Debug)]
+struct Powers(Vec<(u32, f64)>);
 
-    let (anywhere, turns) =
-        (pick(&mut random, f32x16::splat(simd, ANYWHERE)), samples.y.load(simd));
-    let normal = Wide3::select(
-        anywhere,
-        in_cone(toward, random * 2.0, turns),
-        entry(toward, [random, turns]),
-    );
-    let facing = normal.dot(toward).max(0.0);
-    // Over that of an even choice on the cross-section, which is a quarter of the surface.
-    let on_ball = (profile(facing * facing) * facing).mul_add(1.0 - ANYWHERE, ANYWHERE / 4.0);
+impl Powers {
+    /// An emitter, and its probability.
+    fn draw(&self, random: f32) -> (u32, f32) {
+        let total = self.0[self.0.len() - 1].1;
+        let place = self.0.partition_point(|each| each.1 <= f64::from(random) * total);
+        let ((emitter, end), start) =
+            (self.0[place], place.checked_sub(1).map_or(0.0, |before| self.0[before].1));
+        (emitter, ((end - start) / total) as f32)
+    }
+}
 
-    let position = normal.mul_add(radius, center);
-    let EmitterSample { emitter, direction, distance, density } =
-        emitters.aim(choice, &Receiver { position, ..at }, samples.pair(simd, FREE), LaneMask::ALL);
-    (ray.origin, ray.direction) = (position.into(), direction.into());
-    (ray.near, ray.far) = ((distance * (1.0 - STEP)).into(), Lanes::splat(f32::INFINITY));
-    let (cosine, per_area) = (normal.dot(direction), targets.density(simd, ray, &distance));
-    let is_drawn = cosine.simd_gt(0.0) & (density * per_area).simd_gt(0.0);
-    ray.live = emitters.are_bright(&emitter, LaneMask::of(is_drawn));
-    let scale = profile(cosine * cosine) * cosine / (on_ball * density * per_area);
-    (emitter, Launch { radiance: Wide3::splat(simd, [0.0; 3]), scale, per_area })
+/// A packet's search for the surfaces that its photons leave.
+struct Search<S: Simd> {
+    emitter: u32x16<S>,
+    step: f32x16<S>,
+    /// Where a line may leave its emitter more than once.
+    concave: LaneMask,
+    /// How often it has, and a number to choose one place by.
+    count: f32x16<S>,
+    random: f32x16<S>,
+    photons: RayPacket,
+}
+
+impl Lamps {
+    /// `None` if there are none that need photons.
+    pub fn new(emitters: &Arc<Emitters>, sightings: &[Sighting]) -> Option<Self> {
+        let met = sightings.iter().filter(|each| each.emission > BRIGHT).count();
+        let mut total = 0.0;
+        let list = Powers(Vec::from_iter(emitters.bright().map(|(index, glow)| {
+            total += f64::from(glow) * f64::from(cluster(emitters.get(index), 0.0).power);
+            (index, total)
+        })));
+        if met as f32 > OFTEN * PATHS as f32 || !total.is_normal() {
+            return None;
+        }
+        let targets = Targets::new(sightings, |number, position| {
+            let [choice, u, v] = [0.819_172_5, 0.671_043_6, 0.549_700_5]
+                .map(|step: f64| (number as f64 * step).fract() as f32 * (1.0 - f32::EPSILON));
+            let emitter = emitters.get(list.draw(choice).0);
+            let offset = point_on(emitter, [u, v], 0.0).position - position;
+            offset.normalize() / offset.norm().max(cluster(emitter, 0.0).radius)
+        })?;
+        Some(Self { emitters: Arc::clone(emitters), list, targets })
+    }
+
+    /// Gives the walks the rays of photons.
+    #[simd]
+    pub fn launch<S: Simd>(&self, simd: S, stage: &Stage<'_>, walks: &mut Walks) -> Vec<Launch<S>> {
+        let (mut launches, mut searches) = (Vec::new(), Vec::new());
+        for (samples, ray) in walks.samples.iter().zip(&mut walks.rays) {
+            let (launch, search) = self.draw_lines(simd, samples, ray);
+            launches.push(launch);
+            searches.push(search);
+        }
+        for _ in 0..MOST_SURFACES {
+            if !stage.trace(walks) {
+                break;
+            }
+            for (packet, (ray, hit)) in walks.rays.iter_mut().zip(&walks.hits).enumerate() {
+                let (search, table) = (&mut searches[packet], stage.table);
+                let shines_out = !hit.leaving | hit.sheet | table.glass(simd, hit);
+                let met = self.emitters.are_met(ray, hit, search.emitter) & shines_out;
+                search.count = met.load(simd).select(search.count + 1.0, search.count);
+                let share = met.load(simd).select(search.count.recip(), search.count * 0.0);
+                let is_chosen = pick(&mut search.random, share);
+                let radiance = table.emission(simd, hit, met) * table.opacity(simd, hit).1;
+                launches[packet].radiance.update(is_chosen, radiance);
+                let origin = hit
+                    .normal
+                    .load(simd)
+                    .mul_add(hit.clearance.load(simd), hit.position.load(simd));
+                search.photons.origin =
+                    Wide3::select(is_chosen, origin, search.photons.origin.load(simd)).into();
+                search.photons.live |= met;
+                ray.near = (hit.distance.load(simd) + search.step).into();
+                ray.live = hit.found & (!met | search.concave & !hit.sheet);
+            }
+        }
+        for (packet, search) in searches.into_iter().enumerate() {
+            launches[packet].scale *= search.count;
+            walks.rays[packet] = search.photons;
+        }
+        launches
+    }
+
+    /// Makes rays into proxies, against the way that their light leaves. Its radiance is yet to be found.
+    #[inline(always)]
+    fn draw_lines<S: Simd>(
+        &self,
+        simd: S,
+        samples: &SamplePacket,
+        ray: &mut RayPacket,
+    ) -> (Launch<S>, Search<S>) {
+        let ([choice, random], [u, v]) =
+            (samples.pair(simd, SamplePacket::LENS), samples.pair(simd, FREE));
+        let (mut emitters, mut normals, mut concave) =
+            (Lanes::splat(0), Lanes3::default(), LaneMask::NONE);
+        let [mut areas, mut sizes] = [Lanes::splat(0.0); 2];
+        for lane in 0..LANES {
+            let (index, probability) = self.list.draw(choice[lane]);
+            let emitter = self.emitters.get(index);
+            let ProxyPoint { position, normal } =
+                point_on(emitter, [u[lane], v[lane]], ray.time[lane]);
+            let around = cluster(emitter, 0.0);
+            ray.origin.set_lane(lane, position.into());
+            normals.set_lane(lane, normal.into());
+            (emitters[lane], areas[lane], sizes[lane]) =
+                (index, around.power / probability, 2.0 * around.radius);
+            concave.0 |= u16::from(emitter.proxy == Proxy::Box) << lane;
+        }
+        let line = self
+            .targets
+            .line_through(ray.origin.load(simd), [samples.x.load(simd), samples.y.load(simd)]);
+        let (cosine, step) = (line.dot(normals.load(simd)), sizes.load(simd) * STEP);
+        let direction = line * f32x16::splat(simd, 1.0).copysign(cosine);
+        (ray.direction, ray.near, ray.far) = ((-direction).into(), (-step).into(), sizes);
+        let density = self.targets.density_through(simd, ray);
+        ray.live = LaneMask::of(density.simd_gt(0.0));
+
+        let (zero, none) = (f32x16::splat(simd, 0.0), Wide3::splat(simd, [0.0; 3]));
+        let (scale, spread) = (areas.load(simd) * cosine.abs() / density, density.sqrt().recip());
+        let (far, time) = (Lanes::splat(f32::INFINITY), ray.time);
+        let photons = RayPacket { direction: direction.into(), far, time, ..RayPacket::default() };
+        (
+            Launch { radiance: none, scale, spacing: zero, spread },
+            Search { emitter: emitters.load(simd), step, concave, count: zero, random, photons },
+        )
+    }
 }

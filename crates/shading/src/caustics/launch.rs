@@ -2,12 +2,13 @@
 
 use raytile_math::{Wide3, simd::*};
 
-/// The light along sixteen lines through the targets.
+/// Sixteen photons as they set out, each as if it were the only one.
 #[derive(Clone, Copy)]
 pub(super) struct Launch<S: Simd> {
     pub radiance: Wide3<S>,
-    /// Turns that into the power of a photon, if only one were sent.
+    /// Turns that into its power.
     pub scale: f32x16<S>,
-    /// The density of lines across each.
-    pub per_area: f32x16<S>,
+    /// The width of the beam that it stands for, and how fast that grows with distance.
+    pub spacing: f32x16<S>,
+    pub spread: f32x16<S>,
 }

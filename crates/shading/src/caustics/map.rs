@@ -10,6 +10,9 @@ use crate::warp::mean;
 /// Up to this many points each meet sixteen splats at once. More meet each splat together.
 const FEW_POINTS: u32 = 3;
 
+/// Points that are closer than this share of the way to them are looked up together.
+const NEAR: f32 = 0.02;
+
 /// For each of sixteen boxes, the lowest and the highest corner.
 type Node = [Lanes<f32>; 6];
 
@@ -19,7 +22,7 @@ pub(super) struct Map {
     leaves: Vec<[Lanes<f32>; NUMBERS]>,
     /// The boxes of the splats first, and the root last.
     levels: Vec<Vec<Node>>,
-    /// The mean radius of the splats.
+    /// The median radius of the splats.
     pub typical_radius: f32,
 }
 
@@ -50,10 +53,11 @@ impl Map {
             };
             levels.push(transposed(level.iter().map(around), empty));
         }
-        let radii = splats.iter().map(|splat| splat.radius);
+        let mut radii = Vec::from_iter(splats.iter().map(|splat| splat.radius));
+        radii.sort_unstable_by(f32::total_cmp);
         Self {
             leaves: transposed(splats.iter().map(Splat::numbers), [0.0; NUMBERS]),
-            typical_radius: radii.sum::<f32>() / splats.len() as f32,
+            typical_radius: radii.get(radii.len() / 2).copied().unwrap_or(0.0),
             levels,
         }
     }
@@ -72,7 +76,8 @@ impl Map {
         while let Some(lane) = lanes.lanes().next().filter(|_| !self.leaves.is_empty()) {
             let center = hit.position.lane(lane);
             let distance = (position - Wide3::splat(simd, center)).magnitude();
-            let is_near = distance.simd_lt(self.typical_radius * 0.5);
+            let is_near =
+                distance.simd_lt(self.typical_radius.min(hit.distance[lane].abs() * NEAR));
             let near = lanes & LaneMask::of(is_near) | LaneMask::only(lane);
             let cube = Cube { center, reach: near.most(distance) };
             self.find(simd, cube, &mut leaves);

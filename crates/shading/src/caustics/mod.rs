@@ -1,10 +1,10 @@
-//! The light of a sun or of bright emitters that mirrors and glass send on, from a photon map: Jensen, "Global
-//! Illumination using Photon Maps" (1996).
+//! The light of a sun or of bright emitters that mirrors and glass send on, from a photon map:
+//! Jensen, "Global Illumination using Photon Maps" (1996).
 //!
 //! A path from the camera cannot aim at that light, and meets it too rarely for any count of
 //! samples. So it is traced from the other end, once for the whole picture:
 //!
-//! - `targets` finds the mirrors and glass that visible surfaces see.
+//! - `survey` finds the mirrors and glass that visible surfaces see, and `targets` bounds them.
 //! - `sun` and `lamps` launch light at them, and `photons` notes where it lands.
 //! - `clusters` gathers photons into splats, and `map` adds up those at a point.
 //!
@@ -18,18 +18,22 @@ mod map;
 mod photons;
 mod splat;
 mod sun;
+mod survey;
 mod targets;
 mod walk;
+
+use std::sync::Arc;
 
 use raytile_math::{HitPacket, LaneMask, RayPacket, Wide3, dispatch, simd::*};
 
 pub(crate) use self::map::Irradiance;
 use self::{
     clusters::Widths,
+    lamps::Lamps,
     map::Map,
     photons::{Emission, Source},
     sun::Sun,
-    targets::Targets,
+    survey::survey,
     walk::{BATCH, Stage},
 };
 use crate::{Emitters, Overview, Sky, materials::MaterialTable};
@@ -52,7 +56,7 @@ const FAR: f32 = 3.0;
 #[derive(Debug)]
 pub(crate) struct Caustics {
     pub sun: Option<Sun>,
-    targets: Targets,
+    lamps: Option<Lamps>,
     fine: Map,
     /// For surfaces that are seen only by their glow on far ones, where a sharp focus would sparkle.
     coarse: Map,
@@ -64,24 +68,31 @@ impl Caustics {
         overview: &dyn Overview,
         table: &MaterialTable,
         sky: Option<&Sky>,
-        emitters: Option<&Emitters>,
+        emitters: Option<&Arc<Emitters>>,
         depth: u32,
     ) -> Option<Self> {
-        let sun = sky.and_then(|sky| dispatch!(overview.level(), simd => Sun::new(simd, sky)));
-        let lamps = emitters.filter(|emitters| emitters.has_bright()).map(Source::Lamps);
-        let sources: Vec<Source<'_>> = sun.iter().map(Source::Sun).chain(lamps).collect();
-        if sources.is_empty() || !table.has_narrow_lobes() {
+        let has_sun = sky.is_some_and(|sky| sky.sun_floor().is_some());
+        let has_lamps = || emitters.is_some_and(|emitters| emitters.bright().next().is_some());
+        if !(table.has_narrow_lobes() && (has_sun || has_lamps())) {
             return None;
         }
         let stage = &Stage { overview, table, depth };
-        let targets = Targets::find(stage)?;
+        let sightings = survey(stage);
+        let sun = sky
+            .and_then(|sky| dispatch!(overview.level(), simd => Sun::new(simd, sky, &sightings)));
+        let lamps = emitters.and_then(|emitters| Lamps::new(emitters, &sightings));
+        let sources =
+            Vec::from_iter(sun.iter().map(Source::Sun).chain(lamps.iter().map(Source::Lamps)));
+        if sources.is_empty() {
+            return None;
+        }
         let samples = overview.samples().max(FEWEST_PHOTONS);
         let count =
             (samples / SAMPLES_PER_PHOTON).clamp(PHOTONS[0], PHOTONS[1]).min(samples) as u32;
         let emit = |count: u32| {
             let (batches, mut all) = (count / sources.len() as u32 / BATCH, Vec::new());
             for &source in &sources {
-                Emission { stage, targets: &targets, source, batches }.trace(&mut all);
+                Emission { stage, source, batches }.trace(&mut all);
             }
             all
         };
@@ -90,7 +101,7 @@ impl Caustics {
         let many = emit((count as f32 / landed).min((count * MOST_SENT) as f32) as u32);
         let [fine, coarse] = [(many, Widths::FINE), (few, Widths::COARSE)]
             .map(|(photons, widths)| Map::new(widths.splats(photons, stage)));
-        Some(Self { sun, targets, fine, coarse })
+        Some(Self { sun, lamps, fine, coarse })
     }
 
     /// The light that photons bring to some `lanes`, of which some are `unseen` by the camera.
@@ -112,18 +123,14 @@ impl Caustics {
         sum
     }
 
-    /// Those of some `lanes` of rays along which photons have come, from a source at some `distance`.
+    /// Those of some `lanes` of rays to bright emitters along which photons have come.
     #[inline(always)]
-    pub fn covers<S: Simd>(
-        &self,
-        rays: &RayPacket,
-        distance: f32x16<S>,
-        lanes: LaneMask,
-    ) -> LaneMask {
-        if lanes.is_empty() {
-            return lanes;
-        }
-        lanes & LaneMask::of(self.targets.density(distance.token(), rays, &distance).simd_gt(0.0))
+    pub fn come_from_lamps<S: Simd>(&self, simd: S, rays: &RayPacket, lanes: LaneMask) -> LaneMask {
+        self.lamps.as_ref().map_or(
+            LaneMask::NONE,
+            #[inline(always)]
+            |lamps| lamps.targets.cover(simd, rays, lanes),
+        )
     }
 
     /// The share of the sky's `radiance` that photons leave to some `lanes` of rays. See [`Sun::share`].
@@ -139,7 +146,7 @@ impl Caustics {
         let Some(sun) = &self.sun else { return one };
         let share = sun.share(radiance, ceiling);
         let covered =
-            self.covers(rays, one * f32::INFINITY, lanes & LaneMask::of(share.simd_gt(0.0)));
+            sun.targets.cover(one.token(), rays, lanes & LaneMask::of(share.simd_gt(0.0)));
         covered.load(one.token()).select(one - share, one)
     }
 }

@@ -3,13 +3,12 @@
 use raytile_math::{LaneMask, Wide3, dispatch, nalgebra::Vector3, simd::*};
 
 use super::{
-    lamps,
+    lamps::Lamps,
     launch::Launch,
     sun::Sun,
-    targets::Targets,
     walk::{BATCH, FREE, Stage, Walks},
 };
-use crate::{Emitters, warp::peak};
+use crate::warp::peak;
 
 /// A photon meets at most this many surfaces.
 const STEPS: u32 = 32;
@@ -32,13 +31,12 @@ pub(super) struct Photon {
 #[derive(Clone, Copy)]
 pub(super) enum Source<'a> {
     Sun(&'a Sun),
-    Lamps(&'a Emitters),
+    Lamps(&'a Lamps),
 }
 
 /// So many photons from one source.
 pub(super) struct Emission<'a> {
     pub stage: &'a Stage<'a>,
-    pub targets: &'a Targets,
     pub source: Source<'a>,
     pub batches: u32,
 }
@@ -51,6 +49,7 @@ struct Flight<S: Simd> {
     scale: f32x16<S>,
     throughput: Wide3<S>,
     spacing: f32x16<S>,
+    spread: f32x16<S>,
     reflections: u32x16<S>,
     /// Those that have been bent, and those that have done more than go through smooth glass.
     bent: LaneMask,
@@ -73,18 +72,17 @@ impl Emission<'_> {
     #[simd]
     fn follow<S: Simd>(&self, simd: S, walks: &mut Walks, photons: &mut Vec<Photon>) {
         let launches = match self.source {
-            Source::Sun(sun) => sun.launch(simd, self.stage, self.targets, walks),
-            Source::Lamps(emitters) => {
-                lamps::launch(simd, emitters, self.stage, self.targets, walks)
-            }
+            Source::Sun(sun) => sun.launch(simd, self.stage, walks),
+            Source::Lamps(lamps) => lamps.launch(simd, self.stage, walks),
         };
         let mut flights = Vec::new();
-        for Launch { radiance, scale, per_area } in launches {
+        for Launch { radiance, scale, spacing, spread } in launches {
             flights.push(Flight {
                 radiance,
                 scale: scale * self.share(),
                 throughput: Wide3::splat(simd, [1.0; 3]),
-                spacing: (per_area.recip() * self.share()).sqrt(),
+                spacing: spacing * self.share().sqrt(),
+                spread: spread * self.share().sqrt(),
                 reflections: u32x16::splat(simd, 0),
                 bent: LaneMask::NONE,
                 scattered: LaneMask::NONE,
@@ -120,9 +118,7 @@ impl Emission<'_> {
         let (hit, toward) = (&walks.hits[packet], -walks.rays[packet].direction.load(simd));
 
         let landed = hit.found & flight.bent & bounce.bsdf.has_broad_lobe();
-        // Photons that fan out all round are about this far apart.
-        let farther = hit.distance.load(simd).mul_add(self.share().sqrt(), flight.spacing);
-        flight.spacing = flight.bent.load(simd).select(farther, flight.spacing);
+        flight.spacing = hit.distance.load(simd).mul_add(flight.spread, flight.spacing);
         let mut power =
             flight.throughput.component_mul(bounce.transmittance).component_mul(flight.radiance)
                 * flight.scale;
@@ -150,6 +146,9 @@ impl Emission<'_> {
         let is_through = bounce.sample.is_transmitted | bounce.passed.load(simd);
         flight.reflections = is_through.select(flight.reflections, flight.reflections + 1);
         flight.bent |= !bounce.unbent;
+        // A curved surface may fan photons out all round.
+        flight.spread =
+            flight.bent.load(simd).select(flight.spread.max(self.share().sqrt()), flight.spread);
         flight.scattered |= !bounce.passed;
         walks.rays[packet] = bounce.rays;
         walks.rays[packet].live &= (bounce.bsdf.lobes_of(&bounce.sample).1 | bounce.passed)

@@ -4,7 +4,8 @@ use raytile_math::{LANES, LaneMask, Lanes, Wide3, gather, simd::*, sobol_pair};
 
 use super::{
     launch::Launch,
-    targets::{Targets, entry},
+    survey::Sighting,
+    targets::Targets,
     walk::{FREE, Stage, Walks},
 };
 use crate::{Sky, warp::mean};
@@ -28,12 +29,13 @@ pub(crate) struct Sun {
     rays: Vec<[f32; 6]>,
     /// The integral of the light above the floor, as the mean of the channels.
     power: f32,
+    pub(super) targets: Targets,
 }
 
 impl Sun {
-    /// Resamples directions that the sky draws. `None` if it has no sun.
+    /// Resamples directions that the sky draws. `None` if it has no sun that needs photons.
     #[simd]
-    pub(super) fn new<S: Simd>(simd: S, sky: &Sky) -> Option<Self> {
+    pub(super) fn new<S: Simd>(simd: S, sky: &Sky, sightings: &[Sighting]) -> Option<Self> {
         let floor = sky.sun_floor()?;
         let (mut candidates, mut total, zero) = (Vec::new(), 0.0, f32x16::splat(simd, 0.0));
         for first in (0..CANDIDATES).step_by(LANES) {
@@ -51,8 +53,18 @@ impl Sun {
             let share = (number as f64 + 0.5) / RAYS as f64;
             Some(candidates.get(candidates.partition_point(|each| each.0 < share * total))?.1)
         };
-        let rays = (0..RAYS).map(ray).collect::<Option<_>>()?;
-        Some(Self { sky: sky.clone(), floor, rays, power: (total / CANDIDATES as f64) as f32 })
+        let rays: Vec<[f32; 6]> = (0..RAYS).map(ray).collect::<Option<_>>()?;
+        let targets = Targets::new(sightings, |number, _| {
+            let [x, y, z, ..] = rays[number.reverse_bits() >> (usize::BITS - RAYS.ilog2())];
+            [x, y, z].into()
+        })?;
+        Some(Self {
+            sky: sky.clone(),
+            floor,
+            rays,
+            targets,
+            power: (total / CANDIDATES as f64) as f32,
+        })
     }
 
     /// The share of some `radiance` that is the sun's. Of a ray that was aimed at the sky and then
@@ -77,26 +89,25 @@ impl Sun {
         &self,
         simd: S,
         stage: &Stage<'_>,
-        targets: &Targets,
         walks: &mut Walks,
     ) -> Vec<Launch<S>> {
         let (mut launches, endless) = (Vec::new(), f32x16::splat(simd, f32::INFINITY));
-        let bounds = stage.overview.bounds().union(targets.bounds);
+        let bounds = stage.overview.bounds().union(self.targets.bounds());
         let (center, radius) = (bounds.center().cast().into(), bounds.size().norm() as f32 / 2.0);
         for (samples, ray) in walks.samples.iter().zip(&mut walks.rays) {
             let drawn = (samples.pair(simd, FREE)[0] * RAYS as f32).to_int();
             let [x, y, z, r, g, b] = gather(&drawn, LaneMask::ALL, |ray| self.rays[ray]);
             let (toward, radiance) = (Wide3 { x, y, z }, Wide3 { x: r, y: g, z: b });
-            let target = targets.draw(samples.x.load(simd));
-            let point = entry(toward, [target.random, samples.y.load(simd)])
-                .mul_add(target.radius, target.center);
+            let point =
+                self.targets.line_along(toward, [samples.x.load(simd), samples.y.load(simd)]);
             let outside = (Wide3::splat(simd, center) - point).dot(toward) + radius;
             (ray.origin, ray.direction) = (point.into(), toward.into());
             (ray.near, ray.far) = (outside.into(), endless.into());
-            let per_area = targets.density(simd, ray, &endless);
+            let per_area = self.targets.density_along(simd, ray);
             ray.live = LaneMask::of(per_area.simd_gt(0.0));
             let per_angle = (mean(radiance) - self.floor) / self.power;
-            launches.push(Launch { radiance, scale: (per_area * per_angle).recip(), per_area });
+            let (scale, spacing) = ((per_area * per_angle).recip(), per_area.sqrt().recip());
+            launches.push(Launch { radiance, scale, spacing, spread: f32x16::splat(simd, 0.0) });
         }
         for _ in 0..MOST_PLANES {
             if !stage.trace(walks) || walks.hits.iter().all(|hit| hit.found.is_empty()) {

@@ -7,10 +7,10 @@ mod tree;
 use raytile_math::{HitPacket, LaneMask, Lanes, RayPacket, Wide3, brightness, gather, simd::*};
 use raytile_model::{Emitter, EmitterList, EmitterSurfaces, Material};
 
-pub(crate) use self::tree::{Cluster, LightTree, Receiver};
-use self::{
-    panels::are_panels,
-    proxy::{Proxies, cluster},
+use self::{panels::are_panels, proxy::Proxies};
+pub(crate) use self::{
+    proxy::{ProxyPoint, cluster, point_on},
+    tree::{Cluster, LightTree, Receiver},
 };
 
 const NONE: u32 = EmitterSurfaces::NONE;
@@ -18,8 +18,8 @@ const NONE: u32 = EmitterSurfaces::NONE;
 /// Choosing among more than this many leaves too few bits of a number to use it again.
 const MOST_FOR_ONE_NUMBER: usize = 256;
 
-/// An emitter that is more than this many times white is too small to be met by chance.
-const BRIGHT: f32 = 32.0;
+/// An emitter that is more than this many times white may be too small to be met by chance.
+pub(crate) const BRIGHT: f32 = 32.0;
 
 /// The glowing surfaces of a scene, in a tree.
 #[derive(Debug, Default, PartialEq)]
@@ -85,8 +85,14 @@ impl Emitters {
         self.emitters[emitter].material as usize
     }
 
-    pub(crate) fn has_bright(&self) -> bool {
-        self.glows.iter().any(|&glow| glow > BRIGHT)
+    pub(crate) fn get(&self, emitter: u32) -> &Emitter {
+        &self.emitters[emitter as usize]
+    }
+
+    /// Each emitter that photons come from, with its brightness.
+    pub(crate) fn bright(&self) -> impl Iterator<Item = (u32, f32)> {
+        let glows = self.emitters.iter().map(|emitter| self.glows[emitter.material as usize]);
+        (0..).zip(glows).filter(|&(_, glow)| glow > BRIGHT)
     }
 
     /// Those of some `lanes` whose emitter is one that photons come from.
@@ -118,33 +124,10 @@ impl Emitters {
         third: impl FnOnce() -> f32x16<S>,
         lanes: LaneMask,
     ) -> EmitterSample<S> {
-        let choice = self.choose(at, &mut random[0], lanes);
+        let (emitter, probability) = self.tree.sample(at, &mut random[0], lanes);
         if self.emitters.len() > MOST_FOR_ONE_NUMBER {
             random[0] = third();
         }
-        self.aim(choice, at, random, lanes)
-    }
-
-    /// Draws an emitter, and gives its probability. `random` is left to serve again.
-    #[inline(always)]
-    pub(crate) fn choose<S: Simd>(
-        &self,
-        at: &Receiver<S>,
-        random: &mut f32x16<S>,
-        lanes: LaneMask,
-    ) -> (u32x16<S>, f32x16<S>) {
-        self.tree.sample(at, random, lanes)
-    }
-
-    /// Draws a direction toward an emitter that was chosen.
-    #[inline(always)]
-    pub(crate) fn aim<S: Simd>(
-        &self,
-        (emitter, probability): (u32x16<S>, f32x16<S>),
-        at: &Receiver<S>,
-        random: [f32x16<S>; 2],
-        lanes: LaneMask,
-    ) -> EmitterSample<S> {
         let proxies = Proxies::new(&self.emitters, &emitter, at, lanes);
         let (direction, distance) = proxies.sample(random);
         let density = probability * proxies.density(direction);

@@ -10,7 +10,7 @@ use crate::warp::{in_cone, pick};
 
 /// The ball that holds an emitter while it travels for `half_time` either way, with its area as
 /// its power.
-pub(super) fn cluster(emitter: &Emitter, half_time: f32) -> Cluster {
+pub(crate) fn cluster(emitter: &Emitter, half_time: f32) -> Cluster {
     let (origin, [a, b, c]) = (Vector3::from(emitter.origin), emitter.axes.map(Vector3::from));
     let (center, radius, power) = match emitter.proxy {
         Proxy::Ball => (origin, a.x, 4.0 * PI * a.x * a.x),
@@ -32,6 +32,39 @@ pub(super) fn cluster(emitter: &Emitter, half_time: f32) -> Cluster {
         radius: radius + Vector3::from(emitter.velocity).norm() * half_time,
         power,
     }
+}
+
+pub(crate) struct ProxyPoint {
+    pub position: Vector3<f32>,
+    pub normal: Vector3<f32>,
+}
+
+/// Draws a point evenly on a proxy at some time. A triangle has two sides.
+pub(crate) fn point_on(emitter: &Emitter, [u, v]: [f32; 2], time: f32) -> ProxyPoint {
+    let origin = Vector3::from(emitter.origin) + Vector3::from(emitter.velocity) * time;
+    let axes @ [a, b, _] = emitter.axes.map(Vector3::from);
+    let (side, along) = (1.0_f32.copysign(u - 0.5), (2.0 * u - 1.0).abs());
+    let (offset, normal) = match emitter.proxy {
+        Proxy::Ball => {
+            let ((sine, cosine), radius) = (libm::sincosf(v * TAU), (1.0 - along * along).sqrt());
+            let normal = Vector3::new(radius * cosine, side * along, radius * sine);
+            (normal * a.x, normal)
+        }
+        Proxy::Triangle => (a.lerp(&b, v) * along.sqrt(), a.cross(&b) * side),
+        Proxy::Box => {
+            let normals = [0, 1, 2].map(|axis| axes[(axis + 1) % 3].cross(&axes[(axis + 2) % 3]));
+            let areas = normals.map(|normal| normal.norm());
+            let (mut axis, mut left) = (0, along * areas.iter().sum::<f32>());
+            while axis < 2 && left >= areas[axis] {
+                (axis, left) = (axis + 1, left - areas[axis]);
+            }
+            let [first, second] = [left / areas[axis], v].map(|share| 2.0 * share - 1.0);
+            let offset =
+                axes[axis] * side + axes[(axis + 1) % 3] * first + axes[(axis + 2) % 3] * second;
+            (offset, normals[axis] * side * normals[axis].dot(&axes[axis]).signum())
+        }
+    };
+    ProxyPoint { position: origin + offset, normal: normal.normalize() }
 }
 
 /// One proxy for each lane, as seen from a point.

@@ -66,11 +66,8 @@ impl<S: Simd> Vertex<'_, S> {
         sample: &EmitterSample<S>,
     ) -> Option<f32x16<S>> {
         let (caustics, rays) = self.retracing(sample.direction)?;
-        let taken = caustics.covers(
-            &rays,
-            sample.distance,
-            emitters.are_bright(&sample.emitter, rays.live),
-        );
+        let bright = emitters.are_bright(&sample.emitter, rays.live);
+        let taken = caustics.come_from_lamps(sample.distance.token(), &rays, bright);
         let one = f32x16::splat(sample.distance.token(), 1.0);
         Some(taken.load(one.token()).select(one - self.bsdf.narrow_part(sample.direction), one))
     }

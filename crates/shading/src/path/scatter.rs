@@ -183,7 +183,7 @@ impl PathTracer {
             let retraced = glowing & LaneMask::of(paths.photons.simd_eq(photons::RETRACED));
             let bright = emitters
                 .are_bright(&emitters.of_hits(hit, ray.time.load(simd), retraced), retraced);
-            glowing &= !caustics.covers(ray, hit.distance.load(simd), bright);
+            glowing &= !caustics.come_from_lamps(simd, ray, bright);
         }
         let aimed = glowing & LaneMask::of(paths.density.simd_gt(0.0));
         if let Some(emitters) = self.lights.emitters.as_ref().filter(|_| aimed.any()) {

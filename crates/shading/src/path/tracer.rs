@@ -165,7 +165,7 @@ impl Lighting for PathTracer {
         if self.caustics.get().is_none() {
             let Lights { sky, emitters, .. } = &self.lights;
             let caustics =
-                Caustics::new(overview, &self.table, sky.as_ref(), emitters.as_deref(), self.depth);
+                Caustics::new(overview, &self.table, sky.as_ref(), emitters.as_ref(), self.depth);
             if !overview.is_cancelled() {
                 self.caustics.get_or_init(|| caustics);
             }
