@@ -23,6 +23,10 @@ const IN_A_CLOUD: f32 = 5.0;
 /// The least and the greatest thickness of a splat, as a share of its radius.
 const THICKNESS: [f32; 2] = [0.02, 0.5];
 
+/// The greatest radius grows by at most this share of the distance from any of so many photons.
+const GROWTH: f32 = 0.25;
+const LANDMARKS: usize = 256;
+
 /// Fewer photons than this are not shared out among threads.
 const PARALLEL_SIZE: usize = 1 << 12;
 
@@ -45,7 +49,12 @@ impl Widths {
         if !photons.is_empty() {
             // More photons make the light both sharper and smoother.
             let size = (photons.len().isqrt() / 4).max(PHOTONS);
-            self.divide(&mut photons, size, None, &mut splats);
+            let some = photons.iter().step_by((photons.len() / LANDMARKS) | 1).copied().collect();
+            Division { widths: self, size, landmarks: some }.divide(
+                &mut photons,
+                None,
+                &mut splats,
+            );
         }
         drop(photons);
         stage.walk(2, (splats.len() * LANES) as u32, &mut fitted, |batch, walks, own| {
@@ -57,21 +66,36 @@ impl Widths {
         });
         fitted
     }
+}
 
-    /// Halves photons until there are at most `size`, which settles their `radius`, and then until
-    /// they fit a splat of that.
-    fn divide(
-        self,
-        photons: &mut [Photon],
-        size: usize,
-        mut radius: Option<f32>,
-        splats: &mut Vec<Splat>,
-    ) {
+struct Division {
+    widths: Widths,
+    /// How many photons a splat takes, unless it would be too small or too large.
+    size: usize,
+    landmarks: Vec<Photon>,
+}
+
+impl Division {
+    /// The least and the greatest radius at a photon. A splat where few were sent must not reach to
+    /// where many were, since no splat from there would reach back.
+    fn limits(&self, photon: &Photon) -> [f32; 2] {
+        let [least, most] = self.widths.limits;
+        let allowed = |other: &Photon| {
+            most * other.spacing + GROWTH * (other.position - photon.position).norm()
+        };
+        let most = self.landmarks.iter().map(allowed).fold(allowed(photon), f32::min);
+        [most.min(least * photon.spacing), most]
+    }
+
+    /// Halves photons until there are few enough, which settles their `radius`, and then until they
+    /// fit a splat of that.
+    fn divide(&self, photons: &mut [Photon], mut radius: Option<f32>, splats: &mut Vec<Splat>) {
         let spread = variances(photons, |photon| photon.position);
-        let (wanted, spacing) = (self.overlap * spread.sum().sqrt(), photons[0].spacing);
-        let [least, most] = self.limits.map(|limit| limit * spacing);
-        if photons.len() <= size || wanted <= least {
-            radius = radius.or(Some(wanted.clamp(least, most)));
+        let (wanted, spacing) = (self.widths.overlap * spread.sum().sqrt(), photons[0].spacing);
+        if radius.is_none() {
+            let [least, most] = self.limits(&photons[0]);
+            radius = (photons.len() <= self.size || wanted <= least)
+                .then(|| wanted.max(least).min(most));
         }
         let (mut axis, mut is_by_normal) = (spread.imax(), false);
         if let Some(own) = radius.filter(|&radius| wanted <= radius) {
@@ -94,14 +118,11 @@ impl Widths {
         photons.select_nth_unstable_by(middle, |a, b| key(a).total_cmp(&key(b)));
         let (low, high) = photons.split_at_mut(middle);
         if middle < PARALLEL_SIZE {
-            self.divide(low, size, radius, splats);
-            return self.divide(high, size, radius, splats);
+            self.divide(low, radius, splats);
+            return self.divide(high, radius, splats);
         }
         let mut more = Vec::new();
-        rayon::join(
-            || self.divide(low, size, radius, splats),
-            || self.divide(high, size, radius, &mut more),
-        );
+        rayon::join(|| self.divide(low, radius, splats), || self.divide(high, radius, &mut more));
         splats.append(&mut more);
     }
 }
@@ -126,12 +147,10 @@ fn merged(photons: &[Photon], normal: Vector3<f32>, radius: f32) -> Splat {
     let mean = |of: &dyn Fn(&Photon) -> Vector3<f32>| -> Vector3<f32> {
         photons.iter().map(|photon| of(photon) * (photon.power.sum() / power.sum())).sum()
     };
-    // The mean itself may lie in the air, or behind a wall.
-    let middle = first + mean(&|photon| photon.position - first);
+    let center = first + mean(&|photon| photon.position - first);
     let places = photons.iter().map(|photon| photon.position);
-    let center = places
-        .min_by(|a, b| (a - middle).norm_squared().total_cmp(&(b - middle).norm_squared()))
-        .unwrap_or(first);
+    let distance = |place: &Vector3<f32>| (place - center).norm_squared();
+    let foot = places.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(first);
     // It is thick enough to follow a curve to its rim, and too thin to reach another storey.
     let roughness = |photon: &Photon| {
         let height = normal.dot(&(photon.position - center)).abs() / radius;
@@ -140,5 +159,5 @@ fn merged(photons: &[Photon], normal: Vector3<f32>, radius: f32) -> Splat {
     let thickness =
         (photons.iter().map(roughness).fold(0.0, f32::max) * 2.0).clamp(THICKNESS[0], THICKNESS[1]);
     let (toward, walls) = (mean(&|photon| photon.toward), Default::default());
-    Splat { center, normal, radius, thickness, walls, toward, power }
+    Splat { center, foot, normal, radius, thickness, walls, toward, power }
 }

@@ -38,10 +38,12 @@ use self::{
 };
 use crate::{Emitters, Overview, Sky, materials::MaterialTable};
 
-/// One photon is to land for so many samples of the picture, within some limits. A draft with fewer
-/// samples than the lower limit gets one for each.
-const SAMPLES_PER_PHOTON: u64 = 12;
-const PHOTONS: [u64; 2] = [1 << 18, 1 << 21];
+/// One photon is to land for so many samples of the picture, within some limits.
+const SAMPLES_PER_PHOTON: u64 = 16;
+const PHOTONS: [u64; 2] = [1 << 20, 1 << 22];
+
+/// A draft gets no more than one for so many, unless that is too few to show anything.
+const SAMPLES_IN_A_DRAFT: u64 = 3;
 const FEWEST_PHOTONS: u64 = 1 << 15;
 
 /// At most this many times as many are sent.
@@ -86,9 +88,7 @@ impl Caustics {
         if sources.is_empty() {
             return None;
         }
-        let samples = overview.samples().max(FEWEST_PHOTONS);
-        let count =
-            (samples / SAMPLES_PER_PHOTON).clamp(PHOTONS[0], PHOTONS[1]).min(samples) as u32;
+        let count = photons_to_land(overview.samples());
         let emit = |count: u32| {
             let (batches, mut all) = (count / sources.len() as u32 / BATCH, Vec::new());
             for &source in &sources {
@@ -149,4 +149,9 @@ impl Caustics {
             sun.targets.cover(one.token(), rays, lanes & LaneMask::of(share.simd_gt(0.0)));
         covered.load(one.token()).select(one - share, one)
     }
+}
+
+fn photons_to_land(samples: u64) -> u32 {
+    let most = (samples / SAMPLES_IN_A_DRAFT).max(FEWEST_PHOTONS);
+    (samples / SAMPLES_PER_PHOTON).clamp(PHOTONS[0], PHOTONS[1]).min(most) as u32
 }

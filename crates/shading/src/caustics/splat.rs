@@ -21,12 +21,14 @@ pub(super) const NUMBERS: usize = 22;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Splat {
     pub center: Vector3<f32>,
+    /// The nearest photon, since the centre may lie in the air or behind a wall.
+    pub foot: Vector3<f32>,
     pub normal: Vector3<f32>,
     pub radius: f32,
     /// How far it reaches along its normal, as a share of that.
     pub thickness: f32,
-    /// Planes that it ends at. Each has a unit normal that faces its centre, and is as far from
-    /// that as its last number says, in radii. One of zeros is none.
+    /// Planes that it ends at. Each has a unit normal that faces its foot, and is as far from
+    /// the centre as its last number says, in radii. One of zeros is none.
     pub walls: [Vector4<f32>; 2],
     /// The mean of the ways back along its photons, which is short if they disagree.
     pub toward: Vector3<f32>,
@@ -109,7 +111,7 @@ impl Splat {
         for (splat, ray) in splats.iter().zip(&mut walks.rays) {
             let (normal, zero) = (Wide3::splat(simd, splat.normal.into()), turns * 0.0);
             ray.origin =
-                Wide3::splat(simd, (splat.center + splat.normal * (LIFT * splat.radius)).into())
+                Wide3::splat(simd, (splat.foot + splat.normal * (LIFT * splat.radius)).into())
                     .into();
             (ray.direction, ray.live) =
                 (around(normal, [zero + 1.0, zero], turns).into(), LaneMask::ALL);
@@ -138,8 +140,7 @@ impl Splat {
             if alike.count() > 1 && normal(nearest).dot(&self.normal) < ALIKE {
                 let Some(wall) = walls.next() else { return };
                 let offset = self.center - Vector3::from(hit.position.lane(nearest));
-                *wall = normal(nearest)
-                    .push(normal(nearest).dot(&offset).max(0.0) / self.radius + SEAM);
+                *wall = normal(nearest).push(normal(nearest).dot(&offset) / self.radius + SEAM);
             }
         }
     }

@@ -21,7 +21,8 @@ pub(super) struct Sighting {
     pub emission: f32,
     /// How far the path had come.
     pub distance: f32,
-    /// Its throughput, over the square of the distance from which the camera sees the broad lobe.
+    /// That up to its first broad lobe, where the blur of photons shows.
+    pub depth: f32,
     pub weight: f32,
 }
 
@@ -74,8 +75,8 @@ fn look<S: Simd>(simd: S, stage: &Stage<'_>, walks: &mut Walks, sightings: &mut 
 
             path.distance += hit.distance.load(simd) - ray.near.load(simd);
             path.depth = path.unseen.load(simd).select(path.depth, path.distance);
-            let weight = path.throughput * bounce.bsdf.narrow_share() / (path.depth * path.depth);
-            let is_weighty = LaneMask::of(weight.simd_gt(0.0) & weight.simd_lt(f32::MAX));
+            let weight = path.throughput * bounce.bsdf.narrow_share();
+            let is_weighty = LaneMask::of(weight.simd_gt(0.0) & path.depth.simd_gt(0.0));
             let met = path.gathering & hit.found & !bounce.unbent & is_weighty;
             let (direction, normal) = (ray.direction.load(simd), hit.shading_normal.load(simd));
             let mirrored = reflect(direction, normal, incidence_cosine(direction, normal));
@@ -86,6 +87,7 @@ fn look<S: Simd>(simd: S, stage: &Stage<'_>, walks: &mut Walks, sightings: &mut 
                 onward: onward.lane(lane).into(),
                 emission: 0.0,
                 distance: path.distance[lane],
+                depth: path.depth[lane],
                 weight: weight[lane],
             }));
 

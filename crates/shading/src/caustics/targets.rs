@@ -77,7 +77,7 @@ impl Targets {
         let weights = groups
             .iter()
             .zip(&balls)
-            .map(|(group, ball)| group.weight.sqrt() * f64::from(ball.radius));
+            .map(|(group, ball)| libm::cbrt((group.weight * f64::from(ball.radius)).powi(2)));
         let (shares, _) = Shares::new(weights);
         for (index, ball) in balls.iter_mut().enumerate() {
             let [start, end] = shares.step(index);
@@ -176,6 +176,7 @@ struct Group<'a> {
     sightings: &'a mut [Sighting],
     center: Vector3<f32>,
     size: Vector3<f32>,
+    /// How much a unit of blur shows.
     weight: f64,
 }
 
@@ -183,7 +184,7 @@ struct Group<'a> {
 fn groups(sightings: &mut [Sighting]) -> Vec<Group<'_>> {
     let mut groups = vec![Group::new(sightings)];
     while groups.len() < MOST_BALLS {
-        let costs = groups.iter().map(|group| group.weight * f64::from(group.size.norm_squared()));
+        let costs = groups.iter().map(|group| group.weight * f64::from(group.size.norm()));
         let worst = costs.enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
         let Some((worst, _)) = worst.filter(|&(_, cost)| cost > 0.0) else { break };
         let Group { sightings, center, size, .. } = groups.swap_remove(worst);
@@ -201,7 +202,7 @@ impl<'a> Group<'a> {
         let (mut low, mut high, mut weight) = (sightings[0].position, sightings[0].position, 0.0);
         for each in &*sightings {
             (low, high) = (low.inf(&each.position), high.sup(&each.position));
-            weight += f64::from(each.weight);
+            weight += f64::from(each.weight) / f64::from(each.depth);
         }
         Self { sightings, center: (low + high) / 2.0, size: high - low, weight }
     }
