@@ -17,6 +17,7 @@ fn scene(light: &str, [x, z]: [f64; 2], objects: &str) -> String {
         materials.mirror = {{ color = 1, metallic = true }}
         materials.brushed = {{ color = 1, metallic = true, roughness = 0.15 }}
         materials.glass.glass = true
+        materials.air = {{ glass = true, ior = 1 }}
         materials.lamp = {{ color = 0, emission = 1e4 }}
         objects = [{{ type = 'plane', normal = [0, 1, 0], color = 0.01 }}, {objects}]"
     )
@@ -87,6 +88,34 @@ fn a_glass_ball_gathers_the_sun_that_meets_it() {
     // Of a disc of parallel light, 84% passes both faces, and a little more comes by reflection.
     assert_close((mean / open - 1.0) / (PI * 0.25 * 0.25) + 1.0, 0.86, 0.04);
     assert!(brightest > 10.0, "{brightest}");
+}
+
+#[test]
+fn lamps_of_any_shape_shine_through_glass_that_does_not_bend() {
+    let air = "{ type = 'box', min = [-0.6, 2.7, -3.6], max = [0.6, 3.3, -2.4], material = 'air' }";
+    for shape in [
+        "type = 'sphere', center = [0, 3, -3], radius = 0.2",
+        "type = 'cylinder', from = [-0.5, 3, -3], to = [0.5, 3.1, -3], radius = 0.03",
+        "type = 'triangle', vertices = [[0, 2.71, -3], [0.4, 2.71, -3], [0, 2.8, -2.6]]",
+        "type = 'torus', center = [0, 3, -3], axis = [1, 0.2, 0], radii = [0.2, 0.04]",
+    ] {
+        let lamp = format!("{{ {shape}, material = 'lamp' }}");
+        let through = seen("", [0.0, -3.0], &format!("{lamp}, {air}")).0;
+        assert_close(through / seen("", [0.0, -3.0], &lamp).0, 1.0, 0.04);
+    }
+}
+
+#[test]
+fn no_light_leaks_under_a_thin_wall() {
+    let bulb = "{ type = 'sphere', center = [0, 3, -3], radius = 0.3, material = 'glass' }";
+    let wall = "{ type = 'box', min = [-50, -1, -2], max = [50, 50, -1.99], color = 0 }";
+    let objects = format!("{LAMP}, {bulb}, {wall}");
+    let before = seen("", [0.0, -2.5], &objects).0;
+    assert_close(before / seen("", [0.0, -2.5], &format!("{LAMP}, {bulb}")).0, 1.0, 0.06);
+    // Half of the view is on each side.
+    let pixels = render(&scene("", [0.0, -2.0], &objects)).0;
+    let behind = pixels[..7 * 16].iter().map(|pixel| f64::from(pixel[0])).sum::<f64>() / 112.0;
+    assert!(behind < 0.01 * before, "{behind} {before}");
 }
 
 #[test]
