@@ -275,17 +275,17 @@ fn what_a_cut_leaves_of_particles_fills_the_picture() {
 
 #[test]
 fn a_thin_pin_on_a_spinning_boolean_stays_in_view() {
-    let ball = |y: f64| format!("{{ type = 'sphere', center = [0, {y}, 0], radius = 20 }}");
-    let scene = format!(
-        "shutter.interval = [0, 0]
-        objects = [{{ type = 'union', spin = {{ axis = [0, 1, 0], rate = 30 }}, of = [
-            {{ type = 'intersection', of = [{}, {}] }},
-            {{ type = 'cylinder', from = [0, 0, 0], to = [4, 0, 0], radius = 0.04 }},
-        ] }}]",
-        ball(-19.97),
-        ball(19.97),
-    );
+    // The far ball is cut away, which leaves the bounds loose.
+    let scene = "shutter.interval = [0, 0]
+        objects = [{ type = 'difference', spin = { axis = [0, 1, 0], rate = 30 }, of = [
+            { type = 'union', of = [
+                { type = 'sphere', radius = 1 },
+                { type = 'sphere', center = [0, 9, 15], radius = 1 },
+                { type = 'cylinder', from = [0, 0, 0], to = [7, 0, 0], radius = 0.02 },
+            ] },
+            { type = 'sphere', center = [0, 9, 15], radius = 2 },
+        ] }]";
     assert!(
-        film(&Sandbox::with_scene(&scene), "scene.toml", 12).iter().all(|(_, span)| *span > 0.1)
+        film(&Sandbox::with_scene(scene), "scene.toml", 12).iter().all(|(_, span)| *span > 0.1)
     );
 }

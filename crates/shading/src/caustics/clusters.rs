@@ -64,6 +64,7 @@ impl Widths {
                 Splat::fit(simd, stage, walks, own);
             });
         });
+        fitted.retain(|splat| splat.numbers().iter().all(|number| number.is_finite()));
         fitted
     }
 }

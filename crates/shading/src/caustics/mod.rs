@@ -6,12 +6,14 @@
 //!
 //! - `survey` finds the mirrors and glass that visible surfaces see, and `targets` bounds them.
 //! - `sun` and `lamps` launch light at them, and `photons` notes where it lands.
-//! - `clusters` gathers photons into splats, and `map` adds up those at a point.
+//! - `clusters` gathers photons into splats, `fitting` fits those to surfaces, and `map` adds up
+//!   those at a point.
 //!
 //! A BSDF's lobes are *broad* or *narrow*. Photons pass one or more narrow ones and end at a broad
 //! one, and the camera's paths leave out just that light.
 
 mod clusters;
+mod fitting;
 mod lamps;
 mod launch;
 mod map;

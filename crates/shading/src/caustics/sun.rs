@@ -40,7 +40,7 @@ impl Sun {
         let (mut candidates, mut total, zero) = (Vec::new(), 0.0, f32x16::splat(simd, 0.0));
         for first in (0..CANDIDATES).step_by(LANES) {
             let index = Lanes::<u32>(std::array::from_fn(|lane| (first + lane) as u32)).load(simd);
-            let sample = sky.sample(sobol_pair(index * 0, index, 0), LaneMask::ALL);
+            let sample = sky.sample(sobol_pair(u32x16::splat(simd, 0), index, 0), LaneMask::ALL);
             let radiance = sky.radiance(sample.direction, zero, LaneMask::ALL);
             let weight = (mean(radiance) - floor) / sample.density;
             for lane in LaneMask::of(weight.simd_gt(0.0) & sample.density.simd_gt(0.0)).lanes() {

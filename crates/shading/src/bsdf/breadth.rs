@@ -1,0 +1,71 @@
+//! Tells narrow lobes, which photons go on from, from broad ones, which gather them.
+
+use std::f32::consts::FRAC_1_PI;
+
+use raytile_math::{LaneMask, Wide3, simd::*};
+
+use super::{Bsdf, BsdfSample, ggx};
+use crate::warp::{mean, peak};
+
+/// Below this width, a GGX lobe makes too bright a spot of a sun for other paths to find by chance.
+pub(crate) const NARROW: f32 = 0.125;
+
+impl<S: Simd> Bsdf<S> {
+    /// The probability of drawing from a [narrow](NARROW) lobe.
+    #[inline(always)]
+    pub fn narrow_share(&self) -> f32x16<S> {
+        let zero = self.facets.ggx_alpha * 0.0;
+        let share = self.mirror.as_ref().map_or(zero, |mirror| mirror.share);
+        let share = self.in_glass().select(zero + 1.0, share);
+        self.facets.ggx_alpha.simd_lt(NARROW).select(share, zero)
+    }
+
+    /// The opaque lanes that have some other lobe.
+    #[inline(always)]
+    pub fn has_broad_lobe(&self) -> LaneMask {
+        let is_broad = self.facets.ggx_alpha.simd_ge(NARROW) | peak(self.albedo).simd_gt(0.0);
+        LaneMask::of(is_broad & !self.in_glass())
+    }
+
+    /// The lanes of a sample that were drawn from such a broad lobe, and those from a narrow one.
+    #[inline(always)]
+    pub fn lobes_of(&self, sample: &BsdfSample<S>) -> (LaneMask, LaneMask) {
+        let is_narrow = self.facets.ggx_alpha.simd_lt(NARROW) & !sample.is_diffuse;
+        (LaneMask::of(!is_narrow & !self.in_glass()), LaneMask::of(is_narrow))
+    }
+
+    /// The share of light from `toward` that narrow lobes scatter.
+    #[inline(always)]
+    pub fn narrow_part(&self, toward: Wide3<S>) -> f32x16<S> {
+        let value = self.opaque(toward, self.facets.ggx_alpha).value;
+        let matte = mean(self.albedo) * self.facets.normal.dot(toward).max(0.0) * FRAC_1_PI;
+        let part = -self.in_glass().select(matte * 0.0, matte / mean(value)) + 1.0;
+        self.facets.ggx_alpha.simd_lt(NARROW).select(part.max(0.0), matte * 0.0)
+    }
+
+    /// What the broad lobes make of a unit of irradiance. `toward` is the mean of its directions,
+    /// which is short if they disagree.
+    #[inline(always)]
+    pub fn broad(&self, toward: Wide3<S>) -> Wide3<S> {
+        let (matte, is_broad) = (self.albedo * FRAC_1_PI, self.facets.ggx_alpha.simd_ge(NARROW));
+        if self.mirror.is_none() || !is_broad.any_true() {
+            return matte;
+        }
+        let spread = (-toward.dot(toward) + 1.0).max(0.0).sqrt();
+        let (toward, ggx_alpha) =
+            (toward.normalize(), ggx::widened(self.facets.ggx_alpha, spread).sqrt());
+        let cosine = self.facets.normal.dot(toward);
+        Wide3::select(
+            is_broad & cosine.simd_gt(0.0),
+            self.opaque(toward, ggx_alpha).value * cosine.recip(),
+            matte,
+        )
+    }
+
+    #[inline(always)]
+    fn in_glass(&self) -> mask32x16<S> {
+        self.glass
+            .as_ref()
+            .map_or(mask32x16::splat(self.albedo.x.token(), false), |glass| glass.lanes)
+    }
+}
