@@ -48,7 +48,7 @@ struct Members<'a, S: Simd> {
 }
 
 impl<S: Simd> Visitor<S> for Members<'_, S> {
-    const WIDEST: f32 = 3.0;
+    const WIDEST: [f32; 2] = [3.0; 2];
     const TEST_BUDGET: u32 = 64;
 
     #[inline(always)]
@@ -74,8 +74,8 @@ impl<S: Simd> Visitor<S> for Members<'_, S> {
         AtLeaves { steps, .. }: AtLeaves<'_>,
         _: &[Lines; PACKETS],
         frustums: &mut Frustums,
-    ) {
-        let mut visits: ArrayVec<Visit, PACKETS> = ArrayVec::new();
+    ) -> LaneMask {
+        let (mut visits, mut visitors) = (ArrayVec::<Visit, PACKETS>::new(), LaneMask::NONE);
         for step in steps.iter() {
             let (packet, member) = (step.walker % PACKETS, &self.members[step.place]);
             let task = &self.tasks[packet];
@@ -85,9 +85,11 @@ impl<S: Simd> Visitor<S> for Members<'_, S> {
             frustums.tests[packet] += 1;
             if lanes.any() {
                 visits.push(Visit { node: &member.node, packet: packet as u8, lanes });
+                visitors |= LaneMask::only(packet);
             }
         }
         self.search.visit(simd, self.tasks, &mut visits);
+        visitors
     }
 
     #[inline(never)]

@@ -80,7 +80,7 @@ impl Descent<'_> {
         mut place: Child,
         mut lanes: LaneMask,
     ) {
-        let (bvh, first) = (self.bvh, self.packet * LANES % WALKERS);
+        let (bvh, mut depth) = (self.bvh, 0);
         let (stacks, none) = (&mut self.stacks.open(), u32x16::splat(simd, 0));
         let beam = IntervalRay::around(bvh, rays, *range, lanes);
         while lanes.any() {
@@ -103,9 +103,8 @@ impl Descent<'_> {
             if met.count() >= MOST_OF_A_PACKET && !place.is_leaf() {
                 (lanes, touched) = (met, touched & !(1 << slot));
             }
-            for (lane, slots) in touched.to_array().into_iter().enumerate() {
-                stacks.push::<S>(first + lane, index, LaneMask(slots as u16), None);
-            }
+            stacks.push_packet(self.packet, index, touched, depth);
+            depth += 1;
         }
     }
 }

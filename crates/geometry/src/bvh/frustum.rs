@@ -23,7 +23,7 @@ pub struct Frustums {
     /// The rays that each holds.
     pub lanes: [LaneMask; PACKETS],
     /// How many primitives they have been tested against.
-    pub tests: [u32; PACKETS],
+    pub tests: Lanes<u32>,
     major: Lanes<u32>,
     /// 1 or −1: how the major coordinate changes with depth.
     forward: Lanes<f32>,
@@ -156,7 +156,8 @@ impl Frustums {
         slabs
     }
 
-    /// Ends a frustum where the last of its `live` rays reaches its distance `to`.
+    /// Ends a frustum where the last of its `live` rays reaches its distance `to`, and returns that
+    /// depth.
     #[inline(always)]
     pub(super) fn shorten<S: Simd>(
         &mut self,
@@ -164,11 +165,12 @@ impl Frustums {
         rays: &BareRays<S>,
         to: f32x16<S>,
         live: LaneMask,
-    ) {
+    ) -> f32 {
         let major = self.get(packet).axes[2] as usize;
         let end = rays.direction[major].mul_add(to, rays.origin[major]);
         let last = live.most(end.mul_add(self.forward[packet], rays.position_error(to, 0.0)));
         self.length[packet] = last - self.start[packet];
+        self.length[packet]
     }
 
     #[inline(always)]

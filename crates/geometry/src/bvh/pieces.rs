@@ -10,7 +10,7 @@ use super::{Bounds, bounds::quad};
 use crate::rays::ROUNDING;
 
 /// A piece's box may have about this many times the piece's own area.
-const LOOSENESS: f32 = 64.0;
+const LOOSENESS: f32 = 32.0;
 
 /// The most cells that one primitive is cut across.
 const MOST_CELLS: f32 = 128.0;

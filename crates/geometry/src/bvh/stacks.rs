@@ -5,30 +5,27 @@
 
 use std::hint::select_unpredictable;
 
-use raytile_math::{LaneMask, Lanes, simd::*};
+use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 
-use super::{Child, Node, WALKERS, WIDTH, slabs::PerWalker};
+use super::{Child, Node, PACKETS, WALKERS, WIDTH, slabs::PerWalker};
 
-/// The entries at one depth lie side by side, and those at the bottom have no slots.
+/// An entry has the same place in each list. Those at one depth lie side by side, and those at the
+/// bottom have no slots.
 #[derive(Default)]
 pub(super) struct Stacks {
-    entries: Vec<Entry>,
-    /// In a sorted walk, where the walker enters each child of each entry.
+    nodes: Vec<u32>,
+    /// A bit for each child that waits.
+    slots: Vec<u32>,
+    /// In a sorted walk, where the walker enters each child.
     distances: Vec<Lanes<f32>>,
     /// The place of each walker's last entry.
     top: PerWalker<u32>,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Entry {
-    node: u32,
-    /// The children that wait.
-    slots: LaneMask,
-}
-
 /// The stacks during a sweep, in a form that stays in registers.
 pub(super) struct OpenStacks<'a> {
-    entries: &'a mut [Entry],
+    nodes: &'a mut [u32],
+    slots: &'a mut [u32],
     distances: &'a mut [Lanes<f32>],
     top: &'a mut [u32; WALKERS],
 }
@@ -38,8 +35,8 @@ impl Stacks {
     #[inline(always)]
     pub fn reserve(&mut self, depth: usize) {
         let places = (depth + 1) * WALKERS;
-        if places > self.entries.len() {
-            self.entries = vec![Entry::default(); places];
+        if places > self.nodes.len() {
+            (self.nodes, self.slots) = (vec![0; places], vec![0; places]);
             self.distances = vec![Lanes::default(); places];
         }
     }
@@ -52,8 +49,10 @@ impl Stacks {
 
     #[inline(always)]
     pub fn open(&mut self) -> OpenStacks<'_> {
-        let distances = &mut self.distances[..self.entries.len()];
-        OpenStacks { entries: &mut self.entries, distances, top: &mut self.top.0 }
+        // Of one length, the lists share one check of bounds.
+        let places = self.nodes.len();
+        let (slots, distances) = (&mut self.slots[..places], &mut self.distances[..places]);
+        OpenStacks { nodes: &mut self.nodes, slots, distances, top: &mut self.top.0 }
     }
 }
 
@@ -69,20 +68,46 @@ impl OpenStacks<'_> {
     ) {
         let top = self.top[walker];
         let above = top + WALKERS as u32;
-        self.entries[above as usize] = Entry { node: node as u32, slots };
+        (self.nodes[above as usize], self.slots[above as usize]) = (node as u32, slots.0.into());
         if let Some(distances) = distances {
             self.distances[above as usize] = distances.into();
         }
         self.top[walker] = select_unpredictable(slots.any(), above, top);
     }
 
+    /// As [`Self::push`] for all the rays of a packet, none of which has over `most` entries.
+    #[inline(always)]
+    pub fn push_packet<S: Simd>(
+        &mut self,
+        packet: usize,
+        node: usize,
+        slots: u32x16<S>,
+        most: usize,
+    ) {
+        let (simd, tops) = (slots.token(), &mut self.top.as_chunks_mut().0[packet % PACKETS]);
+        let top = u32x16::load_array_ref(simd, tops);
+        for depth in 1..=most + 1 {
+            let (is_free, first) =
+                (top.simd_lt((depth * WALKERS) as u32), depth * WALKERS + packet * LANES);
+            for (list, new) in
+                [(&mut *self.nodes, u32x16::splat(simd, node as u32)), (self.slots, slots)]
+            {
+                let row = &mut list[first..][..LANES];
+                is_free.select(new, u32x16::from_slice(simd, row)).store_slice(row);
+            }
+        }
+        slots.simd_eq(0).select(top, top + WALKERS as u32).store_array(tops);
+    }
+
     /// Takes any child of the last node.
     #[inline(always)]
     pub fn pop(&mut self, nodes: &[Node], walker: usize) -> Child {
         let top = self.top[walker] as usize;
-        let slots = self.entries[top].slots;
-        let child = self.take(nodes, walker, top, slots, slots.0.trailing_zeros() as usize % WIDTH);
-        select_unpredictable(slots.any(), child, Child::NONE)
+        let slots = self.slots[top];
+        let slot = slots.trailing_zeros() as usize;
+        let child = self.take(nodes, walker, top, slot, slots & slots.wrapping_sub(1));
+        // With no slots, `slot` is 32. Of a choice here the compiler would make a branch.
+        Child(child.0 & (slot as u32 / u32::BITS).wrapping_sub(1))
     }
 
     /// Takes the nearest child of the last node, and drops those beyond `far`. If that is all of
@@ -96,28 +121,21 @@ impl OpenStacks<'_> {
         [near, far]: [f32; 2],
     ) -> Child {
         let top = self.top[walker] as usize;
-        let (waiting, distances) = (self.entries[top].slots, self.distances[top].load(simd));
-        let slots = waiting & LaneMask::of(distances.simd_le(far));
-        let child = self.take(nodes, walker, top, slots, nearest(distances, waiting, near));
+        let (waiting, distances) =
+            (LaneMask(self.slots[top] as u16), self.distances[top].load(simd));
+        let (slots, slot) =
+            (waiting & LaneMask::of(distances.simd_le(far)), nearest(distances, waiting, near));
+        let child = self.take(nodes, walker, top, slot, u32::from(slots.0) & !(1 << slot));
         let none = select_unpredictable(waiting.any(), Child::AGAIN, Child::NONE);
         select_unpredictable(slots.any(), child, none)
     }
 
-    /// Leaves the entry at the `top` with `slots` less one, or drops it if there are no more.
+    /// Leaves the entry at the `top` with the `rest` of its slots, or drops it if there are none.
     #[inline(always)]
-    fn take(
-        &mut self,
-        nodes: &[Node],
-        walker: usize,
-        top: usize,
-        slots: LaneMask,
-        slot: usize,
-    ) -> Child {
-        let entry = &mut self.entries[top];
-        entry.slots = slots & !LaneMask::only(slot);
-        let below = top.wrapping_sub(WALKERS);
-        self.top[walker] = select_unpredictable(entry.slots.any(), top, below) as u32;
-        nodes[entry.node as usize].child(slot)
+    fn take(&mut self, nodes: &[Node], walker: usize, top: usize, slot: usize, rest: u32) -> Child {
+        self.slots[top] = rest;
+        self.top[walker] = select_unpredictable(rest != 0, top, top.wrapping_sub(WALKERS)) as u32;
+        nodes[self.nodes[top] as usize].child(slot)
     }
 }
 

@@ -1,5 +1,7 @@
 //! Takes a batch through its trees: coherent packets as frustums, and then all other rays singly.
 
+use std::hint::select_unpredictable;
+
 use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 
 use super::{Frustums, Order, PACKETS, Trees, Walk, walk::AtLeaves};
@@ -10,8 +12,9 @@ const LEAST_IN_A_FRUSTUM: u32 = 5;
 
 /// The rays of a batch, and what happens to them at leaves.
 pub trait Visitor<S: Simd> {
-    /// A frustum may be this many typical leaves wide, if its packet is full.
-    const WIDEST: f32;
+    /// A frustum may be this many typical leaves wide, if its packet is full: in a still tree, and
+    /// in a moving one, where it meets all that passes through it.
+    const WIDEST: [f32; 2];
 
     /// How many tests of primitives a frustum may cost for each of its rays. After that it is
     /// among detail far finer than itself, and its rays start again singly.
@@ -26,13 +29,14 @@ pub trait Visitor<S: Simd> {
     fn open(&self, packet: usize) -> (LaneMask, [f32x16<S>; 2]);
 
     /// Each step has a packet at a leaf. Adds the tests that it takes to its frustum's count.
+    /// Returns the packets whose rays may have found something.
     fn visit_packets(
         &mut self,
         simd: S,
         at_leaves: AtLeaves<'_>,
         lines: &[Lines; PACKETS],
         frustums: &mut Frustums,
-    );
+    ) -> LaneMask;
 
     /// A frustum is over its budget. Its rays start again singly, and repeat its crossings.
     fn start_again(&mut self, _packet: usize) {}
@@ -71,7 +75,8 @@ pub fn traverse<'a, S: Simd, V: Visitor<S>>(
 
     let count = visitor.packets().min(PACKETS);
     let (mut singles, mut coherent) = ([LaneMask::NONE; PACKETS], LaneMask::NONE);
-    let (mut roots, mut widest) = (Lanes::splat(0), Lanes::splat(0.0));
+    let (mut roots, mut counts) = (Lanes::splat(0), Lanes::splat(0));
+    let mut leaf_sizes = Lanes::splat(0.0);
     for packet in 0..count {
         let (live, range) = visitor.open(packet);
         if live.is_empty() {
@@ -95,41 +100,41 @@ pub fn traverse<'a, S: Simd, V: Visitor<S>>(
             && at_other_times.is_empty()
             && frustums.add(packet, visitor.rays(packet), &line, inside, live)
         {
-            (roots[packet], widest[packet]) =
-                (root.0, (live.count() - 1) as f32 * bvh.typical_leaf_size);
+            (roots[packet], counts[packet]) = (root.0, live.count());
+            leaf_sizes[packet] = bvh.typical_leaf_size;
             coherent |= LaneMask::only(packet);
         }
     }
 
     if coherent.any() {
-        let scale = V::WIDEST / (LANES - 1) as f32;
-        coherent &= frustums.fit(count, trees.bvh(0).is_moving(), widest.load(simd) * scale);
+        let is_moving = trees.bvh(0).is_moving();
+        let others: f32x16<S> = (counts.load(simd) - 1).to_float();
+        let scale = V::WIDEST[usize::from(is_moving)] / (LANES - 1) as f32;
+        coherent &= frustums.fit(count, is_moving, others * leaf_sizes.load(simd) * scale);
     }
     if coherent.any() {
+        let budgets = counts.load(simd) * V::TEST_BUDGET;
         walk.add_frustums(simd, frustums, &roots, coherent);
         coherent.lanes().for_each(|packet| singles[packet] = LaneMask::NONE);
         while let Some(AtLeaves { steps, far, scratch }) =
             walk.advance::<S, true>(simd, trees, order)
         {
-            visitor.visit_packets(simd, AtLeaves { steps, far, scratch }, lines, frustums);
-            for packet in steps.iter().map(|step| step.walker % PACKETS) {
+            let have_found =
+                visitor.visit_packets(simd, AtLeaves { steps, far, scratch }, lines, frustums);
+            let too_wide = coherent & LaneMask::of(frustums.tests.load(simd).simd_gt(budgets));
+            for packet in (have_found | too_wide).lanes() {
                 let (live, [_, to]) = visitor.open(packet);
                 let live = live & frustums.lanes[packet];
-                if order == Order::Nearest {
-                    frustums.shorten(packet, visitor.rays(packet), to, live);
-                }
-                let is_too_wide =
-                    frustums.tests[packet] > V::TEST_BUDGET * frustums.lanes[packet].count();
-                if is_too_wide {
+                if too_wide.contains(packet) {
                     visitor.start_again(packet);
-                }
-                singles[packet] = if is_too_wide { live } else { LaneMask::NONE };
-                far[packet] = if is_too_wide | live.is_empty() {
-                    Walk::DONE
+                    (singles[packet], far[packet]) = (live, Walk::DONE);
+                } else if order == Order::Nearest {
+                    far[packet] = frustums.shorten(packet, visitor.rays(packet), to, live);
                 } else {
-                    frustums.length[packet]
-                };
+                    far[packet] = select_unpredictable(live.any(), far[packet], Walk::DONE);
+                }
             }
+            coherent &= !too_wide;
         }
     }
 

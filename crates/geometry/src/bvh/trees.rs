@@ -78,8 +78,13 @@ impl<'a> Payload<'a> {
 
     #[inline(always)]
     pub(super) fn prefetch(&self, leaf: usize) {
-        for line in 0..self.lines {
-            prefetch::<1>(self.rows.as_ptr().wrapping_add(leaf * self.lines + line));
+        let start = self.rows.as_ptr().wrapping_add(leaf * self.lines);
+        // A loop over the lines would cost more than they do.
+        match self.lines {
+            0 => {}
+            1..=4 => prefetch::<4>(start),
+            5..=7 => prefetch::<7>(start),
+            8.. => prefetch::<9>(start),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Finds the crossings of a batch of rays with a set.
 
-use std::hint::select_unpredictable;
+use std::{hint::select_unpredictable, ops::BitOr};
 
 use raytile_math::{LANES, LaneMask, simd::*};
 
@@ -56,7 +56,7 @@ struct LeafTests<'a, 'b, S: Simd, C> {
 }
 
 impl<'a, S: Simd, C: Choice<'a>> Visitor<S> for LeafTests<'_, '_, S, C> {
-    const WIDEST: f32 = 1.5;
+    const WIDEST: [f32; 2] = [1.5, 1.0];
     const TEST_BUDGET: u32 = 24;
 
     #[inline(always)]
@@ -91,7 +91,7 @@ impl<'a, S: Simd, C: Choice<'a>> Visitor<S> for LeafTests<'_, '_, S, C> {
         AtLeaves { steps, scratch, .. }: AtLeaves<'_>,
         lines: &[Lines; PACKETS],
         frustums: &mut Frustums,
-    ) {
+    ) -> LaneMask {
         let (choice, [few, many, kept]) = (self.choice, scratch);
         let mut is_many = LaneMask::NONE;
         few.clear();
@@ -109,6 +109,8 @@ impl<'a, S: Simd, C: Choice<'a>> Visitor<S> for LeafTests<'_, '_, S, C> {
             frustums.tests[packet] += 1;
         }
         self.cross_leaves(simd, few, kept, lines, &mut [0.0; _]);
+        let packet_of = |step: Step| LaneMask::only(step.walker / LANES);
+        let mut have_found = kept.iter().map(packet_of).fold(LaneMask::NONE, BitOr::bitor);
         many.choose(simd, steps, is_many);
         let steps = &*many;
         // With no branch in it, this loop waits for all the leaves' memory at once.
@@ -156,7 +158,9 @@ impl<'a, S: Simd, C: Choice<'a>> Visitor<S> for LeafTests<'_, '_, S, C> {
             }
             hits.distance = wins.select(distance, hits.distance);
             hits.slot = wins.select(slot, hits.slot);
+            have_found.0 |= u16::from(wins.any_true()) << packet;
         }
+        have_found
     }
 
     #[inline(always)]
@@ -219,6 +223,7 @@ impl<'a, S: Simd, C: Choice<'a>> LeafTests<'_, '_, S, C> {
     }
 
     /// Tests single rays against whole leaves, and lowers `far` for those that find something.
+    /// Leaves the steps that may have in `kept`.
     #[inline(never)]
     #[simd]
     fn cross_leaves(
