@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use raytile_math::{Aabb, Frame};
-use raytile_model::MaterialId;
+use raytile_model::{MaterialId, Motion};
 
 use crate::{
     body::{Group, Leaves},
@@ -33,6 +33,11 @@ impl World {
     /// A box in the scene's space around what is finite, throughout the shutter. May be empty.
     pub fn bounds(&self) -> Aabb {
         self.layers().fold(Aabb::EMPTY, |all, layer| all.union(layer.bounds))
+    }
+
+    /// Of the top-level objects that may move while the shutter is open, in their order.
+    pub fn motions(&self) -> &[Motion] {
+        &self.layer.motions
     }
 
     /// What the world holds.
@@ -82,6 +87,8 @@ pub struct Layer {
     pub objects: Group,
     /// By ascending `first_id`.
     pub owners: Vec<Owner>,
+    /// Of those that may move while the shutter is open.
+    pub motions: Vec<Motion>,
     /// In the scene's space.
     pub bounds: Aabb,
     /// Around the see-through solids, in render space.

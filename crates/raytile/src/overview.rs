@@ -2,7 +2,7 @@
 
 use raytile_geometry::Tracer;
 use raytile_math::{Aabb, CELL, HitPacket, Lanes, RayPacket, Rect, SamplePacket, SimdLevel};
-use raytile_model::Locations;
+use raytile_model::{Locations, Motion};
 use raytile_sampling::{Cell, Warp};
 use raytile_scheduler::CancelToken;
 use raytile_shading::{Overview, paint};
@@ -47,6 +47,10 @@ impl Overview for WholePicture<'_> {
         let world = &self.scene.geometry.world;
         let (frame, bounds) = (world.frame(), world.bounds());
         Aabb { min: frame.point(bounds.min).into(), max: frame.point(bounds.max).into() }
+    }
+
+    fn motions(&self) -> &[Motion] {
+        self.scene.geometry.world.motions()
     }
 
     fn camera_rays(&self, samples: &[SamplePacket], rays: &mut [RayPacket]) {

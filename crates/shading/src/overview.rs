@@ -1,6 +1,7 @@
 //! The whole picture, for a lighting model that looks ahead before the first tile.
 
 use raytile_math::{Aabb, HitPacket, RayPacket, SamplePacket, SimdLevel};
+use raytile_model::Motion;
 
 /// The scene and its camera, whichever part of the picture is being rendered.
 pub trait Overview: Sync {
@@ -15,6 +16,9 @@ pub trait Overview: Sync {
 
     /// A box in render space around what is finite. May be empty.
     fn bounds(&self) -> Aabb;
+
+    /// Of the top-level objects that may move while the shutter is open, in their order.
+    fn motions(&self) -> &[Motion];
 
     /// Writes the camera's rays for samples whose place and time are shares, from 0 to 1, of the
     /// picture and of the shutter's light.

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use raytile_math::{Aabb, Frame, Vector};
-use raytile_model::{Form, Object};
+use raytile_model::{Form, Motion, Object, Particles};
 
 use super::{
     BuildCache, BuildError,
@@ -150,8 +150,9 @@ impl Compiler<'_> {
         all: &Surveyed,
     ) -> Result<Option<Division>, BuildError> {
         let known = &mut HashMap::new();
+        // A particle set may be another in the next frame.
         let (entries, actors): (Vec<Entry>, _) =
-            all.entries.iter().partition(|entry| is_still(&objects[entry.index], known));
+            all.entries.iter().partition(|entry| is_still(&objects[entry.index], known, |_| false));
         let sizes: Vec<Size> = entries.iter().map(|entry| all.sizes[entry.index]).collect();
         if sizes.iter().map(|size| size.summary.primitives).sum::<u64>() < LEAST_KEPT {
             return Ok(None);
@@ -188,12 +189,25 @@ impl Compiler<'_> {
                 parts.push(part);
             }
         }
+        let motions = self.motions(objects, chosen, &space);
         summary.bytes = std::mem::take(&mut self.bytes) + body.bytes();
         let mut objects = group(parts, self.half_time as f32, 0);
         let mut leaves = Leaves::arrange(body.leaves, objects.nodes_mut());
         paint_cuts(&mut leaves, objects.nodes(), &body.cuts);
         let landmarks = chosen.landmarks.clone();
-        Ok(Layer { leaves, objects, owners, bounds, clear_bounds, landmarks, summary })
+        Ok(Layer { motions, leaves, objects, owners, bounds, clear_bounds, landmarks, summary })
+    }
+
+    fn motions(&self, objects: &[Object], chosen: &Surveyed, space: &Space) -> Vec<Motion> {
+        let (known, is_at_rest) = (&mut HashMap::new(), |set: &Particles| set.velocities.is_none());
+        let motion = |&Entry { index, .. }: &Entry| {
+            let object = &objects[index];
+            let is_rigid = object.spin.is_none() && has_still_form(object, known, is_at_rest);
+            let velocity = space.moving(object.velocity, self.now).velocity.cast::<f32>().into();
+            let velocity = is_rigid.then_some(velocity);
+            (velocity != Some([0.0; 3])).then_some(Motion { object: index, velocity })
+        };
+        chosen.entries.iter().filter(|_| self.half_time != 0.0).filter_map(motion).collect()
     }
 
     fn world(
@@ -217,19 +231,33 @@ impl Compiler<'_> {
     }
 }
 
-/// Whether an object is the same at all times. A particle set may be another in the next frame.
-fn is_still(object: &Object, known: &mut HashMap<usize, bool>) -> bool {
-    let has_still_form = match &object.form {
-        Form::Particles(_) | Form::Custom(_) => false,
+/// Whether an object is the same at all times, given which particle sets are.
+fn is_still(
+    object: &Object,
+    known: &mut HashMap<usize, bool>,
+    is_still_set: fn(&Particles) -> bool,
+) -> bool {
+    object.velocity == Vector::zeros()
+        && object.spin.is_none()
+        && has_still_form(object, known, is_still_set)
+}
+
+fn has_still_form(
+    object: &Object,
+    known: &mut HashMap<usize, bool>,
+    is_still_set: fn(&Particles) -> bool,
+) -> bool {
+    match &object.form {
+        Form::Particles(particles) => is_still_set(particles),
+        Form::Custom(_) => false,
         Form::Group(of) | Form::Union(of) | Form::Intersection(of) | Form::Difference(of) => {
-            of.iter().all(|operand| is_still(operand, known))
+            of.iter().all(|operand| is_still(operand, known, is_still_set))
         }
         Form::Instance(shared) => known.get(&address(shared)).copied().unwrap_or_else(|| {
-            let answer = is_still(shared, known);
+            let answer = is_still(shared, known, is_still_set);
             known.insert(address(shared), answer);
             answer
         }),
         _ => true,
-    };
-    has_still_form && object.velocity == Vector::zeros() && object.spin.is_none()
+    }
 }

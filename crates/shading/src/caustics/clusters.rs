@@ -1,6 +1,6 @@
 //! Gathers neighbouring photons into splats, which are small where photons are dense.
 
-use raytile_math::{LANES, dispatch, nalgebra::Vector3};
+use raytile_math::{LANES, Lanes, dispatch, nalgebra::Vector3};
 
 use super::{
     photons::Photon,
@@ -27,6 +27,9 @@ const THICKNESS: [f32; 2] = [0.02, 0.5];
 const GROWTH: f32 = 0.25;
 const LANDMARKS: usize = 256;
 
+/// Senders share splats if their photons' typical spacings are within this factor.
+const GRADE: f32 = 4.0;
+
 /// Fewer photons than this are not shared out among threads.
 const PARALLEL_SIZE: usize = 1 << 12;
 
@@ -46,19 +49,18 @@ impl Widths {
     /// Makes splats on the current rayon pool.
     pub fn splats(self, mut photons: Vec<Photon>, stage: &Stage<'_>) -> Vec<Splat> {
         let (mut splats, mut fitted) = (Vec::new(), Vec::new());
-        if !photons.is_empty() {
+        for photons in grades(&mut photons) {
             // More photons make the light both sharper and smoother.
-            let size = (photons.len().isqrt() / 4).max(PHOTONS);
+            let most = (photons.len().isqrt() / 4).max(PHOTONS);
+            // All are halved equally often, since splats of two sizes side by side would ripple.
+            let size = photons.len().div_ceil(photons.len().div_ceil(most).next_power_of_two());
             let some = photons.iter().step_by((photons.len() / LANDMARKS) | 1).copied().collect();
-            Division { widths: self, size, landmarks: some }.divide(
-                &mut photons,
-                None,
-                &mut splats,
-            );
+            Division { widths: self, size, landmarks: some }.divide(photons, None, &mut splats);
         }
         drop(photons);
         stage.walk(2, (splats.len() * LANES) as u32, &mut fitted, |batch, walks, own| {
             own.extend(splats[batch * PACKETS..].iter().take(PACKETS));
+            walks.rays.iter_mut().for_each(|ray| ray.time = Lanes::splat(0.0));
             dispatch!(stage.overview.level(), simd => {
                 Splat::confine(simd, stage, walks, own);
                 Splat::fit(simd, stage, walks, own);
@@ -67,6 +69,32 @@ impl Widths {
         fitted.retain(|splat| splat.numbers().iter().all(|number| number.is_finite()));
         fitted
     }
+}
+
+/// Parts photons by how densely their senders' fall. Among the many of a near lens, one from a far
+/// mirror would show as a bright spot.
+fn grades(mut photons: &mut [Photon]) -> Vec<&mut [Photon]> {
+    let senders = photons.iter().map(|photon| photon.sender as usize + 1).max().unwrap_or(0);
+    // The bits of a number are about its logarithm.
+    let mut sums = vec![[0_u64; 2]; senders];
+    for photon in &*photons {
+        let [bits, count] = &mut sums[photon.sender as usize];
+        (*bits, *count) = (*bits + u64::from(photon.spacing.to_bits()), *count + 1);
+    }
+    let spacings: Vec<f32> =
+        sums.iter().map(|[bits, count]| f32::from_bits((bits / count.max(&1)) as u32)).collect();
+    let (spacing, mut grades) = (|photon: &Photon| spacings[photon.sender as usize], Vec::new());
+    while let Some(finest) = photons.iter().map(spacing).min_by(f32::total_cmp) {
+        let mut count = 0;
+        for index in 0..photons.len() {
+            if spacing(&photons[index]).total_cmp(&(GRADE * finest)).is_le() {
+                photons.swap(index, count);
+                count += 1;
+            }
+        }
+        grades.push(photons.split_off_mut(..count.max(1)).expect("they were counted"));
+    }
+    grades
 }
 
 struct Division {

@@ -7,6 +7,7 @@ use raytile_math::{LANES, LaneMask, Lanes, Lanes3, RayPacket, SamplePacket, Wide
 use raytile_model::Proxy;
 
 use super::{
+    choice::Choice,
     launch::Launch,
     survey::{PATHS, Sighting},
     targets::Targets,
@@ -21,6 +22,9 @@ use crate::{
 /// Lamps that this share of all paths meets over narrow lobes are large enough to need no photons.
 const OFTEN: f32 = 1.0 / 64.0;
 
+/// How many points of lamps stand for all.
+const TRIALS: usize = 64;
+
 /// How many surfaces a ray may meet in a proxy.
 const MOST_SURFACES: usize = 8;
 
@@ -30,23 +34,8 @@ const STEP: f32 = 1e-3;
 #[derive(Debug)]
 pub(super) struct Lamps {
     emitters: Arc<Emitters>,
-    list: Powers,
+    list: Choice,
     pub targets: Targets,
-}
-
-/// Each bright emitter, and the sum of the powers up to its own.
-#[derive(Debug)]
-struct Powers(Vec<(u32, f64)>);
-
-impl Powers {
-    /// An emitter, and its probability.
-    fn draw(&self, random: f32) -> (u32, f32) {
-        let total = self.0[self.0.len() - 1].1;
-        let place = self.0.partition_point(|each| each.1 <= f64::from(random) * total);
-        let ((emitter, end), start) =
-            (self.0[place], place.checked_sub(1).map_or(0.0, |before| self.0[before].1));
-        (emitter, ((end - start) / total) as f32)
-    }
 }
 
 /// A packet's search for the surfaces that its photons leave.
@@ -65,21 +54,25 @@ impl Lamps {
     /// `None` if there are none that need photons.
     pub fn new(emitters: &Arc<Emitters>, sightings: &[Sighting]) -> Option<Self> {
         let met = sightings.iter().filter(|each| each.emission > BRIGHT).count();
-        let mut total = 0.0;
-        let list = Powers(Vec::from_iter(emitters.bright().map(|(index, glow)| {
-            total += f64::from(glow) * f64::from(cluster(emitters.get(index), 0.0).power);
-            (index, total)
-        })));
-        if met as f32 > OFTEN * PATHS as f32 || !total.is_normal() {
+        if met as f32 > OFTEN * PATHS as f32 {
             return None;
         }
-        let targets = Targets::new(sightings, |number, position| {
+        let list = Choice::new(emitters, sightings)?;
+        let some_point = |number: usize| {
             let [choice, u, v] = [0.819_172_5, 0.671_043_6, 0.549_700_5]
                 .map(|step: f64| (number as f64 * step).fract() as f32 * (1.0 - f32::EPSILON));
             let emitter = emitters.get(list.draw(choice).0);
-            let offset = point_on(emitter, [u, v], 0.0).position - position;
+            (emitter, point_on(emitter, [u, v], 0.0).position)
+        };
+        let mut targets = Targets::new(sightings, |number, position| {
+            let (emitter, point) = some_point(number);
+            let offset = point - position;
             offset.normalize() / offset.norm().max(cluster(emitter, 0.0).radius)
         })?;
+        // Lamps in globes would otherwise aim most of their photons at each other.
+        if (0..TRIALS).filter(|&number| targets.hold(some_point(number).1)).count() > TRIALS / 2 {
+            targets.surround();
+        }
         Some(Self { emitters: Arc::clone(emitters), list, targets })
     }
 

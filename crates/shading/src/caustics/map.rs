@@ -34,6 +34,12 @@ pub(crate) struct Irradiance {
     pub toward: Lanes3,
 }
 
+/// Hits, and where their points are at mid-shutter.
+pub(super) struct Points<'a> {
+    pub hit: &'a HitPacket,
+    pub position: &'a Lanes3,
+}
+
 /// A cube around some points.
 #[derive(Clone, Copy)]
 struct Cube {
@@ -68,13 +74,13 @@ impl Map {
     pub fn look_up<S: Simd>(
         &self,
         simd: S,
-        hit: &HitPacket,
+        points @ Points { hit, position: places }: &Points<'_>,
         mut lanes: LaneMask,
         sum: &mut Irradiance,
     ) {
-        let (position, mut leaves) = (hit.position.load(simd), Vec::with_capacity(4 * LANES));
+        let (position, mut leaves) = (places.load(simd), Vec::with_capacity(4 * LANES));
         while let Some(lane) = lanes.lanes().next().filter(|_| !self.leaves.is_empty()) {
-            let center = hit.position.lane(lane);
+            let center = places.lane(lane);
             let distance = (position - Wide3::splat(simd, center)).magnitude();
             let is_near =
                 distance.simd_lt(self.typical_radius.min(hit.distance[lane].abs() * NEAR));
@@ -82,11 +88,11 @@ impl Map {
             let cube = Cube { center, reach: near.most(distance) };
             self.find(simd, cube, &mut leaves);
             if near.count() > FEW_POINTS {
-                self.sum_together(simd, hit, near, cube, &leaves, sum);
+                self.sum_together(simd, points, near, cube, &leaves, sum);
             } else {
                 near.lanes().for_each(
                     #[inline(always)]
-                    |lane| self.sum_singly(simd, hit, lane, &leaves, sum),
+                    |lane| self.sum_singly(simd, points, lane, &leaves, sum),
                 );
             }
             lanes &= !near;
@@ -114,14 +120,13 @@ impl Map {
     fn sum_together<S: Simd>(
         &self,
         simd: S,
-        hit: &HitPacket,
+        Points { hit, position }: &Points<'_>,
         lanes: LaneMask,
         cube: Cube,
         leaves: &[u32],
         sum: &mut Irradiance,
     ) {
-        let points =
-            [hit.position.load(simd), hit.normal.load(simd), hit.shading_normal.load(simd)];
+        let points = [position.load(simd), hit.normal.load(simd), hit.shading_normal.load(simd)];
         let mut own = [Wide3::splat(simd, [0.0; 3]); 2];
         for leaf in leaves.iter().map(|&leaf| leaf as usize) {
             for slot in cube.touches(simd, &self.levels[0][leaf]).lanes() {
@@ -141,13 +146,13 @@ impl Map {
     fn sum_singly<S: Simd>(
         &self,
         simd: S,
-        hit: &HitPacket,
+        Points { hit, position }: &Points<'_>,
         lane: usize,
         leaves: &[u32],
         sum: &mut Irradiance,
     ) {
         let point = [
-            Wide3::splat(simd, hit.position.lane(lane)),
+            Wide3::splat(simd, position.lane(lane)),
             Wide3::splat(simd, hit.normal.lane(lane)),
             Wide3::splat(simd, hit.shading_normal.lane(lane)),
         ];

@@ -5,19 +5,22 @@
 //! samples. So it is traced from the other end, once for the whole picture:
 //!
 //! - `survey` finds the mirrors and glass that visible surfaces see, and `targets` bounds them.
-//! - `sun` and `lamps` launch light at them, and `photons` notes where it lands.
+//! - `sun` and `lamps` launch light at them, and `photons` notes where it lands on
+//!   `receivers`.
 //! - `clusters` gathers photons into splats, `fitting` fits those to surfaces, and `map` adds up
 //!   those at a point.
 //!
 //! A BSDF's lobes are *broad* or *narrow*. Photons pass one or more narrow ones and end at a broad
 //! one, and the camera's paths leave out just that light.
 
+mod choice;
 mod clusters;
 mod fitting;
 mod lamps;
 mod launch;
 mod map;
 mod photons;
+mod receivers;
 mod splat;
 mod sun;
 mod survey;
@@ -26,14 +29,15 @@ mod walk;
 
 use std::sync::Arc;
 
-use raytile_math::{HitPacket, LaneMask, RayPacket, Wide3, dispatch, simd::*};
+use raytile_math::{HitPacket, LaneMask, Lanes3, RayPacket, Wide3, dispatch, simd::*};
 
 pub(crate) use self::map::Irradiance;
 use self::{
     clusters::Widths,
     lamps::Lamps,
-    map::Map,
+    map::{Map, Points},
     photons::{Emission, Source},
+    receivers::Receivers,
     sun::Sun,
     survey::survey,
     walk::{BATCH, Stage},
@@ -59,6 +63,7 @@ const FAR: f32 = 3.0;
 
 #[derive(Debug)]
 pub(crate) struct Caustics {
+    pub receivers: Receivers,
     pub sun: Option<Sun>,
     lamps: Option<Lamps>,
     fine: Map,
@@ -80,7 +85,8 @@ impl Caustics {
         if !(table.has_narrow_lobes() && (has_sun || has_lamps())) {
             return None;
         }
-        let stage = &Stage { overview, table, depth };
+        let receivers = Receivers::new(overview.motions());
+        let stage = &Stage { overview, table, receivers: &receivers, depth };
         let sightings = survey(stage);
         let sun = sky
             .and_then(|sky| dispatch!(overview.level(), simd => Sun::new(simd, sky, &sightings)));
@@ -103,15 +109,17 @@ impl Caustics {
         let many = emit((count as f32 / landed).min((count * MOST_SENT) as f32) as u32);
         let [fine, coarse] = [(many, Widths::FINE), (few, Widths::COARSE)]
             .map(|(photons, widths)| Map::new(widths.splats(photons, stage)));
-        Some(Self { sun, lamps, fine, coarse })
+        Some(Self { receivers, sun, lamps, fine, coarse })
     }
 
-    /// The light that photons bring to some `lanes`, of which some are `unseen` by the camera.
+    /// The light that photons bring to some `lanes`, of which some are `unseen` by the camera. Each
+    /// `position` is that at mid-shutter.
     #[inline(always)]
     pub fn irradiance<S: Simd>(
         &self,
         simd: S,
         hit: &HitPacket,
+        position: &Lanes3,
         lanes: LaneMask,
         unseen: LaneMask,
     ) -> Irradiance {
@@ -119,7 +127,7 @@ impl Caustics {
         let (mut sum, unseen) = (Irradiance::default(), unseen & LaneMask::of(is_far));
         for (map, lanes) in [(&self.fine, lanes & !unseen), (&self.coarse, lanes & unseen)] {
             if lanes.any() {
-                map.look_up(simd, hit, lanes, &mut sum);
+                map.look_up(simd, &Points { hit, position }, lanes, &mut sum);
             }
         }
         sum

@@ -26,6 +26,8 @@ pub(super) struct Photon {
     pub power: Vector3<f32>,
     /// About how far its neighbours are, unless they have been focused.
     pub spacing: f32,
+    /// The top-level object that first bent it.
+    pub sender: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -51,6 +53,7 @@ struct Flight<S: Simd> {
     spacing: f32x16<S>,
     spread: f32x16<S>,
     reflections: u32x16<S>,
+    sender: u32x16<S>,
     /// Those that have been bent, and those that have done more than go through smooth glass.
     bent: LaneMask,
     scattered: LaneMask,
@@ -84,6 +87,7 @@ impl Emission<'_> {
                 spacing: spacing * self.share().sqrt(),
                 spread: spread * self.share().sqrt(),
                 reflections: u32x16::splat(simd, 0),
+                sender: u32x16::splat(simd, 0),
                 bent: LaneMask::NONE,
                 scattered: LaneMask::NONE,
             });
@@ -117,7 +121,7 @@ impl Emission<'_> {
         let bounce = self.stage.bounce(simd, walks, packet, pair, reflects);
         let (hit, toward) = (&walks.hits[packet], -walks.rays[packet].direction.load(simd));
 
-        let landed = hit.found & flight.bent & bounce.bsdf.has_broad_lobe();
+        let landed = bounce.receiving & flight.bent & bounce.bsdf.has_broad_lobe();
         flight.spacing = hit.distance.load(simd).mul_add(flight.spread, flight.spacing);
         let mut power =
             flight.throughput.component_mul(bounce.transmittance).component_mul(flight.radiance)
@@ -129,11 +133,12 @@ impl Emission<'_> {
         }
         photons.extend((landed & LaneMask::of(peak(power).simd_gt(0.0))).lanes().map(|lane| {
             Photon {
-                position: hit.position.lane(lane).into(),
+                position: bounce.position.lane(lane).into(),
                 normal: hit.normal.lane(lane).into(),
                 toward: toward.lane(lane).into(),
                 power: power.lane(lane).into(),
                 spacing: flight.spacing[lane],
+                sender: flight.sender[lane],
             }
         }));
 
@@ -145,6 +150,7 @@ impl Emission<'_> {
         flight.scale *= bounce.ratio * bounce.ratio;
         let is_through = bounce.sample.is_transmitted | bounce.passed.load(simd);
         flight.reflections = is_through.select(flight.reflections, flight.reflections + 1);
+        flight.sender = flight.bent.load(simd).select(flight.sender, hit.object.load(simd));
         flight.bent |= !bounce.unbent;
         // A curved surface may fan photons out all round.
         flight.spread =

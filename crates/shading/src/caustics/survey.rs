@@ -21,8 +21,9 @@ pub(super) struct Sighting {
     pub emission: f32,
     /// How far the path had come.
     pub distance: f32,
-    /// That up to its first broad lobe, where the blur of photons shows.
+    /// That up to its first broad lobe, where the blur of photons shows, and the place of that.
     pub depth: f32,
+    pub seen: Vector3<f32>,
     pub weight: f32,
 }
 
@@ -30,8 +31,9 @@ pub(super) struct Sighting {
 struct Path<S: Simd> {
     throughput: f32x16<S>,
     distance: f32x16<S>,
-    /// That up to its first broad lobe.
+    /// That up to its first broad lobe, and the place of that.
     depth: f32x16<S>,
+    seen: Wide3<S>,
     /// Those that have left one, and those that have since left only narrow ones.
     unseen: LaneMask,
     gathering: LaneMask,
@@ -54,6 +56,7 @@ fn look<S: Simd>(simd: S, stage: &Stage<'_>, walks: &mut Walks, sightings: &mut 
         throughput: zero + 1.0,
         distance: zero,
         depth: zero,
+        seen: Wide3::splat(simd, [0.0; 3]),
         unseen: none,
         gathering: none,
         latest: (none, 0),
@@ -75,6 +78,7 @@ fn look<S: Simd>(simd: S, stage: &Stage<'_>, walks: &mut Walks, sightings: &mut 
 
             path.distance += hit.distance.load(simd) - ray.near.load(simd);
             path.depth = path.unseen.load(simd).select(path.depth, path.distance);
+            path.seen = Wide3::select(path.unseen.load(simd), path.seen, hit.position.load(simd));
             let weight = path.throughput * bounce.bsdf.narrow_share();
             let is_weighty = LaneMask::of(weight.simd_gt(0.0) & path.depth.simd_gt(0.0));
             let met = path.gathering & hit.found & !bounce.unbent & is_weighty;
@@ -88,12 +92,14 @@ fn look<S: Simd>(simd: S, stage: &Stage<'_>, walks: &mut Walks, sightings: &mut 
                 emission: 0.0,
                 distance: path.distance[lane],
                 depth: path.depth[lane],
+                seen: path.seen.lane(lane).into(),
                 weight: weight[lane],
             }));
 
             let (broad, narrow) = bounce.bsdf.lobes_of(&bounce.sample);
-            path.gathering = path.gathering & (narrow | bounce.unbent) | broad & !bounce.unbent;
-            path.unseen |= path.gathering;
+            path.gathering = path.gathering & (narrow | bounce.unbent)
+                | broad & !bounce.unbent & bounce.receiving;
+            path.unseen |= broad & !bounce.unbent;
             path.throughput *= peak(bounce.sample.weight);
             walks.rays[packet] = bounce.rays;
             walks.rays[packet].live &= LaneMask::of(path.throughput.simd_gt(0.0));

@@ -72,18 +72,36 @@ impl Targets {
         let all = sightings.iter().enumerate().map(weighed);
         let mut sightings: Vec<Sighting> = all.filter(|each| each.weight.is_normal()).collect();
         let groups = groups(Some(&mut sightings[..]).filter(|all| !all.is_empty())?);
-        let mut balls: Vec<Ball> = groups.iter().map(Group::ball).collect();
+        let balls: Vec<Ball> = groups.iter().map(Group::ball).collect();
         // This makes the least blur, summed over the picture.
         let weights = groups
             .iter()
             .zip(&balls)
             .map(|(group, ball)| libm::cbrt((group.weight * f64::from(ball.radius)).powi(2)));
-        let (shares, _) = Shares::new(weights);
+        let weights = weights.collect();
+        balls.iter().all(|ball| ball.radius.is_normal()).then(|| Self::weighted(balls, weights))
+    }
+
+    fn weighted(mut balls: Vec<Ball>, weights: Vec<f64>) -> Self {
+        let (shares, _) = Shares::new(weights.into_iter());
         for (index, ball) in balls.iter_mut().enumerate() {
             let [start, end] = shares.step(index);
             ball.share = end - start;
         }
-        balls.iter().all(|ball| ball.radius.is_normal()).then_some(Self { balls, shares })
+        Self { balls, shares }
+    }
+
+    pub fn hold(&self, point: Vector3<f32>) -> bool {
+        self.balls.iter().any(|ball| (point - Vector3::from(ball.center)).norm() < ball.radius)
+    }
+
+    /// Gives half of the photons to one ball around all.
+    pub fn surround(&mut self) {
+        let bounds = self.bounds();
+        let (center, radius) = (bounds.center().cast().into(), bounds.size().norm() as f32 / 2.0);
+        self.balls.push(Ball { center, radius, share: 1.0 });
+        let weights = Vec::from_iter(self.balls.iter().map(|ball| f64::from(ball.share)));
+        *self = Self::weighted(std::mem::take(&mut self.balls), weights);
     }
 
     pub fn bounds(&self) -> Aabb {

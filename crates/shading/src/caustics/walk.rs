@@ -2,9 +2,10 @@
 
 use rayon::prelude::*;
 use raytile_math::{
-    HitPacket, LANES, LaneMask, Lanes, RayPacket, SamplePacket, Wide3, dispatch, simd::*,
+    HitPacket, LANES, LaneMask, Lanes, Lanes3, RayPacket, SamplePacket, Wide3, dispatch, simd::*,
 };
 
+use super::receivers::Receivers;
 use crate::{
     Overview,
     bsdf::{Bsdf, BsdfSample, smooth},
@@ -28,6 +29,7 @@ pub(super) const FREE: u32 = SamplePacket::LIGHTING;
 pub(super) struct Stage<'a> {
     pub overview: &'a dyn Overview,
     pub table: &'a MaterialTable,
+    pub receivers: &'a Receivers,
     /// The most bounces of a path.
     pub depth: u32,
 }
@@ -53,6 +55,9 @@ pub(super) struct Bounce<S: Simd> {
     pub unbent: LaneMask,
     /// Those and the ones that go through any smooth glass.
     pub passed: LaneMask,
+    /// The lanes whose surfaces may take photons, and where their points are at mid-shutter.
+    pub receiving: LaneMask,
+    pub position: Lanes3,
     pub rays: RayPacket,
 }
 
@@ -125,7 +130,10 @@ impl Stage<'_> {
         sample.weight.update(missed.load(simd), transmittance);
         sample.direction.update(missed.load(simd), ray.direction.load(simd));
         let passed = missed | smooth(through, &material);
+        let (receiving, position) = self.receivers.locate(simd, interaction);
         Bounce {
+            receiving,
+            position,
             rays: interaction.spawn_rays(sample.direction, through | missed, hit.found),
             ratio: (through & !hit.sheet).load(simd).select(interface.ratio, one),
             unbent: missed | passed & hit.sheet,

@@ -22,9 +22,12 @@ pub(super) fn gather_photons<S: Simd>(
     film: &mut Film<'_>,
 ) {
     let Vertex { interaction, paths, bsdf, .. } = vertex;
-    let (simd, lanes) = (paths.slot.token(), vertex.lanes & bsdf.has_broad_lobe());
+    let simd = paths.slot.token();
+    let (receiving, position) = caustics.receivers.locate(simd, *interaction);
+    let lanes = vertex.lanes & bsdf.has_broad_lobe() & receiving;
     let unseen = LaneMask::of(paths.history.simd_eq(history::DIFFUSED));
-    let Irradiance { light, toward } = caustics.irradiance(simd, interaction.hit, lanes, unseen);
+    let Irradiance { light, toward } =
+        caustics.irradiance(simd, interaction.hit, &position, lanes, unseen);
     let (light, toward) = (light.load(simd), toward.load(simd));
     let lit = LaneMask::of(mean(light).simd_gt(0.0));
     if lit.any() {
@@ -33,7 +36,7 @@ pub(super) fn gather_photons<S: Simd>(
     }
 }
 
-/// The state of paths that have left `broad` or `narrow` lobes, or gone on `unbent`.
+/// The state of paths that have left the `broad` lobes of receivers, or `narrow` lobes, or gone on `unbent`.
 #[inline(always)]
 pub(super) fn photons_after<S: Simd>(
     before: u32x16<S>,

@@ -156,8 +156,10 @@ impl PathTracer {
             sky_share = is_unbent.select(paths.sky_share, sky_share);
             sky_share = bent.load(simd).select(self.sky_share(direction, paths, bent), sky_share);
         }
-        if self.caustics().is_some() {
-            paths.photons = photons_after(paths.photons, bsdf.lobes_of(&sample), unbent);
+        if let Some(caustics) = self.caustics() {
+            let ((broad, narrow), receiving) =
+                (bsdf.lobes_of(&sample), caustics.receivers.locate(simd, interaction).0);
+            paths.photons = photons_after(paths.photons, (broad & receiving, narrow), unbent);
         }
         (paths.sky_share, paths.blur) = (sky_share, blur);
         (paths.throughput, paths.density, paths.vertex) =
