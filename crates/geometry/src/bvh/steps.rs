@@ -64,6 +64,16 @@ impl Steps {
         self.extend(row(simd, &other.walkers, first), row(simd, &other.children, first), wanted);
     }
 
+    /// Moves the walkers of `other` here, without their places.
+    #[inline(always)]
+    pub(super) fn take_walkers<S: Simd>(&mut self, simd: S, other: &mut Self) {
+        for first in (0..other.len).step_by(LANES) {
+            let room = &mut self.walkers[self.len + first..][..LANES];
+            row(simd, &other.walkers, first).store_slice(room);
+        }
+        self.len += std::mem::take(&mut other.len);
+    }
+
     /// Becomes the walkers of `other`, each at its `next` child.
     #[inline(always)]
     pub(super) fn pop_for(&mut self, other: &Self, mut next: impl FnMut(usize) -> Child) {

@@ -93,6 +93,11 @@ impl Bvh {
         !self.rates.is_empty()
     }
 
+    #[inline(always)]
+    pub(super) fn has_wide_leaves(&self) -> bool {
+        !self.parents.is_empty()
+    }
+
     /// Gives each leaf another number.
     pub fn renumber_leaves(&mut self, mut number: impl FnMut(usize) -> usize) {
         let children = self.nodes.iter_mut().flat_map(|node| node.children.iter_mut());

@@ -39,6 +39,8 @@ pub struct Walk {
     queue: Queue,
     at_node: Steps,
     at_leaf: Steps,
+    /// Whether the last sweep left walkers at nodes, with their children pushed.
+    has_stragglers: bool,
     scratch: [Steps; 3],
 }
 
@@ -112,7 +114,7 @@ impl Walk {
         self.at_node.extend(lane_numbers(simd), roots.load(simd), packets.load(simd));
     }
 
-    /// Takes the walkers on to their next leaves; `None` once all are done. `FRUSTUMS` says what
+    /// Takes the walkers on until most are at leaves; `None` once all are done. `FRUSTUMS` says what
     /// was added.
     #[inline(always)]
     pub fn advance<'a, S: Simd, const FRUSTUMS: bool>(
@@ -142,9 +144,13 @@ impl Walk {
             stacks,
             at_node,
             at_leaf,
+            has_stragglers,
             scratch: [popped, ..],
             ..
         } = self;
+        if *has_stragglers {
+            at_leaf.take_walkers(simd, at_node);
+        }
         let mut stepper =
             Stepper::<T, SORTED, FRUSTUMS> { trees, slabs, far, stacks: stacks.open() };
         popped.pop_for(
@@ -174,7 +180,9 @@ impl Walk {
             if SORTED {
                 at_node.extend_again(simd, popped);
             }
-            if at_node.len() == 0 {
+            // Objects wait for the last walker, since the rays that enter them go on together.
+            if at_node.len() <= if trees.bvh(0).has_wide_leaves() { at_leaf.len() } else { 0 } {
+                *has_stragglers = at_node.len() > 0;
                 return;
             }
             popped.pop_for(
