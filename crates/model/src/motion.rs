@@ -1,10 +1,18 @@
 //! How a top-level object moves.
 
-/// The motion of an object that does not stand still while the shutter is open.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// The motion of an object that does not stand still while the shutter is open, in render space.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Motion {
-    /// Its index.
+    /// The object's index.
     pub object: usize,
-    /// In render space. `None` if it turns, or its parts move apart.
-    pub velocity: Option<[f32; 3]>,
+    /// Whether its parts move apart too.
+    pub deforms: bool,
+    /// That of its axis.
+    pub velocity: [f32; 3],
+    /// The unit direction of that.
+    pub axis: [f32; 3],
+    /// A point on it at mid-shutter.
+    pub center: [f32; 3],
+    /// Turns for each unit of time.
+    pub rate: f32,
 }

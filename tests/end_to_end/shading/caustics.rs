@@ -119,6 +119,31 @@ fn no_light_leaks_under_a_thin_wall() {
 }
 
 #[test]
+fn moving_surfaces_take_the_light_of_a_mirror() {
+    let slab = "type = 'box', min = [-0.6, 0, -2.1], max = [0.6, 0.02, -0.9], color = 0.01";
+    let image = LAMP.replace("-3]", "3]");
+    for motion in [
+        "velocity = [0, -0.03, 0]",
+        "spin = { axis = [1, 0, 0], center = [0, 0, -1.5], rate = 3 }, velocity = [0.1, 0, 0]",
+    ] {
+        let plate = format!("{LAMP}, {{ {slab}, {motion} }}");
+        let expected = seen("", [0.0, -1.5], &format!("{plate}, {image}")).0;
+        let (mean, brightest) = seen("", [0.0, -1.5], &format!("{plate}, {}", mirror("mirror")));
+        assert_close(mean / expected, 1.0, 0.02);
+        assert!(brightest < 1.3, "{motion}: {brightest}");
+    }
+}
+
+#[test]
+fn a_bead_that_takes_most_photons_leaves_the_light_of_a_mirror_even() {
+    let bead = "{ type = 'sphere', center = [0.4, 0.02, -1.1], radius = 0.02, material = 'air' }";
+    let (mean, brightest) = seen("", [0.0, -1.5], &format!("{LAMP}, {bead}, {}", mirror("mirror")));
+    let expected = seen("", [0.0, -1.5], &format!("{LAMP}, {}", LAMP.replace("-3]", "3]"))).0;
+    assert_close(mean / expected, 1.0, 0.02);
+    assert!(brightest < 1.3, "{brightest}");
+}
+
+#[test]
 fn caustics_keep_the_same_pixels() {
     let sandbox =
         Sandbox::with_scene(&scene("", [0.0, -1.5], &format!("{LAMP}, {}", mirror("mirror"))));

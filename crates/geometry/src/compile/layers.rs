@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use raytile_math::{Aabb, Frame, Vector};
-use raytile_model::{Form, Motion, Object, Particles};
+use raytile_model::{Form, Motion, Object, Particles, Spin};
 
 use super::{
     BuildCache, BuildError,
@@ -202,10 +202,19 @@ impl Compiler<'_> {
         let (known, is_at_rest) = (&mut HashMap::new(), |set: &Particles| set.velocities.is_none());
         let motion = |&Entry { index, .. }: &Entry| {
             let object = &objects[index];
-            let is_rigid = object.spin.is_none() && has_still_form(object, known, is_at_rest);
-            let velocity = space.moving(object.velocity, self.now).velocity.cast::<f32>().into();
-            let velocity = is_rigid.then_some(velocity);
-            (velocity != Some([0.0; 3])).then_some(Motion { object: index, velocity })
+            let space = space.moving(object.velocity, self.now);
+            let mut motion = Motion {
+                object: index,
+                deforms: !has_still_form(object, known, is_at_rest),
+                velocity: space.velocity.cast().into(),
+                ..Motion::default()
+            };
+            if let Some(Spin { axis, center, rate }) = object.spin {
+                motion.axis = axis.normalize().cast().into();
+                motion.center = (space.to_body * center).cast().into();
+                motion.rate = (rate / 360.0) as f32;
+            }
+            (motion != Motion { object: index, ..Motion::default() }).then_some(motion)
         };
         chosen.entries.iter().filter(|_| self.half_time != 0.0).filter_map(motion).collect()
     }

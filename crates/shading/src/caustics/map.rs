@@ -1,10 +1,11 @@
 //! Finds the splats at points, and adds up their light.
 
-use raytile_math::{
-    Blend, HitPacket, LANES, LaneMask, Lanes, Lanes3, Wide3, nalgebra::Vector3, simd::*,
-};
+use raytile_math::{Blend, LANES, LaneMask, Lanes, Lanes3, Wide3, nalgebra::Vector3, simd::*};
 
-use super::splat::{NUMBERS, Splat, Splats};
+use super::{
+    Points,
+    splat::{NUMBERS, Splat, Splats},
+};
 use crate::warp::mean;
 
 /// Up to this many points each meet sixteen splats at once. More meet each splat together.
@@ -32,12 +33,6 @@ pub(crate) struct Irradiance {
     pub light: Lanes3,
     /// The sum of the ways back to it, weighted by its mean over the channels.
     pub toward: Lanes3,
-}
-
-/// Hits, and where their points are at mid-shutter.
-pub(super) struct Points<'a> {
-    pub hit: &'a HitPacket,
-    pub position: &'a Lanes3,
 }
 
 /// A cube around some points.
@@ -74,16 +69,16 @@ impl Map {
     pub fn look_up<S: Simd>(
         &self,
         simd: S,
-        points @ Points { hit, position: places }: &Points<'_>,
+        points: &Points,
         mut lanes: LaneMask,
         sum: &mut Irradiance,
     ) {
-        let (position, mut leaves) = (places.load(simd), Vec::with_capacity(4 * LANES));
+        let (position, mut leaves) = (points.position.load(simd), Vec::with_capacity(4 * LANES));
         while let Some(lane) = lanes.lanes().next().filter(|_| !self.leaves.is_empty()) {
-            let center = places.lane(lane);
+            let center = points.position.lane(lane);
             let distance = (position - Wide3::splat(simd, center)).magnitude();
             let is_near =
-                distance.simd_lt(self.typical_radius.min(hit.distance[lane].abs() * NEAR));
+                distance.simd_lt(self.typical_radius.min(points.distance[lane].abs() * NEAR));
             let near = lanes & LaneMask::of(is_near) | LaneMask::only(lane);
             let cube = Cube { center, reach: near.most(distance) };
             self.find(simd, cube, &mut leaves);
@@ -120,13 +115,17 @@ impl Map {
     fn sum_together<S: Simd>(
         &self,
         simd: S,
-        Points { hit, position }: &Points<'_>,
+        points: &Points,
         lanes: LaneMask,
         cube: Cube,
         leaves: &[u32],
         sum: &mut Irradiance,
     ) {
-        let points = [position.load(simd), hit.normal.load(simd), hit.shading_normal.load(simd)];
+        let points = [
+            points.position.load(simd),
+            points.normal.load(simd),
+            points.shading_normal.load(simd),
+        ];
         let mut own = [Wide3::splat(simd, [0.0; 3]); 2];
         for leaf in leaves.iter().map(|&leaf| leaf as usize) {
             for slot in cube.touches(simd, &self.levels[0][leaf]).lanes() {
@@ -146,15 +145,15 @@ impl Map {
     fn sum_singly<S: Simd>(
         &self,
         simd: S,
-        Points { hit, position }: &Points<'_>,
+        points: &Points,
         lane: usize,
         leaves: &[u32],
         sum: &mut Irradiance,
     ) {
         let point = [
-            Wide3::splat(simd, position.lane(lane)),
-            Wide3::splat(simd, hit.normal.lane(lane)),
-            Wide3::splat(simd, hit.shading_normal.lane(lane)),
+            Wide3::splat(simd, points.position.lane(lane)),
+            Wide3::splat(simd, points.normal.lane(lane)),
+            Wide3::splat(simd, points.shading_normal.lane(lane)),
         ];
         let mut own = [Wide3::splat(simd, [0.0; 3]); 2];
         for leaf in leaves.iter().map(|&leaf| &self.leaves[leaf as usize]) {

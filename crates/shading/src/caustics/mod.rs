@@ -29,19 +29,19 @@ mod walk;
 
 use std::sync::Arc;
 
-use raytile_math::{HitPacket, LaneMask, Lanes3, RayPacket, Wide3, dispatch, simd::*};
+use raytile_math::{LaneMask, RayPacket, Wide3, dispatch, simd::*};
 
-pub(crate) use self::map::Irradiance;
 use self::{
     clusters::Widths,
     lamps::Lamps,
-    map::{Map, Points},
+    map::Map,
     photons::{Emission, Source},
     receivers::Receivers,
     sun::Sun,
     survey::survey,
     walk::{BATCH, Stage},
 };
+pub(crate) use self::{map::Irradiance, receivers::Points};
 use crate::{Emitters, Overview, Sky, materials::MaterialTable};
 
 /// One photon is to land for so many samples of the picture, within some limits.
@@ -112,22 +112,20 @@ impl Caustics {
         Some(Self { receivers, sun, lamps, fine, coarse })
     }
 
-    /// The light that photons bring to some `lanes`, of which some are `unseen` by the camera. Each
-    /// `position` is that at mid-shutter.
+    /// The light that photons bring to some `lanes`, of which some are `unseen` by the camera.
     #[inline(always)]
     pub fn irradiance<S: Simd>(
         &self,
         simd: S,
-        hit: &HitPacket,
-        position: &Lanes3,
+        points: &Points,
         lanes: LaneMask,
         unseen: LaneMask,
     ) -> Irradiance {
-        let is_far = hit.distance.load(simd).simd_gt(FAR * self.coarse.typical_radius);
+        let is_far = points.distance.load(simd).simd_gt(FAR * self.coarse.typical_radius);
         let (mut sum, unseen) = (Irradiance::default(), unseen & LaneMask::of(is_far));
         for (map, lanes) in [(&self.fine, lanes & !unseen), (&self.coarse, lanes & unseen)] {
             if lanes.any() {
-                map.look_up(simd, &Points { hit, position }, lanes, &mut sum);
+                map.look_up(simd, points, lanes, &mut sum);
             }
         }
         sum

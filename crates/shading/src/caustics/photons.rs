@@ -121,7 +121,7 @@ impl Emission<'_> {
         let bounce = self.stage.bounce(simd, walks, packet, pair, reflects);
         let (hit, toward) = (&walks.hits[packet], -walks.rays[packet].direction.load(simd));
 
-        let landed = bounce.receiving & flight.bent & bounce.bsdf.has_broad_lobe();
+        let landed = bounce.points.lanes & flight.bent & bounce.bsdf.has_broad_lobe();
         flight.spacing = hit.distance.load(simd).mul_add(flight.spread, flight.spacing);
         let mut power =
             flight.throughput.component_mul(bounce.transmittance).component_mul(flight.radiance)
@@ -131,10 +131,11 @@ impl Emission<'_> {
             let ceiling = sun.ceiling(toward, landed & !flight.scattered);
             power = power * sun.share(flight.radiance, Some(ceiling));
         }
+        let toward = bounce.points.turned(toward, -1.0);
         photons.extend((landed & LaneMask::of(peak(power).simd_gt(0.0))).lanes().map(|lane| {
             Photon {
-                position: bounce.position.lane(lane).into(),
-                normal: hit.normal.lane(lane).into(),
+                position: bounce.points.position.lane(lane).into(),
+                normal: bounce.points.normal.lane(lane).into(),
                 toward: toward.lane(lane).into(),
                 power: power.lane(lane).into(),
                 spacing: flight.spacing[lane],

@@ -98,7 +98,7 @@ fn look<S: Simd>(simd: S, stage: &Stage<'_>, walks: &mut Walks, sightings: &mut 
 
             let (broad, narrow) = bounce.bsdf.lobes_of(&bounce.sample);
             path.gathering = path.gathering & (narrow | bounce.unbent)
-                | broad & !bounce.unbent & bounce.receiving;
+                | broad & !bounce.unbent & bounce.points.lanes;
             path.unseen |= broad & !bounce.unbent;
             path.throughput *= peak(bounce.sample.weight);
             walks.rays[packet] = bounce.rays;

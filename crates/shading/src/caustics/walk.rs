@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 use raytile_math::{
-    HitPacket, LANES, LaneMask, Lanes, Lanes3, RayPacket, SamplePacket, Wide3, dispatch, simd::*,
+    HitPacket, LANES, LaneMask, Lanes, RayPacket, SamplePacket, Wide3, dispatch, simd::*,
 };
 
-use super::receivers::Receivers;
+use super::receivers::{Points, Receivers};
 use crate::{
     Overview,
     bsdf::{Bsdf, BsdfSample, smooth},
@@ -44,6 +44,7 @@ pub(super) struct Walks {
 
 /// What has happened to a packet at its hits.
 pub(super) struct Bounce<S: Simd> {
+    pub points: Points,
     pub bsdf: Bsdf<S>,
     /// Its weight includes what glass has absorbed on the way.
     pub sample: BsdfSample<S>,
@@ -55,9 +56,6 @@ pub(super) struct Bounce<S: Simd> {
     pub unbent: LaneMask,
     /// Those and the ones that go through any smooth glass.
     pub passed: LaneMask,
-    /// The lanes whose surfaces may take photons, and where their points are at mid-shutter.
-    pub receiving: LaneMask,
-    pub position: Lanes3,
     pub rays: RayPacket,
 }
 
@@ -130,10 +128,8 @@ impl Stage<'_> {
         sample.weight.update(missed.load(simd), transmittance);
         sample.direction.update(missed.load(simd), ray.direction.load(simd));
         let passed = missed | smooth(through, &material);
-        let (receiving, position) = self.receivers.locate(simd, interaction);
         Bounce {
-            receiving,
-            position,
+            points: self.receivers.locate(simd, interaction),
             rays: interaction.spawn_rays(sample.direction, through | missed, hit.found),
             ratio: (through & !hit.sheet).load(simd).select(interface.ratio, one),
             unbent: missed | passed & hit.sheet,

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Emitters, Sky,
-    caustics::{Caustics, Irradiance},
+    caustics::{Caustics, Irradiance, Points},
     emitters::EmitterSample,
     warp::mean,
 };
@@ -18,20 +18,19 @@ use crate::{
 #[inline(always)]
 pub(super) fn gather_photons<S: Simd>(
     caustics: &Caustics,
+    points: &Points,
     vertex: &Vertex<'_, S>,
     film: &mut Film<'_>,
 ) {
-    let Vertex { interaction, paths, bsdf, .. } = vertex;
+    let Vertex { paths, bsdf, .. } = vertex;
     let simd = paths.slot.token();
-    let (receiving, position) = caustics.receivers.locate(simd, *interaction);
-    let lanes = vertex.lanes & bsdf.has_broad_lobe() & receiving;
+    let lanes = vertex.lanes & bsdf.has_broad_lobe() & points.lanes;
     let unseen = LaneMask::of(paths.history.simd_eq(history::DIFFUSED));
-    let Irradiance { light, toward } =
-        caustics.irradiance(simd, interaction.hit, &position, lanes, unseen);
+    let Irradiance { light, toward } = caustics.irradiance(simd, points, lanes, unseen);
     let (light, toward) = (light.load(simd), toward.load(simd));
     let lit = LaneMask::of(mean(light).simd_gt(0.0));
     if lit.any() {
-        let value = bsdf.broad(toward * mean(light).recip());
+        let value = bsdf.broad(points.turned(toward, 1.0) * mean(light).recip());
         film.add(paths.slot, lit, value.component_mul(light).component_mul(paths.throughput));
     }
 }

@@ -114,8 +114,11 @@ impl PathTracer {
             caustics: self.caustics(),
         };
         self.lights.sample(simd, vertex, wave.pair + 2, wave.light_rays);
+        let mut receiving = LaneMask::NONE;
         if let Some(caustics) = self.caustics() {
-            gather_photons(caustics, vertex, &mut wave.film);
+            let points = &caustics.receivers.locate(simd, interaction);
+            gather_photons(caustics, points, vertex, &mut wave.film);
+            receiving = points.lanes;
         }
 
         let sample = bsdf.sample(paths.lattice(wave.pair), lobe, lanes);
@@ -156,9 +159,8 @@ impl PathTracer {
             sky_share = is_unbent.select(paths.sky_share, sky_share);
             sky_share = bent.load(simd).select(self.sky_share(direction, paths, bent), sky_share);
         }
-        if let Some(caustics) = self.caustics() {
-            let ((broad, narrow), receiving) =
-                (bsdf.lobes_of(&sample), caustics.receivers.locate(simd, interaction).0);
+        if self.caustics().is_some() {
+            let (broad, narrow) = bsdf.lobes_of(&sample);
             paths.photons = photons_after(paths.photons, (broad & receiving, narrow), unbent);
         }
         (paths.sky_share, paths.blur) = (sky_share, blur);
