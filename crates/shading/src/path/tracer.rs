@@ -19,7 +19,7 @@ const ROULETTE: f32 = 0.6;
 /// A `specular` of one stands for a coat that mirrors this much head-on, as plastic does.
 const COAT: f32 = 0.04;
 
-/// Unbiased light, which bounces between all surfaces.
+/// Light that bounces between all surfaces.
 #[derive(Debug)]
 pub struct PathTracer {
     pub(super) backdrop: Backdrop,
