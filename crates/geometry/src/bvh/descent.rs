@@ -8,6 +8,7 @@ use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 
 use super::{
     Bvh, Child, IntervalRay, WALKERS, WIDTH,
+    lane_stacks::LaneStacks,
     slabs::Slabs,
     stacks::{Stacks, nearest},
 };
@@ -19,7 +20,6 @@ pub(super) const MOST_OF_A_PACKET: u32 = 9;
 pub(super) struct Descent<'a> {
     pub bvh: &'a Bvh,
     pub packet: usize,
-    pub stacks: &'a mut Stacks,
 }
 
 /// Three of some lanes, far apart. A child that they all touch is likely one that most do.
@@ -35,14 +35,15 @@ impl Descent<'_> {
     /// and those that are there. The others go on with what is on their stacks.
     #[simd]
     pub fn nearest<S: Simd>(
-        &mut self,
+        &self,
         simd: S,
+        stacks: &mut Stacks,
         slabs: &Slabs,
         far: &[f32; WALKERS],
         mut place: Child,
         mut lanes: LaneMask,
     ) -> (Child, LaneMask) {
-        let (bvh, stacks) = (self.bvh, &mut self.stacks.open());
+        let (bvh, stacks) = (self.bvh, &mut stacks.open());
         let first = self.packet * LANES % WALKERS;
         while lanes.count() >= MOST_OF_A_PACKET {
             let index = place.index();
@@ -61,7 +62,7 @@ impl Descent<'_> {
                 let (distances, touched) =
                     slabs.test::<S, false>(simd, &node.sides, rates, walker, far[walker]);
                 let touched = LaneMask::of(touched);
-                stacks.push(walker, index, touched & !taken, Some(distances));
+                stacks.push(walker, index, touched & !taken, distances);
                 met.0 |= u16::from((touched & taken).any()) << lane;
             }
             lanes = met;
@@ -73,15 +74,15 @@ impl Descent<'_> {
     /// their stacks.
     #[simd]
     pub fn any<S: Simd>(
-        &mut self,
+        &self,
         simd: S,
+        stacks: &mut LaneStacks,
         rays: &Rays<S>,
         range: &[f32x16<S>; 2],
         mut place: Child,
         mut lanes: LaneMask,
     ) {
-        let (bvh, mut depth) = (self.bvh, 0);
-        let (stacks, none) = (&mut self.stacks.open(), u32x16::splat(simd, 0));
+        let (bvh, none) = (self.bvh, u32x16::splat(simd, 0));
         let beam = IntervalRay::around(bvh, rays, *range, lanes);
         while lanes.any() {
             let index = place.index();
@@ -103,8 +104,7 @@ impl Descent<'_> {
             if met.count() >= MOST_OF_A_PACKET && !place.is_leaf() {
                 (lanes, touched) = (met, touched & !(1 << slot));
             }
-            stacks.push_packet(self.packet, index, touched, depth);
-            depth += 1;
+            stacks.push_packet(self.packet, none + index as u32, touched);
         }
     }
 }

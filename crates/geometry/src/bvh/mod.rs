@@ -14,6 +14,7 @@ mod collapse;
 mod descent;
 mod frustum;
 mod interval;
+mod lane_stacks;
 mod packet;
 mod pieces;
 mod queue;

@@ -18,6 +18,11 @@ impl<T: Copy + Default> Default for PerWalker<T> {
 
 impl<T: Copy> PerWalker<T> {
     #[inline(always)]
+    pub fn packet(&self, packet: usize) -> Lanes<T> {
+        Lanes(self.0.as_chunks().0[packet % PACKETS])
+    }
+
+    #[inline(always)]
     pub fn set_packet(&mut self, packet: usize, values: impl Into<Lanes<T>>) {
         self.0.as_chunks_mut().0[packet % PACKETS] = values.into().0;
     }

@@ -1,13 +1,13 @@
-//! For each walker, a stack of the nodes whose children it has yet to visit.
+//! For each walker of a sorted walk, a stack of the nodes whose children it has yet to visit.
 //!
 //! Where a push or a pop stores to is known before any box is tested. On some machines a load waits
 //! for the address of every earlier store, and walkers would otherwise go one at a time.
 
 use std::hint::select_unpredictable;
 
-use raytile_math::{LANES, LaneMask, Lanes, simd::*};
+use raytile_math::{LaneMask, Lanes, simd::*};
 
-use super::{Child, Node, PACKETS, WALKERS, WIDTH, slabs::PerWalker};
+use super::{Child, Node, WALKERS, WIDTH, slabs::PerWalker};
 
 /// An entry has the same place in each list. Those at one depth lie side by side, and those at the
 /// bottom have no slots.
@@ -16,7 +16,7 @@ pub(super) struct Stacks {
     nodes: Vec<u32>,
     /// A bit for each child that waits.
     slots: Vec<u32>,
-    /// In a sorted walk, where the walker enters each child.
+    /// Where the walker enters each child.
     distances: Vec<Lanes<f32>>,
     /// The place of each walker's last entry.
     top: PerWalker<u32>,
@@ -57,57 +57,20 @@ impl Stacks {
 }
 
 impl OpenStacks<'_> {
-    /// Lets some children of a node wait. A sorted walk gives their distances.
+    /// Lets some children of a node wait.
     #[inline(always)]
     pub fn push<S: Simd>(
         &mut self,
         walker: usize,
         node: usize,
         slots: LaneMask,
-        distances: Option<f32x16<S>>,
+        distances: f32x16<S>,
     ) {
         let top = self.top[walker];
         let above = top + WALKERS as u32;
         (self.nodes[above as usize], self.slots[above as usize]) = (node as u32, slots.0.into());
-        if let Some(distances) = distances {
-            self.distances[above as usize] = distances.into();
-        }
+        self.distances[above as usize] = distances.into();
         self.top[walker] = select_unpredictable(slots.any(), above, top);
-    }
-
-    /// As [`Self::push`] for all the rays of a packet, none of which has over `most` entries.
-    #[inline(always)]
-    pub fn push_packet<S: Simd>(
-        &mut self,
-        packet: usize,
-        node: usize,
-        slots: u32x16<S>,
-        most: usize,
-    ) {
-        let (simd, tops) = (slots.token(), &mut self.top.as_chunks_mut().0[packet % PACKETS]);
-        let top = u32x16::load_array_ref(simd, tops);
-        for depth in 1..=most + 1 {
-            let (is_free, first) =
-                (top.simd_lt((depth * WALKERS) as u32), depth * WALKERS + packet * LANES);
-            for (list, new) in
-                [(&mut *self.nodes, u32x16::splat(simd, node as u32)), (self.slots, slots)]
-            {
-                let row = &mut list[first..][..LANES];
-                is_free.select(new, u32x16::from_slice(simd, row)).store_slice(row);
-            }
-        }
-        slots.simd_eq(0).select(top, top + WALKERS as u32).store_array(tops);
-    }
-
-    /// Takes any child of the last node.
-    #[inline(always)]
-    pub fn pop(&mut self, nodes: &[Node], walker: usize) -> Child {
-        let top = self.top[walker] as usize;
-        let slots = self.slots[top];
-        let slot = slots.trailing_zeros() as usize;
-        let child = self.take(nodes, walker, top, slot, slots & slots.wrapping_sub(1));
-        // With no slots, `slot` is 32. Of a choice here the compiler would make a branch.
-        Child(child.0 & (slot as u32 / u32::BITS).wrapping_sub(1))
     }
 
     /// Takes the nearest child of the last node, and drops those beyond `far`. If that is all of
@@ -125,17 +88,12 @@ impl OpenStacks<'_> {
             (LaneMask(self.slots[top] as u16), self.distances[top].load(simd));
         let (slots, slot) =
             (waiting & LaneMask::of(distances.simd_le(far)), nearest(distances, waiting, near));
-        let child = self.take(nodes, walker, top, slot, u32::from(slots.0) & !(1 << slot));
-        let none = select_unpredictable(waiting.any(), Child::AGAIN, Child::NONE);
-        select_unpredictable(slots.any(), child, none)
-    }
-
-    /// Leaves the entry at the `top` with the `rest` of its slots, or drops it if there are none.
-    #[inline(always)]
-    fn take(&mut self, nodes: &[Node], walker: usize, top: usize, slot: usize, rest: u32) -> Child {
+        let rest = u32::from(slots.0) & !(1 << slot);
         self.slots[top] = rest;
         self.top[walker] = select_unpredictable(rest != 0, top, top.wrapping_sub(WALKERS)) as u32;
-        nodes[self.nodes[top] as usize].child(slot)
+        let child = nodes[self.nodes[top] as usize].child(slot);
+        let none = select_unpredictable(waiting.any(), Child::AGAIN, Child::NONE);
+        select_unpredictable(slots.any(), child, none)
     }
 }
 

@@ -80,6 +80,14 @@ impl Steps {
         self.set(other.iter().map(|step| (step.walker as u32, next(step.walker))));
     }
 
+    /// Replaces each walker's number with the child that it stands for.
+    #[inline(always)]
+    pub(super) fn look_up(&mut self, child: impl Fn(usize, usize) -> Child) {
+        for (&walker, number) in self.walkers[..self.len].iter().zip(&mut self.children) {
+            *number = child(walker as usize % WALKERS, *number as usize).0;
+        }
+    }
+
     /// Appends each step to the list for nodes or to that for leaves.
     #[inline(always)]
     pub(super) fn partition<S: Simd>(&self, simd: S, at_node: &mut Self, at_leaf: &mut Self) {

@@ -114,7 +114,7 @@ pub fn traverse<'a, S: Simd, V: Visitor<S>>(
     }
     if coherent.any() {
         let budgets = counts.load(simd) * V::TEST_BUDGET;
-        walk.add_frustums(simd, frustums, &roots, coherent);
+        walk.add_frustums(simd, frustums, &roots, coherent, order);
         coherent.lanes().for_each(|packet| singles[packet] = LaneMask::NONE);
         while let Some(AtLeaves { steps, far, scratch }) =
             walk.advance::<S, true>(simd, trees, order)

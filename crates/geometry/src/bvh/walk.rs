@@ -11,11 +11,12 @@ use std::hint::select_unpredictable;
 use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 
 use super::{
-    Child, Frustums, PACKETS, Sides, Step, Steps, Trees, WALKERS,
+    Child, Frustums, PACKETS, Sides, Step, Steps, Trees, WALKERS, WIDTH,
     descent::{Descent, MOST_OF_A_PACKET},
+    lane_stacks::LaneStacks,
     queue::Queue,
     slabs::{PerWalker, Slabs},
-    stacks::{OpenStacks, Stacks, lane_numbers},
+    stacks::{Stacks, lane_numbers},
 };
 use crate::rays::Rays;
 
@@ -35,7 +36,9 @@ pub enum Order {
 pub struct Walk {
     slabs: Slabs,
     far: PerWalker<f32>,
+    /// What waits, in each [`Order`].
     stacks: Stacks,
+    lane_stacks: LaneStacks,
     queue: Queue,
     at_node: Steps,
     at_leaf: Steps,
@@ -61,6 +64,16 @@ impl Walk {
     #[inline(always)]
     pub fn prepare<'a>(&mut self, trees: impl Trees<'a>) {
         self.stacks.reserve(trees.depth());
+        self.lane_stacks.reserve(trees.depth());
+    }
+
+    #[inline(always)]
+    fn add_stacks<S: Simd>(&mut self, simd: S, packet: usize, order: Order) {
+        match order {
+            Order::Nearest => self.stacks.clear_packet(simd, packet),
+            Order::Any => self.lane_stacks.add_packet(packet),
+            Order::All => {}
+        }
     }
 
     /// Adds some lanes of a packet as rays.
@@ -78,20 +91,21 @@ impl Walk {
         let (simd, bvh) = (rays.simd, trees.bvh(packet * LANES));
         self.slabs.set_rays(packet, rays, near);
         self.far.set_packet(packet, far);
-        self.stacks.clear_packet(simd, packet);
+        self.add_stacks(simd, packet, order);
         let walkers = lane_numbers(simd) + (packet * LANES) as u32;
         while let Some((root, lanes)) = bvh.take_slice(rays.time, &mut lanes) {
             let (mut place, mut at_node) = (root, lanes);
             if order != Order::All && lanes.count() >= MOST_OF_A_PACKET && trees.is_shared(packet) {
-                let mut descent = Descent { bvh, packet, stacks: &mut self.stacks };
+                let descent = Descent { bvh, packet };
                 if order == Order::Nearest {
-                    (place, at_node) = descent.nearest(simd, &self.slabs, &self.far.0, root, lanes);
+                    let Self { stacks, slabs, far, .. } = self;
+                    (place, at_node) = descent.nearest(simd, stacks, slabs, &far.0, root, lanes);
+                    // Like those that come from a leaf, they go on with what is on their stacks.
+                    self.at_leaf.extend(walkers, walkers, (lanes & !at_node).load(simd));
                 } else {
-                    descent.any(simd, rays, &[near, far], root, lanes);
+                    descent.any(simd, &mut self.lane_stacks, rays, &[near, far], root, lanes);
                     at_node = LaneMask::NONE;
                 }
-                // Like those that come from a leaf, they go on with what is on their stacks.
-                self.at_leaf.extend(walkers, walkers, (lanes & !at_node).load(simd));
             }
             if at_node.any() {
                 self.at_node.extend(walkers, u32x16::splat(simd, place.0), at_node.load(simd));
@@ -107,10 +121,11 @@ impl Walk {
         frustums: &Frustums,
         roots: &Lanes<u32>,
         packets: LaneMask,
+        order: Order,
     ) {
         self.slabs.set_frustums(simd, frustums);
         self.far.set_packet(0, frustums.length);
-        self.stacks.clear_packet(simd, 0);
+        self.add_stacks(simd, 0, order);
         self.at_node.extend(lane_numbers(simd), roots.load(simd), packets.load(simd));
     }
 
@@ -124,8 +139,8 @@ impl Walk {
         order: Order,
     ) -> Option<AtLeaves<'_>> {
         match order {
-            Order::Nearest => self.sweep::<S, _, true, FRUSTUMS>(simd, trees),
-            Order::Any => self.sweep::<S, _, false, FRUSTUMS>(simd, trees),
+            Order::Nearest => self.sweep_nearest::<S, _, FRUSTUMS>(simd, trees),
+            Order::Any => self.sweep_any::<S, _, FRUSTUMS>(simd, trees),
             Order::All => self.flood::<S, _, FRUSTUMS>(simd, trees),
         }
         let Self { at_leaf: steps, far, scratch, .. } = self;
@@ -133,7 +148,7 @@ impl Walk {
     }
 
     #[simd]
-    fn sweep<'a, S: Simd, T: Trees<'a>, const SORTED: bool, const FRUSTUMS: bool>(
+    fn sweep_nearest<'a, S: Simd, T: Trees<'a>, const FRUSTUMS: bool>(
         &mut self,
         simd: S,
         trees: T,
@@ -151,13 +166,14 @@ impl Walk {
         if *has_stragglers {
             at_leaf.take_walkers(simd, at_node);
         }
-        let mut stepper =
-            Stepper::<T, SORTED, FRUSTUMS> { trees, slabs, far, stacks: stacks.open() };
+        let stacks = &mut stacks.open();
+        let nodes = |walker: usize| &trees.bvh(ray::<FRUSTUMS>(walker)).nodes;
+        let range = |walker: usize| [slabs.near.0[walker], far[walker]];
         popped.pop_for(
             at_leaf,
             #[inline(always)]
             |walker| {
-                let next = stepper.pop(simd, walker);
+                let next = stacks.pop_nearest(simd, nodes(walker), walker, range(walker));
                 select_unpredictable(far[walker] == Self::DONE, Child::NONE, next)
             },
         );
@@ -165,36 +181,77 @@ impl Walk {
         loop {
             let waiting = at_leaf.len();
             popped.partition(simd, at_node, at_leaf);
-            if SORTED || FRUSTUMS || trees.payload(0).is_long() {
-                prefetch::<FRUSTUMS>(trees, at_leaf.since(waiting));
-            }
-            if trees.bvh(0).is_moving() {
-                for step in at_node.iter() {
-                    stepper.push(simd, step, Some(&trees.bvh(0).rates[step.place]));
-                }
-            } else {
-                for step in at_node.iter() {
-                    stepper.push(simd, step, None);
-                }
-            }
-            if SORTED {
-                at_node.extend_again(simd, popped);
-            }
-            // Objects wait for the last walker, since the rays that enter them go on together.
-            if at_node.len() <= if trees.bvh(0).has_wide_leaves() { at_leaf.len() } else { 0 } {
+            prefetch::<FRUSTUMS>(trees, at_leaf.since(waiting));
+            test_nodes::<S, FRUSTUMS>(
+                simd,
+                trees,
+                slabs,
+                far,
+                at_node,
+                #[inline(always)]
+                |step, slots, distances| stacks.push(step.walker, step.place, slots, distances),
+            );
+            at_node.extend_again(simd, popped);
+            if is_over(trees, at_node, at_leaf) {
                 *has_stragglers = at_node.len() > 0;
                 return;
             }
             popped.pop_for(
                 at_node,
                 #[inline(always)]
-                |walker| stepper.pop(simd, walker),
+                |walker| stacks.pop_nearest(simd, nodes(walker), walker, range(walker)),
             );
             at_node.clear();
         }
     }
 
-    /// As [`Self::sweep`], with one queue in place of the stacks, so that even a lone walker has
+    #[simd]
+    fn sweep_any<'a, S: Simd, T: Trees<'a>, const FRUSTUMS: bool>(&mut self, simd: S, trees: T) {
+        let Self {
+            slabs,
+            far: PerWalker(far),
+            lane_stacks: stacks,
+            at_node,
+            at_leaf,
+            scratch: [popped, ..],
+            ..
+        } = self;
+        at_leaf.clear();
+        let mut is_first = true;
+        loop {
+            test_nodes::<S, FRUSTUMS>(
+                simd,
+                trees,
+                slabs,
+                far,
+                at_node,
+                #[inline(always)]
+                |step, slots, _| stacks.push(step.walker, step.place, slots),
+            );
+            let is_over = !is_first
+                && (is_over(trees, at_node, at_leaf)
+                    || (trees.bvh(0).has_wide_leaves() && at_leaf.len() > 0));
+            at_node.clear();
+            if is_over {
+                if at_leaf.len() == 0 {
+                    stacks.clear();
+                }
+                return;
+            }
+            stacks.pop(simd, far, is_first, popped);
+            popped.look_up(|walker, place| {
+                trees.bvh(ray::<FRUSTUMS>(walker)).nodes[place / WIDTH].child(place)
+            });
+            let waiting = at_leaf.len();
+            popped.partition(simd, at_node, at_leaf);
+            if FRUSTUMS || trees.payload(0).is_long() {
+                prefetch::<FRUSTUMS>(trees, at_leaf.since(waiting));
+            }
+            is_first = false;
+        }
+    }
+
+    /// As a sweep, with one queue in place of the stacks, so that even a lone walker has
     /// many steps under way.
     #[simd]
     fn flood<'a, S: Simd, T: Trees<'a>, const FRUSTUMS: bool>(&mut self, simd: S, trees: T) {
@@ -239,32 +296,40 @@ fn prefetch<'a, const FRUSTUMS: bool>(trees: impl Trees<'a>, leaves: impl Iterat
     }
 }
 
-struct Stepper<'a, T, const SORTED: bool, const FRUSTUMS: bool> {
-    trees: T,
-    slabs: &'a Slabs,
-    far: &'a [f32; WALKERS],
-    stacks: OpenStacks<'a>,
+/// Whether a sweep ends. Objects wait for the last walker, since the rays that enter them go on
+/// together.
+#[inline(always)]
+fn is_over<'a>(trees: impl Trees<'a>, at_node: &Steps, at_leaf: &Steps) -> bool {
+    at_node.len() <= if trees.bvh(0).has_wide_leaves() { at_leaf.len() } else { 0 }
 }
 
-impl<'a, T: Trees<'a>, const SORTED: bool, const FRUSTUMS: bool> Stepper<'_, T, SORTED, FRUSTUMS> {
-    /// Pushes the children of a node that a walker touches.
-    #[inline(always)]
-    fn push<S: Simd>(&mut self, simd: S, Step { walker, place }: Step, rates: Option<&Sides>) {
-        let super::Node { sides, children } = &self.trees.bvh(ray::<FRUSTUMS>(walker)).nodes[place];
-        crate::memory::prefetch::<1>(children);
-        let (distances, touched) =
-            self.slabs.test::<S, FRUSTUMS>(simd, sides, rates, walker, self.far[walker]);
-        self.stacks.push(walker, place, LaneMask::of(touched), SORTED.then_some(distances));
-    }
-
-    #[inline(always)]
-    fn pop<S: Simd>(&mut self, simd: S, walker: usize) -> Child {
-        let nodes = &self.trees.bvh(ray::<FRUSTUMS>(walker)).nodes;
-        if SORTED {
-            let range = [self.slabs.near.0[walker], self.far[walker]];
-            self.stacks.pop_nearest(simd, nodes, walker, range)
-        } else {
-            self.stacks.pop(nodes, walker)
+/// Tells `push` which children of its node each walker touches, and where it enters them.
+#[inline(always)]
+fn test_nodes<'a, S: Simd, const FRUSTUMS: bool>(
+    simd: S,
+    trees: impl Trees<'a>,
+    slabs: &Slabs,
+    far: &[f32; WALKERS],
+    at_node: &Steps,
+    mut push: impl FnMut(Step, LaneMask, f32x16<S>),
+) {
+    let mut test = {
+        #[inline(always)]
+        |step @ Step { walker, place }: Step, rates: Option<&Sides>| {
+            let node = &trees.bvh(ray::<FRUSTUMS>(walker)).nodes[place];
+            crate::memory::prefetch::<1>(&node.children);
+            let (distances, touched) =
+                slabs.test::<S, FRUSTUMS>(simd, &node.sides, rates, walker, far[walker]);
+            push(step, LaneMask::of(touched), distances);
+        }
+    };
+    if trees.bvh(0).is_moving() {
+        for step in at_node.iter() {
+            test(step, Some(&trees.bvh(0).rates[step.place]));
+        }
+    } else {
+        for step in at_node.iter() {
+            test(step, None);
         }
     }
 }
