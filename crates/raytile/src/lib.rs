@@ -89,7 +89,7 @@ pub use settings::{lighting_name, strategy_name};
 pub use stats::{RayCounts, RayMeter, Seconds, Stats};
 
 /// Rises with each release that changes any pixel, so that work from two is never joined.
-pub const PIXEL_VERSION: u32 = 6;
+pub const PIXEL_VERSION: u32 = 7;
 
 /// The four seams, and the types that their methods take. Packets and vectors are in [`math`].
 ///

@@ -1,22 +1,19 @@
-//! Builds a tree for each slice of the shutter, and lays out its nodes.
+//! Builds a tree for each slice of the shutter.
 
-use arrayvec::ArrayVec;
 use rayon::prelude::*;
 use raytile_math::Lanes;
 
 use super::{
-    Bounds, Bvh, Child, Node, Sides, WIDTH,
+    Bounds, Bvh, WIDTH,
     collapse::Branch,
+    layout::{Layout, Part, union},
     slice_times,
-    split::{Effort, Reference},
+    split::{Effort, Reference, Rules},
 };
 use crate::rays::ROUNDING;
 
 /// Fills the columns of a leaf that hold no primitive.
 pub const NO_PRIMITIVE: u32 = u32::MAX;
-
-/// The low side of an unused slot: beyond the horizon, yet finite in every product.
-const FAR_AWAY: f32 = 1e19;
 
 /// The shutter is sliced until no leaf's area grows, on average, by more than this within a slice.
 const MOST_GROWTH: f32 = 2.0;
@@ -39,6 +36,8 @@ pub enum LeafSize {
     Single,
     /// Up to [`WIDTH`], which are listed in [`Built::leaves`].
     Wide,
+    /// Likewise, but half as many, since each will take two columns.
+    Pairs,
 }
 
 pub struct Built {
@@ -56,37 +55,41 @@ pub fn build(
     half_time: f32,
     bounds: impl Fn(usize, [f32; 2]) -> [Bounds; 2] + Sync,
 ) -> Built {
-    let mut layout = Layout {
-        leaf_size,
-        bounds: &bounds,
-        bvh: Bvh::default(),
-        leaves: Vec::new(),
-        ends: Vec::new().into_iter(),
-    };
-    layout.bvh.half_time = half_time;
     let is_short = count <= MOST_THOROUGH && half_time == 0.0;
     let effort = if is_short { Effort::Thorough } else { Effort::Quick };
-    let mut draft = Draft::at(0.0, count, effort, &bounds);
+    let rules = Rules { effort, run: if leaf_size == LeafSize::Pairs { WIDTH / 2 } else { WIDTH } };
+    let mut draft = Draft::at(0.0, count, rules, &bounds);
     let slices = draft.slices_needed(leaf_size, half_time, &bounds);
-    layout.bvh.slice_rate = 0.5 * slices as f32 / half_time;
-    layout.bvh.typical_leaf_size = draft.typical_leaf_size(leaf_size);
-    let mut all = Bounds::empty();
+    let mut bvh = Bvh {
+        half_time,
+        slice_rate: 0.5 * slices as f32 / half_time,
+        typical_leaf_size: draft.typical_leaf_size(leaf_size),
+        ..Bvh::default()
+    };
+    let (mut part, mut leaves, mut all) = (Part::default(), Vec::new(), Bounds::empty());
     for slice in 0..slices {
         let times @ [from, to] = slice_times(slice, slices, half_time);
         if slices > 1 {
             drop(draft);
-            draft = Draft::at(from.midpoint(to), count, effort, &bounds);
+            draft = Draft::at(from.midpoint(to), count, rules, &bounds);
         }
-        layout.start_slice(&draft, times);
-        let root = layout.node(&draft, &draft.tree, times);
-        layout.bvh.roots.push(root.child);
-        layout.bvh.depth = layout.bvh.depth.max(root.depth);
+        let references = &draft.references;
+        let layout = Layout { references, bounds: &bounds, leaf_size, half_time, times };
+        let root = layout.root(&mut part, &draft.tree);
+        leaves.par_extend(part.runs.par_drain(..).with_min_len(1 << 8).map(|run| {
+            let primitive =
+                |column: usize| Some(references[run.clone()].get(column)?.index() as u32);
+            Lanes(std::array::from_fn(|column| primitive(column).unwrap_or(NO_PRIMITIVE)))
+        }));
+        bvh.roots.push(root.child);
+        bvh.depth = bvh.depth.max(root.depth);
         all = all.union(root.ends[0]).union(root.ends[1]);
     }
     if count > 0 {
-        layout.bvh.corners = all.padded(ROUNDING * all.magnitude()).corners();
+        bvh.corners = all.padded(ROUNDING * all.magnitude()).corners();
     }
-    Built { bvh: layout.bvh, leaves: layout.leaves }
+    let Part { nodes, rates, parents, .. } = part;
+    Built { bvh: Bvh { nodes, rates, parents, ..bvh }, leaves }
 }
 
 /// A binary tree over the primitives as they are at one moment.
@@ -99,13 +102,13 @@ impl Draft {
     fn at(
         time: f32,
         count: usize,
-        effort: Effort,
+        rules: Rules,
         bounds: &(impl Fn(usize, [f32; 2]) -> [Bounds; 2] + Sync),
     ) -> Self {
         let reference = |index: usize| Reference::new(bounds(index, [time; 2])[0], index);
         let mut references: Vec<Reference> =
             (0..count).into_par_iter().with_min_len(1 << 12).map(reference).collect();
-        Self { tree: Branch::new(&mut references, effort), references }
+        Self { tree: Branch::new(&mut references, rules), references }
     }
 
     /// Places spread evenly over the tree's order.
@@ -116,7 +119,7 @@ impl Draft {
     fn typical_leaf_size(&self, leaf_size: LeafSize) -> f32 {
         let size = |place: usize| match leaf_size {
             LeafSize::Single => self.references[place].0.longest_side(),
-            LeafSize::Wide => self.tree.leaf_at(place).bounds.longest_side(),
+            LeafSize::Wide | LeafSize::Pairs => self.tree.leaf_at(place).bounds.longest_side(),
         };
         let mut sizes: Vec<f32> = self.sample().map(size).collect();
         sizes.sort_by(f32::total_cmp);
@@ -149,122 +152,8 @@ impl Draft {
         let is_enough = |slices: &usize| {
             let [together, apart] = areas(half_time / *slices as f32);
             together <= MOST_GROWTH * least[0]
-                && (leaf_size == LeafSize::Wide || apart <= MOST_OWN_GROWTH * least[1])
+                && (leaf_size != LeafSize::Single || apart <= MOST_OWN_GROWTH * least[1])
         };
         (1..most).find(is_enough).unwrap_or(most)
     }
-}
-
-/// A finished node or leaf.
-struct Placed {
-    child: Child,
-    /// Its bounds at both ends of the slice.
-    ends: [Bounds; 2],
-    depth: usize,
-}
-
-struct Layout<'a, F> {
-    leaf_size: LeafSize,
-    bounds: &'a F,
-    bvh: Bvh,
-    leaves: Vec<Lanes<u32>>,
-    /// If anything moves, the bounds of the wide leaves that have yet to be placed.
-    ends: std::vec::IntoIter<[Bounds; 2]>,
-}
-
-impl<F: Fn(usize, [f32; 2]) -> [Bounds; 2] + Sync> Layout<'_, F> {
-    /// Does in parallel what there is to do for each primitive.
-    fn start_slice(&mut self, draft: &Draft, times: [f32; 2]) {
-        if self.leaf_size == LeafSize::Single || draft.references.is_empty() {
-            return;
-        }
-        let (mut runs, bounds) = (Vec::new(), self.bounds);
-        draft.tree.for_each_leaf(&mut |leaf| runs.push(&draft.references[leaf.run.clone()]));
-        let runs = runs.par_iter().with_min_len(1 << 8);
-        self.leaves.par_extend(runs.clone().map(|run| {
-            Lanes(std::array::from_fn(|column| {
-                run.get(column).map_or(NO_PRIMITIVE, |each| each.index() as u32)
-            }))
-        }));
-        if self.bvh.half_time != 0.0 {
-            let ends = runs.map(|run| union(run.iter().map(|each| bounds(each.index(), times))));
-            self.ends = ends.collect::<Vec<_>>().into_iter();
-        }
-    }
-
-    fn node(&mut self, draft: &Draft, branch: &Branch, times: [f32; 2]) -> Placed {
-        let index = self.bvh.nodes.len();
-        self.bvh.nodes.push(Node::EMPTY);
-        if self.bvh.half_time != 0.0 {
-            self.bvh.rates.push(Sides::default());
-        }
-        let mut children: ArrayVec<Placed, WIDTH> = ArrayVec::new();
-        if branch.is_leaf() && self.leaf_size == LeafSize::Single {
-            children.extend(draft.references[branch.run.clone()].iter().map(|each| Placed {
-                child: Child::leaf(each.index()),
-                ends: if self.bvh.half_time == 0.0 {
-                    [each.0; 2]
-                } else {
-                    (self.bounds)(each.index(), times)
-                },
-                depth: 0,
-            }));
-        } else {
-            for branch in branch.children().into_iter().filter(|branch| !branch.run.is_empty()) {
-                children.push(if branch.is_leaf() && self.leaf_size == LeafSize::Wide {
-                    self.bvh.parents.push((index * WIDTH + children.len()) as u32);
-                    let ends = self.ends.next().unwrap_or([branch.bounds; 2]);
-                    Placed { child: Child::leaf(self.bvh.parents.len() - 1), ends, depth: 0 }
-                } else {
-                    self.node(draft, branch, times)
-                });
-            }
-        }
-        for (slot, child) in children.iter().enumerate() {
-            self.attach(index, slot, child, times);
-        }
-        let below = children.iter().map(|child| child.depth).max().unwrap_or_default();
-        Placed {
-            child: Child::node(index),
-            ends: union(children.iter().map(|child| child.ends)),
-            depth: below + 1,
-        }
-    }
-
-    /// Puts a child in a slot, its box moved outwards by the rounding error of any test within it.
-    fn attach(&mut self, index: usize, slot: usize, placed: &Placed, [from, to]: [f32; 2]) {
-        let (node, [first, last]) = (&mut self.bvh.nodes[index], placed.ends);
-        node.children[slot] = placed.child.0;
-        let mut rate = Bounds::new([0.0; 3], [0.0; 3]);
-        if let Some(rates) = self.bvh.rates.get_mut(index) {
-            rate.low = (last.low - first.low) / (to - from);
-            rate.high = (last.high - first.high) / (to - from);
-            rates.set(slot, rate);
-        }
-        let middle =
-            Bounds { low: first.low - rate.low * from, high: first.high - rate.high * from };
-        let magnitude = first.union(last).magnitude() + rate.magnitude() * self.bvh.half_time;
-        node.sides.set(slot, middle.padded(ROUNDING * magnitude));
-    }
-}
-
-impl Node {
-    const EMPTY: Self = {
-        let (low, high) = ([FAR_AWAY; WIDTH], [-FAR_AWAY; WIDTH]);
-        let sides = Sides([low, high, low, high, low, high]);
-        Self { sides, children: Lanes::splat(Child::NONE.0) }
-    };
-}
-
-impl Sides {
-    fn set(&mut self, slot: usize, bounds: Bounds) {
-        let corners = bounds.corners();
-        for (row, sides) in self.0.iter_mut().enumerate() {
-            sides[slot] = corners[row % 2][row / 2];
-        }
-    }
-}
-
-fn union(all: impl Iterator<Item = [Bounds; 2]>) -> [Bounds; 2] {
-    all.fold([Bounds::empty(); 2], |all, ends| [all[0].union(ends[0]), all[1].union(ends[1])])
 }

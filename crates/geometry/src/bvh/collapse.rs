@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 
 use super::{
     Bounds, WIDTH,
-    split::{Effort, Reference, middle, split},
+    split::{Reference, Rules, middle, split},
 };
 
 /// A run with more primitives than this shares its halves out among threads.
@@ -32,21 +32,24 @@ struct Fork {
 
 impl Branch {
     /// Builds a tree over references, and leaves them in its order.
-    pub fn new(references: &mut [Reference], effort: Effort) -> Self {
-        Self::grow(references, effort, 0, 0)
+    pub fn new(references: &mut [Reference], rules: Rules) -> Self {
+        Self::grow(references, rules, 0, 0)
     }
 
-    fn grow(references: &mut [Reference], effort: Effort, first: usize, depth: usize) -> Self {
+    fn grow(references: &mut [Reference], rules: Rules, first: usize, depth: usize) -> Self {
         let run = first..first + references.len();
-        if run.len() <= WIDTH {
+        if run.len() <= rules.run {
             let bounds = references.iter().fold(Bounds::empty(), |all, each| all.union(each.0));
             return Self { bounds, run, fork: None };
         }
-        let length =
-            if depth < BALANCED_DEPTH { split(references, effort) } else { middle(references) };
+        let length = if depth < BALANCED_DEPTH {
+            split(references, rules)
+        } else {
+            middle(references, rules)
+        };
         let (low, high) = references.split_at_mut(length);
-        let mut low = || Self::grow(low, effort, first, depth + 1);
-        let mut high = || Self::grow(high, effort, first + length, depth + 1);
+        let mut low = || Self::grow(low, rules, first, depth + 1);
+        let mut high = || Self::grow(high, rules, first + length, depth + 1);
         let (low, high) =
             if run.len() > PARALLEL_SIZE { rayon::join(low, high) } else { (low(), high()) };
 
@@ -77,13 +80,6 @@ impl Branch {
         })
     }
 
-    pub fn for_each_leaf<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
-        match &self.fork {
-            Some(fork) => fork.halves.iter().for_each(|half| half.for_each_leaf(visit)),
-            None => visit(self),
-        }
-    }
-
     /// The children of the wide node that stands for this branch.
     pub fn children(&self) -> ArrayVec<&Self, WIDTH> {
         let mut children = ArrayVec::new();
@@ -106,6 +102,18 @@ impl Branch {
             } else {
                 half.spread(slots, children);
             }
+        }
+    }
+}
+
+impl Drop for Branch {
+    /// Forks lie all over memory, so freeing them takes as long as laying them out.
+    fn drop(&mut self) {
+        if self.run.len() > PARALLEL_SIZE
+            && let Some(fork) = self.fork.take()
+        {
+            let [low, high] = fork.halves;
+            rayon::join(|| drop(low), || drop(high));
         }
     }
 }

@@ -15,6 +15,7 @@ mod descent;
 mod frustum;
 mod interval;
 mod lane_stacks;
+mod layout;
 mod packet;
 mod pieces;
 mod queue;

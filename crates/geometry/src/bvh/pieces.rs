@@ -6,7 +6,10 @@
 
 use rayon::prelude::*;
 
-use super::{Bounds, bounds::quad};
+use super::{
+    Bounds,
+    bounds::{Quad, quad},
+};
 use crate::rays::ROUNDING;
 
 /// A piece's box may have about this many times the piece's own area.
@@ -20,10 +23,11 @@ const SPARE_PIECES: usize = 1 << 19;
 
 const PRIMITIVES_PER_TASK: usize = 1 << 10;
 
-/// Holds a primitive: what is within `radius` of a triangle. A rod has two corners alike.
+/// Holds a primitive: what is within `radius` of the triangles `a b c` and `c d a`. For a lone
+/// triangle `d` is `a`, and for a rod `c` is `b` too.
 #[derive(Clone, Copy, Debug)]
 pub struct Outline {
-    pub corners: [[f32; 3]; 3],
+    pub corners: [[f32; 3]; 4],
     pub radius: f32,
 }
 
@@ -107,10 +111,13 @@ impl Outline {
     /// How many cells long the primitive should be.
     #[inline(always)]
     fn cells(&self) -> f32 {
-        let (bounds, [a, b, c]) = (Bounds::of_points(&self.corners), self.corners.map(quad));
-        let (u, v) = (b - a, c - a);
-        let shadow = |i: usize, j: usize| (u[i] * v[j] - u[j] * v[i]).abs();
-        let area = 0.5 * (shadow(0, 1) + shadow(1, 2) + shadow(2, 0))
+        let (bounds, [a, b, c, d]) = (Bounds::of_points(&self.corners), self.corners.map(quad));
+        let shadows = |u: Quad, v: Quad| {
+            let shadow = |i: usize, j: usize| (u[i] * v[j] - u[j] * v[i]).abs();
+            shadow(0, 1) + shadow(1, 2) + shadow(2, 0)
+        };
+        // Neighbouring quads are as far apart as neighbouring triangles, so the halves do not add up.
+        let area = 0.5 * shadows(b - a, c - a).max(shadows(d - a, c - a))
             + 4.0 * self.radius * bounds.longest_side();
         if area > 0.0 { (bounds.half_area() / (LOOSENESS * area)).min(MOST_CELLS) } else { 0.0 }
     }
@@ -127,8 +134,9 @@ impl Outline {
         let Some(plane) = plane.filter(|_| high - low > cell) else { return keep(bounds) };
 
         let mut halves = [Bounds::empty(); 2];
-        for (edge, from) in self.corners.into_iter().enumerate() {
-            let (to, side) = (self.corners[(edge + 1) % 3], usize::from(from[axis] >= plane));
+        for edge in [[0, 1], [1, 2], [2, 3], [3, 0], [2, 0]] {
+            let [from, to] = edge.map(|corner| self.corners[corner]);
+            let side = usize::from(from[axis] >= plane);
             halves[side] = halves[side].with(quad(from));
             if (to[axis] >= plane) != (from[axis] >= plane) {
                 let share = (plane - from[axis]) / (to[axis] - from[axis]);

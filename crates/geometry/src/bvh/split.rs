@@ -8,7 +8,7 @@ use raytile_math::{
     simd::{fearless_simd::i32x4, *},
 };
 
-use super::{Bounds, WIDTH, bounds::Quad};
+use super::{Bounds, bounds::Quad};
 
 /// More bins find better planes, but each is swept for every split.
 const MAX_BINS: usize = 16;
@@ -48,23 +48,30 @@ pub(super) enum Effort {
     Thorough,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Rules {
+    pub effort: Effort,
+    /// The longest run that is a leaf: a power of two.
+    pub run: usize,
+}
+
 /// Reorders the run into two, and returns the length of the first. Neither is empty.
-pub(super) fn split(run: &mut [Reference], effort: Effort) -> usize {
-    let (bins, sparseness) = match effort {
+pub(super) fn split(run: &mut [Reference], rules: Rules) -> usize {
+    let (bins, sparseness) = match rules.effort {
         Effort::Quick => ((6 + run.len() / 32).min(MAX_BINS), run.len().isqrt() / 4),
         Effort::Thorough => (MAX_BINS, run.len().isqrt() / 16),
     };
     // An odd stride does not fall in step with the rows of a grid.
     let stride = if run.len() <= MOST_UNSAMPLED { 1 } else { sparseness | 1 };
-    let plane =
-        Bins::of(run, bins, stride).best_plane().or_else(|| Bins::of(run, bins, 1).best_plane());
+    let best_plane = |stride: usize| Bins::of(run, bins, stride).best_plane(rules.run as u32);
+    let plane = best_plane(stride).or_else(|| best_plane(1));
     let length = plane.map_or(0, |plane| plane.partition(run));
-    if (1..run.len()).contains(&length) { length } else { middle(run) }
+    if (1..run.len()).contains(&length) { length } else { middle(run, rules) }
 }
 
 /// A place to split a run whatever its shape, which leaves the leaves full.
-pub(super) fn middle(run: &[Reference]) -> usize {
-    (run.len() / 2).next_multiple_of(WIDTH)
+pub(super) fn middle(run: &[Reference], rules: Rules) -> usize {
+    (run.len() / 2).next_multiple_of(rules.run)
 }
 
 struct Bins {
@@ -99,10 +106,10 @@ impl Bins {
 
     /// The cheapest plane between bins. A leaf is tested all at once, so cost counts leaves.
     #[inline(always)]
-    fn best_plane(&self) -> Option<Plane> {
+    fn best_plane(&self, leaf: u32) -> Option<Plane> {
         // An empty side has infinite area and no leaves, so its cost is NaN and never least.
-        let cost =
-            |bounds: Bounds, count: u32| bounds.half_area() * count.div_ceil(WIDTH as u32) as f32;
+        let leaves = |count: u32| (count + leaf - 1) >> leaf.trailing_zeros();
+        let cost = |bounds: Bounds, count: u32| bounds.half_area() * leaves(count) as f32;
         let (mut best, mut least) = (None, f32::INFINITY);
         for (axis, (bounds, counts)) in self.bounds.iter().zip(&self.counts).enumerate() {
             let (mut above, mut high, mut count) = ([0.0; MAX_BINS], Bounds::empty(), 0);

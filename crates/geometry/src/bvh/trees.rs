@@ -83,7 +83,8 @@ impl<'a> Payload<'a> {
         match self.lines {
             0 => {}
             1..=4 => prefetch::<4>(start),
-            5..=7 => prefetch::<7>(start),
+            5..=6 => prefetch::<6>(start),
+            7 => prefetch::<7>(start),
             8.. => prefetch::<9>(start),
         }
     }

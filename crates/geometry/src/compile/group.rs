@@ -105,7 +105,8 @@ fn outline(part: &Part) -> Option<Outline> {
         Envelope::Triangle { corners, margin } => (corners, margin),
         Envelope::Orbit(_) => return None,
     };
-    Some(Outline { corners: corners.map(|corner| rounded(corner.coords)), radius: radius as f32 })
+    let [a, b, c] = corners.map(|corner| rounded(corner.coords));
+    Some(Outline { corners: [a, b, c, a], radius: radius as f32 })
 }
 
 /// The cylinder around a part, if that is far narrower than its box.

@@ -81,7 +81,9 @@ impl Capsules {
             let [middle, half] = spines[index];
             let [from, to] =
                 [-1.0, 1.0].map(|side| array::from_fn(|axis| middle[axis] + side * half[axis]));
-            rates.is_empty().then_some(Outline { corners: [from, to, to], radius: radius(index) })
+            rates
+                .is_empty()
+                .then_some(Outline { corners: [from, to, to, from], radius: radius(index) })
         });
         let tree = bvh::build(
             pieces.count(),

@@ -34,7 +34,7 @@ struct Triangle {
 }
 
 impl FewTriangles {
-    /// `None` if there are too many.
+    /// `corners` gives those in a slot. `None` if there are too many.
     pub(super) fn of(
         count: usize,
         tree: &Tree,
@@ -45,7 +45,7 @@ impl FewTriangles {
         }
         let mut few = Self { corners: Vec::new(), triangles: vec![Triangle::default(); count] };
         for (index, slot) in tree.first_slots(count) {
-            let corners = corners(index).map(|corner| few.number(corner) as u8);
+            let corners = corners(slot).map(|corner| few.number(corner) as u8);
             few.triangles[index] = Triangle { corners, slot: slot as u32 };
         }
         (few.corners.len() <= MOST_CORNERS).then_some(few)

@@ -5,6 +5,7 @@
 
 mod capsules;
 mod choice;
+mod corners;
 mod crossings;
 mod ellipsoids;
 mod few;
@@ -15,6 +16,7 @@ mod kernel;
 mod particle_solid;
 mod particles;
 mod patches;
+mod quads;
 mod query;
 mod search;
 mod tree;

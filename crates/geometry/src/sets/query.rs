@@ -1,5 +1,7 @@
 //! What a packet asks of a set, and its hits.
 
+use std::hint::select_unpredictable;
+
 use raytile_math::{LaneMask, simd::*};
 
 use crate::rays::BareRays;
@@ -36,4 +38,17 @@ impl<S: Simd> Hits<S> {
     pub fn found(&self) -> LaneMask {
         LaneMask::of(self.slot.simd_ne(NO_SLOT))
     }
+
+    /// Gives one ray a distance and a slot if they win, which no branch could foresee.
+    #[inline(always)]
+    pub(super) fn replace_if(&mut self, wins: bool, lane: usize, (distance, slot): (f32, usize)) {
+        self.distance[lane] = choose(wins, distance, self.distance[lane]);
+        self.slot[lane] = select_unpredictable(wins, slot as u32, self.slot[lane]);
+    }
+}
+
+/// Chooses between bits, since of a choice between floats the compiler makes a branch.
+#[inline(always)]
+pub(super) fn choose(is_first: bool, first: f32, second: f32) -> f32 {
+    f32::from_bits(select_unpredictable(is_first, first.to_bits(), second.to_bits()))
 }

@@ -5,7 +5,10 @@ use std::{hint::select_unpredictable, ops::BitOr};
 use raytile_math::{LANES, LaneMask, simd::*};
 
 use super::{
-    Choice, Kernel, SetQuery, Tree, crossings::Crossings, few::FewTriangles, query::NO_SLOT,
+    Choice, Kernel, SetQuery, Tree,
+    crossings::Crossings,
+    few::FewTriangles,
+    query::{NO_SLOT, choose},
 };
 use crate::{
     bvh::{AtLeaves, Frustums, Order, PACKETS, Step, Steps, Trees, Visitor, WIDTH, Walk, traverse},
@@ -257,11 +260,10 @@ impl<'a, S: Simd, C: Choice<'a>> LeafTests<'_, '_, S, C> {
                     let found = LaneMask::of(
                         crossing.is_found & crossing.distance.simd_le(hits.distance[lane]),
                     );
-                    if let Some(column) = found.lanes().next() {
-                        hits.distance[lane] = crossing.distance[column];
-                        hits.slot[lane] = (step.place * WIDTH + column) as u32;
-                        far[ray] = Walk::DONE;
-                    }
+                    let column = found.0.trailing_zeros() as usize % WIDTH;
+                    let new = (crossing.distance[column], step.place * WIDTH + column);
+                    hits.replace_if(found.any(), lane, new);
+                    far[ray] = choose(found.any(), Walk::DONE, far[ray]);
                 }
             }
             Goal::Closest => {
@@ -272,15 +274,15 @@ impl<'a, S: Simd, C: Choice<'a>> LeafTests<'_, '_, S, C> {
                     let distances = crossing.is_found.select(crossing.distance, never);
                     let distance = distances.reduce_min();
                     let column = LaneMask::of(distances.simd_eq(distance)).0.trailing_zeros();
-                    let slot = (step.place * WIDTH + column as usize % WIDTH) as u32;
+                    let slot = step.place * WIDTH + column as usize % WIDTH;
                     let (hits, lane) = (&mut self.queries[ray / LANES].hits, ray % LANES);
                     let best = hits.distance[lane];
-                    if distance < best
-                        || distance == best && wins_tie(kernel.tree(), slot, hits.slot[lane])
-                    {
-                        (hits.distance[lane], hits.slot[lane], far[ray]) =
-                            (distance, slot, distance);
+                    let mut wins = distance < best;
+                    if distance == best {
+                        wins = wins_tie(kernel.tree(), slot as u32, hits.slot[lane]);
                     }
+                    hits.replace_if(wins, lane, (distance, slot));
+                    far[ray] = hits.distance[lane];
                 }
             }
             Goal::All(all) => {

@@ -3,18 +3,18 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use raytile_math::{Frame, LaneMask, Lanes, Wide3, gather, simd::*};
+use raytile_math::{Frame, LaneMask, Wide3, gather, simd::*};
 use raytile_model::{Mesh, corners_from};
 
 use super::{
-    Crossing, Hits, Kernel, MARGIN, Topology, Tree, few::FewTriangles, frame_of, framed,
-    tree::column,
+    Crossing, Hits, Kernel, MARGIN, Topology, Tree, corners::Corners, few::FewTriangles, frame_of,
+    framed,
 };
 use crate::{
-    bvh::{self, Bounds, Frustum, LeafSize, Outline, Payload, Pieces, WIDTH},
-    lines::{Axis, Line, Pick},
+    bvh::{Frustum, Payload},
+    lines::{Line, Pick},
     rays::Rays,
-    shapes::triangle::{Projected, may_pierce, unit_normal},
+    shapes::triangle::{Projected, may_pierce, project, unit_normal},
 };
 
 #[derive(Debug)]
@@ -24,8 +24,7 @@ pub struct Triangles {
     pub frame: Frame,
     pub topology: Topology,
     pub tree: Tree,
-    /// For each leaf, x, y and z of each corner.
-    blocks: Vec<[[Lanes<f32>; 3]; 3]>,
+    corners: Corners,
     few: Option<FewTriangles>,
 }
 
@@ -36,22 +35,17 @@ impl Triangles {
             let given = mesh.positions.par_iter().with_min_len(1 << 14);
             let positions: Vec<[f32; 3]> =
                 given.map(|&position| framed(&frame, position)).collect();
-            let corners = |index: usize| mesh.triangles[index].map(|id| positions[id as usize]);
-            let outline = |index: usize| Some(Outline { corners: corners(index), radius: 0.0 });
-            let pieces = Pieces::cut(mesh.triangles.len(), outline);
-            let bounds = |piece: usize, _| {
-                [pieces.bounds(piece).unwrap_or_else(|| Bounds::of_points(&corners(piece))); 2]
-            };
-            let tree = Tree::new(bvh::build(pieces.count(), LeafSize::Wide, 0.0, bounds), &pieces);
-            (tree.pack(corners), FewTriangles::of(mesh.triangles.len(), &tree, corners), tree)
+            let (corners, tree) = Corners::build(&mesh, &positions);
+            let few = FewTriangles::of(mesh.triangles.len(), &tree, |slot| corners.stored(slot));
+            (corners, few, tree)
         };
         let topology = || if mesh.is_hollow { Topology::Open } else { Topology::of(&mesh) };
-        let ((blocks, few, tree), topology) = rayon::join(build, topology);
-        Self { mesh, frame, topology, tree, blocks, few }
+        let ((corners, few, tree), topology) = rayon::join(build, topology);
+        Self { mesh, frame, topology, tree, corners, few }
     }
 
     pub fn bytes(&self) -> usize {
-        self.tree.bytes() + size_of_val(&self.blocks[..])
+        self.tree.bytes() + self.corners.bytes()
     }
 
     #[inline(always)]
@@ -72,19 +66,24 @@ impl Triangles {
             slots,
             lanes,
             #[inline(always)]
-            |slot| column(self.blocks[slot / WIDTH].as_flattened(), slot),
+            |slot| {
+                let [[a, b, c], [d, e, f], [g, h, i]] = self.corners.given(slot);
+                [a, b, c, d, e, f, g, h, i]
+            },
         ))
     }
 
-    /// The picked corners of a leaf, in the order of `axes`.
+    /// The picked corners of a leaf, as seen along rays.
     #[inline(always)]
-    fn pick<S: Simd>(&self, simd: S, leaf: usize, columns: Pick, axes: [Axis; 3]) -> [Wide3<S>; 3] {
-        let [a, b, c] = &self.blocks[leaf];
-        [
-            columns.vector(simd, a, axes),
-            columns.vector(simd, b, axes),
-            columns.vector(simd, c, axes),
-        ]
+    fn projected<S: Simd>(&self, line: &Line<S>, leaf: usize, columns: Pick) -> [Wide3<S>; 3] {
+        self.corners.pick(
+            line.time.token(),
+            leaf,
+            columns,
+            line.axes,
+            #[inline(always)]
+            |corner| project(corner, line),
+        )
     }
 }
 
@@ -96,7 +95,7 @@ impl Kernel for Triangles {
 
     #[inline(always)]
     fn payload(&self) -> Payload<'_> {
-        Payload::of(&self.blocks)
+        self.corners.payload()
     }
 
     #[inline(always)]
@@ -108,8 +107,14 @@ impl Kernel for Triangles {
     /// across the three edges.
     #[inline(always)]
     fn touched<S: Simd>(&self, simd: S, frustum: &Frustum, leaf: usize) -> LaneMask {
-        let [a, b, c] = self.pick(simd, leaf, Pick::All, frustum.axes);
-        let [a, b, c] = [frustum.project(a), frustum.project(b), frustum.project(c)];
+        let [a, b, c] = self.corners.pick(
+            simd,
+            leaf,
+            Pick::All,
+            frustum.axes,
+            #[inline(always)]
+            |corner| frustum.project(corner),
+        );
         let (nearest, farthest) = (a.z.min(b.z).min(c.z), a.z.max(b.z).max(c.z));
         let widths = frustum.half_widths_at(farthest);
         let widths = [widths[0] + 2.0 * MARGIN, widths[1] + 2.0 * MARGIN];
@@ -132,13 +137,12 @@ impl Kernel for Triangles {
 
     #[inline(always)]
     fn may_cross<S: Simd>(&self, line: &Line<S>, leaf: usize) -> mask32x16<S> {
-        may_pierce(self.pick(line.time.token(), leaf, Pick::All, line.axes), line)
+        may_pierce(self.projected(line, leaf, Pick::All))
     }
 
     #[inline(always)]
     fn cross<S: Simd>(&self, line: &Line<S>, leaf: usize, columns: Pick) -> Crossing<S> {
-        let projected = Projected::of(self.pick(line.time.token(), leaf, columns, line.axes), line);
-        Crossing::of_triangle(&projected, line)
+        Crossing::of_triangle(&Projected::new(self.projected(line, leaf, columns)), line)
     }
 
     #[inline(always)]

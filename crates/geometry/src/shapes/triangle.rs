@@ -53,11 +53,10 @@ impl<S: Simd> Projected<S> {
     }
 }
 
-/// A quick form of the test, for the whole line, that may say yes near an edge. Rounding two
-/// products keeps their order, or makes them equal.
+/// A quick form of the test, for [projected](project) corners and the whole line, that may say yes
+/// near an edge. Rounding two products keeps their order, or makes them equal.
 #[inline(always)]
-pub fn may_pierce<S: Simd>([a, b, c]: [Wide3<S>; 3], line: &Line<S>) -> mask32x16<S> {
-    let [a, b, c] = [project(a, line), project(b, line), project(c, line)];
+pub fn may_pierce<S: Simd>([a, b, c]: [Wide3<S>; 3]) -> mask32x16<S> {
     let [low, high] =
         extremes([b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x]);
     low.simd_ge(0.0) | high.simd_le(0.0)

@@ -10,6 +10,7 @@ mod generate;
 mod insides;
 mod limits;
 mod objects;
+mod quads;
 mod random;
 mod reference;
 mod sets;

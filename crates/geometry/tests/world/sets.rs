@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// Compares distances with the nearest of all `crossings`; a ray may graze differently now and then.
-fn check_against(tester: &Tester, rays: &[Ray], crossings: impl Fn(&Ray) -> Vec<f64>) {
+pub fn check_against(tester: &Tester, rays: &[Ray], crossings: impl Fn(&Ray) -> Vec<f64>) {
     let nearest = |ray: &Ray| {
         crossings(ray).into_iter().filter(|&t| t > 0.0 && t < ray.far).min_by(f64::total_cmp)
     };
@@ -118,15 +118,14 @@ fn instances_of_meshes_match_brute_force() {
     }
 }
 
-#[test]
-fn ten_million_rays_cannot_escape_a_closed_mesh() {
-    let shell = star(4, |d| 1.0 + 0.3 * (7.0 * d.x).sin() * (5.0 * d.y + d.z).cos());
+/// How many of `count` rays from an `inside` of a closed mesh find no surface.
+pub fn escaped_rays(shell: Mesh, count: u64, inside: impl Fn(&mut Dice) -> Point + Sync) -> usize {
     let faces: Vec<_> = triangles(&shell).collect();
     let (tester, levels) = (Tester::new(&[mesh(shell)]), SimdLevel::available());
-    let escaped = (0..10_000_000 / 250_u64).into_par_iter().map(|seed| {
+    let escaped = (0..count / 250).into_par_iter().map(|seed| {
         // Cracks open at edges and corners, so that is where the rays aim: alone, or sixteen at one edge.
         let mut dice = Dice::new(seed);
-        let (origin, mut edge) = (dice.point(0.3), faces[0]);
+        let (origin, mut edge) = (inside(&mut dice), faces[0]);
         let ray = |index| {
             if index % 16 == 0 || seed % 4 == 0 {
                 edge = faces[dice.below(faces.len() as u64) as usize];
@@ -137,7 +136,13 @@ fn ten_million_rays_cannot_escape_a_closed_mesh() {
         let level = levels[(seed / 4) as usize % levels.len()];
         tester.cast_batch(level, &rays).iter().filter(|hit| hit.is_none()).count()
     });
-    assert_eq!(escaped.sum::<usize>(), 0);
+    escaped.sum()
+}
+
+#[test]
+fn ten_million_rays_cannot_escape_a_closed_mesh() {
+    let shell = star(4, |d| 1.0 + 0.3 * (7.0 * d.x).sin() * (5.0 * d.y + d.z).cos());
+    assert_eq!(escaped_rays(shell, 10_000_000, |dice| dice.point(0.3)), 0);
 }
 
 #[test]
