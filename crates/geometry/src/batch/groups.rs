@@ -6,7 +6,9 @@ use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 use super::{Search, Task, Visit};
 use crate::{
     body::{Group, Member},
-    bvh::{AtLeaves, Frustums, OneTree, Order, PACKETS, Payload, Visitor, Walk, traverse},
+    bvh::{
+        AtLeaves, Contents, Frustums, OneTree, Order, PACKETS, Payload, Visitor, Walk, traverse,
+    },
     lines::Lines,
     rays::BareRays,
     trace::HitKind,
@@ -48,6 +50,7 @@ struct Members<'a, S: Simd> {
 }
 
 impl<S: Simd> Visitor<S> for Members<'_, S> {
+    const CONTENTS: Contents = Contents::Objects;
     const WIDEST: [f32; 2] = [3.0; 2];
     const TEST_BUDGET: u32 = 64;
 

@@ -15,7 +15,7 @@ use super::{
 use crate::rays::Rays;
 
 /// Fewer rays of a packet than this are better off each by itself.
-pub(super) const MOST_OF_A_PACKET: u32 = 9;
+pub(super) const MOST_OF_A_PACKET: u32 = 12;
 
 pub(super) struct Descent<'a> {
     pub bvh: &'a Bvh,

@@ -3,7 +3,7 @@
 //! One tree type serves the scene's objects, a union's operands, triangles and particles.
 //!
 //! - `pieces` cuts up slanted slivers, `split` makes a binary tree of the boxes, `collapse` widens
-//!   it, and `build` does so for each slice of the shutter.
+//!   it, `layout` puts its nodes in order, and `build` does so for each slice of the shutter.
 //! - A [`Walk`] takes a whole batch down a tree, as single rays or as a [`Frustum`] for each packet.
 //! - A boolean asks about one packet at a time: along its rays with a [`PacketWalk`], and at points
 //!   with a [`SpotWalk`].
@@ -41,4 +41,4 @@ pub use traverse::{Visitor, traverse};
 pub use tree::{Bvh, Child, PACKETS, WIDTH};
 use tree::{Node, Sides, WALKERS, slice_times};
 pub use trees::{OneTree, Payload, Trees};
-pub use walk::{AtLeaves, Order, Walk};
+pub use walk::{AtLeaves, Contents, Order, Walk};

@@ -117,7 +117,7 @@ impl Steps {
     }
 
     #[inline(always)]
-    pub(super) fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.len
     }
 
@@ -126,23 +126,39 @@ impl Steps {
         self.len = 0;
     }
 
-    /// Appends at most `MOST` rays of a packet, at one leaf.
+    /// Appends some rays of a packet, at one leaf.
     #[inline(always)]
-    pub fn add_rays<const MOST: usize>(&mut self, packet: usize, leaf: usize, lanes: LaneMask) {
-        let mut rest = u32::from(lanes.0);
-        for walker in &mut self.walkers[self.len..][..MOST] {
-            *walker = (packet * LANES) as u32 + rest.trailing_zeros();
-            rest &= rest.wrapping_sub(1);
-        }
-        self.children[self.len..][..MOST].fill(Child::leaf(leaf).0);
-        self.len += lanes.count() as usize;
+    pub fn add_rays<S: Simd>(&mut self, simd: S, packet: usize, leaf: usize, lanes: LaneMask) {
+        let walkers = lane_numbers(simd) + (packet * LANES) as u32;
+        let leaves = u32x16::splat(simd, Child::leaf(leaf).0);
+        leaves.store_slice(&mut self.children[self.len..][..LANES]);
+        self.len += compress(walkers, lanes.load(simd), &mut self.walkers[self.len..]);
     }
 
-    /// Becomes the `chosen` of the first sixteen steps of `other`.
+    /// Appends one walker at some `slots` of a node's `children`.
     #[inline(always)]
-    pub fn choose<S: Simd>(&mut self, simd: S, other: &Self, chosen: LaneMask) {
-        self.len = 0;
-        self.extend(row(simd, &other.walkers, 0), row(simd, &other.children, 0), chosen.load(simd));
+    pub(super) fn add_places<S: Simd>(
+        &mut self,
+        walker: usize,
+        children: u32x16<S>,
+        slots: LaneMask,
+    ) {
+        let simd = children.token();
+        u32x16::splat(simd, walker as u32).store_slice(&mut self.walkers[self.len..][..LANES]);
+        self.len += compress(children, slots.load(simd), &mut self.children[self.len..]);
+    }
+
+    /// Appends a step if it is `wanted`, without a branch.
+    #[inline(always)]
+    pub fn push_if(&mut self, wanted: bool, walker: usize, child: Child) {
+        (self.walkers[self.len], self.children[self.len]) = (walker as u32, child.0);
+        self.len += usize::from(wanted);
+    }
+
+    /// Whether a packet's rays might not fit.
+    #[inline(always)]
+    pub fn is_nearly_full(&self) -> bool {
+        self.len > WALKERS - LANES
     }
 
     /// Becomes the steps of `other` that pass a test.

@@ -4,14 +4,16 @@ use std::hint::select_unpredictable;
 
 use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 
-use super::{Frustums, Order, PACKETS, Trees, Walk, walk::AtLeaves};
+use super::{Contents, Frustums, Order, PACKETS, Trees, Walk, walk::AtLeaves};
 use crate::{lines::Lines, memory::Pool, rays::BareRays};
 
 /// Fewer rays than this are not worth fitting a frustum to.
-const LEAST_IN_A_FRUSTUM: u32 = 5;
+const LEAST_IN_A_FRUSTUM: u32 = 3;
 
 /// The rays of a batch, and what happens to them at leaves.
 pub trait Visitor<S: Simd> {
+    const CONTENTS: Contents;
+
     /// A frustum may be this many typical leaves wide, if its packet is full: in a still tree, and
     /// in a moving one, where it meets all that passes through it.
     const WIDEST: [f32; 2];
@@ -28,8 +30,8 @@ pub trait Visitor<S: Simd> {
     /// The rays that still look for something, and between which distances.
     fn open(&self, packet: usize) -> (LaneMask, [f32x16<S>; 2]);
 
-    /// Each step has a packet at a leaf. Adds the tests that it takes to its frustum's count.
-    /// Returns the packets whose rays may have found something.
+    /// Each step has a packet at a leaf; among objects, a packet has one step at most. Adds the tests
+    /// that it takes to its frustum's count. Returns the packets whose rays may have found something.
     fn visit_packets(
         &mut self,
         simd: S,
@@ -108,16 +110,16 @@ pub fn traverse<'a, S: Simd, V: Visitor<S>>(
 
     if coherent.any() {
         let is_moving = trees.bvh(0).is_moving();
-        let others: f32x16<S> = (counts.load(simd) - 1).to_float();
-        let scale = V::WIDEST[usize::from(is_moving)] / (LANES - 1) as f32;
-        coherent &= frustums.fit(count, is_moving, others * leaf_sizes.load(simd) * scale);
+        let rays: f32x16<S> = counts.load(simd).to_float();
+        let scale = V::WIDEST[usize::from(is_moving)] / LANES as f32;
+        coherent &= frustums.fit(count, is_moving, rays * leaf_sizes.load(simd) * scale);
     }
     if coherent.any() {
         let budgets = counts.load(simd) * V::TEST_BUDGET;
         walk.add_frustums(simd, frustums, &roots, coherent, order);
         coherent.lanes().for_each(|packet| singles[packet] = LaneMask::NONE);
         while let Some(AtLeaves { steps, far, scratch }) =
-            walk.advance::<S, true>(simd, trees, order)
+            walk.advance::<S, true>(simd, trees, V::CONTENTS, order)
         {
             let have_found =
                 visitor.visit_packets(simd, AtLeaves { steps, far, scratch }, lines, frustums);
@@ -146,7 +148,7 @@ pub fn traverse<'a, S: Simd, V: Visitor<S>>(
             (&lines[packet].prepare(visitor.rays(packet)), visitor.open(packet));
         walk.add_rays(trees, packet, rays, range, lanes, order);
     }
-    while let Some(at_leaves) = walk.advance::<S, false>(simd, trees, order) {
+    while let Some(at_leaves) = walk.advance::<S, false>(simd, trees, V::CONTENTS, order) {
         visitor.visit_rays(simd, at_leaves, lines);
     }
     Pool::put_back(&BUFFERS, buffers);

@@ -46,7 +46,7 @@ impl Child {
     }
 
     #[inline(always)]
-    pub(super) fn leaf(index: usize) -> Self {
+    pub fn leaf(index: usize) -> Self {
         Self((index as u32) << 2 | Self::LEAF)
     }
 
@@ -91,11 +91,6 @@ impl Bvh {
     #[inline(always)]
     pub fn is_moving(&self) -> bool {
         !self.rates.is_empty()
-    }
-
-    #[inline(always)]
-    pub(super) fn has_wide_leaves(&self) -> bool {
-        !self.parents.is_empty()
     }
 
     /// Gives each leaf another number.
@@ -282,6 +277,11 @@ impl Node {
     #[inline(always)]
     pub(super) fn child(&self, slot: usize) -> Child {
         Child(self.children[slot % WIDTH])
+    }
+
+    #[inline(always)]
+    pub(super) fn leaves<S: Simd>(&self, simd: S) -> LaneMask {
+        LaneMask::of((self.children.load(simd) & Child::LEAF).simd_ne(0))
     }
 
     #[inline(always)]

@@ -1,14 +1,10 @@
 //! The corners of a mesh's triangles, leaf by leaf.
 
 use rayon::prelude::*;
-use raytile_math::{Lanes, Vec3, Wide3, simd::*};
+use raytile_math::{LaneMask, Lanes, Vec3, Wide3, gather, simd::*};
 use raytile_model::Mesh;
 
-use super::{
-    Tree,
-    quads::{Quad, turned},
-    tree::column,
-};
+use super::{Tree, quads::Quad, tree::column};
 use crate::{
     bvh::{self, Bounds, LeafSize, NO_PRIMITIVE, Outline, Payload, Pieces, WIDTH},
     lines::{Axis, Pick},
@@ -93,12 +89,24 @@ impl Corners {
         [column(a, slot), column(b, slot), column(c, last)]
     }
 
-    /// The same in the mesh's order.
+    /// Puts the stored corners of each lane's triangle in the mesh's order.
     #[inline(always)]
-    pub fn given(&self, slot: usize) -> [[f32; 3]; 3] {
-        let Self::Quads { turns, .. } = self else { return self.stored(slot) };
-        let turn = turns[slot / WIDTH] >> (2 * (slot % WIDTH)) & 3;
-        turned(&self.stored(slot), 3 - turn as usize)
+    pub fn in_given_order<S: Simd>(
+        &self,
+        [a, b, c]: [Wide3<S>; 3],
+        slots: &u32x16<S>,
+        lanes: LaneMask,
+    ) -> [Wide3<S>; 3] {
+        let Self::Quads { turns, .. } = self else { return [a, b, c] };
+        let [turn] = gather(slots, lanes, |slot| {
+            [f32::from_bits(turns[slot / WIDTH] >> (2 * (slot % WIDTH)) & 3)]
+        });
+        let [once, twice] = [turn.to_bits().simd_eq(1), turn.to_bits().simd_eq(2)];
+        [
+            Vec3::select(once, c, Vec3::select(twice, b, a)),
+            Vec3::select(once, a, Vec3::select(twice, c, b)),
+            Vec3::select(once, b, Vec3::select(twice, a, c)),
+        ]
     }
 
     /// The picked corners of a leaf in the order of `axes`, each as a `view` has it. For all of a

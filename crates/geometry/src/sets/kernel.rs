@@ -12,6 +12,9 @@ use crate::{
 
 /// How rays meet the primitives of a set. A primitive's *slot* is 16 × its leaf + its column there.
 pub trait Kernel {
+    /// If no more of a packet's rays than this meet a leaf's box, each meets the leaf by itself.
+    const FEW_RAYS: usize = 4;
+
     fn tree(&self) -> &Tree;
 
     fn payload(&self) -> Payload<'_>;

@@ -56,7 +56,8 @@ impl Quad {
     #[inline(always)]
     pub fn corners(self, mesh: &Mesh) -> [u32; 4] {
         let triangle = |half: usize| {
-            turned(&mesh.triangles[self.first as usize + half], self.turns[half].into())
+            let corners = &mesh.triangles[self.first as usize + half];
+            [0, 1, 2].map(|step| corners[(usize::from(self.turns[half]) + step) % 3])
         };
         let [a, b, c] = triangle(0);
         [a, b, c, if self.has_second { triangle(1)[1] } else { a }]
@@ -74,12 +75,4 @@ fn shared_edge<T: Copy + PartialEq>(one: [T; 3], other: [T; 3]) -> Option<[u8; 2
         }
     }
     None
-}
-
-/// The corners from that numbered `turn` on, which is at most 3.
-#[inline(always)]
-pub(super) fn turned<T: Copy>(corners: &[T; 3], turn: usize) -> [T; 3] {
-    const CYCLE: [usize; 6] = [0, 1, 2, 0, 1, 2];
-    let corner = |step: usize| corners[CYCLE[turn % 4 + step]];
-    [corner(0), corner(1), corner(2)]
 }

@@ -11,13 +11,13 @@ use super::{
     query::{NO_SLOT, choose},
 };
 use crate::{
-    bvh::{AtLeaves, Frustums, Order, PACKETS, Step, Steps, Trees, Visitor, WIDTH, Walk, traverse},
+    bvh::{
+        AtLeaves, Child, Contents, Frustums, Order, PACKETS, Step, Steps, Trees, Visitor, WIDTH,
+        Walk, traverse,
+    },
     lines::{Line, Lines, Pick},
     rays::BareRays,
 };
-
-/// If no more of a packet's rays than this meet a leaf's box, each meets the leaf by itself.
-const FEW_RAYS: usize = 3;
 
 pub enum Goal<'a> {
     /// The nearest crossing. The earlier primitive wins a tie, so the order of tests is free.
@@ -59,8 +59,9 @@ struct LeafTests<'a, 'b, S: Simd, C> {
 }
 
 impl<'a, S: Simd, C: Choice<'a>> Visitor<S> for LeafTests<'_, '_, S, C> {
-    const WIDEST: [f32; 2] = [1.5, 1.0];
-    const TEST_BUDGET: u32 = 24;
+    const CONTENTS: Contents = Contents::Primitives;
+    const WIDEST: [f32; 2] = [3.0, 1.0];
+    const TEST_BUDGET: u32 = 48;
 
     #[inline(always)]
     fn packets(&self) -> usize {
@@ -96,34 +97,36 @@ impl<'a, S: Simd, C: Choice<'a>> Visitor<S> for LeafTests<'_, '_, S, C> {
         frustums: &mut Frustums,
     ) -> LaneMask {
         let (choice, [few, many, kept]) = (self.choice, scratch);
-        let mut is_many = LaneMask::NONE;
+        let mut have_found = LaneMask::NONE;
         few.clear();
-        for (index, step) in steps.iter().enumerate() {
+        many.clear();
+        for (step, number) in steps.iter().zip(1..) {
             let packet = step.walker % PACKETS;
             let (live, range) = self.open(packet);
             let rays = &lines[packet].prepare(&self.queries[packet].rays);
             let lanes = live
                 & frustums.lanes[packet]
                 & choice.of_packet(packet).tree().bvh.leaf_is_met(step.place, rays, range);
-            let is_few = lanes.count() as usize <= FEW_RAYS;
+            let is_few = lanes.count() as usize <= C::Set::FEW_RAYS;
             let singles = select_unpredictable(is_few, lanes, LaneMask::NONE);
-            few.add_rays::<FEW_RAYS>(packet, step.place, singles);
-            is_many.0 |= u16::from(!is_few) << index;
+            few.add_rays(simd, packet, step.place, singles);
+            many.push_if(!is_few, packet, Child::leaf(step.place));
             frustums.tests[packet] += 1;
+            if few.is_nearly_full() || number == steps.len() {
+                self.cross_leaves(simd, few, kept, lines, &mut [0.0; _]);
+                let packet_of = |step: Step| LaneMask::only(step.walker / LANES);
+                have_found = kept.iter().map(packet_of).fold(have_found, BitOr::bitor);
+                few.clear();
+            }
         }
-        self.cross_leaves(simd, few, kept, lines, &mut [0.0; _]);
-        let packet_of = |step: Step| LaneMask::only(step.walker / LANES);
-        let mut have_found = kept.iter().map(packet_of).fold(LaneMask::NONE, BitOr::bitor);
-        many.choose(simd, steps, is_many);
         let steps = &*many;
         // With no branch in it, this loop waits for all the leaves' memory at once.
-        let mut touched = [LaneMask::NONE; PACKETS];
+        let mut touched = [LaneMask::NONE; PACKETS * WIDTH];
         for (columns, step) in touched.iter_mut().zip(steps.iter()) {
             let packet = step.walker % PACKETS;
             *columns = choice.of_packet(packet).touched(simd, &frustums.get(packet), step.place);
         }
-        for (columns, step) in
-            touched.into_iter().zip(steps.iter()).filter(|(columns, _)| columns.any())
+        for (columns, step) in touched.iter().zip(steps.iter()).filter(|(columns, _)| columns.any())
         {
             let (packet, leaf) = (step.walker % PACKETS, step.place);
             let kernel = choice.of_packet(packet);

@@ -24,7 +24,7 @@ pub struct Triangles {
     pub frame: Frame,
     pub topology: Topology,
     pub tree: Tree,
-    corners: Corners,
+    pub(super) corners: Corners,
     few: Option<FewTriangles>,
 }
 
@@ -62,12 +62,22 @@ impl Triangles {
     /// The corners of the triangle in each lane's slot.
     #[inline(always)]
     pub(super) fn gather<S: Simd>(&self, slots: &u32x16<S>, lanes: LaneMask) -> [Wide3<S>; 3] {
+        self.corners.in_given_order(self.gather_stored(slots, lanes), slots, lanes)
+    }
+
+    /// The same from any corner on, which is quicker.
+    #[inline(always)]
+    pub(super) fn gather_stored<S: Simd>(
+        &self,
+        slots: &u32x16<S>,
+        lanes: LaneMask,
+    ) -> [Wide3<S>; 3] {
         corners_from(gather(
             slots,
             lanes,
             #[inline(always)]
             |slot| {
-                let [[a, b, c], [d, e, f], [g, h, i]] = self.corners.given(slot);
+                let [[a, b, c], [d, e, f], [g, h, i]] = self.corners.stored(slot);
                 [a, b, c, d, e, f, g, h, i]
             },
         ))
@@ -88,6 +98,8 @@ impl Triangles {
 }
 
 impl Kernel for Triangles {
+    const FEW_RAYS: usize = 9;
+
     #[inline(always)]
     fn tree(&self) -> &Tree {
         &self.tree
@@ -147,7 +159,7 @@ impl Kernel for Triangles {
 
     #[inline(always)]
     fn n_dot_d<S: Simd>(&self, rays: &Rays<S>, hits: &Hits<S>, lanes: LaneMask) -> f32x16<S> {
-        let n_dot_d = unit_normal(self.gather(&hits.slot, lanes)).dot(rays.direction);
+        let n_dot_d = unit_normal(self.gather_stored(&hits.slot, lanes)).dot(rays.direction);
         if self.topology == (Topology::Oriented { is_inside_out: true }) {
             -n_dot_d
         } else {
