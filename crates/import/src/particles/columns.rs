@@ -59,6 +59,8 @@ pub(super) struct Columns {
     pub colors_by_speed: bool,
     /// Whether the layout's labels are atomic numbers.
     pub has_atomic_numbers: bool,
+    /// The column of words to colour by.
+    pub groups: Option<usize>,
 }
 
 impl Columns {
@@ -85,6 +87,10 @@ impl Columns {
         let element = name.or(atomic_number);
         layout.label = element.or_else(|| find_any(&TYPES)).or_else(|| table.find("name"));
 
+        let no_column = |name: &str| {
+            format!("there is no column {} to colour by; there are {}", quote(name), list(table))
+        };
+        let mut groups = None;
         match color_by {
             None => layout.find_color(table),
             // Names have no order, so they keep their own colours.
@@ -93,20 +99,11 @@ impl Columns {
                 if table.encoding == Encoding::FixedText
                     && WORDS.contains(&&*name.to_lowercase()) =>
             {
-                return Err(format!(
-                    "`color_by` needs numbers, and {} holds names; select each with `where`, in an \
-                     object with a `color`",
-                    quote(name)
-                ));
+                groups = Some(table.find(name).ok_or_else(|| no_column(name))?);
             }
             Some(name) => {
-                layout.quantity = Some(quantity(table, &layout, name).ok_or_else(|| {
-                    format!(
-                        "there is no column {} to colour by; there are {}",
-                        quote(name),
-                        list(table)
-                    )
-                })?);
+                layout.quantity =
+                    Some(quantity(table, &layout, name).ok_or_else(|| no_column(name))?);
             }
         }
         Ok(Self {
@@ -114,6 +111,7 @@ impl Columns {
             colors_by_speed: color_by
                 .is_some_and(|name| is_speed(name) && table.find(name).is_none()),
             has_atomic_numbers: name.is_none() && atomic_number.is_some(),
+            groups,
             layout,
         })
     }

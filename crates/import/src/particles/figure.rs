@@ -1,6 +1,6 @@
 //! From a frame, and what holds for all frames, to what is drawn.
 
-use std::{borrow::Cow, collections::BTreeSet, mem, path::Path};
+use std::{collections::BTreeSet, mem, path::Path};
 
 use rayon::prelude::*;
 use raytile_math::Rgb;
@@ -8,7 +8,11 @@ use raytile_model::{LARGEST, Particles, retain_marked};
 use raytile_settings::ColorMap;
 
 use super::{
-    bonds, color_map, frame::Frame, given::GivenLooks, looks::Kinds, options::ParticleOptions,
+    bonds, color_map,
+    frame::Frame,
+    given::GivenLooks,
+    looks::{Groups, Kinds},
+    options::ParticleOptions,
     survey::Tally,
 };
 use crate::{
@@ -58,13 +62,12 @@ pub(super) fn draw(
     tally: &Tally,
     file: &Path,
 ) -> Result<Loaded<Figure>> {
-    let mut kinds = Cow::Borrowed(&tally.kinds);
-    if !kinds.knows(&frame.kinds) {
-        // A damaged frame has ended the survey short of this one.
-        kinds.to_mut().learn(&frame.kinds);
-    }
-    let artist =
-        Artist { options, tally, kinds: &kinds, given: GivenLooks::new(&options.kinds, &kinds) };
+    // A damaged frame may have ended the survey short of this one.
+    let (mut kinds, mut groups) = (tally.kinds.clone(), tally.groups.clone());
+    kinds.learn(&frame.kinds);
+    groups.learn(&frame.groups);
+    let given = GivenLooks::new(&options.kinds, &kinds);
+    let artist = Artist { options, tally, kinds: &kinds, groups, given };
     let mut warnings = Vec::from_iter(artist.given.warning(&frame));
     let mut notes = mem::take(&mut frame.notes);
 
@@ -137,6 +140,7 @@ struct Artist<'a> {
     options: &'a ParticleOptions,
     tally: &'a Tally,
     kinds: &'a Kinds,
+    groups: Groups,
     given: GivenLooks<'a>,
 }
 
@@ -192,6 +196,9 @@ impl Artist<'_> {
                 range.unwrap_or_default(),
             ));
         }
+        if !frame.groups.is_empty() {
+            return Some(frame.groups.par_iter().map(|name| self.groups.color(name)).collect());
+        }
         let mut colors = frame.colors.take().or_else(|| self.kinds.colors(&frame.labels))?;
         if !self.options.kinds.is_empty() {
             colors.par_iter_mut().enumerate().for_each(|(particle, color)| {
@@ -204,6 +211,13 @@ impl Artist<'_> {
     fn legend(&self, frame: &Frame, range: Option<[f64; 2]>) -> Option<Legend> {
         if let (Some(title), Some(range)) = (self.options.color_by.clone(), range) {
             return Some(Legend::Scale { title, map: self.options.color_map, range });
+        }
+        if !self.tally.shown_groups.is_empty() {
+            let swatch = |name: &Label| {
+                let text = if *name == Label::BLANK { "none".into() } else { name.to_string() };
+                (text, self.groups.color(name))
+            };
+            return Some(Legend::Swatches(self.tally.shown_groups.iter().map(swatch).collect()));
         }
         let swatch = |&names @ [.., label]: &[Label; 3]| match self.given.color(names) {
             Some((key, color)) => Some((Label::parse(key.as_bytes()), key.to_owned(), color)),

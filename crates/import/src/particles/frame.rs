@@ -40,6 +40,8 @@ pub(super) struct Frame {
     pub kinds: BTreeSet<Label>,
     /// The values to colour by.
     pub quantities: Vec<f64>,
+    /// Or else the names to colour by, such as those of chains.
+    pub groups: Vec<Label>,
     /// The names of the columns of numbers, but for the position's.
     pub measures: Vec<String>,
     /// The particles' names and types.

@@ -92,6 +92,27 @@ impl Kinds {
     }
 }
 
+/// A colour for each name in a column, fixed when the name first appears.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Groups(BTreeMap<Label, Rgb>);
+
+impl Groups {
+    pub fn knows(&self, names: &[Label]) -> bool {
+        names.iter().all(|name| self.0.contains_key(name))
+    }
+
+    pub fn learn(&mut self, names: &[Label]) {
+        for &name in names {
+            let next = self.0.len() as i64;
+            self.0.entry(name).or_insert_with(|| palette(next));
+        }
+    }
+
+    pub fn color(&self, name: &Label) -> Rgb {
+        self.0[name]
+    }
+}
+
 /// Tableau's ten colours, then the same darker, then lighter.
 fn palette(place: i64) -> Rgb {
     let color = from_srgb_bytes(colorous::TABLEAU10[place.rem_euclid(10) as usize].into_array());

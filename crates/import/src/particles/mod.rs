@@ -257,6 +257,7 @@ impl ParticleFile {
         let tally = surveyor(&mut self.surveyors, query).run(&self.path, progress, |tally| {
             !needs_all
                 && tally.kinds.knows(&frame.kinds)
+                && tally.groups.knows(&frame.groups)
                 && (!needs_scale || tally.has_settled_scale())
         });
         figure::draw(frame, options, tally, &self.path)

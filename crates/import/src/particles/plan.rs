@@ -32,6 +32,7 @@ pub(super) struct Plan {
     names: Option<[Option<usize>; 3]>,
     serials: Option<usize>,
     alternates: Option<usize>,
+    groups: Option<usize>,
 }
 
 impl Plan {
@@ -53,12 +54,13 @@ impl Plan {
             Some(place_in(&mut layout.words, column.filter(|_| is_wanted)?))
         };
         let aliases = columns::aliases(table).map(|column| word(column, query.has_aliases));
+        let groups = word(columns.groups, true);
         let is_fixed = table.encoding == Encoding::FixedText;
         let names = is_fixed
             .then(|| ["element", "name", "resname"].map(|name| word(table.find(name), true)));
         let [serials, alternates] =
             ["serial", "altloc"].map(|name| word(table.find(name), is_fixed && query.has_bonds));
-        Ok(Self { columns, selector, ids, axes, aliases, names, serials, alternates })
+        Ok(Self { columns, selector, ids, axes, aliases, names, serials, alternates, groups })
     }
 
     pub fn layout(&self) -> &Layout {
@@ -95,6 +97,7 @@ impl Plan {
             aliases: self.aliases.map(copy),
             serials: copy(self.serials).into_iter().map(Label::code).collect(),
             alternates: copy(self.alternates),
+            groups: copy(self.groups),
             ..Frame::new(points, colors)
         };
         if self.columns.has_momenta {

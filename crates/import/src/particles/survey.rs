@@ -12,7 +12,7 @@ use super::{
     cursor::Cursor,
     extent::Extent,
     frame::Frame,
-    looks::Kinds,
+    looks::{Groups, Kinds},
     options::{ParticleOptions, Query},
 };
 use crate::{Progress, error::Result, table::Label};
@@ -49,9 +49,12 @@ pub struct Survey {
 pub(super) struct Tally {
     frames: u32,
     pub kinds: Kinds,
+    pub groups: Groups,
     pub color_range: Option<[f64; 2]>,
     /// The [names](Frame::names) of the particles that are shown, if they were asked for.
     pub shown: BTreeSet<[Label; 3]>,
+    /// Likewise their groups.
+    pub shown_groups: BTreeSet<Label>,
     /// The mean of the file's own radii in the first frame with any, and the largest in all.
     pub typical_radius: Option<f32>,
     largest_radius: f32,
@@ -83,6 +86,7 @@ impl Tally {
         }
         self.all_boxes = self.all_boxes.into_iter().chain(simulation_box).reduce(Aabb::union);
         self.kinds.learn(&frame.kinds);
+        self.groups.learn(&frame.groups);
         if let Some(radii) = &frame.radii {
             let mean =
                 || (radii.iter().copied().map(f64::from).sum::<f64>() / radii.len() as f64) as f32;
@@ -118,6 +122,7 @@ impl Tally {
         if query.lists_kinds {
             let shown = (0..frame.labels.len()).filter(|&particle| frame.is_kept(particle));
             self.shown.extend(shown.map(|particle| frame.names(particle)));
+            self.shown_groups.extend(&*frame.kept_of(&frame.groups));
         }
     }
 

@@ -104,9 +104,6 @@ fn a_pdb_file_has_elements_models_and_a_box() {
         [[1.4, 0.0, 0.0]]
     );
 
-    let by_chain = ParticleOptions { color_by: Some("chain".into()), ..Default::default() };
-    assert!(sample.particles(&by_chain).unwrap_err().to_string().contains("holds names"));
-
     let upright = cell("a.pdb", &PDB.replace("  90.00  90.00  60.00 P 21 21 21", "")).unwrap();
     assert_eq!(upright.edges, Matrix3::from_diagonal(&[10.0, 20.0, 30.0].into()));
     let edges = Matrix3::new(10.0, 10.0, 0.0, 0.0, 300_f64.sqrt(), 0.0, 0.0, 0.0, 30.0);
@@ -126,6 +123,30 @@ fn a_pdb_file_has_elements_models_and_a_box() {
         "line 6: the record ends before",
     );
     assert_error("a.pdb", "HEADER\nEND\n", "the file has no `ATOM`");
+}
+
+#[test]
+fn a_chain_has_one_colour_in_all_frames_whatever_is_selected() {
+    let model = |chains: &str| {
+        let atom = |(x, chain): (usize, char)| {
+            format!("ATOM      1  CA  GLY {chain}   1    {:8.3}   0.000   0.000\n", x as f32)
+        };
+        chains.chars().enumerate().map(atom).collect::<String>() + "ENDMDL\n"
+    };
+    let sample = Sample::new("a.pdb", model("BBC") + &model("ACB"));
+    let figure = |frame: u32, selection: Option<&str>| {
+        let (color_by, selection) = (Some("chain".into()), selection.map(Into::into));
+        let options = ParticleOptions { color_by, selection, legend: true, ..Default::default() };
+        let mut file = ParticleFile::open(&sample.path).unwrap();
+        clean(file.read(frame, &options, &|_, _| {}))
+    };
+    let colors = |frame, selection| figure(frame, selection).particles.colors.unwrap();
+    let [a, c, b] = colors(1, None)[..] else { panic!() };
+    assert!(a != b && b != c && c != a);
+    assert_eq!(colors(0, None), [b, b, c]);
+    assert_eq!(colors(1, Some("chain != 'B'")), [a, c]);
+    let swatches = Legend::Swatches(vec![("A".into(), a), ("C".into(), c)]);
+    assert_eq!(figure(0, Some("chain != 'B'")).legend, Some(swatches));
 }
 
 #[test]
