@@ -8,13 +8,16 @@ use crate::{
     batch::Candidate,
     body::{Group, Kind, Leaf, Member, Node},
     bvh::{BeamBuilder, IntervalRay},
-    rays::{HORIZON, ROUNDING, lesser},
+    rays::{HORIZON, ROUNDING, TINY, greater, lesser},
     shapes::{Convex, Plane},
     world::Layer,
 };
 
 /// With more objects than this in a beam, the rays are better off walking the tree.
 pub const MOST_CANDIDATES: usize = 16;
+
+/// Meeting so many plain shapes costs a batch less than culling them anew.
+const FEW_SHAPES: usize = 3;
 
 /// The objects that the rays in a beam may hit.
 #[derive(Debug, Default)]
@@ -66,7 +69,13 @@ impl<'a> Candidates<'a> {
 
     /// Whether a part of the beam could hardly do better.
     pub(crate) fn is_narrow(&self) -> bool {
-        self.0.iter().all(|listing| listing.candidates.len() == 1)
+        self.0.iter().all(|LayerCandidates { layer, candidates }| match candidates.len() {
+            1 => true,
+            2..=FEW_SHAPES => {
+                candidates.iter().all(|it| it.node.leaf(&layer.leaves).is_some_and(Leaf::is_plain))
+            }
+            _ => false,
+        })
     }
 }
 
@@ -97,6 +106,18 @@ pub fn beam_of<S: Simd>(simd: S, batch: &[RayPacket]) -> Option<Beam> {
 /// Whether a node is one shape, which is about as quick to test as its box.
 fn is_shape(node: &Node, leaves: &[Leaf]) -> bool {
     node.leaf(leaves).is_some_and(|leaf| !matches!(leaf.kind, Kind::Placed(..)))
+}
+
+impl Leaf {
+    /// Whether a packet meets it in a few operations.
+    fn is_plain(&self) -> bool {
+        matches!(
+            self.kind,
+            Kind::Plane(_)
+                | Kind::Triangle(_)
+                | Kind::Convex(Convex::Sphere(_) | Convex::Cuboid(_))
+        )
+    }
 }
 
 pub struct Culler<'a> {
@@ -192,20 +213,22 @@ impl<'a> Culler<'a> {
             }
             Kind::Convex(Convex::Sphere(sphere)) => {
                 let (center, heading) = (Vector3::from(sphere.center), stretch.heading());
-                let away = heading.cross(&(stretch.start() - center)).cross(&heading);
+                let across = |vector: Vector3<f32>| heading.cross(&vector).cross(&heading);
+                let (offset, way) = (across(stretch.start() - center), across(travel));
+                // From where it passes the beam most closely.
+                let away = offset
+                    - way * (offset.dot(&way) / (way.norm_squared() + TINY)).clamp(-1.0, 1.0);
                 is_in_front(away, away.dot(&center) + sphere.radius * away.norm())
             }
             Kind::Triangle(triangle) => {
-                let corners = triangle.corners.map(Vector3::from);
+                let (corners, heading) = (triangle.corners.map(Vector3::from), stretch.heading());
+                let view = heading * heading.dot(&Vector3::from(triangle.plane.normal)).signum();
                 let is_past_edge = |edge: usize| {
-                    let along = corners[(edge + 1) % 3] - corners[edge];
-                    let across = along.cross(&stretch.heading());
-                    let outwards =
-                        across * -across.dot(&(corners[(edge + 2) % 3] - corners[edge])).signum();
-                    is_in_front(
-                        outwards,
-                        corners.iter().map(|corner| corner.dot(&outwards)).fold(f32::MIN, f32::max),
-                    )
+                    let outwards = (corners[(edge + 1) % 3] - corners[edge]).cross(&view);
+                    let reach =
+                        || corners.iter().map(|it| it.dot(&outwards)).fold(f32::MIN, greater);
+                    outwards.dot(&(stretch.start() - corners[edge])) > 0.0
+                        && is_in_front(outwards, reach())
                 };
                 is_beside(triangle.plane) || (0..3).any(is_past_edge)
             }

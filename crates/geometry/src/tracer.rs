@@ -148,9 +148,20 @@ fn search_bulky<S: Simd>(
     packets: &mut [Progress<S>],
 ) {
     let mut tasks = Tasks::new();
-    for (packet, progress) in batch.iter().zip(&*packets) {
-        tasks.push(Task { query: Query::new(simd, packet), progress: progress.clone() });
+    for packet in batch {
+        let query = Query::new(simd, packet);
+        tasks.push(Task { progress: Progress::new(&query, LaneMask::NONE), query });
     }
+    // A copy would go by way of the stack, and stall there.
+    let mut trade = {
+        #[inline(always)]
+        |tasks: &mut [Task<S>]| {
+            for (progress, task) in packets.iter_mut().zip(tasks) {
+                std::mem::swap(progress, &mut task.progress);
+            }
+        }
+    };
+    trade(&mut tasks);
     if bulky.is_empty() {
         search.group(simd, group, &mut tasks);
     }
@@ -160,7 +171,5 @@ fn search_bulky<S: Simd>(
             None => search.visit_node(simd, &mut tasks, node, |_| LaneMask::ALL),
         }
     }
-    for (progress, task) in packets.iter_mut().zip(&tasks) {
-        *progress = task.progress.clone();
-    }
+    trade(&mut tasks);
 }
