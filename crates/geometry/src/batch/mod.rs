@@ -99,16 +99,6 @@ impl<S: Simd> Query<S> {
     }
 }
 
-impl<S: Simd> Clone for Progress<S> {
-    #[inline(always)]
-    fn clone(&self) -> Self {
-        Self {
-            live: self.live,
-            nearest: Nearest { cursor: self.nearest.cursor.clone(), ..self.nearest },
-        }
-    }
-}
-
 impl<S: Simd> Progress<S> {
     #[inline(always)]
     pub fn new(query: &Query<S>, live: LaneMask) -> Self {
