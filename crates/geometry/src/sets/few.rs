@@ -2,12 +2,17 @@
 //! scattered its rays, costs less than taking them through a tree.
 
 use arrayvec::ArrayVec;
-use raytile_math::{LaneMask, Wide3, simd::*};
+use raytile_math::{LaneMask, Wide3, gather, simd::*};
 
 use super::{Crossing, Hits, Tree, crossings::Crossings};
 use crate::{
+    bvh::WIDTH,
     lines::Lines,
-    shapes::triangle::{Projected, project},
+    rays::BareRays,
+    shapes::{
+        Plane,
+        triangle::{Projected, exact_normal, project},
+    },
 };
 
 /// A ray that goes through the tree by itself costs about as much as this many tests of a packet.
@@ -18,6 +23,8 @@ const TESTS_FOR_A_WALK: usize = 40;
 
 const MOST_TRIANGLES: usize = 128;
 const MOST_CORNERS: usize = 96;
+/// Among more planes than this, some ray of a packet nearly always passes one.
+const MOST_PLANES: usize = 8;
 
 #[derive(Debug)]
 pub struct FewTriangles {
@@ -25,6 +32,10 @@ pub struct FewTriangles {
     corners: Vec<[f32; 3]>,
     /// In the mesh's order.
     triangles: Vec<Triangle>,
+    /// Each plane that has a triangle, once.
+    planes: Vec<Plane>,
+    /// For each slot, the unit normal about which its corners run anticlockwise.
+    normals: Vec<[f32; 3]>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,10 +54,19 @@ impl FewTriangles {
         if count > MOST_TRIANGLES {
             return None;
         }
-        let mut few = Self { corners: Vec::new(), triangles: vec![Triangle::default(); count] };
+        let plane = |slot: usize| {
+            let exact = corners(slot).map(|corner| corner.map(f64::from).into());
+            Plane::through(exact[0], exact_normal(exact))
+        };
+        let normals = (0..tree.primitives.len() * WIDTH).map(|slot| plane(slot).normal).collect();
+        let (triangles, planes) = (vec![Triangle::default(); count], Vec::new());
+        let mut few = Self { corners: Vec::new(), triangles, planes, normals };
         for (index, slot) in tree.first_slots(count) {
             let corners = corners(slot).map(|corner| few.number(corner) as u8);
             few.triangles[index] = Triangle { corners, slot: slot as u32 };
+            if !few.planes.contains(&plane(slot)) {
+                few.planes.push(plane(slot));
+            }
         }
         (few.corners.len() <= MOST_CORNERS).then_some(few)
     }
@@ -68,6 +88,32 @@ impl FewTriangles {
     #[inline(always)]
     pub(super) fn suit(&self, rays: usize, packets: usize) -> bool {
         packets * self.triangles.len() <= rays * TESTS_FOR_A_RAY
+    }
+
+    #[inline(always)]
+    pub(super) fn normals<S: Simd>(&self, slots: &u32x16<S>, lanes: LaneMask) -> Wide3<S> {
+        let [x, y, z] = gather(slots, lanes, |slot| self.normals[slot]);
+        Wide3 { x, y, z }
+    }
+
+    /// The rays that are not on one side of every triangle throughout a `range`, as most are that
+    /// go from a wall to a light.
+    #[inline(always)]
+    pub(super) fn may_block<S: Simd>(
+        &self,
+        rays: &BareRays<S>,
+        [near, far]: [f32x16<S>; 2],
+    ) -> LaneMask {
+        if self.planes.len() > MOST_PLANES {
+            return LaneMask::ALL;
+        }
+        let mut least = rays.splat(1.0);
+        for &Plane { normal, offset } in &self.planes {
+            let normal = rays.splat3(normal);
+            let (height, rate) = (rays.origin.dot(normal) - offset, rays.direction.dot(normal));
+            least = least.min(rate.mul_add(near, height) * rate.mul_add(far, height));
+        }
+        LaneMask::of(least.simd_le(0.0))
     }
 
     /// Finds the closest crossings, to the same bits as the tree does.

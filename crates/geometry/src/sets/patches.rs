@@ -21,12 +21,13 @@ impl Triangles {
         lanes: LaneMask,
         patch: &mut Patch<'a, S>,
     ) {
-        let (mesh, corners) = (&*self.mesh, self.gather_stored(&at.part, lanes));
-        (patch.normal, patch.is_sheet) = (unit_normal(corners), !self.is_closed());
+        let mesh = &*self.mesh;
+        patch.is_sheet = !self.is_closed();
         if mesh.is_plain() && mesh.normals.is_none() {
-            return;
+            return patch.normal = self.normals(&at.part, lanes);
         }
-        let corners = self.corners.in_given_order(corners, &at.part, lanes);
+        let corners = self.gather(&at.part, lanes);
+        patch.normal = unit_normal(corners);
         let points = Barycentric::new(corners, patch.normal, rays.at(at.distance));
         let (primitives, [x, y, z]) = (self.tree.primitives(&at.part, lanes), points.weights);
         if !mesh.is_plain() {

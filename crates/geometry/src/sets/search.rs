@@ -200,7 +200,14 @@ impl<'a, S: Simd, C: Choice<'a>> LeafTests<'_, '_, S, C> {
     fn cross_few_at_once(&mut self, simd: S, few: &FewTriangles) {
         let mut lines = Lines::default();
         for packet in 0..self.queries.len() {
-            let ((live, range), rays) = (self.open(packet), &self.queries[packet].rays.prepare());
+            let ((mut live, range), rays) = (self.open(packet), &self.queries[packet].rays);
+            if matches!(self.goal, Goal::Any) {
+                live &= few.may_block(rays, range);
+            }
+            if live.is_empty() {
+                continue;
+            }
+            let rays = &rays.prepare();
             let [start, end] = self.choice.of_packet(packet).tree().bvh.clip(rays, range);
             let lanes = live & LaneMask::of(start.simd_le(end));
             if lanes.any() {

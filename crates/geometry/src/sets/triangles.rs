@@ -24,7 +24,7 @@ pub struct Triangles {
     pub frame: Frame,
     pub topology: Topology,
     pub tree: Tree,
-    pub(super) corners: Corners,
+    corners: Corners,
     few: Option<FewTriangles>,
 }
 
@@ -67,11 +67,7 @@ impl Triangles {
 
     /// The same from any corner on, which is quicker.
     #[inline(always)]
-    pub(super) fn gather_stored<S: Simd>(
-        &self,
-        slots: &u32x16<S>,
-        lanes: LaneMask,
-    ) -> [Wide3<S>; 3] {
+    fn gather_stored<S: Simd>(&self, slots: &u32x16<S>, lanes: LaneMask) -> [Wide3<S>; 3] {
         corners_from(gather(
             slots,
             lanes,
@@ -81,6 +77,15 @@ impl Triangles {
                 [a, b, c, d, e, f, g, h, i]
             },
         ))
+    }
+
+    /// The unit normal about which the corners in each lane's slot run anticlockwise.
+    #[inline(always)]
+    pub(super) fn normals<S: Simd>(&self, slots: &u32x16<S>, lanes: LaneMask) -> Wide3<S> {
+        match &self.few {
+            Some(few) => few.normals(slots, lanes),
+            None => unit_normal(self.gather_stored(slots, lanes)),
+        }
     }
 
     /// The picked corners of a leaf, as seen along rays.
@@ -159,7 +164,7 @@ impl Kernel for Triangles {
 
     #[inline(always)]
     fn n_dot_d<S: Simd>(&self, rays: &Rays<S>, hits: &Hits<S>, lanes: LaneMask) -> f32x16<S> {
-        let n_dot_d = unit_normal(self.gather_stored(&hits.slot, lanes)).dot(rays.direction);
+        let n_dot_d = self.normals(&hits.slot, lanes).dot(rays.direction);
         if self.topology == (Topology::Oriented { is_inside_out: true }) {
             -n_dot_d
         } else {

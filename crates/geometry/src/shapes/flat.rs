@@ -6,7 +6,7 @@ use super::{End, Span};
 use crate::rays::{Rays, nonzero};
 
 /// The points at which `normal · point = offset`; `normal` has length one.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Plane {
     pub normal: [f32; 3],
     pub offset: f32,

@@ -110,6 +110,11 @@ pub fn unit_normal<S: Simd>([a, b, c]: [Wide3<S>; 3]) -> Wide3<S> {
     Vec3 { x: normal.x + TINY, ..normal }.normalize()
 }
 
+/// The same for one triangle, in double precision.
+pub fn exact_normal([a, b, c]: [Point; 3]) -> Vector {
+    (b - a).cross(&(c - a)).try_normalize(0.0).unwrap_or_else(Vector::x)
+}
+
 /// A triangle that is an object by itself.
 #[derive(Debug)]
 pub struct Triangle {
@@ -123,8 +128,7 @@ pub struct Triangle {
 
 impl Triangle {
     pub fn new(exact: [Point; 3]) -> Self {
-        let normal = (exact[1] - exact[0]).cross(&(exact[2] - exact[0]));
-        let normal = normal.try_normalize(0.0).unwrap_or_else(Vector::x);
+        let normal = exact_normal(exact);
         let edges = [0, 1, 2].map(|edge| {
             let outwards = (exact[(edge + 1) % 3] - exact[edge]).cross(&normal);
             Plane::through(exact[edge], outwards.try_normalize(0.0).unwrap_or_default())
