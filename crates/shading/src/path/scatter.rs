@@ -127,7 +127,8 @@ impl PathTracer {
         let is_sure = paths.bounces.simd_eq(0) & peak(throughput).simd_gt(0.0);
         let survival = is_sure.select(
             f32x16::splat(simd, 1.0),
-            (peak(throughput) * wave.least_throughput.recip()).min(1.0),
+            ((throughput.dot(throughput) * (1.0 / 3.0)).sqrt() * wave.least_throughput.recip())
+                .min(1.0),
         );
         let (live, through) =
             (lanes & LaneMask::of(roulette.simd_lt(survival)), sample.is_transmitted);

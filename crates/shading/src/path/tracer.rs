@@ -12,9 +12,9 @@ use crate::{
     wave::MAX_CROSSINGS,
 };
 
-/// The throughput below which paths risk Russian roulette. It is scaled by the root of the share of
-/// a batch that hits a second surface, since a few paths cost little and carry much of the noise.
-const ROULETTE: f32 = 0.6;
+/// The RMS throughput below which paths risk Russian roulette. It is scaled by the root of the share
+/// of a batch that hits a second surface, since a few paths cost little and carry much of the noise.
+const ROULETTE: f32 = 0.3;
 
 /// A `specular` of one stands for a coat that mirrors this much head-on, as plastic does.
 const COAT: f32 = 0.04;
@@ -122,7 +122,7 @@ impl PathTracer {
             if left == 0 {
                 hits.iter_mut().for_each(HitPacket::clear);
             }
-            ranks.renumber(camera.samples, hits, current);
+            ranks.renumber(simd, &camera, hits, current);
             if left == most_waves {
                 let share = count_hits(hits) / count_hits(camera.hits);
                 wave.least_throughput = ROULETTE * share.sqrt();
