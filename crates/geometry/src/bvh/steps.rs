@@ -155,6 +155,16 @@ impl Steps {
         self.len += usize::from(wanted);
     }
 
+    /// Keeps some walkers, without their places.
+    #[inline(always)]
+    pub(super) fn retain(&mut self, mut is_kept: impl FnMut(usize) -> bool) {
+        for index in 0..std::mem::take(&mut self.len) {
+            let walker = self.walkers[index];
+            self.walkers[self.len] = walker;
+            self.len += usize::from(is_kept(walker as usize % WALKERS));
+        }
+    }
+
     /// Whether a packet's rays might not fit.
     #[inline(always)]
     pub fn is_nearly_full(&self) -> bool {

@@ -6,13 +6,14 @@
 //! have come to one stretch of wall get a run. Every bounce scrambles its points anew, so each path
 //! still draws uniform numbers.
 
-use raytile_math::{HitPacket, LANES, Lanes, SamplePacket, Wide3, simd::*};
+use raytile_math::{HitPacket, LANES, Lanes, SamplePacket, Wide3, compress, simd::*};
 
 use super::queue::Queue;
 use crate::Batch;
 
 /// How many regions hits are sorted into: six ways to face, in each of 4 × 4 × 4 directions.
 const REGIONS: usize = 6 * 64;
+const REGION_BITS: u32 = 9;
 
 /// Samples that follow each other and share a key are a pixel.
 #[derive(Debug, Default)]
@@ -21,8 +22,9 @@ pub(super) struct Ranks {
     firsts: Vec<u32>,
     /// For such a first slot, how many of the pixel's indices are taken.
     taken: Vec<u32>,
-    regions: Vec<Lanes<u32>>,
-    /// The paths, by region.
+    /// The paths that have hits, each as its number and then the bits of its region.
+    keys: Vec<u32>,
+    /// Their numbers, by region.
     order: Vec<u32>,
 }
 
@@ -65,27 +67,33 @@ impl Ranks {
     /// Lists the paths that have `hits`, by a counting sort.
     #[inline(always)]
     fn sort<S: Simd>(&mut self, center: Wide3<S>, hits: &[HitPacket]) {
-        let mut starts = [0; REGIONS + 1];
-        self.regions.clear();
+        let (simd, mut count) = (center.x.token(), 0);
+        self.keys.resize(hits.len() * LANES, 0);
+        let mut paths = Lanes::<u32>(std::array::from_fn(|lane| lane as u32)).load(simd);
         for hit in hits {
-            self.regions.push(region(center, hit).into());
+            let keys = paths << REGION_BITS | region(center, hit);
+            count += compress(keys, hit.found.load(simd), &mut self.keys[count..]);
+            paths += LANES as u32;
         }
-        let regions = || self.regions.iter().flat_map(|regions| regions.0);
-        regions().for_each(|region| starts[region as usize] += 1);
-        let mut count = 0;
+        let keys = || {
+            self.keys[..count]
+                .iter()
+                .map(|key| (key >> REGION_BITS, *key as usize % (1 << REGION_BITS)))
+        };
+        let (mut starts, mut sum) = ([0_u32; REGIONS], 0);
+        keys().for_each(|(_, region)| starts[region] += 1);
         for start in &mut starts {
-            count += std::mem::replace(start, count);
+            sum += std::mem::replace(start, sum);
         }
-        self.order.resize(count as usize, 0);
-        regions().zip(0..).for_each(|(region, path)| {
-            self.order[starts[region as usize] as usize] = path;
-            starts[region as usize] += 1;
-        });
-        self.order.truncate(starts[REGIONS - 1] as usize);
+        self.order.resize(count, 0);
+        for (path, region) in keys() {
+            self.order[starts[region] as usize] = path;
+            starts[region] += 1;
+        }
     }
 }
 
-/// The region of each hit as seen from a `center`, or [`REGIONS`] for none.
+/// The region of each hit as seen from a `center`.
 #[inline(always)]
 fn region<S: Simd>(center: Wide3<S>, hit: &HitPacket) -> u32x16<S> {
     let simd = center.x.token();
@@ -98,5 +106,5 @@ fn region<S: Simd>(center: Wide3<S>, hit: &HitPacket) -> u32x16<S> {
         cell |= offset[axis].to_bits() >> 31 << (3 + number);
         cell |= (inner - offset[axis].abs()).to_bits() >> 31 << number;
     }
-    hit.found.load(simd).select(side << 6 | cell, u32x16::splat(simd, REGIONS as u32))
+    side << 6 | cell
 }

@@ -11,7 +11,7 @@ mod sweeps;
 use raytile_math::{LANES, LaneMask, Lanes, simd::*};
 
 use super::{
-    Frustums, Steps, Trees, WALKERS,
+    Frustums, PACKETS, Steps, Trees, WALKERS,
     descent::{Descent, MOST_OF_A_PACKET},
     lane_stacks::LaneStacks,
     queue::Queue,
@@ -19,6 +19,10 @@ use super::{
     stacks::{Stacks, lane_numbers},
 };
 use crate::rays::Rays;
+
+/// So few walkers cannot keep the processor busy, and a needless test of a leaf costs them less than
+/// another sweep would. Frustums are never more.
+const FEW: usize = PACKETS;
 
 /// How a walker comes to its leaves.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,8 +40,7 @@ pub enum Order {
 pub enum Contents {
     /// An object each. Walkers wait for the last, since the rays that enter objects go on together.
     Objects,
-    /// Primitives, which cost less to test than a walker's round does. A frustum comes to all the
-    /// leaves of a node at once.
+    /// Primitives. A few walkers come to all the leaves of a node at once.
     Primitives,
 }
 
@@ -52,8 +55,8 @@ pub struct Walk {
     queue: Queue,
     at_node: Steps,
     at_leaf: Steps,
-    /// The frustums among primitives that go on with what is on their stacks.
-    resting: LaneMask,
+    /// Once a sorted walk has few walkers: those that go on with what is on their stacks.
+    resting: Steps,
     /// Whether the last sweep left walkers at nodes, with their children pushed.
     has_stragglers: bool,
     scratch: [Steps; 3],
@@ -141,6 +144,11 @@ impl Walk {
         self.at_node.extend(lane_numbers(simd), roots.load(simd), packets.load(simd));
     }
 
+    #[inline(always)]
+    fn has_few(&self) -> bool {
+        self.resting.len() > 0 || self.at_node.len() + self.at_leaf.len() <= FEW
+    }
+
     /// Takes the walkers on until most are at leaves; `None` once all are done. `FRUSTUMS` says what
     /// was added.
     #[inline(always)]
@@ -153,8 +161,8 @@ impl Walk {
     ) -> Option<AtLeaves<'_>> {
         match order {
             Order::All => self.flood::<S, _, FRUSTUMS>(simd, trees),
-            Order::Nearest if FRUSTUMS && contents == Contents::Primitives => {
-                self.sweep_frustums(simd, trees)
+            Order::Nearest if contents == Contents::Primitives && (FRUSTUMS || self.has_few()) => {
+                self.sweep_few::<S, _, FRUSTUMS>(simd, trees)
             }
             Order::Nearest => self.sweep_nearest::<S, _, FRUSTUMS>(simd, trees, contents),
             Order::Any => self.sweep_any::<S, _, FRUSTUMS>(simd, trees, contents),

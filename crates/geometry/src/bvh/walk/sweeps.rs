@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use raytile_math::{LANES, LaneMask, simd::*};
 
-use super::{Contents, Walk};
+use super::{Contents, FEW, Walk};
 use crate::bvh::{
     Child, PACKETS, Sides, Step, Steps, Trees, WALKERS, WIDTH,
     slabs::{PerWalker, Slabs},
@@ -89,7 +89,7 @@ impl Walk {
         at_leaf.clear();
         let (mut is_first, takes_leaves) = (true, FRUSTUMS && contents == Contents::Primitives);
         loop {
-            let mut leaves = Leaves::default();
+            let mut leaves = Leaves::<FRUSTUMS>::default();
             test_nodes::<S, FRUSTUMS>(
                 simd,
                 trees,
@@ -106,6 +106,7 @@ impl Walk {
             );
             if takes_leaves {
                 leaves.list(simd, trees, at_node, at_leaf);
+                prefetch::<FRUSTUMS>(trees, at_leaf.iter());
             }
             let is_over = (at_node.len() == 0 && !is_first)
                 || (contents == Contents::Primitives && at_leaf.len() > 0);
@@ -129,22 +130,57 @@ impl Walk {
         }
     }
 
-    /// Takes frustums to the nearest nodes that have leaves, and lists all of those that they touch.
+    /// Takes a [few](FEW) walkers to the nearest nodes that have leaves, and lists all that they touch.
     #[simd]
-    pub(super) fn sweep_frustums<'a, S: Simd, T: Trees<'a>>(&mut self, simd: S, trees: T) {
-        let Self { slabs, far: PerWalker(far), stacks, at_node, at_leaf, resting, .. } = self;
+    pub(super) fn sweep_few<'a, S: Simd, T: Trees<'a>, const FRUSTUMS: bool>(
+        &mut self,
+        simd: S,
+        trees: T,
+    ) {
+        let Self {
+            slabs,
+            far: PerWalker(far),
+            stacks,
+            at_node,
+            at_leaf,
+            resting,
+            has_stragglers,
+            ..
+        } = self;
+        if resting.len() == 0 {
+            resting.take_walkers(simd, at_leaf);
+        }
+        if std::mem::take(has_stragglers) {
+            resting.take_walkers(simd, at_node);
+        }
         let stacks = &mut stacks.open();
         at_leaf.clear();
-        while at_leaf.len() == 0 && (resting.any() || at_node.len() > 0) {
-            for packet in std::mem::take(resting).lanes() {
-                let nodes = &trees.bvh(ray::<true>(packet)).nodes;
-                let next = stacks.pop_nearest(simd, nodes, packet, [0.0, far[packet]]);
-                let next = select_unpredictable(far[packet] == Self::DONE, Child::NONE, next);
-                resting.0 |= u16::from(next != Child::NONE) << packet;
-                at_node.push_if(next.0 & Child::NODE != 0, packet, next);
+        while at_leaf.len() == 0 && resting.len() + at_node.len() > 0 {
+            let newcomers = at_node.len();
+            resting.retain(
+                #[inline(always)]
+                |walker| {
+                    let nodes = &trees.bvh(ray::<FRUSTUMS>(walker)).nodes;
+                    let next = stacks.pop_nearest(
+                        simd,
+                        nodes,
+                        walker,
+                        [slabs.near.0[walker], far[walker]],
+                    );
+                    let next = select_unpredictable(far[walker] == Self::DONE, Child::NONE, next);
+                    at_node.push_if(next.0 & Child::NODE != 0, walker, next);
+                    // Rays may have stacked leaves while they were many.
+                    if !FRUSTUMS {
+                        at_leaf.push_if(next.is_leaf(), walker, next);
+                    }
+                    next != Child::NONE
+                },
+            );
+            for step in at_node.iter().take(newcomers) {
+                resting.push_if(true, step.walker, Child::NONE);
             }
-            let mut leaves = Leaves::default();
-            test_nodes::<S, true>(
+            let mut leaves = Leaves::<FRUSTUMS>::default();
+            test_nodes::<S, FRUSTUMS>(
                 simd,
                 trees,
                 slabs,
@@ -157,8 +193,8 @@ impl Walk {
                 },
             );
             leaves.list(simd, trees, at_node, at_leaf);
-            *resting |= leaves.packets;
             at_node.clear();
+            prefetch::<FRUSTUMS>(trees, at_leaf.iter());
         }
     }
 
@@ -198,16 +234,17 @@ impl Walk {
     }
 }
 
-/// The leaves that each frustum touches at its node.
+/// The leaves that each of a [few](FEW) steps touches at its node.
 #[derive(Default)]
-struct Leaves {
-    slots: [LaneMask; PACKETS],
-    /// The frustums that have been at a node.
-    packets: LaneMask,
+struct Leaves<const FRUSTUMS: bool> {
+    slots: [LaneMask; FEW],
+    steps: usize,
+    /// The slots that any has.
+    all: LaneMask,
 }
 
-impl Leaves {
-    /// Takes the leaves from among the `slots` that a step has touched.
+impl<const FRUSTUMS: bool> Leaves<FRUSTUMS> {
+    /// Takes the leaves from among the `slots` that the next step has touched.
     #[inline(always)]
     fn take<'a, S: Simd>(
         &mut self,
@@ -216,9 +253,10 @@ impl Leaves {
         step: Step,
         slots: &mut LaneMask,
     ) {
-        let leaves = trees.bvh(ray::<true>(step.walker)).nodes[step.place].leaves(simd);
-        self.slots[step.walker % PACKETS] = *slots & leaves;
-        self.packets |= LaneMask::only(step.walker % PACKETS);
+        let leaves =
+            *slots & trees.bvh(ray::<FRUSTUMS>(step.walker)).nodes[step.place].leaves(simd);
+        self.slots[self.steps % FEW] = leaves;
+        (self.steps, self.all) = (self.steps + 1, self.all | leaves);
         *slots &= !leaves;
     }
 
@@ -231,14 +269,13 @@ impl Leaves {
         at_node: &Steps,
         at_leaf: &mut Steps,
     ) {
-        if self.slots == [LaneMask::NONE; PACKETS] {
+        if self.all.is_empty() {
             return;
         }
-        for Step { walker, place } in at_node.iter() {
-            let children = trees.bvh(ray::<true>(walker)).nodes[place].children.load(simd);
-            at_leaf.add_places(walker, children, self.slots[walker % PACKETS]);
+        for (Step { walker, place }, &slots) in at_node.iter().zip(&self.slots) {
+            let children = trees.bvh(ray::<FRUSTUMS>(walker)).nodes[place].children.load(simd);
+            at_leaf.add_places(walker, children, slots);
         }
-        prefetch::<true>(trees, at_leaf.iter());
     }
 }
 
