@@ -13,7 +13,11 @@ use crate::{
 /// How rays meet the primitives of a set. A primitive's *slot* is 16 × its leaf + its column there.
 pub trait Kernel {
     /// If no more of a packet's rays than this meet a leaf's box, each meets the leaf by itself.
-    const FEW_RAYS: usize = 4;
+    const FEW_RAYS: usize = 5;
+
+    /// A frustum may be this many typical leaves wide in a still tree. A wide one goes deep into a
+    /// cloud, where a surface soon stops it.
+    const WIDEST: f32 = 1.0;
 
     fn tree(&self) -> &Tree;
 

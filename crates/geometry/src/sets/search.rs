@@ -60,7 +60,7 @@ struct LeafTests<'a, 'b, S: Simd, C> {
 
 impl<'a, S: Simd, C: Choice<'a>> Visitor<S> for LeafTests<'_, '_, S, C> {
     const CONTENTS: Contents = Contents::Primitives;
-    const WIDEST: [f32; 2] = [3.0, 1.0];
+    const WIDEST: [f32; 2] = [C::Set::WIDEST, 1.0];
     const TEST_BUDGET: u32 = 48;
 
     #[inline(always)]

@@ -104,6 +104,7 @@ impl Triangles {
 
 impl Kernel for Triangles {
     const FEW_RAYS: usize = 9;
+    const WIDEST: f32 = 3.0;
 
     #[inline(always)]
     fn tree(&self) -> &Tree {
