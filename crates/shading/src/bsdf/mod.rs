@@ -27,10 +27,10 @@ use crate::{
 /// Below this width, a GGX lobe is taken as a perfect mirror.
 const SMOOTH: f32 = 1e-3;
 
-/// The lanes in which `glass` is smooth, so that rays can be aimed through it.
+/// Those of some `lanes` that are smooth, so that rays can be aimed by way of them.
 #[inline(always)]
-pub(crate) fn smooth<S: Simd>(glass: LaneMask, material: &SurfaceMaterial<S>) -> LaneMask {
-    glass & LaneMask::of(material.ggx_alpha.simd_lt(SMOOTH))
+pub(crate) fn smooth<S: Simd>(lanes: LaneMask, material: &SurfaceMaterial<S>) -> LaneMask {
+    lanes & LaneMask::of(material.ggx_alpha.simd_lt(SMOOTH))
 }
 
 /// How much of each colour the facets of an opaque surface mirror.

@@ -96,6 +96,7 @@ impl Catchers {
                 samples.pair(simd, pair),
                 #[inline(always)]
                 || samples.pair(simd, pair + 1)[0],
+                None,
                 lanes,
             )
         } else {

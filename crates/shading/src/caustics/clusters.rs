@@ -17,6 +17,9 @@ const FLATNESS: f32 = 0.85;
 /// Photons lie on separate things if more than this share of their variance is along their normal.
 const CLOUDY: f32 = 0.05;
 
+/// Those are two storeys, and no cloud, if parting them by height leaves at most this share of it.
+const STOREYS: f32 = 0.2;
+
 /// Their splats are then at most this many [spacings](Photon::spacing) in radius.
 const IN_A_CLOUD: f32 = 5.0;
 
@@ -85,13 +88,8 @@ fn grades(mut photons: &mut [Photon]) -> Vec<&mut [Photon]> {
         sums.iter().map(|[bits, count]| f32::from_bits((bits / count.max(&1)) as u32)).collect();
     let (spacing, mut grades) = (|photon: &Photon| spacings[photon.sender as usize], Vec::new());
     while let Some(finest) = photons.iter().map(spacing).min_by(f32::total_cmp) {
-        let mut count = 0;
-        for index in 0..photons.len() {
-            if spacing(&photons[index]).total_cmp(&(GRADE * finest)).is_le() {
-                photons.swap(index, count);
-                count += 1;
-            }
-        }
+        let count =
+            put_first(photons, |photon| spacing(photon).total_cmp(&(GRADE * finest)).is_le());
         grades.push(photons.split_off_mut(..count.max(1)).expect("they were counted"));
     }
     grades
@@ -130,11 +128,23 @@ impl Division {
         if let Some(own) = radius.filter(|&radius| wanted <= radius) {
             let normal = photons.iter().map(|photon| photon.normal).sum::<Vector3<f32>>();
             let (unit, small) = (normal.normalize(), IN_A_CLOUD * spacing);
-            let height =
-                |photon: &Photon| Vector3::x() * unit.dot(&(photon.position - photons[0].position));
+            let first = photons[0].position;
+            let height = |photon: &Photon| Vector3::x() * unit.dot(&(photon.position - first));
             if normal.norm() < FLATNESS * photons.len() as f32 {
                 (axis, is_by_normal) = (variances(photons, |photon| photon.normal).imax(), true);
             } else if own > small && variances(photons, height).x > CLOUDY * spread.sum() {
+                let count = part_by_mean(photons, |photon| height(photon).x);
+                let whole = variances(photons, height).x;
+                let (low, high) = photons.split_at_mut(count);
+                let within = |part: &[Photon]| part.len() as f32 * variances(part, height).x;
+                let all = (low.len() + high.len()) as f32;
+                if !low.is_empty()
+                    && !high.is_empty()
+                    && within(low) + within(high) < STOREYS * all * whole
+                {
+                    self.divide(low, radius, splats);
+                    return self.divide(high, radius, splats);
+                }
                 radius = Some(small);
             } else {
                 return splats.push(merged(photons, unit, own));
@@ -154,6 +164,24 @@ impl Division {
         rayon::join(|| self.divide(low, radius, splats), || self.divide(high, radius, &mut more));
         splats.append(&mut more);
     }
+}
+
+/// Puts first the photons that are below the mean of some number, and counts them.
+fn part_by_mean(photons: &mut [Photon], of: impl Fn(&Photon) -> f32) -> usize {
+    let mean = photons.iter().map(&of).sum::<f32>() / photons.len() as f32;
+    put_first(photons, |photon| of(photon) < mean)
+}
+
+/// Puts first the photons that pass a test, and counts them.
+fn put_first(photons: &mut [Photon], test: impl Fn(&Photon) -> bool) -> usize {
+    let mut count = 0;
+    for index in 0..photons.len() {
+        if test(&photons[index]) {
+            photons.swap(index, count);
+            count += 1;
+        }
+    }
+    count
 }
 
 /// Of some vector of photons, along each axis.

@@ -33,14 +33,13 @@ const STEP: f32 = 1e-3;
 
 #[derive(Debug)]
 pub(super) struct Lamps {
-    emitters: Arc<Emitters>,
+    pub emitters: Arc<Emitters>,
     list: Choice,
     pub targets: Targets,
 }
 
 /// A packet's search for the surfaces that its photons leave.
 struct Search<S: Simd> {
-    emitter: u32x16<S>,
     step: f32x16<S>,
     /// Where a line may leave its emitter more than once.
     concave: LaneMask,
@@ -92,7 +91,7 @@ impl Lamps {
             for (packet, (ray, hit)) in walks.rays.iter_mut().zip(&walks.hits).enumerate() {
                 let (search, table) = (&mut searches[packet], stage.table);
                 let shines_out = !hit.leaving | hit.sheet | table.glass(simd, hit);
-                let met = self.emitters.are_met(ray, hit, search.emitter) & shines_out;
+                let met = self.emitters.are_met(ray, hit, launches[packet].emitter) & shines_out;
                 search.count = met.load(simd).select(search.count + 1.0, search.count);
                 let share = met.load(simd).select(search.count.recip(), search.count * 0.0);
                 let is_chosen = pick(&mut search.random, share);
@@ -155,8 +154,8 @@ impl Lamps {
         let (far, time) = (Lanes::splat(f32::INFINITY), ray.time);
         let photons = RayPacket { direction: direction.into(), far, time, ..RayPacket::default() };
         (
-            Launch { radiance: none, scale, spacing: zero, spread },
-            Search { emitter: emitters.load(simd), step, concave, count: zero, random, photons },
+            Launch { emitter: emitters.load(simd), radiance: none, scale, spacing: zero, spread },
+            Search { step, concave, count: zero, random, photons },
         )
     }
 }

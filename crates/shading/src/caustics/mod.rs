@@ -7,6 +7,7 @@
 //! - `survey` finds the mirrors and glass that visible surfaces see, and `targets` bounds them.
 //! - `sun` and `lamps` launch light at them, and `photons` notes where it lands on
 //!   `receivers`.
+//! - `detours` takes over the light that rays can be aimed at after all.
 //! - `clusters` gathers photons into splats, `fitting` fits those to surfaces, and `map` adds up
 //!   those at a point.
 //!
@@ -15,6 +16,7 @@
 
 mod choice;
 mod clusters;
+mod detours;
 mod fitting;
 mod lamps;
 mod launch;
@@ -33,6 +35,7 @@ use raytile_math::{LaneMask, RayPacket, Wide3, dispatch, simd::*};
 
 use self::{
     clusters::Widths,
+    detours::Mirror,
     lamps::Lamps,
     map::Map,
     photons::{Emission, Source},
@@ -41,7 +44,11 @@ use self::{
     survey::survey,
     walk::{BATCH, Stage},
 };
-pub(crate) use self::{map::Irradiance, receivers::Points};
+pub(crate) use self::{
+    detours::{Aim, Detour},
+    map::Irradiance,
+    receivers::Points,
+};
 use crate::{Emitters, Overview, Sky, materials::MaterialTable};
 
 /// One photon is to land for so many samples of the picture, within some limits.
@@ -66,6 +73,7 @@ pub(crate) struct Caustics {
     pub receivers: Receivers,
     pub sun: Option<Sun>,
     lamps: Option<Lamps>,
+    pub detours: Vec<Detour>,
     fine: Map,
     /// For surfaces that are seen only by their glow on far ones, where a sharp focus would sparkle.
     coarse: Map,
@@ -96,20 +104,29 @@ impl Caustics {
         if sources.is_empty() {
             return None;
         }
-        let count = photons_to_land(overview.samples());
-        let emit = |count: u32| {
-            let (batches, mut all) = (count / sources.len() as u32 / BATCH, Vec::new());
-            for &source in &sources {
-                Emission { stage, source, batches }.trace(&mut all);
-            }
-            all
-        };
-        let few = emit(count / COARSE_SHARE);
-        let landed = few.len() as f32 / (count / COARSE_SHARE) as f32;
-        let many = emit((count as f32 / landed).min((count * MOST_SENT) as f32) as u32);
+        let (count, mirrors) = (photons_to_land(overview.samples()), Mirror::find(&sightings));
+        let batches = |count: u32| count / sources.len() as u32 / BATCH;
+        let (mut few, mut landed, mut detours) = (Vec::new(), 0, Vec::new());
+        for &source in &sources {
+            let (tried, mut own) = (source.detours(&mirrors), Vec::new());
+            Emission { stage, source, detours: &tried, batches: batches(count / COARSE_SHARE) }
+                .trace(&mut own);
+            let chosen = Detour::choose(&tried, &own);
+            landed += own.len();
+            few.extend(own.into_iter().filter(|photon| photon.detours & chosen == 0));
+            let taken = tried.into_iter().zip(0..).filter(|(_, bit)| chosen >> bit & 1 != 0);
+            detours.push(Vec::from_iter(taken.map(|(detour, _)| detour)));
+        }
+        let landed = landed as f32 / (count / COARSE_SHARE) as f32;
+        let batches = batches((count as f32 / landed).min((count * MOST_SENT) as f32) as u32);
+        let mut many = Vec::new();
+        for (&source, detours) in sources.iter().zip(&detours) {
+            Emission { stage, source, detours, batches }.trace(&mut many);
+        }
+        many.retain(|photon| photon.detours == 0);
         let [fine, coarse] = [(many, Widths::FINE), (few, Widths::COARSE)]
             .map(|(photons, widths)| Map::new(widths.splats(photons, stage)));
-        Some(Self { receivers, sun, lamps, fine, coarse })
+        Some(Self { receivers, sun, lamps, detours: detours.concat(), fine, coarse })
     }
 
     /// The light that photons bring to some `lanes`, of which some are `unseen` by the camera.

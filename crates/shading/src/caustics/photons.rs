@@ -3,12 +3,16 @@
 use raytile_math::{LaneMask, Wide3, dispatch, nalgebra::Vector3, simd::*};
 
 use super::{
+    detours::{Aim, Detour, Mirror},
     lamps::Lamps,
     launch::Launch,
     sun::Sun,
     walk::{BATCH, FREE, Stage, Walks},
 };
-use crate::warp::peak;
+use crate::{
+    emitters::Receiver,
+    warp::{mean, peak},
+};
 
 /// A photon meets at most this many surfaces.
 const STEPS: u32 = 32;
@@ -28,6 +32,8 @@ pub(super) struct Photon {
     pub spacing: f32,
     /// The top-level object that first bent it.
     pub sender: u32,
+    /// A bit for each of its emission's detours that brings this light.
+    pub detours: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -36,16 +42,28 @@ pub(super) enum Source<'a> {
     Lamps(&'a Lamps),
 }
 
+impl Source<'_> {
+    /// The detours to try.
+    pub fn detours(self, mirrors: &[Mirror]) -> Vec<Detour> {
+        match self {
+            Self::Sun(_) => Detour::to_sun(mirrors),
+            Self::Lamps(_) => Detour::to_lamps(mirrors),
+        }
+    }
+}
+
 /// So many photons from one source.
 pub(super) struct Emission<'a> {
     pub stage: &'a Stage<'a>,
     pub source: Source<'a>,
+    pub detours: &'a [Detour],
     pub batches: u32,
 }
 
 /// Sixteen photons on their way.
 #[derive(Clone, Copy)]
 struct Flight<S: Simd> {
+    emitter: u32x16<S>,
     radiance: Wide3<S>,
     /// Turns that into the first power.
     scale: f32x16<S>,
@@ -57,6 +75,9 @@ struct Flight<S: Simd> {
     /// Those that have been bent, and those that have done more than go through smooth glass.
     bent: LaneMask,
     scattered: LaneMask,
+    /// Those that have done no more than meet one perfect mirror besides, with its place and normal.
+    mirrored: LaneMask,
+    mirror: [Wide3<S>; 2],
 }
 
 impl Emission<'_> {
@@ -79,8 +100,9 @@ impl Emission<'_> {
             Source::Lamps(lamps) => lamps.launch(simd, self.stage, walks),
         };
         let mut flights = Vec::new();
-        for Launch { radiance, scale, spacing, spread } in launches {
+        for Launch { emitter, radiance, scale, spacing, spread } in launches {
             flights.push(Flight {
+                emitter,
                 radiance,
                 scale: scale * self.share(),
                 throughput: Wide3::splat(simd, [1.0; 3]),
@@ -90,6 +112,8 @@ impl Emission<'_> {
                 sender: u32x16::splat(simd, 0),
                 bent: LaneMask::NONE,
                 scattered: LaneMask::NONE,
+                mirrored: LaneMask::NONE,
+                mirror: [radiance; 2],
             });
         }
         for step in 0..STEPS {
@@ -131,6 +155,9 @@ impl Emission<'_> {
             let ceiling = sun.ceiling(toward, landed & !flight.scattered);
             power = power * sun.share(flight.radiance, Some(ceiling));
         }
+        let (position, time) = (hit.lit_position.load(simd), walks.rays[packet].time.load(simd));
+        let at = &Receiver { position, normal: bounce.bsdf.lit_side(), time };
+        let detours = self.detours_of(simd, flight, at, &toward, landed);
         let toward = bounce.points.turned(toward, -1.0);
         photons.extend((landed & LaneMask::of(peak(power).simd_gt(0.0))).lanes().map(|lane| {
             Photon {
@@ -140,6 +167,7 @@ impl Emission<'_> {
                 power: power.lane(lane).into(),
                 spacing: flight.spacing[lane],
                 sender: flight.sender[lane],
+                detours: detours[lane],
             }
         }));
 
@@ -156,9 +184,45 @@ impl Emission<'_> {
         // A curved surface may fan photons out all round.
         flight.spread =
             flight.bent.load(simd).select(flight.spread.max(self.share().sqrt()), flight.spread);
+        let first = bounce.mirrored & !flight.scattered;
+        flight.mirror[0].update(first.load(simd), hit.position.load(simd));
+        flight.mirror[1].update(first.load(simd), hit.normal.load(simd));
+        flight.mirrored = flight.mirrored & bounce.passed | first;
         flight.scattered |= !bounce.passed;
         walks.rays[packet] = bounce.rays;
         walks.rays[packet].live &= (bounce.bsdf.lobes_of(&bounce.sample).1 | bounce.passed)
             & LaneMask::of(survives & flight.reflections.simd_le(depth));
+    }
+
+    /// For photons that have `landed`, a bit for each detour on which a ray may set out `toward` them.
+    #[simd]
+    fn detours_of<S: Simd>(
+        &self,
+        simd: S,
+        flight: &Flight<S>,
+        at: &Receiver<S>,
+        toward: &Wide3<S>,
+        landed: LaneMask,
+    ) -> u32x16<S> {
+        let mut bits = u32x16::splat(simd, 0);
+        for (detour, bit) in self.detours.iter().zip(0..) {
+            let mut lanes = landed & detour.admits(at.position, *toward);
+            lanes &= match &detour.mirror {
+                Some(mirror) => flight.mirrored & mirror.holds(flight.mirror[0], flight.mirror[1]),
+                None => !flight.scattered,
+            };
+            let onward = detour.turned(*toward);
+            lanes = match (self.source, detour.aim) {
+                _ if lanes.is_empty() => continue,
+                (Source::Lamps(Lamps { emitters, .. }), Aim::Lamps { widening }) => emitters
+                    .may_draw(simd, &detour.image(at), flight.emitter, &onward, widening, lanes),
+                (Source::Sun(sun), _) => {
+                    lanes & LaneMask::of(mean(flight.radiance).simd_le(sun.ceiling(onward, lanes)))
+                }
+                (Source::Lamps(_), Aim::Sun) => unreachable!("a source has its own detours"),
+            };
+            bits = lanes.load(simd).select(bits | 1 << bit, bits);
+        }
+        bits
     }
 }

@@ -83,6 +83,12 @@ impl Sun {
         (mean(radiance) * AIMED_RANGE).max(self.floor)
     }
 
+    /// The lanes in which some of its light is below a ceiling.
+    #[inline(always)]
+    pub fn is_below<S: Simd>(&self, ceiling: f32x16<S>) -> LaneMask {
+        LaneMask::of(ceiling.simd_gt(self.floor))
+    }
+
     /// Gives the walks the rays of photons that come from beyond every surface.
     #[simd]
     pub(super) fn launch<S: Simd>(
@@ -107,7 +113,8 @@ impl Sun {
             ray.live = LaneMask::of(per_area.simd_gt(0.0));
             let per_angle = (mean(radiance) - self.floor) / self.power;
             let (scale, spacing) = ((per_area * per_angle).recip(), per_area.sqrt().recip());
-            launches.push(Launch { radiance, scale, spacing, spread: f32x16::splat(simd, 0.0) });
+            let (emitter, spread) = (u32x16::splat(simd, 0), f32x16::splat(simd, 0.0));
+            launches.push(Launch { emitter, radiance, scale, spacing, spread });
         }
         for _ in 0..MOST_PLANES {
             if !stage.trace(walks) || walks.hits.iter().all(|hit| hit.found.is_empty()) {

@@ -54,8 +54,10 @@ pub(super) struct Bounce<S: Simd> {
     pub ratio: f32x16<S>,
     /// The rays that go straight on, through a pane or a translucent surface.
     pub unbent: LaneMask,
-    /// Those and the ones that go through any smooth glass.
+    /// Those and the ones that go through smooth, solid glass, as an aimed ray may.
     pub passed: LaneMask,
+    /// Those that an opaque, perfect mirror reflects.
+    pub mirrored: LaneMask,
     pub rays: RayPacket,
 }
 
@@ -127,11 +129,13 @@ impl Stage<'_> {
         sample.weight = sample.weight.component_mul(transmittance);
         sample.weight.update(missed.load(simd), transmittance);
         sample.direction.update(missed.load(simd), ray.direction.load(simd));
-        let passed = missed | smooth(through, &material);
+        let passed = missed | smooth(through, &material) & (hit.sheet | !translucent);
         Bounce {
             points: self.receivers.locate(simd, interaction),
             rays: interaction.spawn_rays(sample.direction, through | missed, hit.found),
             ratio: (through & !hit.sheet).load(simd).select(interface.ratio, one),
+            mirrored: smooth(hit.found & !glass & !translucent, &material)
+                & !LaneMask::of(sample.is_diffuse),
             unbent: missed | passed & hit.sheet,
             bsdf,
             sample,

@@ -115,20 +115,25 @@ impl Emitters {
         Some(Wide3 { x, y, z })
     }
 
-    /// Draws an emitter and a direction toward it. A large tree asks for a third number.
+    /// Draws an emitter and a direction toward it, as if it were larger by some `widening`. A large
+    /// tree asks for a third number.
     #[inline(always)]
     pub(crate) fn sample<S: Simd>(
         &self,
         at: &Receiver<S>,
         mut random: [f32x16<S>; 2],
         third: impl FnOnce() -> f32x16<S>,
+        widening: Option<f32>,
         lanes: LaneMask,
     ) -> EmitterSample<S> {
         let (emitter, probability) = self.tree.sample(at, &mut random[0], lanes);
         if self.emitters.len() > MOST_FOR_ONE_NUMBER {
             random[0] = third();
         }
-        let proxies = Proxies::new(&self.emitters, &emitter, at, lanes);
+        let mut proxies = Proxies::new(&self.emitters, &emitter, at, lanes);
+        if let Some(factor) = widening {
+            proxies = proxies.widened(factor);
+        }
         let (direction, distance) = proxies.sample(random);
         let density = probability * proxies.density(direction);
         EmitterSample { emitter, direction, distance, density }
@@ -150,6 +155,23 @@ impl Emitters {
         lanes
             .load(simd)
             .select(density * self.tree.probability(at, emitter, lanes), f32x16::splat(simd, 0.0))
+    }
+
+    /// Those of some `lanes` in which [`Self::sample`] may draw this emitter and this direction.
+    #[simd]
+    pub(crate) fn may_draw<S: Simd>(
+        &self,
+        _: S,
+        at: &Receiver<S>,
+        emitter: u32x16<S>,
+        direction: &Wide3<S>,
+        widening: f32,
+        lanes: LaneMask,
+    ) -> LaneMask {
+        let proxies = Proxies::new(&self.emitters, &emitter, at, lanes).widened(widening);
+        let met = proxies.may_be_met(*direction);
+        let density = proxies.density(*direction) * self.tree.probability(at, emitter, met);
+        met & LaneMask::of(density.simd_gt(0.0))
     }
 
     /// The rays that have hit the `emitter` that they were aimed at.

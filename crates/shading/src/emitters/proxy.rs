@@ -114,6 +114,15 @@ impl<S: Simd> Proxies<S> {
         }
     }
 
+    /// Each grows by some factor about its middle.
+    #[inline(always)]
+    pub fn widened(self, factor: f32) -> Self {
+        let (simd, [a, b, c]) = (self.offset.x.token(), self.axes);
+        let corner = self.offset + (a + b) * ((1.0 - factor) / 3.0);
+        let offset = Wide3::select(self.triangles.load(simd), corner, self.offset);
+        Self { offset, axes: [a * factor, b * factor, c * factor], ..self }
+    }
+
     /// A unit direction toward each, and about how far it is.
     #[inline(always)]
     pub fn sample(&self, [mut first, second]: [f32x16<S>; 2]) -> (Wide3<S>, f32x16<S>) {
@@ -144,6 +153,20 @@ impl<S: Simd> Proxies<S> {
         }
         let distance = target.length();
         (target * distance.recip(), distance)
+    }
+
+    /// Whether a direction meets each ball or triangle. The [density](Self::density) tells for a box.
+    #[inline(always)]
+    pub fn may_be_met(&self, direction: Wide3<S>) -> LaneMask {
+        let (offset, [a, b, _]) = (self.offset, self.axes);
+        let aside = offset.cross(direction);
+        let in_ball = aside.dot(aside).simd_lt(a.x * a.x) & offset.dot(direction).simd_gt(0.0);
+        let normal = a.cross(b);
+        let scale = normal.dot(direction).recip();
+        let (u, v) = (-aside.dot(b) * scale, aside.dot(a) * scale);
+        let in_triangle =
+            u.min(v).min(normal.dot(offset) * scale).simd_gt(0.0) & (u + v).simd_lt(1.0);
+        self.balls & LaneMask::of(in_ball) | self.triangles & LaneMask::of(in_triangle) | self.boxes
     }
 
     /// The density of a direction that meets the proxy. Zero for a point within it, since rays

@@ -24,7 +24,7 @@ pub(super) fn gather_photons<S: Simd>(
 ) {
     let Vertex { paths, bsdf, .. } = vertex;
     let simd = paths.slot.token();
-    let lanes = vertex.lanes & bsdf.has_broad_lobe() & points.lanes;
+    let lanes = vertex.lanes & bsdf.has_broad_lobe() & vertex.receiving;
     let unseen = LaneMask::of(paths.history.simd_eq(history::DIFFUSED));
     let Irradiance { light, toward } = caustics.irradiance(simd, points, lanes, unseen);
     let (light, toward) = (light.load(simd), toward.load(simd));

@@ -60,6 +60,8 @@ pub(super) struct Vertex<'a, S: Simd> {
     /// The most bounces of a path.
     pub depth: u32,
     pub caustics: Option<&'a Caustics>,
+    /// The lanes that take photons.
+    pub receiving: LaneMask,
 }
 
 impl Lights {
@@ -106,6 +108,7 @@ impl Lights {
                 paths.pair(pair),
                 #[inline(always)]
                 || paths.pair(pair + 1)[0],
+                None,
                 lanes,
             );
             let EmitterSample { emitter, direction, distance, density } = sample;
@@ -131,6 +134,9 @@ impl Lights {
                 radiance = radiance * share;
             }
             aimed.push(vertex, u32x16::splat(simd, SKY), segment, radiance, sample.density, lanes);
+        }
+        if let Some(caustics) = vertex.caustics.filter(|caustics| !caustics.detours.is_empty()) {
+            self.sample_detours(simd, caustics, vertex, pair, &mut rays.detours);
         }
         if !self.lamps.is_empty() || self.crowd.is_some() {
             self.sample_lamps(simd, vertex, pair + 3, rays);

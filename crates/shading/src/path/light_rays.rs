@@ -4,6 +4,7 @@ use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, RayPacket, Wide3, simd::*
 
 use super::{
     PathTracer,
+    detours::DetourRays,
     direct::{SKY, Vertex, mis_weight},
     film::Film,
 };
@@ -27,6 +28,8 @@ pub(super) struct LightRays {
     pub shadow: Aimed,
     /// Those that have to see what they hit: to emitters, and to the sky.
     pub sought: [Aimed; 2],
+    /// Those on each detour.
+    pub detours: Vec<DetourRays>,
     pub lamps: ShadowRays,
     /// The samples and media of the packets that have rays to lamps.
     pub vertices: Vec<(Lanes<u32>, Media)>,
@@ -117,7 +120,7 @@ impl LightRays {
         film: &mut Film<'_>,
     ) {
         let table = &model.table;
-        let Self { shadow, sought, lamps, vertices, transmission, hits, blocked } = self;
+        let Self { shadow, sought, detours, lamps, vertices, transmission, hits, blocked } = self;
         if !shadow.rays.is_empty() {
             tracer.occluded(&shadow.rays, blocked.resize(shadow.rays.len()));
             for ((ray, target), blocked) in shadow.rays.iter().zip(&*shadow.targets).zip(&**blocked)
@@ -138,6 +141,11 @@ impl LightRays {
             aimed.rays.clear();
             aimed.targets.clear();
         }
+        if let Some(caustics) = model.caustics() {
+            for (rays, detour) in detours.iter_mut().zip(&caustics.detours) {
+                rays.cast(simd, detour, model, tracer, hits, film);
+            }
+        }
         // No ray can hit a lamp, so its light goes straight through glass, as under `whitted`.
         lamps.cast(tracer);
         if table.has_clear_surfaces() {
@@ -151,24 +159,20 @@ impl LightRays {
     }
 }
 
-impl Target {
-    /// The share of light that smooth glass lets through, and where that goes.
-    #[inline(always)]
-    fn through_glass<S: Simd>(
-        &self,
-        interaction: Interaction<'_>,
-        interface: &Interface<S>,
-    ) -> (Wide3<S>, Wide3<S>) {
-        let simd = interface.ratio.token();
-        let facets = interaction.microfacets(f32x16::splat(simd, 0.0));
-        let glass = interface.glass(
-            interaction.hit,
-            mask32x16::splat(simd, true),
-            self.may_reflect.load(simd),
-        );
-        let (reflectance, refracted) = glass.divide(facets.direction, &facets.smooth());
-        (interface.filter * (-reflectance + 1.0), refracted)
-    }
+/// The share of light that smooth glass lets through, and where that goes. It reflects the rest only
+/// in the lanes in which a path that went this way `may_reflect`.
+#[inline(always)]
+pub(super) fn through_glass<S: Simd>(
+    interaction: Interaction<'_>,
+    interface: &Interface<S>,
+    may_reflect: LaneMask,
+) -> (Wide3<S>, Wide3<S>) {
+    let simd = interface.ratio.token();
+    let facets = interaction.microfacets(f32x16::splat(simd, 0.0));
+    let glass =
+        interface.glass(interaction.hit, mask32x16::splat(simd, true), may_reflect.load(simd));
+    let (reflectance, refracted) = glass.divide(facets.direction, &facets.smooth());
+    (interface.filter * (-reflectance + 1.0), refracted)
 }
 
 impl Aimed {
@@ -220,7 +224,8 @@ impl Aimed {
                 let material = table.surface(hit, table.ids(simd, hit, glass), glass);
                 let (lanes, interface) =
                     (smooth(glass, &material), media.cross(simd, table, ray, hit, glass));
-                let (clear, refracted) = target.through_glass(Interaction { ray, hit }, &interface);
+                let (clear, refracted) =
+                    through_glass(Interaction { ray, hit }, &interface, target.may_reflect);
                 passing.update(lanes.load(simd), clear.mul_add(opacity, passing));
                 let bent = lanes & !hit.sheet & LaneMask::of(ceiling.simd_eq(f32::INFINITY));
                 if let Some(sun) = model.caustics().and_then(|caustics| caustics.sun.as_ref()) {

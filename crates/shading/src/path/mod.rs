@@ -6,6 +6,7 @@
 
 mod buffers;
 mod caustics;
+mod detours;
 mod direct;
 mod escape;
 mod film;

@@ -103,6 +103,11 @@ impl PathTracer {
         let (position, beyond) =
             (hit.lit_position.load(simd), interface.as_ref().map(|crossed| &crossed.beyond));
         let receiver = Receiver { position, normal: bsdf.lit_side(), time: ray.time.load(simd) };
+        let mut points = None;
+        if let Some(caustics) = self.caustics() {
+            points = Some(caustics.receivers.locate(simd, interaction));
+        }
+        let receiving = points.as_ref().map_or(LaneMask::NONE, |points| points.lanes);
         let vertex = &Vertex {
             interaction,
             paths,
@@ -112,13 +117,11 @@ impl PathTracer {
             lanes: lanes & LaneMask::of(may_bounce),
             depth: self.depth,
             caustics: self.caustics(),
+            receiving,
         };
         self.lights.sample(simd, vertex, wave.pair + 2, wave.light_rays);
-        let mut receiving = LaneMask::NONE;
-        if let Some(caustics) = self.caustics() {
-            let points = &caustics.receivers.locate(simd, interaction);
+        if let Some((caustics, points)) = self.caustics().zip(points.as_ref()) {
             gather_photons(caustics, points, vertex, &mut wave.film);
-            receiving = points.lanes;
         }
 
         let sample = bsdf.sample(paths.lattice(wave.pair), lobe, lanes);
