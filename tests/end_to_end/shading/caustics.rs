@@ -17,6 +17,7 @@ fn scene(light: &str, [x, z]: [f64; 2], objects: &str) -> String {
         materials.mirror = {{ color = 1, metallic = true }}
         materials.brushed = {{ color = 1, metallic = true, roughness = 0.15 }}
         materials.glass.glass = true
+        materials.frosted = {{ glass = true, roughness = 0.05 }}
         materials.air = {{ glass = true, ior = 1 }}
         materials.lamp = {{ color = 0, emission = 1e4 }}
         objects = [{{ type = 'plane', normal = [0, 1, 0], color = 0.01 }}, {objects}]"
@@ -66,6 +67,55 @@ fn a_mirror_lights_as_the_image_of_a_lamp_would() {
         assert_close(mean / expected, 1.0, 0.02);
         assert!(brightest < 1.3, "{material}: {brightest}");
     }
+}
+
+/// Rows of pixels under a rod, whose shadow is two rows wide.
+fn under_a_rod(light: &str, objects: &str) -> Vec<f64> {
+    let rod = "{ type = 'cylinder', from = [-1, 0.2, -1.5], to = [1, 0.2, -1.5], radius = 0.05, color = 0 }";
+    let pixels = render(&scene(light, [0.0, -1.5], &format!("{rod}, {objects}"))).0;
+    pixels.chunks(16).map(|row| row.iter().map(|pixel| f64::from(pixel[0])).sum()).collect()
+}
+
+fn assert_same_rows(rows: &[f64], expected: &[f64], factor: f64, what: &str) {
+    let brightest = expected.iter().copied().fold(0.0, f64::max) * factor;
+    for (row, expected) in rows.iter().zip(expected) {
+        assert!((row - expected * factor).abs() < 0.04 * brightest, "{what}: {rows:?}");
+    }
+}
+
+#[test]
+fn shadows_stay_sharp_in_the_light_of_a_lamp_behind_glass() {
+    let bare = under_a_rod("", LAMP);
+    assert!(bare.iter().any(|&row| row < 0.05 * bare[0]));
+    let ball = |material| {
+        format!("{{ type = 'sphere', center = [0, 3, -3], radius = 0.1, material = '{material}' }}")
+    };
+    let slab = "{ type = 'box', min = [-1, 2, -4], max = [1, 2.01, -2], material = 'glass' }";
+    // A ball makes the lamp at its centre look 1.5 times as wide.
+    let in_a_ball = 1.5 * 1.5 * 0.96;
+    for (glass, factor) in
+        [(slab.into(), 0.92), (ball("glass"), in_a_ball), (ball("frosted"), in_a_ball)]
+    {
+        assert_same_rows(&under_a_rod("", &format!("{LAMP}, {glass}")), &bare, factor, &glass);
+    }
+}
+
+#[test]
+fn shadows_stay_sharp_in_the_light_of_a_flat_mirror() {
+    let images = under_a_rod("", &format!("{LAMP}, {}", LAMP.replace("-3]", "3]")));
+    assert_same_rows(
+        &under_a_rod("", &format!("{LAMP}, {}", mirror("mirror"))),
+        &images,
+        1.0,
+        "a lamp",
+    );
+
+    let folder = tempfile::tempdir().unwrap();
+    let sun =
+        format!("environment.file = {}", write_sun(&folder.path().join("sun.exr"), [512, 128]));
+    let open = under_a_rod(&sun, "");
+    let both: Vec<f64> = open.iter().zip(open.iter().rev()).map(|(a, b)| a + b).collect();
+    assert_same_rows(&under_a_rod(&sun, &mirror("mirror")), &both, 1.0, "the sun");
 }
 
 #[test]
@@ -128,16 +178,20 @@ fn moving_surfaces_take_the_light_of_a_mirror() {
     ] {
         let plate = format!("{LAMP}, {{ {slab}, {motion} }}");
         let expected = seen("", [0.0, -1.5], &format!("{plate}, {image}")).0;
-        let (mean, brightest) = seen("", [0.0, -1.5], &format!("{plate}, {}", mirror("mirror")));
-        assert_close(mean / expected, 1.0, 0.02);
-        assert!(brightest < 1.3, "{motion}: {brightest}");
+        for material in ["mirror", "brushed"] {
+            let (mean, brightest) =
+                seen("", [0.0, -1.5], &format!("{plate}, {}", mirror(material)));
+            assert_close(mean / expected, 1.0, 0.02);
+            assert!(brightest < 1.3, "{motion}: {brightest}");
+        }
     }
 }
 
 #[test]
 fn a_bead_that_takes_most_photons_leaves_the_light_of_a_mirror_even() {
     let bead = "{ type = 'sphere', center = [0.4, 0.02, -1.1], radius = 0.02, material = 'air' }";
-    let (mean, brightest) = seen("", [0.0, -1.5], &format!("{LAMP}, {bead}, {}", mirror("mirror")));
+    let (mean, brightest) =
+        seen("", [0.0, -1.5], &format!("{LAMP}, {bead}, {}", mirror("brushed")));
     let expected = seen("", [0.0, -1.5], &format!("{LAMP}, {}", LAMP.replace("-3]", "3]"))).0;
     assert_close(mean / expected, 1.0, 0.02);
     assert!(brightest < 1.3, "{brightest}");
@@ -145,8 +199,12 @@ fn a_bead_that_takes_most_photons_leaves_the_light_of_a_mirror_even() {
 
 #[test]
 fn caustics_keep_the_same_pixels() {
-    let sandbox =
-        Sandbox::with_scene(&scene("", [0.0, -1.5], &format!("{LAMP}, {}", mirror("mirror"))));
+    let ball = "{ type = 'sphere', center = [0, 0.5, -1.8], radius = 0.3, material = 'glass' }";
+    let sandbox = Sandbox::with_scene(&scene(
+        "",
+        [0.0, -1.5],
+        &format!("{LAMP}, {ball}, {}", mirror("mirror")),
+    ));
     let render = |options: &str| {
         sandbox.render(&format!("scene.toml --size 40x36 --spp 8 --set image.exposure=6 {options}"))
     };

@@ -41,6 +41,13 @@ impl<S: Simd> Glass<S> {
         (reflectance, Wide3::select(self.sheet | face.simd_ge(1.0), direction, refracted))
     }
 
+    /// The light that a facet lets through, and where that goes.
+    #[inline(always)]
+    pub fn transmit(&self, direction: Wide3<S>, facet: &Facet<S>) -> (Wide3<S>, Wide3<S>) {
+        let (reflectance, refracted) = self.divide(direction, facet);
+        (self.filter * (-reflectance + 1.0), refracted)
+    }
+
     /// Whether both of its lobes have a width.
     #[inline(always)]
     pub(super) fn is_rough(&self, facets: &Microfacets<S>) -> mask32x16<S> {

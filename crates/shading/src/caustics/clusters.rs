@@ -128,8 +128,13 @@ impl Division {
         if let Some(own) = radius.filter(|&radius| wanted <= radius) {
             let normal = photons.iter().map(|photon| photon.normal).sum::<Vector3<f32>>();
             let (unit, small) = (normal.normalize(), IN_A_CLOUD * spacing);
-            let first = photons[0].position;
-            let height = |photon: &Photon| Vector3::x() * unit.dot(&(photon.position - first));
+            // Measured so, a curved surface has about one height.
+            let first = photons[0];
+            let height = |photon: &Photon| {
+                Vector3::x()
+                    * (first.normal + photon.normal).dot(&(photon.position - first.position))
+                    / 2.0
+            };
             if normal.norm() < FLATNESS * photons.len() as f32 {
                 (axis, is_by_normal) = (variances(photons, |photon| photon.normal).imax(), true);
             } else if own > small && variances(photons, height).x > CLOUDY * spread.sum() {

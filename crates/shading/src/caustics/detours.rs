@@ -16,20 +16,24 @@ const TRIALS: usize = 64;
 /// Glass shifts and magnifies a lamp, so rays are aimed at it as if it were larger by one of these.
 const WIDENINGS: [f32; 4] = [1.0, 1.25, 1.6, 2.5];
 
+/// How many detours a source may try.
+pub(super) const MOST_TRIED: u32 = ((MOST_MIRRORS + 1) * WIDENINGS.len()) as u32;
+
 /// A narrower aim has less noise, and is taken if it brings this share of what the widest does.
 const ENOUGH: f32 = 0.9;
 
-/// A detour is worth its rays if it brings this share of the power of a source's photons.
-const WORTHWHILE: f32 = 0.02;
+/// A detour is worth its rays if it brings this share of the power of a source's photons, and that
+/// of the power that goes its way.
+const WORTHWHILE: [f32; 2] = [0.02, 0.5];
 
 /// How far from a mirror's plane a hit on it may be, as a share of its coordinates, and how far
 /// from one the cosine between their normals.
 const FLATNESS: f32 = 1e-4;
 
-/// A way through any smooth glass to a source.
+/// A way through any polished glass to a source.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Detour {
-    /// Reflects it once. Without one, solid glass has to bend it.
+    /// Reflects it once. Without one, glass has to bend it.
     pub mirror: Option<Mirror>,
     pub aim: Aim,
 }
@@ -72,10 +76,12 @@ impl Detour {
                 .sum()
         };
         let brought = |index: usize| power(&|photon| photon.detours >> index & 1 != 0);
-        let (least, mut chosen, mut first) = (WORTHWHILE * power(&|_| true), 0, 0);
+        let (whole, mut chosen, mut first) = (power(&|_| true), 0, 0);
         for alike in tried.chunk_by(|a, b| a.mirror == b.mirror) {
             let powers: Vec<f32> = (first..first + alike.len()).map(brought).collect();
             let most = powers.iter().copied().fold(0.0, f32::max);
+            let least =
+                (WORTHWHILE[0] * whole).max(WORTHWHILE[1] * brought(MOST_TRIED as usize + first));
             let narrowest = powers.iter().position(|&own| own >= ENOUGH * most && own > least);
             chosen |= narrowest.map_or(0, |index| 1 << (first + index));
             first += alike.len();

@@ -35,7 +35,7 @@ use raytile_math::{LaneMask, RayPacket, Wide3, dispatch, simd::*};
 
 use self::{
     clusters::Widths,
-    detours::Mirror,
+    detours::{MOST_TRIED, Mirror},
     lamps::Lamps,
     map::Map,
     photons::{Emission, Source},
@@ -123,7 +123,7 @@ impl Caustics {
         for (&source, detours) in sources.iter().zip(&detours) {
             Emission { stage, source, detours, batches }.trace(&mut many);
         }
-        many.retain(|photon| photon.detours == 0);
+        many.retain(|photon| photon.detours % (1 << MOST_TRIED) == 0);
         let [fine, coarse] = [(many, Widths::FINE), (few, Widths::COARSE)]
             .map(|(photons, widths)| Map::new(widths.splats(photons, stage)));
         Some(Self { receivers, sun, lamps, detours: detours.concat(), fine, coarse })

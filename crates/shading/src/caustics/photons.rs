@@ -3,7 +3,7 @@
 use raytile_math::{LaneMask, Wide3, dispatch, nalgebra::Vector3, simd::*};
 
 use super::{
-    detours::{Aim, Detour, Mirror},
+    detours::{Aim, Detour, MOST_TRIED, Mirror},
     lamps::Lamps,
     launch::Launch,
     sun::Sun,
@@ -32,7 +32,8 @@ pub(super) struct Photon {
     pub spacing: f32,
     /// The top-level object that first bent it.
     pub sender: u32,
-    /// A bit for each of its emission's detours that brings this light.
+    /// A bit for each of its emission's detours that brings this light. From bit [`MOST_TRIED`] on,
+    /// one for each that goes its way, whatever the aim.
     pub detours: u32,
 }
 
@@ -75,7 +76,9 @@ struct Flight<S: Simd> {
     /// Those that have been bent, and those that have done more than go through smooth glass.
     bent: LaneMask,
     scattered: LaneMask,
-    /// Those that have done no more than meet one perfect mirror besides, with its place and normal.
+    /// Those that have only been transmitted, and those that have met one mirror besides, with its
+    /// place and normal.
+    transmitted: LaneMask,
     mirrored: LaneMask,
     mirror: [Wide3<S>; 2],
 }
@@ -112,6 +115,7 @@ impl Emission<'_> {
                 sender: u32x16::splat(simd, 0),
                 bent: LaneMask::NONE,
                 scattered: LaneMask::NONE,
+                transmitted: LaneMask::ALL,
                 mirrored: LaneMask::NONE,
                 mirror: [radiance; 2],
             });
@@ -184,10 +188,11 @@ impl Emission<'_> {
         // A curved surface may fan photons out all round.
         flight.spread =
             flight.bent.load(simd).select(flight.spread.max(self.share().sqrt()), flight.spread);
-        let first = bounce.mirrored & !flight.scattered;
+        let first = bounce.mirrored & flight.transmitted;
         flight.mirror[0].update(first.load(simd), hit.position.load(simd));
         flight.mirror[1].update(first.load(simd), hit.normal.load(simd));
-        flight.mirrored = flight.mirrored & bounce.passed | first;
+        flight.mirrored = flight.mirrored & bounce.transmitted | first;
+        flight.transmitted &= bounce.transmitted;
         flight.scattered |= !bounce.passed;
         walks.rays[packet] = bounce.rays;
         walks.rays[packet].live &= (bounce.bsdf.lobes_of(&bounce.sample).1 | bounce.passed)
@@ -209,8 +214,9 @@ impl Emission<'_> {
             let mut lanes = landed & detour.admits(at.position, *toward);
             lanes &= match &detour.mirror {
                 Some(mirror) => flight.mirrored & mirror.holds(flight.mirror[0], flight.mirror[1]),
-                None => !flight.scattered,
+                None => flight.transmitted,
             };
+            bits = lanes.load(simd).select(bits | 1 << (MOST_TRIED + bit), bits);
             let onward = detour.turned(*toward);
             lanes = match (self.source, detour.aim) {
                 _ if lanes.is_empty() => continue,

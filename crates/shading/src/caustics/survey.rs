@@ -16,7 +16,7 @@ const STEPS: u32 = 8;
 #[derive(Clone, Copy)]
 pub(super) struct Sighting {
     pub position: Vector3<f32>,
-    /// The normal there, if it is a perfect mirror.
+    /// The normal there, if it is a mirror.
     pub mirror: Option<Vector3<f32>>,
     /// The way that the lobe sends it on, and the emission that it finds there.
     pub onward: Vector3<f32>,

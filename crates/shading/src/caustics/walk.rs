@@ -54,9 +54,11 @@ pub(super) struct Bounce<S: Simd> {
     pub ratio: f32x16<S>,
     /// The rays that go straight on, through a pane or a translucent surface.
     pub unbent: LaneMask,
-    /// Those and the ones that go through smooth, solid glass, as an aimed ray may.
+    /// Those and the ones that go through smooth, solid glass, as a ray to the sky may.
     pub passed: LaneMask,
-    /// Those that an opaque, perfect mirror reflects.
+    /// Those and the ones that go through any narrow lobe, as a ray on a detour may.
+    pub transmitted: LaneMask,
+    /// Those that the narrow lobe of an opaque surface reflects.
     pub mirrored: LaneMask,
     pub rays: RayPacket,
 }
@@ -129,13 +131,15 @@ impl Stage<'_> {
         sample.weight = sample.weight.component_mul(transmittance);
         sample.weight.update(missed.load(simd), transmittance);
         sample.direction.update(missed.load(simd), ray.direction.load(simd));
-        let passed = missed | smooth(through, &material) & (hit.sheet | !translucent);
+        let narrow = bsdf.lobes_of(&sample).1;
+        let transmitted = missed | through & narrow & (hit.sheet | !translucent);
+        let passed = missed | smooth(transmitted, &material);
         Bounce {
             points: self.receivers.locate(simd, interaction),
             rays: interaction.spawn_rays(sample.direction, through | missed, hit.found),
             ratio: (through & !hit.sheet).load(simd).select(interface.ratio, one),
-            mirrored: smooth(hit.found & !glass & !translucent, &material)
-                & !LaneMask::of(sample.is_diffuse),
+            mirrored: hit.found & narrow & !glass & !translucent,
+            transmitted,
             unbent: missed | passed & hit.sheet,
             bsdf,
             sample,

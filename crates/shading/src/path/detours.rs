@@ -1,21 +1,19 @@
 //! Rays that are aimed along [detours](Detour), and bring light in place of photons.
 
-use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, RayPacket, Wide3, simd::*};
+use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, RayPacket, Wide3, simd::*, sobol_pair};
 
 use super::{
     PathTracer,
     direct::{Lights, Vertex},
     film::Film,
-    light_rays::through_glass,
 };
 use crate::{
     Tracer,
-    bsdf::{Fresnel, smooth},
+    bsdf::{Bsdf, NARROW, smooth},
     buffer::Buffer,
     caustics::{Aim, Caustics, Detour},
     glass::Media,
     interaction::Interaction,
-    optics::reflect,
     warp::{grey, mean, peak},
     wave::MAX_CROSSINGS,
 };
@@ -35,10 +33,14 @@ struct Errand {
     /// Multiplies that light.
     weight: Lanes3,
     slot: Lanes<u32>,
+    /// What the numbers for the next rough surface are drawn from.
+    key: Lanes<u32>,
+    index: Lanes<u32>,
+    pair: u32,
     media: Media,
     /// The lanes in which glass would reflect a path that went this way.
     may_reflect: LaneMask,
-    /// Those that have met the mirror, or if there is none solid glass.
+    /// Those that have met the mirror, or if there is none glass that bends.
     turned: LaneMask,
 }
 
@@ -57,8 +59,14 @@ impl Lights {
         all.resize_with(caustics.detours.len(), DetourRays::default);
         for (detour, DetourRays { rays, errands }) in caustics.detours.iter().zip(all) {
             let mut live = vertex.lanes & vertex.receiving & bsdf.has_broad_lobe();
-            let mut errand =
-                Errand { slot: paths.slot.into(), media: paths.media, ..Errand::default() };
+            let mut errand = Errand {
+                slot: paths.slot.into(),
+                key: paths.key.into(),
+                index: paths.index.into(),
+                pair: pair + 3,
+                media: paths.media,
+                ..Errand::default()
+            };
             let (onward, density) =
                 match (detour.aim, &self.emitters, self.sky.as_ref().zip(caustics.sun.as_ref())) {
                     _ if live.is_empty() => return,
@@ -161,23 +169,41 @@ impl Errand {
 
         let material = table.surface(hit, table.ids(simd, hit, glass), hit.found);
         let (mut passing, mut direction) = (grey(-opacity + 1.0), ray.direction.load(simd));
-        let through = smooth(glass & (hit.sheet | !translucent), &material);
+        let facets = interaction.microfacets(material.ggx_alpha);
+        let narrow = hit.found & LaneMask::of(material.ggx_alpha.simd_lt(NARROW));
+        let random = sobol_pair(self.key.load(simd), self.index.load(simd), self.pair);
+        self.pair += 1;
+        let through = narrow & glass & (hit.sheet | !translucent);
         if through.any() {
-            let (clear, refracted) = through_glass(interaction, &interface, self.may_reflect);
+            let boundary = interface.glass(hit, through.load(simd), self.may_reflect.load(simd));
+            let facet = facets.sample(
+                through,
+                #[inline(always)]
+                || random,
+            );
+            let (clear, refracted) = boundary.transmit(direction, &facet);
             passing.update(through.load(simd), clear.mul_add(opacity, passing));
             direction.update(through.load(simd), refracted);
             self.media = Media::select(through.load(simd), &interface.beyond, &self.media);
         }
         let mut mirrored = LaneMask::NONE;
         if let Some(mirror) = &detour.mirror {
-            mirrored = smooth(hit.found & !glass & !translucent & !self.turned, &material)
+            mirrored = narrow
+                & material.mirrors()
+                & !glass
+                & !translucent
+                & !self.turned
                 & mirror.holds(hit.position.load(simd), hit.normal.load(simd));
-            let facet = interaction.microfacets(f32x16::splat(simd, 0.0)).smooth();
-            let color = Fresnel::of(&material, hit.color.load(simd)).at(facet.cosine);
-            passing.update(mirrored.load(simd), color);
-            direction.update(mirrored.load(simd), reflect(direction, facet.normal, facet.cosine));
+            self.turned |= mirrored;
+        } else {
+            self.turned |= through & !smooth(hit.sheet, &material);
         }
-        self.turned |= if detour.mirror.is_some() { mirrored } else { through & !hit.sheet };
+        if mirrored.any() {
+            let bsdf = Bsdf::new(facets, &material, hit.color.load(simd), None, mirrored);
+            let sample = bsdf.sample(random, opacity * 0.0, mirrored);
+            passing.update(mirrored.load(simd), sample.weight * bsdf.narrow_share());
+            direction.update(mirrored.load(simd), sample.direction);
+        }
         self.weight = weight.component_mul(passing).into();
         let live = (translucent | through | mirrored) & LaneMask::of(peak(passing).simd_gt(0.0));
         interaction.spawn_rays(direction, !mirrored, live)

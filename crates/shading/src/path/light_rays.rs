@@ -159,20 +159,23 @@ impl LightRays {
     }
 }
 
-/// The share of light that smooth glass lets through, and where that goes. It reflects the rest only
-/// in the lanes in which a path that went this way `may_reflect`.
-#[inline(always)]
-pub(super) fn through_glass<S: Simd>(
-    interaction: Interaction<'_>,
-    interface: &Interface<S>,
-    may_reflect: LaneMask,
-) -> (Wide3<S>, Wide3<S>) {
-    let simd = interface.ratio.token();
-    let facets = interaction.microfacets(f32x16::splat(simd, 0.0));
-    let glass =
-        interface.glass(interaction.hit, mask32x16::splat(simd, true), may_reflect.load(simd));
-    let (reflectance, refracted) = glass.divide(facets.direction, &facets.smooth());
-    (interface.filter * (-reflectance + 1.0), refracted)
+impl Target {
+    /// The share of light that smooth glass lets through, and where that goes.
+    #[inline(always)]
+    fn through_glass<S: Simd>(
+        &self,
+        interaction: Interaction<'_>,
+        interface: &Interface<S>,
+    ) -> (Wide3<S>, Wide3<S>) {
+        let simd = interface.ratio.token();
+        let facets = interaction.microfacets(f32x16::splat(simd, 0.0));
+        let glass = interface.glass(
+            interaction.hit,
+            mask32x16::splat(simd, true),
+            self.may_reflect.load(simd),
+        );
+        glass.transmit(facets.direction, &facets.smooth())
+    }
 }
 
 impl Aimed {
@@ -224,8 +227,7 @@ impl Aimed {
                 let material = table.surface(hit, table.ids(simd, hit, glass), glass);
                 let (lanes, interface) =
                     (smooth(glass, &material), media.cross(simd, table, ray, hit, glass));
-                let (clear, refracted) =
-                    through_glass(Interaction { ray, hit }, &interface, target.may_reflect);
+                let (clear, refracted) = target.through_glass(Interaction { ray, hit }, &interface);
                 passing.update(lanes.load(simd), clear.mul_add(opacity, passing));
                 let bent = lanes & !hit.sheet & LaneMask::of(ceiling.simd_eq(f32::INFINITY));
                 if let Some(sun) = model.caustics().and_then(|caustics| caustics.sun.as_ref()) {
