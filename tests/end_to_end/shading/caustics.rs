@@ -19,6 +19,7 @@ fn scene(light: &str, [x, z]: [f64; 2], objects: &str) -> String {
         materials.glass.glass = true
         materials.frosted = {{ glass = true, roughness = 0.05 }}
         materials.air = {{ glass = true, ior = 1 }}
+        materials.veil = {{ glass = true, ior = 1, roughness = 0.1, opacity = 0.5 }}
         materials.lamp = {{ color = 0, emission = 1e4 }}
         objects = [{{ type = 'plane', normal = [0, 1, 0], color = 0.01 }}, {objects}]"
     )
@@ -98,6 +99,28 @@ fn shadows_stay_sharp_in_the_light_of_a_lamp_behind_glass() {
     {
         assert_same_rows(&under_a_rod("", &format!("{LAMP}, {glass}")), &bare, factor, &glass);
     }
+}
+
+#[test]
+fn rays_through_glass_and_photons_bring_each_lamp_once() {
+    let air = "{ type = 'box', min = [-2, 2, -5], max = [2, 2.1, -1], material = 'air' }";
+    let triangle = "{ type = 'triangle', vertices = [[0.1, 3, -3], [0.15, 3, -3], [0.1, 3.02, -2.95]], material = 'lamp' }";
+    let cube = "{ type = 'box', min = [0.1, 3, -3], max = [0.13, 3.02, -2.96], material = 'lamp' }";
+    for lamps in [triangle.into(), cube.into(), format!("{LAMP}, {triangle}")] {
+        assert_same_rows(
+            &under_a_rod("", &format!("{lamps}, {air}")),
+            &under_a_rod("", &lamps),
+            1.0,
+            &lamps,
+        );
+    }
+    let veil = "{ type = 'triangle', vertices = [[-2, 2.5, -1], [2, 2.5, -1], [0, 2.5, -6]], material = 'veil' }";
+    assert_same_rows(
+        &under_a_rod("", &format!("{LAMP}, {air}, {veil}")),
+        &under_a_rod("", LAMP),
+        1.0,
+        "a veil",
+    );
 }
 
 #[test]

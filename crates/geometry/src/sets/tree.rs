@@ -8,7 +8,8 @@ use crate::bvh::{Bounds, Built, Bvh, NO_PRIMITIVE, Pieces, WIDTH};
 #[derive(Debug)]
 pub struct Tree {
     pub bvh: Bvh,
-    /// For each leaf, its primitives in ascending order. Spare columns have [`NO_PRIMITIVE`].
+    /// For each leaf, its primitives in ascending order. Spare columns have [`NO_PRIMITIVE`], and
+    /// come last unless they are halves of quads.
     pub(super) primitives: Vec<Lanes<u32>>,
     /// Whether a primitive may be in several leaves that one ray meets.
     pub(super) has_pieces: bool,

@@ -27,7 +27,7 @@ use crate::{
 /// Below this width, a GGX lobe is taken as a perfect mirror.
 const SMOOTH: f32 = 1e-3;
 
-/// Those of some `lanes` that are smooth, so that rays can be aimed by way of them.
+/// Those of some `lanes` whose lobes have no width.
 #[inline(always)]
 pub(crate) fn smooth<S: Simd>(lanes: LaneMask, material: &SurfaceMaterial<S>) -> LaneMask {
     lanes & LaneMask::of(material.ggx_alpha.simd_lt(SMOOTH))

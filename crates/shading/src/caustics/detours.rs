@@ -26,11 +26,11 @@ const ENOUGH: f32 = 0.9;
 /// of the power that goes its way.
 const WORTHWHILE: [f32; 2] = [0.02, 0.5];
 
-/// How far from a mirror's plane a hit on it may be, as a share of its coordinates, and how far
-/// from one the cosine between their normals.
+/// How far from a mirror's plane a hit on it may be, as a share of its coordinates, and how far its
+/// normal from the plane's.
 const FLATNESS: f32 = 1e-4;
 
-/// A way through any polished glass to a source.
+/// A way through polished glass to a source.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Detour {
     /// Reflects it once. Without one, glass has to bend it.
@@ -140,17 +140,17 @@ impl Mirror {
     /// More lenient than [`Self::holds`], so that no hit is on two mirrors.
     fn is_like(&self, other: &Self) -> bool {
         const MARGIN: f32 = 100.0 * FLATNESS;
-        self.normal.dot(&other.normal) > 1.0 - MARGIN
+        (self.normal - other.normal).amax() <= MARGIN
             && (self.offset - other.offset).abs() <= MARGIN * self.offset.abs().max(1.0)
     }
 
     /// Which hits with these normals are on it.
     #[inline(always)]
     pub fn holds<S: Simd>(&self, position: Wide3<S>, normal: Wide3<S>) -> LaneMask {
-        let cosine = normal.dot(Wide3::splat(normal.x.token(), self.normal.into()));
+        let tilt = (normal - Wide3::splat(normal.x.token(), self.normal.into())).magnitude();
         let is_level =
             self.height(position).abs().simd_le(position.magnitude().max(1.0) * FLATNESS);
-        LaneMask::of(is_level & cosine.simd_gt(1.0 - FLATNESS))
+        LaneMask::of(is_level & tilt.simd_le(FLATNESS))
     }
 
     #[inline(always)]

@@ -132,7 +132,7 @@ impl Stage<'_> {
         sample.weight.update(missed.load(simd), transmittance);
         sample.direction.update(missed.load(simd), ray.direction.load(simd));
         let narrow = bsdf.lobes_of(&sample).1;
-        let transmitted = missed | through & narrow & (hit.sheet | !translucent);
+        let transmitted = missed | through & narrow & (!translucent | smooth(hit.sheet, &material));
         let passed = missed | smooth(transmitted, &material);
         Bounce {
             points: self.receivers.locate(simd, interaction),

@@ -163,7 +163,7 @@ impl<S: Simd> Proxies<S> {
         let in_ball = aside.dot(aside).simd_lt(a.x * a.x) & offset.dot(direction).simd_gt(0.0);
         let normal = a.cross(b);
         let scale = normal.dot(direction).recip();
-        let (u, v) = (-aside.dot(b) * scale, aside.dot(a) * scale);
+        let (u, v) = (aside.dot(b) * scale, -aside.dot(a) * scale);
         let in_triangle =
             u.min(v).min(normal.dot(offset) * scale).simd_gt(0.0) & (u + v).simd_lt(1.0);
         self.balls & LaneMask::of(in_ball) | self.triangles & LaneMask::of(in_triangle) | self.boxes

@@ -38,8 +38,8 @@ struct Errand {
     index: Lanes<u32>,
     pair: u32,
     media: Media,
-    /// The lanes in which glass would reflect a path that went this way.
-    may_reflect: LaneMask,
+    /// How many bounces a path that went this way would have left. With none, glass reflects nothing.
+    bounces_left: Lanes<u32>,
     /// Those that have met the mirror, or if there is none glass that bends.
     turned: LaneMask,
 }
@@ -98,7 +98,8 @@ impl Lights {
             if live.any() {
                 errand.weight =
                     (bsdf.broad(direction).component_mul(paths.throughput) * share).into();
-                errand.may_reflect = LaneMask::of((paths.bounces + 1).simd_lt(vertex.depth));
+                errand.bounces_left =
+                    ((paths.bounces + 1).max(vertex.depth) - (paths.bounces + 1)).into();
                 *errands.push() = errand;
                 *rays.push() = RayPacket {
                     origin: receiver.position.into(),
@@ -173,9 +174,11 @@ impl Errand {
         let narrow = hit.found & LaneMask::of(material.ggx_alpha.simd_lt(NARROW));
         let random = sobol_pair(self.key.load(simd), self.index.load(simd), self.pair);
         self.pair += 1;
-        let through = narrow & glass & (hit.sheet | !translucent);
+        let left = self.bounces_left.load(simd);
+        let unbending = smooth(hit.sheet, &material);
+        let through = narrow & glass & (!translucent | unbending);
         if through.any() {
-            let boundary = interface.glass(hit, through.load(simd), self.may_reflect.load(simd));
+            let boundary = interface.glass(hit, through.load(simd), left.simd_gt(0));
             let facet = facets.sample(
                 through,
                 #[inline(always)]
@@ -196,13 +199,14 @@ impl Errand {
                 & mirror.holds(hit.position.load(simd), hit.normal.load(simd));
             self.turned |= mirrored;
         } else {
-            self.turned |= through & !smooth(hit.sheet, &material);
+            self.turned |= through & !unbending;
         }
         if mirrored.any() {
             let bsdf = Bsdf::new(facets, &material, hit.color.load(simd), None, mirrored);
             let sample = bsdf.sample(random, opacity * 0.0, mirrored);
             passing.update(mirrored.load(simd), sample.weight * bsdf.narrow_share());
             direction.update(mirrored.load(simd), sample.direction);
+            self.bounces_left = mirrored.load(simd).select(left.max(1) - 1, left).into();
         }
         self.weight = weight.component_mul(passing).into();
         let live = (translucent | through | mirrored) & LaneMask::of(peak(passing).simd_gt(0.0));

@@ -27,7 +27,7 @@ pub(super) struct Wave<'a> {
     pub light_rays: &'a mut LightRays,
     /// Its first pair of the samples' dimensions.
     pub pair: u32,
-    /// Russian roulette keeps the throughput of a path at least this.
+    /// Russian roulette keeps the RMS throughput of a path at least this.
     pub least_throughput: f32,
 }
 
