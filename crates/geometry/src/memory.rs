@@ -2,8 +2,8 @@
 
 use std::{cell::RefCell, thread::LocalKey};
 
-/// Less than this stays in the second-level cache, and is not worth prefetching.
-pub const CACHED_BYTES: usize = 1 << 20;
+/// Less than this stays in the caches, and is not worth prefetching.
+pub const CACHED_BYTES: usize = 1 << 22;
 
 /// A thread's spare scratch spaces, which are too large to make for each query. Queries nest.
 pub struct Pool<T>(RefCell<Vec<Box<T>>>);

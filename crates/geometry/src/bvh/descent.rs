@@ -12,7 +12,7 @@ use super::{
     slabs::Slabs,
     stacks::{Stacks, nearest},
 };
-use crate::rays::Rays;
+use crate::{lines::Lines, rays::BareRays};
 
 /// Fewer rays of a packet than this are better off each by itself.
 pub(super) const MOST_OF_A_PACKET: u32 = 12;
@@ -77,12 +77,12 @@ impl Descent<'_> {
         &self,
         simd: S,
         stacks: &mut LaneStacks,
-        rays: &Rays<S>,
+        (bare, lines): (&BareRays<S>, &Lines),
         range: &[f32x16<S>; 2],
         mut place: Child,
         mut lanes: LaneMask,
     ) {
-        let (bvh, none) = (self.bvh, u32x16::splat(simd, 0));
+        let (bvh, rays, none) = (self.bvh, &lines.prepare(bare), u32x16::splat(simd, 0));
         let beam = IntervalRay::around(bvh, rays, *range, lanes);
         while lanes.any() {
             let index = place.index();

@@ -144,8 +144,7 @@ pub fn traverse<'a, S: Simd, V: Visitor<S>>(
         if visitor.skips_the_walk(simd, packet, lanes, &lines[packet]) {
             continue;
         }
-        let (rays, (_, range)) =
-            (&lines[packet].prepare(visitor.rays(packet)), visitor.open(packet));
+        let (rays, (_, range)) = ((visitor.rays(packet), &lines[packet]), visitor.open(packet));
         walk.add_rays(trees, packet, rays, range, lanes, order);
     }
     while let Some(at_leaves) = walk.advance::<S, false>(simd, trees, V::CONTENTS, order) {

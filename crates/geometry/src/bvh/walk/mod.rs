@@ -18,7 +18,7 @@ use super::{
     slabs::{PerWalker, Slabs},
     stacks::{Stacks, lane_numbers},
 };
-use crate::rays::Rays;
+use crate::{lines::Lines, rays::BareRays};
 
 /// So few walkers cannot keep the processor busy, and a needless test of a leaf costs them less than
 /// another sweep would. Frustums are never more.
@@ -97,18 +97,18 @@ impl Walk {
         &mut self,
         trees: impl Trees<'a>,
         packet: usize,
-        rays: &Rays<S>,
+        (bare, lines): (&BareRays<S>, &Lines),
         [near, far]: [f32x16<S>; 2],
         mut lanes: LaneMask,
         order: Order,
     ) {
         // Still trees all have their root in the same place.
-        let (simd, bvh) = (rays.simd, trees.bvh(packet * LANES));
-        self.slabs.set_rays(packet, rays, near);
+        let (simd, bvh) = (bare.simd, trees.bvh(packet * LANES));
+        self.slabs.set_rays(packet, &lines.prepare(bare), near);
         self.far.set_packet(packet, far);
         self.add_stacks(simd, packet, order);
         let walkers = lane_numbers(simd) + (packet * LANES) as u32;
-        while let Some((root, lanes)) = bvh.take_slice(rays.time, &mut lanes) {
+        while let Some((root, lanes)) = bvh.take_slice(bare.time, &mut lanes) {
             let (mut place, mut at_node) = (root, lanes);
             if order != Order::All && lanes.count() >= MOST_OF_A_PACKET && trees.is_shared(packet) {
                 let descent = Descent { bvh, packet };
@@ -118,7 +118,14 @@ impl Walk {
                     // Like those that come from a leaf, they go on with what is on their stacks.
                     self.at_leaf.extend(walkers, walkers, (lanes & !at_node).load(simd));
                 } else {
-                    descent.any(simd, &mut self.lane_stacks, rays, &[near, far], root, lanes);
+                    descent.any(
+                        simd,
+                        &mut self.lane_stacks,
+                        (bare, lines),
+                        &[near, far],
+                        root,
+                        lanes,
+                    );
                     at_node = LaneMask::NONE;
                 }
             }
