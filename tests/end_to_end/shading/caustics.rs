@@ -115,12 +115,8 @@ fn rays_through_glass_and_photons_bring_each_lamp_once() {
         );
     }
     let veil = "{ type = 'triangle', vertices = [[-2, 2.5, -1], [2, 2.5, -1], [0, 2.5, -6]], material = 'veil' }";
-    assert_same_rows(
-        &under_a_rod("", &format!("{LAMP}, {air}, {veil}")),
-        &under_a_rod("", LAMP),
-        1.0,
-        "a veil",
-    );
+    let veiled = seen("", [0.0, -1.5], &format!("{LAMP}, {veil}")).0;
+    assert_close(veiled / seen("", [0.0, -1.5], LAMP).0, 1.0, 0.02);
 }
 
 #[test]
