@@ -204,7 +204,9 @@ impl<'a> Culler<'a> {
                 > offset + travel.dot(&normal).abs() + leaf.error * normal.lp_norm(1)
         };
         let is_beside = |Plane { normal, offset }: Plane| {
-            is_in_front(normal.into(), offset) || is_in_front(-Vector3::from(normal), -offset)
+            let (normal, point) = (Vector3::from(normal), stretch.first_point());
+            let side = (normal.dot(&point) - offset).signum();
+            is_in_front(normal * side, offset * side)
         };
         match &leaf.kind {
             Kind::Plane(plane) => is_beside(*plane),
@@ -246,6 +248,11 @@ struct Stretch<'a> {
 impl Stretch<'_> {
     fn start(&self) -> Vector3<f32> {
         (Vector3::from(self.beam.start[0]) + Vector3::from(self.beam.start[1])) * 0.5
+    }
+
+    /// Where its middle ray begins.
+    fn first_point(&self) -> Vector3<f32> {
+        self.start() + self.heading() * (0.5 * self.range[0])
     }
 
     fn heading(&self) -> Vector3<f32> {

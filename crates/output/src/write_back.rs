@@ -8,7 +8,7 @@ use std::{
 };
 
 /// The bytes that gather between syncs. A smaller file starts no thread.
-const STRIDE: usize = 1 << 20;
+const STRIDE: usize = 1 << 22;
 
 #[derive(Default)]
 pub(crate) struct WriteBack {

@@ -1,6 +1,6 @@
 //! The render loop: what one thread does with one cell.
 
-use std::mem;
+use std::{mem, ops::BitAnd};
 
 use raytile_geometry::{Candidates, Tracer as WorldTracer};
 use raytile_math::{
@@ -248,8 +248,10 @@ fn lap(profiler: &mut Option<Box<Profiler>>, work: Work, rays: u64) {
     }
 }
 
-fn count_lanes(masks: impl Iterator<Item = LaneMask>) -> u64 {
-    // Outside a kernel there is no instruction to count bits, and most packets are full.
-    let count = |mask: LaneMask| if mask == LaneMask::ALL { 16 } else { mask.count() };
-    masks.map(count).sum::<u32>().into()
+fn count_lanes(masks: impl ExactSizeIterator<Item = LaneMask> + Clone) -> u64 {
+    // Outside a kernel there is no instruction to count bits, and most batches are full.
+    if masks.clone().fold(LaneMask::ALL, BitAnd::bitand) == LaneMask::ALL {
+        return (masks.len() * LANES) as u64;
+    }
+    masks.map(LaneMask::count).sum::<u32>().into()
 }
