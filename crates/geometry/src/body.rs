@@ -236,6 +236,12 @@ impl Leaves {
         Self { has_curves: all.iter().any(|leaf| leaf.kind.has_curves()), all, by_id }
     }
 
+    /// Whether `id` is no later than the last leaf's.
+    #[inline(always)]
+    pub fn spans(&self, id: u32) -> bool {
+        self.by_id.last().is_some_and(|&(last, _)| id <= last)
+    }
+
     /// The leaf that holds the surface numbered `id`.
     #[inline(always)]
     pub fn with(&self, id: u32) -> &Leaf {

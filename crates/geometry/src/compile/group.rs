@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// A union of up to this many bounded operands gets no tree.
-const MOST_LISTED: usize = 6;
+const MOST_LISTED: usize = 12;
 
 impl Part {
     pub fn into_node(self, half_time: f32) -> Node {

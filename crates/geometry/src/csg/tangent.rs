@@ -62,20 +62,29 @@ impl<S: Simd> Seek<'_, S> {
         let Some(lane) = ties.lanes().next() else { return ties };
         let own =
             bend(simd, self.leaves, crossing.id[lane] - self.first_id, self.rays, crossing, ties);
-        let mut root = self;
-        while let Some(outer) = root.outer {
-            root = outer;
-        }
         let error = (crossing.upper - crossing.distance) + (cursor.upper - cursor.distance);
         let mut later = LaneMask::NONE;
         while let Some((id, lanes)) = ties.take_alike(&cursor.id) {
-            let other = bend(simd, root.leaves, id, root.rays, cursor, lanes);
+            let around = self.around(id);
+            let other = bend(simd, around.leaves, id - around.first_id, around.rays, cursor, lanes);
             // The error in distance turns the normals, so one surface may seem two.
             let most = own.curvature.max(other.curvature);
             let doubt = most * (most * error).mul_add(16.0, 1e-4);
             later |= lanes & LaneMask::of((own.delay - other.delay).simd_gt(doubt));
         }
         later
+    }
+
+    /// The question to a body that holds a surface, which is nearly always this one.
+    #[inline(always)]
+    fn around(&self, id: u32) -> &Self {
+        let mut seek = self;
+        while let Some(outer) = seek.outer
+            && !seek.leaves.spans(id.wrapping_sub(seek.first_id))
+        {
+            seek = outer;
+        }
+        seek
     }
 }
 
@@ -95,6 +104,12 @@ fn bend<S: Simd>(
         Kind::Placed(placement, body) => {
             let rays = &placement.enter(rays, leaf.error);
             return bend(simd, &body.leaves, id - leaf.id, rays, at, lanes);
+        }
+        // Flush ends are by far the commonest tie.
+        Kind::Convex(Convex::Cone(cone))
+            if (lanes & !cone.is_clear_of_wall(point, at.upper - at.distance, rays)).is_empty() =>
+        {
+            return Bend { curvature: zero, delay: zero };
         }
         Kind::Convex(convex @ (Convex::Sphere(_) | Convex::VastSphere(_) | Convex::Cone(_))) => {
             let span =

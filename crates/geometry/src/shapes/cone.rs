@@ -1,9 +1,9 @@
 //! Cones and cylinders with flat ends.
 
-use raytile_math::{Wide3, simd::*};
+use raytile_math::{LaneMask, Wide3, simd::*};
 
 use super::{Chord, End, Span};
-use crate::rays::{Rays, TINY, nonzero};
+use crate::rays::{BareRays, Rays, TINY, nonzero};
 
 #[derive(Debug)]
 pub struct Cone {
@@ -44,6 +44,23 @@ impl Cone {
             self.flared_wall(rays, origin, outwards, climb)
         };
         between_ends.intersection(wall)
+    }
+
+    /// The lanes whose `point` is well within the endless cone, though the distance to it has this
+    /// `error`.
+    #[inline(always)]
+    pub fn is_clear_of_wall<S: Simd>(
+        &self,
+        point: Wide3<S>,
+        error: f32x16<S>,
+        rays: &BareRays<S>,
+    ) -> LaneMask {
+        let (axis, offset) = (rays.splat3(self.axis), point - rays.splat3(self.center));
+        let height = offset.dot(axis);
+        let (outwards, blur) = (axis.mul_add(-height, offset), error * rays.direction.magnitude());
+        let radius =
+            blur.mul_add(-4.0 * (1.0 + self.flare.abs()), height.mul_add(self.flare, self.radius));
+        LaneMask::of(outwards.dot(outwards).simd_lt(radius * radius.abs()))
     }
 
     /// The span within the endless cone, on the side of its apex where the radius is positive.

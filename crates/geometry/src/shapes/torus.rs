@@ -12,8 +12,8 @@ use crate::rays::{TINY, nonzero};
 /// Three or four steps usually do. This many halvings would pin down every bit of an `f32`.
 const MOST_STEPS: usize = 26;
 
-/// A function is flat at a turning point, so these halvings place it, even in a thin ring.
-const TURNING_BISECTIONS: usize = 17;
+/// Halvings and then Newton's steps, which together place a turning point even in a thin ring.
+const TURNING_STEPS: [usize; 2] = [6, 2];
 
 /// A ring about the z axis, centred on the origin.
 #[derive(Debug)]
@@ -157,19 +157,31 @@ impl Torus {
         let p = start.dot(start) + constant - level * twice_square;
         let q = start.z * direction.z * twice_square;
         let outside = f32x16::splat(p.token(), 1.25 * (self.major + self.minor));
-        let bend = (p * (-1.0 / 3.0)).max(0.0).sqrt().min(outside);
 
-        // The cubic rises, falls and rises. Where a stretch has no root, any point of it will do.
-        let side = (outside - bend) * 0.5;
-        let (mut places, mut steps) = ([-bend - side, bend * 0.0, bend + side], [side, bend, side]);
-        for _ in 0..TURNING_BISECTIONS {
-            for (stretch, (x, step)) in places.iter_mut().zip(&mut steps).enumerate() {
-                *step *= 0.5;
-                let uphill = step.copysign(x.mul_add(*x, p).mul_add(*x, q));
-                *x = if stretch == 1 { *x + uphill } else { *x - uphill };
-            }
+        // The root that is farthest from 0 is never a double one. The cubic is convex beyond it.
+        let (offset, mut far, mut step) = (q.abs(), outside, outside);
+        for _ in 0..TURNING_STEPS[0] {
+            step *= 0.5;
+            let nearer = far - step;
+            far = (nearer.mul_add(nearer, p) * nearer).simd_gt(offset).select(nearer, far);
         }
-        [-outside, places[0], places[1], places[2], outside]
+        for _ in 0..TURNING_STEPS[1] {
+            let slope = (far * 3.0).mul_add(far, p).max(TINY);
+            far = (far * far * 2.0).mul_add(far, offset) / slope;
+        }
+        let far = far.min(outside);
+
+        // Dividing it out leaves a quadratic. Where that has no roots, any points will do.
+        let half = (far * -0.75).mul_sub(far, p).max(0.0).sqrt();
+        let [first, middle, last] = [far * -0.5 - half, (far * -0.5 + half).min(far), far];
+        let is_mirrored = q.simd_gt(0.0);
+        [
+            -outside,
+            is_mirrored.select(-last, first),
+            is_mirrored.select(-middle, middle),
+            is_mirrored.select(-first, last),
+            outside,
+        ]
     }
 }
 
