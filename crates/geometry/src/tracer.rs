@@ -103,7 +103,7 @@ impl<'a, 'b> Tracer<'a, 'b> {
             let mut bulky: ArrayVec<Candidate, MOST_CANDIDATES> = ArrayVec::new();
             // Floors and walls are listed first, and are cheapest where something has hidden them.
             for &candidate in candidates.iter().rev() {
-                if candidate.node.is_behind(simd, &layer.leaves, batch) {
+                if self.in_beam.is_none() && candidate.node.is_behind(simd, &layer.leaves, batch) {
                     continue;
                 }
                 begin(simd, batch, packets);

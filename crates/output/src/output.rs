@@ -119,7 +119,7 @@ impl Output {
             written: Mutex::new(Written {
                 file: BufWriter::with_capacity(64 << 10, file),
                 entries,
-                write_back: WriteBack::default(),
+                write_back: WriteBack::replacing(&draft.target),
             }),
             saver: settings.key.is_some().then(|| Mutex::new(Saver { journal, last_save: began })),
             save_interval: settings.save_interval,

@@ -3,6 +3,7 @@
 use std::{
     fs::File,
     io, panic,
+    path::{Path, PathBuf},
     sync::mpsc::{self, SyncSender},
     thread::{self, JoinHandle},
 };
@@ -10,14 +11,19 @@ use std::{
 /// The bytes that gather between syncs. A smaller file starts no thread.
 const STRIDE: usize = 1 << 22;
 
-#[derive(Default)]
 pub(crate) struct WriteBack {
+    /// The file that this one is to replace.
+    old: PathBuf,
     unsent: usize,
     /// The thread that waits for the disk, which no worker should, and the way to wake it.
     syncer: Option<(SyncSender<()>, JoinHandle<io::Result<()>>)>,
 }
 
 impl WriteBack {
+    pub fn replacing(old: &Path) -> Self {
+        Self { old: old.to_owned(), unsent: 0, syncer: None }
+    }
+
     /// Notes that `file` has grown by `bytes`. Never waits for the disk.
     pub fn grew(&mut self, file: &File, bytes: usize) -> io::Result<()> {
         self.unsent += bytes;
@@ -29,7 +35,11 @@ impl WriteBack {
             Some(syncer) => syncer,
             None => {
                 let (file, (wake, calls)) = (file.try_clone()?, mpsc::sync_channel(1));
-                let sync = move || calls.iter().try_for_each(|()| file.sync_data());
+                let old = self.old.clone();
+                let sync = move || {
+                    uncache(&old);
+                    calls.iter().try_for_each(|()| file.sync_data())
+                };
                 self.syncer.insert((wake, thread::Builder::new().spawn(sync)?))
             }
         };
@@ -49,6 +59,18 @@ impl WriteBack {
     }
 }
 
+/// Frees a file's pages in memory, which replacing it would do while every core waits. The file
+/// stays as it is, so a failure does no harm.
+#[cfg(target_os = "linux")]
+fn uncache(path: &Path) {
+    if let Ok(file) = File::open(path) {
+        _ = rustix::fs::fadvise(file, 0, None, rustix::fs::Advice::DontNeed);
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn uncache(_: &Path) {}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -59,10 +81,10 @@ mod tests {
         let sound = tempfile::tempfile().unwrap();
         let unsyncable = File::from(std::os::fd::OwnedFd::from(io::pipe().unwrap().1));
         for (early, succeeds) in [(&sound, true), (&unsyncable, false)] {
-            let mut write_back = WriteBack::default();
+            let mut write_back = WriteBack::replacing(Path::new(""));
             (0..3).for_each(|_| write_back.grew(early, STRIDE).unwrap());
             assert_eq!(write_back.finish(&sound).is_ok(), succeeds);
         }
-        assert!(WriteBack::default().finish(&unsyncable).is_err());
+        assert!(WriteBack::replacing(Path::new("")).finish(&unsyncable).is_err());
     }
 }
