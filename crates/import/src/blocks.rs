@@ -10,6 +10,17 @@ use rayon::prelude::*;
 
 use crate::error::Result;
 
+/// A header is trusted for no more rows than this.
+const MOST_PROMISED: u64 = 1 << 22;
+
+/// Gives a list the memory for the `rows` that a header promises. All threads fetch its pages, which
+/// would otherwise come one by one while parts are joined.
+pub(crate) fn make_room<T: Copy + Default + Send>(list: &mut Vec<T>, rows: Option<u64>) {
+    let (length, room) = (list.len(), rows.unwrap_or_default().min(MOST_PROMISED) as usize);
+    list.par_extend(rayon::iter::repeat_n(T::default(), room).with_min_len(1 << 16));
+    list.truncate(length);
+}
+
 /// Cuts blocks with `next`, decodes each on the pool, and gives the parts to `join` in order.
 ///
 /// A thread takes its block through all three steps while it is in cache, and others read or

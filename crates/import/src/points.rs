@@ -128,6 +128,7 @@ impl Points {
         let (selection, mut all) = (layout.selection(table), Self::default());
         all.extras.resize(layout.extras.len(), Vec::new());
         all.words.resize(layout.words.len(), Vec::new());
+        all.positions.make_room(table.rows);
         let decode = |block: B| {
             let block = &block;
             let mut values = values(block, &selection)?;

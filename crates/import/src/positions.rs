@@ -59,6 +59,10 @@ impl Positions {
         self.rounded.len()
     }
 
+    pub fn make_room(&mut self, rows: Option<u64>) {
+        crate::blocks::make_room(&mut self.rounded, rows);
+    }
+
     pub fn append(&mut self, other: Self) {
         if !other.remainders.is_empty() {
             self.remainders.resize(self.rounded.len(), [0.0; 3]);

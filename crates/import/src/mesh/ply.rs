@@ -9,7 +9,9 @@ use super::{
     raw::RawMesh,
 };
 use crate::{
-    MAX_VERTICES, Progress, color,
+    MAX_VERTICES, Progress,
+    blocks::make_room,
+    color,
     error::{Fault, Result},
     images::{Encoded, decode_all},
     named_file::locate,
@@ -132,6 +134,8 @@ fn read_faces(
     if color.is_some() {
         all.colors.resize(all.triangles.len(), color::NO_COLOR);
     }
+
+    make_room(&mut all.triangles, table.rows);
 
     let decode = |block: &Block| {
         if let (Block::Binary(block), None, None) = (block, color, uvs.or(image))
