@@ -13,7 +13,7 @@ use crate::rays::{TINY, nonzero};
 const MOST_STEPS: usize = 26;
 
 /// Halvings and then Newton's steps, which together place a turning point even in a thin ring.
-const TURNING_STEPS: [usize; 2] = [6, 2];
+const TURNING_STEPS: [usize; 2] = [9, 2];
 
 /// A ring about the z axis, centred on the origin.
 #[derive(Debug)]

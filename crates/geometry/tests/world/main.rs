@@ -16,4 +16,5 @@ mod reference;
 mod sets;
 mod tangents;
 mod tester;
+mod tori;
 mod vast;
