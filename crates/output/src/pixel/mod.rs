@@ -38,7 +38,9 @@ impl PixelFormat {
         let word = |value| linear_word(value).to_be_bytes();
         match (self.depth, self.encoding) {
             (BitDepth::Eight, encoding) => {
-                let (color, alpha) = (ByteCodes::of(encoding), ByteCodes::of(Encoding::Linear));
+                // A small picture would notice the making of a table that it does not use.
+                let color = ByteCodes::of(encoding);
+                let alpha = if self.alpha { ByteCodes::of(Encoding::Linear) } else { color };
                 self.pack_with(pixels, bytes, |v| [color.code(v)], |v| [alpha.code(v)]);
             }
             (BitDepth::Sixteen, Encoding::Srgb) => {
