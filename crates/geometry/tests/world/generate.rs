@@ -66,8 +66,9 @@ impl Dice {
 
     fn boolean(&mut self, depth: u32, operand: fn(&mut Self, u32) -> Object) -> Object {
         let kind = self.below(7);
-        let count =
-            if kind >= 2 && depth == 1 && self.below(3) == 0 { 12 } else { 2 + self.below(2) };
+        let is_long = kind >= 2 && depth == 1 && self.below(3) == 0;
+        // Twelve operands are listed, and twenty get a tree.
+        let count = if is_long { [12, 20] } else { [2, 3] }[self.below(2) as usize];
         let mut operands: Vec<_> = (0..count).map(|_| operand(self, depth - 1)).collect();
         match kind {
             0 | 1 => Form::Intersection(operands),
