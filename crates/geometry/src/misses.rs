@@ -98,10 +98,8 @@ impl Leaf {
                 (point - rays.splat3(sphere.center), margin + sphere.radius)
             }
             Kind::Convex(Convex::Cone(cone)) => {
-                let (axis, offset) = (rays.splat3(cone.axis), point - rays.splat3(cone.center));
-                let height = offset.dot(axis);
-                let radius = height.mul_add(cone.flare, cone.radius);
-                (axis.mul_add(-height, offset), margin.mul_add(1.0 + cone.flare.abs(), radius))
+                let (outwards, radius) = cone.section(point);
+                (outwards, margin.mul_add(1.0 + cone.flare.abs(), radius))
             }
             _ => return LaneMask::ALL,
         };

@@ -121,11 +121,7 @@ fn bend<S: Simd>(
                 Convex::Cone(cone) => {
                     let axis = rays.splat3(cone.axis);
                     let is_cap = normal.cross(axis).length().simd_lt(normal.length() * 1e-4);
-                    let height = (point - rays.splat3(cone.center)).dot(axis);
-                    is_cap.select(
-                        zero,
-                        height.mul_add(cone.flare, cone.radius).max(TINY).recip() * 0.5,
-                    )
+                    is_cap.select(zero, cone.section(point).1.max(TINY).recip() * 0.5)
                 }
                 _ => zero,
             };

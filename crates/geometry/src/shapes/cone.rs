@@ -46,6 +46,16 @@ impl Cone {
         between_ends.intersection(wall)
     }
 
+    /// The way from the axis straight out to a `point`, and the endless cone's radius there.
+    #[inline(always)]
+    pub fn section<S: Simd>(&self, point: Wide3<S>) -> (Wide3<S>, f32x16<S>) {
+        let simd = point.x.token();
+        let (axis, offset) =
+            (Wide3::splat(simd, self.axis), point - Wide3::splat(simd, self.center));
+        let height = offset.dot(axis);
+        (axis.mul_add(-height, offset), height.mul_add(self.flare, self.radius))
+    }
+
     /// The lanes whose `point` is well within the endless cone, though the distance to it has this
     /// `error`.
     #[inline(always)]
@@ -55,11 +65,8 @@ impl Cone {
         error: f32x16<S>,
         rays: &BareRays<S>,
     ) -> LaneMask {
-        let (axis, offset) = (rays.splat3(self.axis), point - rays.splat3(self.center));
-        let height = offset.dot(axis);
-        let (outwards, blur) = (axis.mul_add(-height, offset), error * rays.direction.magnitude());
-        let radius =
-            blur.mul_add(-4.0 * (1.0 + self.flare.abs()), height.mul_add(self.flare, self.radius));
+        let ((outwards, radius), blur) = (self.section(point), error * rays.direction.magnitude());
+        let radius = blur.mul_add(-4.0 * (1.0 + self.flare.abs()), radius);
         LaneMask::of(outwards.dot(outwards).simd_lt(radius * radius.abs()))
     }
 
