@@ -50,6 +50,23 @@ fn spine([from, to]: [[f32; 3]; 2]) -> Spine {
     [0.5, -0.5].map(|weight| array::from_fn(|axis| 0.5 * to[axis] + weight * from[axis]))
 }
 
+#[inline(always)]
+fn length([x, y, z]: [f32; 3]) -> f32 {
+    (x * x + y * y + z * z).sqrt()
+}
+
+/// A spine and its rate, less a length at each end that is `hidden` in a ball throughout the
+/// shutter. The union stays the same, and its leaves are smaller.
+#[inline(always)]
+fn trimmed(both @ [[_, half], [_, growth]]: [Spine; 2], half_time: f32, hidden: f32) -> [Spine; 2] {
+    /// A stick keeps this share at least, to tell its halves apart.
+    const LEAST: f32 = 0.25;
+
+    let longest = length(half) + length(growth) * half_time;
+    let share = if hidden > 0.0 { (1.0 - hidden / longest).max(LEAST) } else { 1.0 };
+    both.map(|[middle, half]| [middle, half.map(|part| part * share)])
+}
+
 impl Capsules {
     /// For particles that have bonds. Ellipsoids are left out.
     pub fn build(particles: Arc<Particles>, shutter: [f64; 2]) -> Self {
@@ -61,20 +78,22 @@ impl Capsules {
         let radius = |index: usize| {
             flight.length(*particles.radii[..spheres].get(index).unwrap_or(&bonds.radius))
         };
-        let starts = |index: usize| {
-            let mut ends =
-                owners(bonds, spheres, index).map(|particle| flight.start(particle as usize));
+        let spine_and_rate = |index: usize| {
+            let owners = owners(bonds, spheres, index).map(|particle| particle as usize);
+            let (mut ends, mut hidden) = (owners.map(|particle| flight.start(particle)), 0.0);
             if let Some(half) = index.checked_sub(spheres + pairs.len()) {
                 ends[1] = [halves[half].tip, halves[half].velocity];
+            } else if spheres > 0 {
+                hidden = radius(owners[0]).min(radius(owners[1])) - radius(index);
             }
-            ends
+            let place = spine(ends.map(|end| flight.place(end)));
+            trimmed([place, spine(ends.map(|end| flight.velocity(end)))], half_time, hidden)
         };
-        let all = || (0..count).into_par_iter().with_min_len(1 << 14).map(starts);
-        let spines: Vec<Spine> =
-            all().map(|ends| spine(ends.map(|end| flight.place(end)))).collect();
+        let all = || (0..count).into_par_iter().with_min_len(1 << 14).map(spine_and_rate);
+        let spines: Vec<Spine> = all().map(|[spine, _]| spine).collect();
         let rates: Vec<Spine> = match half_time {
             0.0 => Vec::new(),
-            _ => all().map(|ends| spine(ends.map(|end| flight.velocity(end)))).collect(),
+            _ => all().map(|[_, rate]| rate).collect(),
         };
 
         let pieces = Pieces::cut(count, |index| {
@@ -130,7 +149,6 @@ impl Capsules {
                 .get(slot / WIDTH)
                 .map(|rows| rows.each_ref().map(|rows| column(rows, slot)));
             let [velocity, growth] = rates.unwrap_or_default();
-            let length = |[x, y, z]: [f32; 3]| (x * x + y * y + z * z).sqrt();
             let radius = radius + length([a, b, c]) + length(growth) * self.tree.bvh.half_time;
             Particle { index, center: [x, y, z], radius, velocity }
         })
