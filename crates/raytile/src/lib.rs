@@ -85,11 +85,11 @@ pub use raytile_scheduler::{
 pub use raytile_settings::{self as choices, MAX_SPP, Pass, Passes};
 pub use registry::Registry;
 pub use renderer::{Renderer, RendererBuilder};
-pub use settings::{lighting_name, strategy_name};
+pub use settings::{is_regularized, lighting_name, strategy_name};
 pub use stats::{RayCounts, RayMeter, Seconds, Stats};
 
 /// Rises with each release that changes any pixel, so that work from two is never joined.
-pub const PIXEL_VERSION: u32 = 7;
+pub const PIXEL_VERSION: u32 = 8;
 
 /// The four seams, and the types that their methods take. Packets and vectors are in [`math`].
 ///

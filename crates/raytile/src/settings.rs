@@ -24,6 +24,13 @@ pub fn lighting_name(scene: &Scene) -> &str {
     scene.lighting.model.as_deref().unwrap_or(LightingKind::default().name())
 }
 
+/// Whether `path` blurs caustics and glints. Unless the scene says, a fixed count of samples stays
+/// unbiased, while `auto` and the denoiser, which never are, get the cleaner light.
+pub fn is_regularized(scene: &Scene) -> bool {
+    let is_auto = strategy_name(scene) == StrategyKind::Auto.name();
+    scene.lighting.regularize.unwrap_or(is_auto || scene.image.denoise)
+}
+
 pub(crate) fn camera(camera: &format::Camera) -> CameraSettings {
     let direction = camera.direction.map(|direction| Aim::Direction(direction.into()));
     let viewplane =
@@ -118,6 +125,7 @@ pub(crate) fn environment(
         materials: geometry.materials.clone(),
         has_translucent_colors: geometry.has_translucent_colors,
         depth: scene.lighting.depth,
+        regularize: is_regularized(scene),
     }
 }
 

@@ -31,6 +31,8 @@ pub struct Environment {
     pub has_translucent_colors: bool,
     /// How many times a ray may be reflected.
     pub depth: u32,
+    /// Whether light that samples would hardly find may be blurred.
+    pub regularize: bool,
 }
 
 /// Lists a scene's glowing surfaces, only for a model that asks.
@@ -112,6 +114,7 @@ impl Default for Environment {
             materials: vec![Material::PLAIN],
             has_translucent_colors: false,
             depth: 16,
+            regularize: false,
         }
     }
 }

@@ -57,6 +57,7 @@ impl Studio {
         self.forget(tab);
         self.shown.drain(..(self.shown.len() + 1).saturating_sub(MOST_TABS));
 
+        document.scene.lighting.regularize = Some(raytile::is_regularized(&document.scene));
         document.scene.sampling = passes::draft(&document.scene);
         (document.scene.image.passes, document.scene.image.denoise) = Default::default();
         let scene = self.compiler.compile(&document)?;
@@ -84,8 +85,13 @@ impl Studio {
         if denoise {
             Denoiser::new(&self.renderer)?;
         }
+        let (asked, own) =
+            (document.scene.lighting.regularize, raytile::is_regularized(&document.scene));
         let compile = |(purpose, sampling)| {
             let is_denoised = denoise && purpose != Purpose::Draft;
+            // The steps toward a picture show its light, whichever strategy they use.
+            document.scene.lighting.regularize =
+                if purpose == Purpose::Rival { asked } else { Some(own) };
             (document.scene.image.denoise, document.scene.sampling) = (is_denoised, sampling);
             self.compiler.compile(&document).map(|scene| (scene, is_denoised))
         };

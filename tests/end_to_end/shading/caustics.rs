@@ -13,7 +13,7 @@ fn scene(light: &str, [x, z]: [f64; 2], objects: &str) -> String {
         "image.size = [16, 16]
         camera = {{ type = 'orthographic', position = [{x}, 0.05, {z}], direction = [0, -1, 0], up = [0, 0, 1], viewplane = [1, 1] }}
         sampling = {{ aa = 'sobol', spp = 4096, filter = 'box' }}
-        lighting = {{ model = 'path', ambient = 0, {light} }}
+        lighting = {{ model = 'path', ambient = 0, regularize = true, {light} }}
         materials.mirror = {{ color = 1, metallic = true }}
         materials.brushed = {{ color = 1, metallic = true, roughness = 0.15 }}
         materials.glass.glass = true
@@ -214,6 +214,46 @@ fn a_bead_that_takes_most_photons_leaves_the_light_of_a_mirror_even() {
     let expected = seen("", [0.0, -1.5], &format!("{LAMP}, {}", LAMP.replace("-3]", "3]"))).0;
     assert_close(mean / expected, 1.0, 0.02);
     assert!(brightest < 1.3, "{brightest}");
+}
+
+/// A ball that focuses a lamp which is just bright and small enough for photons.
+fn focus(sampling: &str, regularize: &str) -> Vec<f64> {
+    let objects = "{ type = 'sphere', center = [0, 3, 0], radius = 0.15, material = 'lamp' },
+        { type = 'sphere', center = [0, 0.5, 0], radius = 0.3, material = 'glass' }";
+    let scene = scene("", [0.0; 2], objects)
+        .replace("aa = 'sobol', spp = 4096", sampling)
+        .replace("regularize = true,", regularize);
+    render(&scene).0.into_iter().map(|pixel| f64::from(pixel[0])).collect()
+}
+
+#[test]
+fn a_fixed_count_of_samples_is_not_regularized_unless_asked() {
+    let (on, off) = ("regularize = true,", "regularize = false,");
+    for (sampling, default, other) in
+        [("aa = 'sobol', spp = 16", off, on), ("aa = 'auto', spp = 16", on, off)]
+    {
+        assert_eq!(focus(sampling, ""), focus(sampling, default), "{sampling}");
+        assert_ne!(focus(sampling, ""), focus(sampling, other), "{sampling}");
+    }
+}
+
+#[test]
+fn photons_put_the_light_where_paths_alone_find_it() {
+    // The focus, its fringe, the shadow, and the open floor. Single pixels would be too noisy.
+    let rings = |pixels: Vec<f64>| {
+        let mut sums = [0.0; 4];
+        for (index, pixel) in (0..).zip(pixels) {
+            let radius = (f64::from(index % 16) - 7.5).hypot(f64::from(index / 16) - 7.5);
+            sums[[1.0, 3.0, 5.5].partition_point(|&edge| edge < radius)] += pixel;
+        }
+        sums
+    };
+    let unbiased = rings(focus("aa = 'sobol', spp = 32768", ""));
+    let photons = rings(focus("aa = 'sobol', spp = 4096", "regularize = true,"));
+    for (found, expected) in photons.into_iter().zip(unbiased) {
+        assert_close(found / expected, 1.0, 0.1);
+    }
+    assert_close(photons.iter().sum::<f64>() / unbiased.iter().sum::<f64>(), 1.0, 0.02);
 }
 
 #[test]

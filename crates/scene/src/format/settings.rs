@@ -97,7 +97,7 @@ pub struct Sampling {
     /// For `adaptive`: how often a quadrant may be split.
     pub depth: u32,
     /// For `auto`: the standard error to reach, as a share of the encoded range. By default 0.04,
-    /// or 0.019 with soft light, rough reflections or a lens.
+    /// or 0.016 with soft light, rough reflections or a lens.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub noise: Option<f64>,
     /// The largest linear value of one sample; off by default.
@@ -151,6 +151,10 @@ pub struct Lighting {
     pub environment: Option<Environment>,
     /// How often a ray may be reflected or refracted.
     pub depth: u32,
+    /// Whether `path` blurs the caustics and glints that samples would hardly find. That is a bias,
+    /// so by default it does only under `auto` or with `denoise`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub regularize: Option<bool>,
     /// The keys of a registered model.
     #[serde(flatten, skip_deserializing)]
     #[cfg_attr(test, schemars(skip))]
@@ -170,6 +174,7 @@ impl Default for Lighting {
             occlusion_distance: 0.0,
             environment: None,
             depth: 16,
+            regularize: None,
             options: Options::default(),
         }
     }

@@ -47,17 +47,20 @@ impl PathTracer {
         };
         let materials: Vec<Material> = environment.materials.iter().map(coated).collect();
         let table = MaterialTable::new(environment, &materials);
+        let (mut sky, mut caustics) = (environment.sky.clone(), OnceLock::new());
+        if !environment.regularize {
+            (sky, caustics) = (sky.map(Sky::sharp), None.into());
+        }
         Self {
             backdrop: Backdrop::new(environment),
-            sky: environment.sky.clone(),
             ambient: environment.ambient,
             lights: Lights::new(environment, &table),
             has_optics: table.has_glass
-                || table.has_narrow_lobes()
-                    && environment.sky.as_ref().is_some_and(|sky| sky.most_blur > 0.0),
+                || table.has_narrow_lobes() && sky.as_ref().is_some_and(|sky| sky.most_blur > 0.0),
+            sky,
             table,
             catchers: Catchers::new(environment, true),
-            caustics: OnceLock::new(),
+            caustics,
             glows: materials.iter().any(|material| material.emission != [0.0; 3]),
             brightest_sparkle: environment.brightest_source().max(1.0),
             depth: environment.depth,
