@@ -40,14 +40,11 @@ impl Mesh {
         (mesh.triangles.len() < self.triangles.len() && is_better()).then_some(mesh)
     }
 
-    /// A closed copy of a mesh that is open by mishap; `None` if it is closed already.
+    /// A closed copy of a mesh that is [open](Topology::Open) by mishap.
     ///
     /// # Errors
     /// If it has a real hole.
-    pub fn repaired(&self) -> Result<Option<Self>, Hole> {
-        if Topology::of(self) != Topology::Open {
-            return Ok(None);
-        }
+    pub fn repaired(&self) -> Result<Self, Hole> {
         let hole = |near: Vector| Hole { near: (near + self.offset).into() };
         let (edges, [least, most]) = (Edges::of(self), self.tolerances());
         let (gap, mut rim) = edges.widest_gap(self).unwrap_or_default();
@@ -57,7 +54,7 @@ impl Mesh {
         let wider = |&tolerance: &f64| (tolerance < most).then(|| most.min(8.0 * tolerance));
         for tolerance in iter::successors(Some(least.max(2.0 * gap).min(most)), wider) {
             match self.mended(&edges, tolerance) {
-                Ok(mesh) => return Ok(Some(mesh)),
+                Ok(mesh) => return Ok(mesh),
                 Err(place) => rim = place.unwrap_or(rim),
             }
         }

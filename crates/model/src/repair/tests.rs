@@ -50,18 +50,13 @@ fn turned(at: Vector) -> Vector {
 #[track_caller]
 fn assert_repaired(mesh: &Mesh, expected: [f64; 2], accuracy: f64) {
     assert_eq!(Topology::of(mesh), Topology::Open);
-    let mesh = mesh.repaired().unwrap().unwrap();
+    let mesh = mesh.repaired().unwrap();
     assert_eq!(Topology::of(&mesh), Topology::Oriented { is_inside_out: false });
     let areas = || (0..mesh.triangles.len()).map(|triangle| mesh.vector_area(triangle));
     let cones =
         areas().zip(&mesh.triangles).map(|(area, [a, ..])| area.dot(&mesh.position(*a)) / 3.0);
     let found: [f64; 2] = [cones.sum(), areas().map(|area| area.norm()).sum()];
     assert!((0..2).all(|k| (found[k] / expected[k] - 1.0).abs() < accuracy), "{found:?}");
-}
-
-#[test]
-fn a_closed_mesh_needs_no_repair() {
-    assert_eq!(exact(&cube([3; 6])).repaired(), Ok(None));
 }
 
 #[test]
@@ -114,7 +109,7 @@ fn t_junctions_are_closed_with_their_normals_and_colours() {
         let corners = (0..mesh.triangles.len() as u32).map(|triangle| [triangle; 3]).collect();
         mesh.normals = Some(MeshNormals { normals, corners });
         mesh.colors = Some(MeshColors::PerVertex(mesh.positions.clone()));
-        let mesh = mesh.repaired().unwrap().unwrap();
+        let mesh = mesh.repaired().unwrap();
         let (Some(MeshColors::PerVertex(colors)), Some(given)) = (&mesh.colors, &mesh.normals)
         else {
             panic!()

@@ -32,18 +32,20 @@ enum Outcome {
 
 impl Outcome {
     fn of(mesh: &Mesh) -> Self {
-        let single = match Topology::of(mesh) {
-            Topology::Open => None,
-            Topology::Unoriented if let Some(single) = mesh.without_copies() => Some(single),
-            _ => return Self::Sound,
-        };
-        match (single.as_ref().unwrap_or(mesh).repaired(), single) {
-            (Ok(closed), single) => {
-                closed.or(single).map_or(Self::Sound, |it| Self::Closed(it.into()))
+        match Topology::of(mesh) {
+            Topology::Open => mesh.repaired().map_or_else(Self::Open, Self::closed),
+            Topology::Unoriented if let Some(single) = mesh.without_copies() => {
+                if Topology::of(&single) != Topology::Open {
+                    return Self::closed(single);
+                }
+                single.repaired().map_or_else(|_| Self::Doubled(single.into()), Self::closed)
             }
-            (Err(hole), None) => Self::Open(hole),
-            (Err(_), Some(single)) => Self::Doubled(single.into()),
+            _ => Self::Sound,
         }
+    }
+
+    fn closed(mesh: Mesh) -> Self {
+        Self::Closed(mesh.into())
     }
 }
 
