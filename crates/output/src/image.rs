@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use rayon::{iter::repeat_n, prelude::*};
 use raytile_math::{CELL, Rect, Rgba};
 use raytile_scheduler::{Blocks, PassPixel, Patch, Sink, SinkError, Tile, copy_overlap};
 
@@ -27,6 +28,17 @@ impl Image {
     pub fn with_passes(region: Rect, passes: Passes) -> Self {
         let Patch { pixels, passes: pass_pixels, .. } = Patch::new(region, !passes.is_empty());
         Self { region, pixels: pixels.into(), passes, pass_pixels: pass_pixels.into() }
+    }
+
+    /// The same, filled on the current rayon pool. Workers would otherwise fetch its pages one at a
+    /// time, as each holds the lock.
+    pub fn in_parallel(region: Rect, passes: Passes) -> Self {
+        fn plane<T: Clone + Send>(value: T, length: usize) -> Mutex<Vec<T>> {
+            Mutex::new(repeat_n(value, length).with_min_len(1 << 14).collect())
+        }
+        let area = region.area() as usize;
+        let pass_pixels = plane(PassPixel::BACKGROUND, if passes.is_empty() { 0 } else { area });
+        Self { region, pixels: plane([0.0; 4], area), passes, pass_pixels }
     }
 
     /// Where the image lies in the whole picture.

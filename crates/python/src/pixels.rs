@@ -63,7 +63,7 @@ fn pack(
     [depth, f32::from_bits(object), x, y, z, r, g, b]
 }
 
-fn unpack(&[depth, object, x, y, z, r, g, b]: &PassValues) -> PassPixel {
+fn unpack([depth, object, x, y, z, r, g, b]: PassValues) -> PassPixel {
     let mut pixel = PassPixel::BACKGROUND;
     (pixel.depth, pixel.object, pixel.normal, pixel.albedo) =
         (depth, object.to_bits(), [x, y, z], [r, g, b]);
@@ -111,16 +111,12 @@ fn settings(storage: &str) -> PyResult<Settings> {
 }
 
 /// `N` values for each pixel of `rect`.
-fn copy<const N: usize, T>(
-    array: &Bound<'_, PyAny>,
-    rect: Rect,
-    read: fn(&[f32; N]) -> T,
-) -> PyResult<Vec<T>> {
+fn copy<const N: usize>(array: &Bound<'_, PyAny>, rect: Rect) -> PyResult<Vec<[f32; N]>> {
     let values: Vec<f32> = arrays::items(array, "f4")?;
     if values.len() as u64 != rect.area() * N as u64 {
         return Err(PyValueError::new_err("the array no longer has the size of its picture"));
     }
-    Ok(values.as_chunks().0.iter().map(read).collect())
+    Ok(bytemuck::allocation::cast_slice_box(values.into_boxed_slice()).into_vec())
 }
 
 /// Writes a picture, with its passes if the format holds any.
@@ -133,13 +129,12 @@ pub fn save(
 ) -> PyResult<()> {
     let (py, mut settings) = (pixels.py(), settings(storage)?);
     let rect = settings.region;
-    let passes =
-        passes.filter(|_| holds_passes(&path)).map(|it| copy(it, rect, unpack)).transpose()?;
+    let passes = passes.filter(|_| holds_passes(&path)).map(|it| copy(it, rect)).transpose()?;
     if passes.is_none() {
         settings.passes = Passes::NONE;
     }
-    let picture =
-        Patch { rect, pixels: copy(pixels, rect, |&it| it)?, passes: passes.unwrap_or_default() };
+    let passes = passes.unwrap_or_default().into_iter().map(unpack).collect();
+    let picture = Patch { rect, pixels: copy(pixels, rect)?, passes };
     let renderer = process::latest_renderer(py)?;
     task::run(py, None, move |watch| {
         watch.begin_writing()?;
@@ -155,7 +150,7 @@ pub fn to_rgba8<'py>(
     storage: &str,
 ) -> PyResult<Bound<'py, PyByteArray>> {
     let Settings { region, encoding, .. } = settings(storage)?;
-    let copied = copy(pixels, region, |&it| it)?;
+    let copied = copy(pixels, region)?;
     PyByteArray::new_with(pixels.py(), 4 * copied.len(), |bytes| {
         PixelFormat { depth: BitDepth::Eight, encoding, alpha: true }.pack(&copied, bytes);
         Ok(())

@@ -71,7 +71,7 @@ pub fn render(
     } else {
         let scene = compile(export.frames.as_ref().map(|frames| *frames.start()))?;
         let settings = renderer.output_settings(&scene, export.crop)?;
-        let image = image.insert(blank_image(&settings)?);
+        let image = image.insert(renderer.install(|| blank_image(&settings))?);
         report.stats = monitor.prepare(&export.input, renderer.job(&scene)).run(image)?;
         report.storage = Some(Storage::from(settings));
     }
@@ -120,7 +120,7 @@ fn blank_image(settings: &raytile::output::Settings) -> Result<Image> {
         )));
     }
     drop(std::hint::black_box(probe));
-    Ok(Image::with_passes(region, settings.passes))
+    Ok(Image::in_parallel(region, settings.passes))
 }
 
 impl Report {

@@ -37,7 +37,7 @@ impl Renderer {
     /// # Errors
     /// As [`Job::run`].
     pub fn render(&self, scene: &CompiledScene) -> Result<Image, Error> {
-        let image = Image::with_passes(scene.rect(), scene.passes());
+        let image = self.install(|| Image::in_parallel(scene.rect(), scene.passes()));
         self.job(scene).run(&image)?;
         Ok(image)
     }
@@ -92,7 +92,8 @@ impl<'a> Job<'a> {
         };
         let denoiser = Denoiser::new(&self.renderer)?;
         let region = self.scene.region(Some(sink.blocks().region()))?;
-        let noisy = Image::with_passes(region, sink.passes().union(Passes::GUIDES));
+        let passes = sink.passes().union(Passes::GUIDES);
+        let noisy = self.renderer.install(|| Image::in_parallel(region, passes));
         let (mut stats, start) = (self.trace(&noisy, true)?, Stopwatch::start());
         denoiser.run(&noisy, denoising, sink, &Schedule { observer: None, ..self.schedule() })?;
         stats.seconds.add_rendering(&start);
