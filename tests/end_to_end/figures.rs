@@ -187,3 +187,19 @@ fn a_frame_is_rendered_again_when_its_next_frame_changes() {
     let moving = film(first.clone() + &frame(&["1 1 7 5 5 0"]));
     assert!(moving.count_unlike(&still, 8) > 0);
 }
+
+#[test]
+fn a_cut_halves_the_particles_and_not_their_box() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.dump", frame(&["1 1 1 5 5 0", "2 1 3 5 5 0"]));
+    let scene = sandbox.run("scene a.dump --cell --cut x --radius 0.5").expect_success();
+    assert!(scene.contains("point = [2"), "{scene}");
+}
+
+#[test]
+fn bonds_of_a_mistaken_length_get_a_warning() {
+    let rows = Vec::from_iter((0..64).map(|id| format!("{id} 1 {} {} 5 0", id % 8, id / 8)));
+    let sandbox = Sandbox::new();
+    sandbox.write("a.dump", frame(&Vec::from_iter(rows.iter().map(String::as_str))));
+    sandbox.run("check a.dump --bonds=7").expect_warning(&["each particle has about"]);
+}

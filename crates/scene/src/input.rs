@@ -5,6 +5,7 @@ use std::{
     path::{self, Path, PathBuf},
 };
 
+use raytile_math::Point;
 use raytile_math::Vector;
 use raytile_settings::Projection;
 use serde_json::{Value, json};
@@ -189,7 +190,11 @@ impl Document {
             let Scene { objects, materials, .. } = &mut self.scene;
             studio::finish(&mut objects[0], materials, measures.is_plain_mesh);
         }
-        if let Some(cut) = view.cut.filter(|_| measures.bounds.is_finite()) {
+        if let Some(mut cut) = view.cut.filter(|_| measures.bounds.is_finite()) {
+            if cut.at.is_none() {
+                let middle = self.middle_within_cell(view.is_animated, loader)?;
+                cut.at = middle.map(|middle| middle[cut.axis.0.iamax()]);
+            }
             staging::cut(&mut self.scene.objects[0], cut, &mut measures.bounds);
             if !measures.bounds.is_finite() {
                 return Err(Problem::new("the cut leaves nothing of the model").into());
@@ -208,6 +213,21 @@ impl Document {
             studio::arrange(&mut self.scene, written, &measures, up);
         }
         Ok(())
+    }
+
+    /// The middle of particles whose box is drawn. They may fill only a corner of it.
+    fn middle_within_cell(
+        &self,
+        is_animated: bool,
+        loader: &mut Loader<'_>,
+    ) -> Result<Option<Point>, Error> {
+        let mut alone = self.clone();
+        match &mut alone.scene.objects[0].form {
+            Form::Particles { style, .. } if style.cell => style.cell = false,
+            _ => return Ok(None),
+        }
+        let Measures { bounds, .. } = Measures::take(&alone, &[0], is_animated, loader)?;
+        Ok(bounds.is_finite().then(|| bounds.center()))
     }
 
     fn light_models(

@@ -21,6 +21,8 @@ use crate::{
     table::Label,
 };
 
+/// More bonds than this for each particle are likely a mistake in their length.
+const CROWDED: usize = 32;
 /// In a ball-and-stick model, a ball's radius is the first of these and the second times its kind's
 /// size, all times the file's scale. So hydrogen is thicker than its stick.
 const BALL: [f32; 2] = [0.16, 0.25];
@@ -78,7 +80,8 @@ pub(super) fn draw(
         notes.push(format!("the colours span {} from {low:?} to {high:?}", quote(name)));
     }
     let legend = options.legend.then(|| artist.legend(&frame, range)).flatten();
-    if options.legend && legend.is_none() {
+    let has_any = frame.kept.as_ref().is_none_or(|kept| kept.contains(&true));
+    if options.legend && legend.is_none() && has_any {
         warnings.push(
             "there is no legend, since the colours stand for neither kinds nor a column".into(),
         );
@@ -97,6 +100,11 @@ pub(super) fn draw(
                 _ => "no particles are close enough for a bond; give `bonds` a length",
             };
             warnings.push(warning.into());
+        }
+        let each = 2 * found.pairs.len() / frame.centers.len().max(1);
+        if each > CROWDED {
+            let unit = if frame.is_in_nanometres { "; the file is in nanometres" } else { "" };
+            warnings.push(format!("each particle has about {each} bonds, which is slow{unit}"));
         }
         frame.kept.iter().for_each(|kept| bonds::renumber(&mut found, kept));
         found.radius = artist.bond_radius();
