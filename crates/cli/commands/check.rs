@@ -35,7 +35,7 @@ pub fn run(args: Args) -> Result {
     let mut input = Input::open(&args.machine.renderer()?, &args.input, &args.scene, false)?;
     let compiled = input.compile(None)?;
 
-    let mut rows = settings(&input.document.scene);
+    let mut rows = settings(&input.document.scene, &compiled);
     rows.extend(contents(&input.document.scene, &compiled));
     let seconds = compiled.seconds();
     let load = time(input.reading_time.as_secs_f64() + seconds.load);
@@ -50,19 +50,18 @@ pub fn run(args: Args) -> Result {
 
 type Rows = Vec<(&'static str, String)>;
 
-fn settings(scene: &Scene) -> Rows {
+fn settings(scene: &Scene, compiled: &CompiledScene) -> Rows {
     let ([width, height], [opens, closes]) = (scene.image.size, scene.shutter.interval);
     let spp = scene.sampling.spp.map(|spp| format!(", spp {spp}")).unwrap_or_default();
+    let lights = compiled.lights().len();
+    let has_rig = scene.lights.is_none() && lights > 0;
     vec![
         ("image", format!("{width} x {height}")),
         ("camera", scene.camera.kind.clone()),
         ("shutter", format!("{opens} to {closes}")),
         ("sampling", format!("{}{spp}", raytile::strategy_name(scene))),
         ("lighting", raytile::lighting_name(scene).into()),
-        (
-            "lights",
-            scene.lights.as_ref().map_or("the default rig".into(), |all| all.len().to_string()),
-        ),
+        ("lights", if has_rig { "the default rig".into() } else { lights.to_string() }),
     ]
 }
 
