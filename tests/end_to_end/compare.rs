@@ -93,3 +93,18 @@ fn a_bad_scene_or_folder_fails_before_anything_is_written() {
     sandbox.run("compare report.json -o .").expect_failure(2, &["overwrite"]);
     assert_eq!(sandbox.files(), ["report.json", "scene.toml"]);
 }
+
+#[test]
+fn all_strategies_see_the_same_caustics_and_the_advice_keeps_them() {
+    let sandbox = Sandbox::with_scene(&repository_file("scenes/caustics.toml"));
+    let study = |options: &str| {
+        let command =
+            format!("compare scene.toml --size 32x18 --spp 16 --runs 1 --aa auto {options}");
+        sandbox.run(&command).expect_success();
+        report(&sandbox, "scene-compare").0
+    };
+    let (implied, given) = (study(""), study("--set lighting.regularize=true"));
+    assert_eq!(implied["results"][0]["rms_error"], given["results"][0]["rms_error"]);
+    assert!(implied["final"]["options"].as_str().unwrap().ends_with("lighting.regularize=true"));
+    sandbox.run("check scene.toml --aa sobol").expect_warning(&["unbiased", "regularize"]);
+}

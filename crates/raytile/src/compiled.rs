@@ -23,6 +23,9 @@ pub struct CompiledScene {
     seconds: Seconds,
 }
 
+const UNBIASED: &str = "a fixed count of samples is unbiased, so caustics may sparkle or be missing; \
+                        `--set lighting.regularize=true` smooths them";
+
 /// What samples pass through on their way to pixels.
 pub(crate) struct Pipeline {
     pub strategy: Arc<dyn Strategy>,
@@ -58,6 +61,7 @@ pub(crate) struct Pipeline {
     /// Everything in the scene and its files that decides a pixel.
     pub key: output::Key,
     pub warnings: Vec<String>,
+    pub notes: Vec<String>,
 }
 
 impl Pipeline {
@@ -96,6 +100,12 @@ impl Pipeline {
         let make_lighting = registry.lighting_models.get(settings::lighting_name(scene))?;
         let lighting = make_lighting(&scene.lighting.options, &environment)
             .map_err(|problem| problem.within("lighting"))?;
+
+        let mut notes = geometry.notes.clone();
+        let is_unbiased_by_default = scene.lighting.regularize.is_none() && !environment.regularize;
+        if is_unbiased_by_default && lighting.has_sharp_caustics() {
+            notes.push(UNBIASED.into());
+        }
 
         let noise = settings::noise(scene, lighting.leaves_grain(&environment));
         let sampling = settings::sampling(scene, noise, &*lighting);
@@ -136,6 +146,7 @@ impl Pipeline {
                 .join(&surroundings.key),
             files: geometry.files.iter().cloned().chain(surroundings.file).collect(),
             warnings,
+            notes,
             cone: cone::of_samples(&*pinhole, size, &*bare_strategy),
             strategy,
             bare_strategy,
@@ -227,6 +238,11 @@ impl CompiledScene {
         self.pipeline.noise
     }
 
+    /// Whether `lighting.regularize` may change the picture.
+    pub fn has_sharp_caustics(&self) -> bool {
+        self.pipeline.lighting.has_sharp_caustics()
+    }
+
     /// The box around the finite objects, throughout the shutter. It may be empty.
     pub fn bounds(&self) -> Aabb {
         self.pipeline.geometry.world.bounds()
@@ -249,7 +265,7 @@ impl CompiledScene {
 
     /// What was chosen for the user and is needed to read the picture, such as a range of colours.
     pub fn notes(&self) -> &[String] {
-        &self.pipeline.geometry.notes
+        &self.pipeline.notes
     }
 
     /// How long compiling took.

@@ -47,6 +47,12 @@ pub trait Lighting: Debug + Send + Sync {
         0.0
     }
 
+    /// Whether the scene has light that samples hardly find, unless it is
+    /// [regularized](Environment::regularize).
+    fn has_sharp_caustics(&self) -> bool {
+        false
+    }
+
     /// Whether it takes batches four times the usual length. That keeps enough rays for a tree's
     /// sweeps where they thin out from bounce to bounce.
     fn takes_long_batches(&self) -> bool {

@@ -239,12 +239,12 @@ fn a_fixed_count_of_samples_is_not_regularized_unless_asked() {
 
 #[test]
 fn photons_put_the_light_where_paths_alone_find_it() {
-    // The focus, its fringe, the shadow, and the open floor. Single pixels would be too noisy.
+    // The focus, the shadow around it, and the open floor. Single pixels would be too noisy.
     let rings = |pixels: Vec<f64>| {
-        let mut sums = [0.0; 4];
+        let mut sums = [0.0; 3];
         for (index, pixel) in (0..).zip(pixels) {
             let radius = (f64::from(index % 16) - 7.5).hypot(f64::from(index / 16) - 7.5);
-            sums[[1.0, 3.0, 5.5].partition_point(|&edge| edge < radius)] += pixel;
+            sums[[1.0, 5.5].partition_point(|&edge| edge < radius)] += pixel;
         }
         sums
     };

@@ -78,6 +78,10 @@ pub fn run(args: Args) -> Result {
     let mut input = Input::open(&renderer, &args.input, overrides, args.quiet)?;
     // The noise is what is compared.
     input.document.scene.image.denoise = false;
+    // Every strategy has to see the same light.
+    let regularize = &mut input.document.scene.lighting.regularize;
+    let is_implied = regularize.is_none();
+    regularize.get_or_insert(true);
     let scene = input.compile(None)?;
     let region = scene.region(*crop)?;
 
@@ -105,6 +109,8 @@ pub fn run(args: Args) -> Result {
         runs: args.runs,
         targets: [args.draft_error, args.final_error],
         region,
+        options: (is_implied && scene.has_sharp_caustics())
+            .then_some(" --set lighting.regularize=true"),
         quiet: args.quiet,
     };
     let study = Study::conduct(&renderer, &mut input, &plan)?;

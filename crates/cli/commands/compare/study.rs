@@ -30,6 +30,8 @@ pub struct Plan<'a> {
     /// The RMS errors of a draft and of a final picture.
     pub targets: [f64; 2],
     pub region: Rect,
+    /// What a render needs, beside a trial's own options, to give that trial's picture.
+    pub options: Option<&'a str>,
     pub quiet: bool,
 }
 
@@ -207,7 +209,11 @@ impl Study {
             }
         }
 
-        let [draft, final_picture] = plan.targets.map(|target| Advice::new(&results, target));
+        let [draft, final_picture] = plan.targets.map(|target| {
+            let mut advice = Advice::new(&results, target);
+            advice.options.extend(plan.options);
+            advice
+        });
         let mut line_up =
             |advice: &Advice| studio.line_up(&results[advice.result], &results, &truth, &regions);
         let gallery = Gallery {

@@ -88,11 +88,6 @@ impl Caustics {
         emitters: Option<&Arc<Emitters>>,
         depth: u32,
     ) -> Option<Self> {
-        let has_sun = sky.is_some_and(|sky| sky.sun_floor().is_some());
-        let has_lamps = || emitters.is_some_and(|emitters| emitters.bright().next().is_some());
-        if !(table.has_narrow_lobes() && (has_sun || has_lamps())) {
-            return None;
-        }
         let receivers = Receivers::new(overview.motions());
         let stage = &Stage { overview, table, receivers: &receivers, depth };
         let sightings = survey(stage);

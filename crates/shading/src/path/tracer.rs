@@ -165,7 +165,7 @@ impl Lighting for PathTracer {
 
     fn prepare(&self, overview: &dyn Overview) {
         // Not `get_or_init`: a thread that waits for the pool may be handed another render.
-        if self.caustics.get().is_none() {
+        if self.caustics.get().is_none() && self.has_sharp_caustics() {
             let Lights { sky, emitters, .. } = &self.lights;
             let caustics =
                 Caustics::new(overview, &self.table, sky.as_ref(), emitters.as_ref(), self.depth);
@@ -186,6 +186,13 @@ impl Lighting for PathTracer {
 
     fn brightest_sparkle(&self) -> f32 {
         self.brightest_sparkle
+    }
+
+    fn has_sharp_caustics(&self) -> bool {
+        let Lights { sky, emitters, .. } = &self.lights;
+        self.table.has_narrow_lobes()
+            && (sky.iter().any(|sky| sky.sun_floor().is_some())
+                || emitters.iter().any(|emitters| emitters.bright().next().is_some()))
     }
 
     fn takes_long_batches(&self) -> bool {
