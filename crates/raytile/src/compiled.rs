@@ -107,7 +107,7 @@ impl Pipeline {
             notes.push(UNBIASED.into());
         }
 
-        let noise = settings::noise(scene, lighting.leaves_grain(&environment));
+        let noise = settings::noise(scene, &environment, &*lighting);
         let sampling = settings::sampling(scene, noise, &*lighting);
         let bare_strategy = strategies.get(scene, registry, sampling)?;
         let mut strategy = bare_strategy.clone();

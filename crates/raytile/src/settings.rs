@@ -57,9 +57,16 @@ pub(crate) fn needs_bounds(camera: &format::Camera) -> bool {
 }
 
 /// The standard error at which `auto` stops.
-pub(crate) fn noise(scene: &Scene, light_leaves_grain: bool) -> f64 {
-    let has_grain = scene.camera.aperture > 0.0 || light_leaves_grain;
-    let default = if has_grain { sampling::DEFAULT_GRAIN } else { sampling::DEFAULT_NOISE };
+pub(crate) fn noise(scene: &Scene, environment: &Environment, lighting: &dyn Lighting) -> f64 {
+    /// The default lights mostly show bare models, whose plain faces hide no grain.
+    const UNDER_THE_RIG: f64 = 0.016;
+
+    let has_rig = scene.lights.is_none() && !environment.lights.is_empty();
+    let default = match lighting.leaves_grain(environment) || scene.camera.aperture > 0.0 {
+        true if has_rig => UNDER_THE_RIG,
+        true => sampling::DEFAULT_GRAIN,
+        false => sampling::DEFAULT_NOISE,
+    };
     scene.sampling.noise.unwrap_or(default)
 }
 

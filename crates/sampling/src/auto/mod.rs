@@ -29,7 +29,7 @@ pub const DEFAULT_NOISE: f64 = 0.04;
 
 /// The default for a picture with soft light or blur, whose error covers smooth surfaces as grain.
 /// That shows far sooner than error along edges.
-pub const DEFAULT_GRAIN: f64 = 0.016;
+pub const DEFAULT_GRAIN: f64 = 0.019;
 
 /// Unless `spp` is given, this many samples may look for a speck or go into a pixel above white.
 const RARE_CAP: u32 = 4096;

@@ -97,7 +97,7 @@ pub struct Sampling {
     /// For `adaptive`: how often a quadrant may be split.
     pub depth: u32,
     /// For `auto`: the standard error to reach, as a share of the encoded range. By default 0.04,
-    /// or 0.016 with soft light, rough reflections or a lens.
+    /// or 0.019 with soft light, rough reflections or a lens, and 0.016 with the default lights.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub noise: Option<f64>,
     /// The largest linear value of one sample; off by default.
