@@ -1,7 +1,5 @@
 //! Normals to shade with.
 
-use std::f64::consts::FRAC_PI_2;
-
 use rayon::prelude::*;
 use raytile_math::Vector;
 
@@ -93,24 +91,6 @@ fn unit(vector: Vector) -> Vector {
     if length.is_normal() { vector * length.recip() } else { Vector::zeros() }
 }
 
-/// The arc cosine, to 2 × 10⁻⁸: Abramowitz and Stegun, 4.4.46. The branches of `acos` would take a
-/// third of the time to smooth a mesh.
-fn angle(cosine: f64) -> f64 {
-    const TERMS: [f64; 8] = [
-        1.570_796_305_0,
-        -0.214_598_801_6,
-        0.088_978_987_4,
-        -0.050_174_304_6,
-        0.030_891_881_0,
-        -0.017_088_125_6,
-        0.006_670_090_1,
-        -0.001_262_491_1,
-    ];
-    let size = cosine.abs().min(1.0);
-    let acute = TERMS.iter().rfold(0.0, |sum, term| sum * size + term) * (1.0 - size).sqrt();
-    FRAC_PI_2 - (FRAC_PI_2 - acute).copysign(cosine)
-}
-
 /// A mesh to smooth. Corner 3t + k is the kth corner of triangle t.
 struct Surface<'a> {
     positions: &'a [[f32; 3]],
@@ -131,7 +111,7 @@ impl Surface<'_> {
             a.dot(&b) / (a.norm_squared() * b.norm_squared()).sqrt().max(f64::MIN_POSITIVE);
         // Weighting by area keeps a large face flat beside a small fillet. Weighting by angle
         // makes the normal the same however a polygon was cut into triangles.
-        let weighted = area * angle(cosine);
+        let weighted = area * f64::from(libm::acosf((cosine as f32).clamp(-1.0, 1.0)));
         (
             Wedge { normal: unit(area), weighted, shared: None },
             [self.welded[left], self.welded[right]],
@@ -214,16 +194,6 @@ impl Star {
                 add(own)
             };
             patch.choices.push(choice);
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn angles_are_arc_cosines() {
-        for cosine in (-1000..=1000).map(|step| f64::from(step) / 1000.0) {
-            assert!((super::angle(cosine) - libm::acos(cosine)).abs() < 3e-8, "{cosine}");
         }
     }
 }
