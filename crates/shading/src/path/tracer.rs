@@ -30,6 +30,7 @@ pub struct PathTracer {
     catchers: Option<Catchers>,
     /// Traced before the first render.
     caustics: OnceLock<Option<Caustics>>,
+    has_sharp_caustics: bool,
     /// Whether any material does, even on a surface that has no emitter.
     pub(super) glows: bool,
     /// Whether there is glass, or a mirror that may show a sun.
@@ -47,20 +48,24 @@ impl PathTracer {
         };
         let materials: Vec<Material> = environment.materials.iter().map(coated).collect();
         let table = MaterialTable::new(environment, &materials);
-        let (mut sky, mut caustics) = (environment.sky.clone(), OnceLock::new());
-        if !environment.regularize {
-            (sky, caustics) = (sky.map(Sky::sharp), None.into());
-        }
+        let lights = Lights::new(environment, &table);
+        let has_sharp_caustics = table.has_narrow_lobes()
+            && (lights.sky.iter().any(|sky| sky.sun_floor().is_some())
+                || lights.emitters.iter().any(|emitters| emitters.bright().next().is_some()));
+        let has_photons = environment.regularize && has_sharp_caustics;
+        let sky = environment.sky.clone();
+        let sky = if environment.regularize { sky } else { sky.map(Sky::sharp) };
         Self {
             backdrop: Backdrop::new(environment),
             ambient: environment.ambient,
-            lights: Lights::new(environment, &table),
+            lights,
             has_optics: table.has_glass
                 || table.has_narrow_lobes() && sky.as_ref().is_some_and(|sky| sky.most_blur > 0.0),
             sky,
             table,
             catchers: Catchers::new(environment, true),
-            caustics,
+            caustics: if has_photons { OnceLock::new() } else { None.into() },
+            has_sharp_caustics,
             glows: materials.iter().any(|material| material.emission != [0.0; 3]),
             brightest_sparkle: environment.brightest_source().max(1.0),
             depth: environment.depth,
@@ -165,7 +170,7 @@ impl Lighting for PathTracer {
 
     fn prepare(&self, overview: &dyn Overview) {
         // Not `get_or_init`: a thread that waits for the pool may be handed another render.
-        if self.caustics.get().is_none() && self.has_sharp_caustics() {
+        if self.caustics.get().is_none() {
             let Lights { sky, emitters, .. } = &self.lights;
             let caustics =
                 Caustics::new(overview, &self.table, sky.as_ref(), emitters.as_ref(), self.depth);
@@ -189,10 +194,7 @@ impl Lighting for PathTracer {
     }
 
     fn has_sharp_caustics(&self) -> bool {
-        let Lights { sky, emitters, .. } = &self.lights;
-        self.table.has_narrow_lobes()
-            && (sky.iter().any(|sky| sky.sun_floor().is_some())
-                || emitters.iter().any(|emitters| emitters.bright().next().is_some()))
+        self.has_sharp_caustics
     }
 
     fn takes_long_batches(&self) -> bool {
