@@ -5,8 +5,7 @@ use std::{
     path::{self, Path, PathBuf},
 };
 
-use raytile_math::Point;
-use raytile_math::Vector;
+use raytile_math::{Point, Vector};
 use raytile_settings::Projection;
 use serde_json::{Value, json};
 

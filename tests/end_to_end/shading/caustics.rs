@@ -216,7 +216,7 @@ fn a_bead_that_takes_most_photons_leaves_the_light_of_a_mirror_even() {
     assert!(brightest < 1.3, "{brightest}");
 }
 
-/// A ball that focuses a lamp which is just bright and small enough for photons.
+/// A ball that focuses a lamp, which is wide enough for paths alone to find.
 fn focus(sampling: &str, regularize: &str) -> Vec<f64> {
     let objects = "{ type = 'sphere', center = [0, 3, 0], radius = 0.15, material = 'lamp' },
         { type = 'sphere', center = [0, 0.5, 0], radius = 0.3, material = 'glass' }";
