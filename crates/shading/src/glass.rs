@@ -26,16 +26,11 @@ pub(crate) struct Interface<S: Simd> {
 }
 
 impl<S: Simd> Interface<S> {
-    /// The boundary in the `lanes` of glass, which `reflects` only in some.
+    /// The boundary in the `lanes` of glass.
     #[inline(always)]
-    pub(crate) fn glass(
-        &self,
-        hit: &HitPacket,
-        lanes: mask32x16<S>,
-        reflects: mask32x16<S>,
-    ) -> Glass<S> {
-        let sheet = hit.sheet.load(lanes.token());
-        Glass { lanes, ratio: self.ratio, filter: self.filter, sheet, reflects }
+    pub(crate) fn glass(&self, hit: &HitPacket, lanes: LaneMask) -> Glass<S> {
+        let (lanes, sheet) = (lanes.load(self.ratio.token()), hit.sheet.load(self.ratio.token()));
+        Glass { lanes, ratio: self.ratio, filter: self.filter, sheet }
     }
 }
 

@@ -246,10 +246,9 @@ impl Scatterer<'_> {
         next: &mut Wave,
     ) {
         let simd = cosine.token();
-        let (direction, reflects) =
-            (ray.direction.load(simd), mask32x16::splat(simd, self.glass_reflects));
-        let (reflectance, refracted) =
-            interface.glass(hit, glass.load(simd), reflects).divide(direction, facet);
+        let direction = ray.direction.load(simd);
+        let (reflectance, refracted) = interface.glass(hit, glass).divide(direction, facet);
+        let reflectance = reflectance * f32::from(self.glass_reflects);
         let (weight, share) = (path.throughput.load(simd), path.share.load(simd));
         let back_share = split_share(
             share,

@@ -204,16 +204,34 @@ fn rays_are_aimed_through_panes() {
     // Chance would find this lamp once in ten thousand samples.
     let tiny = r#"{ type = "sphere", center = [0, 2, 0], radius = 0.02, material = "glow" }"#;
     let pane = r#"{ type = "plane", point = [0, 1, 0], normal = [0, 1, 0], material = "pane" }"#;
-    // With no bounce left, glass reflects nothing.
-    for (depth, passing) in [(0, 1.0), (2, 0.96 / 1.04)] {
+    for depth in [0, 1, 2] {
         let scene = format!(
             r#"lighting = {{ model = "path", ambient = 0, depth = {depth} }}
             materials.glow = {{ color = 0, emission = 1e5 }}
             materials.pane = {{ glass = true, color = 0.5 }}
             objects = [{{ type = "plane", normal = [0, 1, 0], color = 0.01 }}, {tiny}, {pane}]"#
         );
-        assert_close(along(JUST_ABOVE, DOWN, &scene)[0], 0.01 * 10.0 * 0.5 * passing, 0.0003);
+        assert_close(along(JUST_ABOVE, DOWN, &scene)[0], 0.01 * 10.0 * 0.5 * 0.96 / 1.04, 0.0003);
     }
+}
+
+#[test]
+fn glass_keeps_back_what_it_reflects_at_any_depth() {
+    let seen = |depth: u32, objects: &str| {
+        let scene = format!(
+            "lighting = {{ model = 'path', ambient = 0, depth = {depth} }}
+            materials = {{ glow = {{ color = 0, emission = 1 }}, pane.glass = true }}
+            objects = [{{ type = 'plane', normal = [0, 1, 0], color = 1 }}, {objects}]"
+        );
+        f64::from(along(JUST_ABOVE, DOWN, &scene)[0])
+    };
+    let sky = "{ type = 'plane', point = [0, 2, 0], normal = [0, 1, 0], material = 'glow' }";
+    let pane = "{ type = 'plane', point = [0, 1, 0], normal = [0, 1, 0], material = 'pane' }";
+    // A pane reflects 15.5% of even light, which comes back down with the floor's own light.
+    let objects = format!("{sky}, {pane}");
+    assert_close(seen(0, &objects), 0.845, 0.005);
+    assert_close(seen(1, &objects), 0.845, 0.005);
+    assert_close(seen(2, &objects), 0.845 * 1.155, 0.005);
 }
 
 #[test]

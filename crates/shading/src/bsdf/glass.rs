@@ -23,8 +23,6 @@ pub(crate) struct Glass<S: Simd> {
     pub filter: Wide3<S>,
     /// Thin panes, which do not bend light.
     pub sheet: mask32x16<S>,
-    /// Elsewhere a path has no bounce left and all light passes, so that glass never turns black.
-    pub reflects: mask32x16<S>,
 }
 
 impl<S: Simd> Glass<S> {
@@ -37,7 +35,7 @@ impl<S: Simd> Glass<S> {
     ) -> (f32x16<S>, Wide3<S>) {
         let (face, refracted) =
             (fresnel(cosine, self.ratio), refract(direction, normal, cosine, self.ratio));
-        let reflectance = self.reflects.select(self.sheet.select(pane(face), face), cosine * 0.0);
+        let reflectance = self.sheet.select(pane(face), face);
         (reflectance, Wide3::select(self.sheet | face.simd_ge(1.0), direction, refracted))
     }
 
@@ -51,10 +49,7 @@ impl<S: Simd> Glass<S> {
     /// Whether both of its lobes have a width.
     #[inline(always)]
     pub(super) fn is_rough(&self, facets: &Microfacets<S>) -> mask32x16<S> {
-        facets.ggx_alpha.simd_gt(0.0)
-            & self.reflects
-            & !self.sheet
-            & (self.ratio - 1.0).abs().simd_gt(0.01)
+        facets.ggx_alpha.simd_gt(0.0) & !self.sheet & (self.ratio - 1.0).abs().simd_gt(0.01)
     }
 
     #[inline(always)]

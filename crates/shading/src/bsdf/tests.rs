@@ -42,7 +42,6 @@ fn surfaces(roughness: f32, cosine: f32) -> [Bsdf<Baseline>; 5] {
             ratio: splat(ratio),
             filter: white,
             sheet: everywhere(false),
-            reflects: everywhere(true),
         });
         Bsdf::new(facets, &material, white, glass, LaneMask::ALL)
     })

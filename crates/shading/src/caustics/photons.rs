@@ -145,8 +145,7 @@ impl Emission<'_> {
         photons: &mut Vec<Photon>,
     ) {
         let (simd, depth) = (flight.scale.token(), self.stage.depth);
-        let reflects = LaneMask::of((flight.reflections + 1).simd_lt(depth));
-        let bounce = self.stage.bounce(simd, walks, packet, pair, reflects);
+        let bounce = self.stage.bounce(simd, walks, packet, pair);
         let (hit, toward) = (&walks.hits[packet], -walks.rays[packet].direction.load(simd));
 
         let landed = bounce.points.lanes & flight.bent & bounce.bsdf.has_broad_lobe();

@@ -95,8 +95,7 @@ impl Stage<'_> {
         is_live.then(|| self.overview.closest(&walks.rays, &mut walks.hits)).is_some()
     }
 
-    /// Draws where a packet goes from its hits, with two pairs of dimensions. Glass `reflects` only
-    /// in some lanes.
+    /// Draws where a packet goes from its hits, with two pairs of dimensions.
     #[simd]
     pub fn bounce<S: Simd>(
         &self,
@@ -104,7 +103,6 @@ impl Stage<'_> {
         walks: &mut Walks,
         packet: usize,
         pair: u32,
-        reflects: LaneMask,
     ) -> Bounce<S> {
         let (table, samples, media) =
             (self.table, &walks.samples[packet], &mut walks.media[packet]);
@@ -117,7 +115,7 @@ impl Stage<'_> {
             interaction.microfacets(material.ggx_alpha),
             &material,
             hit.color.load(simd),
-            Some(interface.glass(hit, glass.load(simd), reflects.load(simd))),
+            Some(interface.glass(hit, glass)),
             hit.found,
         );
         let (mut lobe, (translucent, opacity)) =

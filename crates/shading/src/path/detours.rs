@@ -38,8 +38,6 @@ struct Errand {
     index: Lanes<u32>,
     pair: u32,
     media: Media,
-    /// How many bounces a path that went this way would have left. With none, glass reflects nothing.
-    bounces_left: Lanes<u32>,
     /// Those that have met the mirror, or if there is none glass that bends.
     turned: LaneMask,
 }
@@ -98,8 +96,6 @@ impl Lights {
             if live.any() {
                 errand.weight =
                     (bsdf.broad(direction).component_mul(paths.throughput) * share).into();
-                errand.bounces_left =
-                    ((paths.bounces + 1).max(vertex.depth) - (paths.bounces + 1)).into();
                 *errands.push() = errand;
                 *rays.push() = RayPacket {
                     origin: receiver.position.into(),
@@ -174,11 +170,10 @@ impl Errand {
         let narrow = hit.found & LaneMask::of(material.ggx_alpha.simd_lt(NARROW));
         let random = sobol_pair(self.key.load(simd), self.index.load(simd), self.pair);
         self.pair += 1;
-        let left = self.bounces_left.load(simd);
         let unbending = smooth(hit.sheet, &material);
         let through = narrow & glass & (!translucent | unbending);
         if through.any() {
-            let boundary = interface.glass(hit, through.load(simd), left.simd_gt(0));
+            let boundary = interface.glass(hit, through);
             let facet = facets.sample(
                 through,
                 #[inline(always)]
@@ -206,7 +201,6 @@ impl Errand {
             let sample = bsdf.sample(random, opacity * 0.0, mirrored);
             passing.update(mirrored.load(simd), sample.weight * bsdf.narrow_share());
             direction.update(mirrored.load(simd), sample.direction);
-            self.bounces_left = mirrored.load(simd).select(left.max(1) - 1, left).into();
         }
         self.weight = weight.component_mul(passing).into();
         let live = (translucent | through | mirrored) & LaneMask::of(peak(passing).simd_gt(0.0));

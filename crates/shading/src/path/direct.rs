@@ -57,8 +57,6 @@ pub(super) struct Vertex<'a, S: Simd> {
     /// What lies behind glass.
     pub beyond: Option<&'a Media>,
     pub lanes: LaneMask,
-    /// The most bounces of a path.
-    pub depth: u32,
     pub caustics: Option<&'a Caustics>,
     /// The lanes that take photons.
     pub receiving: LaneMask,

@@ -12,7 +12,7 @@ use crate::{
     Tracer,
     bsdf::{Scattered, smooth},
     buffer::Buffer,
-    glass::{Interface, Media},
+    glass::Media,
     interaction::Interaction,
     lamp::Segment,
     shadow::ShadowRays,
@@ -53,8 +53,6 @@ struct Target {
     ceiling: Lanes<f32>,
     slot: Lanes<u32>,
     media: Media,
-    /// The lanes in which glass would reflect a path that went this way.
-    may_reflect: LaneMask,
 }
 
 impl Aimed {
@@ -78,7 +76,6 @@ impl Aimed {
             return;
         }
         let (mut origin, mut media) = (hit.lit_position.load(simd), paths.media);
-        let mut bounces = paths.bounces + 1;
         if let Some(beyond) = vertex.beyond {
             let (normal, side) = (hit.normal.load(simd), vertex.receiver.normal);
             let through = normal.dot(direction).simd_lt(0.0) & side.dot(side).simd_eq(0.0);
@@ -88,7 +85,6 @@ impl Aimed {
                 origin,
             );
             media = Media::select(through, beyond, &media);
-            bounces = through.select(paths.bounces, bounces);
         }
         *self.rays.push() = RayPacket {
             origin: origin.into(),
@@ -104,7 +100,6 @@ impl Aimed {
             ceiling: Lanes::splat(f32::INFINITY),
             slot: paths.slot.into(),
             media,
-            may_reflect: LaneMask::of(bounces.simd_lt(vertex.depth)),
         };
     }
 }
@@ -159,25 +154,6 @@ impl LightRays {
     }
 }
 
-impl Target {
-    /// The share of light that smooth glass lets through, and where that goes.
-    #[inline(always)]
-    fn through_glass<S: Simd>(
-        &self,
-        interaction: Interaction<'_>,
-        interface: &Interface<S>,
-    ) -> (Wide3<S>, Wide3<S>) {
-        let simd = interface.ratio.token();
-        let facets = interaction.microfacets(f32x16::splat(simd, 0.0));
-        let glass = interface.glass(
-            interaction.hit,
-            mask32x16::splat(simd, true),
-            self.may_reflect.load(simd),
-        );
-        glass.transmit(facets.direction, &facets.smooth())
-    }
-}
-
 impl Aimed {
     /// Adds the light of the rays that have met their targets, and keeps those that go on past a
     /// translucent surface or a pane. Rays to the sky go through solid glass too, and take whatever
@@ -227,7 +203,8 @@ impl Aimed {
                 let material = table.surface(hit, table.ids(simd, hit, glass), glass);
                 let (lanes, interface) =
                     (smooth(glass, &material), media.cross(simd, table, ray, hit, glass));
-                let (clear, refracted) = target.through_glass(Interaction { ray, hit }, &interface);
+                let facet = Interaction { ray, hit }.microfacets(opacity * 0.0).smooth();
+                let (clear, refracted) = interface.glass(hit, lanes).transmit(direction, &facet);
                 passing.update(lanes.load(simd), clear.mul_add(opacity, passing));
                 let bent = lanes & !hit.sheet & LaneMask::of(ceiling.simd_eq(f32::INFINITY));
                 if let Some(sun) = model.caustics().and_then(|caustics| caustics.sun.as_ref()) {

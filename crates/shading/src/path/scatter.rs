@@ -87,9 +87,7 @@ impl PathTracer {
             Some(material) => {
                 let glass = interface.as_ref().filter(|_| glass.any()).map(
                     #[inline(always)]
-                    |interface| {
-                        interface.glass(hit, glass.load(simd), paths.bounces.simd_lt(self.depth))
-                    },
+                    |interface| interface.glass(hit, glass),
                 );
                 let mut facets = interaction.microfacets(material.ggx_alpha);
                 if let Some(sky) = self.sky.as_ref().filter(|sky| sky.most_blur > 0.0) {
@@ -115,7 +113,6 @@ impl PathTracer {
             bsdf: &bsdf,
             beyond,
             lanes: lanes & LaneMask::of(may_bounce),
-            depth: self.depth,
             caustics: self.caustics(),
             receiving,
         };
@@ -133,8 +130,10 @@ impl PathTracer {
             ((throughput.dot(throughput) * (1.0 / 3.0)).sqrt() * wave.least_throughput.recip())
                 .min(1.0),
         );
-        let (live, through) =
-            (lanes & LaneMask::of(roulette.simd_lt(survival)), sample.is_transmitted);
+        let (through, is_seen) = (sample.is_transmitted, paths.history.simd_lt(history::DIFFUSED));
+        // Glass that the camera sees never takes the last bounce, or a gem would turn black.
+        let is_free = through | glass.load(simd) & is_seen & paths.bounces.simd_ge(self.depth);
+        let live = lanes & LaneMask::of(roulette.simd_lt(survival) & (may_bounce | is_free));
         let mut rays = interaction.spawn_rays(sample.direction, LaneMask::of(through), live);
         rays.origin = Wide3::select(sample.is_diffuse, position, rays.origin.load(simd)).into();
         let event = |number: u32| u32x16::splat(simd, number);
@@ -145,8 +144,8 @@ impl PathTracer {
         if let Some(beyond) = beyond {
             paths.media = Media::select(through, beyond, &paths.media);
         }
-        let (mut density, mut receiver) = (sample.density, receiver);
-        let mut blur = f32x16::splat(simd, 0.0);
+        let (mut blur, mut receiver) = (f32x16::splat(simd, 0.0), receiver);
+        let mut density = may_bounce.select(sample.density, blur);
         if let Some([reflected, refracted]) = blurs {
             blur = density.simd_eq(0.0).select(through.select(refracted, reflected), blur);
         }
@@ -170,7 +169,7 @@ impl PathTracer {
         (paths.sky_share, paths.blur) = (sky_share, blur);
         (paths.throughput, paths.density, paths.vertex) =
             (throughput * survival.recip(), density, receiver);
-        paths.bounces = through.select(paths.bounces, paths.bounces + 1);
+        paths.bounces = is_free.select(paths.bounces, paths.bounces + 1);
         paths.history = paths.history.max(event);
         wave.next.push(simd, &rays, paths);
     }
