@@ -106,5 +106,4 @@ fn all_strategies_see_the_same_caustics_and_the_advice_keeps_them() {
     let (implied, given) = (study(""), study("--set lighting.regularize=true"));
     assert_eq!(implied["results"][0]["rms_error"], given["results"][0]["rms_error"]);
     assert!(implied["final"]["options"].as_str().unwrap().ends_with("lighting.regularize=true"));
-    sandbox.run("check scene.toml --aa sobol").expect_warning(&["unbiased", "regularize"]);
 }

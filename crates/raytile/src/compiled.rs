@@ -23,9 +23,6 @@ pub struct CompiledScene {
     seconds: Seconds,
 }
 
-const UNBIASED: &str = "a fixed count of samples is unbiased, so caustics may sparkle or be missing; \
-                        `--set lighting.regularize=true` smooths them";
-
 /// What samples pass through on their way to pixels.
 pub(crate) struct Pipeline {
     pub strategy: Arc<dyn Strategy>,
@@ -61,7 +58,6 @@ pub(crate) struct Pipeline {
     /// Everything in the scene and its files that decides a pixel.
     pub key: output::Key,
     pub warnings: Vec<String>,
-    pub notes: Vec<String>,
 }
 
 impl Pipeline {
@@ -100,12 +96,6 @@ impl Pipeline {
         let make_lighting = registry.lighting_models.get(settings::lighting_name(scene))?;
         let lighting = make_lighting(&scene.lighting.options, &environment)
             .map_err(|problem| problem.within("lighting"))?;
-
-        let mut notes = geometry.notes.clone();
-        let is_unbiased_by_default = scene.lighting.regularize.is_none() && !environment.regularize;
-        if is_unbiased_by_default && lighting.has_sharp_caustics() {
-            notes.push(UNBIASED.into());
-        }
 
         let noise = settings::noise(scene, &environment, &*lighting);
         let sampling = settings::sampling(scene, noise, &*lighting);
@@ -146,7 +136,6 @@ impl Pipeline {
                 .join(&surroundings.key),
             files: geometry.files.iter().cloned().chain(surroundings.file).collect(),
             warnings,
-            notes,
             cone: cone::of_samples(&*pinhole, size, &*bare_strategy),
             strategy,
             bare_strategy,
@@ -265,7 +254,7 @@ impl CompiledScene {
 
     /// What was chosen for the user and is needed to read the picture, such as a range of colours.
     pub fn notes(&self) -> &[String] {
-        &self.pipeline.notes
+        &self.pipeline.geometry.notes
     }
 
     /// How long compiling took.

@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_1_PI;
 use raytile_math::{LaneMask, Wide3, simd::*};
 
 use super::{Bsdf, BsdfSample, ggx};
-use crate::warp::{mean, peak};
+use crate::warp::peak;
 
 /// Below this width, a GGX lobe makes too bright a spot of a sun for other paths to find by chance.
 pub(crate) const NARROW: f32 = 0.125;
@@ -34,13 +34,18 @@ impl<S: Simd> Bsdf<S> {
         (LaneMask::of(!is_narrow & !self.in_glass()), LaneMask::of(is_narrow))
     }
 
-    /// The share of light from `toward` that narrow lobes scatter.
+    /// The share of the rays drawn `toward` a direction that come from narrow lobes.
     #[inline(always)]
     pub fn narrow_part(&self, toward: Wide3<S>) -> f32x16<S> {
-        let value = self.opaque(toward, self.facets.ggx_alpha).value;
-        let matte = mean(self.albedo) * self.facets.normal.dot(toward).max(0.0) * FRAC_1_PI;
-        let part = -self.in_glass().select(matte * 0.0, matte / mean(value)) + 1.0;
-        self.facets.ggx_alpha.simd_lt(NARROW).select(part.max(0.0), matte * 0.0)
+        let density = self.opaque(toward, self.facets.ggx_alpha).density;
+        let part = -self.in_glass().select(density * 0.0, self.matte_part(toward, density)) + 1.0;
+        self.facets.ggx_alpha.simd_lt(NARROW).select(part, density * 0.0)
+    }
+
+    /// The directions that go through the surface.
+    #[inline(always)]
+    pub fn transmits(&self, toward: Wide3<S>) -> LaneMask {
+        LaneMask::of(self.facets.normal.dot(toward).simd_lt(0.0))
     }
 
     /// What the broad lobes make of a unit of irradiance. `toward` is the mean of its directions,

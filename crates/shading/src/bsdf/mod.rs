@@ -229,4 +229,32 @@ impl<S: Simd> Bsdf<S> {
         }
         sample
     }
+
+    /// Makes some opaque `lanes` of a sample what they would be had they been drawn `toward` other
+    /// directions. A `random` number picks the lobe, and is stretched to serve again.
+    #[inline(always)]
+    pub fn redirect(
+        &self,
+        sample: &mut BsdfSample<S>,
+        toward: Wide3<S>,
+        random: &mut f32x16<S>,
+        lanes: LaneMask,
+    ) {
+        let Scattered { value, density } = self.opaque(toward, self.facets.ggx_alpha);
+        let (lanes, one) = (lanes.load(random.token()), f32x16::splat(random.token(), 1.0));
+        let is_matte = pick(random, lanes.select(self.matte_part(toward, density), one));
+        sample.direction.update(lanes, toward);
+        sample.weight.update(lanes, value * density.max(f32::MIN_POSITIVE).recip());
+        sample.density = lanes.select(density, sample.density);
+        sample.is_diffuse = lanes & is_matte | !lanes & sample.is_diffuse;
+    }
+
+    /// The share of the `density` of a direction that the matte base has.
+    #[inline(always)]
+    fn matte_part(&self, toward: Wide3<S>, density: f32x16<S>) -> f32x16<S> {
+        let one = f32x16::splat(density.token(), 1.0);
+        let Some(mirror) = &self.mirror else { return one };
+        let own = self.facets.normal.dot(toward).max(0.0) * FRAC_1_PI * (one - mirror.share);
+        (own / density.max(f32::MIN_POSITIVE)).min(1.0)
+    }
 }

@@ -1,5 +1,4 @@
-//! The light of a sun or of bright emitters that mirrors and glass send on, from a photon map:
-//! Jensen, "Global Illumination using Photon Maps" (1996).
+//! The light of a sun or of bright emitters that mirrors and glass send on.
 //!
 //! A path from the camera cannot aim at that light, and meets it too rarely for any count of
 //! samples. So it is traced from the other end, once for the whole picture:
@@ -8,22 +7,20 @@
 //! - `sun` and `lamps` launch light at them, and `photons` notes where it lands on
 //!   `receivers`.
 //! - `detours` takes over the light that rays can be aimed at after all.
-//! - `clusters` gathers photons into splats, `fitting` fits those to surfaces, and `map` adds up
-//!   those at a point.
+//! - The other photons make a `guide` that leads paths to their light, without bias. In a
+//!   regularized picture they make `maps` that bring it themselves.
 //!
 //! A BSDF's lobes are *broad* or *narrow*. Photons pass one or more narrow ones and end at a broad
-//! one, and the camera's paths leave out just that light.
+//! one. The camera's paths leave out just the light that maps and detours bring.
 
 mod choice;
-mod clusters;
 mod detours;
-mod fitting;
+mod guide;
 mod lamps;
 mod launch;
-mod map;
+mod maps;
 mod photons;
 mod receivers;
-mod splat;
 mod sun;
 mod survey;
 mod targets;
@@ -33,21 +30,21 @@ use std::sync::Arc;
 
 use raytile_math::{LaneMask, RayPacket, Wide3, dispatch, simd::*};
 
+pub(crate) use self::{
+    detours::{Aim, Detour},
+    guide::Guide,
+    maps::{Irradiance, Maps},
+    receivers::Points,
+    sun::share_below,
+};
 use self::{
-    clusters::Widths,
     detours::{MOST_TRIED, Mirror},
     lamps::Lamps,
-    map::Map,
     photons::{Emission, Source},
     receivers::Receivers,
     sun::Sun,
     survey::survey,
     walk::{BATCH, Stage},
-};
-pub(crate) use self::{
-    detours::{Aim, Detour},
-    map::Irradiance,
-    receivers::Points,
 };
 use crate::{Emitters, Overview, Sky, materials::MaterialTable};
 
@@ -62,11 +59,8 @@ const FEWEST_PHOTONS: u64 = 1 << 15;
 /// At most this many times as many are sent.
 const MOST_SENT: u32 = 4;
 
-/// For the coarse map, this many times fewer are sent.
+/// For the trial of detours and the coarse map, this many times fewer are sent.
 const COARSE_SHARE: u32 = 8;
-
-/// Its blur is not seen from this many times its splats' radius.
-const FAR: f32 = 3.0;
 
 #[derive(Debug)]
 pub(crate) struct Caustics {
@@ -74,9 +68,15 @@ pub(crate) struct Caustics {
     pub sun: Option<Sun>,
     lamps: Option<Lamps>,
     pub detours: Vec<Detour>,
-    fine: Map,
-    /// For surfaces that are seen only by their glow on far ones, where a sharp focus would sparkle.
-    coarse: Map,
+    pub aid: Aid,
+}
+
+/// What photons have been made into.
+#[derive(Debug)]
+pub(crate) enum Aid {
+    Maps(Maps),
+    /// The only detour is then that through glass, since a path has to tell whether it is on one.
+    Guide(Guide),
 }
 
 impl Caustics {
@@ -87,6 +87,7 @@ impl Caustics {
         sky: Option<&Sky>,
         emitters: Option<&Arc<Emitters>>,
         depth: u32,
+        regularize: bool,
     ) -> Option<Self> {
         let receivers = Receivers::new(overview.motions());
         let stage = &Stage { overview, table, receivers: &receivers, depth };
@@ -99,7 +100,8 @@ impl Caustics {
         if sources.is_empty() {
             return None;
         }
-        let (count, mirrors) = (photons_to_land(overview.samples()), Mirror::find(&sightings));
+        let count = photons_to_land(overview.samples(), regularize);
+        let mirrors = if regularize { Mirror::find(&sightings) } else { Vec::new() };
         let batches = |count: u32| count / sources.len() as u32 / BATCH;
         let (mut few, mut landed, mut detours) = (Vec::new(), 0, Vec::new());
         for &source in &sources {
@@ -119,28 +121,17 @@ impl Caustics {
             Emission { stage, source, detours, batches }.trace(&mut many);
         }
         many.retain(|photon| photon.detours % (1 << MOST_TRIED) == 0);
-        let [fine, coarse] = [(many, Widths::FINE), (few, Widths::COARSE)]
-            .map(|(photons, widths)| Map::new(widths.splats(photons, stage)));
-        Some(Self { receivers, sun, lamps, detours: detours.concat(), fine, coarse })
+        let aid = if regularize {
+            Aid::Maps(Maps::new(many, few, stage))
+        } else {
+            Aid::Guide(Guide::new(overview.level(), many))
+        };
+        Some(Self { receivers, sun, lamps, detours: detours.concat(), aid })
     }
 
-    /// The light that photons bring to some `lanes`, of which some are `unseen` by the camera.
     #[inline(always)]
-    pub fn irradiance<S: Simd>(
-        &self,
-        simd: S,
-        points: &Points,
-        lanes: LaneMask,
-        unseen: LaneMask,
-    ) -> Irradiance {
-        let is_far = points.distance.load(simd).simd_gt(FAR * self.coarse.typical_radius);
-        let (mut sum, unseen) = (Irradiance::default(), unseen & LaneMask::of(is_far));
-        for (map, lanes) in [(&self.fine, lanes & !unseen), (&self.coarse, lanes & unseen)] {
-            if lanes.any() {
-                map.look_up(simd, points, lanes, &mut sum);
-            }
-        }
-        sum
+    pub fn is_guided(&self) -> bool {
+        matches!(self.aid, Aid::Guide(_))
     }
 
     /// Those of some `lanes` of rays to bright emitters along which photons have come.
@@ -153,25 +144,26 @@ impl Caustics {
         )
     }
 
-    /// The share of the sky's `radiance` that photons leave to some `lanes` of rays. See [`Sun::share`].
+    /// The share of the sky's `radiance` that maps leave to some `lanes` of rays.
     #[inline(always)]
     pub fn left_of_sky<S: Simd>(
         &self,
         rays: &RayPacket,
         radiance: Wide3<S>,
-        ceiling: Option<f32x16<S>>,
         lanes: LaneMask,
     ) -> f32x16<S> {
         let one = f32x16::splat(radiance.x.token(), 1.0);
-        let Some(sun) = &self.sun else { return one };
-        let share = sun.share(radiance, ceiling);
+        let (Some(sun), Aid::Maps(_)) = (&self.sun, &self.aid) else { return one };
+        let share = sun.share(radiance);
         let covered =
             sun.targets.cover(one.token(), rays, lanes & LaneMask::of(share.simd_gt(0.0)));
         covered.load(one.token()).select(one - share, one)
     }
 }
 
-fn photons_to_land(samples: u64) -> u32 {
+/// A guide gains little from more than the least.
+fn photons_to_land(samples: u64, regularize: bool) -> u32 {
     let most = (samples / SAMPLES_IN_A_DRAFT).max(FEWEST_PHOTONS);
-    (samples / SAMPLES_PER_PHOTON).clamp(PHOTONS[0], PHOTONS[1]).min(most) as u32
+    (samples / SAMPLES_PER_PHOTON).clamp(PHOTONS[0], PHOTONS[usize::from(regularize)]).min(most)
+        as u32
 }

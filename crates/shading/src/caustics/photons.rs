@@ -6,7 +6,7 @@ use super::{
     detours::{Aim, Detour, MOST_TRIED, Mirror},
     lamps::Lamps,
     launch::Launch,
-    sun::Sun,
+    sun::{Sun, share_below},
     walk::{BATCH, FREE, Stage, Walks},
 };
 use crate::{
@@ -32,9 +32,23 @@ pub(super) struct Photon {
     pub spacing: f32,
     /// The top-level object that first bent it.
     pub sender: u32,
+    /// A hash of the objects that it has met, and of which it went through.
+    pub way: u32,
     /// A bit for each of its emission's detours that brings this light. From bit [`MOST_TRIED`] on,
     /// one for each that goes its way, whatever the aim.
     pub detours: u32,
+}
+
+/// Puts first the photons that pass a test, and counts them.
+pub(super) fn put_first(photons: &mut [Photon], test: impl Fn(&Photon) -> bool) -> usize {
+    let mut count = 0;
+    for index in 0..photons.len() {
+        if test(&photons[index]) {
+            photons.swap(index, count);
+            count += 1;
+        }
+    }
+    count
 }
 
 #[derive(Clone, Copy)]
@@ -73,6 +87,7 @@ struct Flight<S: Simd> {
     spread: f32x16<S>,
     reflections: u32x16<S>,
     sender: u32x16<S>,
+    way: u32x16<S>,
     /// Those that have been bent, and those that have done more than go through smooth glass.
     bent: LaneMask,
     scattered: LaneMask,
@@ -113,6 +128,7 @@ impl Emission<'_> {
                 spread: spread * self.share().sqrt(),
                 reflections: u32x16::splat(simd, 0),
                 sender: u32x16::splat(simd, 0),
+                way: u32x16::splat(simd, 0),
                 bent: LaneMask::NONE,
                 scattered: LaneMask::NONE,
                 transmitted: LaneMask::ALL,
@@ -156,7 +172,7 @@ impl Emission<'_> {
         if let Source::Sun(sun) = self.source {
             // Rays are aimed at the sky through smooth glass, and bring their own share.
             let ceiling = sun.ceiling(toward, landed & !flight.scattered);
-            power = power * sun.share(flight.radiance, Some(ceiling));
+            power = power * (-share_below(ceiling, flight.radiance) + 1.0);
         }
         let (position, time) = (hit.lit_position.load(simd), walks.rays[packet].time.load(simd));
         let at = &Receiver { position, normal: bounce.bsdf.lit_side(), time };
@@ -170,6 +186,7 @@ impl Emission<'_> {
                 power: power.lane(lane).into(),
                 spacing: flight.spacing[lane],
                 sender: flight.sender[lane],
+                way: flight.way[lane],
                 detours: detours[lane],
             }
         }));
@@ -184,6 +201,8 @@ impl Emission<'_> {
         flight.reflections = is_through.select(flight.reflections, flight.reflections + 1);
         flight.sender = flight.bent.load(simd).select(flight.sender, hit.object.load(simd));
         flight.bent |= !bounce.unbent;
+        let event = hit.object.load(simd) * 2 + 1;
+        flight.way = (flight.way + is_through.select(event, event + 1)) * 0x9E37_79B9;
         // A curved surface may fan photons out all round.
         flight.spread =
             flight.bent.load(simd).select(flight.spread.max(self.share().sqrt()), flight.spread);

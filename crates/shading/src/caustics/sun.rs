@@ -32,6 +32,12 @@ pub(crate) struct Sun {
     pub(super) targets: Targets,
 }
 
+/// The share of some `radiance` that lies below a `level`.
+#[inline(always)]
+pub(crate) fn share_below<S: Simd>(level: f32x16<S>, radiance: Wide3<S>) -> f32x16<S> {
+    (level / mean(radiance).max(f32::MIN_POSITIVE)).min(1.0)
+}
+
 impl Sun {
     /// Resamples directions that the sky draws. `None` if it has no sun that needs photons.
     #[simd]
@@ -67,12 +73,10 @@ impl Sun {
         })
     }
 
-    /// The share of some `radiance` that is the sun's. Of a ray that was aimed at the sky and then
-    /// bent, only what is above its [`ceiling`](Self::ceiling) counts.
+    /// The share of some `radiance` that is the sun's.
     #[inline(always)]
-    pub fn share<S: Simd>(&self, radiance: Wide3<S>, ceiling: Option<f32x16<S>>) -> f32x16<S> {
-        let level = ceiling.unwrap_or(f32x16::splat(radiance.x.token(), self.floor));
-        -(level / mean(radiance)).min(1.0) + 1.0
+    pub fn share<S: Simd>(&self, radiance: Wide3<S>) -> f32x16<S> {
+        -share_below(f32x16::splat(radiance.x.token(), self.floor), radiance) + 1.0
     }
 
     /// The most light that rays bring which are aimed `toward` the sky. Behind a flat slab, that is

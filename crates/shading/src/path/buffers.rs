@@ -2,7 +2,7 @@
 
 use raytile_math::{HitPacket, RayPacket};
 
-use super::{light_rays::LightRays, queue::Queue, ranks::Ranks};
+use super::{departures::Departures, light_rays::LightRays, queue::Queue, ranks::Ranks};
 use crate::{buffer::Buffer, catcher::CatcherBuffers};
 
 #[derive(Debug, Default)]
@@ -13,5 +13,6 @@ pub(crate) struct PathBuffers {
     pub(super) hits: Buffer<HitPacket>,
     pub(super) ranks: Ranks,
     pub(super) light_rays: LightRays,
+    pub(super) departures: Departures,
     pub(super) catchers: CatcherBuffers,
 }

@@ -90,12 +90,11 @@ impl Lights {
                     _ => unreachable!("photons have come from its source"),
                 };
             let direction = detour.turned(onward);
-            let share = receiver.normal.dot(direction) / density;
             live &= detour.admits(receiver.position, direction)
-                & LaneMask::of(density.simd_gt(0.0) & share.simd_gt(0.0));
+                & LaneMask::of(density.simd_gt(0.0) & receiver.normal.dot(direction).simd_gt(0.0));
             if live.any() {
-                errand.weight =
-                    (bsdf.broad(direction).component_mul(paths.throughput) * share).into();
+                let value = bsdf.evaluate(direction).value.component_mul(paths.throughput);
+                errand.weight = (value * ((-bsdf.narrow_part(direction) + 1.0) / density)).into();
                 *errands.push() = errand;
                 *rays.push() = RayPacket {
                     origin: receiver.position.into(),
@@ -220,14 +219,18 @@ impl Errand {
         match (detour.aim, model.caustics(), emitters, sky) {
             (Aim::Lamps { .. }, Some(caustics), Some(emitters), _) => {
                 let met = self.turned & emitters.are_met(ray, hit, self.emitter.load(simd));
-                let met = caustics.come_from_lamps(simd, ray, met);
+                let met = if caustics.is_guided() {
+                    met
+                } else {
+                    caustics.come_from_lamps(simd, ray, met)
+                };
                 (met, model.table.emission(simd, hit, met) * opacity)
             }
             (Aim::Sun, Some(caustics), _, Some(sky)) => {
                 let free = ray.live & self.turned & !hit.found;
                 let radiance = sky.radiance(ray.direction.load(simd), opacity * 0.0, free);
                 let free = free & LaneMask::of(mean(radiance).simd_le(self.ceiling.load(simd)));
-                (free, radiance * (-caustics.left_of_sky(ray, radiance, None, free) + 1.0))
+                (free, radiance * (-caustics.left_of_sky(ray, radiance, free) + 1.0))
             }
             _ => unreachable!("photons have come from its source"),
         }

@@ -4,7 +4,7 @@ use std::{f32::consts::PI, sync::Arc};
 
 use raytile_math::{LaneMask, Wide3, simd::*};
 
-use super::{light_rays::LightRays, queue::Paths};
+use super::{departures::Departures, light_rays::LightRays, queue::Paths};
 use crate::{
     Emitters, Environment, Sky,
     bsdf::Bsdf,
@@ -60,6 +60,9 @@ pub(super) struct Vertex<'a, S: Simd> {
     pub caustics: Option<&'a Caustics>,
     /// The lanes that take photons.
     pub receiving: LaneMask,
+    /// Those whose narrow lobes the light of maps or detours passes.
+    pub relaying: LaneMask,
+    pub departures: &'a Departures,
 }
 
 impl Lights {

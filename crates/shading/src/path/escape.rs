@@ -13,6 +13,7 @@ use super::{
 use crate::{
     Sky,
     bsdf::{Glass, Microfacets},
+    caustics::share_below,
     optics::reflect,
     spread::{LOST_LOBE, WIDEST_LOST, sky_blur},
     warp::{grey, mean, peak},
@@ -52,11 +53,13 @@ impl PathTracer {
         if let Some(sky) = &self.sky {
             let lit = lanes & !LaneMask::of(sees_backdrop);
             let mut radiance = sky.radiance(direction, paths.blur, lit);
+            let mut share = self.sky_share(direction, paths, lit);
             if let Some(caustics) = self.caustics() {
                 let retraced = lit & LaneMask::of(paths.photons.simd_eq(photons::RETRACED));
-                radiance = radiance * caustics.left_of_sky(ray, radiance, None, retraced);
+                radiance = radiance * caustics.left_of_sky(ray, radiance, retraced);
+                share = (share - 1.0).mul_add(share_below(paths.ceiling, radiance), 1.0);
             }
-            light = light + radiance * self.sky_share(direction, paths, lit);
+            light = light + radiance * share;
         } else if (lanes & LaneMask::of(history.simd_lt(history::DIFFUSED))).any() {
             // With no sky, mirrors and glass show the background, as they do under `whitted`.
             let brighter = self.backdrop.color(simd, ray).sup(light);
@@ -102,9 +105,10 @@ pub(super) fn sky_blurs<S: Simd>(
     glass: Option<&Glass<S>>,
     [mirrors, leaving]: [LaneMask; 2],
     paths: &Paths<S>,
+    regularize: bool,
 ) -> Option<[f32x16<S>; 2]> {
     // After a broad lobe, they fan out over things that the pixel does not show.
-    let is_seen = paths.history.simd_lt(history::DIFFUSED) & paths.photons.simd_eq(photons::NONE);
+    let is_seen = paths.history.simd_lt(history::SCATTERED);
     let may_blur = LaneMask::of(is_seen & facets.ggx_alpha.simd_lt(WIDEST_LOST));
     let clear = glass.map_or(LaneMask::NONE, |glass| LaneMask::of(glass.lanes));
     if ((mirrors | clear) & may_blur).is_empty() {
@@ -121,8 +125,8 @@ pub(super) fn sky_blurs<S: Simd>(
         let refracted = glass.divide(facets.direction, &facet).1;
         blurs[1] = sky_blur(simd, &refracted, &way, clear & may_blur & is_alone);
     }
-    // A rough lobe before has blurred the sky as much as this.
-    let inherited = (paths.density * (4.0 * PI)).sqrt().recip();
+    // A rough lobe before has blurred the sky as much as this, which is more than the pixel sees.
+    let inherited = (paths.density * (4.0 * PI)).sqrt().recip() * f32::from(regularize);
     blurs[0] = (paths.density.simd_gt(0.0) & may_blur.load(simd)).select(inherited, blurs[0]);
     let blurs = [blurs[0].min(sky.most_blur), blurs[1].min(sky.most_blur)];
     let is_lost = (facets.ggx_alpha * LOST_LOBE).simd_lt(blurs[0]);

@@ -12,6 +12,7 @@ use crate::{
     Tracer,
     bsdf::{Scattered, smooth},
     buffer::Buffer,
+    caustics::share_below,
     glass::Media,
     interaction::Interaction,
     lamp::Segment,
@@ -49,7 +50,7 @@ struct Target {
     emitter: Lanes<u32>,
     /// Multiplies the emitter's radiance. That of a shadow ray includes it.
     weight: Lanes3,
-    /// Once glass has bent it, photons bring the radiance above this.
+    /// Once glass has bent it, photons or guided paths bring the radiance above this.
     ceiling: Lanes<f32>,
     slot: Lanes<u32>,
     media: Media,
@@ -186,12 +187,9 @@ impl Aimed {
                 None => {
                     let (sky, free) =
                         (lights.sky.as_ref().expect("rays are aimed at it"), ray.live & !hit.found);
-                    let mut radiance = sky.radiance(direction, f32x16::splat(simd, 0.0), free);
-                    if let Some(caustics) = model.caustics() {
-                        let ceiling = Some(target.ceiling.load(simd));
-                        radiance = radiance * caustics.left_of_sky(ray, radiance, ceiling, free);
-                    }
-                    film.add(slot, free, weight.component_mul(radiance));
+                    let radiance = sky.radiance(direction, f32x16::splat(simd, 0.0), free);
+                    let share = share_below(target.ceiling.load(simd), radiance);
+                    film.add(slot, free, weight.component_mul(radiance) * share);
                 }
             }
             let (mut passing, mut live, mut media) =

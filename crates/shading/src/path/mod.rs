@@ -6,10 +6,12 @@
 
 mod buffers;
 mod caustics;
+mod departures;
 mod detours;
 mod direct;
 mod escape;
 mod film;
+mod guiding;
 mod light_rays;
 mod queue;
 mod ranks;

@@ -16,15 +16,17 @@ pub(super) mod history {
     pub const UNBENT: u32 = 0;
     pub const REFRACTED: u32 = 1;
     pub const MIRRORED: u32 = 2;
-    pub const DIFFUSED: u32 = 3;
+    /// By a broad lobe of a mirror.
+    pub const SCATTERED: u32 = 3;
+    pub const DIFFUSED: u32 = 4;
 }
 
-/// Whether photons bring a path the light of a sun or a bright emitter.
+/// Whether maps or detours may bring a path the light of a sun or a bright emitter.
 pub(super) mod photons {
     pub const NONE: u32 = 0;
     /// It has just left a broad lobe, and finds that light for itself.
     pub const GATHERED: u32 = 1;
-    /// It has since left only narrow lobes, so photons have come the same way.
+    /// It has since left only narrow lobes that their light has passed too.
     pub const RETRACED: u32 = 2;
 }
 
@@ -47,6 +49,10 @@ pub(super) struct Paths<S: Simd> {
     /// The blur for the sky that it sees.
     pub blur: f32x16<S>,
     pub photons: u32x16<S>,
+    /// The most radiance that a ray aimed at the sky, and bent the same way, brings.
+    pub ceiling: f32x16<S>,
+    /// How many times likelier the guide made the way that it left the last broad lobe.
+    pub boost: f32x16<S>,
     pub media: Media,
 }
 
@@ -67,6 +73,8 @@ impl<S: Simd> Paths<S> {
             vertex: Receiver { position: none, normal: none, time: none.x },
             blur: none.x,
             photons: zero + photons::NONE,
+            ceiling: none.x + f32::MAX,
+            boost: none.x + 1.0,
             media: Media::default(),
         }
     }
@@ -84,12 +92,21 @@ impl<S: Simd> Paths<S> {
     }
 }
 
-/// The numbers of a path: those that all need, those of its vertex, and those for glass and mirrors.
-const COLUMNS: [usize; 3] = [16, 6, 3 + NESTING];
-const ALL_COLUMNS: usize = COLUMNS[0] + COLUMNS[1] + COLUMNS[2];
+/// How many of their numbers paths need. Each kind of scene has those of the ones before.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub(super) enum Columns {
+    #[default]
+    Plain = 16,
+    Emitters = SKY_SHARE as isize,
+    Optics = PHOTONS as isize,
+    Caustics = PHOTONS as isize + 3,
+}
+
 const SLOT: usize = 11;
 const INDEX: usize = 13;
 const SKY_SHARE: usize = 22;
+const MEDIA: usize = 24;
+const PHOTONS: usize = MEDIA + NESTING;
 
 /// Paths and their rays, in a column for each number.
 #[derive(Debug, Default)]
@@ -98,20 +115,15 @@ pub(super) struct Queue {
     /// The length of a column.
     stride: usize,
     len: usize,
-    /// How many columns are in use.
-    columns: usize,
+    columns: Columns,
 }
 
 impl Queue {
-    /// Empties it, for up to so many packets. Only emitters need vertices, and only optics the rest.
-    pub fn reset(&mut self, packets: usize, has_emitters: bool, has_optics: bool) {
-        self.columns = if has_optics {
-            ALL_COLUMNS
-        } else {
-            COLUMNS[0] + COLUMNS[1] * usize::from(has_emitters)
-        };
+    /// Empties it, for up to so many packets.
+    pub fn reset(&mut self, packets: usize, columns: Columns) {
+        self.columns = columns;
         (self.stride, self.len) = ((packets + 1) * LANES, 0);
-        self.numbers.resize(self.numbers.len().max(self.stride * ALL_COLUMNS), 0);
+        self.numbers.resize(self.numbers.len().max(self.stride * Columns::Caustics as usize), 0);
     }
 
     pub fn packets(&self) -> usize {
@@ -147,7 +159,7 @@ impl Queue {
             paths.bounces,
             paths.history,
         ];
-        let mut columns = self.numbers.chunks_exact_mut(self.stride).take(self.columns);
+        let mut columns = self.numbers.chunks_exact_mut(self.stride).take(self.columns as usize);
         for (values, column) in always.into_iter().zip(&mut columns) {
             compress(values, live, &mut column[self.len..]);
         }
@@ -158,10 +170,13 @@ impl Queue {
         {
             compress(values.to_bits(), live, &mut column[self.len..]);
         }
-        for (values, column) in
-            [&paths.photons.into()].into_iter().chain(&paths.media.0).zip(columns)
-        {
+        for (values, column) in paths.media.0.iter().zip(&mut columns) {
             compress(values.load(simd), live, &mut column[self.len..]);
+        }
+        for (values, column) in
+            [paths.photons, paths.ceiling.to_bits(), paths.boost.to_bits()].into_iter().zip(columns)
+        {
+            compress(values, live, &mut column[self.len..]);
         }
         self.len += rays.live.count() as usize;
     }
@@ -193,16 +208,21 @@ impl Queue {
     #[inline(always)]
     pub fn paths<S: Simd>(&self, simd: S, packet: usize) -> Paths<S> {
         let mut media = Media::default();
-        for (slot, column) in media.0.iter_mut().zip(ALL_COLUMNS - NESTING..self.columns) {
+        for (slot, column) in media.0.iter_mut().zip(MEDIA..self.columns as usize) {
             *slot = self.number(simd, packet, column).into();
         }
         let (position, normal) = (self.vector(simd, packet, 16), self.vector(simd, packet, 19));
         let (mut sky_share, mut blur) = (f32x16::splat(simd, 1.0), f32x16::splat(simd, 0.0));
+        let (mut ceiling, mut boost) = (sky_share * f32::MAX, sky_share);
         let mut photons = u32x16::splat(simd, photons::NONE);
-        if self.columns > SKY_SHARE {
+        if self.columns >= Columns::Optics {
             (sky_share, blur) =
                 (self.float(simd, packet, SKY_SHARE), self.float(simd, packet, SKY_SHARE + 1));
-            photons = self.number(simd, packet, SKY_SHARE + 2);
+        }
+        if self.columns == Columns::Caustics {
+            photons = self.number(simd, packet, PHOTONS);
+            (ceiling, boost) =
+                (self.float(simd, packet, PHOTONS + 1), self.float(simd, packet, PHOTONS + 2));
         }
         Paths {
             throughput: self.vector(simd, packet, 7),
@@ -216,6 +236,8 @@ impl Queue {
             sky_share,
             blur,
             photons,
+            ceiling,
+            boost,
             media,
         }
     }

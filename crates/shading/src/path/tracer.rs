@@ -5,7 +5,13 @@ use std::sync::OnceLock;
 use raytile_math::{ColorPacket, HitPacket, Lanes, SamplePacket, dispatch, simd::*};
 use raytile_model::Enclosure;
 
-use super::{buffers::PathBuffers, direct::Lights, film::Film, queue::Paths, scatter::Wave};
+use super::{
+    buffers::PathBuffers,
+    direct::Lights,
+    film::Film,
+    queue::{Columns, Paths},
+    scatter::Wave,
+};
 use crate::{
     Batch, Environment, Lighting, Material, Overview, Scratch, Sky, Tracer, backdrop::Backdrop,
     catcher::Catchers, caustics::Caustics, interaction::Interaction, materials::MaterialTable,
@@ -31,6 +37,7 @@ pub struct PathTracer {
     /// Traced before the first render.
     caustics: OnceLock<Option<Caustics>>,
     has_sharp_caustics: bool,
+    pub(super) regularize: bool,
     /// Whether any material does, even on a surface that has no emitter.
     pub(super) glows: bool,
     /// Whether there is glass, or a mirror that may show a sun.
@@ -52,9 +59,7 @@ impl PathTracer {
         let has_sharp_caustics = table.has_narrow_lobes()
             && (lights.sky.iter().any(|sky| sky.sun_floor().is_some())
                 || lights.emitters.iter().any(|emitters| emitters.bright().next().is_some()));
-        let has_photons = environment.regularize && has_sharp_caustics;
         let sky = environment.sky.clone();
-        let sky = if environment.regularize { sky } else { sky.map(Sky::sharp) };
         Self {
             backdrop: Backdrop::new(environment),
             ambient: environment.ambient,
@@ -64,8 +69,9 @@ impl PathTracer {
             sky,
             table,
             catchers: Catchers::new(environment, true),
-            caustics: if has_photons { OnceLock::new() } else { None.into() },
+            caustics: if has_sharp_caustics { OnceLock::new() } else { None.into() },
             has_sharp_caustics,
+            regularize: environment.regularize,
             glows: materials.iter().any(|material| material.emission != [0.0; 3]),
             brightest_sparkle: environment.brightest_source().max(1.0),
             depth: environment.depth,
@@ -77,6 +83,15 @@ impl PathTracer {
         self.caustics.get()?.as_ref()
     }
 
+    fn columns(&self) -> Columns {
+        match (self.caustics(), self.has_optics, &self.lights.emitters) {
+            (Some(_), ..) => Columns::Caustics,
+            (_, true, _) => Columns::Optics,
+            (.., Some(_)) => Columns::Emitters,
+            _ => Columns::Plain,
+        }
+    }
+
     #[simd]
     fn trace<S: Simd>(
         &self,
@@ -86,18 +101,26 @@ impl PathTracer {
         buffers: &mut PathBuffers,
         colors: &mut [ColorPacket],
     ) {
-        let PathBuffers { queues: [current, next], rays, hits, ranks, light_rays, catchers: spare } =
-            buffers;
-        let (count, has_emitters) = (camera.hits.len(), self.lights.emitters.is_some());
+        let PathBuffers {
+            queues: [current, next],
+            rays,
+            hits,
+            ranks,
+            light_rays,
+            departures,
+            catchers: spare,
+        } = buffers;
+        let (count, columns) = (camera.hits.len(), self.columns());
         colors[..count].fill(ColorPacket { alpha: Lanes::splat(1.0), ..ColorPacket::default() });
-        let has_optics = self.has_optics || self.caustics().is_some();
-        next.reset(count, has_emitters, has_optics);
+        departures.reserve(if columns == Columns::Caustics { count } else { 0 });
+        next.reset(count, columns);
         ranks.start(camera.samples);
         let film = Film { colors, is_aligned: true };
         let wave = &mut Wave {
             film,
             next,
             light_rays,
+            departures,
             pair: SamplePacket::LIGHTING,
             least_throughput: ROULETTE,
         };
@@ -121,7 +144,7 @@ impl PathTracer {
             if current.packets() == 0 {
                 break;
             }
-            wave.next.reset(count, has_emitters, has_optics);
+            wave.next.reset(count, columns);
             (wave.film.is_aligned, wave.pair) = (false, wave.pair + 2 + self.lights.pairs());
             for (packet, rays) in rays.resize(current.packets()).iter_mut().enumerate() {
                 *rays = current.rays(simd, packet);
@@ -172,8 +195,14 @@ impl Lighting for PathTracer {
         // Not `get_or_init`: a thread that waits for the pool may be handed another render.
         if self.caustics.get().is_none() {
             let Lights { sky, emitters, .. } = &self.lights;
-            let caustics =
-                Caustics::new(overview, &self.table, sky.as_ref(), emitters.as_ref(), self.depth);
+            let caustics = Caustics::new(
+                overview,
+                &self.table,
+                sky.as_ref(),
+                emitters.as_ref(),
+                self.depth,
+                self.regularize,
+            );
             if !overview.is_cancelled() {
                 self.caustics.get_or_init(|| caustics);
             }

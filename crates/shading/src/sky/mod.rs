@@ -45,11 +45,6 @@ impl Sky {
         }
     }
 
-    /// The same, but never blurred for the sake of glints.
-    pub(crate) fn sharp(self) -> Self {
-        Self { most_blur: 0.0, ..self }
-    }
-
     /// The mean over all directions.
     pub fn mean(&self) -> Rgb {
         let mean = self.map.as_ref().map_or([1.0; 3], |map| map.mean);

@@ -4,11 +4,11 @@ use raytile_math::{
     HitPacket, LANES, LaneMask, Lanes, RayPacket, Wide3, nalgebra::Vector3, simd::*,
 };
 
-use super::{
-    splat::{Splat, Splats},
-    walk::{Stage, Walks},
+use super::splat::{Splat, Splats};
+use crate::{
+    caustics::walk::{Stage, Walks},
+    warp::around,
 };
-use crate::warp::around;
 
 /// A splat is made up to this many times brighter where little of it lies on a surface.
 const MOST_GAIN: f32 = 8.0;

@@ -2,11 +2,8 @@
 
 use raytile_math::{Blend, LANES, LaneMask, Lanes, Lanes3, Wide3, nalgebra::Vector3, simd::*};
 
-use super::{
-    Points,
-    splat::{NUMBERS, Splat, Splats},
-};
-use crate::warp::mean;
+use super::splat::{NUMBERS, Splat, Splats};
+use crate::{caustics::Points, warp::mean};
 
 /// Up to this many points each meet sixteen splats at once. More meet each splat together.
 const FEW_POINTS: u32 = 3;

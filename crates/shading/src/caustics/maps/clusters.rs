@@ -2,9 +2,9 @@
 
 use raytile_math::{LANES, Lanes, dispatch, nalgebra::Vector3};
 
-use super::{
-    photons::Photon,
-    splat::Splat,
+use super::splat::Splat;
+use crate::caustics::{
+    photons::{Photon, put_first},
     walk::{PACKETS, Stage},
 };
 
@@ -175,18 +175,6 @@ impl Division {
 fn part_by_mean(photons: &mut [Photon], of: impl Fn(&Photon) -> f32) -> usize {
     let mean = photons.iter().map(&of).sum::<f32>() / photons.len() as f32;
     put_first(photons, |photon| of(photon) < mean)
-}
-
-/// Puts first the photons that pass a test, and counts them.
-fn put_first(photons: &mut [Photon], test: impl Fn(&Photon) -> bool) -> usize {
-    let mut count = 0;
-    for index in 0..photons.len() {
-        if test(&photons[index]) {
-            photons.swap(index, count);
-            count += 1;
-        }
-    }
-    count
 }
 
 /// Of some vector of photons, along each axis.

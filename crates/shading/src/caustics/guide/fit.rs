@@ -1,0 +1,138 @@
+//! Fits a beam to photons, by least squares.
+
+use raytile_math::nalgebra::{Matrix2, Matrix2x3, Matrix3, Vector2, Vector3};
+
+use super::beam::Beam;
+use crate::caustics::photons::Photon;
+
+/// A few photons tell well enough how many lie.
+const ENOUGH: usize = 64;
+
+/// A lobe's radius, in standard deviations. The rim of an even disc is at two.
+const WIDTH: f64 = 1.6;
+
+/// A beam reaches this many times as far as its farthest photon.
+const REACH: f64 = 1.3;
+
+/// The variance that it has off a flat surface, as a share of that along it.
+const THICKNESS: f64 = 0.01;
+
+/// No lobe is narrower than this, which is well above the rounding of a direction.
+const LEAST_SLOPE: f64 = 1e-5;
+
+/// A photon's slopes are taken as if its cosine to the axis were at least this.
+const ASKEW: f64 = 0.2;
+
+/// How many numbers are fitted to each slope.
+pub(super) const UNKNOWNS: usize = 4;
+
+/// The slopes of photons, as a linear function of their places.
+pub(super) struct Fit {
+    center: Vector3<f64>,
+    axis: Vector3<f64>,
+    across: Matrix2x3<f64>,
+    vergence: f64,
+    slopes: Vector2<f64>,
+    gradients: Matrix2x3<f64>,
+    /// The covariances of their places, and of their slopes' errors.
+    pub places: Matrix3<f64>,
+    pub errors: Matrix2<f64>,
+}
+
+/// Those that stand for all.
+pub(super) fn some(photons: &[Photon]) -> impl ExactSizeIterator<Item = &Photon> + Clone {
+    photons.iter().step_by((photons.len() / ENOUGH).max(1))
+}
+
+impl Fit {
+    /// It takes more than [`UNKNOWNS`] photons.
+    pub fn new(photons: &[Photon]) -> Self {
+        let count = some(photons).len() as f64;
+        let mean = |of: fn(&Photon) -> Vector3<f32>| -> Vector3<f64> {
+            some(photons).map(|photon| of(photon).cast()).sum::<Vector3<f64>>() / count
+        };
+        let (center, axis) = (mean(|it| it.position), mean(|it| it.toward).normalize());
+        let side = axis.cross(&Vector3::ith(axis.iamin(), 1.0)).normalize();
+        let across = Matrix2x3::from_rows(&[side.transpose(), axis.cross(&side).transpose()]);
+        let (vergence, slopes, gradients, places, errors) = Default::default();
+        let mut fit = Self { center, axis, across, vergence, slopes, gradients, places, errors };
+        fit.vergence = fit.find_vergence(photons);
+
+        let (mut slopes, mut mixed) = (Vector2::zeros(), Matrix2x3::zeros());
+        for photon in some(photons) {
+            let (offset, own) = (fit.offset(photon), fit.error(photon));
+            slopes += own;
+            mixed += own * offset.transpose();
+            fit.places += offset * offset.transpose();
+            fit.errors += own * own.transpose();
+        }
+        let rounding = f64::from(f32::EPSILON).powi(2) * center.norm_squared();
+        fit.places = thickened(fit.places / count, 1e-6) + Matrix3::identity() * rounding;
+        (fit.slopes, mixed) = (slopes / count, mixed / count);
+        fit.gradients = mixed * fit.places.try_inverse().unwrap_or_default();
+        let explained = fit.slopes * fit.slopes.transpose() + fit.gradients * mixed.transpose();
+        let errors = fit.errors / count - explained;
+        let least = Matrix2::identity() * (1e-3 * errors.trace() + LEAST_SLOPE * LEAST_SLOPE);
+        // Other photons lie farther from a fit than those that it was made for.
+        fit.errors = (errors + least) * ((count + UNKNOWNS as f64) / (count - UNKNOWNS as f64));
+        fit
+    }
+
+    /// With it, the slopes of light from one point are linear on a slanting surface too.
+    fn find_vergence(&self, photons: &[Photon]) -> f64 {
+        let (mut product, mut square, mut depth) = (0.0, f64::MIN_POSITIVE, f64::MIN_POSITIVE);
+        for photon in some(photons) {
+            let (offset, slopes) = (self.offset(photon), self.error(photon));
+            let height = offset.dot(&self.axis);
+            let aside = self.across * offset - slopes * height;
+            (product, square) = (product - aside.dot(&slopes), square + aside.norm_squared());
+            depth = depth.max(height.abs());
+        }
+        (product / square).min(0.5 / depth).max(-0.5 / depth)
+    }
+
+    pub fn offset(&self, photon: &Photon) -> Vector3<f64> {
+        photon.position.cast() - self.center
+    }
+
+    /// How far a photon's slopes are from the fitted ones.
+    pub fn error(&self, photon: &Photon) -> Vector2<f64> {
+        let (toward, offset) = (photon.toward.cast::<f64>(), self.offset(photon));
+        let scale = 1.0 - self.vergence * offset.dot(&self.axis);
+        self.across * toward * (scale / toward.dot(&self.axis).max(ASKEW))
+            - (self.slopes + self.gradients * offset)
+    }
+
+    /// `None` if the photons fill no area.
+    pub fn beam(&self, photons: &[Photon]) -> Option<Beam> {
+        let places = thickened(self.places, THICKNESS);
+        let whitening = places.cholesky()?.l().try_inverse()?;
+        let distances = photons.iter().map(|photon| (whitening * self.offset(photon)).norm());
+        let reach = distances.fold(2.0, f64::max) * REACH;
+        let variances = places.symmetric_eigenvalues();
+        let area = (variances.product() / variances.min()).sqrt() * reach * reach;
+        let power: f32 = photons.iter().map(|photon| photon.power.mean()).sum();
+
+        let errors = self.errors.symmetric_eigen();
+        let sharpness = errors.eigenvalues.map(|variance| (variance.sqrt() * WIDTH).recip());
+        let turn = errors.eigenvectors.transpose();
+        let to_radii = Matrix2::from_diagonal(&sharpness) * turn;
+        Some(Beam {
+            center: self.center.cast().into(),
+            reach: (places.diagonal().map(f64::sqrt) * reach).cast().into(),
+            extent: (whitening / reach).transpose().cast().into(),
+            light: power / area as f32,
+            axis: self.axis.cast().into(),
+            vergence: self.vergence as f32,
+            across: (turn * self.across).transpose().cast().into(),
+            sharpness: sharpness.cast().into(),
+            slopes: (to_radii * self.slopes).cast().into(),
+            gradients: (to_radii * self.gradients).transpose().cast().into(),
+        })
+    }
+}
+
+/// A covariance with some `share` of its whole variance added in every direction.
+fn thickened(places: Matrix3<f64>, share: f64) -> Matrix3<f64> {
+    places + Matrix3::identity() * (share * places.trace())
+}
