@@ -67,7 +67,6 @@ fn path(criterion: &mut Criterion) {
         let mut document = example(&renderer, name);
         document.scene.resize([256, 192]);
         document.scene.sampling.aa = Some("sobol".into());
-        document.scene.lighting.regularize = Some(true);
         trace(&mut group, name, &renderer, &document);
     }
 }

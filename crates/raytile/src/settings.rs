@@ -24,7 +24,7 @@ pub fn lighting_name(scene: &Scene) -> &str {
     scene.lighting.model.as_deref().unwrap_or(LightingKind::default().name())
 }
 
-/// Whether `path` blurs caustics and glints. Unless the scene says, a fixed count of samples stays
+/// Whether `path` blurs what would sparkle. Unless the scene says, a fixed count of samples stays
 /// unbiased, while `auto` and the denoiser, which never are, get the cleaner light.
 pub fn is_regularized(scene: &Scene) -> bool {
     let is_auto = strategy_name(scene) == StrategyKind::Auto.name();

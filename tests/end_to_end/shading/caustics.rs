@@ -7,13 +7,15 @@ use raytile::SimdLevel;
 use super::{assert_close, render, sky::write_sun};
 use crate::harness::Sandbox;
 
+const MODES: [&str; 2] = ["regularize = true,", "regularize = false,"];
+
 /// Looks down on a dark floor, from below everything else. A mirror stands at z = 0.
 fn scene(light: &str, [x, z]: [f64; 2], objects: &str) -> String {
     format!(
         "image.size = [16, 16]
         camera = {{ type = 'orthographic', position = [{x}, 0.05, {z}], direction = [0, -1, 0], up = [0, 0, 1], viewplane = [1, 1] }}
         sampling = {{ aa = 'sobol', spp = 4096, filter = 'box' }}
-        lighting = {{ model = 'path', ambient = 0, regularize = true, {light} }}
+        lighting = {{ model = 'path', ambient = 0, {light} }}
         materials.mirror = {{ color = 1, metallic = true }}
         materials.brushed = {{ color = 1, metallic = true, roughness = 0.15 }}
         materials.glass.glass = true
@@ -41,32 +43,39 @@ const LAMP: &str = "{ type = 'sphere', center = [0, 3, -3], radius = 0.02, mater
 
 #[test]
 fn a_mirror_doubles_the_sun_before_it_without_sparkles() {
-    let folder = tempfile::tempdir().unwrap();
-    // It is 45° above the horizon, toward −z.
-    let sun =
-        format!("environment.file = {}", write_sun(&folder.path().join("sun.exr"), [512, 128]));
-    let open = seen(&sun, [0.0, -1.5], "").0;
-    for material in ["mirror", "brushed"] {
-        let (mean, brightest) = seen(&sun, [0.0, -1.5], &mirror(material));
-        assert_close(mean / open, 2.0, 0.06);
-        assert!(brightest < 1.15, "{material}: {brightest}");
+    for mode in MODES {
+        let folder = tempfile::tempdir().unwrap();
+        // It is 45° above the horizon, toward −z.
+        let sun = format!(
+            "{mode} environment.file = {}",
+            write_sun(&folder.path().join("sun.exr"), [512, 128])
+        );
+        let open = seen(&sun, [0.0, -1.5], "").0;
+        for material in ["mirror", "brushed"] {
+            let (mean, brightest) = seen(&sun, [0.0, -1.5], &mirror(material));
+            assert_close(mean / open, 2.0, 0.06);
+            assert!(brightest < 1.15, "{material}: {brightest}");
+        }
+        assert_close(seen(&sun, [0.0, -5.5], &mirror("mirror")).0 / open, 1.0, 0.005);
+        assert_close(
+            seen(&format!("depth = 0, {sun}"), [0.0, -1.5], &mirror("mirror")).0 / open,
+            1.0,
+            0.005,
+        );
     }
-    assert_close(seen(&sun, [0.0, -5.5], &mirror("mirror")).0 / open, 1.0, 0.005);
-    assert_close(
-        seen(&format!("depth = 0, {sun}"), [0.0, -1.5], &mirror("mirror")).0 / open,
-        1.0,
-        0.005,
-    );
 }
 
 #[test]
 fn a_mirror_lights_as_the_image_of_a_lamp_would() {
-    let image = LAMP.replace("-3]", "3]");
-    let expected = seen("", [0.0, -1.5], &format!("{LAMP}, {image}")).0;
-    for material in ["mirror", "brushed"] {
-        let (mean, brightest) = seen("", [0.0, -1.5], &format!("{LAMP}, {}", mirror(material)));
-        assert_close(mean / expected, 1.0, 0.02);
-        assert!(brightest < 1.3, "{material}: {brightest}");
+    for mode in MODES {
+        let image = LAMP.replace("-3]", "3]");
+        let expected = seen(mode, [0.0, -1.5], &format!("{LAMP}, {image}")).0;
+        for material in ["mirror", "brushed"] {
+            let (mean, brightest) =
+                seen(mode, [0.0, -1.5], &format!("{LAMP}, {}", mirror(material)));
+            assert_close(mean / expected, 1.0, 0.02);
+            assert!(brightest < 1.3, "{material}: {brightest}");
+        }
     }
 }
 
@@ -86,149 +95,181 @@ fn assert_same_rows(rows: &[f64], expected: &[f64], factor: f64, what: &str) {
 
 #[test]
 fn shadows_stay_sharp_in_the_light_of_a_lamp_behind_glass() {
-    let bare = under_a_rod("", LAMP);
-    assert!(bare.iter().any(|&row| row < 0.05 * bare[0]));
-    let ball = |material| {
-        format!("{{ type = 'sphere', center = [0, 3, -3], radius = 0.1, material = '{material}' }}")
-    };
-    let slab = "{ type = 'box', min = [-1, 2, -4], max = [1, 2.01, -2], material = 'glass' }";
-    // A ball makes the lamp at its centre look 1.5 times as wide.
-    let in_a_ball = 1.5 * 1.5 * 0.96;
-    for (glass, factor) in
-        [(slab.into(), 0.92), (ball("glass"), in_a_ball), (ball("frosted"), in_a_ball)]
-    {
-        assert_same_rows(&under_a_rod("", &format!("{LAMP}, {glass}")), &bare, factor, &glass);
+    for mode in MODES {
+        let bare = under_a_rod(mode, LAMP);
+        assert!(bare.iter().any(|&row| row < 0.05 * bare[0]));
+        let ball = |material| {
+            format!(
+                "{{ type = 'sphere', center = [0, 3, -3], radius = 0.1, material = '{material}' }}"
+            )
+        };
+        // Its far edge mirrors a line of light onto the floor, which has to be out of view.
+        let slab = "{ type = 'box', min = [-1, 2, -6], max = [1, 2.01, -2], material = 'glass' }";
+        // A ball makes the lamp at its centre look 1.5 times as wide.
+        let in_a_ball = 1.5 * 1.5 * 0.96;
+        for (glass, factor) in
+            [(slab.into(), 0.92), (ball("glass"), in_a_ball), (ball("frosted"), in_a_ball)]
+        {
+            assert_same_rows(
+                &under_a_rod(mode, &format!("{LAMP}, {glass}")),
+                &bare,
+                factor,
+                &glass,
+            );
+        }
     }
 }
 
 #[test]
 fn rays_through_glass_and_photons_bring_each_lamp_once() {
-    let air = "{ type = 'box', min = [-2, 2, -5], max = [2, 2.1, -1], material = 'air' }";
-    let triangle = "{ type = 'triangle', vertices = [[0.1, 3, -3], [0.15, 3, -3], [0.1, 3.02, -2.95]], material = 'lamp' }";
-    let cube = "{ type = 'box', min = [0.1, 3, -3], max = [0.13, 3.02, -2.96], material = 'lamp' }";
-    for lamps in [triangle.into(), cube.into(), format!("{LAMP}, {triangle}")] {
-        assert_same_rows(
-            &under_a_rod("", &format!("{lamps}, {air}")),
-            &under_a_rod("", &lamps),
-            1.0,
-            &lamps,
-        );
+    for mode in MODES {
+        let air = "{ type = 'box', min = [-2, 2, -5], max = [2, 2.1, -1], material = 'air' }";
+        let triangle = "{ type = 'triangle', vertices = [[0.1, 3, -3], [0.15, 3, -3], [0.1, 3.02, -2.95]], material = 'lamp' }";
+        let cube =
+            "{ type = 'box', min = [0.1, 3, -3], max = [0.13, 3.02, -2.96], material = 'lamp' }";
+        for lamps in [triangle.into(), cube.into(), format!("{LAMP}, {triangle}")] {
+            assert_same_rows(
+                &under_a_rod(mode, &format!("{lamps}, {air}")),
+                &under_a_rod(mode, &lamps),
+                1.0,
+                &lamps,
+            );
+        }
+        let veil = "{ type = 'triangle', vertices = [[-2, 2.5, -1], [2, 2.5, -1], [0, 2.5, -6]], material = 'veil' }";
+        let veiled = seen(mode, [0.0, -1.5], &format!("{LAMP}, {veil}")).0;
+        assert_close(veiled / seen(mode, [0.0, -1.5], LAMP).0, 1.0, 0.02);
     }
-    let veil = "{ type = 'triangle', vertices = [[-2, 2.5, -1], [2, 2.5, -1], [0, 2.5, -6]], material = 'veil' }";
-    let veiled = seen("", [0.0, -1.5], &format!("{LAMP}, {veil}")).0;
-    assert_close(veiled / seen("", [0.0, -1.5], LAMP).0, 1.0, 0.02);
 }
 
 #[test]
 fn shadows_stay_sharp_in_the_light_of_a_flat_mirror() {
-    let images = under_a_rod("", &format!("{LAMP}, {}", LAMP.replace("-3]", "3]")));
-    assert_same_rows(
-        &under_a_rod("", &format!("{LAMP}, {}", mirror("mirror"))),
-        &images,
-        1.0,
-        "a lamp",
-    );
+    for mode in MODES {
+        let images = under_a_rod(mode, &format!("{LAMP}, {}", LAMP.replace("-3]", "3]")));
+        assert_same_rows(
+            &under_a_rod(mode, &format!("{LAMP}, {}", mirror("mirror"))),
+            &images,
+            1.0,
+            "a lamp",
+        );
 
-    let folder = tempfile::tempdir().unwrap();
-    let sun =
-        format!("environment.file = {}", write_sun(&folder.path().join("sun.exr"), [512, 128]));
-    let open = under_a_rod(&sun, "");
-    let both: Vec<f64> = open.iter().zip(open.iter().rev()).map(|(a, b)| a + b).collect();
-    assert_same_rows(&under_a_rod(&sun, &mirror("mirror")), &both, 1.0, "the sun");
+        let folder = tempfile::tempdir().unwrap();
+        let sun = format!(
+            "{mode} environment.file = {}",
+            write_sun(&folder.path().join("sun.exr"), [512, 128])
+        );
+        let open = under_a_rod(&sun, "");
+        let both: Vec<f64> = open.iter().zip(open.iter().rev()).map(|(a, b)| a + b).collect();
+        assert_same_rows(&under_a_rod(&sun, &mirror("mirror")), &both, 1.0, "the sun");
+    }
 }
 
 #[test]
 fn a_lamp_shines_through_a_solid_globe() {
-    let globe = "{ type = 'difference', material = 'glass', of = [
+    for mode in MODES {
+        let globe = "{ type = 'difference', material = 'glass', of = [
         { type = 'sphere', center = [0, 3, -3], radius = 0.5 }, { type = 'sphere', center = [0, 3, -3], radius = 0.45 }] }";
-    let (mean, brightest) = seen("", [0.0, -3.0], &format!("{LAMP}, {globe}"));
-    // What it reflects goes back into the lamp.
-    assert_close(mean / seen("", [0.0, -3.0], LAMP).0, 0.96 / 1.04, 0.03);
-    assert!(brightest < 1.5, "{brightest}");
+        let (mean, brightest) = seen(mode, [0.0, -3.0], &format!("{LAMP}, {globe}"));
+        // What it reflects goes back into the lamp.
+        assert_close(mean / seen(mode, [0.0, -3.0], LAMP).0, 0.96 / 1.04, 0.03);
+        assert!(brightest < 1.5, "{brightest}");
+    }
 }
 
 #[test]
 fn a_glass_ball_gathers_the_sun_that_meets_it() {
-    let folder = tempfile::tempdir().unwrap();
-    let sun = format!("environment.file = {}", write_sun(&folder.path().join("sun.exr"), [512, 4]));
-    let open = seen(&sun, [0.0; 2], "").0;
-    let ball = "{ type = 'sphere', center = [0, 0.35, 0], radius = 0.25, material = 'glass' }";
-    let (mean, brightest) = seen(&sun, [0.0; 2], ball);
-    // Of a disc of parallel light, 84% passes both faces, and a little more comes by reflection.
-    assert_close((mean / open - 1.0) / (PI * 0.25 * 0.25) + 1.0, 0.86, 0.04);
-    assert!(brightest > 10.0, "{brightest}");
+    for mode in MODES {
+        let folder = tempfile::tempdir().unwrap();
+        let sun = format!(
+            "{mode} environment.file = {}",
+            write_sun(&folder.path().join("sun.exr"), [512, 4])
+        );
+        let open = seen(&sun, [0.0; 2], "").0;
+        let ball = "{ type = 'sphere', center = [0, 0.35, 0], radius = 0.25, material = 'glass' }";
+        let (mean, brightest) = seen(&sun, [0.0; 2], ball);
+        // Of a disc of parallel light, 84% passes both faces, and a little more comes by reflection.
+        assert_close((mean / open - 1.0) / (PI * 0.25 * 0.25) + 1.0, 0.86, 0.04);
+        assert!(brightest > 10.0, "{brightest}");
+    }
 }
 
 #[test]
 fn lamps_of_any_shape_shine_through_glass_that_does_not_bend() {
-    let air = "{ type = 'box', min = [-0.6, 2.7, -3.6], max = [0.6, 3.3, -2.4], material = 'air' }";
-    for shape in [
-        "type = 'sphere', center = [0, 3, -3], radius = 0.2",
-        "type = 'cylinder', from = [-0.5, 3, -3], to = [0.5, 3.1, -3], radius = 0.03",
-        "type = 'triangle', vertices = [[0, 2.71, -3], [0.4, 2.71, -3], [0, 2.8, -2.6]]",
-        "type = 'torus', center = [0, 3, -3], axis = [1, 0.2, 0], radii = [0.2, 0.04]",
-    ] {
-        let lamp = format!("{{ {shape}, material = 'lamp' }}");
-        let through = seen("", [0.0, -3.0], &format!("{lamp}, {air}")).0;
-        assert_close(through / seen("", [0.0, -3.0], &lamp).0, 1.0, 0.04);
+    for mode in MODES {
+        let air =
+            "{ type = 'box', min = [-0.6, 2.7, -3.6], max = [0.6, 3.3, -2.4], material = 'air' }";
+        for shape in [
+            "type = 'sphere', center = [0, 3, -3], radius = 0.2",
+            "type = 'cylinder', from = [-0.5, 3, -3], to = [0.5, 3.1, -3], radius = 0.03",
+            "type = 'triangle', vertices = [[0, 2.71, -3], [0.4, 2.71, -3], [0, 2.8, -2.6]]",
+            "type = 'torus', center = [0, 3, -3], axis = [1, 0.2, 0], radii = [0.2, 0.04]",
+        ] {
+            let lamp = format!("{{ {shape}, material = 'lamp' }}");
+            let through = seen(mode, [0.0, -3.0], &format!("{lamp}, {air}")).0;
+            assert_close(through / seen(mode, [0.0, -3.0], &lamp).0, 1.0, 0.04);
+        }
     }
 }
 
 #[test]
 fn no_light_leaks_under_a_thin_wall() {
-    let bulb = "{ type = 'sphere', center = [0, 3, -3], radius = 0.3, material = 'glass' }";
-    let wall = "{ type = 'box', min = [-50, -1, -2], max = [50, 50, -1.99], color = 0 }";
-    let objects = format!("{LAMP}, {bulb}, {wall}");
-    let before = seen("", [0.0, -2.5], &objects).0;
-    assert_close(before / seen("", [0.0, -2.5], &format!("{LAMP}, {bulb}")).0, 1.0, 0.06);
-    // Half of the view is on each side.
-    let pixels = render(&scene("", [0.0, -2.0], &objects)).0;
-    let behind = pixels[..7 * 16].iter().map(|pixel| f64::from(pixel[0])).sum::<f64>() / 112.0;
-    assert!(behind < 0.01 * before, "{behind} {before}");
+    for mode in MODES {
+        let bulb = "{ type = 'sphere', center = [0, 3, -3], radius = 0.3, material = 'glass' }";
+        let wall = "{ type = 'box', min = [-50, -1, -2], max = [50, 50, -1.99], color = 0 }";
+        let objects = format!("{LAMP}, {bulb}, {wall}");
+        let before = seen(mode, [0.0, -2.5], &objects).0;
+        assert_close(before / seen(mode, [0.0, -2.5], &format!("{LAMP}, {bulb}")).0, 1.0, 0.06);
+        // Half of the view is on each side.
+        let pixels = render(&scene(mode, [0.0, -2.0], &objects)).0;
+        let behind = pixels[..7 * 16].iter().map(|pixel| f64::from(pixel[0])).sum::<f64>() / 112.0;
+        assert!(behind < 0.01 * before, "{behind} {before}");
+    }
 }
 
 #[test]
 fn moving_surfaces_take_the_light_of_a_mirror() {
-    let slab = "type = 'box', min = [-0.6, 0, -2.1], max = [0.6, 0.02, -0.9], color = 0.01";
-    let image = LAMP.replace("-3]", "3]");
-    for motion in [
-        "velocity = [0, -0.03, 0]",
-        "spin = { axis = [1, 0, 0], center = [0, 0, -1.5], rate = 3 }, velocity = [0.1, 0, 0]",
-    ] {
-        let plate = format!("{LAMP}, {{ {slab}, {motion} }}");
-        let expected = seen("", [0.0, -1.5], &format!("{plate}, {image}")).0;
-        for material in ["mirror", "brushed"] {
-            let (mean, brightest) =
-                seen("", [0.0, -1.5], &format!("{plate}, {}", mirror(material)));
-            assert_close(mean / expected, 1.0, 0.02);
-            assert!(brightest < 1.3, "{motion}: {brightest}");
+    for mode in MODES {
+        let slab = "type = 'box', min = [-0.6, 0, -2.1], max = [0.6, 0.02, -0.9], color = 0.01";
+        let image = LAMP.replace("-3]", "3]");
+        for motion in [
+            "velocity = [0, -0.03, 0]",
+            "spin = { axis = [1, 0, 0], center = [0, 0, -1.5], rate = 3 }, velocity = [0.1, 0, 0]",
+        ] {
+            let plate = format!("{LAMP}, {{ {slab}, {motion} }}");
+            let expected = seen(mode, [0.0, -1.5], &format!("{plate}, {image}")).0;
+            for material in ["mirror", "brushed"] {
+                let (mean, brightest) =
+                    seen(mode, [0.0, -1.5], &format!("{plate}, {}", mirror(material)));
+                assert_close(mean / expected, 1.0, 0.02);
+                assert!(brightest < 1.3, "{motion}: {brightest}");
+            }
         }
     }
 }
 
 #[test]
 fn a_bead_that_takes_most_photons_leaves_the_light_of_a_mirror_even() {
-    let bead = "{ type = 'sphere', center = [0.4, 0.02, -1.1], radius = 0.02, material = 'air' }";
-    let (mean, brightest) =
-        seen("", [0.0, -1.5], &format!("{LAMP}, {bead}, {}", mirror("brushed")));
-    let expected = seen("", [0.0, -1.5], &format!("{LAMP}, {}", LAMP.replace("-3]", "3]"))).0;
-    assert_close(mean / expected, 1.0, 0.02);
-    assert!(brightest < 1.3, "{brightest}");
+    for mode in MODES {
+        let bead =
+            "{ type = 'sphere', center = [0.4, 0.02, -1.1], radius = 0.02, material = 'air' }";
+        let (mean, brightest) =
+            seen(mode, [0.0, -1.5], &format!("{LAMP}, {bead}, {}", mirror("brushed")));
+        let expected = seen(mode, [0.0, -1.5], &format!("{LAMP}, {}", LAMP.replace("-3]", "3]"))).0;
+        assert_close(mean / expected, 1.0, 0.02);
+        assert!(brightest < 1.3, "{brightest}");
+    }
 }
 
 /// A ball that focuses a lamp, which is wide enough for paths alone to find.
 fn focus(sampling: &str, regularize: &str) -> Vec<f64> {
     let objects = "{ type = 'sphere', center = [0, 3, 0], radius = 0.15, material = 'lamp' },
         { type = 'sphere', center = [0, 0.5, 0], radius = 0.3, material = 'glass' }";
-    let scene = scene("", [0.0; 2], objects)
-        .replace("aa = 'sobol', spp = 4096", sampling)
-        .replace("regularize = true,", regularize);
+    let scene = scene(regularize, [0.0; 2], objects).replace("aa = 'sobol', spp = 4096", sampling);
     render(&scene).0.into_iter().map(|pixel| f64::from(pixel[0])).collect()
 }
 
 #[test]
 fn a_fixed_count_of_samples_is_not_regularized_unless_asked() {
-    let (on, off) = ("regularize = true,", "regularize = false,");
+    let [on, off] = MODES;
     for (sampling, default, other) in
         [("aa = 'sobol', spp = 16", off, on), ("aa = 'auto', spp = 16", on, off)]
     {
@@ -238,39 +279,106 @@ fn a_fixed_count_of_samples_is_not_regularized_unless_asked() {
 }
 
 #[test]
-fn photons_put_the_light_where_paths_alone_find_it() {
-    // The focus, the shadow around it, and the open floor. Single pixels would be too noisy.
-    let rings = |pixels: Vec<f64>| {
-        let mut sums = [0.0; 3];
-        for (index, pixel) in (0..).zip(pixels) {
-            let radius = (f64::from(index % 16) - 7.5).hypot(f64::from(index / 16) - 7.5);
-            sums[[1.0, 5.5].partition_point(|&edge| edge < radius)] += pixel;
-        }
-        sums
+fn the_light_is_where_paths_alone_find_it() {
+    let ball = |[y, radius]: [f64; 2], material: &str| {
+        format!(
+            "{{ type = 'sphere', center = [0, {y}, 0], radius = {radius}, material = '{material}' }}"
+        )
     };
-    let unbiased = rings(focus("aa = 'sobol', spp = 32768", ""));
-    let photons = rings(focus("aa = 'sobol', spp = 4096", "regularize = true,"));
-    for (found, expected) in photons.into_iter().zip(unbiased) {
-        assert_close(found / expected, 1.0, 0.1);
+    let (lamp, lens, globe) = (ball([3.0, 0.2], "lamp"), [0.5, 0.3], [3.0, 0.5]);
+    for (floor, glass) in [
+        ("color = 0.5", ball(lens, "glass")),
+        ("color = 0.5, metallic = true, roughness = 0.6", ball(lens, "frosted")),
+        (
+            "color = 0.2, reflectance = 0.3, roughness = 0.3",
+            ball(lens, "glass") + "," + &ball(globe, "frosted"),
+        ),
+    ] {
+        // The focus, the shadow around it, and the open floor. Single pixels would be too noisy.
+        let rings = |mode: &str, emission: f64, samples: &str| {
+            let scene = scene(mode, [0.0; 2], &format!("{lamp}, {glass}"))
+                .replace("color = 0.01", "material = 'floor'")
+                .replace("1e4 }", &format!("{emission} }}\nmaterials.floor = {{ {floor} }}"))
+                .replace("4096", samples);
+            let mut sums = [0.0; 3];
+            for (index, pixel) in (0..).zip(render(&scene).0) {
+                let radius = (f64::from(index % 16) - 7.5).hypot(f64::from(index / 16) - 7.5);
+                sums[[1.0, 5.5].partition_point(|&edge| edge < radius)] +=
+                    f64::from(pixel[0]) / emission;
+            }
+            sums
+        };
+        // So dim a lamp sends no photons.
+        let alone = rings("", 30.0, "65536");
+        for mode in MODES {
+            let found = rings(mode, 3000.0, "4096");
+            for (found, expected) in found.into_iter().zip(alone) {
+                assert_close(found / expected, 1.0, 0.04);
+            }
+            assert_close(found.iter().sum::<f64>() / alone.iter().sum::<f64>(), 1.0, 0.015);
+        }
     }
-    assert_close(photons.iter().sum::<f64>() / unbiased.iter().sum::<f64>(), 1.0, 0.02);
+}
+
+#[test]
+fn a_few_samples_show_the_sharp_edge_of_the_light_of_a_curved_mirror() {
+    // The light from the top rim of a tube ends where that of a flat mirror as high would.
+    let tube = "{ type = 'cylinder', from = [0, 0.1, 2], to = [0, 1, 2], radius = 2, material = 'mirror' }";
+    for mode in MODES {
+        let rows = |objects: &str| {
+            let scene = scene(mode, [0.0, -1.5], objects).replace("4096", "256");
+            let sum = |row: &[[f32; 4]]| row[6..10].iter().map(|pixel| f64::from(pixel[0])).sum();
+            Vec::<f64>::from_iter(render(&scene).0.chunks(16).map(sum))
+        };
+        let (bare, both) = (rows(LAMP), rows(&format!("{LAMP}, {tube}")));
+        let gains = Vec::from_iter(both.iter().zip(bare).map(|(both, bare)| both / bare - 1.0));
+        // A ray that falls 2 on its 3 to the tube falls the last 1 on 1.5 more.
+        assert!(gains[9..].iter().all(|gain| gain.abs() < 0.01), "{gains:?}");
+        assert!(gains[..7].iter().all(|gain| (0.12..0.25).contains(gain)), "{gains:?}");
+    }
+}
+
+#[test]
+fn each_of_many_lamps_in_globes_lights_its_own_floor() {
+    let lamps = |globe: bool| {
+        let one = |number: i32| {
+            let center =
+                [f64::from(number % 8) * 2.0 - 7.0, 3.0, f64::from(number / 8) * 2.0 - 7.0];
+            let glass = format!(
+                "{{ type = 'sphere', center = {center:?}, radius = 0.2, material = 'air' }},"
+            );
+            LAMP.replace("[0, 3, -3]", &format!("{center:?}"))
+                + ","
+                + if globe { &glass } else { "" }
+        };
+        String::from_iter((0..64).map(one))
+    };
+    for mode in MODES {
+        let (mean, brightest) = seen(mode, [0.0; 2], &lamps(true));
+        assert_close(mean / seen(mode, [0.0; 2], &lamps(false)).0, 1.0, 0.01);
+        assert!(brightest < 1.1, "{brightest}");
+    }
 }
 
 #[test]
 fn caustics_keep_the_same_pixels() {
-    let ball = "{ type = 'sphere', center = [0, 0.5, -1.8], radius = 0.3, material = 'glass' }";
-    let sandbox = Sandbox::with_scene(&scene(
-        "",
-        [0.0, -1.5],
-        &format!("{LAMP}, {ball}, {}", mirror("mirror")),
-    ));
-    let render = |options: &str| {
-        sandbox.render(&format!("scene.toml --size 40x36 --spp 8 --set image.exposure=6 {options}"))
-    };
-    let whole = render("--threads 1");
-    render("--threads 5 --tile 16").assert_same(&whole, "threads and tiles");
-    render("--crop 21,9,12,21").assert_same(&whole.crop([21, 9, 12, 21]), "a crop");
-    for level in SimdLevel::available().into_iter().filter(|level| level.has_fma()) {
-        render(&format!("--simd {level}")).assert_same(&whole, level.name());
+    for mode in MODES {
+        let ball = "{ type = 'sphere', center = [0, 0.5, -1.8], radius = 0.3, material = 'glass' }";
+        let sandbox = Sandbox::with_scene(&scene(
+            mode,
+            [0.0, -1.5],
+            &format!("{LAMP}, {ball}, {}", mirror("mirror")),
+        ));
+        let render = |options: &str| {
+            sandbox.render(&format!(
+                "scene.toml --size 40x36 --spp 8 --set image.exposure=6 {options}"
+            ))
+        };
+        let whole = render("--threads 1");
+        render("--threads 5 --tile 16").assert_same(&whole, "threads and tiles");
+        render("--crop 21,9,12,21").assert_same(&whole.crop([21, 9, 12, 21]), "a crop");
+        for level in SimdLevel::available().into_iter().filter(|level| level.has_fma()) {
+            render(&format!("--simd {level}")).assert_same(&whole, level.name());
+        }
     }
 }

@@ -195,7 +195,7 @@ fn small_polished_balls_keep_their_glints_of_the_sun() {
                 r#"image = {{ size = [32, 32], background = 0 }}
                 camera = {{ type = "orthographic", position = [{shift}, {shift}, 50], direction = [0, 0, -1], viewplane = [32, 32] }}
                 sampling = {{ aa = "{aa}", spp = 4096, seed = {} }}
-                lighting = {{ model = "{model}", ambient = 0, regularize = true, environment.file = {sun} }}
+                lighting = {{ model = "{model}", ambient = 0, environment.file = {sun} }}
                 materials.mirror = {{ color = 1, metallic = true, roughness = {roughness} }}
                 objects = [{{ type = "sphere", radius = {radius}, material = "mirror" }}]"#,
                 (shift * 8.0) as u8

@@ -151,7 +151,7 @@ pub struct Lighting {
     pub environment: Option<Environment>,
     /// How often a ray may be reflected or refracted.
     pub depth: u32,
-    /// Whether `path` blurs the caustics and glints that samples would hardly find. That is a bias,
+    /// Whether `path` blurs the part of caustics that would sparkle. That is a bias,
     /// so by default it does only under `auto` or with `denoise`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub regularize: Option<bool>,

@@ -32,10 +32,10 @@ const MOST_SURFACES: usize = 8;
 const STEP: f32 = 1e-3;
 
 #[derive(Debug)]
-pub(super) struct Lamps {
+pub(crate) struct Lamps {
     pub emitters: Arc<Emitters>,
     list: Choice,
-    pub targets: Targets,
+    pub(super) targets: Targets,
 }
 
 /// A packet's search for the surfaces that its photons leave.
@@ -51,7 +51,7 @@ struct Search<S: Simd> {
 
 impl Lamps {
     /// `None` if there are none that need photons.
-    pub fn new(emitters: &Arc<Emitters>, sightings: &[Sighting]) -> Option<Self> {
+    pub(super) fn new(emitters: &Arc<Emitters>, sightings: &[Sighting]) -> Option<Self> {
         let met = sightings.iter().filter(|each| each.emission > BRIGHT).count();
         if met as f32 > OFTEN * PATHS as f32 {
             return None;
@@ -77,7 +77,12 @@ impl Lamps {
 
     /// Gives the walks the rays of photons.
     #[simd]
-    pub fn launch<S: Simd>(&self, simd: S, stage: &Stage<'_>, walks: &mut Walks) -> Vec<Launch<S>> {
+    pub(super) fn launch<S: Simd>(
+        &self,
+        simd: S,
+        stage: &Stage<'_>,
+        walks: &mut Walks,
+    ) -> Vec<Launch<S>> {
         let (mut launches, mut searches) = (Vec::new(), Vec::new());
         for (samples, ray) in walks.samples.iter().zip(&mut walks.rays) {
             let (launch, search) = self.draw_lines(simd, samples, ray);

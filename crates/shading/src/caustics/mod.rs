@@ -6,15 +6,16 @@
 //! - `survey` finds the mirrors and glass that visible surfaces see, and `targets` bounds them.
 //! - `sun` and `lamps` launch light at them, and `photons` notes where it lands on
 //!   `receivers`.
-//! - `detours` takes over the light that rays can be aimed at after all.
-//! - The other photons make a `guide` that leads paths to their light, without bias. In a
-//!   regularized picture they make `maps` that bring it themselves.
+//! - A `detour` takes over the light that rays can be aimed at after all.
+//! - The other photons make a `guide`, which leads paths to their light without bias.
+//! - In a regularized picture, `maps` of more photons bring the light that the guide does not
+//!   foresee, which would sparkle.
 //!
 //! A BSDF's lobes are *broad* or *narrow*. Photons pass one or more narrow ones and end at a broad
-//! one. The camera's paths leave out just the light that maps and detours bring.
+//! one. The camera's paths leave out just the light that the detour and the maps bring.
 
 mod choice;
-mod detours;
+mod detour;
 mod guide;
 mod lamps;
 mod launch;
@@ -31,52 +32,45 @@ use std::sync::Arc;
 use raytile_math::{LaneMask, RayPacket, Wide3, dispatch, simd::*};
 
 pub(crate) use self::{
-    detours::{Aim, Detour},
-    guide::Guide,
+    detour::Detour,
+    guide::{Guide, Mixture},
     maps::{Irradiance, Maps},
     receivers::Points,
     sun::share_below,
 };
 use self::{
-    detours::{MOST_TRIED, Mirror},
     lamps::Lamps,
     photons::{Emission, Source},
     receivers::Receivers,
     sun::Sun,
     survey::survey,
-    walk::{BATCH, Stage},
+    targets::Targets,
+    walk::Stage,
 };
-use crate::{Emitters, Overview, Sky, materials::MaterialTable};
+use crate::{Emitters, Overview, Sky, materials::MaterialTable, warp::mean};
 
 /// One photon is to land for so many samples of the picture, within some limits.
-const SAMPLES_PER_PHOTON: u64 = 16;
-const PHOTONS: [u64; 2] = [1 << 20, 1 << 22];
+const SAMPLES_PER_PHOTON: u64 = 64;
+const PHOTONS: [u64; 2] = [1 << 19, 1 << 21];
 
 /// A draft gets no more than one for so many, unless that is too few to show anything.
 const SAMPLES_IN_A_DRAFT: u64 = 3;
 const FEWEST_PHOTONS: u64 = 1 << 15;
 
 /// At most this many times as many are sent.
-const MOST_SENT: u32 = 4;
+const MOST_SENT: f32 = 4.0;
 
-/// For the trial of detours and the coarse map, this many times fewer are sent.
-const COARSE_SHARE: u32 = 8;
+/// For a trial, which also makes the coarse map, this many times fewer are.
+const TRIAL_SHARE: u32 = 8;
 
 #[derive(Debug)]
 pub(crate) struct Caustics {
     pub receivers: Receivers,
     pub sun: Option<Sun>,
-    lamps: Option<Lamps>,
-    pub detours: Vec<Detour>,
-    pub aid: Aid,
-}
-
-/// What photons have been made into.
-#[derive(Debug)]
-pub(crate) enum Aid {
-    Maps(Maps),
-    /// The only detour is then that through glass, since a path has to tell whether it is on one.
-    Guide(Guide),
+    pub lamps: Option<Lamps>,
+    pub detour: Option<Detour>,
+    pub guide: Guide,
+    pub maps: Option<Maps>,
 }
 
 impl Caustics {
@@ -96,74 +90,75 @@ impl Caustics {
             .and_then(|sky| dispatch!(overview.level(), simd => Sun::new(simd, sky, &sightings)));
         let lamps = emitters.and_then(|emitters| Lamps::new(emitters, &sightings));
         let sources =
-            Vec::from_iter(sun.iter().map(Source::Sun).chain(lamps.iter().map(Source::Lamps)));
+            &Vec::from_iter(sun.iter().map(Source::Sun).chain(lamps.iter().map(Source::Lamps)));
         if sources.is_empty() {
             return None;
         }
-        let count = photons_to_land(overview.samples(), regularize);
-        let mirrors = if regularize { Mirror::find(&sightings) } else { Vec::new() };
-        let batches = |count: u32| count / sources.len() as u32 / BATCH;
-        let (mut few, mut landed, mut detours) = (Vec::new(), 0, Vec::new());
-        for &source in &sources {
-            let (tried, mut own) = (source.detours(&mirrors), Vec::new());
-            Emission { stage, source, detours: &tried, batches: batches(count / COARSE_SHARE) }
-                .trace(&mut own);
-            let chosen = Detour::choose(&tried, &own);
-            landed += own.len();
-            few.extend(own.into_iter().filter(|photon| photon.detours & chosen == 0));
-            let taken = tried.into_iter().zip(0..).filter(|(_, bit)| chosen >> bit & 1 != 0);
-            detours.push(Vec::from_iter(taken.map(|(detour, _)| detour)));
-        }
-        let landed = landed as f32 / (count / COARSE_SHARE) as f32;
-        let batches = batches((count as f32 / landed).min((count * MOST_SENT) as f32) as u32);
-        let mut many = Vec::new();
-        for (&source, detours) in sources.iter().zip(&detours) {
-            Emission { stage, source, detours, batches }.trace(&mut many);
-        }
-        many.retain(|photon| photon.detours % (1 << MOST_TRIED) == 0);
-        let aid = if regularize {
-            Aid::Maps(Maps::new(many, few, stage))
-        } else {
-            Aid::Guide(Guide::new(overview.level(), many))
+        let wanted = photons_to_land(overview.samples());
+        let count = wanted / TRIAL_SHARE;
+        let trial = Emission { stage, sources, count, detours: &Detour::ALL, guide: None };
+        let mut few = trial.trace();
+        let count = (wanted as f32 * (count as f32 / few.len() as f32).min(MOST_SENT)) as u32;
+        let chosen = Detour::choose(&few);
+        few.retain(|photon| chosen.is_none_or(|bit| photon.detours >> bit & 1 == 0));
+        let detour = chosen.map(|place| Detour::ALL[place]);
+
+        let trace = |guide: Option<&Guide>| {
+            let mut photons =
+                Emission { count, detours: detour.as_slice(), guide, ..trial }.trace();
+            photons.retain(|photon| photon.detours & 1 == 0);
+            photons
         };
-        Some(Self { receivers, sun, lamps, detours: detours.concat(), aid })
+        let guide = Guide::new(overview.level(), trace(None));
+        let maps = regularize.then(|| Maps::new(trace(Some(&guide)), few, stage));
+        Some(Self { receivers, sun, lamps, detour, guide, maps })
     }
 
+    /// The share of the `glow` of bright emitters that maps leave to some `lanes` of rays, for which
+    /// the guide had `foreseen` some radiance.
     #[inline(always)]
-    pub fn is_guided(&self) -> bool {
-        matches!(self.aid, Aid::Guide(_))
+    pub fn left_of_lamps<S: Simd>(
+        &self,
+        rays: &RayPacket,
+        glow: f32x16<S>,
+        foreseen: f32x16<S>,
+        lanes: LaneMask,
+    ) -> f32x16<S> {
+        let targets = self.lamps.as_ref().map(|lamps| &lamps.targets);
+        self.left(targets, rays, share_below(foreseen, glow), lanes)
     }
 
-    /// Those of some `lanes` of rays to bright emitters along which photons have come.
-    #[inline(always)]
-    pub fn come_from_lamps<S: Simd>(&self, simd: S, rays: &RayPacket, lanes: LaneMask) -> LaneMask {
-        self.lamps.as_ref().map_or(
-            LaneMask::NONE,
-            #[inline(always)]
-            |lamps| lamps.targets.cover(simd, rays, lanes),
-        )
-    }
-
-    /// The share of the sky's `radiance` that maps leave to some `lanes` of rays.
+    /// Likewise of the sky's `radiance`.
     #[inline(always)]
     pub fn left_of_sky<S: Simd>(
         &self,
         rays: &RayPacket,
         radiance: Wide3<S>,
+        foreseen: f32x16<S>,
         lanes: LaneMask,
     ) -> f32x16<S> {
-        let one = f32x16::splat(radiance.x.token(), 1.0);
-        let (Some(sun), Aid::Maps(_)) = (&self.sun, &self.aid) else { return one };
-        let share = sun.share(radiance);
-        let covered =
-            sun.targets.cover(one.token(), rays, lanes & LaneMask::of(share.simd_gt(0.0)));
-        covered.load(one.token()).select(one - share, one)
+        let (targets, floor) = self.sun.as_ref().map(|sun| (&sun.targets, sun.floor)).unzip();
+        let share = share_below(foreseen.max(floor.unwrap_or(0.0)), mean(radiance));
+        self.left(targets, rays, share, lanes)
+    }
+
+    /// That `share` where photons for maps have come along the rays, and else all.
+    #[inline(always)]
+    fn left<S: Simd>(
+        &self,
+        targets: Option<&Targets>,
+        rays: &RayPacket,
+        share: f32x16<S>,
+        lanes: LaneMask,
+    ) -> f32x16<S> {
+        let (simd, one) = (share.token(), f32x16::splat(share.token(), 1.0));
+        let Some(targets) = targets.filter(|_| self.maps.is_some()) else { return one };
+        let covered = targets.cover(simd, rays, lanes & LaneMask::of(share.simd_lt(1.0)));
+        covered.load(simd).select(share, one)
     }
 }
 
-/// A guide gains little from more than the least.
-fn photons_to_land(samples: u64, regularize: bool) -> u32 {
+fn photons_to_land(samples: u64) -> u32 {
     let most = (samples / SAMPLES_IN_A_DRAFT).max(FEWEST_PHOTONS);
-    (samples / SAMPLES_PER_PHOTON).clamp(PHOTONS[0], PHOTONS[usize::from(regularize)]).min(most)
-        as u32
+    (samples / SAMPLES_PER_PHOTON).clamp(PHOTONS[0], PHOTONS[1]).min(most) as u32
 }

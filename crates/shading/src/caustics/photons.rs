@@ -3,7 +3,8 @@
 use raytile_math::{LaneMask, Wide3, dispatch, nalgebra::Vector3, simd::*};
 
 use super::{
-    detours::{Aim, Detour, MOST_TRIED, Mirror},
+    detour::Detour,
+    guide::Guide,
     lamps::Lamps,
     launch::Launch,
     sun::{Sun, share_below},
@@ -34,8 +35,8 @@ pub(super) struct Photon {
     pub sender: u32,
     /// A hash of the objects that it has met, and of which it went through.
     pub way: u32,
-    /// A bit for each of its emission's detours that brings this light. From bit [`MOST_TRIED`] on,
-    /// one for each that goes its way, whatever the aim.
+    /// A bit for each of its emission's detours that brings this light. If it has come from a lamp,
+    /// and only through glass, one more follows those of all detours.
     pub detours: u32,
 }
 
@@ -57,22 +58,15 @@ pub(super) enum Source<'a> {
     Lamps(&'a Lamps),
 }
 
-impl Source<'_> {
-    /// The detours to try.
-    pub fn detours(self, mirrors: &[Mirror]) -> Vec<Detour> {
-        match self {
-            Self::Sun(_) => Detour::to_sun(mirrors),
-            Self::Lamps(_) => Detour::to_lamps(mirrors),
-        }
-    }
-}
-
-/// So many photons from one source.
+/// So many photons, in equal shares from some sources.
+#[derive(Clone, Copy)]
 pub(super) struct Emission<'a> {
     pub stage: &'a Stage<'a>,
-    pub source: Source<'a>,
+    pub sources: &'a [Source<'a>],
+    pub count: u32,
     pub detours: &'a [Detour],
-    pub batches: u32,
+    /// They then have only the light that this does not foresee.
+    pub guide: Option<&'a Guide>,
 }
 
 /// Sixteen photons on their way.
@@ -91,29 +85,44 @@ struct Flight<S: Simd> {
     /// Those that have been bent, and those that have done more than go through smooth glass.
     bent: LaneMask,
     scattered: LaneMask,
-    /// Those that have only been transmitted, and those that have met one mirror besides, with its
-    /// place and normal.
+    /// Those that have only been transmitted.
     transmitted: LaneMask,
-    mirrored: LaneMask,
-    mirror: [Wide3<S>; 2],
 }
 
 impl Emission<'_> {
-    pub fn trace(&self, landed: &mut Vec<Photon>) {
-        self.stage.walk(1, self.batches * BATCH, landed, |_, walks, photons| {
-            dispatch!(self.stage.overview.level(), simd => self.follow(simd, walks, photons));
-        })
+    /// Those that land.
+    pub fn trace(&self) -> Vec<Photon> {
+        // A guide knows its own photons better than others.
+        let (sequence, mut landed) = (if self.guide.is_some() { 3 } else { 1 }, Vec::new());
+        for &source in self.sources {
+            self.stage.walk(sequence, self.each(), &mut landed, |_, walks, photons| {
+                dispatch!(self.stage.overview.level(), simd => self.follow(simd, source, walks, photons));
+            });
+        }
+        landed
     }
 
-    /// The share of all the light that one photon has.
+    /// How many each source sends.
+    #[inline(always)]
+    fn each(&self) -> u32 {
+        self.count / self.sources.len() as u32 / BATCH * BATCH
+    }
+
+    /// The share of a source's light that one photon has.
     #[inline(always)]
     fn share(&self) -> f32 {
-        ((self.batches * BATCH) as f32).recip()
+        (self.each() as f32).recip()
     }
 
     #[simd]
-    fn follow<S: Simd>(&self, simd: S, walks: &mut Walks, photons: &mut Vec<Photon>) {
-        let launches = match self.source {
+    fn follow<S: Simd>(
+        &self,
+        simd: S,
+        source: Source<'_>,
+        walks: &mut Walks,
+        photons: &mut Vec<Photon>,
+    ) {
+        let launches = match source {
             Source::Sun(sun) => sun.launch(simd, self.stage, walks),
             Source::Lamps(lamps) => lamps.launch(simd, self.stage, walks),
         };
@@ -132,8 +141,6 @@ impl Emission<'_> {
                 bent: LaneMask::NONE,
                 scattered: LaneMask::NONE,
                 transmitted: LaneMask::ALL,
-                mirrored: LaneMask::NONE,
-                mirror: [radiance; 2],
             });
         }
         for step in 0..STEPS {
@@ -142,7 +149,7 @@ impl Emission<'_> {
             }
             for (packet, flight) in flights.iter_mut().enumerate() {
                 if walks.hits[packet].found.any() {
-                    self.land(walks, packet, FREE + 1 + 2 * step, flight, photons);
+                    self.land(source, walks, packet, FREE + 1 + 2 * step, flight, photons);
                 } else {
                     walks.rays[packet].live = LaneMask::NONE;
                 }
@@ -154,6 +161,7 @@ impl Emission<'_> {
     #[inline(always)]
     fn land<S: Simd>(
         &self,
+        source: Source<'_>,
         walks: &mut Walks,
         packet: usize,
         pair: u32,
@@ -166,17 +174,31 @@ impl Emission<'_> {
 
         let landed = bounce.points.lanes & flight.bent & bounce.bsdf.has_broad_lobe();
         flight.spacing = hit.distance.load(simd).mul_add(flight.spread, flight.spacing);
-        let mut power =
-            flight.throughput.component_mul(bounce.transmittance).component_mul(flight.radiance)
-                * flight.scale;
-        if let Source::Sun(sun) = self.source {
-            // Rays are aimed at the sky through smooth glass, and bring their own share.
-            let ceiling = sun.ceiling(toward, landed & !flight.scattered);
-            power = power * (-share_below(ceiling, flight.radiance) + 1.0);
-        }
         let (position, time) = (hit.lit_position.load(simd), walks.rays[packet].time.load(simd));
-        let at = &Receiver { position, normal: bounce.bsdf.lit_side(), time };
-        let detours = self.detours_of(simd, flight, at, &toward, landed);
+        let (zero, mut detours) = (f32x16::splat(simd, 0.0), u32x16::splat(simd, 0));
+        // Other rays bring the radiance up to some level.
+        let (radiance, mut level) = match source {
+            Source::Sun(sun) => {
+                (mean(flight.radiance), sun.ceiling(toward, landed & !flight.scattered))
+            }
+            Source::Lamps(Lamps { emitters, .. }) => {
+                let at = &Receiver { position, normal: bounce.bsdf.lit_side(), time };
+                let through = landed & flight.transmitted;
+                detours = through.load(simd).select(detours | 1 << Detour::ALL.len(), detours);
+                for (bit, detour) in self.detours.iter().enumerate() {
+                    let brought = detour.brings(emitters, flight.emitter, (at, &toward), through);
+                    detours = brought.load(simd).select(detours | 1 << bit, detours);
+                }
+                (emitters.bright_glows(&flight.emitter, landed).1, zero)
+            }
+        };
+        if let Some(guide) = self.guide {
+            let mixture = guide.look_up(simd, &bounce.points, landed);
+            level = level.max(mixture.foreseen(mixture.density(toward, landed)));
+        }
+        let power =
+            flight.throughput.component_mul(bounce.transmittance).component_mul(flight.radiance)
+                * (flight.scale * (-share_below(level, radiance) + 1.0));
         let toward = bounce.points.turned(toward, -1.0);
         photons.extend((landed & LaneMask::of(peak(power).simd_gt(0.0))).lanes().map(|lane| {
             Photon {
@@ -206,47 +228,10 @@ impl Emission<'_> {
         // A curved surface may fan photons out all round.
         flight.spread =
             flight.bent.load(simd).select(flight.spread.max(self.share().sqrt()), flight.spread);
-        let first = bounce.mirrored & flight.transmitted;
-        flight.mirror[0].update(first.load(simd), hit.position.load(simd));
-        flight.mirror[1].update(first.load(simd), hit.normal.load(simd));
-        flight.mirrored = flight.mirrored & bounce.transmitted | first;
         flight.transmitted &= bounce.transmitted;
         flight.scattered |= !bounce.passed;
         walks.rays[packet] = bounce.rays;
         walks.rays[packet].live &= (bounce.bsdf.lobes_of(&bounce.sample).1 | bounce.passed)
             & LaneMask::of(survives & flight.reflections.simd_le(depth));
-    }
-
-    /// For photons that have `landed`, a bit for each detour on which a ray may set out `toward` them.
-    #[simd]
-    fn detours_of<S: Simd>(
-        &self,
-        simd: S,
-        flight: &Flight<S>,
-        at: &Receiver<S>,
-        toward: &Wide3<S>,
-        landed: LaneMask,
-    ) -> u32x16<S> {
-        let mut bits = u32x16::splat(simd, 0);
-        for (detour, bit) in self.detours.iter().zip(0..) {
-            let mut lanes = landed & detour.admits(at.position, *toward);
-            lanes &= match &detour.mirror {
-                Some(mirror) => flight.mirrored & mirror.holds(flight.mirror[0], flight.mirror[1]),
-                None => flight.transmitted,
-            };
-            bits = lanes.load(simd).select(bits | 1 << (MOST_TRIED + bit), bits);
-            let onward = detour.turned(*toward);
-            lanes = match (self.source, detour.aim) {
-                _ if lanes.is_empty() => continue,
-                (Source::Lamps(Lamps { emitters, .. }), Aim::Lamps { widening }) => emitters
-                    .may_draw(simd, &detour.image(at), flight.emitter, &onward, widening, lanes),
-                (Source::Sun(sun), _) => {
-                    lanes & LaneMask::of(mean(flight.radiance).simd_le(sun.ceiling(onward, lanes)))
-                }
-                (Source::Lamps(_), Aim::Sun) => unreachable!("a source has its own detours"),
-            };
-            bits = lanes.load(simd).select(bits | 1 << bit, bits);
-        }
-        bits
     }
 }

@@ -24,7 +24,7 @@ const AIMED_RANGE: f32 = 2.0;
 #[derive(Debug)]
 pub(crate) struct Sun {
     sky: Sky,
-    floor: f32,
+    pub(super) floor: f32,
     /// The direction and the radiance of each.
     rays: Vec<[f32; 6]>,
     /// The integral of the light above the floor, as the mean of the channels.
@@ -34,8 +34,8 @@ pub(crate) struct Sun {
 
 /// The share of some `radiance` that lies below a `level`.
 #[inline(always)]
-pub(crate) fn share_below<S: Simd>(level: f32x16<S>, radiance: Wide3<S>) -> f32x16<S> {
-    (level / mean(radiance).max(f32::MIN_POSITIVE)).min(1.0)
+pub(crate) fn share_below<S: Simd>(level: f32x16<S>, radiance: f32x16<S>) -> f32x16<S> {
+    (level / radiance.max(f32::MIN_POSITIVE)).min(1.0)
 }
 
 impl Sun {
@@ -73,24 +73,12 @@ impl Sun {
         })
     }
 
-    /// The share of some `radiance` that is the sun's.
-    #[inline(always)]
-    pub fn share<S: Simd>(&self, radiance: Wide3<S>) -> f32x16<S> {
-        -share_below(f32x16::splat(radiance.x.token(), self.floor), radiance) + 1.0
-    }
-
     /// The most light that rays bring which are aimed `toward` the sky. Behind a flat slab, that is
     /// all that they find.
     #[inline(always)]
     pub fn ceiling<S: Simd>(&self, toward: Wide3<S>, lanes: LaneMask) -> f32x16<S> {
         let radiance = self.sky.radiance(toward, toward.x * 0.0, lanes);
         (mean(radiance) * AIMED_RANGE).max(self.floor)
-    }
-
-    /// The lanes in which some of its light is below a ceiling.
-    #[inline(always)]
-    pub fn is_below<S: Simd>(&self, ceiling: f32x16<S>) -> LaneMask {
-        LaneMask::of(ceiling.simd_gt(self.floor))
     }
 
     /// Gives the walks the rays of photons that come from beyond every surface.

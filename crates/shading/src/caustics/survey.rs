@@ -16,8 +16,6 @@ const STEPS: u32 = 8;
 #[derive(Clone, Copy)]
 pub(super) struct Sighting {
     pub position: Vector3<f32>,
-    /// The normal there, if it is a mirror.
-    pub mirror: Option<Vector3<f32>>,
     /// The way that the lobe sends it on, and the emission that it finds there.
     pub onward: Vector3<f32>,
     pub emission: f32,
@@ -90,7 +88,6 @@ fn look<S: Simd>(simd: S, stage: &Stage<'_>, walks: &mut Walks, sightings: &mut 
             path.latest = (met, sightings.len());
             sightings.extend(met.lanes().map(|lane| Sighting {
                 position: hit.position.lane(lane).into(),
-                mirror: bounce.mirrored.contains(lane).then(|| hit.normal.lane(lane).into()),
                 onward: onward.lane(lane).into(),
                 emission: 0.0,
                 distance: path.distance[lane],

@@ -56,10 +56,8 @@ pub(super) struct Bounce<S: Simd> {
     pub unbent: LaneMask,
     /// Those and the ones that go through smooth, solid glass, as a ray to the sky may.
     pub passed: LaneMask,
-    /// Those and the ones that go through any narrow lobe, as a ray on a detour may.
+    /// Those and the ones that go through any narrow lobe, as a ray on the detour may.
     pub transmitted: LaneMask,
-    /// Those that the narrow lobe of an opaque surface reflects.
-    pub mirrored: LaneMask,
     pub rays: RayPacket,
 }
 
@@ -136,7 +134,6 @@ impl Stage<'_> {
             points: self.receivers.locate(simd, interaction),
             rays: interaction.spawn_rays(sample.direction, through | missed, hit.found),
             ratio: (through & !hit.sheet).load(simd).select(interface.ratio, one),
-            mirrored: hit.found & narrow & !glass & !translucent,
             transmitted,
             unbent: missed | passed & hit.sheet,
             bsdf,

@@ -95,12 +95,16 @@ impl Emitters {
         (0..).zip(glows).filter(|&(_, glow)| glow > BRIGHT)
     }
 
-    /// Those of some `lanes` whose emitter is one that photons come from.
+    /// Those of some `lanes` whose emitter is one that photons come from, and its brightness.
     #[inline(always)]
-    pub(crate) fn are_bright<S: Simd>(&self, emitter: &u32x16<S>, lanes: LaneMask) -> LaneMask {
+    pub(crate) fn bright_glows<S: Simd>(
+        &self,
+        emitter: &u32x16<S>,
+        lanes: LaneMask,
+    ) -> (LaneMask, f32x16<S>) {
         let lanes = lanes & LaneMask::of(emitter.simd_ne(NONE));
         let [glow] = gather(emitter, lanes, |emitter| [self.glows[self.material(emitter)]]);
-        LaneMask::of(glow.simd_gt(BRIGHT))
+        (LaneMask::of(glow.simd_gt(BRIGHT)), glow)
     }
 
     /// The radiance of these emitters, if a sample's distance is exact and it cannot miss.

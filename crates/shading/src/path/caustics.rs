@@ -1,4 +1,4 @@
-//! What paths take from photons, and when they leave light to maps and detours.
+//! What paths take from photons, and the light that they leave to maps and the detour.
 
 use raytile_math::{LaneMask, RayPacket, Wide3, simd::*};
 
@@ -6,28 +6,28 @@ use super::{
     departures::Departures,
     direct::Vertex,
     film::Film,
-    queue::{Paths, history, photons},
+    queue::{Paths, trail},
 };
 use crate::{
-    Emitters, Sky,
-    caustics::{Aid, Aim, Caustics, Detour, Irradiance, Maps, Points},
+    Sky,
+    caustics::{Caustics, Irradiance, Maps, Points},
     emitters::EmitterSample,
     warp::mean,
 };
 
-/// Adds the light that photons have brought to the broad lobes of vertices.
+/// Adds the light that photons have brought to the broad lobes of vertices. Some are `unseen` by the
+/// camera.
 #[inline(always)]
 pub(super) fn gather_photons<S: Simd>(
     maps: &Maps,
     points: &Points,
+    unseen: LaneMask,
     vertex: &Vertex<'_, S>,
     film: &mut Film<'_>,
 ) {
-    let Vertex { paths, bsdf, .. } = vertex;
+    let Vertex { paths, bsdf, receiving, .. } = *vertex;
     let simd = paths.slot.token();
-    let lanes = vertex.lanes & bsdf.has_broad_lobe() & vertex.receiving;
-    let unseen = LaneMask::of(paths.history.simd_eq(history::DIFFUSED));
-    let Irradiance { light, toward } = maps.irradiance(simd, points, lanes, unseen);
+    let Irradiance { light, toward } = maps.irradiance(simd, points, receiving, unseen);
     let (light, toward) = (light.load(simd), toward.load(simd));
     let lit = LaneMask::of(mean(light).simd_gt(0.0));
     if lit.any() {
@@ -36,40 +36,37 @@ pub(super) fn gather_photons<S: Simd>(
     }
 }
 
-/// The state of paths that have left the `broad` lobes of receivers, or `narrow` lobes, or gone on `unbent`.
+/// The trail of paths that leave narrow lobes, and go `through` some as the detour may.
 #[inline(always)]
-pub(super) fn photons_after<S: Simd>(
-    before: u32x16<S>,
-    (broad, narrow): (LaneMask, LaneMask),
-    unbent: LaneMask,
-) -> u32x16<S> {
-    let (simd, none) = (before.token(), u32x16::splat(before.token(), photons::NONE));
-    let is_retraced = narrow.load(simd) & before.simd_ne(none);
-    let after = is_retraced.select(u32x16::splat(simd, photons::RETRACED), none);
-    let after = broad.load(simd).select(u32x16::splat(simd, photons::GATHERED), after);
-    unbent.load(simd).select(before, after)
+pub(super) fn trail_after<S: Simd>(before: u32x16<S>, through: LaneMask) -> u32x16<S> {
+    let simd = before.token();
+    let [through_glass, mirrored] = [trail::THROUGH, trail::MIRRORED];
+    let own = through
+        .load(simd)
+        .select(u32x16::splat(simd, through_glass), u32x16::splat(simd, mirrored));
+    before.simd_eq(trail::NONE).select(before, before.max(own))
 }
 
-/// Those of some retraced `rays` to an `emitter` whose light maps or detours bring.
+/// The share of an `emitter`'s light that is left to the `rays` of paths with some `trail`.
 #[simd]
-pub(super) fn are_brought<S: Simd>(
+pub(super) fn left_of_lamps<S: Simd>(
     simd: S,
     caustics: &Caustics,
-    emitters: &Emitters,
     departures: &Departures,
     paths: &Paths<S>,
+    trail: &u32x16<S>,
     rays: &RayPacket,
     emitter: &u32x16<S>,
-) -> LaneMask {
-    let bright = emitters.are_bright(emitter, rays.live);
-    match (&caustics.aid, &caustics.detours[..]) {
-        (Aid::Maps(_), _) => caustics.come_from_lamps(simd, rays, bright),
-        (Aid::Guide(_), &[Detour { aim: Aim::Lamps { widening }, .. }]) if bright.any() => {
-            let (from, direction) = departures.of(&paths.slot, rays.time.load(simd), bright);
-            emitters.may_draw(simd, &from, *emitter, &direction, widening, bright)
-        }
-        (Aid::Guide(_), _) => LaneMask::NONE,
-    }
+) -> f32x16<S> {
+    let one = f32x16::splat(simd, 1.0);
+    let Some(lamps) = &caustics.lamps else { return one };
+    let (bright, glow) = lamps.emitters.bright_glows(emitter, rays.live);
+    let share = caustics.left_of_lamps(rays, glow, paths.foreseen, bright);
+    let through = bright & LaneMask::of(trail.simd_eq(trail::THROUGH));
+    let Some(detour) = caustics.detour.filter(|_| through.any()) else { return share };
+    let (from, direction) = departures.of(&paths.slot, rays.time.load(simd), through);
+    let brought = detour.brings(&lamps.emitters, *emitter, (&from, &direction), through);
+    brought.load(simd).select(one * 0.0, share)
 }
 
 impl<S: Simd> Vertex<'_, S> {
@@ -77,31 +74,22 @@ impl<S: Simd> Vertex<'_, S> {
     /// the rest over narrow lobes.
     #[inline(always)]
     pub fn left_of_sky(&self, sky: &Sky, toward: Wide3<S>) -> Option<f32x16<S>> {
-        let (caustics, rays) = self.retracing(toward).filter(|(it, _)| !it.is_guided())?;
+        let (caustics, rays) = self.retracing(toward)?;
         let radiance = sky.radiance(toward, toward.x * 0.0, rays.live);
-        let taken = -caustics.left_of_sky(&rays, radiance, rays.live) + 1.0;
-        Some(-(taken * self.bsdf.narrow_part(toward)) + 1.0)
+        let left = caustics.left_of_sky(&rays, radiance, self.paths.foreseen, rays.live);
+        Some((left - 1.0).mul_add(self.bsdf.narrow_part(toward), 1.0))
     }
 
     /// Likewise for emitters.
     #[inline(always)]
-    pub fn left_of_emitters(
-        &self,
-        emitters: &Emitters,
-        sample: &EmitterSample<S>,
-    ) -> Option<f32x16<S>> {
-        let (caustics, rays) = self.retracing(sample.direction)?;
-        let taken = are_brought(
-            sample.distance.token(),
-            caustics,
-            emitters,
-            self.departures,
-            self.paths,
-            &rays,
-            &sample.emitter,
-        );
-        let one = f32x16::splat(sample.distance.token(), 1.0);
-        Some(taken.load(one.token()).select(one - self.bsdf.narrow_part(sample.direction), one))
+    pub fn left_of_emitters(&self, sample: &EmitterSample<S>) -> Option<f32x16<S>> {
+        let EmitterSample { emitter, direction, .. } = sample;
+        let ((caustics, rays), Self { departures, paths, .. }) =
+            (self.retracing(*direction)?, self);
+        let trail = trail_after(paths.trail, self.glass & self.bsdf.transmits(*direction));
+        let left =
+            left_of_lamps(trail.token(), caustics, departures, paths, &trail, &rays, emitter);
+        Some((left - 1.0).mul_add(self.bsdf.narrow_part(*direction), 1.0))
     }
 
     /// Rays from those vertices whose narrow lobes photons have passed, if there are any.
@@ -109,16 +97,10 @@ impl<S: Simd> Vertex<'_, S> {
     fn retracing(&self, toward: Wide3<S>) -> Option<(&Caustics, RayPacket)> {
         let caustics = self.caustics?;
         let is_retraced =
-            self.paths.photons.simd_ne(photons::NONE) & self.bsdf.narrow_share().simd_gt(0.0);
-        let mut live =
-            self.lanes & self.relaying & self.bsdf.is_diffusing() & LaneMask::of(is_retraced);
-        if caustics.is_guided() {
-            live &= self.bsdf.transmits(toward);
-        }
+            self.paths.trail.simd_ne(trail::NONE) & self.bsdf.narrow_share().simd_gt(0.0);
+        let live = self.lanes & self.bsdf.is_diffusing() & LaneMask::of(is_retraced);
         let (origin, direction) = (self.receiver.position.into(), toward.into());
-        let time = self.interaction.ray.time;
-        live.any().then(|| {
-            (caustics, RayPacket { origin, direction, time, live, ..RayPacket::default() })
-        })
+        live.any()
+            .then(|| (caustics, RayPacket { origin, direction, live, ..*self.interaction.ray }))
     }
 }

@@ -58,10 +58,10 @@ pub(super) struct Vertex<'a, S: Simd> {
     pub beyond: Option<&'a Media>,
     pub lanes: LaneMask,
     pub caustics: Option<&'a Caustics>,
-    /// The lanes that take photons.
+    /// The lanes whose broad lobes take photons.
     pub receiving: LaneMask,
-    /// Those whose narrow lobes the light of maps or detours passes.
-    pub relaying: LaneMask,
+    /// Those on glass that is not translucent.
+    pub glass: LaneMask,
     pub departures: &'a Departures,
 }
 
@@ -118,7 +118,7 @@ impl Lights {
                     Some(radiance) => (&mut rays.shadow, distance * SHORT_OF_PANEL, radiance),
                     None => (&mut rays.sought[0], endless, Wide3::splat(simd, [1.0; 3])),
                 };
-            if let Some(share) = vertex.left_of_emitters(emitters, &sample) {
+            if let Some(share) = vertex.left_of_emitters(&sample) {
                 radiance = radiance * share;
             }
             aimed.push(vertex, emitter, Segment { direction, length }, radiance, density, lanes);
@@ -136,8 +136,9 @@ impl Lights {
             }
             aimed.push(vertex, u32x16::splat(simd, SKY), segment, radiance, sample.density, lanes);
         }
-        if let Some(caustics) = vertex.caustics.filter(|caustics| !caustics.detours.is_empty()) {
-            self.sample_detours(simd, caustics, vertex, pair, &mut rays.detours);
+        let detour = vertex.caustics.and_then(|caustics| caustics.detour);
+        if let Some((detour, emitters)) = detour.zip(self.emitters.as_ref()) {
+            rays.detour.aim(simd, detour, emitters, vertex, pair);
         }
         if !self.lamps.is_empty() || self.crowd.is_some() {
             self.sample_lamps(simd, vertex, pair + 3, rays);

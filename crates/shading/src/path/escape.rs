@@ -8,7 +8,7 @@ use super::{
     PathTracer,
     direct::mis_weight,
     film::Film,
-    queue::{Paths, history, photons},
+    queue::{Paths, history, trail},
 };
 use crate::{
     Sky,
@@ -55,9 +55,9 @@ impl PathTracer {
             let mut radiance = sky.radiance(direction, paths.blur, lit);
             let mut share = self.sky_share(direction, paths, lit);
             if let Some(caustics) = self.caustics() {
-                let retraced = lit & LaneMask::of(paths.photons.simd_eq(photons::RETRACED));
-                radiance = radiance * caustics.left_of_sky(ray, radiance, retraced);
-                share = (share - 1.0).mul_add(share_below(paths.ceiling, radiance), 1.0);
+                let retraced = lit & LaneMask::of(paths.trail.simd_gt(trail::STRAIGHT));
+                radiance = radiance * caustics.left_of_sky(ray, radiance, paths.foreseen, retraced);
+                share = (share - 1.0).mul_add(share_below(paths.ceiling, mean(radiance)), 1.0);
             }
             light = light + radiance * share;
         } else if (lanes & LaneMask::of(history.simd_lt(history::DIFFUSED))).any() {
@@ -94,42 +94,42 @@ impl PathTracer {
             film.uncover(slots, lanes, mean(weight));
         }
     }
-}
 
-/// The blurs for a sky that paths see in these `mirrors` or in glass, and that they see through it,
-/// which some are `leaving`. Facets whose roughness would be lost in them become smooth.
-#[inline(always)]
-pub(super) fn sky_blurs<S: Simd>(
-    sky: &Sky,
-    facets: &mut Microfacets<S>,
-    glass: Option<&Glass<S>>,
-    [mirrors, leaving]: [LaneMask; 2],
-    paths: &Paths<S>,
-    regularize: bool,
-) -> Option<[f32x16<S>; 2]> {
-    // After a broad lobe, they fan out over things that the pixel does not show.
-    let is_seen = paths.history.simd_lt(history::SCATTERED);
-    let may_blur = LaneMask::of(is_seen & facets.ggx_alpha.simd_lt(WIDEST_LOST));
-    let clear = glass.map_or(LaneMask::NONE, |glass| LaneMask::of(glass.lanes));
-    if ((mirrors | clear) & may_blur).is_empty() {
-        return None;
+    /// The blurs for a sky that paths see in these `mirrors` or in glass, and that they see through it,
+    /// which some are `leaving`. Facets whose roughness would be lost in them become smooth.
+    #[inline(always)]
+    pub(super) fn sky_blurs<S: Simd>(
+        &self,
+        sky: &Sky,
+        facets: &mut Microfacets<S>,
+        glass: Option<&Glass<S>>,
+        [mirrors, leaving]: [LaneMask; 2],
+        paths: &Paths<S>,
+    ) -> Option<[f32x16<S>; 2]> {
+        // After a broad lobe, they fan out over things that the pixel does not show.
+        let is_seen = paths.history.simd_lt(history::SCATTERED);
+        let may_blur = LaneMask::of(is_seen & facets.ggx_alpha.simd_lt(WIDEST_LOST));
+        let clear = glass.map_or(LaneMask::NONE, |glass| LaneMask::of(glass.lanes));
+        if ((mirrors | clear) & may_blur).is_empty() {
+            return None;
+        }
+        let (simd, facet) = (paths.key.token(), facets.smooth());
+        let way = paths.key + paths.bounces * 4 + paths.history;
+        let way = leaving.load(simd).select(!way, way);
+        let reflected = reflect(facets.direction, facet.normal, facet.cosine);
+        let mut blurs = [sky_blur(simd, &reflected, &way, (mirrors | clear) & may_blur); 2];
+        if let Some(glass) = glass {
+            // A ray that shares its light with an aimed one has to see the same sky.
+            let is_alone = LaneMask::of(paths.density.simd_eq(0.0) & paths.sky_share.simd_eq(1.0));
+            let refracted = glass.divide(facets.direction, &facet).1;
+            blurs[1] = sky_blur(simd, &refracted, &way, clear & may_blur & is_alone);
+        }
+        // A rough lobe before has blurred the sky as much as this, which is more than the pixel sees.
+        let inherited = (paths.density * (4.0 * PI)).sqrt().recip() * f32::from(self.regularize);
+        blurs[0] = (paths.density.simd_gt(0.0) & may_blur.load(simd)).select(inherited, blurs[0]);
+        let blurs = [blurs[0].min(sky.most_blur), blurs[1].min(sky.most_blur)];
+        let is_lost = (facets.ggx_alpha * LOST_LOBE).simd_lt(blurs[0]);
+        facets.ggx_alpha = is_lost.select(f32x16::splat(simd, 0.0), facets.ggx_alpha);
+        Some(blurs)
     }
-    let (simd, facet) = (paths.key.token(), facets.smooth());
-    let way = paths.key + paths.bounces * 4 + paths.history;
-    let way = leaving.load(simd).select(!way, way);
-    let reflected = reflect(facets.direction, facet.normal, facet.cosine);
-    let mut blurs = [sky_blur(simd, &reflected, &way, (mirrors | clear) & may_blur); 2];
-    if let Some(glass) = glass {
-        // A ray that shares its light with an aimed one has to see the same sky.
-        let is_alone = LaneMask::of(paths.density.simd_eq(0.0) & paths.sky_share.simd_eq(1.0));
-        let refracted = glass.divide(facets.direction, &facet).1;
-        blurs[1] = sky_blur(simd, &refracted, &way, clear & may_blur & is_alone);
-    }
-    // A rough lobe before has blurred the sky as much as this, which is more than the pixel sees.
-    let inherited = (paths.density * (4.0 * PI)).sqrt().recip() * f32::from(regularize);
-    blurs[0] = (paths.density.simd_gt(0.0) & may_blur.load(simd)).select(inherited, blurs[0]);
-    let blurs = [blurs[0].min(sky.most_blur), blurs[1].min(sky.most_blur)];
-    let is_lost = (facets.ggx_alpha * LOST_LOBE).simd_lt(blurs[0]);
-    facets.ggx_alpha = is_lost.select(f32x16::splat(simd, 0.0), facets.ggx_alpha);
-    Some(blurs)
 }

@@ -4,7 +4,7 @@ use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, RayPacket, Wide3, simd::*
 
 use super::{
     PathTracer,
-    detours::DetourRays,
+    detour::DetourRays,
     direct::{SKY, Vertex, mis_weight},
     film::Film,
 };
@@ -18,7 +18,7 @@ use crate::{
     lamp::Segment,
     shadow::ShadowRays,
     transmission::Transmission,
-    warp::{grey, peak},
+    warp::{grey, mean, peak},
     wave::MAX_CROSSINGS,
 };
 
@@ -29,8 +29,7 @@ pub(super) struct LightRays {
     pub shadow: Aimed,
     /// Those that have to see what they hit: to emitters, and to the sky.
     pub sought: [Aimed; 2],
-    /// Those on each detour.
-    pub detours: Vec<DetourRays>,
+    pub detour: DetourRays,
     pub lamps: ShadowRays,
     /// The samples and media of the packets that have rays to lamps.
     pub vertices: Vec<(Lanes<u32>, Media)>,
@@ -116,7 +115,7 @@ impl LightRays {
         film: &mut Film<'_>,
     ) {
         let table = &model.table;
-        let Self { shadow, sought, detours, lamps, vertices, transmission, hits, blocked } = self;
+        let Self { shadow, sought, detour, lamps, vertices, transmission, hits, blocked } = self;
         if !shadow.rays.is_empty() {
             tracer.occluded(&shadow.rays, blocked.resize(shadow.rays.len()));
             for ((ray, target), blocked) in shadow.rays.iter().zip(&*shadow.targets).zip(&**blocked)
@@ -137,10 +136,8 @@ impl LightRays {
             aimed.rays.clear();
             aimed.targets.clear();
         }
-        if let Some(caustics) = model.caustics() {
-            for (rays, detour) in detours.iter_mut().zip(&caustics.detours) {
-                rays.cast(simd, detour, model, tracer, hits, film);
-            }
+        if let Some(emitters) = &model.lights.emitters {
+            detour.cast(simd, emitters, table, tracer, hits, film);
         }
         // No ray can hit a lamp, so its light goes straight through glass, as under `whitted`.
         lamps.cast(tracer);
@@ -188,7 +185,7 @@ impl Aimed {
                     let (sky, free) =
                         (lights.sky.as_ref().expect("rays are aimed at it"), ray.live & !hit.found);
                     let radiance = sky.radiance(direction, f32x16::splat(simd, 0.0), free);
-                    let share = share_below(target.ceiling.load(simd), radiance);
+                    let share = share_below(target.ceiling.load(simd), mean(radiance));
                     film.add(slot, free, weight.component_mul(radiance) * share);
                 }
             }

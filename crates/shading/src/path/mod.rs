@@ -4,10 +4,11 @@
 //! its next direction from the BSDF; multiple importance sampling weighs the two. Russian roulette
 //! ends faint paths, and the rest are packed into full packets for the next wave.
 
+mod bounce;
 mod buffers;
 mod caustics;
 mod departures;
-mod detours;
+mod detour;
 mod direct;
 mod escape;
 mod film;

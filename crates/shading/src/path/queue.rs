@@ -21,13 +21,14 @@ pub(super) mod history {
     pub const DIFFUSED: u32 = 4;
 }
 
-/// Whether maps or detours may bring a path the light of a sun or a bright emitter.
-pub(super) mod photons {
+/// How a path has gone on since its last broad lobe, if that takes photons.
+pub(super) mod trail {
     pub const NONE: u32 = 0;
-    /// It has just left a broad lobe, and finds that light for itself.
-    pub const GATHERED: u32 = 1;
-    /// It has since left only narrow lobes that their light has passed too.
-    pub const RETRACED: u32 = 2;
+    pub const STRAIGHT: u32 = 1;
+    /// Only through narrow lobes of glass, as the detour may.
+    pub const THROUGH: u32 = 2;
+    /// Only over narrow lobes, as photons may.
+    pub const MIRRORED: u32 = 3;
 }
 
 /// Sixteen paths.
@@ -48,11 +49,13 @@ pub(super) struct Paths<S: Simd> {
     pub sky_share: f32x16<S>,
     /// The blur for the sky that it sees.
     pub blur: f32x16<S>,
-    pub photons: u32x16<S>,
+    pub trail: u32x16<S>,
     /// The most radiance that a ray aimed at the sky, and bent the same way, brings.
     pub ceiling: f32x16<S>,
     /// How many times likelier the guide made the way that it left the last broad lobe.
     pub boost: f32x16<S>,
+    /// The radiance that it foresaw that way.
+    pub foreseen: f32x16<S>,
     pub media: Media,
 }
 
@@ -72,9 +75,10 @@ impl<S: Simd> Paths<S> {
             sky_share: none.x + 1.0,
             vertex: Receiver { position: none, normal: none, time: none.x },
             blur: none.x,
-            photons: zero + photons::NONE,
+            trail: zero + trail::NONE,
             ceiling: none.x + f32::MAX,
             boost: none.x + 1.0,
+            foreseen: none.x,
             media: Media::default(),
         }
     }
@@ -98,15 +102,15 @@ pub(super) enum Columns {
     #[default]
     Plain = 16,
     Emitters = SKY_SHARE as isize,
-    Optics = PHOTONS as isize,
-    Caustics = PHOTONS as isize + 3,
+    Optics = TRAIL as isize,
+    Caustics = TRAIL as isize + 4,
 }
 
 const SLOT: usize = 11;
 const INDEX: usize = 13;
 const SKY_SHARE: usize = 22;
 const MEDIA: usize = 24;
-const PHOTONS: usize = MEDIA + NESTING;
+const TRAIL: usize = MEDIA + NESTING;
 
 /// Paths and their rays, in a column for each number.
 #[derive(Debug, Default)]
@@ -174,7 +178,9 @@ impl Queue {
             compress(values.load(simd), live, &mut column[self.len..]);
         }
         for (values, column) in
-            [paths.photons, paths.ceiling.to_bits(), paths.boost.to_bits()].into_iter().zip(columns)
+            [paths.trail, paths.ceiling.to_bits(), paths.boost.to_bits(), paths.foreseen.to_bits()]
+                .into_iter()
+                .zip(columns)
         {
             compress(values, live, &mut column[self.len..]);
         }
@@ -213,16 +219,17 @@ impl Queue {
         }
         let (position, normal) = (self.vector(simd, packet, 16), self.vector(simd, packet, 19));
         let (mut sky_share, mut blur) = (f32x16::splat(simd, 1.0), f32x16::splat(simd, 0.0));
-        let (mut ceiling, mut boost) = (sky_share * f32::MAX, sky_share);
-        let mut photons = u32x16::splat(simd, photons::NONE);
+        let (mut ceiling, mut boost, mut foreseen) = (sky_share * f32::MAX, sky_share, blur);
+        let mut trail = u32x16::splat(simd, trail::NONE);
         if self.columns >= Columns::Optics {
             (sky_share, blur) =
                 (self.float(simd, packet, SKY_SHARE), self.float(simd, packet, SKY_SHARE + 1));
         }
         if self.columns == Columns::Caustics {
-            photons = self.number(simd, packet, PHOTONS);
+            trail = self.number(simd, packet, TRAIL);
             (ceiling, boost) =
-                (self.float(simd, packet, PHOTONS + 1), self.float(simd, packet, PHOTONS + 2));
+                (self.float(simd, packet, TRAIL + 1), self.float(simd, packet, TRAIL + 2));
+            foreseen = self.float(simd, packet, TRAIL + 3);
         }
         Paths {
             throughput: self.vector(simd, packet, 7),
@@ -235,9 +242,10 @@ impl Queue {
             vertex: Receiver { position, normal, time: self.float(simd, packet, 6) },
             sky_share,
             blur,
-            photons,
+            trail,
             ceiling,
             boost,
+            foreseen,
             media,
         }
     }

@@ -1,7 +1,9 @@
 //! Divides space into cells, each with the sixteen beams that bring it the most light. So a look-up
 //! costs the same however many beams overlap.
 
-use raytile_math::{LANES, Lanes, Lanes3, SimdLevel, dispatch, nalgebra::Vector3, simd::*};
+use raytile_math::{
+    LANES, LaneMask, Lanes, Lanes3, SimdLevel, Wide3, dispatch, nalgebra::Vector3, simd::*,
+};
 
 use super::beam::{Beam, Beams, NUMBERS};
 
@@ -49,15 +51,24 @@ impl Cells {
         Self::Halves { axis, at, halves: Box::new(halves.into()) }
     }
 
+    /// Those of some `lanes` that are in the same cell as the first, and that cell.
     #[inline(always)]
-    pub fn at(&self, position: [f32; 3]) -> Option<&Cell> {
-        let mut cells = self;
+    pub fn of_first<S: Simd>(
+        &self,
+        position: Wide3<S>,
+        mut lanes: LaneMask,
+    ) -> (LaneMask, Option<&Cell>) {
+        let (first, mut cells) = (LaneMask(lanes.0 & lanes.0.wrapping_neg()), self);
+        let rows = [position.x, position.y, position.z];
         loop {
             match cells {
-                Self::Empty => return None,
-                Self::One(cell) => return Some(cell),
+                Self::Empty => return (lanes, None),
+                Self::One(cell) => return (lanes, Some(cell)),
                 Self::Halves { axis, at, halves } => {
-                    cells = &halves[usize::from(position[*axis] >= *at)];
+                    let high = LaneMask::of(rows[*axis].simd_ge(*at));
+                    let is_high = (high & first).any();
+                    lanes &= if is_high { high } else { !high };
+                    cells = &halves[usize::from(is_high)];
                 }
             }
         }

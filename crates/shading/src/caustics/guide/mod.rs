@@ -19,7 +19,13 @@ use self::{
 use super::{Points, photons::Photon};
 
 /// One of so many photons helps to place the cells.
-const PHOTONS_PER_PROBE: usize = 15;
+const PHOTONS_PER_PROBE: usize = 5;
+
+/// The radiance that it foresees is this many times that of its beams.
+const TRUST: f32 = 32.0;
+
+/// It foresees no more than for this irradiance. Few samples meet a focus, and many photons.
+const FOCUSED: f32 = 8.0;
 
 #[derive(Debug)]
 pub(crate) struct Guide(Cells);
@@ -42,7 +48,7 @@ impl Guide {
         Self(Cells::new(level, &Vec::from_iter(&bundles::beams(photons)), &mut probes))
     }
 
-    #[inline(always)]
+    #[simd]
     pub fn look_up<'a, S: Simd>(
         &'a self,
         simd: S,
@@ -51,17 +57,20 @@ impl Guide {
     ) -> Mixture<'a> {
         let (cells, lights, light) = Default::default();
         let mut mixture = Mixture { points, cells, lights, light };
-        // Apart from the rest, so that the searches overlap in time.
-        for lane in lanes.lanes() {
-            mixture.cells[lane] = self.0.at(points.position.lane(lane));
-        }
-        for lane in lanes.lanes() {
-            let Some(cell) = mixture.cells[lane] else { continue };
-            let light = load(simd, cell).light_at(
-                Wide3::splat(simd, points.position.lane(lane)),
-                Wide3::splat(simd, points.shading_normal.lane(lane)),
-            );
-            (mixture.lights[lane], mixture.light[lane]) = (light.into(), light.reduce_sum());
+        let (position, mut waiting) = (points.position.load(simd), lanes);
+        while waiting.any() {
+            let (alike, cell) = self.0.of_first(position, waiting);
+            waiting &= !alike;
+            let Some(cell) = cell else { continue };
+            let beams = load(simd, cell);
+            for lane in alike.lanes() {
+                let light = beams.light_at(
+                    Wide3::splat(simd, points.position.lane(lane)),
+                    Wide3::splat(simd, points.shading_normal.lane(lane)),
+                );
+                (mixture.lights[lane], mixture.light[lane]) = (light.into(), light.reduce_sum());
+                mixture.cells[lane] = Some(cell);
+            }
         }
         mixture
     }
@@ -111,5 +120,11 @@ impl Mixture<'_> {
             sums[lane] = (densities * self.lights[lane].load(simd)).reduce_sum();
         }
         sums.load(simd) / self.light.load(simd).max(f32::MIN_POSITIVE)
+    }
+
+    /// The most radiance that paths find without sparkles, in directions of some `density`.
+    #[inline(always)]
+    pub fn foreseen<S: Simd>(&self, density: f32x16<S>) -> f32x16<S> {
+        density * self.light.load(density.token()).min(FOCUSED) * TRUST
     }
 }

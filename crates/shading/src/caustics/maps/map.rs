@@ -21,7 +21,7 @@ pub(super) struct Map {
     /// The boxes of the splats first, and the root last.
     levels: Vec<Vec<Node>>,
     /// The median radius of the splats.
-    pub typical_radius: f32,
+    typical_radius: f32,
 }
 
 /// The light that falls on sixteen surfaces.

@@ -15,13 +15,11 @@ pub(crate) use self::map::Irradiance;
 use self::{clusters::Widths, map::Map};
 use super::{Points, photons::Photon, walk::Stage};
 
-/// The coarse map's blur is not seen from this many times its splats' radius.
-const FAR: f32 = 3.0;
-
 #[derive(Debug)]
 pub(crate) struct Maps {
+    /// Of the light that the guide does not foresee.
     fine: Map,
-    /// For surfaces that are seen only by their glow on far ones, where a sharp focus would sparkle.
+    /// Of all, for surfaces that are seen only by their glow, where a sharp focus would sparkle.
     coarse: Map,
 }
 
@@ -42,8 +40,7 @@ impl Maps {
         lanes: LaneMask,
         unseen: LaneMask,
     ) -> Irradiance {
-        let is_far = points.distance.load(simd).simd_gt(FAR * self.coarse.typical_radius);
-        let (mut sum, unseen) = (Irradiance::default(), unseen & LaneMask::of(is_far));
+        let mut sum = Irradiance::default();
         for (map, lanes) in [(&self.fine, lanes & !unseen), (&self.coarse, lanes & unseen)] {
             if lanes.any() {
                 map.look_up(simd, points, lanes, &mut sum);

@@ -1,0 +1,123 @@
+//! How a path goes on from a vertex, once its direction is drawn.
+
+use raytile_math::{LaneMask, RayPacket, Wide3, simd::*};
+
+use super::{
+    PathTracer,
+    caustics::trail_after,
+    direct::Vertex,
+    guiding::Guided,
+    queue::{Paths, history, trail},
+};
+use crate::{glass::Media, warp::peak};
+
+/// A path counts as guided if its way has become this many times likelier.
+const GUIDED: f32 = 2.0;
+
+/// What is known of vertices beside their BSDFs.
+pub(super) struct Surfaces<S: Simd> {
+    /// Those that scatter, even if their paths have no bounce left.
+    pub lanes: LaneMask,
+    /// Any glass, and that which is smooth.
+    pub glass: LaneMask,
+    pub smooth: LaneMask,
+    /// The blurs for a sky that is seen in them, and through them.
+    pub blurs: Option<[f32x16<S>; 2]>,
+}
+
+impl PathTracer {
+    /// The next rays, and the paths on them. A `random` number plays Russian roulette, which keeps
+    /// their RMS throughput above some `least`.
+    #[inline(always)]
+    pub(super) fn bounce<S: Simd>(
+        &self,
+        vertex: &Vertex<'_, S>,
+        surfaces: &Surfaces<S>,
+        drawn @ Guided { sample, boost, .. }: &Guided<S>,
+        (random, least): (f32x16<S>, f32),
+    ) -> (RayPacket, Paths<S>) {
+        let (Vertex { paths, receiver, .. }, simd) = (*vertex, random.token());
+        let (zero, through) = (f32x16::splat(simd, 0.0), sample.is_transmitted);
+        let broad = vertex.bsdf.lobes_of(sample).0.load(simd);
+
+        let throughput = paths.throughput.component_mul(sample.weight);
+        let worth = (throughput.dot(throughput) * (1.0 / 3.0)).sqrt() * least.recip();
+        // The first bounce, and clear glass, are too well stratified to gamble with. A guided path
+        // has little throughput, and yet may be about to find much light.
+        let is_sure = paths.bounces.simd_eq(0) | !broad & paths.boost.simd_gt(GUIDED);
+        let survival = (is_sure & peak(throughput).simd_gt(0.0)).select(zero + 1.0, worth.min(1.0));
+        // Glass that the camera sees never takes the last bounce, or a gem would turn black.
+        let is_spared =
+            paths.history.simd_lt(history::DIFFUSED) & paths.bounces.simd_ge(self.depth);
+        let is_free = through | surfaces.glass.load(simd) & is_spared;
+        let live = surfaces.lanes
+            & (vertex.lanes | LaneMask::of(is_free))
+            & LaneMask::of(random.simd_lt(survival));
+        let mut rays = vertex.interaction.spawn_rays(sample.direction, LaneMask::of(through), live);
+        rays.origin =
+            Wide3::select(sample.is_diffuse, receiver.position, rays.origin.load(simd)).into();
+
+        let event = |number: u32| u32x16::splat(simd, number);
+        let reflected = broad.select(event(history::SCATTERED), event(history::MIRRORED));
+        let event = sample
+            .is_diffuse
+            .select(event(history::DIFFUSED), through.select(event(history::REFRACTED), reflected));
+        let mut next = Paths {
+            throughput: throughput * (survival * *boost).recip(),
+            bounces: is_free.select(paths.bounces, paths.bounces + 1),
+            history: paths.history.max(event),
+            density: vertex.lanes.load(simd).select(sample.density, zero),
+            vertex: *receiver,
+            sky_share: zero + 1.0,
+            blur: zero,
+            ceiling: zero + f32::MAX,
+            boost: broad.select(*boost, paths.boost),
+            ..*paths
+        };
+        if let Some(beyond) = vertex.beyond {
+            next.media = Media::select(through, beyond, &paths.media);
+        }
+        if let Some([reflected, refracted]) = surfaces.blurs {
+            next.blur =
+                next.density.simd_eq(0.0).select(through.select(refracted, reflected), zero);
+        }
+        if vertex.caustics.is_some() {
+            follow_trail(vertex, drawn, &mut next);
+        }
+        if surfaces.smooth.any() {
+            self.pass(vertex, surfaces.smooth & LaneMask::of(through), &mut next);
+        }
+        (rays, next)
+    }
+
+    /// Lets some `lanes` go through smooth glass, as a ray that was aimed from the last vertex would.
+    #[inline(always)]
+    fn pass<S: Simd>(&self, vertex: &Vertex<'_, S>, lanes: LaneMask, next: &mut Paths<S>) {
+        let (Vertex { paths, interaction, .. }, simd) = (*vertex, next.slot.token());
+        let (sheet, direction) = (interaction.hit.sheet, interaction.ray.direction.load(simd));
+        let (is_unbent, bent) = ((lanes & sheet).load(simd), lanes & !sheet & vertex.glass);
+        next.density = is_unbent.select(paths.density, next.density);
+        next.blur = is_unbent.select(paths.blur, next.blur);
+        next.vertex.position.update(is_unbent, paths.vertex.position);
+        next.vertex.normal.update(is_unbent, paths.vertex.normal);
+        next.trail = is_unbent.select(paths.trail, next.trail);
+        let is_kept = is_unbent | bent.load(simd);
+        next.sky_share = is_kept.select(self.sky_share(direction, paths, bent), next.sky_share);
+        if let Some(sun) = vertex.caustics.and_then(|caustics| caustics.sun.as_ref()) {
+            let aimed = bent & LaneMask::of(paths.density.simd_gt(0.0));
+            let ceiling = aimed.load(simd).select(sun.ceiling(direction, aimed), paths.ceiling);
+            next.ceiling = is_kept.select(ceiling, next.ceiling);
+        }
+    }
+}
+
+/// Starts a trail at each broad lobe that takes photons, and keeps it over narrow ones.
+#[inline(always)]
+fn follow_trail<S: Simd>(vertex: &Vertex<'_, S>, drawn: &Guided<S>, next: &mut Paths<S>) {
+    let ((broad, narrow), simd) = (vertex.bsdf.lobes_of(&drawn.sample), next.slot.token());
+    let kept = trail_after(next.trail, LaneMask::of(drawn.sample.is_transmitted) & vertex.glass);
+    let kept = narrow.load(simd).select(kept, u32x16::splat(simd, trail::NONE));
+    let is_new = (broad & vertex.receiving).load(simd);
+    next.trail = is_new.select(u32x16::splat(simd, trail::STRAIGHT), kept);
+    next.foreseen = is_new.select(drawn.foreseen, next.foreseen);
+}
