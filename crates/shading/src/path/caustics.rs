@@ -99,8 +99,10 @@ impl<S: Simd> Vertex<'_, S> {
         let is_retraced =
             self.paths.trail.simd_ne(trail::NONE) & self.bsdf.narrow_share().simd_gt(0.0);
         let live = self.lanes & self.bsdf.is_diffusing() & LaneMask::of(is_retraced);
+        if live.is_empty() {
+            return None;
+        }
         let (origin, direction) = (self.receiver.position.into(), toward.into());
-        live.any()
-            .then(|| (caustics, RayPacket { origin, direction, live, ..*self.interaction.ray }))
+        Some((caustics, RayPacket { origin, direction, live, ..*self.interaction.ray }))
     }
 }
