@@ -1,8 +1,13 @@
 //! The options that make a figure of a bare particle file.
 
+use std::path::PathBuf;
+
 use raytile::scene::{Bonds, ColorMap, ParticleStyle};
 
-use crate::values;
+use crate::{
+    failure::{Failure, Result},
+    values,
+};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Making a figure of bare particles")]
@@ -47,6 +52,14 @@ impl FigureOptions {
             radius_scale: self.radius_scale,
             ..ParticleStyle::default()
         }
+    }
+
+    /// A length that follows `--bonds` after a space has been taken for one of the `inputs`.
+    pub fn check_length(&self, inputs: &[PathBuf]) -> Result {
+        let mut missing = inputs.iter().filter(|input| self.bonds == Some(None) && !input.exists());
+        missing.find_map(|input| values::length(input.to_str()?).ok()).map_or(Ok(()), |length| {
+            Err(Failure::Usage(format!("a bond's length follows an equals sign: --bonds={length}")))
+        })
     }
 
     /// The names of those that are given.

@@ -63,7 +63,7 @@ pub struct ModelOptions {
     defines: Vec<String>,
 
     #[command(flatten)]
-    figure: FigureOptions,
+    pub figure: FigureOptions,
 }
 
 impl ModelOptions {

@@ -197,6 +197,14 @@ fn a_cut_halves_the_particles_and_not_their_box() {
 }
 
 #[test]
+fn a_length_apart_from_its_option_is_refused_before_any_picture() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.dump", frame(&["1 1 1 5 5 0", "2 1 3 5 5 0"]));
+    sandbox.run("render a.dump --bonds 2.5").expect_failure(2, &["--bonds=2.5"]);
+    assert_eq!(sandbox.files(), ["a.dump"]);
+}
+
+#[test]
 fn bonds_of_a_mistaken_length_get_a_warning() {
     let rows = Vec::from_iter((0..64).map(|id| format!("{id} 1 {} {} 5 0", id % 8, id / 8)));
     let sandbox = Sandbox::new();

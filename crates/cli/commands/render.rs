@@ -60,6 +60,7 @@ struct Entry {
 pub fn run(args: Args) -> Result {
     let start = Instant::now();
     // Wrong usage is told before a large input is read.
+    args.options.scene.model.figure.check_length(&args.inputs)?;
     let exports = args.output.export(args.options.crop).of_each(&args.inputs)?;
     exports[0].path(0)?;
     if exports.len() > 1 && args.output.costs.cost_map.is_some() {
