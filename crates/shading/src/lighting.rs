@@ -47,8 +47,7 @@ pub trait Lighting: Debug + Send + Sync {
         0.0
     }
 
-    /// Whether the scene has light that samples hardly find, unless it is
-    /// [regularized](Environment::regularize).
+    /// Whether the scene has light that changes if it is [regularized](Environment::regularize).
     fn has_sharp_caustics(&self) -> bool {
         false
     }

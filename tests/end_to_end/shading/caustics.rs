@@ -339,6 +339,34 @@ fn a_few_samples_show_the_sharp_edge_of_the_light_of_a_curved_mirror() {
 }
 
 #[test]
+fn the_floor_around_a_standing_ball_has_all_the_light_of_a_mirror() {
+    let ball = "{ type = 'sphere', center = [0.9, 0.7, -1.5], radius = 0.7, color = 0.01 }";
+    let pixels = |mode: &str, other: &str| {
+        let scene = scene(mode, [0.0, -1.5], &format!("{LAMP}, {ball}, {other}"))
+            .replace("[16, 16]", "[64, 64]")
+            .replace("[1, 1]", "[2, 2]");
+        render(&scene.replace("4096", "256")).0
+    };
+    let expected = pixels("", &LAMP.replace("-3]", "3]"));
+    for mode in MODES {
+        let pairs = pixels(mode, &mirror("mirror")).into_iter().zip(&expected);
+        let wrong = pairs.filter(|(found, expected)| (found[0] - expected[0]).abs() > 2e-4).count();
+        assert!(wrong < 40, "{mode} {wrong}");
+    }
+}
+
+#[test]
+fn the_light_of_a_moving_mirror_is_even() {
+    let moving = mirror("mirror").replace(" }", ", velocity = [0, 0, 0.2] }");
+    let image = LAMP.replace("-3]", "3.0], velocity = [0, 0, 0.4]");
+    for mode in MODES {
+        let (mean, brightest) = seen(mode, [0.0, -1.5], &format!("{LAMP}, {moving}"));
+        assert_close(mean / seen(mode, [0.0, -1.5], &format!("{LAMP}, {image}")).0, 1.0, 0.02);
+        assert!(brightest < 1.3, "{brightest}");
+    }
+}
+
+#[test]
 fn each_of_many_lamps_in_globes_lights_its_own_floor() {
     let lamps = |globe: bool| {
         let one = |number: i32| {

@@ -271,6 +271,15 @@ fn lamps_are_as_bright_as_under_diffuse() {
 }
 
 #[test]
+fn a_white_ball_in_a_glass_block_vanishes_in_even_light() {
+    let scene = "lighting = { model = 'path', environment = 1 }
+        materials.glass.glass = true
+        objects = [{ type = 'box', min = [-2, -0.7, -2], max = [2, 0.8, 2], material = 'glass' },
+            { type = 'sphere', radius = 0.5, color = 1 }]";
+    assert_close(along([0.1, 3.0, 0.0], DOWN, scene)[0], 1.0, 0.01);
+}
+
+#[test]
 fn clear_glass_is_never_black_for_lack_of_depth() {
     let scene = r#"image.background = 1
         lights = []

@@ -73,6 +73,7 @@ impl<S: Simd> Glass<S> {
             density,
             is_diffuse: mask32x16::splat(simd, false),
             is_transmitted,
+            is_passing: is_transmitted | reflectance.simd_ge(1.0),
         }
     }
 

@@ -194,6 +194,7 @@ impl<S: Simd> Bsdf<S> {
             density,
             is_diffuse: !nowhere,
             is_transmitted: nowhere,
+            is_passing: nowhere,
         };
         if self.mirror.is_none() && self.glass.is_none() {
             return sample;
@@ -226,6 +227,7 @@ impl<S: Simd> Bsdf<S> {
             sample.density = lanes.select(own.density, sample.density);
             (sample.is_diffuse, sample.is_transmitted) =
                 (sample.is_diffuse & !lanes, own.is_transmitted & lanes);
+            sample.is_passing = own.is_passing & lanes;
         }
         sample
     }

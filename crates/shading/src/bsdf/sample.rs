@@ -18,4 +18,6 @@ pub(crate) struct BsdfSample<S: Simd> {
     pub density: f32x16<S>,
     pub is_diffuse: mask32x16<S>,
     pub is_transmitted: mask32x16<S>,
+    /// Transmitted, or totally reflected within glass, which is no bounce.
+    pub is_passing: mask32x16<S>,
 }

@@ -29,6 +29,7 @@ pub(super) struct Photon {
     /// Back along its way.
     pub toward: Vector3<f32>,
     pub power: Vector3<f32>,
+    pub time: f32,
     /// About how far its neighbours are, unless they have been focused.
     pub spacing: f32,
     /// The top-level object that first bent it.
@@ -40,12 +41,12 @@ pub(super) struct Photon {
     pub detours: u32,
 }
 
-/// Puts first the photons that pass a test, and counts them.
-pub(super) fn put_first(photons: &mut [Photon], test: impl Fn(&Photon) -> bool) -> usize {
+/// Puts first the items that pass a test, and counts them.
+pub(super) fn put_first<T>(items: &mut [T], test: impl Fn(&T) -> bool) -> usize {
     let mut count = 0;
-    for index in 0..photons.len() {
-        if test(&photons[index]) {
-            photons.swap(index, count);
+    for index in 0..items.len() {
+        if test(&items[index]) {
+            items.swap(index, count);
             count += 1;
         }
     }
@@ -206,6 +207,7 @@ impl Emission<'_> {
                 normal: bounce.points.normal.lane(lane).into(),
                 toward: toward.lane(lane).into(),
                 power: power.lane(lane).into(),
+                time: bounce.points.time[lane],
                 spacing: flight.spacing[lane],
                 sender: flight.sender[lane],
                 way: flight.way[lane],
@@ -220,7 +222,8 @@ impl Emission<'_> {
         // The camera's paths do not scale radiance on its way into glass.
         flight.scale *= bounce.ratio * bounce.ratio;
         let is_through = bounce.sample.is_transmitted | bounce.passed.load(simd);
-        flight.reflections = is_through.select(flight.reflections, flight.reflections + 1);
+        let is_free = is_through | bounce.sample.is_passing;
+        flight.reflections = is_free.select(flight.reflections, flight.reflections + 1);
         flight.sender = flight.bent.load(simd).select(flight.sender, hit.object.load(simd));
         flight.bent |= !bounce.unbent;
         let event = hit.object.load(simd) * 2 + 1;

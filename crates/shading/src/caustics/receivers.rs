@@ -1,6 +1,6 @@
 //! The surfaces that take photons.
 //!
-//! A photon has no time. It is kept where its surface is at mid-shutter, which is known for an object
+//! A photon is kept where its surface is at mid-shutter, which is known for an object
 //! that moves as a whole. On the others, paths find the light for themselves.
 
 use raytile_math::{LaneMask, Lanes, Lanes3, Wide3, gather, simd::*, sin_cos_turns};
@@ -21,6 +21,8 @@ pub(crate) struct Points {
     pub position: Lanes3,
     pub normal: Lanes3,
     pub shading_normal: Lanes3,
+    /// When they were hit, or 0 if nothing moves.
+    pub time: Lanes<f32>,
     /// How far their rays had come.
     pub distance: Lanes<f32>,
     /// The axes that they have turned about since, and how many times.
@@ -41,31 +43,27 @@ impl Receivers {
             position: hit.position,
             normal: hit.normal,
             shading_normal: hit.shading_normal,
+            time: Lanes::splat(0.0),
             distance: hit.distance,
             spin: None,
         };
         if !self.motions.is_empty() {
-            self.rewind(simd, &hit.object, &ray.time, &mut points);
+            points.time = ray.time;
+            self.rewind(simd, &hit.object, &mut points);
         }
         points
     }
 
     #[inline(never)]
     #[simd]
-    fn rewind<S: Simd>(
-        &self,
-        simd: S,
-        objects: &Lanes<u32>,
-        time: &Lanes<f32>,
-        points: &mut Points,
-    ) {
+    fn rewind<S: Simd>(&self, simd: S, objects: &Lanes<u32>, points: &mut Points) {
         let [vx, vy, vz, ax, ay, az, x, y, z, rate, deforms] =
             gather(&objects.load(simd), points.lanes, |object| {
                 let it = self.motions.get(object).copied().unwrap_or_default();
                 let [[vx, vy, vz], [ax, ay, az], [x, y, z]] = [it.velocity, it.axis, it.center];
                 [vx, vy, vz, ax, ay, az, x, y, z, it.rate, it.deforms.into()]
             });
-        let (time, center) = (time.load(simd), Wide3 { x, y, z });
+        let (time, center) = (points.time.load(simd), Wide3 { x, y, z });
         let position = Wide3 { x: vx, y: vy, z: vz }.mul_add(-time, points.position.load(simd));
         points.lanes &= LaneMask::of(deforms.simd_eq(0.0));
         points.spin = Some((Wide3 { x: ax, y: ay, z: az }.into(), (rate * time).into()))

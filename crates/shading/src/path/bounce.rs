@@ -46,10 +46,10 @@ impl PathTracer {
         // has little throughput, and yet may be about to find much light.
         let is_sure = paths.bounces.simd_eq(0) | !broad & paths.boost.simd_gt(GUIDED);
         let survival = (is_sure & peak(throughput).simd_gt(0.0)).select(zero + 1.0, worth.min(1.0));
-        // Glass that the camera sees never takes the last bounce, or a gem would turn black.
+        // Before a matte surface, glass never takes the last bounce, so it does not darken.
         let is_spared =
             paths.history.simd_lt(history::DIFFUSED) & paths.bounces.simd_ge(self.depth);
-        let is_free = through | surfaces.glass.load(simd) & is_spared;
+        let is_free = sample.is_passing | surfaces.glass.load(simd) & is_spared;
         let live = surfaces.lanes
             & (vertex.lanes | LaneMask::of(is_free))
             & LaneMask::of(random.simd_lt(survival));

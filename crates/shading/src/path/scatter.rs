@@ -125,8 +125,9 @@ impl PathTracer {
             Some((caustics, points)) => {
                 let mut guided = receiving;
                 if let Some(maps) = &caustics.maps {
-                    guided &= LaneMask::of(paths.history.simd_lt(history::DIFFUSED));
-                    gather_photons(maps, points, !guided, vertex, &mut wave.film);
+                    let unseen = LaneMask::of(paths.history.simd_eq(history::DIFFUSED));
+                    gather_photons(maps, points, unseen, vertex, &mut wave.film);
+                    guided &= !unseen;
                 }
                 let mixture = &caustics.guide.look_up(simd, points, guided);
                 Guided::draw(simd, &bsdf, mixture, (random, lobe), &mut roulette, lanes)

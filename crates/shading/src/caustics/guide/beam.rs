@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_1_PI;
 use raytile_math::{Wide3, simd::*, sin_cos_turns};
 
 /// How many numbers it is stored as.
-pub(super) const NUMBERS: usize = 33;
+pub(super) const NUMBERS: usize = 35;
 
 /// Below this cosine, a beam is taken to be behind a surface.
 const BEHIND: f32 = -0.2;
@@ -13,7 +13,7 @@ const BEHIND: f32 = -0.2;
 /// A lobe of directions that turns with the point that it is seen from.
 ///
 /// A direction is given by its two slopes against the axis. Those of the lobe's middle are linear
-/// in the point, and around them lies an ellipse whose density falls as 1 / (1 + r²)².
+/// in the point and the time, and around them lies an ellipse whose density falls as 1 / (1 + r²)².
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Beam {
     pub center: [f32; 3],
@@ -29,8 +29,9 @@ pub(super) struct Beam {
     /// The axes of the ellipse, and one over its radii.
     pub across: [[f32; 3]; 2],
     pub sharpness: [f32; 2],
-    /// Those of the lobe's middle at the centre, in those radii, and their gradients.
+    /// Those of the lobe's middle at the centre, in those radii, their rates and their gradients.
     pub slopes: [f32; 2],
+    pub drift: [f32; 2],
     pub gradients: [[f32; 3]; 2],
 }
 
@@ -39,7 +40,7 @@ impl Beam {
     pub fn number(&self, row: usize) -> f32 {
         let ([x, y, z], [u, v], [first, second]) = (&self.extent, &self.across, &self.gradients);
         let vectors = [&self.center, x, y, z, &self.axis, u, v, first, second];
-        let pairs = [[self.light, self.vergence], self.sharpness, self.slopes];
+        let pairs = [[self.light, self.vergence], self.sharpness, self.slopes, self.drift];
         if row < 27 { vectors[row / 3][row % 3] } else { pairs.as_flattened()[row - 27] }
     }
 }
@@ -55,6 +56,7 @@ pub(super) struct Beams<S: Simd> {
     vergence: f32x16<S>,
     sharpness: [f32x16<S>; 2],
     slopes: [f32x16<S>; 2],
+    drift: [f32x16<S>; 2],
 }
 
 #[inline(always)]
@@ -76,6 +78,7 @@ impl<S: Simd> Beams<S> {
             vergence: row(28),
             sharpness: [row(29), row(30)],
             slopes: [row(31), row(32)],
+            drift: [row(33), row(34)],
         }
     }
 
@@ -90,8 +93,13 @@ impl<S: Simd> Beams<S> {
 
     /// Draws a direction from each point.
     #[inline(always)]
-    pub fn sample(&self, position: Wide3<S>, [area, turns]: [f32x16<S>; 2]) -> Wide3<S> {
-        let (([first, second], scale), [u, v]) = (self.middle(position), self.across);
+    pub fn sample(
+        &self,
+        position: Wide3<S>,
+        time: f32x16<S>,
+        [area, turns]: [f32x16<S>; 2],
+    ) -> Wide3<S> {
+        let (([first, second], scale), [u, v]) = (self.middle(position, time), self.across);
         let (radius, (sine, cosine)) = ((area / (-area + 1.0)).sqrt(), sin_cos_turns(turns));
         let x = radius.mul_add(cosine, first) / self.sharpness[0];
         let y = radius.mul_add(sine, second) / self.sharpness[1];
@@ -100,10 +108,10 @@ impl<S: Simd> Beams<S> {
 
     /// With which that draws directions.
     #[inline(always)]
-    pub fn density(&self, position: Wide3<S>, direction: Wide3<S>) -> f32x16<S> {
+    pub fn density(&self, position: Wide3<S>, time: f32x16<S>, direction: Wide3<S>) -> f32x16<S> {
         const GRAZING: f32 = 1e-6;
 
-        let (([first, second], scale), [u, v]) = (self.middle(position), self.across);
+        let (([first, second], scale), [u, v]) = (self.middle(position, time), self.across);
         let (cosine, [wide, high]) = (direction.dot(self.axis), self.sharpness);
         let secant = cosine.max(GRAZING).recip();
         let stretch = scale * secant;
@@ -117,12 +125,13 @@ impl<S: Simd> Beams<S> {
 
     /// The slopes of the lobe's middle, and what they have been multiplied by to be linear.
     #[inline(always)]
-    fn middle(&self, position: Wide3<S>) -> ([f32x16<S>; 2], f32x16<S>) {
+    fn middle(&self, position: Wide3<S>, time: f32x16<S>) -> ([f32x16<S>; 2], f32x16<S>) {
         /// Past where its rays meet, any lobe will do.
         const LEAST_SCALE: f32 = 0.1;
 
         let (offset, [u, v]) = (position - self.center, self.gradients);
         let scale = offset.dot(self.axis).mul_add(-self.vergence, 1.0).max(LEAST_SCALE);
-        ([offset.dot(u) + self.slopes[0], offset.dot(v) + self.slopes[1]], scale)
+        let first = self.drift[0].mul_add(time, offset.dot(u) + self.slopes[0]);
+        ([first, self.drift[1].mul_add(time, offset.dot(v) + self.slopes[1])], scale)
     }
 }

@@ -6,9 +6,13 @@ use raytile_math::{
 };
 
 use super::beam::{Beam, Beams, NUMBERS};
+use crate::caustics::photons::put_first;
 
 /// A beam that reaches none of a cell's probes counts as if it gave them this share of its light.
 const MISSED: f32 = 1e-3;
+
+/// A plane keeps this share of a cell's length from the median, which often lies in a floor or a wall.
+const CLEARANCE: f32 = 1.0 / 256.0;
 
 /// The numbers of its beams, side by side.
 pub(super) type Cell = [Lanes<f32>; NUMBERS];
@@ -33,20 +37,15 @@ impl Cells {
         if beams.is_empty() {
             return Self::Empty;
         }
-        if beams.len() <= LANES || probes.len() <= LANES {
+        let is_crowded = beams.len() > LANES && probes.len() > LANES;
+        let Some((axis, at, count)) = is_crowded.then(|| halve(probes)).flatten() else {
             return Self::One(Box::new(dispatch!(level, simd => fill(simd, beams, probes))));
-        }
-        let places = || probes.iter().map(|probe| probe.position);
-        let [low, high] = [Vector3::inf, Vector3::sup]
-            .map(|end| places().fold(probes[0].position, |a, b| end(&a, &b)));
-        let (axis, middle) = ((high - low).imax(), probes.len() / 2);
-        probes.select_nth_unstable_by(middle, |a, b| a.position[axis].total_cmp(&b.position[axis]));
-        let at = probes[middle].position[axis];
+        };
         let half = |probes: &mut [Probe], side: f32| {
             let reaches = |beam: &&Beam| (at - beam.center[axis]) * side < beam.reach[axis];
             Self::new(level, &Vec::from_iter(beams.iter().copied().filter(reaches)), probes)
         };
-        let (low, high) = probes.split_at_mut(middle);
+        let (low, high) = probes.split_at_mut(count);
         let halves = rayon::join(|| half(low, -1.0), || half(high, 1.0));
         Self::Halves { axis, at, halves: Box::new(halves.into()) }
     }
@@ -73,6 +72,19 @@ impl Cells {
             }
         }
     }
+}
+
+/// The axis and place of a plane near the median, and how many probes are below it. Those come first.
+fn halve(probes: &mut [Probe]) -> Option<(usize, f32, usize)> {
+    let places = || probes.iter().map(|probe| probe.position);
+    let [low, high] = [Vector3::inf, Vector3::sup]
+        .map(|end| places().fold(probes[0].position, |a, b| end(&a, &b)));
+    let ((axis, length), middle) = ((high - low).argmax(), probes.len() / 2);
+    probes.select_nth_unstable_by(middle, |a, b| a.position[axis].total_cmp(&b.position[axis]));
+    let median = probes[middle].position[axis];
+    let at = median + (CLEARANCE * length).copysign(low[axis] + 0.5 * length - median);
+    let count = put_first(probes, |probe| probe.position[axis] < at);
+    (1..probes.len()).contains(&count).then_some((axis, at, count))
 }
 
 #[simd]

@@ -1,6 +1,8 @@
 //! Fits a beam to photons, by least squares.
 
-use raytile_math::nalgebra::{Matrix2, Matrix2x3, Matrix3, Vector2, Vector3};
+use raytile_math::nalgebra::{
+    Matrix2, Matrix2x3, Matrix2x4, Matrix3, Matrix4, Vector2, Vector3, Vector4,
+};
 
 use super::beam::Beam;
 use crate::caustics::photons::Photon;
@@ -23,17 +25,17 @@ const LEAST_SLOPE: f64 = 1e-5;
 /// A photon's slopes are taken as if its cosine to the axis were at least this.
 const ASKEW: f64 = 0.2;
 
-/// How many numbers are fitted to each slope.
+/// How many numbers are fitted to each slope on a surface.
 pub(super) const UNKNOWNS: usize = 4;
 
-/// The slopes of photons, as a linear function of their places.
+/// The slopes of photons, as a linear function of their places and times.
 pub(super) struct Fit {
-    center: Vector3<f64>,
+    center: Vector4<f64>,
     axis: Vector3<f64>,
     across: Matrix2x3<f64>,
     vergence: f64,
     slopes: Vector2<f64>,
-    gradients: Matrix2x3<f64>,
+    gradients: Matrix2x4<f64>,
     /// The covariances of their places, and of their slopes' errors.
     pub places: Matrix3<f64>,
     pub errors: Matrix2<f64>,
@@ -48,28 +50,30 @@ impl Fit {
     /// It takes more than [`UNKNOWNS`] photons.
     pub fn new(photons: &[Photon]) -> Self {
         let count = some(photons).len() as f64;
-        let mean = |of: fn(&Photon) -> Vector3<f32>| -> Vector3<f64> {
-            some(photons).map(|photon| of(photon).cast()).sum::<Vector3<f64>>() / count
-        };
-        let (center, axis) = (mean(|it| it.position), mean(|it| it.toward).normalize());
+        let center = some(photons).map(event).sum::<Vector4<f64>>() / count;
+        let axis = some(photons).map(|it| it.toward.cast()).sum::<Vector3<f64>>().normalize();
         let side = axis.cross(&Vector3::ith(axis.iamin(), 1.0)).normalize();
         let across = Matrix2x3::from_rows(&[side.transpose(), axis.cross(&side).transpose()]);
         let (vergence, slopes, gradients, places, errors) = Default::default();
         let mut fit = Self { center, axis, across, vergence, slopes, gradients, places, errors };
         fit.vergence = fit.find_vergence(photons);
 
-        let (mut slopes, mut mixed) = (Vector2::zeros(), Matrix2x3::zeros());
+        let (mut slopes, mut mixed, mut events) =
+            (Vector2::zeros(), Matrix2x4::zeros(), Matrix4::zeros());
         for photon in some(photons) {
-            let (offset, own) = (fit.offset(photon), fit.error(photon));
+            let (offset, own) = (event(photon) - center, fit.error(photon));
             slopes += own;
             mixed += own * offset.transpose();
-            fit.places += offset * offset.transpose();
+            events += offset * offset.transpose();
             fit.errors += own * own.transpose();
         }
-        let rounding = f64::from(f32::EPSILON).powi(2) * center.norm_squared();
-        fit.places = thickened(fit.places / count, 1e-6) + Matrix3::identity() * rounding;
-        (fit.slopes, mixed) = (slopes / count, mixed / count);
-        fit.gradients = mixed * fit.places.try_inverse().unwrap_or_default();
+        (fit.slopes, mixed, events) = (slopes / count, mixed / count, events / count);
+        let rounding = f64::from(f32::EPSILON).powi(2) * center.xyz().norm_squared();
+        fit.places = thickened(events.fixed_resize(0.0), 1e-6) + Matrix3::identity() * rounding;
+        events.fixed_view_mut::<3, 3>(0, 0).copy_from(&fit.places);
+        // Any variance will do for times that are all the same.
+        events.m44 = if events.m44 > 0.0 { events.m44 * (1.0 + 1e-6) } else { 1.0 };
+        fit.gradients = mixed * events.try_inverse().unwrap_or_default();
         let explained = fit.slopes * fit.slopes.transpose() + fit.gradients * mixed.transpose();
         let errors = fit.errors / count - explained;
         let least = Matrix2::identity() * (1e-3 * errors.trace() + LEAST_SLOPE * LEAST_SLOPE);
@@ -92,7 +96,7 @@ impl Fit {
     }
 
     pub fn offset(&self, photon: &Photon) -> Vector3<f64> {
-        photon.position.cast() - self.center
+        photon.position.cast() - self.center.xyz()
     }
 
     /// How far a photon's slopes are from the fitted ones.
@@ -100,7 +104,7 @@ impl Fit {
         let (toward, offset) = (photon.toward.cast::<f64>(), self.offset(photon));
         let scale = 1.0 - self.vergence * offset.dot(&self.axis);
         self.across * toward * (scale / toward.dot(&self.axis).max(ASKEW))
-            - (self.slopes + self.gradients * offset)
+            - (self.slopes + self.gradients * (event(photon) - self.center))
     }
 
     /// `None` if the photons fill no area.
@@ -117,8 +121,9 @@ impl Fit {
         let sharpness = errors.eigenvalues.map(|variance| (variance.sqrt() * WIDTH).recip());
         let turn = errors.eigenvectors.transpose();
         let to_radii = Matrix2::from_diagonal(&sharpness) * turn;
+        let gradients = to_radii * self.gradients;
         Some(Beam {
-            center: self.center.cast().into(),
+            center: self.center.xyz().cast().into(),
             reach: (places.diagonal().map(f64::sqrt) * reach).cast().into(),
             extent: (whitening / reach).transpose().cast().into(),
             light: power / area as f32,
@@ -126,10 +131,16 @@ impl Fit {
             vergence: self.vergence as f32,
             across: (turn * self.across).transpose().cast().into(),
             sharpness: sharpness.cast().into(),
-            slopes: (to_radii * self.slopes).cast().into(),
-            gradients: (to_radii * self.gradients).transpose().cast().into(),
+            slopes: (to_radii * self.slopes - gradients.column(3) * self.center.w).cast().into(),
+            drift: gradients.column(3).into_owned().cast().into(),
+            gradients: gradients.fixed_columns::<3>(0).transpose().cast().into(),
         })
     }
+}
+
+/// Where and when a photon has landed.
+fn event(photon: &Photon) -> Vector4<f64> {
+    photon.position.push(photon.time).cast()
 }
 
 /// A covariance with some `share` of its whole variance added in every direction.

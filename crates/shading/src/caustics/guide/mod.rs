@@ -103,7 +103,8 @@ impl Mixture<'_> {
             }
             chosen.iter_mut().zip(cell).for_each(|(row, numbers)| row[lane] = numbers[slot]);
         }
-        self.points.turned(load(simd, &chosen).sample(self.points.position.load(simd), random), 1.0)
+        let (position, time) = (self.points.position.load(simd), self.points.time.load(simd));
+        self.points.turned(load(simd, &chosen).sample(position, time, random), 1.0)
     }
 
     /// With which that draws directions.
@@ -115,6 +116,7 @@ impl Mixture<'_> {
             let Some(cell) = self.cells[lane] else { continue };
             let densities = load(simd, cell).density(
                 Wide3::splat(simd, self.points.position.lane(lane)),
+                f32x16::splat(simd, self.points.time[lane]),
                 Wide3::splat(simd, direction.lane(lane)),
             );
             sums[lane] = (densities * self.lights[lane].load(simd)).reduce_sum();
