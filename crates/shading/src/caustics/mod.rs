@@ -53,6 +53,9 @@ use crate::{Emitters, Overview, Sky, materials::MaterialTable, warp::mean};
 const SAMPLES_PER_PHOTON: u64 = 64;
 const PHOTONS: [u64; 2] = [1 << 19, 1 << 21];
 
+/// A guide gains little from more than this many.
+const MOST_FOR_A_GUIDE: u32 = 1 << 20;
+
 /// A draft gets no more than one for so many, unless that is too few to show anything.
 const SAMPLES_IN_A_DRAFT: u64 = 3;
 const FEWEST_PHOTONS: u64 = 1 << 15;
@@ -98,19 +101,20 @@ impl Caustics {
         let count = wanted / TRIAL_SHARE;
         let trial = Emission { stage, sources, count, detours: &Detour::ALL, guide: None };
         let mut few = trial.trace();
-        let count = (wanted as f32 * (count as f32 / few.len() as f32).min(MOST_SENT)) as u32;
+        let sent_for_each = (count as f32 / few.len() as f32).min(MOST_SENT);
         let chosen = Detour::choose(&few);
         few.retain(|photon| chosen.is_none_or(|bit| photon.detours >> bit & 1 == 0));
         let detour = chosen.map(|place| Detour::ALL[place]);
 
-        let trace = |guide: Option<&Guide>| {
+        let trace = |wanted: u32, guide: Option<&Guide>| {
+            let count = (wanted as f32 * sent_for_each) as u32;
             let mut photons =
                 Emission { count, detours: detour.as_slice(), guide, ..trial }.trace();
             photons.retain(|photon| photon.detours & 1 == 0);
             photons
         };
-        let guide = Guide::new(overview.level(), trace(None));
-        let maps = regularize.then(|| Maps::new(trace(Some(&guide)), few, stage));
+        let guide = Guide::new(overview.level(), trace(wanted.min(MOST_FOR_A_GUIDE), None));
+        let maps = regularize.then(|| Maps::new(trace(wanted, Some(&guide)), few, stage));
         Some(Self { receivers, sun, lamps, detour, guide, maps })
     }
 
