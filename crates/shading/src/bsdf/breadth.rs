@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_1_PI;
 
 use raytile_math::{LaneMask, Wide3, simd::*};
 
-use super::{Bsdf, BsdfSample, ggx};
+use super::{Bsdf, BsdfSample, Scattered, ggx};
 use crate::warp::peak;
 
 /// Below this width, a GGX lobe makes too bright a spot of a sun for other paths to find by chance.
@@ -25,6 +25,13 @@ impl<S: Simd> Bsdf<S> {
     pub fn has_broad_lobe(&self) -> LaneMask {
         let is_broad = self.facets.ggx_alpha.simd_ge(NARROW) | peak(self.albedo).simd_gt(0.0);
         LaneMask::of(is_broad & !self.in_glass())
+    }
+
+    /// Whether a mirror is among the broad lobes.
+    #[inline(always)]
+    pub fn is_glossy(&self) -> mask32x16<S> {
+        let share = self.mirror.as_ref().map_or(self.facets.ggx_alpha * 0.0, |mirror| mirror.share);
+        share.simd_gt(0.0) & self.facets.ggx_alpha.simd_ge(NARROW)
     }
 
     /// The lanes of a sample that were drawn from such a broad lobe, and those from a narrow one.
@@ -52,19 +59,18 @@ impl<S: Simd> Bsdf<S> {
     /// which is short if they disagree.
     #[inline(always)]
     pub fn broad(&self, toward: Wide3<S>) -> Wide3<S> {
-        let (matte, is_broad) = (self.albedo * FRAC_1_PI, self.facets.ggx_alpha.simd_ge(NARROW));
-        if self.mirror.is_none() || !is_broad.any_true() {
+        let (matte, is_rough) = (self.albedo * FRAC_1_PI, self.facets.ggx_alpha.simd_gt(0.0));
+        if self.mirror.is_none() || !is_rough.any_true() {
             return matte;
         }
         let spread = (-toward.dot(toward) + 1.0).max(0.0).sqrt();
         let (toward, ggx_alpha) =
             (toward.normalize(), ggx::widened(self.facets.ggx_alpha, spread).sqrt());
         let cosine = self.facets.normal.dot(toward);
-        Wide3::select(
-            is_broad & cosine.simd_gt(0.0),
-            self.opaque(toward, ggx_alpha).value * cosine.recip(),
-            matte,
-        )
+        // Under a narrow coat, that is as much as the paths drawn from the base would bring.
+        let Scattered { value, density } = self.opaque(toward, ggx_alpha);
+        let part = self.is_glossy().select(cosine * 0.0 + 1.0, self.matte_part(toward, density));
+        Wide3::select(is_rough & cosine.simd_gt(0.0), value * (part / cosine), matte)
     }
 
     #[inline(always)]

@@ -195,7 +195,7 @@ impl Emission<'_> {
         };
         if let Some(guide) = self.guide {
             let mixture = guide.look_up(simd, &bounce.points, landed);
-            level = level.max(mixture.foreseen(mixture.density(toward, landed)));
+            level = level.max(mixture.foreseen(mixture.density(toward, landed), &bounce.bsdf));
         }
         let power =
             flight.throughput.component_mul(bounce.transmittance).component_mul(flight.radiance)

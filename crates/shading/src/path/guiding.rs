@@ -52,6 +52,10 @@ impl<S: Simd> Guided<S> {
         let has_density = is_lit & sample.density.simd_gt(0.0);
         let density = mixture.density(sample.direction, LaneMask::of(has_density));
         let ratio = has_density.select(density / sample.density, zero);
-        Self { sample, boost: share.mul_add(ratio - 1.0, 1.0), foreseen: mixture.foreseen(density) }
+        Self {
+            sample,
+            boost: share.mul_add(ratio - 1.0, 1.0),
+            foreseen: mixture.foreseen(density, bsdf),
+        }
     }
 }

@@ -17,6 +17,7 @@ use self::{
     cells::{Cell, Cells, Probe},
 };
 use super::{Points, photons::Photon};
+use crate::bsdf::Bsdf;
 
 /// One of so many photons helps to place the cells.
 const PHOTONS_PER_PROBE: usize = 5;
@@ -24,7 +25,8 @@ const PHOTONS_PER_PROBE: usize = 5;
 /// The radiance that it foresees is this many times that of its beams.
 const TRUST: f32 = 32.0;
 
-/// It foresees no more than for this irradiance. Few samples meet a focus, and many photons.
+/// It foresees no more than for this irradiance, since few samples meet a focus and many photons do.
+/// Glossy surfaces are exempt, as a map knows only the mean of its light's directions.
 const FOCUSED: f32 = 8.0;
 
 #[derive(Debug)]
@@ -126,7 +128,8 @@ impl Mixture<'_> {
 
     /// The most radiance that paths find without sparkles, in directions of some `density`.
     #[inline(always)]
-    pub fn foreseen<S: Simd>(&self, density: f32x16<S>) -> f32x16<S> {
-        density * self.light.load(density.token()).min(FOCUSED) * TRUST
+    pub fn foreseen<S: Simd>(&self, density: f32x16<S>, bsdf: &Bsdf<S>) -> f32x16<S> {
+        let light = self.light.load(density.token());
+        density * bsdf.is_glossy().select(light, light.min(FOCUSED)) * TRUST
     }
 }
