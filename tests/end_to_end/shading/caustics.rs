@@ -311,7 +311,7 @@ fn the_light_is_where_paths_alone_find_it() {
         // So dim a lamp sends no photons.
         let alone = rings("", 30.0, "65536");
         for mode in MODES {
-            let found = rings(mode, 3000.0, "4096");
+            let found = rings(mode, 3000.0, "16384");
             for (found, expected) in found.into_iter().zip(alone) {
                 assert_close(found / expected, 1.0, 0.04);
             }

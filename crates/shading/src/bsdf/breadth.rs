@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_1_PI;
 use raytile_math::{LaneMask, Wide3, simd::*};
 
 use super::{Bsdf, BsdfSample, Scattered, ggx};
-use crate::warp::peak;
+use crate::{spread::WIDEST_LOST, warp::peak};
 
 /// Below this width, a GGX lobe makes too bright a spot of a sun for other paths to find by chance.
 pub(crate) const NARROW: f32 = 0.125;
@@ -27,11 +27,12 @@ impl<S: Simd> Bsdf<S> {
         LaneMask::of(is_broad & !self.in_glass())
     }
 
-    /// Whether a mirror is among the broad lobes.
+    /// Whether there is a mirror whose lobe is wide enough to show caustics. None so wide is ever
+    /// taken as smooth, so photons and paths agree on it.
     #[inline(always)]
     pub fn is_glossy(&self) -> mask32x16<S> {
         let share = self.mirror.as_ref().map_or(self.facets.ggx_alpha * 0.0, |mirror| mirror.share);
-        share.simd_gt(0.0) & self.facets.ggx_alpha.simd_ge(NARROW)
+        share.simd_gt(0.0) & self.facets.ggx_alpha.simd_ge(WIDEST_LOST)
     }
 
     /// The lanes of a sample that were drawn from such a broad lobe, and those from a narrow one.
@@ -69,7 +70,11 @@ impl<S: Simd> Bsdf<S> {
         let cosine = self.facets.normal.dot(toward);
         // Under a narrow coat, that is as much as the paths drawn from the base would bring.
         let Scattered { value, density } = self.opaque(toward, ggx_alpha);
-        let part = self.is_glossy().select(cosine * 0.0 + 1.0, self.matte_part(toward, density));
+        let part = self
+            .facets
+            .ggx_alpha
+            .simd_ge(NARROW)
+            .select(cosine * 0.0 + 1.0, self.matte_part(toward, density));
         Wide3::select(is_rough & cosine.simd_gt(0.0), value * (part / cosine), matte)
     }
 
