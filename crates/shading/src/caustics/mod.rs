@@ -20,6 +20,7 @@ mod guide;
 mod lamps;
 mod launch;
 mod maps;
+mod parting;
 mod photons;
 mod receivers;
 mod sun;

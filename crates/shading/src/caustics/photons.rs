@@ -41,18 +41,6 @@ pub(super) struct Photon {
     pub detours: u32,
 }
 
-/// Puts first the items that pass a test, and counts them.
-pub(super) fn put_first<T>(items: &mut [T], test: impl Fn(&T) -> bool) -> usize {
-    let mut count = 0;
-    for index in 0..items.len() {
-        if test(&items[index]) {
-            items.swap(index, count);
-            count += 1;
-        }
-    }
-    count
-}
-
 #[derive(Clone, Copy)]
 pub(super) enum Source<'a> {
     Sun(&'a Sun),

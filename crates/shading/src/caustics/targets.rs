@@ -7,7 +7,7 @@ use std::f32::consts::{PI, TAU};
 
 use raytile_math::{Aabb, LaneMask, RayPacket, Vector, Wide3, gather, nalgebra::Vector3, simd::*};
 
-use super::survey::Sighting;
+use super::{parting::corners, survey::Sighting};
 use crate::{
     shares::{Drawn, Shares},
     warp::{around, in_cone},
@@ -217,11 +217,9 @@ fn groups(sightings: &mut [Sighting]) -> Vec<Group<'_>> {
 
 impl<'a> Group<'a> {
     fn new(sightings: &'a mut [Sighting]) -> Self {
-        let (mut low, mut high, mut weight) = (sightings[0].position, sightings[0].position, 0.0);
-        for each in &*sightings {
-            (low, high) = (low.inf(&each.position), high.sup(&each.position));
-            weight += f64::from(each.weight) / f64::from(each.depth);
-        }
+        let [low, high] = corners(sightings, |each| each.position);
+        let weight =
+            sightings.iter().map(|each| f64::from(each.weight) / f64::from(each.depth)).sum();
         Self { sightings, center: (low + high) / 2.0, size: high - low, weight }
     }
 

@@ -39,11 +39,8 @@ pub(super) fn gather_photons<S: Simd>(
 /// The trail of paths that leave narrow lobes, and go `through` some as the detour may.
 #[inline(always)]
 pub(super) fn trail_after<S: Simd>(before: u32x16<S>, through: LaneMask) -> u32x16<S> {
-    let simd = before.token();
-    let [through_glass, mirrored] = [trail::THROUGH, trail::MIRRORED];
-    let own = through
-        .load(simd)
-        .select(u32x16::splat(simd, through_glass), u32x16::splat(simd, mirrored));
+    let number = |trail: u32| u32x16::splat(before.token(), trail);
+    let own = through.load(before.token()).select(number(trail::THROUGH), number(trail::MIRRORED));
     before.simd_eq(trail::NONE).select(before, before.max(own))
 }
 
@@ -70,10 +67,11 @@ pub(super) fn left_of_lamps<S: Simd>(
 }
 
 impl<S: Simd> Vertex<'_, S> {
-    /// The share of the sky's light that rays aimed `toward` it have to bring. Photons have taken
-    /// the rest over narrow lobes.
+    /// The share of the sky's light that rays aimed `toward` it have to bring. Maps, if there are
+    /// any, have taken the rest over narrow lobes.
     #[inline(always)]
     pub fn left_of_sky(&self, sky: &Sky, toward: Wide3<S>) -> Option<f32x16<S>> {
+        self.caustics?.maps.as_ref()?;
         let (caustics, rays) = self.retracing(toward)?;
         let radiance = sky.radiance(toward, toward.x * 0.0, rays.live);
         let left = caustics.left_of_sky(&rays, radiance, self.paths.foreseen, rays.live);

@@ -139,7 +139,7 @@ impl PathTracer {
             surfaces.smooth = smooth(glass, material);
         }
         let (rays, next) = self.bounce(vertex, &surfaces, drawn, (roulette, wave.least_throughput));
-        if self.caustics().is_some_and(|caustics| caustics.detour.is_some()) {
+        if self.has_detour() {
             let departing = rays.live & receiving & bsdf.lobes_of(&drawn.sample).0;
             wave.departures.note(paths.slot, receiver, drawn.sample.direction, departing);
         }

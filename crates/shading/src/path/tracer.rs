@@ -83,6 +83,11 @@ impl PathTracer {
         self.caustics.get()?.as_ref()
     }
 
+    #[inline(always)]
+    pub(super) fn has_detour(&self) -> bool {
+        self.caustics().is_some_and(|caustics| caustics.detour.is_some())
+    }
+
     fn columns(&self) -> Columns {
         match (self.caustics(), self.has_optics, &self.lights.emitters) {
             (Some(_), ..) => Columns::Caustics,
@@ -112,7 +117,9 @@ impl PathTracer {
         } = buffers;
         let (count, columns) = (camera.hits.len(), self.columns());
         colors[..count].fill(ColorPacket { alpha: Lanes::splat(1.0), ..ColorPacket::default() });
-        departures.reserve(if columns == Columns::Caustics { count } else { 0 });
+        if self.has_detour() {
+            departures.reserve(count);
+        }
         next.reset(count, columns);
         ranks.start(camera.samples);
         let film = Film { colors, is_aligned: true };

@@ -6,7 +6,7 @@ use super::{
     beam::{Beam, NUMBERS},
     fit::{Fit, UNKNOWNS, some},
 };
-use crate::caustics::photons::{Photon, put_first};
+use crate::caustics::{parting::put_first, photons::Photon};
 
 /// The fewest photons that are worth a fit.
 const FEWEST: usize = 8;

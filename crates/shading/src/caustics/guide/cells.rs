@@ -6,7 +6,7 @@ use raytile_math::{
 };
 
 use super::beam::{Beam, Beams, NUMBERS};
-use crate::caustics::photons::put_first;
+use crate::caustics::parting::{corners, put_first};
 
 /// A beam that reaches none of a cell's probes counts as if it gave them this share of its light.
 const MISSED: f32 = 1e-3;
@@ -76,9 +76,7 @@ impl Cells {
 
 /// The axis and place of a plane near the median, and how many probes are below it. Those come first.
 fn halve(probes: &mut [Probe]) -> Option<(usize, f32, usize)> {
-    let places = || probes.iter().map(|probe| probe.position);
-    let [low, high] = [Vector3::inf, Vector3::sup]
-        .map(|end| places().fold(probes[0].position, |a, b| end(&a, &b)));
+    let [low, high] = corners(probes, |probe| probe.position);
     let ((axis, length), middle) = ((high - low).argmax(), probes.len() / 2);
     probes.select_nth_unstable_by(middle, |a, b| a.position[axis].total_cmp(&b.position[axis]));
     let median = probes[middle].position[axis];

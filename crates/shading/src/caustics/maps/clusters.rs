@@ -4,7 +4,8 @@ use raytile_math::{LANES, Lanes, dispatch, nalgebra::Vector3};
 
 use super::splat::Splat;
 use crate::caustics::{
-    photons::{Photon, put_first},
+    parting::put_first,
+    photons::Photon,
     walk::{PACKETS, Stage},
 };
 

@@ -1,9 +1,12 @@
 //! Finds the splats at points, and adds up their light.
 
-use raytile_math::{Blend, LANES, LaneMask, Lanes, Lanes3, Wide3, nalgebra::Vector3, simd::*};
+use raytile_math::{Blend, LANES, LaneMask, Lanes, Lanes3, Wide3, simd::*};
 
 use super::splat::{NUMBERS, Splat, Splats};
-use crate::{caustics::Points, warp::mean};
+use crate::{
+    caustics::{Points, parting::corners},
+    warp::mean,
+};
 
 /// Up to this many points each meet sixteen splats at once. More meet each splat together.
 const FEW_POINTS: u32 = 3;
@@ -196,9 +199,7 @@ impl Cube {
 /// Orders splats as a k-d tree whose parts fill whole nodes.
 fn sort(splats: &mut [Splat]) {
     if splats.len() > LANES {
-        let centers = || splats.iter().map(|splat| splat.center);
-        let [low, high] = [Vector3::inf, Vector3::sup]
-            .map(|end| centers().fold(splats[0].center, |a, b| end(&a, &b)));
+        let [low, high] = corners(splats, |splat| splat.center);
         let (axis, middle) = ((high - low).imax(), splats.len().next_power_of_two() / 2);
         splats.select_nth_unstable_by(middle, |a, b| a.center[axis].total_cmp(&b.center[axis]));
         let (low, high) = splats.split_at_mut(middle);
