@@ -101,15 +101,16 @@ impl Caustics {
         let wanted = photons_to_land(overview.samples());
         let count = wanted / TRIAL_SHARE;
         let trial = Emission { stage, sources, count, detours: &Detour::ALL, guide: None };
-        let mut few = trial.trace();
+        let (mut few, last) = trial.trace();
         let sent_for_each = (count as f32 / few.len() as f32).min(MOST_SENT);
-        let chosen = Detour::choose(&few);
+        // Lamps come last, and a sun's power must not make theirs look slight.
+        let chosen = Detour::choose(&few[last..]);
         few.retain(|photon| chosen.is_none_or(|bit| photon.detours >> bit & 1 == 0));
         let detour = chosen.map(|place| Detour::ALL[place]);
 
         let trace = |wanted: u32, guide: Option<&Guide>| {
             let count = (wanted as f32 * sent_for_each) as u32;
-            let mut photons =
+            let (mut photons, _) =
                 Emission { count, detours: detour.as_slice(), guide, ..trial }.trace();
             photons.retain(|photon| photon.detours & 1 == 0);
             photons

@@ -79,16 +79,18 @@ struct Flight<S: Simd> {
 }
 
 impl Emission<'_> {
-    /// Those that land.
-    pub fn trace(&self) -> Vec<Photon> {
+    /// Those that land, and where the last source's start among them.
+    pub fn trace(&self) -> (Vec<Photon>, usize) {
         // A guide knows its own photons better than others.
-        let (sequence, mut landed) = (if self.guide.is_some() { 3 } else { 1 }, Vec::new());
+        let sequence = if self.guide.is_some() { 3 } else { 1 };
+        let (mut landed, mut start) = (Vec::new(), 0);
         for &source in self.sources {
+            start = landed.len();
             self.stage.walk(sequence, self.each(), &mut landed, |_, walks, photons| {
                 dispatch!(self.stage.overview.level(), simd => self.follow(simd, source, walks, photons));
             });
         }
-        landed
+        (landed, start)
     }
 
     /// How many each source sends.
