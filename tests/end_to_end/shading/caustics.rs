@@ -7,10 +7,10 @@ use raytile::SimdLevel;
 use super::{assert_close, render, sky::write_sun};
 use crate::harness::Sandbox;
 
-const MODES: [&str; 2] = ["regularize = true,", "regularize = false,"];
+pub(super) const MODES: [&str; 2] = ["regularize = true,", "regularize = false,"];
 
 /// Looks down on a dark floor, from below everything else. A mirror stands at z = 0.
-fn scene(light: &str, [x, z]: [f64; 2], objects: &str) -> String {
+pub(super) fn scene(light: &str, [x, z]: [f64; 2], objects: &str) -> String {
     format!(
         "image.size = [16, 16]
         camera = {{ type = 'orthographic', position = [{x}, 0.05, {z}], direction = [0, -1, 0], up = [0, 0, 1], viewplane = [1, 1] }}
@@ -28,18 +28,19 @@ fn scene(light: &str, [x, z]: [f64; 2], objects: &str) -> String {
 }
 
 /// The mean of the pixels, and the brightest over that.
-fn seen(light: &str, place: [f64; 2], objects: &str) -> (f64, f64) {
+pub(super) fn seen(light: &str, place: [f64; 2], objects: &str) -> (f64, f64) {
     let pixels =
         render(&scene(light, place, objects)).0.into_iter().map(|pixel| f64::from(pixel[0]));
     let mean = pixels.clone().sum::<f64>() / 256.0;
     (mean, pixels.fold(0.0, f64::max) / mean)
 }
 
-fn mirror(material: &str) -> String {
+pub(super) fn mirror(material: &str) -> String {
     format!("{{ type = 'box', min = [-2, 0.1, 0], max = [2, 4, 0.1], material = '{material}' }}")
 }
 
-const LAMP: &str = "{ type = 'sphere', center = [0, 3, -3], radius = 0.02, material = 'lamp' }";
+pub(super) const LAMP: &str =
+    "{ type = 'sphere', center = [0, 3, -3], radius = 0.02, material = 'lamp' }";
 
 #[test]
 fn a_mirror_doubles_the_sun_before_it_without_sparkles() {
@@ -80,13 +81,13 @@ fn a_mirror_lights_as_the_image_of_a_lamp_would() {
 }
 
 /// Rows of pixels under a rod, whose shadow is two rows wide.
-fn under_a_rod(light: &str, objects: &str) -> Vec<f64> {
+pub(super) fn under_a_rod(light: &str, objects: &str) -> Vec<f64> {
     let rod = "{ type = 'cylinder', from = [-1, 0.2, -1.5], to = [1, 0.2, -1.5], radius = 0.05, color = 0 }";
     let pixels = render(&scene(light, [0.0, -1.5], &format!("{rod}, {objects}"))).0;
     pixels.chunks(16).map(|row| row.iter().map(|pixel| f64::from(pixel[0])).sum()).collect()
 }
 
-fn assert_same_rows(rows: &[f64], expected: &[f64], factor: f64, what: &str) {
+pub(super) fn assert_same_rows(rows: &[f64], expected: &[f64], factor: f64, what: &str) {
     let brightest = expected.iter().copied().fold(0.0, f64::max) * factor;
     for (row, expected) in rows.iter().zip(expected) {
         assert!((row - expected * factor).abs() < 0.04 * brightest, "{what}: {rows:?}");

@@ -2,6 +2,7 @@
 
 mod caustics;
 mod clear;
+mod faint_caustics;
 mod full_view;
 mod glass;
 mod lights;

@@ -71,6 +71,7 @@ impl<S: Simd> Glass<S> {
             direction,
             weight,
             density,
+            chance: is_transmitted.select(-reflectance + 1.0, reflectance),
             is_diffuse: mask32x16::splat(simd, false),
             is_transmitted,
             is_passing: is_transmitted | reflectance.simd_ge(1.0),

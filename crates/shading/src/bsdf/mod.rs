@@ -2,6 +2,7 @@
 //! or else the boundary of glass. None gains or loses energy but by its colour.
 
 mod breadth;
+mod broad;
 mod ggx;
 mod glass;
 mod sample;
@@ -14,6 +15,7 @@ use raytile_math::{LaneMask, Wide3, simd::*};
 
 pub(crate) use self::{
     breadth::NARROW,
+    broad::BroadLobes,
     ggx::{Facet, Microfacets, widened},
     glass::Glass,
     sample::{BsdfSample, Scattered},
@@ -192,6 +194,7 @@ impl<S: Simd> Bsdf<S> {
             direction,
             weight: self.albedo,
             density,
+            chance: zero + 1.0,
             is_diffuse: !nowhere,
             is_transmitted: nowhere,
             is_passing: nowhere,
@@ -219,12 +222,14 @@ impl<S: Simd> Bsdf<S> {
             sample.weight =
                 Wide3::select(is_perfect, fresnel.at(facet.cosine) * share.recip(), weight);
             (sample.density, sample.is_diffuse) = (is_perfect.select(zero, density), !is_mirrored);
+            sample.chance = *share;
         }
         if let Some(glass) = &self.glass {
             let (own, lanes) = (glass.sample(&self.facets, &facet, lobe), glass.lanes);
             sample.direction = Wide3::select(lanes, own.direction, sample.direction);
             sample.weight = Wide3::select(lanes, own.weight, sample.weight);
             sample.density = lanes.select(own.density, sample.density);
+            sample.chance = lanes.select(own.chance, sample.chance);
             (sample.is_diffuse, sample.is_transmitted) =
                 (sample.is_diffuse & !lanes, own.is_transmitted & lanes);
             sample.is_passing = own.is_passing & lanes;
@@ -232,23 +237,20 @@ impl<S: Simd> Bsdf<S> {
         sample
     }
 
-    /// Makes some opaque `lanes` of a sample what they would be had they been drawn `toward` other
-    /// directions. A `random` number picks the lobe, and is stretched to serve again.
+    /// The sample of opaque lanes that would have drawn a `direction`. A number picks its `lobe`.
     #[inline(always)]
-    pub fn redirect(
-        &self,
-        sample: &mut BsdfSample<S>,
-        toward: Wide3<S>,
-        random: &mut f32x16<S>,
-        lanes: LaneMask,
-    ) {
-        let Scattered { value, density } = self.opaque(toward, self.facets.ggx_alpha);
-        let (lanes, one) = (lanes.load(random.token()), f32x16::splat(random.token(), 1.0));
-        let is_matte = pick(random, lanes.select(self.matte_part(toward, density), one));
-        sample.direction.update(lanes, toward);
-        sample.weight.update(lanes, value * density.max(f32::MIN_POSITIVE).recip());
-        sample.density = lanes.select(density, sample.density);
-        sample.is_diffuse = lanes & is_matte | !lanes & sample.is_diffuse;
+    pub fn redirected(&self, direction: Wide3<S>, lobe: f32x16<S>) -> BsdfSample<S> {
+        let Scattered { value, density } = self.opaque(direction, self.facets.ggx_alpha);
+        let nowhere = mask32x16::splat(lobe.token(), false);
+        BsdfSample {
+            direction,
+            weight: value * density.max(f32::MIN_POSITIVE).recip(),
+            density,
+            chance: f32x16::splat(lobe.token(), 1.0),
+            is_diffuse: lobe.simd_lt(self.matte_part(direction, density)),
+            is_transmitted: nowhere,
+            is_passing: nowhere,
+        }
     }
 
     /// The share of the `density` of a direction that the matte base has.

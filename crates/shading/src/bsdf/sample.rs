@@ -16,6 +16,8 @@ pub(crate) struct BsdfSample<S: Simd> {
     pub weight: Wide3<S>,
     /// Zero for a perfect mirror or refraction.
     pub density: f32x16<S>,
+    /// With which a mirror, or one side of glass, was picked.
+    pub chance: f32x16<S>,
     pub is_diffuse: mask32x16<S>,
     pub is_transmitted: mask32x16<S>,
     /// Transmitted, or totally reflected within glass, which is no bounce.

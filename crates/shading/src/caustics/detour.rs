@@ -5,7 +5,7 @@
 
 use raytile_math::{LaneMask, Wide3, simd::*};
 
-use super::photons::Photon;
+use super::photon::Photon;
 use crate::{Emitters, emitters::Receiver};
 
 /// A narrower aim has less noise, and is taken if it brings this share of what the widest does.
@@ -55,6 +55,8 @@ impl Detour {
         if lanes.is_empty() {
             return lanes;
         }
-        emitters.may_draw(emitter.token(), at, emitter, toward, self.widening, lanes)
+        let density =
+            emitters.density_of(emitter.token(), at, emitter, toward, self.widening, lanes);
+        LaneMask::of(density.simd_gt(0.0))
     }
 }

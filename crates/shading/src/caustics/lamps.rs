@@ -35,7 +35,7 @@ const STEP: f32 = 1e-3;
 pub(crate) struct Lamps {
     pub emitters: Arc<Emitters>,
     list: Choice,
-    pub(super) targets: Targets,
+    pub targets: Targets,
 }
 
 /// A packet's search for the surfaces that its photons leave.

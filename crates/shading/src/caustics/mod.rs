@@ -4,24 +4,25 @@
 //! samples. So it is traced from the other end, once for the whole picture:
 //!
 //! - `survey` finds the mirrors and glass that visible surfaces see, and `targets` bounds them.
-//! - `sun` and `lamps` launch light at them, and `photons` notes where it lands on
-//!   `receivers`.
+//! - `sun` and `lamps` launch light at them, and an `emission` notes where it lands on `receivers`.
 //! - A `detour` takes over the light that rays can be aimed at after all.
-//! - The other photons make a `guide`, which leads paths to their light without bias.
+//! - The other photons make a `guide`, which leads scouts to their light without bias.
 //! - In a regularized picture, `maps` of more photons bring the light that the guide does not
 //!   foresee, which would sparkle.
 //!
 //! A BSDF's lobes are *broad* or *narrow*. Photons pass one or more narrow ones and end at a broad
-//! one. The camera's paths leave out just the light that the detour and the maps bring.
+//! one. The camera's paths leave out just the light that the detour, scouts and maps bring.
 
 mod choice;
 mod detour;
+mod emission;
+mod flight;
 mod guide;
 mod lamps;
 mod launch;
 mod maps;
 mod parting;
-mod photons;
+mod photon;
 mod receivers;
 mod sun;
 mod survey;
@@ -30,25 +31,25 @@ mod walk;
 
 use std::sync::Arc;
 
-use raytile_math::{LaneMask, RayPacket, Wide3, dispatch, simd::*};
+use raytile_math::dispatch;
 
 pub(crate) use self::{
     detour::Detour,
-    guide::{Guide, Mixture},
-    maps::{Irradiance, Maps},
+    guide::{Foresight, Guide},
     receivers::Points,
     sun::share_below,
+    targets::Targets,
 };
 use self::{
+    emission::{Emission, Source},
     lamps::Lamps,
-    photons::{Emission, Source},
+    maps::Maps,
     receivers::Receivers,
     sun::Sun,
     survey::survey,
-    targets::Targets,
     walk::Stage,
 };
-use crate::{Emitters, Overview, Sky, materials::MaterialTable, warp::mean};
+use crate::{Emitters, Overview, Sky, materials::MaterialTable};
 
 /// One photon is to land for so many samples of the picture, within some limits.
 const SAMPLES_PER_PHOTON: u64 = 64;
@@ -118,49 +119,6 @@ impl Caustics {
         let guide = Guide::new(overview.level(), trace(wanted.min(MOST_FOR_A_GUIDE), None));
         let maps = regularize.then(|| Maps::new(trace(wanted, Some(&guide)), few, stage));
         Some(Self { receivers, sun, lamps, detour, guide, maps })
-    }
-
-    /// The share of the `glow` of bright emitters that maps leave to some `lanes` of rays, for which
-    /// the guide had `foreseen` some radiance.
-    #[inline(always)]
-    pub fn left_of_lamps<S: Simd>(
-        &self,
-        rays: &RayPacket,
-        glow: f32x16<S>,
-        foreseen: f32x16<S>,
-        lanes: LaneMask,
-    ) -> f32x16<S> {
-        let targets = self.lamps.as_ref().map(|lamps| &lamps.targets);
-        self.left(targets, rays, share_below(foreseen, glow), lanes)
-    }
-
-    /// Likewise of the sky's `radiance`.
-    #[inline(always)]
-    pub fn left_of_sky<S: Simd>(
-        &self,
-        rays: &RayPacket,
-        radiance: Wide3<S>,
-        foreseen: f32x16<S>,
-        lanes: LaneMask,
-    ) -> f32x16<S> {
-        let (targets, floor) = self.sun.as_ref().map(|sun| (&sun.targets, sun.floor)).unzip();
-        let share = share_below(foreseen.max(floor.unwrap_or(0.0)), mean(radiance));
-        self.left(targets, rays, share, lanes)
-    }
-
-    /// That `share` where photons for maps have come along the rays, and else all.
-    #[inline(always)]
-    fn left<S: Simd>(
-        &self,
-        targets: Option<&Targets>,
-        rays: &RayPacket,
-        share: f32x16<S>,
-        lanes: LaneMask,
-    ) -> f32x16<S> {
-        let (simd, one) = (share.token(), f32x16::splat(share.token(), 1.0));
-        let Some(targets) = targets.filter(|_| self.maps.is_some()) else { return one };
-        let covered = targets.cover(simd, rays, lanes & LaneMask::of(share.simd_lt(1.0)));
-        covered.load(simd).select(share, one)
     }
 }
 

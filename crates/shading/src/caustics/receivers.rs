@@ -6,7 +6,7 @@
 use raytile_math::{LaneMask, Lanes, Lanes3, Wide3, gather, simd::*, sin_cos_turns};
 use raytile_model::Motion;
 
-use crate::interaction::Interaction;
+use crate::{emitters::Receiver, interaction::Interaction};
 
 #[derive(Debug)]
 pub(crate) struct Receivers {
@@ -75,6 +75,12 @@ impl Receivers {
 }
 
 impl Points {
+    #[inline(always)]
+    pub fn receiver<S: Simd>(&self, simd: S) -> Receiver<S> {
+        let (position, normal) = (self.position.load(simd), self.shading_normal.load(simd));
+        Receiver { position, normal, time: self.time.load(simd) }
+    }
+
     /// A vector turned as the surfaces have since mid-shutter, or back if `way` is −1.
     #[inline(always)]
     pub fn turned<S: Simd>(&self, vector: Wide3<S>, way: f32) -> Wide3<S> {

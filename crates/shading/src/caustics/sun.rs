@@ -23,13 +23,13 @@ const AIMED_RANGE: f32 = 2.0;
 
 #[derive(Debug)]
 pub(crate) struct Sun {
-    sky: Sky,
-    pub(super) floor: f32,
+    pub(super) sky: Sky,
+    pub floor: f32,
     /// The direction and the radiance of each.
     rays: Vec<[f32; 6]>,
     /// The integral of the light above the floor, as the mean of the channels.
     power: f32,
-    pub(super) targets: Targets,
+    pub targets: Targets,
 }
 
 /// The share of some `radiance` that lies below a `level`.

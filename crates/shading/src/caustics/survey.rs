@@ -67,7 +67,7 @@ fn look<S: Simd>(simd: S, stage: &Stage<'_>, walks: &mut Walks, sightings: &mut 
             return;
         }
         for (packet, path) in paths.iter_mut().enumerate() {
-            let bounce = stage.bounce(simd, walks, packet, FREE + 2 * step);
+            let bounce = stage.bounce(simd, walks, packet, FREE + 2 * step, 0.0);
             let (ray, hit) = (&walks.rays[packet], &walks.hits[packet]);
             let (latest, first) = path.latest;
             let emission = mean(stage.table.emission(simd, hit, latest & hit.found));

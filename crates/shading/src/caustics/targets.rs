@@ -29,7 +29,7 @@ const ASTRAY: f32 = 0.002;
 const RIM: f32 = 0.05;
 
 #[derive(Debug)]
-pub(super) struct Targets {
+pub(crate) struct Targets {
     balls: Vec<Ball>,
     shares: Shares,
 }
@@ -59,7 +59,7 @@ fn rim_drop<S: Simd>(offset: Wide3<S>, radius: f32x16<S>) -> f32x16<S> {
 impl Targets {
     /// `toward` gives the way from a numbered sighting to some point of the source: a unit vector
     /// for a sun, and for a lamp one whose square falls as its light does.
-    pub fn new(
+    pub(super) fn new(
         sightings: &[Sighting],
         toward: impl Fn(usize, Vector3<f32>) -> Vector3<f32>,
     ) -> Option<Self> {

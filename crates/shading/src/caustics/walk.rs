@@ -52,12 +52,16 @@ pub(super) struct Bounce<S: Simd> {
     pub transmittance: Wide3<S>,
     /// The index of refraction that a ray has left over that which it has entered.
     pub ratio: f32x16<S>,
-    /// The rays that go straight on, through a pane or a translucent surface.
+    /// The rays that pass a translucent surface as if it were not there.
+    pub missed: LaneMask,
+    /// Those and the ones that go straight through a pane.
     pub unbent: LaneMask,
     /// Those and the ones that go through smooth, solid glass, as a ray to the sky may.
     pub passed: LaneMask,
     /// Those and the ones that go through any narrow lobe, as a ray on the detour may.
     pub transmitted: LaneMask,
+    /// How many times likelier forcing has made their ways.
+    pub favor: f32x16<S>,
     pub rays: RayPacket,
 }
 
@@ -93,7 +97,8 @@ impl Stage<'_> {
         is_live.then(|| self.overview.closest(&walks.rays, &mut walks.hits)).is_some()
     }
 
-    /// Draws where a packet goes from its hits, with two pairs of dimensions.
+    /// Draws where a packet goes from its hits, with two pairs of dimensions. A `forced` share of
+    /// those that meet glass is reflected, whatever Fresnel says.
     #[simd]
     pub fn bounce<S: Simd>(
         &self,
@@ -101,6 +106,7 @@ impl Stage<'_> {
         walks: &mut Walks,
         packet: usize,
         pair: u32,
+        forced: f32,
     ) -> Bounce<S> {
         let (table, samples, media) =
             (self.table, &walks.samples[packet], &mut walks.media[packet]);
@@ -119,22 +125,30 @@ impl Stage<'_> {
         let (mut lobe, (translucent, opacity)) =
             (samples.pair(simd, pair + 1)[0], table.opacity(simd, hit));
         let missed = translucent & !LaneMask::of(pick(&mut lobe, opacity));
+        let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
+        let may_reflect =
+            (glass & !missed).load(simd) & (interface.ratio - 1.0).abs().simd_gt(0.01);
+        let forced = may_reflect.select(zero + forced, zero);
+        let lobe = pick(&mut lobe, forced).select(zero, lobe);
         let mut sample = bsdf.sample(samples.pair(simd, pair), lobe, hit.found);
         let through = LaneMask::of(sample.is_transmitted) & !missed;
         *media = Media::select(through.load(simd), &interface.beyond, media);
 
-        let (transmittance, one) = (interface.transmittance, f32x16::splat(simd, 1.0));
+        let transmittance = interface.transmittance;
         sample.weight = sample.weight.component_mul(transmittance);
         sample.weight.update(missed.load(simd), transmittance);
         sample.direction.update(missed.load(simd), ray.direction.load(simd));
         let narrow = bsdf.lobes_of(&sample).1;
         let transmitted = missed | through & narrow & (!translucent | smooth(hit.sheet, &material));
         let passed = missed | smooth(transmitted, &material);
+        let extra = sample.is_transmitted.select(zero, forced / sample.chance);
         Bounce {
+            favor: forced.simd_gt(0.0).select(one - forced + extra, one),
             points: self.receivers.locate(simd, interaction),
             rays: interaction.spawn_rays(sample.direction, through | missed, hit.found),
             ratio: (through & !hit.sheet).load(simd).select(interface.ratio, one),
             transmitted,
+            missed,
             unbent: missed | passed & hit.sheet,
             bsdf,
             sample,

@@ -161,21 +161,21 @@ impl Emitters {
             .select(density * self.tree.probability(at, emitter, lanes), f32x16::splat(simd, 0.0))
     }
 
-    /// Those of some `lanes` in which [`Self::sample`] may draw this emitter and this direction.
+    /// With which [`Self::sample`] draws this emitter and this direction, which may well miss it.
     #[simd]
-    pub(crate) fn may_draw<S: Simd>(
+    pub(crate) fn density_of<S: Simd>(
         &self,
-        _: S,
+        simd: S,
         at: &Receiver<S>,
         emitter: u32x16<S>,
         direction: &Wide3<S>,
         widening: f32,
         lanes: LaneMask,
-    ) -> LaneMask {
+    ) -> f32x16<S> {
         let proxies = Proxies::new(&self.emitters, &emitter, at, lanes).widened(widening);
         let met = proxies.may_be_met(*direction);
         let density = proxies.density(*direction) * self.tree.probability(at, emitter, met);
-        met & LaneMask::of(density.simd_gt(0.0))
+        met.load(simd).select(density, f32x16::splat(simd, 0.0))
     }
 
     /// The rays that have hit the `emitter` that they were aimed at.

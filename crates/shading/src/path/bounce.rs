@@ -4,15 +4,10 @@ use raytile_math::{LaneMask, RayPacket, Wide3, simd::*};
 
 use super::{
     PathTracer,
-    caustics::trail_after,
     direct::Vertex,
-    guiding::Guided,
-    queue::{Paths, history, trail},
+    queue::{Paths, history},
 };
-use crate::{glass::Media, warp::peak};
-
-/// A path counts as guided if its way has become this many times likelier.
-const GUIDED: f32 = 2.0;
+use crate::{bsdf::BsdfSample, glass::Media, warp::peak};
 
 /// What is known of vertices beside their BSDFs.
 pub(super) struct Surfaces<S: Simd> {
@@ -33,18 +28,17 @@ impl PathTracer {
         &self,
         vertex: &Vertex<'_, S>,
         surfaces: &Surfaces<S>,
-        drawn @ Guided { sample, boost, .. }: &Guided<S>,
+        sample: &BsdfSample<S>,
         (random, least): (f32x16<S>, f32),
     ) -> (RayPacket, Paths<S>) {
         let (Vertex { paths, receiver, .. }, simd) = (*vertex, random.token());
         let (zero, through) = (f32x16::splat(simd, 0.0), sample.is_transmitted);
-        let broad = vertex.bsdf.lobes_of(sample).0.load(simd);
+        let (broad, narrow) = vertex.bsdf.lobes_of(sample);
 
         let throughput = paths.throughput.component_mul(sample.weight);
         let worth = (throughput.dot(throughput) * (1.0 / 3.0)).sqrt() * least.recip();
-        // The first bounce, and clear glass, are too well stratified to gamble with. A guided path
-        // has little throughput, and yet may be about to find much light.
-        let is_sure = paths.bounces.simd_eq(0) | !broad & paths.boost.simd_gt(GUIDED);
+        // The first bounce, and clear glass, are too well stratified to gamble with.
+        let is_sure = paths.bounces.simd_eq(0);
         let survival = (is_sure & peak(throughput).simd_gt(0.0)).select(zero + 1.0, worth.min(1.0));
         // Before a matte surface, glass never takes the last bounce, so it does not darken.
         let is_spared =
@@ -58,12 +52,13 @@ impl PathTracer {
             Wide3::select(sample.is_diffuse, receiver.position, rays.origin.load(simd)).into();
 
         let event = |number: u32| u32x16::splat(simd, number);
-        let reflected = broad.select(event(history::SCATTERED), event(history::MIRRORED));
+        let reflected =
+            broad.load(simd).select(event(history::SCATTERED), event(history::MIRRORED));
         let event = sample
             .is_diffuse
             .select(event(history::DIFFUSED), through.select(event(history::REFRACTED), reflected));
         let mut next = Paths {
-            throughput: throughput * (survival * *boost).recip(),
+            throughput: throughput * survival.recip(),
             bounces: is_free.select(paths.bounces, paths.bounces + 1),
             history: paths.history.max(event),
             density: vertex.lanes.load(simd).select(sample.density, zero),
@@ -71,7 +66,6 @@ impl PathTracer {
             sky_share: zero + 1.0,
             blur: zero,
             ceiling: zero + f32::MAX,
-            boost: broad.select(*boost, paths.boost),
             ..*paths
         };
         if let Some(beyond) = vertex.beyond {
@@ -82,7 +76,8 @@ impl PathTracer {
                 next.density.simd_eq(0.0).select(through.select(refracted, reflected), zero);
         }
         if vertex.caustics.is_some() {
-            follow_trail(vertex, drawn, &mut next);
+            let trail = paths.trail.after(LaneMask::of(through), vertex.glass);
+            next.trail = trail.leaving(broad & vertex.receiving, narrow);
         }
         if surfaces.smooth.any() {
             self.pass(vertex, surfaces.smooth & LaneMask::of(through), &mut next);
@@ -100,7 +95,7 @@ impl PathTracer {
         next.blur = is_unbent.select(paths.blur, next.blur);
         next.vertex.position.update(is_unbent, paths.vertex.position);
         next.vertex.normal.update(is_unbent, paths.vertex.normal);
-        next.trail = is_unbent.select(paths.trail, next.trail);
+        next.trail.kind = is_unbent.select(paths.trail.kind, next.trail.kind);
         let is_kept = is_unbent | bent.load(simd);
         next.sky_share = is_kept.select(self.sky_share(direction, paths, bent), next.sky_share);
         if let Some(sun) = vertex.caustics.and_then(|caustics| caustics.sun.as_ref()) {
@@ -109,15 +104,4 @@ impl PathTracer {
             next.ceiling = is_kept.select(ceiling, next.ceiling);
         }
     }
-}
-
-/// Starts a trail at each broad lobe that takes photons, and keeps it over narrow ones.
-#[inline(always)]
-fn follow_trail<S: Simd>(vertex: &Vertex<'_, S>, drawn: &Guided<S>, next: &mut Paths<S>) {
-    let ((broad, narrow), simd) = (vertex.bsdf.lobes_of(&drawn.sample), next.slot.token());
-    let kept = trail_after(next.trail, LaneMask::of(drawn.sample.is_transmitted) & vertex.glass);
-    let kept = narrow.load(simd).select(kept, u32x16::splat(simd, trail::NONE));
-    let is_new = (broad & vertex.receiving).load(simd);
-    next.trail = is_new.select(u32x16::splat(simd, trail::STRAIGHT), kept);
-    next.foreseen = is_new.select(drawn.foreseen, next.foreseen);
 }

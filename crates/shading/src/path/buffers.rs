@@ -9,6 +9,8 @@ use crate::{buffer::Buffer, catcher::CatcherBuffers};
 pub(crate) struct PathBuffers {
     /// The paths of this wave and of the next.
     pub(super) queues: [Queue; 2],
+    /// Likewise for the scouts that a wave has sent.
+    pub(super) scouts: [Queue; 2],
     pub(super) rays: Buffer<RayPacket>,
     pub(super) hits: Buffer<HitPacket>,
     pub(super) ranks: Ranks,

@@ -1,106 +1,185 @@
-//! What paths take from photons, and the light that they leave to maps and the detour.
+//! How paths, scouts, maps and the detour share the light that photons carry.
 
-use raytile_math::{LaneMask, RayPacket, Wide3, simd::*};
+use std::f32::consts::FRAC_1_PI;
+
+use raytile_math::{HitPacket, LaneMask, RayPacket, Wide3, simd::*};
 
 use super::{
     departures::Departures,
-    direct::Vertex,
+    direct::{Vertex, mis_weight},
     film::Film,
-    queue::{Paths, trail},
+    queue::{Paths, history},
+    trail::Trail,
 };
 use crate::{
     Sky,
-    caustics::{Caustics, Irradiance, Maps, Points},
+    bsdf::BroadLobes,
+    caustics::{Caustics, Foresight, Points, Targets, share_below},
     emitters::EmitterSample,
     warp::mean,
 };
 
-/// Adds the light that photons have brought to the broad lobes of vertices. Some are `unseen` by the
-/// camera.
+/// Adds the light that maps bring to the broad lobes of vertices, and gives those that need scouts.
 #[inline(always)]
 pub(super) fn gather_photons<S: Simd>(
-    maps: &Maps,
+    caustics: &Caustics,
     points: &Points,
-    unseen: LaneMask,
     vertex: &Vertex<'_, S>,
     film: &mut Film<'_>,
-) {
+) -> LaneMask {
     let Vertex { paths, bsdf, receiving, .. } = *vertex;
-    let simd = paths.slot.token();
-    let Irradiance { light, toward } = maps.irradiance(simd, points, receiving, unseen);
-    let (light, toward) = (light.load(simd), toward.load(simd));
+    let Some(maps) = &caustics.maps else { return receiving };
+    let (simd, unseen) =
+        (paths.slot.token(), LaneMask::of(paths.history.simd_eq(history::DIFFUSED)));
+    let light = maps.reflected(simd, points, &BroadLobes::new(bsdf, points), receiving, unseen);
     let lit = LaneMask::of(mean(light).simd_gt(0.0));
-    if lit.any() {
-        let value = bsdf.broad(points.turned(toward, 1.0) * mean(light).recip());
-        film.add(paths.slot, lit, value.component_mul(light).component_mul(paths.throughput));
+    film.add(paths.slot, lit, light.component_mul(paths.throughput));
+    receiving & !unseen
+}
+
+/// Without maps, the share of some light that scouts bring. Other paths find the rest by chance.
+#[inline(always)]
+pub(super) fn scouted_share<S: Simd>(foresight: &Foresight<S>) -> f32x16<S> {
+    let by_chance = f32x16::splat(foresight.radiance.token(), FRAC_1_PI);
+    -mis_weight(by_chance, foresight.radiance / foresight.light.max(f32::MIN_POSITIVE)) + 1.0
+}
+
+/// What paths take of some radiance: one share of that below a floor, and another from there to a top.
+pub(super) struct Claim<S: Simd> {
+    levels: [f32x16<S>; 2],
+    shares: [f32x16<S>; 2],
+}
+
+impl<S: Simd> Claim<S> {
+    /// The share of all, from that `below` any level.
+    #[inline(always)]
+    pub fn share(&self, below: impl Fn(f32x16<S>) -> f32x16<S>) -> f32x16<S> {
+        let (low, high) = (below(self.levels[0]), below(self.levels[1].max(self.levels[0])));
+        (high - low).mul_add(self.shares[1], low * self.shares[0])
+    }
+
+    #[inline(always)]
+    fn share_of(&self, radiance: f32x16<S>) -> f32x16<S> {
+        self.share(
+            #[inline(always)]
+            |level| share_below(level, radiance),
+        )
     }
 }
 
-/// The trail of paths that leave narrow lobes, and go `through` some as the detour may.
-#[inline(always)]
-pub(super) fn trail_after<S: Simd>(before: u32x16<S>, through: LaneMask) -> u32x16<S> {
-    let number = |trail: u32| u32x16::splat(before.token(), trail);
-    let own = through.load(before.token()).select(number(trail::THROUGH), number(trail::MIRRORED));
-    before.simd_eq(trail::NONE).select(before, before.max(own))
+/// Paths whose live `rays` meet light at the end of a `trail`.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival<'a, S: Simd> {
+    pub caustics: &'a Caustics,
+    pub departures: &'a Departures,
+    pub paths: &'a Paths<S>,
+    pub trail: &'a Trail<S>,
+    pub rays: &'a RayPacket,
 }
 
-/// The share of an `emitter`'s light that is left to the `rays` of paths with some `trail`.
-#[simd]
-pub(super) fn left_of_lamps<S: Simd>(
-    simd: S,
-    caustics: &Caustics,
-    departures: &Departures,
-    paths: &Paths<S>,
-    trail: &u32x16<S>,
-    rays: &RayPacket,
-    emitter: &u32x16<S>,
-) -> f32x16<S> {
-    let one = f32x16::splat(simd, 1.0);
-    let Some(lamps) = &caustics.lamps else { return one };
-    let (bright, glow) = lamps.emitters.bright_glows(emitter, rays.live);
-    let share = caustics.left_of_lamps(rays, glow, paths.foreseen, bright);
-    let through = bright & LaneMask::of(trail.simd_eq(trail::THROUGH));
-    let Some(detour) = caustics.detour.filter(|_| through.any()) else { return share };
-    let (from, direction) = departures.of(&paths.slot, rays.time.load(simd), through);
-    let brought = detour.brings(&lamps.emitters, *emitter, (&from, &direction), through);
-    brought.load(simd).select(one * 0.0, share)
+impl<S: Simd> Arrival<'_, S> {
+    /// The share of the glow of their hits that they bring.
+    #[inline(always)]
+    pub fn share_of_hits(&self, simd: S, hit: &HitPacket) -> f32x16<S> {
+        let emitter = match &self.caustics.lamps {
+            Some(lamps) => lamps.emitters.of_hits(hit, self.rays.time.load(simd), self.rays.live),
+            None => u32x16::splat(simd, 0),
+        };
+        self.share_of_emitter(simd, &emitter)
+    }
+
+    /// Likewise of an `emitter`'s light.
+    #[simd]
+    pub fn share_of_emitter(&self, simd: S, emitter: &u32x16<S>) -> f32x16<S> {
+        let Self { caustics, departures, paths, trail, rays } = *self;
+        let (zero, lamps) = (f32x16::splat(simd, 0.0), caustics.lamps.as_ref());
+        let Some(lamps) = lamps else { return zero + f32::from(!paths.are_scouts) };
+        let (bright, glow) = lamps.emitters.bright_glows(emitter, rays.live & trail.is_bent());
+        let (through, mut detoured) = (bright & trail.is_through(), LaneMask::NONE);
+        if let Some(detour) = caustics.detour.filter(|_| through.any()) {
+            let notes = if paths.are_scouts { &departures.of_scouts } else { &departures.of_paths };
+            let (from, direction) = notes.of(&paths.slot, rays.time.load(simd), through);
+            detoured = detour.brings(&lamps.emitters, *emitter, (&from, &direction), through);
+        }
+        let claim = self.claim(simd, Some((&lamps.targets, 0.0)), bright & !detoured);
+        detoured.load(simd).select(zero, claim.share_of(glow.max(1.0)))
+    }
+
+    /// On the sky's `radiance`.
+    #[simd]
+    pub fn claim_on_sky(&self, simd: S, radiance: f32x16<S>) -> Claim<S> {
+        let sun = self.caustics.sun.as_ref().map(|sun| (&sun.targets, sun.floor));
+        let bright = LaneMask::of(radiance.simd_gt(sun.map_or(f32::MAX, |sun| sun.1)));
+        self.claim(simd, sun, self.rays.live & self.trail.is_bent() & bright)
+    }
+
+    /// In some `lanes`, a source sends its light above a floor at some targets.
+    #[inline(always)]
+    fn claim(&self, simd: S, source: Option<(&Targets, f32)>, mut lanes: LaneMask) -> Claim<S> {
+        let Self { caustics, departures, paths, trail, rays } = *self;
+        let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
+        let (endless, floor) = (one * f32::MAX, one * source.map_or(0.0, |source| source.1));
+        if let Some((targets, _)) = source.filter(|_| caustics.maps.is_some()) {
+            lanes = targets.cover(simd, rays, lanes);
+        }
+        let floor = lanes.load(simd).select(floor, endless);
+        if paths.are_scouts {
+            let share = trail.route.simd_eq(0).select(one, zero);
+            return Claim { levels: [floor, paths.foreseen], shares: [zero, share] };
+        }
+        let mut share = zero;
+        if caustics.maps.is_none() && lanes.any() {
+            let (at, direction) = departures.at_rest.of(&paths.slot, rays.time.load(simd), lanes);
+            let mixture = caustics.guide.look_up(&at, lanes);
+            share = one - scouted_share(&mixture.foresee(simd, &direction, &trail.route, lanes));
+        }
+        Claim { levels: [floor, endless], shares: [one, share] }
+    }
 }
 
 impl<S: Simd> Vertex<'_, S> {
-    /// The share of the sky's light that rays aimed `toward` it have to bring. Maps, if there are
-    /// any, have taken the rest over narrow lobes.
+    /// The share of the sky's light that rays aimed `toward` it have to bring, unless that is all.
     #[inline(always)]
-    pub fn left_of_sky(&self, sky: &Sky, toward: Wide3<S>) -> Option<f32x16<S>> {
-        self.caustics?.maps.as_ref()?;
-        let (caustics, rays) = self.retracing(toward)?;
-        let radiance = sky.radiance(toward, toward.x * 0.0, rays.live);
-        let left = caustics.left_of_sky(&rays, radiance, self.paths.foreseen, rays.live);
-        Some((left - 1.0).mul_add(self.bsdf.narrow_part(toward), 1.0))
+    pub fn share_of_sky(&self, sky: &Sky, toward: Wide3<S>) -> Option<f32x16<S>> {
+        self.share_of_aimed(
+            toward,
+            #[inline(always)]
+            |arrival| {
+                let radiance = mean(sky.radiance(toward, toward.x * 0.0, arrival.rays.live));
+                arrival.claim_on_sky(radiance.token(), radiance).share_of(radiance)
+            },
+        )
     }
 
     /// Likewise for emitters.
     #[inline(always)]
-    pub fn left_of_emitters(&self, sample: &EmitterSample<S>) -> Option<f32x16<S>> {
-        let EmitterSample { emitter, direction, .. } = sample;
-        let ((caustics, rays), Self { departures, paths, .. }) =
-            (self.retracing(*direction)?, self);
-        let trail = trail_after(paths.trail, self.glass & self.bsdf.transmits(*direction));
-        let left =
-            left_of_lamps(trail.token(), caustics, departures, paths, &trail, &rays, emitter);
-        Some((left - 1.0).mul_add(self.bsdf.narrow_part(*direction), 1.0))
+    pub fn share_of_emitter(&self, sample: &EmitterSample<S>) -> Option<f32x16<S>> {
+        self.share_of_aimed(
+            sample.direction,
+            #[inline(always)]
+            |arrival| arrival.share_of_emitter(sample.emitter.token(), &sample.emitter),
+        )
     }
 
-    /// Rays from those vertices whose narrow lobes photons have passed, if there are any.
+    /// From the share of the light that comes `over_narrow` lobes.
     #[inline(always)]
-    fn retracing(&self, toward: Wide3<S>) -> Option<(&Caustics, RayPacket)> {
-        let caustics = self.caustics?;
-        let is_retraced =
-            self.paths.trail.simd_ne(trail::NONE) & self.bsdf.narrow_share().simd_gt(0.0);
-        let live = self.lanes & self.bsdf.is_diffusing() & LaneMask::of(is_retraced);
+    fn share_of_aimed(
+        &self,
+        toward: Wide3<S>,
+        over_narrow: impl Fn(Arrival<'_, S>) -> f32x16<S>,
+    ) -> Option<f32x16<S>> {
+        let (Self { departures, paths, bsdf, .. }, caustics) = (*self, self.caustics?);
+        let live = self.lanes & paths.trail.exists() & bsdf.is_narrow_and_rough();
         if live.is_empty() {
             return None;
         }
         let (origin, direction) = (self.receiver.position.into(), toward.into());
-        Some((caustics, RayPacket { origin, direction, live, ..*self.interaction.ray }))
+        let rays = &RayPacket { origin, direction, live, ..*self.interaction.ray };
+        let trail = &paths.trail.after(bsdf.transmits(toward), self.glass);
+        let (narrow, broad) = (
+            over_narrow(Arrival { caustics, departures, paths, trail, rays }),
+            f32::from(!paths.are_scouts),
+        );
+        Some((narrow - broad).mul_add(bsdf.narrow_part(toward), broad))
     }
 }

@@ -101,7 +101,9 @@ impl Lights {
         pair: u32,
         rays: &mut LightRays,
     ) {
-        let (paths, lanes) = (vertex.paths, vertex.lanes & vertex.bsdf.is_diffusing());
+        let Vertex { paths, bsdf, .. } = *vertex;
+        let lanes = vertex.lanes
+            & if paths.are_scouts { bsdf.is_narrow_and_rough() } else { bsdf.is_diffusing() };
         let endless = f32x16::splat(simd, f32::INFINITY);
         if let Some(emitters) = self.emitters.as_ref().filter(|_| lanes.any()) {
             let sample = emitters.sample(
@@ -118,7 +120,7 @@ impl Lights {
                     Some(radiance) => (&mut rays.shadow, distance * SHORT_OF_PANEL, radiance),
                     None => (&mut rays.sought[0], endless, Wide3::splat(simd, [1.0; 3])),
                 };
-            if let Some(share) = vertex.left_of_emitters(&sample) {
+            if let Some(share) = vertex.share_of_emitter(&sample) {
                 radiance = radiance * share;
             }
             aimed.push(vertex, emitter, Segment { direction, length }, radiance, density, lanes);
@@ -131,7 +133,7 @@ impl Lights {
             } else {
                 (&mut rays.sought[1], Wide3::splat(simd, [1.0; 3]))
             };
-            if let Some(share) = vertex.left_of_sky(sky, sample.direction) {
+            if let Some(share) = vertex.share_of_sky(sky, sample.direction) {
                 radiance = radiance * share;
             }
             aimed.push(vertex, u32x16::splat(simd, SKY), segment, radiance, sample.density, lanes);
@@ -140,7 +142,7 @@ impl Lights {
         if let Some((detour, emitters)) = detour.zip(self.emitters.as_ref()) {
             rays.detour.aim(simd, detour, emitters, vertex, pair);
         }
-        if !self.lamps.is_empty() || self.crowd.is_some() {
+        if !paths.are_scouts && (!self.lamps.is_empty() || self.crowd.is_some()) {
             self.sample_lamps(simd, vertex, pair + 3, rays);
         }
     }

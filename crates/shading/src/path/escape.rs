@@ -6,9 +6,11 @@ use raytile_math::{LaneMask, RayPacket, Wide3, simd::*};
 
 use super::{
     PathTracer,
+    caustics::Arrival,
     direct::mis_weight,
     film::Film,
-    queue::{Paths, history, trail},
+    queue::{Paths, history},
+    scatter::Wave,
 };
 use crate::{
     Sky,
@@ -44,23 +46,32 @@ impl PathTracer {
         ray: &RayPacket,
         lanes: LaneMask,
         paths: &Paths<S>,
-        film: &mut Film<'_>,
+        Wave { film, departures, .. }: &mut Wave<'_>,
     ) {
         let (simd, history) = (paths.density.token(), paths.history);
-        let (direction, mut light) =
-            (ray.direction.load(simd), grey(f32x16::splat(simd, self.ambient)));
+        let ambient = if paths.are_scouts { 0.0 } else { self.ambient };
+        let (direction, mut light) = (ray.direction.load(simd), grey(f32x16::splat(simd, ambient)));
         let mut sees_backdrop = history.simd_eq(history::UNBENT);
         if let Some(sky) = &self.sky {
             let lit = lanes & !LaneMask::of(sees_backdrop);
-            let mut radiance = sky.radiance(direction, paths.blur, lit);
+            let radiance = sky.radiance(direction, paths.blur, lit);
             let mut share = self.sky_share(direction, paths, lit);
             if let Some(caustics) = self.caustics() {
-                let retraced = lit & LaneMask::of(paths.trail.simd_gt(trail::STRAIGHT));
-                radiance = radiance * caustics.left_of_sky(ray, radiance, paths.foreseen, retraced);
-                share = (share - 1.0).mul_add(share_below(paths.ceiling, mean(radiance)), 1.0);
+                let (rays, trail) = (&RayPacket { live: lit, ..*ray }, &paths.trail);
+                let (arrival, radiance) =
+                    (Arrival { caustics, departures, paths, trail, rays }, mean(radiance));
+                share = arrival.claim_on_sky(simd, radiance).share(
+                    #[inline(always)]
+                    |level| {
+                        let aimed = share_below(level.min(paths.ceiling), radiance);
+                        (share - 1.0).mul_add(aimed, share_below(level, radiance))
+                    },
+                );
             }
             light = light + radiance * share;
-        } else if (lanes & LaneMask::of(history.simd_lt(history::DIFFUSED))).any() {
+        } else if !paths.are_scouts
+            && (lanes & LaneMask::of(history.simd_lt(history::DIFFUSED))).any()
+        {
             // With no sky, mirrors and glass show the background, as they do under `whitted`.
             let brighter = self.backdrop.color(simd, ray).sup(light);
             light = Wide3::select(history.simd_lt(history::DIFFUSED), brighter, light);

@@ -5,7 +5,9 @@ use raytile_math::{
     sobol_pair,
 };
 
+use super::trail::Trail;
 use crate::{
+    buffer::Buffer,
     emitters::Receiver,
     glass::{Media, NESTING},
 };
@@ -19,16 +21,6 @@ pub(super) mod history {
     /// By a broad lobe of a mirror.
     pub const SCATTERED: u32 = 3;
     pub const DIFFUSED: u32 = 4;
-}
-
-/// How a path has gone on since its last broad lobe, if that takes photons.
-pub(super) mod trail {
-    pub const NONE: u32 = 0;
-    pub const STRAIGHT: u32 = 1;
-    /// Only through narrow lobes of glass, as the detour may.
-    pub const THROUGH: u32 = 2;
-    /// Only over narrow lobes, as photons may.
-    pub const MIRRORED: u32 = 3;
 }
 
 /// Sixteen paths.
@@ -49,12 +41,11 @@ pub(super) struct Paths<S: Simd> {
     pub sky_share: f32x16<S>,
     /// The blur for the sky that it sees.
     pub blur: f32x16<S>,
-    pub trail: u32x16<S>,
+    pub trail: Trail<S>,
     /// The most radiance that a ray aimed at the sky, and bent the same way, brings.
     pub ceiling: f32x16<S>,
-    /// How many times likelier the guide made the way that it left the last broad lobe.
-    pub boost: f32x16<S>,
-    /// The radiance that it foresaw that way.
+    pub are_scouts: bool,
+    /// The most radiance that a scout brings.
     pub foreseen: f32x16<S>,
     pub media: Media,
 }
@@ -75,9 +66,9 @@ impl<S: Simd> Paths<S> {
             sky_share: none.x + 1.0,
             vertex: Receiver { position: none, normal: none, time: none.x },
             blur: none.x,
-            trail: zero + trail::NONE,
+            trail: Trail::none(simd),
             ceiling: none.x + f32::MAX,
-            boost: none.x + 1.0,
+            are_scouts: false,
             foreseen: none.x,
             media: Media::default(),
         }
@@ -104,6 +95,7 @@ pub(super) enum Columns {
     Emitters = SKY_SHARE as isize,
     Optics = TRAIL as isize,
     Caustics = TRAIL as isize + 4,
+    Scouts,
 }
 
 const SLOT: usize = 11;
@@ -127,7 +119,7 @@ impl Queue {
     pub fn reset(&mut self, packets: usize, columns: Columns) {
         self.columns = columns;
         (self.stride, self.len) = ((packets + 1) * LANES, 0);
-        self.numbers.resize(self.numbers.len().max(self.stride * Columns::Caustics as usize), 0);
+        self.numbers.resize(self.numbers.len().max(self.stride * Columns::Scouts as usize), 0);
     }
 
     pub fn packets(&self) -> usize {
@@ -177,8 +169,9 @@ impl Queue {
         for (values, column) in paths.media.0.iter().zip(&mut columns) {
             compress(values.load(simd), live, &mut column[self.len..]);
         }
+        let Trail { kind, route, step } = paths.trail;
         for (values, column) in
-            [paths.trail, paths.ceiling.to_bits(), paths.boost.to_bits(), paths.foreseen.to_bits()]
+            [kind, route, step, paths.ceiling.to_bits(), paths.foreseen.to_bits()]
                 .into_iter()
                 .zip(columns)
         {
@@ -188,7 +181,14 @@ impl Queue {
     }
 
     #[inline(always)]
-    pub fn rays<S: Simd>(&self, simd: S, packet: usize) -> RayPacket {
+    pub fn copy_rays<S: Simd>(&self, simd: S, rays: &mut Buffer<RayPacket>) {
+        for (packet, rays) in rays.resize(self.packets()).iter_mut().enumerate() {
+            *rays = self.rays(simd, packet);
+        }
+    }
+
+    #[inline(always)]
+    fn rays<S: Simd>(&self, simd: S, packet: usize) -> RayPacket {
         RayPacket {
             origin: self.vector(simd, packet, 0).into(),
             direction: self.vector(simd, packet, 3).into(),
@@ -219,17 +219,18 @@ impl Queue {
         }
         let (position, normal) = (self.vector(simd, packet, 16), self.vector(simd, packet, 19));
         let (mut sky_share, mut blur) = (f32x16::splat(simd, 1.0), f32x16::splat(simd, 0.0));
-        let (mut ceiling, mut boost, mut foreseen) = (sky_share * f32::MAX, sky_share, blur);
-        let mut trail = u32x16::splat(simd, trail::NONE);
+        let (mut trail, mut ceiling) = (Trail::none(simd), sky_share * f32::MAX);
         if self.columns >= Columns::Optics {
             (sky_share, blur) =
                 (self.float(simd, packet, SKY_SHARE), self.float(simd, packet, SKY_SHARE + 1));
         }
-        if self.columns == Columns::Caustics {
-            trail = self.number(simd, packet, TRAIL);
-            (ceiling, boost) =
-                (self.float(simd, packet, TRAIL + 1), self.float(simd, packet, TRAIL + 2));
-            foreseen = self.float(simd, packet, TRAIL + 3);
+        if self.columns >= Columns::Caustics {
+            trail = Trail {
+                kind: self.number(simd, packet, TRAIL),
+                route: self.number(simd, packet, TRAIL + 1),
+                step: self.number(simd, packet, TRAIL + 2),
+            };
+            ceiling = self.float(simd, packet, TRAIL + 3);
         }
         Paths {
             throughput: self.vector(simd, packet, 7),
@@ -244,8 +245,8 @@ impl Queue {
             blur,
             trail,
             ceiling,
-            boost,
-            foreseen,
+            are_scouts: self.columns == Columns::Scouts,
+            foreseen: self.float(simd, packet, TRAIL + 4),
             media,
         }
     }

@@ -5,13 +5,13 @@ use raytile_math::{LaneMask, RayPacket, Wide3, simd::*};
 use super::{
     PathTracer,
     bounce::Surfaces,
-    caustics::{gather_photons, left_of_lamps},
+    caustics::{Arrival, gather_photons},
     departures::Departures,
     direct::{Vertex, mis_weight},
     film::Film,
-    guiding::Guided,
     light_rays::LightRays,
-    queue::{Paths, Queue, history, trail},
+    queue::{Paths, Queue},
+    scouts::keep_to_route,
 };
 use crate::{
     bsdf::{Bsdf, smooth},
@@ -25,6 +25,8 @@ use crate::{
 pub(super) struct Wave<'a> {
     pub film: Film<'a>,
     pub next: &'a mut Queue,
+    /// For those that its paths send, unless they are scouts themselves.
+    pub scouts: Option<&'a mut Queue>,
     pub light_rays: &'a mut LightRays,
     pub departures: &'a mut Departures,
     /// Its first pair of the samples' dimensions.
@@ -52,7 +54,7 @@ impl PathTracer {
             paths.throughput = paths.throughput.component_mul(crossed.transmittance);
         }
         if (ray.live & !hit.found).any() {
-            self.escape(ray, ray.live & !hit.found, paths, &mut wave.film);
+            self.escape(ray, ray.live & !hit.found, paths, wave);
         }
         if hit.found.is_empty() {
             return;
@@ -72,7 +74,7 @@ impl PathTracer {
             self.emit(interaction, met, material.emission * opacity, paths, wave);
         }
 
-        let [mut lobe, mut roulette] = paths.lattice(wave.pair + 1);
+        let [mut lobe, roulette] = paths.lattice(wave.pair + 1);
         if translucent.any() {
             let passing = translucent & !LaneMask::of(pick(&mut lobe, opacity));
             wave.next.push(simd, &interaction.spawn_rays(direction, passing, passing), paths);
@@ -80,7 +82,7 @@ impl PathTracer {
         }
         let bouncing = met & LaneMask::of(paths.bounces.simd_le(self.depth));
         let lanes = bouncing | met & glass;
-        if lanes.is_empty() {
+        if lanes.is_empty() || paths.are_scouts && material.is_none() {
             return;
         }
         let (color, mut blurs) = (hit.color.load(simd), None);
@@ -102,7 +104,7 @@ impl PathTracer {
         let (position, time) = (hit.lit_position.load(simd), ray.time.load(simd));
         let receiver = &Receiver { position, normal: bsdf.lit_side(), time };
         let (mut points, mut receiving) = (None, LaneMask::NONE);
-        if let Some(caustics) = self.caustics() {
+        if let Some(caustics) = self.caustics().filter(|_| !paths.are_scouts) {
             let points = points.insert(caustics.receivers.locate(simd, interaction));
             receiving = bouncing & points.lanes & bsdf.has_broad_lobe();
         }
@@ -120,28 +122,32 @@ impl PathTracer {
         };
         self.lights.sample(simd, vertex, wave.pair + 2, wave.light_rays);
 
-        let random = paths.lattice(wave.pair);
-        let drawn = &match self.caustics().zip(points.as_ref()) {
-            Some((caustics, points)) => {
-                let mut guided = receiving;
-                if let Some(maps) = &caustics.maps {
-                    let unseen = LaneMask::of(paths.history.simd_eq(history::DIFFUSED));
-                    gather_photons(maps, points, unseen, vertex, &mut wave.film);
-                    guided &= !unseen;
-                }
-                let mixture = &caustics.guide.look_up(simd, points, guided);
-                Guided::draw(simd, &bsdf, mixture, (random, lobe), &mut roulette, lanes)
+        let (random, mut scouts) = (paths.lattice(wave.pair), None);
+        if let Some((caustics, points)) = self.caustics().zip(points.as_ref()) {
+            let lanes = gather_photons(caustics, points, vertex, &mut wave.film);
+            if lanes.any() {
+                scouts = self.draw_scouts(simd, caustics, (vertex, points), (random, lobe), lanes);
             }
-            None => Guided::plain(bsdf.sample(random, lobe, lanes)),
+        }
+        let sample = &if paths.are_scouts {
+            keep_to_route(simd, paths, &bsdf, random, lanes)
+        } else {
+            bsdf.sample(random, lobe, lanes)
         };
         let mut surfaces = Surfaces { lanes, glass, smooth: LaneMask::NONE, blurs };
         if let Some(material) = material.as_ref().filter(|_| glass.any()) {
             surfaces.smooth = smooth(glass, material);
         }
-        let (rays, next) = self.bounce(vertex, &surfaces, drawn, (roulette, wave.least_throughput));
-        if self.has_detour() {
-            let departing = rays.live & receiving & bsdf.lobes_of(&drawn.sample).0;
-            wave.departures.note(paths.slot, receiver, drawn.sample.direction, departing);
+        let (mut rays, next) =
+            self.bounce(vertex, &surfaces, sample, (roulette, wave.least_throughput));
+        if paths.are_scouts {
+            rays.live &= next.trail.is_on_route();
+        } else if let Some(points) = &points {
+            let departing = rays.live & receiving & bsdf.lobes_of(sample).0;
+            wave.departures.note(&next, points, sample.direction, departing);
+        }
+        if let Some(scouts) = &scouts {
+            scouts.set_out(simd, wave);
         }
         wave.next.push(simd, &rays, &next);
     }
@@ -158,14 +164,11 @@ impl PathTracer {
     ) {
         let (simd, glowing) =
             (emission.x.token(), lanes & LaneMask::of(peak(emission).simd_gt(0.0)));
-        let retraced = glowing & LaneMask::of(paths.trail.simd_gt(trail::STRAIGHT));
-        if let Some((caustics, emitters)) = self.caustics().zip(self.lights.emitters.as_ref())
-            && retraced.any()
-        {
-            let emitter = &emitters.of_hits(hit, ray.time.load(simd), retraced);
-            let (rays, trail) = (&RayPacket { live: retraced, ..*ray }, &paths.trail);
-            emission = emission
-                * left_of_lamps(simd, caustics, wave.departures, paths, trail, rays, emitter);
+        let shared = if paths.are_scouts { glowing } else { glowing & paths.trail.is_bent() };
+        if let Some(caustics) = self.caustics().filter(|_| shared.any()) {
+            let (rays, trail) = (&RayPacket { live: shared, ..*ray }, &paths.trail);
+            let arrival = Arrival { caustics, departures: wave.departures, paths, trail, rays };
+            emission = emission * arrival.share_of_hits(simd, hit);
         }
         let aimed = glowing & LaneMask::of(paths.density.simd_gt(0.0));
         if let Some(emitters) = self.lights.emitters.as_ref().filter(|_| aimed.any()) {

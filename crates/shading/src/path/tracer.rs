@@ -83,11 +83,6 @@ impl PathTracer {
         self.caustics.get()?.as_ref()
     }
 
-    #[inline(always)]
-    pub(super) fn has_detour(&self) -> bool {
-        self.caustics().is_some_and(|caustics| caustics.detour.is_some())
-    }
-
     fn columns(&self) -> Columns {
         match (self.caustics(), self.has_optics, &self.lights.emitters) {
             (Some(_), ..) => Columns::Caustics,
@@ -108,6 +103,7 @@ impl PathTracer {
     ) {
         let PathBuffers {
             queues: [current, next],
+            scouts: [scouts, more_scouts],
             rays,
             hits,
             ranks,
@@ -117,15 +113,17 @@ impl PathTracer {
         } = buffers;
         let (count, columns) = (camera.hits.len(), self.columns());
         colors[..count].fill(ColorPacket { alpha: Lanes::splat(1.0), ..ColorPacket::default() });
-        if self.has_detour() {
-            departures.reserve(count);
+        if let Some(caustics) = self.caustics() {
+            departures.reset(caustics, count);
+            scouts.reset(count, Columns::Scouts);
         }
         next.reset(count, columns);
         ranks.start(camera.samples);
-        let film = Film { colors, is_aligned: true };
+        let film = Film { colors: &mut colors[..count], is_aligned: true };
         let wave = &mut Wave {
             film,
             next,
+            scouts: self.caustics().and(Some(scouts)),
             light_rays,
             departures,
             pair: SamplePacket::LIGHTING,
@@ -147,15 +145,16 @@ impl PathTracer {
         let most_waves = self.depth + MAX_CROSSINGS;
         for left in (0..=most_waves).rev() {
             wave.light_rays.cast(simd, self, tracer, &mut wave.film);
+            if wave.scouts.as_ref().is_some_and(|scouts| scouts.packets() > 0) {
+                self.follow_scouts(simd, wave, more_scouts, (rays, hits), tracer);
+            }
             std::mem::swap(current, wave.next);
             if current.packets() == 0 {
                 break;
             }
             wave.next.reset(count, columns);
             (wave.film.is_aligned, wave.pair) = (false, wave.pair + 2 + self.lights.pairs());
-            for (packet, rays) in rays.resize(current.packets()).iter_mut().enumerate() {
-                *rays = current.rays(simd, packet);
-            }
+            current.copy_rays(simd, rays);
             tracer.closest(rays, hits.resize(rays.len()));
             if left == 0 {
                 hits.iter_mut().for_each(HitPacket::clear);

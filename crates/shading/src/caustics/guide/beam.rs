@@ -2,10 +2,15 @@
 
 use std::f32::consts::FRAC_1_PI;
 
-use raytile_math::{Wide3, simd::*, sin_cos_turns};
+use raytile_math::{Lanes, Wide3, simd::*, sin_cos_turns};
+
+use crate::emitters::Receiver;
 
 /// How many numbers it is stored as.
-pub(super) const NUMBERS: usize = 35;
+pub(super) const NUMBERS: usize = 41;
+
+/// The mean of a beam's light within its reach, over that at its centre.
+pub(super) const FULLNESS: f64 = 0.15;
 
 /// Below this cosine, a beam is taken to be behind a surface.
 const BEHIND: f32 = -0.2;
@@ -13,7 +18,8 @@ const BEHIND: f32 = -0.2;
 /// A lobe of directions that turns with the point that it is seen from.
 ///
 /// A direction is given by its two slopes against the axis. Those of the lobe's middle are linear
-/// in the point and the time, and around them lies an ellipse whose density falls as 1 / (1 + r²)².
+/// in the point and the time, and around them lies an ellipse whose density is (1 + r⁸)^(−5/4): nearly
+/// even, as a lamp is.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Beam {
     pub center: [f32; 3],
@@ -21,8 +27,13 @@ pub(super) struct Beam {
     pub reach: [f32; 3],
     /// Takes their offsets into the unit ball.
     pub extent: [[f32; 3]; 3],
+    /// Gives a fourth coordinate in that ball, from an offset, the time and 1, to light that passes by.
+    pub passing: ([f32; 3], [f32; 2]),
     /// About its irradiance at the centre.
     pub light: f32,
+    /// That of its [photons](crate::caustics::photon::Photon), and one over their mean chance.
+    pub route: u32,
+    pub rarity: f32,
     pub axis: [f32; 3],
     /// One over the distance along that to where its rays meet.
     pub vergence: f32,
@@ -39,9 +50,14 @@ impl Beam {
     #[inline(always)]
     pub fn number(&self, row: usize) -> f32 {
         let ([x, y, z], [u, v], [first, second]) = (&self.extent, &self.across, &self.gradients);
-        let vectors = [&self.center, x, y, z, &self.axis, u, v, first, second];
-        let pairs = [[self.light, self.vergence], self.sharpness, self.slopes, self.drift];
-        if row < 27 { vectors[row / 3][row % 3] } else { pairs.as_flattened()[row - 27] }
+        let (front, timing) = self.passing;
+        let vectors = [&self.center, x, y, z, &self.axis, u, v, first, second, &front];
+        let pairs = [[self.light, self.vergence], self.sharpness, self.slopes, self.drift, timing];
+        match row {
+            ..30 => vectors[row / 3][row % 3],
+            30..40 => pairs.as_flattened()[row - 30],
+            _ => self.rarity,
+        }
     }
 }
 
@@ -49,7 +65,8 @@ impl Beam {
 pub(super) struct Beams<S: Simd> {
     center: Wide3<S>,
     extent: [Wide3<S>; 3],
-    axis: Wide3<S>,
+    passing: (Wide3<S>, [f32x16<S>; 2]),
+    pub axis: Wide3<S>,
     across: [Wide3<S>; 2],
     gradients: [Wide3<S>; 2],
     light: f32x16<S>,
@@ -57,6 +74,7 @@ pub(super) struct Beams<S: Simd> {
     sharpness: [f32x16<S>; 2],
     slopes: [f32x16<S>; 2],
     drift: [f32x16<S>; 2],
+    pub rarity: f32x16<S>,
 }
 
 #[inline(always)]
@@ -74,21 +92,36 @@ impl<S: Simd> Beams<S> {
             axis: vector(&row, 12),
             across: [vector(&row, 15), vector(&row, 18)],
             gradients: [vector(&row, 21), vector(&row, 24)],
-            light: row(27),
-            vergence: row(28),
-            sharpness: [row(29), row(30)],
-            slopes: [row(31), row(32)],
-            drift: [row(33), row(34)],
+            passing: (vector(&row, 27), [row(38), row(39)]),
+            light: row(30),
+            vergence: row(31),
+            sharpness: [row(32), row(33)],
+            slopes: [row(34), row(35)],
+            drift: [row(36), row(37)],
+            rarity: row(40),
         }
+    }
+
+    #[inline(always)]
+    pub fn load(simd: S, numbers: &[Lanes<f32>; NUMBERS]) -> Self {
+        Self::new(
+            #[inline(always)]
+            |row| numbers[row].load(simd),
+        )
     }
 
     /// About how much light they bring to points of surfaces.
     #[inline(always)]
-    pub fn light_at(&self, position: Wide3<S>, normal: Wide3<S>) -> f32x16<S> {
+    pub fn light_at(&self, &Receiver { position, normal, time }: &Receiver<S>) -> f32x16<S> {
         let (offset, [x, y, z]) = (position - self.center, self.extent);
         let within = Wide3 { x: offset.dot(x), y: offset.dot(y), z: offset.dot(z) };
-        let root = (-within.dot(within) + 1.0).max(0.0);
-        normal.dot(self.axis).simd_gt(BEHIND).select(root * root * self.light, root * 0.0)
+        let (front, [rate, start]) = self.passing;
+        let late = rate.mul_add(time, start) + offset.dot(front);
+        let square = late.mul_add(late, within.dot(within));
+        // A long skirt closes the cracks between neighbours.
+        let root = square.mul_add(4.0, 1.0);
+        let light = (-square + 1.0).max(0.0) * self.light / (root * root);
+        normal.dot(self.axis).simd_gt(BEHIND).select(light, light * 0.0)
     }
 
     /// Draws a direction from each point.
@@ -100,7 +133,9 @@ impl<S: Simd> Beams<S> {
         [area, turns]: [f32x16<S>; 2],
     ) -> Wide3<S> {
         let (([first, second], scale), [u, v]) = (self.middle(position, time), self.across);
-        let (radius, (sine, cosine)) = ((area / (-area + 1.0)).sqrt(), sin_cos_turns(turns));
+        let fourth = (area * area) * (area * area);
+        let radius = (area / (-fourth + 1.0).sqrt().sqrt()).sqrt();
+        let (sine, cosine) = sin_cos_turns(turns);
         let x = radius.mul_add(cosine, first) / self.sharpness[0];
         let y = radius.mul_add(sine, second) / self.sharpness[1];
         u.mul_add(x, v.mul_add(y, self.axis * scale)).normalize()
@@ -117,10 +152,10 @@ impl<S: Simd> Beams<S> {
         let stretch = scale * secant;
         let x = (direction.dot(u) * wide).mul_add(stretch, -first);
         let y = (direction.dot(v) * high).mul_add(stretch, -second);
-        let root = stretch / x.mul_add(x, y.mul_add(y, 1.0));
-        cosine
-            .simd_gt(GRAZING)
-            .select(root * root * (secant * wide * high * FRAC_1_PI), cosine * 0.0)
+        let square = x.mul_add(x, y * y);
+        let base = (square * square).mul_add(square * square, 1.0);
+        let own = stretch * stretch / (base * base.sqrt().sqrt());
+        cosine.simd_gt(GRAZING).select(own * (secant * wide * high * FRAC_1_PI), cosine * 0.0)
     }
 
     /// The slopes of the lobe's middle, and what they have been multiplied by to be linear.

@@ -6,7 +6,7 @@ use super::{
     beam::{Beam, NUMBERS},
     fit::{Fit, UNKNOWNS, some},
 };
-use crate::caustics::{parting::put_first, photons::Photon};
+use crate::caustics::{parting::put_first, photon::Photon};
 
 /// The fewest photons that are worth a fit.
 const FEWEST: usize = 8;
@@ -33,7 +33,8 @@ pub(super) fn beams(mut photons: Vec<Photon>) -> Vec<Beam> {
     let (mut ways, rare): (Vec<_>, Vec<_>) =
         photons.chunk_by_mut(|a, b| a.way == b.way).partition(|alike| alike.len() >= FEWEST);
     let mut rare = Vec::from_iter(rare.into_iter().flatten().map(|photon| *photon));
-    ways.extend(Some(&mut rare[..]).filter(|rare| rare.len() >= FEWEST));
+    rare.par_sort_by_key(|photon| photon.route);
+    ways.extend(rare.chunk_by_mut(|a, b| a.route == b.route).filter(|alike| alike.len() >= FEWEST));
     let is_sound = |beam: &Beam| (0..NUMBERS).all(|row| beam.number(row).is_finite());
     ways.into_par_iter().flat_map_iter(divide).filter(is_sound).collect()
 }

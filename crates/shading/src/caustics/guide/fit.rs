@@ -1,20 +1,22 @@
 //! Fits a beam to photons, by least squares.
 
+use std::f64::consts::PI;
+
 use raytile_math::nalgebra::{
     Matrix2, Matrix2x3, Matrix2x4, Matrix3, Matrix4, Vector2, Vector3, Vector4,
 };
 
-use super::beam::Beam;
-use crate::caustics::photons::Photon;
+use super::beam::{Beam, FULLNESS};
+use crate::caustics::photon::Photon;
 
 /// A few photons tell well enough how many lie.
 const ENOUGH: usize = 64;
 
 /// A lobe's radius, in standard deviations. The rim of an even disc is at two.
-const WIDTH: f64 = 1.6;
+const WIDTH: f64 = 1.9;
 
 /// A beam reaches this many times as far as its farthest photon.
-const REACH: f64 = 1.3;
+const REACH: f64 = 2.0;
 
 /// The variance that it has off a flat surface, as a share of that along it.
 const THICKNESS: f64 = 0.01;
@@ -24,6 +26,9 @@ const LEAST_SLOPE: f64 = 1e-5;
 
 /// A photon's slopes are taken as if its cosine to the axis were at least this.
 const ASKEW: f64 = 0.2;
+
+/// Light passes by if it stays at a place for less than this share of the shutter.
+const LINGERING: f64 = 0.6;
 
 /// How many numbers are fitted to each slope on a surface.
 pub(super) const UNKNOWNS: usize = 4;
@@ -39,6 +44,8 @@ pub(super) struct Fit {
     /// The covariances of their places, and of their slopes' errors.
     pub places: Matrix3<f64>,
     pub errors: Matrix2<f64>,
+    /// That of their places and times with their times.
+    timing: Vector4<f64>,
 }
 
 /// Those that stand for all.
@@ -54,8 +61,9 @@ impl Fit {
         let axis = some(photons).map(|it| it.toward.cast()).sum::<Vector3<f64>>().normalize();
         let side = axis.cross(&Vector3::ith(axis.iamin(), 1.0)).normalize();
         let across = Matrix2x3::from_rows(&[side.transpose(), axis.cross(&side).transpose()]);
-        let (vergence, slopes, gradients, places, errors) = Default::default();
-        let mut fit = Self { center, axis, across, vergence, slopes, gradients, places, errors };
+        let (vergence, slopes, gradients, places, errors, timing) = Default::default();
+        let mut fit =
+            Self { center, axis, across, vergence, slopes, gradients, places, errors, timing };
         fit.vergence = fit.find_vergence(photons);
 
         let (mut slopes, mut mixed, mut events) =
@@ -68,6 +76,7 @@ impl Fit {
             fit.errors += own * own.transpose();
         }
         (fit.slopes, mixed, events) = (slopes / count, mixed / count, events / count);
+        fit.timing = events.column(3).into();
         let rounding = f64::from(f32::EPSILON).powi(2) * center.xyz().norm_squared();
         fit.places = thickened(events.fixed_resize(0.0), 1e-6) + Matrix3::identity() * rounding;
         events.fixed_view_mut::<3, 3>(0, 0).copy_from(&fit.places);
@@ -107,15 +116,35 @@ impl Fit {
             - (self.slopes + self.gradients * (event(photon) - self.center))
     }
 
+    /// If their light passes by, this takes an event's offset to how many deviations it is late.
+    /// With it, the share of the shutter for which a place is lit.
+    fn passing(&self, whitening: Matrix3<f64>, photons: &[Photon]) -> (Vector4<f64>, f64) {
+        let moments = some(photons).filter_map(|photon| photon.moment.map(f64::from));
+        let (count, explained) = (some(photons).len() as f64, whitening * self.timing.xyz());
+        let (mean, square) =
+            (moments.clone().sum::<f64>() / count, moments.map(|it| it * it).sum::<f64>() / count);
+        let left = (self.timing.w - explained.norm_squared()) * count / (count - UNKNOWNS as f64);
+        let share = (12.0 * (square - mean * mean) * left / self.timing.w).sqrt();
+        if share > 0.0 && share < LINGERING {
+            return ((-whitening.tr_mul(&explained)).push(1.0) / left.sqrt(), share);
+        }
+        (Vector4::zeros(), 1.0)
+    }
+
     /// `None` if the photons fill no area.
     pub fn beam(&self, photons: &[Photon]) -> Option<Beam> {
         let places = thickened(self.places, THICKNESS);
         let whitening = places.cholesky()?.l().try_inverse()?;
         let distances = photons.iter().map(|photon| (whitening * self.offset(photon)).norm());
+        let (passing, share) = self.passing(whitening, photons);
+        let distances = distances
+            .zip(photons)
+            .map(|(distance, photon)| distance.hypot(passing.dot(&(event(photon) - self.center))));
         let reach = distances.fold(2.0, f64::max) * REACH;
         let variances = places.symmetric_eigenvalues();
-        let area = (variances.product() / variances.min()).sqrt() * reach * reach;
+        let area = PI * (variances.product() / variances.min()).sqrt() * reach * reach;
         let power: f32 = photons.iter().map(|photon| photon.power.mean()).sum();
+        let chance: f32 = photons.iter().map(|photon| photon.chance).sum();
 
         let errors = self.errors.symmetric_eigen();
         let sharpness = errors.eigenvalues.map(|variance| (variance.sqrt() * WIDTH).recip());
@@ -126,7 +155,13 @@ impl Fit {
             center: self.center.xyz().cast().into(),
             reach: (places.diagonal().map(f64::sqrt) * reach).cast().into(),
             extent: (whitening / reach).transpose().cast().into(),
-            light: power / area as f32,
+            passing: (
+                (passing.xyz() / reach).cast().into(),
+                [1.0, -self.center.w].map(|factor| (factor * passing.w / reach) as f32),
+            ),
+            light: power / (area * share * FULLNESS) as f32,
+            route: photons[0].route,
+            rarity: photons.len() as f32 / chance,
             axis: self.axis.cast().into(),
             vergence: self.vergence as f32,
             across: (turn * self.across).transpose().cast().into(),

@@ -5,7 +5,7 @@ use raytile_math::{LANES, Lanes, dispatch, nalgebra::Vector3};
 use super::splat::Splat;
 use crate::caustics::{
     parting::put_first,
-    photons::Photon,
+    photon::Photon,
     walk::{PACKETS, Stage},
 };
 
@@ -33,6 +33,13 @@ const LANDMARKS: usize = 256;
 
 /// Senders share splats if their photons' typical spacings are within this factor.
 const GRADE: f32 = 4.0;
+
+/// A splat shines for at least the first share of the shutter, and for all of it if over the second.
+const PERIODS: [f32; 2] = [0.125, 0.7];
+
+/// On gloss, the mean of a splat's directions is at least this long, while it has so many photons.
+const AGREEMENT: f32 = 0.98;
+const FEW: usize = 16;
 
 /// Fewer photons than this are not shared out among threads.
 const PARALLEL_SIZE: usize = 1 << 12;
@@ -64,6 +71,7 @@ impl Widths {
         drop(photons);
         stage.walk(2, (splats.len() * LANES) as u32, &mut fitted, |batch, walks, own| {
             own.extend(splats[batch * PACKETS..].iter().take(PACKETS));
+            Splat::schedule(stage, walks, own);
             walks.rays.iter_mut().for_each(|ray| ray.time = Lanes::splat(0.0));
             dispatch!(stage.overview.level(), simd => {
                 Splat::confine(simd, stage, walks, own);
@@ -125,7 +133,7 @@ impl Division {
             radius = (photons.len() <= self.size || wanted <= least)
                 .then(|| wanted.max(least).min(most));
         }
-        let (mut axis, mut is_by_normal) = (spread.imax(), false);
+        let mut parting: fn(&Photon) -> Vector3<f32> = |photon| photon.position;
         if let Some(own) = radius.filter(|&radius| wanted <= radius) {
             let normal = photons.iter().map(|photon| photon.normal).sum::<Vector3<f32>>();
             let (unit, small) = (normal.normalize(), IN_A_CLOUD * spacing);
@@ -137,7 +145,7 @@ impl Division {
                     / 2.0
             };
             if normal.norm() < FLATNESS * photons.len() as f32 {
-                (axis, is_by_normal) = (variances(photons, |photon| photon.normal).imax(), true);
+                parting = |photon| photon.normal;
             } else if own > small && variances(photons, height).x > CLOUDY * spread.sum() {
                 let count = part_by_mean(photons, |photon| height(photon).x);
                 let whole = variances(photons, height).x;
@@ -153,12 +161,15 @@ impl Division {
                 }
                 radius = Some(small);
             } else {
-                return splats.push(merged(photons, unit, own));
+                let splat = merged(photons, unit, own);
+                if splat.toward.norm() > AGREEMENT || photons.len() < FEW || !first.is_on_gloss {
+                    return splats.push(splat);
+                }
+                parting = |photon| photon.toward;
             }
         }
-        let key = |photon: &Photon| {
-            if is_by_normal { photon.normal[axis] } else { photon.position[axis] }
-        };
+        let axis = variances(photons, parting).imax();
+        let key = |photon: &Photon| parting(photon)[axis];
         let middle = photons.len() / 2;
         photons.select_nth_unstable_by(middle, |a, b| key(a).total_cmp(&key(b)));
         let (low, high) = photons.split_at_mut(middle);
@@ -210,5 +221,30 @@ fn merged(photons: &[Photon], normal: Vector3<f32>, radius: f32) -> Splat {
     let thickness =
         (photons.iter().map(roughness).fold(0.0, f32::max) * 2.0).clamp(THICKNESS[0], THICKNESS[1]);
     let (toward, walls) = (mean(&|photon| photon.toward), Default::default());
-    Splat { center, foot, normal, radius, thickness, walls, toward, power }
+    Splat {
+        center,
+        foot,
+        normal,
+        radius,
+        thickness,
+        walls,
+        toward,
+        power,
+        period: period(mean(&moments)),
+    }
+}
+
+/// The powers of its moment.
+fn moments(photon: &Photon) -> Vector3<f32> {
+    photon.moment.map_or(Vector3::zeros(), |moment| Vector3::new(1.0, moment, moment * moment))
+}
+
+/// The even period with some moments, if they show that light passes by, or else the whole shutter.
+fn period(moments: Vector3<f32>) -> [f32; 2] {
+    let length = (12.0 * (moments.z - moments.y * moments.y)).sqrt().max(PERIODS[0]);
+    if moments.x == 0.0 || length > PERIODS[1] {
+        return [0.0, 1.0];
+    }
+    let start = (moments.y - length / 2.0).clamp(0.0, 1.0 - length);
+    [start, start + length]
 }

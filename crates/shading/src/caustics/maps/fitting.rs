@@ -17,6 +17,22 @@ const MOST_GAIN: f32 = 8.0;
 const SEAM: f32 = 0.002;
 
 impl Splat {
+    /// Turns the periods of splats into times, and puts all of their power into those.
+    pub fn schedule(stage: &Stage<'_>, walks: &mut Walks, splats: &mut [Self]) {
+        for (splat, samples) in splats.iter().zip(&mut walks.samples) {
+            samples.time[..2].copy_from_slice(&splat.period);
+        }
+        stage.overview.camera_rays(&walks.samples, &mut walks.rays);
+        for (splat, ray) in splats.iter_mut().zip(&walks.rays) {
+            let [start, end] = splat.period;
+            splat.power /= end - start;
+            splat.period = [
+                if start > 0.0 { ray.time[0] } else { f32::MIN },
+                if end < 1.0 { ray.time[1] } else { f32::MAX },
+            ];
+        }
+    }
+
     /// Ends splats at the walls that rays across them meet, so that no light leaks under those.
     #[simd]
     pub fn confine<S: Simd>(simd: S, stage: &Stage<'_>, walks: &mut Walks, splats: &mut [Self]) {

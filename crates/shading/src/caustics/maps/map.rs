@@ -4,8 +4,8 @@ use raytile_math::{Blend, LANES, LaneMask, Lanes, Lanes3, Wide3, simd::*};
 
 use super::splat::{NUMBERS, Splat, Splats};
 use crate::{
+    bsdf::BroadLobes,
     caustics::{Points, parting::corners},
-    warp::mean,
 };
 
 /// Up to this many points each meet sixteen splats at once. More meet each splat together.
@@ -25,14 +25,6 @@ pub(super) struct Map {
     levels: Vec<Vec<Node>>,
     /// The median radius of the splats.
     typical_radius: f32,
-}
-
-/// The light that falls on sixteen surfaces.
-#[derive(Default)]
-pub(crate) struct Irradiance {
-    pub light: Lanes3,
-    /// The sum of the ways back to it, weighted by its mean over the channels.
-    pub toward: Lanes3,
 }
 
 /// A cube around some points.
@@ -63,15 +55,16 @@ impl Map {
         }
     }
 
-    /// Writes the light at some `lanes` of hits.
+    /// Writes the light that some `lanes` of hits reflect.
     #[inline(never)]
     #[simd]
     pub fn look_up<S: Simd>(
         &self,
         simd: S,
         points: &Points,
+        lobes: &BroadLobes<S>,
         mut lanes: LaneMask,
-        sum: &mut Irradiance,
+        sum: &mut Lanes3,
     ) {
         let (position, mut leaves) = (points.position.load(simd), Vec::with_capacity(4 * LANES));
         while let Some(lane) = lanes.lanes().next().filter(|_| !self.leaves.is_empty()) {
@@ -83,12 +76,12 @@ impl Map {
             let cube = Cube { center, reach: near.most(distance) };
             self.find(simd, cube, &mut leaves);
             if near.count() > FEW_POINTS {
-                self.sum_together(simd, points, near, cube, &leaves, sum);
+                let light = self.sum_together(simd, points, lobes, near, cube, &leaves);
+                Blend::new(simd, near, false).vectors(sum, light);
             } else {
-                near.lanes().for_each(
-                    #[inline(always)]
-                    |lane| self.sum_singly(simd, points, lane, &leaves, sum),
-                );
+                for lane in near.lanes() {
+                    sum.set_lane(lane, self.sum_singly(simd, points, lobes, lane, &leaves));
+                }
             }
             lanes &= !near;
         }
@@ -116,29 +109,28 @@ impl Map {
         &self,
         simd: S,
         points: &Points,
+        lobes: &BroadLobes<S>,
         lanes: LaneMask,
         cube: Cube,
         leaves: &[u32],
-        sum: &mut Irradiance,
-    ) {
-        let points = [
-            points.position.load(simd),
-            points.normal.load(simd),
-            points.shading_normal.load(simd),
-        ];
-        let mut own = [Wide3::splat(simd, [0.0; 3]); 2];
+    ) -> Wide3<S> {
+        let mut sum = Sum {
+            position: points.position.load(simd),
+            normal: points.normal.load(simd),
+            shading_normal: points.shading_normal.load(simd),
+            time: points.time.load(simd),
+            rough: Some(lobes).filter(|_| (lobes.are_rough() & lanes).any()),
+            light: Wide3::splat(simd, [0.0; 3]),
+        };
         for leaf in leaves.iter().map(|&leaf| leaf as usize) {
             for slot in cube.touches(simd, &self.levels[0][leaf]).lanes() {
-                let splat = Splats::new(
+                sum.add(&Splats::new(
                     #[inline(always)]
                     |row| f32x16::splat(simd, self.leaves[leaf][row][slot]),
-                );
-                shine(&splat, &points, &mut own);
+                ));
             }
         }
-        let blend = Blend::new(simd, lanes, false);
-        blend.vectors(&mut sum.light, own[0]);
-        blend.vectors(&mut sum.toward, own[1]);
+        sum.reflected(lobes)
     }
 
     #[inline(always)]
@@ -146,42 +138,57 @@ impl Map {
         &self,
         simd: S,
         points: &Points,
+        lobes: &BroadLobes<S>,
         lane: usize,
         leaves: &[u32],
-        sum: &mut Irradiance,
-    ) {
-        let point = [
-            Wide3::splat(simd, points.position.lane(lane)),
-            Wide3::splat(simd, points.normal.lane(lane)),
-            Wide3::splat(simd, points.shading_normal.lane(lane)),
-        ];
-        let mut own = [Wide3::splat(simd, [0.0; 3]); 2];
+    ) -> [f32; 3] {
+        let lobes = &lobes.of_lane(lane);
+        let mut sum = Sum {
+            position: Wide3::splat(simd, points.position.lane(lane)),
+            normal: Wide3::splat(simd, points.normal.lane(lane)),
+            shading_normal: Wide3::splat(simd, points.shading_normal.lane(lane)),
+            time: f32x16::splat(simd, points.time[lane]),
+            rough: Some(lobes).filter(|_| lobes.are_rough().any()),
+            light: Wide3::splat(simd, [0.0; 3]),
+        };
         for leaf in leaves.iter().map(|&leaf| &self.leaves[leaf as usize]) {
-            shine(
-                &Splats::new(
-                    #[inline(always)]
-                    |row| leaf[row].load(simd),
-                ),
-                &point,
-                &mut own,
-            );
+            sum.add(&Splats::new(
+                #[inline(always)]
+                |row| leaf[row].load(simd),
+            ));
         }
-        for (sum, Wide3 { x, y, z }) in [&mut sum.light, &mut sum.toward].into_iter().zip(own) {
-            sum.set_lane(lane, [x.reduce_sum(), y.reduce_sum(), z.reduce_sum()]);
-        }
+        let Wide3 { x, y, z } = sum.reflected(lobes);
+        [x.reduce_sum(), y.reduce_sum(), z.reduce_sum()]
     }
 }
 
-/// Adds to the two sums of an [`Irradiance`].
-#[inline(always)]
-fn shine<S: Simd>(
-    splats: &Splats<S>,
-    &[position, normal, shading_normal]: &[Wide3<S>; 3],
-    [light, toward]: &mut [Wide3<S>; 2],
-) {
-    let share = splats.kernel(position, normal) * splats.toward.dot(shading_normal).max(0.0);
-    *light = splats.light.mul_add(share, *light);
-    *toward = splats.toward.mul_add(share * mean(splats.light), *toward);
+/// The light of splats at sixteen points, or at one sixteen times.
+struct Sum<'a, S: Simd> {
+    position: Wide3<S>,
+    normal: Wide3<S>,
+    shading_normal: Wide3<S>,
+    time: f32x16<S>,
+    /// If the direction of each splat matters, their lobes. Otherwise it adds up irradiance.
+    rough: Option<&'a BroadLobes<S>>,
+    light: Wide3<S>,
+}
+
+impl<S: Simd> Sum<'_, S> {
+    #[inline(always)]
+    fn add(&mut self, splats: &Splats<S>) {
+        let cosine = splats.toward.dot(self.shading_normal).max(0.0);
+        let share = splats.kernel(self.position, self.normal) * cosine;
+        let (is_lit, mut light) = (splats.shine_at(self.time) & share.simd_gt(0.0), splats.light);
+        if let Some(lobes) = self.rough.filter(|_| is_lit.any_true()) {
+            light = light.component_mul(lobes.value(splats.toward));
+        }
+        self.light.update(is_lit, light.mul_add(share, self.light));
+    }
+
+    #[inline(always)]
+    fn reflected(&self, lobes: &BroadLobes<S>) -> Wide3<S> {
+        if self.rough.is_some() { self.light } else { self.light.component_mul(lobes.matte()) }
+    }
 }
 
 impl Cube {

@@ -9,11 +9,11 @@ mod fitting;
 mod map;
 mod splat;
 
-use raytile_math::{LaneMask, simd::*};
+use raytile_math::{LaneMask, Lanes3, Wide3, simd::*};
 
-pub(crate) use self::map::Irradiance;
 use self::{clusters::Widths, map::Map};
-use super::{Points, photons::Photon, walk::Stage};
+use super::{Points, photon::Photon, walk::Stage};
+use crate::bsdf::BroadLobes;
 
 #[derive(Debug)]
 pub(crate) struct Maps {
@@ -31,21 +31,22 @@ impl Maps {
         Self { fine, coarse }
     }
 
-    /// The light that photons bring to some `lanes`, of which some are `unseen` by the camera.
+    /// The light of photons that some `lanes` reflect. Some are `unseen` by the camera.
     #[inline(always)]
-    pub fn irradiance<S: Simd>(
+    pub fn reflected<S: Simd>(
         &self,
         simd: S,
         points: &Points,
+        lobes: &BroadLobes<S>,
         lanes: LaneMask,
         unseen: LaneMask,
-    ) -> Irradiance {
-        let mut sum = Irradiance::default();
+    ) -> Wide3<S> {
+        let mut sum = Lanes3::default();
         for (map, lanes) in [(&self.fine, lanes & !unseen), (&self.coarse, lanes & unseen)] {
             if lanes.any() {
-                map.look_up(simd, points, lanes, &mut sum);
+                map.look_up(simd, points, lobes, lanes, &mut sum);
             }
         }
-        sum
+        sum.load(simd)
     }
 }

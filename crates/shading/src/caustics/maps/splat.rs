@@ -7,7 +7,7 @@ use raytile_math::{
 };
 
 /// How many numbers it is stored as.
-pub(super) const NUMBERS: usize = 22;
+pub(super) const NUMBERS: usize = 24;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Splat {
@@ -24,6 +24,8 @@ pub(super) struct Splat {
     /// The mean of the ways back along its photons, which is short if they disagree.
     pub toward: Vector3<f32>,
     pub power: Vector3<f32>,
+    /// When it shines: as shares of the shutter's light, and once it is fitted, as times.
+    pub period: [f32; 2],
 }
 
 /// Sixteen splats, or one sixteen times.
@@ -37,6 +39,7 @@ pub(super) struct Splats<S: Simd> {
     /// How much more the square of a height counts than that of another offset.
     flattening: f32x16<S>,
     walls: [(Wide3<S>, f32x16<S>); 2],
+    period: [f32x16<S>; 2],
 }
 
 impl<S: Simd> Splats<S> {
@@ -54,7 +57,13 @@ impl<S: Simd> Splats<S> {
                 (Wide3 { x: row(14), y: row(15), z: row(16) }, row(17)),
                 (Wide3 { x: row(18), y: row(19), z: row(20) }, row(21)),
             ],
+            period: [row(22), row(23)],
         }
+    }
+
+    #[inline(always)]
+    pub fn shine_at(&self, time: f32x16<S>) -> mask32x16<S> {
+        time.simd_ge(self.period[0]) & time.simd_le(self.period[1])
     }
 
     /// The share of their light at points of surfaces that face their way: a quartic kernel.
@@ -79,7 +88,8 @@ impl Splat {
         let light = self.power / (area * self.toward.dot(&self.normal).max(GRAZING));
         let shape = [self.radius.recip(), (self.thickness * self.thickness).recip() - 1.0];
         let vectors = [self.center, self.normal, self.toward, light];
-        let mut numbers = vectors.iter().flatten().chain(&shape).chain(self.walls.iter().flatten());
+        let numbers = vectors.iter().flatten().chain(&shape).chain(self.walls.iter().flatten());
+        let mut numbers = numbers.chain(&self.period);
         std::array::from_fn(|_| *numbers.next().expect("there are as many"))
     }
 

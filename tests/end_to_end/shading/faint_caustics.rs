@@ -1,0 +1,108 @@
+//! Caustics that are faint, fleeting or seen in gloss, which paths would all but never find.
+
+use super::{
+    assert_close,
+    caustics::{LAMP, MODES, assert_same_rows, mirror, scene, seen, under_a_rod},
+    render,
+    sky::write_sun,
+};
+
+/// Keeps the lamp's direct light off the view.
+const SHADE: &str = "{ type = 'box', min = [-1, 2, -2.9], max = [1, 2.01, -2.2], color = 0 }";
+
+fn reds(scene: &str) -> Vec<f64> {
+    render(scene).0.into_iter().map(|pixel| f64::from(pixel[0])).collect()
+}
+
+fn sun(folder: &tempfile::TempDir, mode: &str) -> String {
+    format!("{mode} environment.file = {}", write_sun(&folder.path().join("sun.exr"), [512, 128]))
+}
+
+#[test]
+fn the_reflection_of_a_pane_casts_sharp_shadows() {
+    let pane = "{ type = 'triangle', vertices = [[-4, 0.1, 0], [4, 0.1, 0], [0, 6, 0]], material = 'glass' }";
+    let image = under_a_rod("", &LAMP.replace("-3]", "3]"));
+    for mode in MODES {
+        // At 34°, each of its two faces reflects 4.3%.
+        let rows = under_a_rod(mode, &format!("{LAMP}, {SHADE}, {pane}"));
+        assert_same_rows(&rows, &image, 2.0 * 0.043 / 1.043, mode);
+    }
+}
+
+#[test]
+fn a_few_samples_show_faint_light_on_rough_metal_without_speckles() {
+    let slab = mirror("glass").replace("material = 'glass'", "material = 'ink'");
+    let view = |mode: &str, objects: &str| {
+        let materials = "materials.ink = { glass = true, absorption = 1000 }
+            materials.floor = { color = 1, metallic = true, roughness = 0.5 }
+            materials.lamp";
+        let scene = scene(mode, [0.0, -1.5], objects)
+            .replace("color = 0.01", "material = 'floor'")
+            .replace("materials.lamp", materials)
+            .replace("spp = 4096", "spp = 64")
+            .replace("1e4", "1e6");
+        reds(&scene)
+    };
+    let image = view("depth = 0", &LAMP.replace("-3]", "3]"));
+    for mode in MODES {
+        let found = view(&format!("{mode} depth = 1"), &format!("{LAMP}, {SHADE}, {slab}"));
+        let shares = Vec::from_iter(found.iter().zip(&image).map(|(found, all)| found / all));
+        assert_close(shares.iter().sum::<f64>() / 256.0, 0.043, 0.002);
+        assert!(shares.iter().all(|share| (0.03..0.056).contains(share)), "{mode} {shares:?}");
+    }
+}
+
+#[test]
+fn a_focus_that_moves_under_a_cover_stays_hidden() {
+    let moving = "{ type = 'sphere', center = [0, 0.35, -0.35], radius = 0.3, material = 'glass', velocity = [0.5, 0, 0] },
+        { type = 'box', min = [-0.15, 2, -0.5], max = [0.15, 2.01, 0.5], color = 0, velocity = [0.5, 0, 0] }";
+    let [regularized, unbiased] = MODES.map(|mode| {
+        let scene = scene(mode, [0.0; 2], &format!("{LAMP}, {moving}"))
+            .replace("0.05, 0], direction", "2.5, 0], direction")
+            .replace("image.size", "shutter.interval = [-1, 1]\nimage.size");
+        reds(&scene).iter().sum::<f64>()
+    });
+    assert_close(regularized / unbiased, 1.0, 0.04);
+}
+
+#[test]
+fn rough_metal_sends_on_the_light_of_each_mirrored_lamp_its_own_way() {
+    let lamps = format!("{}, {}", LAMP.replace("[0,", "[-3,"), LAMP.replace("[0,", "[3,"));
+    let plate = "{ type = 'box', min = [-1.3, 1, -3.3], max = [-0.7, 1.01, -2.7], color = 0.5 }";
+    let [regularized, unbiased] = MODES.map(|mode| {
+        let scene = scene(mode, [-1.0, -3.0], &format!("{lamps}, {plate}, {}", mirror("mirror")))
+            .replace("color = 0.01", "material = 'floor'")
+            .replace(
+                "1e4 }",
+                "1e4 }\nmaterials.floor = { color = 1, metallic = true, roughness = 0.4 }",
+            )
+            .replace("[0, -1, 0]", "[0, 1, 0]")
+            .replace("[1, 1]", "[0.5, 0.5]");
+        reds(&scene).iter().sum::<f64>()
+    });
+    assert_close(regularized / unbiased, 1.0, 0.03);
+}
+
+#[test]
+fn a_window_that_does_not_bend_leaves_the_sun_in_a_rough_mirror() {
+    let window = "{ type = 'box', min = [-3, 4.5, -8], max = [3, 4.6, 0], material = 'air' }";
+    let folder = tempfile::tempdir().unwrap();
+    for mode in MODES {
+        let (sun, mirror) = (sun(&folder, mode), mirror("brushed"));
+        let (mean, brightest) = seen(&sun, [0.0, -1.5], &format!("{mirror}, {window}"));
+        assert_close(mean / seen(&sun, [0.0, -1.5], "").0, 2.0, 0.06);
+        assert!(brightest < 1.15, "{brightest}");
+    }
+}
+
+#[test]
+fn the_caustics_of_a_sun_and_of_a_lamp_in_a_globe_add_up() {
+    let globe = "{ type = 'sphere', center = [0, 3, -3], radius = 0.1, material = 'glass' }";
+    let (folder, glass) = (tempfile::tempdir().unwrap(), format!("{globe}, {}", mirror("mirror")));
+    for mode in MODES {
+        let by_lamp = seen(mode, [0.0, -1.5], &format!("{LAMP}, {glass}")).0;
+        let by_sun = seen(&sun(&folder, mode), [0.0, -1.5], &glass).0;
+        let equal = format!("{}, environment.intensity = {}", sun(&folder, mode), by_lamp / by_sun);
+        assert_close(seen(&equal, [0.0, -1.5], &format!("{LAMP}, {glass}")).0 / by_lamp, 2.0, 0.03);
+    }
+}
