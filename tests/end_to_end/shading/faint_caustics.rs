@@ -62,7 +62,22 @@ fn a_focus_that_moves_under_a_cover_stays_hidden() {
             .replace("image.size", "shutter.interval = [-1, 1]\nimage.size");
         reds(&scene).iter().sum::<f64>()
     });
-    assert_close(regularized / unbiased, 1.0, 0.04);
+    assert_close(regularized / unbiased, 1.0, 0.02);
+}
+
+#[test]
+fn a_fast_focus_leaves_a_smooth_streak() {
+    let ball = "{ type = 'sphere', center = [0, 0.35, -0.35], radius = 0.3, material = 'glass', velocity = [2, 0, 0] }";
+    let scene = scene(MODES[0], [0.0; 2], &format!("{LAMP}, {ball}"))
+        .replace("[16, 16]", "[64, 64]")
+        .replace("4096", "128")
+        .replace("image.size", "shutter.interval = [-1, 1]\nimage.size");
+    let pixels = reds(&scene);
+    let sum = |row: &[f64]| row.iter().sum::<f64>();
+    let streak = pixels.chunks(64).max_by(|a, b| sum(a).total_cmp(&sum(b))).unwrap();
+    let steps: f64 = streak.windows(2).map(|pair| (pair[0] - pair[1]).abs()).sum();
+    assert!(sum(streak) > 1.5 * sum(&pixels) / 64.0);
+    assert!(steps < 0.3 * sum(streak), "{streak:?}");
 }
 
 #[test]

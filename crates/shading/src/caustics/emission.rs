@@ -135,7 +135,7 @@ impl Emission<'_> {
         if let Some(guide) = self.guide {
             let at = &bounce.points.receiver(simd);
             level = level.max(
-                guide.look_up(at, landed).foresee(simd, &back, &flight.route, landed).ceiling(),
+                guide.look_up(at, landed).foresee(simd, &back, &flight.route, landed).foreseen(),
             );
         }
         let power =

@@ -13,11 +13,22 @@ use super::{
 };
 use crate::{
     Sky,
-    bsdf::BroadLobes,
+    bsdf::{BroadLobes, Microfacets, NARROW},
     caustics::{Caustics, Foresight, Points, Targets, share_below},
     emitters::EmitterSample,
     warp::mean,
 };
+
+/// Gloss that sees gloss through a lens or in a mirror would sparkle with small images of its
+/// highlights. This widens the broad lobes that such `paths` meet in `opaque` lanes.
+#[inline(always)]
+pub(super) fn roughen<S: Simd>(facets: &mut Microfacets<S>, paths: &Paths<S>, opaque: LaneMask) {
+    const LEAST_ALPHA: f32 = 0.35;
+
+    let (own, lanes) = (facets.ggx_alpha, opaque & paths.trail.is_bent());
+    let is_wanted = lanes.load(own.token()) & paths.history.simd_eq(history::SCATTERED);
+    facets.ggx_alpha = (is_wanted & own.simd_ge(NARROW)).select(own.max(LEAST_ALPHA), own);
+}
 
 /// Adds the light that maps bring to the broad lobes of vertices, and gives those that need scouts.
 #[inline(always)]

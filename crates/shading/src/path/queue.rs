@@ -232,6 +232,9 @@ impl Queue {
             };
             ceiling = self.float(simd, packet, TRAIL + 3);
         }
+        let are_scouts = self.columns == Columns::Scouts;
+        let foreseen =
+            if are_scouts { self.float(simd, packet, TRAIL + 4) } else { f32x16::splat(simd, 0.0) };
         Paths {
             throughput: self.vector(simd, packet, 7),
             density: self.float(simd, packet, 10),
@@ -245,8 +248,8 @@ impl Queue {
             blur,
             trail,
             ceiling,
-            are_scouts: self.columns == Columns::Scouts,
-            foreseen: self.float(simd, packet, TRAIL + 4),
+            are_scouts,
+            foreseen,
             media,
         }
     }

@@ -5,7 +5,7 @@ use raytile_math::{LaneMask, RayPacket, Wide3, simd::*};
 use super::{
     PathTracer,
     bounce::Surfaces,
-    caustics::{Arrival, gather_photons},
+    caustics::{Arrival, gather_photons, roughen},
     departures::Departures,
     direct::{Vertex, mis_weight},
     film::Film,
@@ -89,11 +89,14 @@ impl PathTracer {
         let bsdf = match &material {
             None => Bsdf::matte(direction, hit.shading_normal.load(simd), color),
             Some(material) => {
+                let mut facets = interaction.microfacets(material.ggx_alpha);
+                if self.regularize && self.caustics().is_some() {
+                    roughen(&mut facets, paths, !glass);
+                }
                 let glass = interface.as_ref().filter(|_| glass.any()).map(
                     #[inline(always)]
                     |interface| interface.glass(hit, glass),
                 );
-                let mut facets = interaction.microfacets(material.ggx_alpha);
                 if let Some(sky) = self.sky.as_ref().filter(|sky| sky.most_blur > 0.0) {
                     let sides = [material.mirrors() & hit.found, hit.leaving];
                     blurs = self.sky_blurs(sky, &mut facets, glass.as_ref(), sides, paths);

@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// Every vertex sends one where the guide may bring this much light, times the path's throughput.
-const BRIGHT: f32 = 0.2;
+const WORTHWHILE: f32 = 0.2;
 
 /// On gloss, light counts this many times.
 const HIGHLIGHT: f32 = 5.0;
@@ -65,21 +65,21 @@ impl PathTracer {
         lanes: LaneMask,
     ) -> Option<Scouts<S>> {
         let (Vertex { paths, bsdf, .. }, at) = (*vertex, &points.receiver(simd));
-        let (mut mixture, glossy) = (caustics.guide.look_up(at, lanes), bsdf.has_broad_mirror());
+        let (mixture, glossy) = (caustics.guide.look_up(at, lanes), bsdf.has_broad_mirror());
         let expected = mixture.light * mean(paths.throughput);
         let expected = glossy.load(simd).select(expected * HIGHLIGHT, expected);
-        let share = (expected / BRIGHT).sqrt().max(LEAST_SHARE).min(1.0);
+        let share = (expected / WORTHWHILE).sqrt().max(LEAST_SHARE).min(1.0);
         let mut lanes = LaneMask::of(expected.simd_gt(0.0) & pick(&mut area, share));
         if lanes.is_empty() {
             return None;
         }
         let lobes = &BroadLobes::new(bsdf, points);
-        mixture.gloss = Some((lobes, glossy));
+        let mixture = mixture.seen_in(lobes, glossy);
         let (direction, route) = mixture.sample(simd, [area, turns], &mut lanes);
         let foresight = mixture.foresee(simd, &direction, &route, lanes);
         let mut sample = bsdf.redirected(points.turned(direction, 1.0), lobe);
         let mut weight = sample.density / (foresight.density * share);
-        let mut foreseen = foresight.ceiling();
+        let mut foreseen = foresight.foreseen();
         if caustics.maps.is_none() {
             (weight, foreseen) =
                 (weight * scouted_share(&foresight), f32x16::splat(simd, f32::MAX));

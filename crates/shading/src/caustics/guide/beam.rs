@@ -31,8 +31,9 @@ pub(super) struct Beam {
     pub passing: ([f32; 3], [f32; 2]),
     /// About its irradiance at the centre.
     pub light: f32,
-    /// That of its [photons](crate::caustics::photon::Photon), and one over their mean chance.
+    /// That of its [photons](crate::caustics::photon::Photon).
     pub route: u32,
+    /// Multiplies the radiance that it foresees: one over their mean chance, or less if it is brief.
     pub rarity: f32,
     pub axis: [f32; 3],
     /// One over the distance along that to where its rays meet.

@@ -161,7 +161,8 @@ impl Fit {
             ),
             light: power / (area * share * FULLNESS) as f32,
             route: photons[0].route,
-            rarity: photons.len() as f32 / chance,
+            // Few samples meet a flash, and many photons do.
+            rarity: photons.len() as f32 / chance * (share / LINGERING).min(1.0).powi(2) as f32,
             axis: self.axis.cast().into(),
             vergence: self.vergence as f32,
             across: (turn * self.across).transpose().cast().into(),

@@ -16,7 +16,7 @@ const FOCUSED: f32 = 32.0;
 
 /// A beam's directions are taken to have a mean of this length, and a surface to scatter at least so
 /// much of them, since its axis only stands for them.
-const AGREEMENT: f32 = 0.97;
+const AXIS_LENGTH: f32 = 0.97;
 const LEAST_VALUE: f32 = 0.01;
 
 pub(crate) struct Mixture<'a, S: Simd> {
@@ -24,8 +24,7 @@ pub(crate) struct Mixture<'a, S: Simd> {
     cells: [Option<&'a Cell>; LANES],
     /// About how much light their beams may bring.
     pub light: f32x16<S>,
-    /// The lanes that draw beams by how much of each their lobes scatter, and not by light alone.
-    pub gloss: Option<(&'a BroadLobes<S>, LaneMask)>,
+    gloss: Option<(&'a BroadLobes<S>, LaneMask)>,
 }
 
 /// What beams make of some directions and routes.
@@ -41,7 +40,7 @@ pub(crate) struct Foresight<S: Simd> {
 impl<S: Simd> Foresight<S> {
     /// The most radiance that scouts find without sparkles.
     #[inline(always)]
-    pub fn ceiling(&self) -> f32x16<S> {
+    pub fn foreseen(&self) -> f32x16<S> {
         self.radiance * (self.light.recip() * FOCUSED).min(1.0) * TRUST
     }
 }
@@ -59,6 +58,12 @@ impl<'a, S: Simd> Mixture<'a, S> {
             alike.lanes().for_each(|lane| cells[lane] = Some(cell));
         }
         Self { at, cells, light, gloss: None }
+    }
+
+    /// Some `lanes` then draw beams by how much of each their `lobes` scatter, and not by light alone.
+    #[inline(always)]
+    pub fn seen_in(self, lobes: &'a BroadLobes<S>, lanes: LaneMask) -> Self {
+        Self { gloss: Some((lobes, lanes)), ..self }
     }
 
     /// Draws a direction and a route for those of some `lanes` that any beam reaches.
@@ -157,6 +162,6 @@ impl<'a, S: Simd> Mixture<'a, S> {
         let Some((lobes, _)) = self.gloss.filter(|gloss| gloss.1.contains(lane)) else {
             return lights;
         };
-        mean(lobes.of_lane(lane).value(beams.axis * AGREEMENT)).max(LEAST_VALUE) * lights
+        mean(lobes.of_lane(lane).value(beams.axis * AXIS_LENGTH)).max(LEAST_VALUE) * lights
     }
 }

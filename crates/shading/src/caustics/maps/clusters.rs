@@ -35,10 +35,12 @@ const LANDMARKS: usize = 256;
 const GRADE: f32 = 4.0;
 
 /// A splat shines for at least the first share of the shutter, and for all of it if over the second.
-const PERIODS: [f32; 2] = [0.125, 0.7];
+const PERIODS: [f32; 2] = [1.0 / 64.0, 0.7];
 
-/// On gloss, the mean of a splat's directions is at least this long, while it has so many photons.
+/// On gloss, the mean of a splat's directions is at least this long.
 const AGREEMENT: f32 = 0.98;
+
+/// Fewer photons than this are not halved for their directions or times.
 const FEW: usize = 16;
 
 /// Fewer photons than this are not shared out among threads.
@@ -133,7 +135,7 @@ impl Division {
             radius = (photons.len() <= self.size || wanted <= least)
                 .then(|| wanted.max(least).min(most));
         }
-        let mut parting: fn(&Photon) -> Vector3<f32> = |photon| photon.position;
+        let mut parting: Key = |photon| photon.position;
         if let Some(own) = radius.filter(|&radius| wanted <= radius) {
             let normal = photons.iter().map(|photon| photon.normal).sum::<Vector3<f32>>();
             let (unit, small) = (normal.normalize(), IN_A_CLOUD * spacing);
@@ -162,10 +164,10 @@ impl Division {
                 radius = Some(small);
             } else {
                 let splat = merged(photons, unit, own);
-                if splat.toward.norm() > AGREEMENT || photons.len() < FEW || !first.is_on_gloss {
-                    return splats.push(splat);
+                match finer(&splat, &first).filter(|_| photons.len() >= FEW) {
+                    Some(key) => parting = key,
+                    None => return splats.push(splat),
                 }
-                parting = |photon| photon.toward;
             }
         }
         let axis = variances(photons, parting).imax();
@@ -181,6 +183,18 @@ impl Division {
         rayon::join(|| self.divide(low, radius, splats), || self.divide(high, radius, &mut more));
         splats.append(&mut more);
     }
+}
+
+/// Something to halve photons by.
+type Key = fn(&Photon) -> Vector3<f32>;
+
+/// For a splat that fits its place, but whose photons differ too much in direction or in time.
+fn finer(splat: &Splat, photon: &Photon) -> Option<Key> {
+    if photon.is_on_gloss && splat.toward.norm() < AGREEMENT {
+        return Some(|photon| photon.toward);
+    }
+    let [start, end] = splat.period;
+    (2.0 * PERIODS[0]..1.0).contains(&(end - start)).then_some(|photon| Vector3::x() * photon.time)
 }
 
 /// Puts first the photons that are below the mean of some number, and counts them.

@@ -17,7 +17,8 @@ const MOST_GAIN: f32 = 8.0;
 const SEAM: f32 = 0.002;
 
 impl Splat {
-    /// Turns the periods of splats into times, and puts all of their power into those.
+    /// Turns the periods of splats into times, and puts all of their power into those. Only the camera
+    /// knows the shutter's curve, so its rays tell the times.
     pub fn schedule(stage: &Stage<'_>, walks: &mut Walks, splats: &mut [Self]) {
         for (splat, samples) in splats.iter().zip(&mut walks.samples) {
             samples.time[..2].copy_from_slice(&splat.period);
