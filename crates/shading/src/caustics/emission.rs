@@ -80,7 +80,7 @@ impl Emission<'_> {
         };
         let mut flights = Vec::new();
         for launch in launches {
-            flights.push(Flight::new(launch, self.share()));
+            flights.push(Flight::new(launch, self.share(), matches!(source, Source::Sun(_))));
         }
         for step in 0..STEPS {
             if !self.stage.trace(walks) {

@@ -36,6 +36,7 @@ impl<S: Simd> Flight<S> {
     pub fn new(
         Launch { emitter, radiance, scale, spacing, spread }: Launch<S>,
         share: f32,
+        is_sunlight: bool,
     ) -> Self {
         let (simd, zero) = (scale.token(), u32x16::splat(scale.token(), 0));
         Self {
@@ -47,7 +48,7 @@ impl<S: Simd> Flight<S> {
             spread: spread * share.sqrt(),
             reflections: zero,
             sender: zero,
-            way: zero,
+            way: zero + (u32::from(is_sunlight) << 31),
             route: zero,
             chance: f32x16::splat(simd, 1.0),
             bent: LaneMask::NONE,

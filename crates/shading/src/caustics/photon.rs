@@ -18,7 +18,7 @@ pub(super) struct Photon {
     pub spacing: f32,
     /// The top-level object that first bent it.
     pub sender: u32,
-    /// A hash of the objects that it has met, and of which it went through.
+    /// A hash of its kind of source, of the objects that it has met, and of which it went through.
     pub way: u32,
     /// A bit for each surface that has reflected it, from the last up.
     pub route: u32,

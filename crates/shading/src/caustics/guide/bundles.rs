@@ -36,7 +36,16 @@ pub(super) fn beams(mut photons: Vec<Photon>) -> Vec<Beam> {
     rare.par_sort_by_key(|photon| photon.route);
     ways.extend(rare.chunk_by_mut(|a, b| a.route == b.route).filter(|alike| alike.len() >= FEWEST));
     let is_sound = |beam: &Beam| (0..NUMBERS).all(|row| beam.number(row).is_finite());
-    ways.into_par_iter().flat_map_iter(divide).filter(is_sound).collect()
+    ways.into_par_iter().flat_map_iter(divide_twice).filter(is_sound).collect()
+}
+
+/// A sliver of photons that is bundled with strangers would leave a dark crack. The earlier and the
+/// later ones are spread alike, and hardly ever crack in the same place.
+fn divide_twice(photons: &mut [Photon]) -> Vec<Beam> {
+    if photons.len() <= 2 * FEW {
+        return divide(photons);
+    }
+    divide_at(photons, photons.len() / 2)
 }
 
 /// Halves photons by place or by direction, whichever leaves the narrower lobes.
@@ -71,6 +80,11 @@ fn divide(photons: &mut [Photon]) -> Vec<Beam> {
     if count.min(photons.len() - count) <= UNKNOWNS {
         count = photons.len() / 2;
     }
+    divide_at(photons, count)
+}
+
+/// Divides the first `count` photons and the rest separately.
+fn divide_at(photons: &mut [Photon], count: usize) -> Vec<Beam> {
     let (low, high) = photons.split_at_mut(count);
     let (mut low, high) = if count < PARALLEL_SIZE {
         (divide(low), divide(high))
