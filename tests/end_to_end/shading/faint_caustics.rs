@@ -1,5 +1,7 @@
 //! Caustics that are faint, fleeting or seen in gloss, which paths would all but never find.
 
+use std::f64::consts::PI;
+
 use super::{
     assert_close,
     caustics::{LAMP, MODES, assert_same_rows, mirror, scene, seen, under_a_rod},
@@ -119,5 +121,21 @@ fn the_caustics_of_a_sun_and_of_a_lamp_in_a_globe_add_up() {
         let by_sun = seen(&sun(&folder, mode), [0.0, -1.5], &glass).0;
         let equal = format!("{}, environment.intensity = {}", sun(&folder, mode), by_lamp / by_sun);
         assert_close(seen(&equal, [0.0, -1.5], &format!("{LAMP}, {glass}")).0 / by_lamp, 2.0, 0.03);
+    }
+}
+
+#[test]
+fn a_lamp_glints_in_glass_whatever_the_seed() {
+    let objects = "{ type = 'sphere', center = [0, 4.65, 0], radius = 0.02, material = 'lamp' },
+        { type = 'sphere', center = [0, 0.35, 0], radius = 0.3, material = 'glass' }";
+    // The image of the lamp, half the ball's radius below its top, and the area of a pixel.
+    let expected = 1e4 * 0.04 * PI * (0.02_f64 * 0.15 / 4.15).powi(2) / (0.05_f64 / 16.0).powi(2);
+    for seed in 0..8 {
+        let scene = scene("", [0.0; 2], objects)
+            .replace("glass.glass = true", "glass = { glass = true, absorption = 1000 }")
+            .replace("0.05, 0], direction", "1, 0], direction")
+            .replace("[1, 1]", "[0.05, 0.05]")
+            .replace("4096", &format!("512, seed = {seed}"));
+        assert_close(reds(&scene).iter().sum::<f64>() / expected, 1.0, 0.5);
     }
 }

@@ -237,6 +237,27 @@ impl<S: Simd> Bsdf<S> {
         sample
     }
 
+    /// Likewise, but glass reflects a `forced` share of the rays beyond its due. With the sample, how
+    /// many times likelier that has made it.
+    #[inline(always)]
+    pub fn sample_forcing(
+        &self,
+        random: [f32x16<S>; 2],
+        mut lobe: f32x16<S>,
+        forced: f32x16<S>,
+        lanes: LaneMask,
+    ) -> (BsdfSample<S>, f32x16<S>) {
+        let zero = f32x16::splat(lobe.token(), 0.0);
+        let Some(glass) = &self.glass else {
+            return (self.sample(random, lobe, lanes), zero + 1.0);
+        };
+        let forced = (glass.lanes & (glass.ratio - 1.0).abs().simd_gt(0.01)).select(forced, zero);
+        let sample = self.sample(random, pick(&mut lobe, forced).select(zero, lobe), lanes);
+        let extra =
+            (forced.simd_gt(0.0) & !sample.is_transmitted).select(forced / sample.chance, zero);
+        (sample, extra - forced + 1.0)
+    }
+
     /// The sample of opaque lanes that would have drawn a `direction`. A number picks its `lobe`.
     #[inline(always)]
     pub fn redirected(&self, direction: Wide3<S>, lobe: f32x16<S>) -> BsdfSample<S> {

@@ -126,11 +126,9 @@ impl Stage<'_> {
             (samples.pair(simd, pair + 1)[0], table.opacity(simd, hit));
         let missed = translucent & !LaneMask::of(pick(&mut lobe, opacity));
         let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
-        let may_reflect =
-            (glass & !missed).load(simd) & (interface.ratio - 1.0).abs().simd_gt(0.01);
-        let forced = may_reflect.select(zero + forced, zero);
-        let lobe = pick(&mut lobe, forced).select(zero, lobe);
-        let mut sample = bsdf.sample(samples.pair(simd, pair), lobe, hit.found);
+        let forced = missed.load(simd).select(zero, zero + forced);
+        let (mut sample, favor) =
+            bsdf.sample_forcing(samples.pair(simd, pair), lobe, forced, hit.found);
         let through = LaneMask::of(sample.is_transmitted) & !missed;
         *media = Media::select(through.load(simd), &interface.beyond, media);
 
@@ -141,9 +139,8 @@ impl Stage<'_> {
         let narrow = bsdf.lobes_of(&sample).1;
         let transmitted = missed | through & narrow & (!translucent | smooth(hit.sheet, &material));
         let passed = missed | smooth(transmitted, &material);
-        let extra = sample.is_transmitted.select(zero, forced / sample.chance);
         Bounce {
-            favor: forced.simd_gt(0.0).select(one - forced + extra, one),
+            favor,
             points: self.receivers.locate(simd, interaction),
             rays: interaction.spawn_rays(sample.direction, through | missed, hit.found),
             ratio: (through & !hit.sheet).load(simd).select(interface.ratio, one),

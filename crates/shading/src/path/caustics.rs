@@ -13,11 +13,14 @@ use super::{
 };
 use crate::{
     Sky,
-    bsdf::{BroadLobes, Microfacets, NARROW},
+    bsdf::{BroadLobes, Bsdf, BsdfSample, Microfacets, NARROW},
     caustics::{Caustics, Foresight, Points, Targets, share_below},
     emitters::EmitterSample,
     warp::mean,
 };
+
+/// The share of the camera's rays that [`seek_glints`] reflects.
+const FORCED: f32 = 0.25;
 
 /// Gloss that sees gloss through a lens or in a mirror would sparkle with small images of its
 /// highlights. This widens the broad lobes that such `paths` meet in `opaque` lanes.
@@ -28,6 +31,23 @@ pub(super) fn roughen<S: Simd>(facets: &mut Microfacets<S>, paths: &Paths<S>, op
     let (own, lanes) = (facets.ggx_alpha, opaque & paths.trail.is_bent());
     let is_wanted = lanes.load(own.token()) & paths.history.simd_eq(history::SCATTERED);
     facets.ggx_alpha = (is_wanted & own.simd_ge(NARROW)).select(own.max(LEAST_ALPHA), own);
+}
+
+/// Draws directions for `paths`. The first glass reflects more than its due, or a pixel might never
+/// meet the glint of a small lamp.
+#[simd]
+pub(super) fn seek_glints<S: Simd>(
+    simd: S,
+    paths: &Paths<S>,
+    bsdf: &Bsdf<S>,
+    (random, lobe): ([f32x16<S>; 2], f32x16<S>),
+    lanes: LaneMask,
+) -> BsdfSample<S> {
+    let zero = f32x16::splat(simd, 0.0);
+    let forced = paths.history.simd_eq(history::UNBENT).select(zero + FORCED, zero);
+    let (mut sample, favor) = bsdf.sample_forcing(random, lobe, forced, lanes);
+    sample.weight = sample.weight * favor.recip();
+    sample
 }
 
 /// Adds the light that maps bring to the broad lobes of vertices, and gives those that need scouts.

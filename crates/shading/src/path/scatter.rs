@@ -5,7 +5,7 @@ use raytile_math::{LaneMask, RayPacket, Wide3, simd::*};
 use super::{
     PathTracer,
     bounce::Surfaces,
-    caustics::{Arrival, gather_photons, roughen},
+    caustics::{Arrival, gather_photons, roughen, seek_glints},
     departures::Departures,
     direct::{Vertex, mis_weight},
     film::Film,
@@ -134,6 +134,8 @@ impl PathTracer {
         }
         let sample = &if paths.are_scouts {
             keep_to_route(simd, paths, &bsdf, random, lanes)
+        } else if self.has_sharp_caustics && glass.any() {
+            seek_glints(simd, paths, &bsdf, (random, lobe), lanes)
         } else {
             bsdf.sample(random, lobe, lanes)
         };

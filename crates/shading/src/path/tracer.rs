@@ -36,7 +36,8 @@ pub struct PathTracer {
     catchers: Option<Catchers>,
     /// Traced before the first render.
     caustics: OnceLock<Option<Caustics>>,
-    has_sharp_caustics: bool,
+    /// Whether there is a sun or a bright lamp, and a mirror or glass to show it.
+    pub(super) has_sharp_caustics: bool,
     pub(super) regularize: bool,
     /// Whether any material does, even on a surface that has no emitter.
     pub(super) glows: bool,
