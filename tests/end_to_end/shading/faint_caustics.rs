@@ -136,6 +136,6 @@ fn a_lamp_glints_in_glass_whatever_the_seed() {
             .replace("0.05, 0], direction", "1, 0], direction")
             .replace("[1, 1]", "[0.05, 0.05]")
             .replace("4096", &format!("512, seed = {seed}"));
-        assert_close(reds(&scene).iter().sum::<f64>() / expected, 1.0, 0.5);
+        assert_close(reds(&scene).iter().sum::<f64>() / expected, 1.0, 0.35);
     }
 }
