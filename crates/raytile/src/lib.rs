@@ -89,7 +89,7 @@ pub use settings::{is_regularized, lighting_name, strategy_name};
 pub use stats::{RayCounts, RayMeter, Seconds, Stats};
 
 /// Rises with each release that changes any pixel, so that work from two is never joined.
-pub const PIXEL_VERSION: u32 = 10;
+pub const PIXEL_VERSION: u32 = 11;
 
 /// The four seams, and the types that their methods take. Packets and vectors are in [`math`].
 ///

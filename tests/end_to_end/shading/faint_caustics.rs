@@ -16,6 +16,13 @@ fn reds(scene: &str) -> Vec<f64> {
     render(scene).0.into_iter().map(|pixel| f64::from(pixel[0])).collect()
 }
 
+/// Makes the floor of a scene a white metal.
+fn on_metal(scene: &str, roughness: f64) -> String {
+    let floor =
+        format!("materials.floor = {{ color = 1, metallic = true, roughness = {roughness} }}");
+    format!("{floor}\n{}", scene.replace("color = 0.01", "material = 'floor'"))
+}
+
 fn sun(folder: &tempfile::TempDir, mode: &str) -> String {
     format!("{mode} environment.file = {}", write_sun(&folder.path().join("sun.exr"), [512, 128]))
 }
@@ -35,11 +42,8 @@ fn the_reflection_of_a_pane_casts_sharp_shadows() {
 fn a_few_samples_show_faint_light_on_rough_metal_without_speckles() {
     let slab = mirror("glass").replace("material = 'glass'", "material = 'ink'");
     let view = |mode: &str, objects: &str| {
-        let materials = "materials.ink = { glass = true, absorption = 1000 }
-            materials.floor = { color = 1, metallic = true, roughness = 0.5 }
-            materials.lamp";
-        let scene = scene(mode, [0.0, -1.5], objects)
-            .replace("color = 0.01", "material = 'floor'")
+        let materials = "materials.ink = { glass = true, absorption = 1000 }\nmaterials.lamp";
+        let scene = on_metal(&scene(mode, [0.0, -1.5], objects), 0.5)
             .replace("materials.lamp", materials)
             .replace("spp = 4096", "spp = 64")
             .replace("1e4", "1e6");
@@ -88,14 +92,9 @@ fn rough_metal_sends_on_the_light_of_each_mirrored_lamp_its_own_way() {
     let plate = "{ type = 'box', min = [-1.3, 1, -3.3], max = [-0.7, 1.01, -2.7], color = 0.5 }";
     let [regularized, unbiased] = MODES.map(|mode| {
         let scene = scene(mode, [-1.0, -3.0], &format!("{lamps}, {plate}, {}", mirror("mirror")))
-            .replace("color = 0.01", "material = 'floor'")
-            .replace(
-                "1e4 }",
-                "1e4 }\nmaterials.floor = { color = 1, metallic = true, roughness = 0.4 }",
-            )
             .replace("[0, -1, 0]", "[0, 1, 0]")
             .replace("[1, 1]", "[0.5, 0.5]");
-        reds(&scene).iter().sum::<f64>()
+        reds(&on_metal(&scene, 0.4)).iter().sum::<f64>()
     });
     assert_close(regularized / unbiased, 1.0, 0.03);
 }
@@ -138,4 +137,15 @@ fn a_lamp_glints_in_glass_whatever_the_seed() {
             .replace("4096", &format!("512, seed = {seed}"));
         assert_close(reds(&scene).iter().sum::<f64>() / expected, 1.0, 0.35);
     }
+}
+
+#[test]
+fn rough_metal_sees_its_own_highlight_in_a_mirror_as_it_is() {
+    let ceiling =
+        "{ type = 'box', min = [-0.7, 1, -0.7], max = [0.7, 1.01, 0.7], material = 'mirror' }";
+    let [regularized, unbiased] = MODES.map(|mode| {
+        let scene = scene(mode, [0.0, 0.6], &format!("{LAMP}, {ceiling}"));
+        reds(&on_metal(&scene, 0.4).replace("[1, 1]", "[0.2, 0.2]")).iter().sum::<f64>()
+    });
+    assert_close(regularized / unbiased, 1.0, 0.02);
 }

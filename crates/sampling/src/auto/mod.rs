@@ -31,7 +31,7 @@ pub const DEFAULT_NOISE: f64 = 0.04;
 /// That shows far sooner than error along edges.
 pub const DEFAULT_GRAIN: f64 = 0.019;
 
-/// Unless `spp` is given, this many samples may look for a speck or go into a pixel above white.
+/// Unless `spp` is given, this many samples may go to a speck, a sparkle or a pixel above white.
 const RARE_CAP: u32 = 4096;
 
 /// To allow for brighter ones that it has not met, every pixel would have to take the cap.

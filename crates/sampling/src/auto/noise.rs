@@ -68,6 +68,16 @@ impl NoiseMap {
         self.difficulty[place] / (self.count[place] * self.count[place].sqrt())
     }
 
+    /// Makes the pixels within `reach` of a place take at least `count` samples.
+    pub fn demand_around(&mut self, place: usize, reach: usize, count: u32) {
+        let around = |middle: usize| middle.saturating_sub(reach)..SIDE.min(middle + reach + 1);
+        for row in around(place / SIDE) {
+            for least in &mut self.least[row * SIDE..][around(place % SIDE)] {
+                *least = least.max(count as f32);
+            }
+        }
+    }
+
     /// For each row of the cell, the pixels with an error above `noise` and samples below `cap`.
     #[inline(always)]
     pub fn noisy<S: Simd>(

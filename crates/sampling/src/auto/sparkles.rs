@@ -13,6 +13,12 @@ use crate::encoding;
 /// A pixel owes its light to a few samples if its variance is this many squares of its mean.
 const RARITY: f32 = 4.0;
 
+/// At the cap, an error of this many times the `noise` is a sparkle, and its pixel goes on.
+pub(super) const SPARKLING: f32 = 3.5;
+
+/// So do those this near, to find as much light as it loses. A whole cell would make glints dear.
+pub(super) const SPARKLE_REACH: usize = 2;
+
 /// The variance that rare light gives a sample, anywhere in a cell.
 pub(super) struct Sparkles<S: Simd>(f32x4<S>);
 

@@ -6,7 +6,7 @@ use raytile_math::{LANES, simd::*};
 use super::{
     noise::{NoiseMap, SIDE},
     pixel::{PILOT, Pixel},
-    sparkles::Sparkles,
+    sparkles::{SPARKLE_REACH, SPARKLING, Sparkles},
     specks::{pixels_near, samples_to_find},
 };
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
 pub(crate) struct Auto {
     pub(super) table: Table,
     pub(super) cap: u32,
-    /// The cap where a speck may hide, or the mean is above white.
+    /// The cap where a speck may hide, a sparkle shows, or the mean is above white.
     pub(super) rare_cap: u32,
     pub(super) noise: f32,
     pub(super) srgb: bool,
@@ -200,12 +200,13 @@ impl<S: Simd> Survey<'_, S> {
         for &place in places {
             let pixel = &mut pixels[usize::from(place)];
             map.record(place.into(), pixel.count, pixel.read(*simd, pixel.count, auto.srgb));
-            if (auto.cap..auto.rare_cap).contains(&pixel.count)
-                && pixel.mean.iter().any(|&channel| channel > 1.0)
-                && map.squared_error(place.into()) > auto.noise * auto.noise
-            {
-                map.least[usize::from(place)] =
-                    map.least[usize::from(place)].max((2 * pixel.count) as f32);
+            if (auto.cap..auto.rare_cap).contains(&pixel.count) {
+                let error = map.squared_error(place.into()).sqrt() / auto.noise;
+                if auto.sparkle > 0.0 && error > SPARKLING {
+                    map.demand_around(place.into(), SPARKLE_REACH, 2 * pixel.count);
+                } else if error > 1.0 && pixel.mean.iter().any(|&channel| channel > 1.0) {
+                    map.demand_around(place.into(), 0, 2 * pixel.count);
+                }
             }
         }
         Ok(())

@@ -80,3 +80,27 @@ fn no_pixel_passes_the_cap() {
     }
     assert_eq!(picture(boxed(5), |s| grey(s.time)).1, 5.0);
 }
+
+#[test]
+fn sparkles_pass_the_default_cap_and_keep_their_light() {
+    let rain =
+        |s: Sample| grey(if (s.x * 7919.0 + s.y * 6007.0).fract() < 1e-3 { 50.2 } else { 0.2 });
+    let settings = Settings { noise: Some(0.019), brightest_sparkle: 64.0, ..boxed(256) };
+    let sparkles =
+        |red: [[f64; 48]; 48]| red.as_flattened().iter().filter(|&&it| it > 0.35).count();
+    assert!(sparkles(picture(settings, rain).0) > 400);
+
+    let (red, _) = picture(Settings { spp: None, ..settings }, rain);
+    let mean = red.as_flattened().iter().sum::<f64>() / 2304.0;
+    assert!(sparkles(red) < 60 && (mean - 0.25).abs() < 0.004, "{} {mean}", sparkles(red));
+}
+
+#[test]
+fn a_sparkling_pixel_takes_only_its_neighbours_past_the_cap() {
+    let is_glint = |s: Sample| s.x as u32 == 8 && s.y as u32 == 8 && (s.x * 7919.0).fract() < 0.02;
+    let settings =
+        Settings { spp: None, noise: Some(0.002), brightest_sparkle: 64.0, ..boxed(256) };
+    let run = run(&*build("auto", settings), cell(0, 0), |s| grey(20.0 * f64::from(is_glint(s))));
+    let taken = |x: u32| run.samples.iter().filter(|s| [s.x as u32, s.y as u32] == [x, 8]).count();
+    assert!(taken(8) > 256 && taken(10) == taken(8) && taken(11) == 256);
+}

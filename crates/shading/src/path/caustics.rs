@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Sky,
-    bsdf::{BroadLobes, Bsdf, BsdfSample, Microfacets, NARROW},
+    bsdf::{BroadLobes, Bsdf, BsdfSample},
     caustics::{Caustics, Foresight, Points, Targets, share_below},
     emitters::EmitterSample,
     warp::mean,
@@ -21,17 +21,6 @@ use crate::{
 
 /// The share of the camera's rays that [`seek_glints`] reflects.
 const FORCED: f32 = 0.25;
-
-/// Gloss that sees gloss through a lens or in a mirror would sparkle with small images of its
-/// highlights. This widens the broad lobes that such `paths` meet in `opaque` lanes.
-#[inline(always)]
-pub(super) fn roughen<S: Simd>(facets: &mut Microfacets<S>, paths: &Paths<S>, opaque: LaneMask) {
-    const LEAST_ALPHA: f32 = 0.35;
-
-    let (own, lanes) = (facets.ggx_alpha, opaque & paths.trail.is_bent());
-    let is_wanted = lanes.load(own.token()) & paths.history.simd_eq(history::SCATTERED);
-    facets.ggx_alpha = (is_wanted & own.simd_ge(NARROW)).select(own.max(LEAST_ALPHA), own);
-}
 
 /// Draws directions for `paths`. The first glass reflects more than its due, or a pixel might never
 /// meet the glint of a small lamp.

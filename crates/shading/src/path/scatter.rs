@@ -5,7 +5,7 @@ use raytile_math::{LaneMask, RayPacket, Wide3, simd::*};
 use super::{
     PathTracer,
     bounce::Surfaces,
-    caustics::{Arrival, gather_photons, roughen, seek_glints},
+    caustics::{Arrival, gather_photons, seek_glints},
     departures::Departures,
     direct::{Vertex, mis_weight},
     film::Film,
@@ -90,9 +90,6 @@ impl PathTracer {
             None => Bsdf::matte(direction, hit.shading_normal.load(simd), color),
             Some(material) => {
                 let mut facets = interaction.microfacets(material.ggx_alpha);
-                if self.regularize && self.caustics().is_some() {
-                    roughen(&mut facets, paths, !glass);
-                }
                 let glass = interface.as_ref().filter(|_| glass.any()).map(
                     #[inline(always)]
                     |interface| interface.glass(hit, glass),
