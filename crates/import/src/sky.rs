@@ -27,7 +27,7 @@ pub fn read_sky(path: &Path) -> Result<Picture, ReadError> {
             return Err(Fault::new("a sky must be a Radiance (.hdr) or OpenEXR (.exr) picture"));
         }
         reader.no_limits();
-        let damaged = |error| Fault::new(format!("the sky cannot be read: {error}"));
+        let damaged = |error| Fault::new(format!("the sky is damaged or cut short: {error}"));
         let decoder = reader.into_decoder().map_err(damaged)?;
         let (width, height) = decoder.dimensions();
         let count = u64::from(width) * u64::from(height);

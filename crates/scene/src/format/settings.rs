@@ -85,7 +85,7 @@ pub struct Sampling {
     /// The antialiasing strategy, built in or registered; `"auto"` by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub aa: Option<String>,
-    /// Samples for each pixel, 16 by default. For `auto` it is the cap, 256 by default.
+    /// Samples for each pixel, 16 by default. For `auto` it is the cap, by default 256 for most pixels.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spp: Option<u32>,
     /// How samples are spread around a pixel's centre.
