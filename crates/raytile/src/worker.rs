@@ -103,6 +103,8 @@ impl<'a> Worker<'a> {
             })
         };
         scene.strategy.render(&cell, rng, &mut trace, pixels)?;
+        // The shade on a catcher is an estimate, whose noise may leave this range.
+        pixels.as_flattened_mut().iter_mut().for_each(|[.., alpha]| *alpha = alpha.clamp(0.0, 1.0));
         Ok(())
     }
 

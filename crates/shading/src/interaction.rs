@@ -27,6 +27,13 @@ impl Interaction<'_> {
         Microfacets { direction, normal, ggx_alpha }
     }
 
+    /// Where rays start that have passed the surface.
+    #[inline(always)]
+    pub fn beyond<S: Simd>(&self, simd: S) -> Wide3<S> {
+        let HitPacket { normal, clearance, position, .. } = self.hit;
+        normal.load(simd).mul_add(-clearance.load(simd), position.load(simd))
+    }
+
     /// Rays from the `live` hits. They start beyond the surface in the lanes of `through`.
     #[inline(always)]
     pub fn spawn_rays<S: Simd>(

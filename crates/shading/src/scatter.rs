@@ -1,6 +1,8 @@
 //! What happens to sixteen paths where they meet surfaces.
 
-use raytile_math::{ColorPacket, HitPacket, LaneMask, RayPacket, SamplePacket, Wide3, simd::*};
+use raytile_math::{
+    ColorPacket, HitPacket, LaneMask, Lanes, RayPacket, SamplePacket, Wide3, simd::*,
+};
 
 use crate::{
     Sky,
@@ -13,8 +15,8 @@ use crate::{
     lobes::Lobes,
     materials::MaterialTable,
     optics::reflect,
-    spread::{LOST_LOBE, WIDEST_LOST, sky_blur},
-    warp::{mean, peak},
+    sun_rays::{SunLobes, SunRays},
+    warp::peak,
     wave::{FAINT, Path, Wave, split_share},
 };
 
@@ -24,6 +26,20 @@ pub(crate) struct Vertex<'a> {
     pub ray: &'a RayPacket,
     pub hit: &'a HitPacket,
     pub path: &'a Path,
+}
+
+impl Vertex<'_> {
+    #[inline(always)]
+    pub fn interaction(&self) -> Interaction<'_> {
+        Interaction { ray: self.ray, hit: self.hit }
+    }
+
+    /// The same for a pixel's rays in one packet, unless they part at glass.
+    #[inline(always)]
+    pub fn way<S: Simd>(&self, simd: S) -> u32x16<S> {
+        let way = self.samples.key.load(simd) + self.path.mirrors.load(simd);
+        self.path.see_through.load(simd).select(way, !way)
+    }
 }
 
 /// What is the same for all vertices of a wave.
@@ -52,7 +68,7 @@ impl Scatterer<'_> {
         caught: Option<&Caught>,
         color: &mut ColorPacket,
         lobes: &mut Lobes,
-        next: &mut Wave,
+        (next, sun_rays): (&mut Wave, &mut SunRays),
     ) {
         let Vertex { ray, hit, path, .. } = *vertex;
         let glass = self.table.glass(simd, hit);
@@ -95,8 +111,9 @@ impl Scatterer<'_> {
             #[inline(always)]
             || vertex.samples.pair(simd, self.pairs),
         );
-        let mirrored = Fresnel::of(&material, surface).at(facet.cosine);
-        let blur = path.blur.load(simd).max(material.ggx_alpha).into();
+        let fresnel = Fresnel::of(&material, surface);
+        let mirrored = fresnel.at(facet.cosine);
+        let blur = path.blur.load(simd).max(material.ggx_alpha);
 
         let unmirrored = surface.component_mul(Wide3::splat(simd, [1.0; 3]) - mirrored);
         let albedo = weight.component_mul(unmirrored) * material.matte_share();
@@ -112,9 +129,18 @@ impl Scatterer<'_> {
         add_light(simd, &mut color.rgb, found, glow);
 
         let (reflected, count) = (onward.component_mul(mirrored), path.mirrors.load(simd));
-        let mirrors = found
-            & !glass
-            & LaneMask::of(peak(reflected).simd_gt(FAINT) & count.simd_lt(self.depth));
+        let may_mirror = found & !glass & LaneMask::of(count.simd_lt(self.depth));
+        let mut densities = [Lanes::splat(0.0), path.density];
+        if let Some(sky) = self.sky.filter(|sky| sky.would_sparkle()) {
+            let shows_sky = if self.glass_reflects { glass & outside } else { LaneMask::NONE };
+            let reflecting = may_mirror & material.mirrors() | shows_sky;
+            let lobes =
+                SunLobes::new(vertex, facets, fresnel, interface.as_ref(), [reflecting, glass]);
+            // The matte part aims at the sky with the same numbers.
+            let random = vertex.samples.pair(simd, self.pairs - 1);
+            densities = sun_rays.aim(simd, (sky, random), vertex, (&lobes, &facet), &onward);
+        }
+        let mirrors = may_mirror & LaneMask::of(peak(reflected).simd_gt(FAINT));
         if mirrors.any() {
             let direction = reflect(ray.direction.load(simd), facet.normal, facet.cosine);
             *next.push(Interaction { ray, hit }.spawn_rays(direction, LaneMask::NONE, mirrors)) =
@@ -122,7 +148,8 @@ impl Scatterer<'_> {
                     throughput: reflected.into(),
                     share: share.into(),
                     mirrors: (count + 1).into(),
-                    blur,
+                    blur: blur.into(),
+                    density: densities[0],
                     see_through: LaneMask::NONE,
                     unbent: LaneMask::NONE,
                     ..*path
@@ -134,11 +161,11 @@ impl Scatterer<'_> {
             let path = &Path {
                 throughput: onward.into(),
                 share: share.into(),
-                blur,
+                blur: blur.into(),
                 unbent: LaneMask::NONE,
                 ..*path
             };
-            self.split(&Vertex { path, ..*vertex }, glass, &facet, interface, next);
+            self.split(&Vertex { path, ..*vertex }, glass, &facet, densities, interface, next);
         }
     }
 
@@ -176,65 +203,6 @@ impl Scatterer<'_> {
         divides.load(simd).select(met, share)
     }
 
-    /// Shows the background to the rays that hit nothing.
-    #[inline(always)]
-    fn escape<S: Simd>(
-        &self,
-        simd: S,
-        Vertex { samples, ray, hit, path }: &Vertex<'_>,
-        weight: Wide3<S>,
-        color: &mut ColorPacket,
-    ) {
-        let escaped = ray.live & !hit.found;
-        // Mirrors and glass show the sky, if there is one.
-        let bent = escaped & !path.unbent;
-        let mut backdrop = escaped;
-        if let Some(sky) = self.sky.filter(|_| bent.any()) {
-            let (direction, mut blur) = (ray.direction.load(simd), path.blur.load(simd));
-            if sky.most_blur > 0.0 {
-                // A pixel's rays in one packet took the same way, unless they part at glass.
-                let way = samples.key.load(simd) + path.mirrors.load(simd);
-                let way = path.see_through.load(simd).select(way, !way);
-                let lanes = bent & LaneMask::of(blur.simd_lt(WIDEST_LOST));
-                // A rough lobe fans rays out too, which is no reason for more blur.
-                blur = blur.max(
-                    blur.mul_add(-LOST_LOBE, sky_blur(simd, &direction, &way, lanes))
-                        .min(sky.most_blur),
-                );
-            }
-            let light = sky.radiance(direction, blur, bent);
-            add_light(simd, &mut color.rgb, bent, weight.component_mul(light));
-            backdrop &= !bent;
-        }
-        self.show_backdrop(ray, [backdrop, backdrop & path.see_through], weight, color);
-    }
-
-    /// In the second of the two sets of lanes, a transparent backdrop stays so.
-    #[inline(always)]
-    fn show_backdrop<S: Simd>(
-        &self,
-        ray: &RayPacket,
-        [lanes, see_through]: [LaneMask; 2],
-        weight: Wide3<S>,
-        color: &mut ColorPacket,
-    ) {
-        if lanes.is_empty() {
-            return;
-        }
-        let simd = weight.x.token();
-        add_light(
-            simd,
-            &mut color.rgb,
-            lanes,
-            weight.component_mul(self.backdrop.color(simd, ray)),
-        );
-        if self.backdrop.alpha() == 0.0 {
-            let alpha = color.alpha.load(simd);
-            color.alpha =
-                see_through.load(simd).select((alpha - mean(weight)).max(0.0), alpha).into();
-        }
-    }
-
     /// Divides the paths that hit glass between reflection and refraction.
     #[inline(always)]
     fn split<S: Simd>(
@@ -242,6 +210,7 @@ impl Scatterer<'_> {
         Vertex { samples, ray, hit, path }: &Vertex<'_>,
         glass: LaneMask,
         facet @ &Facet { normal, cosine }: &Facet<S>,
+        [back_density, on_density]: [Lanes<f32>; 2],
         interface: &Interface<S>,
         next: &mut Wave,
     ) {
@@ -272,6 +241,7 @@ impl Scatterer<'_> {
                 throughput: Wide3::select(passes, on_weight, back_weight).into(),
                 share: passes.select(on_share, back_share).into(),
                 media: Media::select(passes, &interface.beyond, &path.media),
+                density: passes.select(on_density.load(simd), back_density.load(simd)).into(),
                 see_through: path.see_through & on,
                 ..**path
             };
@@ -281,6 +251,7 @@ impl Scatterer<'_> {
                 Path {
                     throughput: back_weight.into(),
                     share: back_share.into(),
+                    density: back_density,
                     see_through: LaneMask::NONE,
                     unbent: LaneMask::NONE,
                     ..**path

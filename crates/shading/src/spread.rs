@@ -23,13 +23,13 @@ pub(crate) const LOST_LOBE: f32 = 6.0;
 /// No blur hides a wider lobe than this.
 pub(crate) const WIDEST_LOST: f32 = 0.05;
 
-/// The blur for the sky in each `direction`. Only `lanes` of the same `way` are compared: those of
-/// one pixel, that have met the same kinds of surface.
+/// The spread of rays in each `direction`, as the width of a lobe. Only `lanes` of the same `way` are
+/// compared: those of one pixel, that have met the same kinds of surface.
 ///
 /// It follows the lesser axis of their covariance. That is small on a cylinder and across an edge,
 /// where the picture has to stay sharp one way. Rays off a few flat faces get no blur at all.
 #[simd]
-pub(crate) fn sky_blur<S: Simd>(
+pub(crate) fn ray_spread<S: Simd>(
     simd: S,
     direction: &Wide3<S>,
     way: &u32x16<S>,

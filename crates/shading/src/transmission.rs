@@ -6,6 +6,7 @@ use crate::{
     Tracer,
     buffer::Buffer,
     glass::Media,
+    interaction::Interaction,
     materials::MaterialTable,
     optics::{fresnel, incidence_cosine, pane},
     shadow::ShadowRays,
@@ -109,9 +110,8 @@ impl Transmission {
 
             let live = (glass | translucent) & LaneMask::of(peak(left).simd_gt(FAINT * FAINT));
             if live.any() {
-                let (normal, clearance) = (hit.normal.load(simd), hit.clearance.load(simd));
                 self.rays[kept] = RayPacket {
-                    origin: normal.mul_add(-clearance, hit.position.load(simd)).into(),
+                    origin: Interaction { ray, hit }.beyond(simd).into(),
                     far: (ray.far.load(simd) - hit.distance.load(simd)).into(),
                     live,
                     ..*ray

@@ -85,6 +85,13 @@ pub(crate) fn pick<S: Simd>(random: &mut f32x16<S>, share: f32x16<S>) -> mask32x
     is_first
 }
 
+/// Veach's power heuristic: the weight of a sample drawn with one density, beside another.
+#[inline(always)]
+pub(crate) fn mis_weight<S: Simd>(own: f32x16<S>, other: f32x16<S>) -> f32x16<S> {
+    let ratio = (other / own).min(1e15);
+    ratio.mul_add(ratio, 1.0).recip()
+}
+
 /// The unit vector at an angle of this sine and cosine from `axis`, so many turns around it.
 #[inline(always)]
 pub(crate) fn around<S: Simd>(

@@ -33,6 +33,8 @@ pub(crate) struct Path {
     pub unbent: LaneMask,
     /// The width of the roughest lobe so far.
     pub blur: Lanes<f32>,
+    /// With which the last such lobe drew the rays, if it [aimed](crate::sun_rays) others at a sun.
+    pub density: Lanes<f32>,
     /// The index of the packet of samples. A path keeps to its sample's lane.
     pub source: usize,
 }

@@ -57,7 +57,8 @@ impl Whitted {
         Scratch { shadows, waves, compacted, .. }: &mut Scratch,
         colors: &mut [ColorPacket],
     ) {
-        let Waves { current, next, hits, all_lobes, transmission, catchers: buffers } = waves;
+        let Waves { current, next, hits, all_lobes, transmission, catchers: buffers, sun_rays } =
+            waves;
         let (tracer, sources) = (&mut Compactor { tracer, compacted }, &self.matte.sources);
         current.clear();
         for (source, color) in colors[..camera.hits.len()].iter_mut().enumerate() {
@@ -97,6 +98,7 @@ impl Whitted {
                 glass_reflects: bounce < self.depth,
             };
             next.clear();
+            sun_rays.clear();
             let paths = &*current.paths;
             let caught = self.catchers.as_ref().map_or(Vec::new(), |catchers| {
                 let own = |path: &Path| SamplePacket {
@@ -115,9 +117,10 @@ impl Whitted {
                     caught.get(packet),
                     &mut colors[path.source],
                     lobes,
-                    next,
+                    (next, sun_rays),
                 );
             }
+            sun_rays.cast(simd, table, transmission, tracer, colors);
 
             let all_lobes = WaveLobes { all_lobes, paths };
             let lit = &LitHits::new(simd, &batch, &all_lobes, first_pair);

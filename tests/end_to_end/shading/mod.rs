@@ -5,6 +5,7 @@ mod clear;
 mod faint_caustics;
 mod full_view;
 mod glass;
+mod highlights;
 mod lights;
 mod path;
 mod picture;

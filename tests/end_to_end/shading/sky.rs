@@ -281,6 +281,25 @@ fn a_catcher_shows_the_share_of_light_that_is_blocked() {
 }
 
 #[test]
+fn noise_leaves_a_catchers_alpha_between_zero_and_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = write(&folder.path().join("sun.exr"), |x, y| {
+        [if [x, y] == [48, 8] { 500.0 } else { 0.5 }; 3]
+    });
+    for model in MODELS {
+        let scene = format!(
+            "image = {{ size = [32, 32], background = 'transparent' }}
+            camera = {{ position = [0, 12, 6], look_at = [0, 0, 0] }}
+            sampling = {{ aa = 'sobol', spp = 4 }}
+            lighting = {{ model = '{model}', environment.file = {file} }}
+            materials.floor.shadow_catcher = true
+            objects = [{FLOOR}, {{ type = 'sphere', center = [0, 2, 0], radius = 2 }}]"
+        );
+        assert!(render(&scene).0.iter().all(|pixel| (0.0..=1.0).contains(&pixel[3])));
+    }
+}
+
+#[test]
 fn a_catcher_takes_an_emitter_as_a_floor_does() {
     let ring = r#"{ type = "torus", center = [0, 4, 0], radii = [1, 0.05], material = "glow" }"#;
     let bulb = r#"{ type = "sphere", center = [0, 4, 0], radius = 0.3, material = "glow" }"#;

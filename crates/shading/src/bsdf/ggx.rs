@@ -41,6 +41,15 @@ impl<S: Simd> Microfacets<S> {
         Facet { normal: self.normal, cosine: self.cosine() }
     }
 
+    /// The facet that reflects rays `toward` a direction, and the density with which they go there.
+    #[inline(always)]
+    pub fn mirroring(&self, toward: Wide3<S>) -> (Facet<S>, f32x16<S>) {
+        let halfway = toward - self.direction;
+        let normal = halfway * halfway.length().max(f32::EPSILON).recip();
+        let facet = Facet { normal, cosine: incidence_cosine(self.direction, normal) };
+        (facet, self.visible(normal, self.ggx_alpha) * 0.25)
+    }
+
     #[inline(always)]
     pub(super) fn cosine(&self) -> f32x16<S> {
         incidence_cosine(self.direction, self.normal)
@@ -65,7 +74,7 @@ fn distribution<S: Simd>(normal: Wide3<S>, facet: Wide3<S>, ggx_alpha: f32x16<S>
 
 /// Smith's share of facets that are not hidden from a direction.
 #[inline(always)]
-pub(super) fn unmasked<S: Simd>(cosine: f32x16<S>, ggx_alpha: f32x16<S>) -> f32x16<S> {
+pub(crate) fn unmasked<S: Simd>(cosine: f32x16<S>, ggx_alpha: f32x16<S>) -> f32x16<S> {
     let (square, alpha_squared) = (cosine * cosine, ggx_alpha * ggx_alpha);
     (cosine + cosine)
         / (cosine + (-square + 1.0).mul_add(alpha_squared, square).sqrt()).max(f32::MIN_POSITIVE)

@@ -10,7 +10,7 @@ use super::{
     sample::{BsdfSample, Scattered},
 };
 use crate::{
-    optics::{fresnel, incidence_cosine, pane, reflect, refract},
+    optics::{fresnel, pane, reflect, refract},
     warp::{grey, keep_above},
 };
 
@@ -106,15 +106,13 @@ impl<S: Simd> Glass<S> {
         toward: Wide3<S>,
         ggx_alpha: f32x16<S>,
     ) -> f32x16<S> {
-        let facet = toward - facets.direction;
-        let facet = facet * facet.length().max(f32::EPSILON).recip();
-        fresnel(incidence_cosine(facets.direction, facet), self.ratio)
-            * facets.visible(facet, ggx_alpha)
-            * 0.25
+        let (facet, density) = Microfacets { ggx_alpha, ..*facets }.mirroring(toward);
+        fresnel(facet.cosine, self.ratio) * density
     }
 
+    /// Likewise of being refracted.
     #[inline(always)]
-    fn refraction(&self, facets: &Microfacets<S>, toward: Wide3<S>) -> f32x16<S> {
+    pub fn refraction(&self, facets: &Microfacets<S>, toward: Wide3<S>) -> f32x16<S> {
         let sum = facets.direction * self.ratio - toward;
         let facet = sum * sum.length().recip().copysign(sum.dot(facets.normal));
         let (before, beyond) = (-facets.direction.dot(facet), -toward.dot(facet));

@@ -16,7 +16,7 @@ use raytile_math::{LaneMask, Wide3, simd::*};
 pub(crate) use self::{
     breadth::NARROW,
     broad::BroadLobes,
-    ggx::{Facet, Microfacets, widened},
+    ggx::{Facet, Microfacets, unmasked, widened},
     glass::Glass,
     sample::{BsdfSample, Scattered},
 };
@@ -27,7 +27,7 @@ use crate::{
 };
 
 /// Below this width, a GGX lobe is taken as a perfect mirror.
-const SMOOTH: f32 = 1e-3;
+pub(crate) const SMOOTH: f32 = 1e-3;
 
 /// Those of some `lanes` whose lobes have no width.
 #[inline(always)]
@@ -138,6 +138,23 @@ impl<S: Simd> Bsdf<S> {
         })
     }
 
+    /// Where smooth surfaces reflect rays, or refract those that are `leaving` glass; the share of
+    /// light that goes that way; and the lanes in which any does.
+    #[inline(always)]
+    pub fn perfect_lobe(&self, leaving: mask32x16<S>) -> (Wide3<S>, Wide3<S>, LaneMask) {
+        let (Microfacets { direction, ggx_alpha, .. }, facet) = (self.facets, self.facets.smooth());
+        let (mut onward, black) =
+            (reflect(direction, facet.normal, facet.cosine), grey(ggx_alpha * 0.0));
+        let mut color = self.mirror.as_ref().map_or(black, |it| it.fresnel.at(facet.cosine));
+        if let Some(glass) = &self.glass {
+            let (reflectance, refracted) = glass.divide(direction, &facet);
+            color.update(glass.lanes, grey(reflectance));
+            color.update(leaving, glass.filter * (-reflectance + 1.0));
+            onward.update(leaving, refracted);
+        }
+        (onward, color, LaneMask::of(ggx_alpha.simd_eq(0.0) & peak(color).simd_gt(0.0)))
+    }
+
     /// For light that comes from `toward`.
     #[inline(always)]
     pub fn evaluate(&self, toward: Wide3<S>) -> Scattered<S> {
@@ -171,7 +188,7 @@ impl<S: Simd> Bsdf<S> {
             let own = is_seen.select(self.facets.visible(facet, ggx_alpha) * 0.25, cosine * 0.0);
             let color =
                 fresnel.at(incidence_cosine(self.facets.direction, facet)).component_mul(*gain);
-            value = color.mul_add(own * ggx::unmasked(cosine, ggx_alpha), value);
+            value = color.mul_add(own * unmasked(cosine, ggx_alpha), value);
             density = (own - density).mul_add(*share, density);
         }
         Scattered { value, density }

@@ -1,6 +1,8 @@
 //! What a BSDF answers.
 
-use raytile_math::{Wide3, simd::*};
+use raytile_math::{LaneMask, Wide3, simd::*};
+
+use crate::{direct::masked, warp::mis_weight};
 
 /// What a surface does with light from one direction.
 pub(crate) struct Scattered<S: Simd> {
@@ -8,6 +10,15 @@ pub(crate) struct Scattered<S: Simd> {
     pub value: Wide3<S>,
     /// With which sampling draws that direction.
     pub density: f32x16<S>,
+}
+
+impl<S: Simd> Scattered<S> {
+    /// The share of its light that a ray brings to some `lanes`, if it was aimed with this `density`.
+    #[inline(always)]
+    pub fn weighed(&self, density: f32x16<S>, lanes: LaneMask) -> Wide3<S> {
+        let weight = self.value * (mis_weight(density, self.density) / density);
+        masked(density.token(), lanes & LaneMask::of(density.simd_gt(0.0)), weight)
+    }
 }
 
 pub(crate) struct BsdfSample<S: Simd> {

@@ -62,6 +62,11 @@ impl PathTracer {
             bounces: is_free.select(paths.bounces, paths.bounces + 1),
             history: paths.history.max(event),
             density: vertex.lanes.load(simd).select(sample.density, zero),
+            glint_density: vertex.glints.map_or(
+                zero,
+                #[inline(always)]
+                |glints| glints.density_of(sample),
+            ),
             vertex: *receiver,
             sky_share: zero + 1.0,
             blur: zero,
@@ -92,6 +97,7 @@ impl PathTracer {
         let (sheet, direction) = (interaction.hit.sheet, interaction.ray.direction.load(simd));
         let (is_unbent, bent) = ((lanes & sheet).load(simd), lanes & !sheet & vertex.glass);
         next.density = is_unbent.select(paths.density, next.density);
+        next.glint_density = is_unbent.select(paths.glint_density, next.glint_density);
         next.blur = is_unbent.select(paths.blur, next.blur);
         next.vertex.position.update(is_unbent, paths.vertex.position);
         next.vertex.normal.update(is_unbent, paths.vertex.normal);

@@ -6,7 +6,7 @@ use raytile_math::{HitPacket, LaneMask, RayPacket, Wide3, simd::*};
 
 use super::{
     departures::Departures,
-    direct::{Vertex, mis_weight},
+    direct::Vertex,
     film::Film,
     queue::{Paths, history},
     trail::Trail,
@@ -16,7 +16,7 @@ use crate::{
     bsdf::{BroadLobes, Bsdf, BsdfSample},
     caustics::{Caustics, Foresight, Points, Targets, share_below},
     emitters::EmitterSample,
-    warp::mean,
+    warp::{mean, mis_weight},
 };
 
 /// The share of the camera's rays that [`seek_glints`] reflects.

@@ -4,7 +4,7 @@ use std::{f32::consts::PI, sync::Arc};
 
 use raytile_math::{LaneMask, Wide3, simd::*};
 
-use super::{departures::Departures, light_rays::LightRays, queue::Paths};
+use super::{departures::Departures, glints::Glints, light_rays::LightRays, queue::Paths};
 use crate::{
     Emitters, Environment, Sky,
     bsdf::Bsdf,
@@ -25,13 +25,6 @@ pub(super) const SKY: u32 = u32::MAX - 1;
 
 /// A shadow ray goes this share of the way to a panel.
 const SHORT_OF_PANEL: f32 = 0.9999;
-
-/// Veach's power heuristic: the weight of a sample drawn with one density, beside another.
-#[inline(always)]
-pub(super) fn mis_weight<S: Simd>(own: f32x16<S>, other: f32x16<S>) -> f32x16<S> {
-    let ratio = (other / own).min(1e15);
-    ratio.mul_add(ratio, 1.0).recip()
-}
 
 /// Everything that rays are aimed at.
 #[derive(Debug)]
@@ -54,6 +47,7 @@ pub(super) struct Vertex<'a, S: Simd> {
     pub paths: &'a Paths<S>,
     pub receiver: &'a Receiver<S>,
     pub bsdf: &'a Bsdf<S>,
+    pub glints: Option<&'a Glints<S>>,
     /// What lies behind glass.
     pub beyond: Option<&'a Media>,
     pub lanes: LaneMask,
@@ -105,25 +99,35 @@ impl Lights {
         let lanes = vertex.lanes
             & if paths.are_scouts { bsdf.is_narrow_and_rough() } else { bsdf.is_diffusing() };
         let endless = f32x16::splat(simd, f32::INFINITY);
-        if let Some(emitters) = self.emitters.as_ref().filter(|_| lanes.any()) {
+        let sought = vertex.glints.map_or(lanes, |glints| lanes | glints.lanes);
+        if let Some(emitters) = self.emitters.as_ref().filter(|_| sought.any()) {
             let sample = emitters.sample(
                 vertex.receiver,
                 paths.pair(pair),
                 #[inline(always)]
                 || paths.pair(pair + 1)[0],
                 None,
-                lanes,
+                sought,
             );
             let EmitterSample { emitter, direction, distance, density } = sample;
             let (aimed, length, mut radiance) =
-                match emitters.panel_radiance(&emitter, lanes).filter(|_| self.is_opaque) {
+                match emitters.panel_radiance(&emitter, sought).filter(|_| self.is_opaque) {
                     Some(radiance) => (&mut rays.shadow, distance * SHORT_OF_PANEL, radiance),
                     None => (&mut rays.sought[0], endless, Wide3::splat(simd, [1.0; 3])),
                 };
             if let Some(share) = vertex.share_of_emitter(&sample) {
                 radiance = radiance * share;
             }
-            aimed.push(vertex, emitter, Segment { direction, length }, radiance, density, lanes);
+            let mut weight = bsdf.evaluate(direction).weighed(density, lanes);
+            if let Some(glints) = vertex.glints {
+                weight = weight + glints.evaluate(direction).weighed(density, glints.lanes);
+            }
+            aimed.push(
+                vertex,
+                emitter,
+                Segment { direction, length },
+                weight.component_mul(radiance),
+            );
         }
         if let Some(sky) = self.sky.as_ref().filter(|_| lanes.any()) {
             let sample = sky.sample(paths.pair(pair + 2), lanes);
@@ -136,7 +140,8 @@ impl Lights {
             if let Some(share) = vertex.share_of_sky(sky, sample.direction) {
                 radiance = radiance * share;
             }
-            aimed.push(vertex, u32x16::splat(simd, SKY), segment, radiance, sample.density, lanes);
+            let weight = bsdf.evaluate(sample.direction).weighed(sample.density, lanes);
+            aimed.push(vertex, u32x16::splat(simd, SKY), segment, weight.component_mul(radiance));
         }
         let detour = vertex.caustics.and_then(|caustics| caustics.detour);
         if let Some((detour, emitters)) = detour.zip(self.emitters.as_ref()) {

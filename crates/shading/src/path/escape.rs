@@ -7,7 +7,6 @@ use raytile_math::{LaneMask, RayPacket, Wide3, simd::*};
 use super::{
     PathTracer,
     caustics::Arrival,
-    direct::mis_weight,
     film::Film,
     queue::{Paths, history},
     scatter::Wave,
@@ -17,8 +16,8 @@ use crate::{
     bsdf::{Glass, Microfacets},
     caustics::share_below,
     optics::reflect,
-    spread::{LOST_LOBE, WIDEST_LOST, sky_blur},
-    warp::{grey, mean, peak},
+    spread::{LOST_LOBE, WIDEST_LOST, ray_spread},
+    warp::{grey, mean, mis_weight, peak},
 };
 
 impl PathTracer {
@@ -125,15 +124,14 @@ impl PathTracer {
             return None;
         }
         let (simd, facet) = (paths.key.token(), facets.smooth());
-        let way = paths.key + paths.bounces * 4 + paths.history;
-        let way = leaving.load(simd).select(!way, way);
+        let way = paths.way(leaving);
         let reflected = reflect(facets.direction, facet.normal, facet.cosine);
-        let mut blurs = [sky_blur(simd, &reflected, &way, (mirrors | clear) & may_blur); 2];
+        let mut blurs = [ray_spread(simd, &reflected, &way, (mirrors | clear) & may_blur); 2];
         if let Some(glass) = glass {
             // A ray that shares its light with an aimed one has to see the same sky.
             let is_alone = LaneMask::of(paths.density.simd_eq(0.0) & paths.sky_share.simd_eq(1.0));
             let refracted = glass.divide(facets.direction, &facet).1;
-            blurs[1] = sky_blur(simd, &refracted, &way, clear & may_blur & is_alone);
+            blurs[1] = ray_spread(simd, &refracted, &way, clear & may_blur & is_alone);
         }
         // A rough lobe before has blurred the sky as much as this, which is more than the pixel sees.
         let inherited = (paths.density * (4.0 * PI)).sqrt().recip() * f32::from(self.regularize);

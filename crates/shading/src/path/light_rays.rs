@@ -5,12 +5,12 @@ use raytile_math::{HitPacket, LaneMask, Lanes, Lanes3, RayPacket, Wide3, simd::*
 use super::{
     PathTracer,
     detour::DetourRays,
-    direct::{SKY, Vertex, mis_weight},
+    direct::{SKY, Vertex},
     film::Film,
 };
 use crate::{
     Tracer,
-    bsdf::{Scattered, smooth},
+    bsdf::smooth,
     buffer::Buffer,
     caustics::share_below,
     glass::Media,
@@ -62,16 +62,12 @@ impl Aimed {
         vertex: &Vertex<'_, S>,
         emitter: u32x16<S>,
         Segment { direction, length }: Segment<S>,
-        radiance: Wide3<S>,
-        density: f32x16<S>,
-        lanes: LaneMask,
+        weight: Wide3<S>,
     ) {
         let (simd, Vertex { interaction: Interaction { ray, hit }, paths, .. }) =
-            (density.token(), *vertex);
-        let Scattered { value, density: other } = vertex.bsdf.evaluate(direction);
-        let weight = value.component_mul(paths.throughput).component_mul(radiance)
-            * (mis_weight(density, other) / density);
-        let live = lanes & LaneMask::of(density.simd_gt(0.0) & peak(weight).simd_gt(0.0));
+            (length.token(), *vertex);
+        let weight = weight.component_mul(paths.throughput);
+        let live = LaneMask::of(peak(weight).simd_gt(0.0));
         if live.is_empty() {
             return;
         }
@@ -79,11 +75,7 @@ impl Aimed {
         if let Some(beyond) = vertex.beyond {
             let (normal, side) = (hit.normal.load(simd), vertex.receiver.normal);
             let through = normal.dot(direction).simd_lt(0.0) & side.dot(side).simd_eq(0.0);
-            origin = Wide3::select(
-                through,
-                normal.mul_add(-hit.clearance.load(simd), hit.position.load(simd)),
-                origin,
-            );
+            origin.update(through, vertex.interaction.beyond(simd));
             media = Media::select(through, beyond, &media);
         }
         *self.rays.push() = RayPacket {

@@ -35,6 +35,8 @@ pub(super) struct Paths<S: Simd> {
     pub history: u32x16<S>,
     /// With which the last direction was drawn, or 0 if light could not have been aimed along it.
     pub density: f32x16<S>,
+    /// Likewise for emitters alone, after a surface that has [glints](super::glints).
+    pub glint_density: f32x16<S>,
     /// Where it was drawn.
     pub vertex: Receiver<S>,
     /// If solid glass has bent it since, the weight that it had for the sky before that, which is below 1.
@@ -63,6 +65,7 @@ impl<S: Simd> Paths<S> {
             bounces: zero,
             history: zero + history::UNBENT,
             density: none.x,
+            glint_density: none.x,
             sky_share: none.x + 1.0,
             vertex: Receiver { position: none, normal: none, time: none.x },
             blur: none.x,
@@ -72,6 +75,13 @@ impl<S: Simd> Paths<S> {
             foreseen: none.x,
             media: Media::default(),
         }
+    }
+
+    /// The same for those of one pixel that have met the same kinds of surface, and are `leaving` or not.
+    #[inline(always)]
+    pub fn way(&self, leaving: LaneMask) -> u32x16<S> {
+        let way = self.key + self.bounces * 4 + self.history;
+        leaving.load(way.token()).select(!way, way)
     }
 
     /// A numbered pair of the samples' dimensions.
@@ -101,7 +111,7 @@ pub(super) enum Columns {
 const SLOT: usize = 11;
 const INDEX: usize = 13;
 const SKY_SHARE: usize = 22;
-const MEDIA: usize = 24;
+const MEDIA: usize = 25;
 const TRAIL: usize = MEDIA + NESTING;
 
 /// Paths and their rays, in a column for each number.
@@ -160,9 +170,11 @@ impl Queue {
             compress(values, live, &mut column[self.len..]);
         }
         let (Wide3 { x, y, z }, normal) = (vertex.position, vertex.normal);
-        for (values, column) in [x, y, z, normal.x, normal.y, normal.z, paths.sky_share, paths.blur]
-            .into_iter()
-            .zip(&mut columns)
+        let Paths { sky_share, blur, glint_density, .. } = *paths;
+        for (values, column) in
+            [x, y, z, normal.x, normal.y, normal.z, sky_share, blur, glint_density]
+                .into_iter()
+                .zip(&mut columns)
         {
             compress(values.to_bits(), live, &mut column[self.len..]);
         }
@@ -219,10 +231,12 @@ impl Queue {
         }
         let (position, normal) = (self.vector(simd, packet, 16), self.vector(simd, packet, 19));
         let (mut sky_share, mut blur) = (f32x16::splat(simd, 1.0), f32x16::splat(simd, 0.0));
-        let (mut trail, mut ceiling) = (Trail::none(simd), sky_share * f32::MAX);
+        let (mut trail, mut ceiling, mut glint_density) =
+            (Trail::none(simd), sky_share * f32::MAX, blur);
         if self.columns >= Columns::Optics {
             (sky_share, blur) =
                 (self.float(simd, packet, SKY_SHARE), self.float(simd, packet, SKY_SHARE + 1));
+            glint_density = self.float(simd, packet, SKY_SHARE + 2);
         }
         if self.columns >= Columns::Caustics {
             trail = Trail {
@@ -238,6 +252,7 @@ impl Queue {
         Paths {
             throughput: self.vector(simd, packet, 7),
             density: self.float(simd, packet, 10),
+            glint_density,
             slot: self.number(simd, packet, SLOT),
             key: self.number(simd, packet, 12),
             index: self.number(simd, packet, INDEX),

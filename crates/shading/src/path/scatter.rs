@@ -7,8 +7,9 @@ use super::{
     bounce::Surfaces,
     caustics::{Arrival, gather_photons, seek_glints},
     departures::Departures,
-    direct::{Vertex, mis_weight},
+    direct::Vertex,
     film::Film,
+    glints::glints,
     light_rays::LightRays,
     queue::{Paths, Queue},
     scouts::keep_to_route,
@@ -18,7 +19,7 @@ use crate::{
     catcher::Caught,
     emitters::Receiver,
     interaction::Interaction,
-    warp::{peak, pick},
+    warp::{mis_weight, peak, pick},
 };
 
 /// What a wave writes to.
@@ -108,11 +109,16 @@ impl PathTracer {
             let points = points.insert(caustics.receivers.locate(simd, interaction));
             receiving = bouncing & points.lanes & bsdf.has_broad_lobe();
         }
+        let mut cones = None;
+        if self.has_glints && material.is_some() {
+            cones = glints(simd, &bsdf, paths, [bouncing, glass & hit.leaving & !hit.sheet]);
+        }
         let vertex = &Vertex {
             interaction,
             paths,
             receiver,
             bsdf: &bsdf,
+            glints: cones.as_ref(),
             beyond: interface.as_ref().map(|crossed| &crossed.beyond),
             lanes: bouncing,
             caustics: self.caustics(),
@@ -172,11 +178,12 @@ impl PathTracer {
             let arrival = Arrival { caustics, departures: wave.departures, paths, trail, rays };
             emission = emission * arrival.share_of_hits(simd, hit);
         }
-        let aimed = glowing & LaneMask::of(paths.density.simd_gt(0.0));
+        let density = paths.density.max(paths.glint_density);
+        let aimed = glowing & LaneMask::of(density.simd_gt(0.0));
         if let Some(emitters) = self.lights.emitters.as_ref().filter(|_| aimed.any()) {
             let other =
                 emitters.density(simd, &paths.vertex, &ray.direction.load(simd), hit, aimed);
-            emission.update(aimed.load(simd), emission * mis_weight(paths.density, other));
+            emission.update(aimed.load(simd), emission * mis_weight(density, other));
         }
         wave.film.add(paths.slot, glowing, paths.throughput.component_mul(emission));
     }

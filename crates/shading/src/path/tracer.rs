@@ -38,10 +38,12 @@ pub struct PathTracer {
     caustics: OnceLock<Option<Caustics>>,
     /// Whether there is a sun or a bright lamp, and a mirror or glass to show it.
     pub(super) has_sharp_caustics: bool,
+    /// Whether there is such a lamp.
+    pub(super) has_glints: bool,
     pub(super) regularize: bool,
     /// Whether any material does, even on a surface that has no emitter.
     pub(super) glows: bool,
-    /// Whether there is glass, or a mirror that may show a sun.
+    /// Whether there is glass, or a mirror that may show a sun or a glint.
     has_optics: bool,
     brightest_sparkle: f32,
     pub(super) depth: u32,
@@ -57,21 +59,24 @@ impl PathTracer {
         let materials: Vec<Material> = environment.materials.iter().map(coated).collect();
         let table = MaterialTable::new(environment, &materials);
         let lights = Lights::new(environment, &table);
-        let has_sharp_caustics = table.has_narrow_lobes()
-            && (lights.sky.iter().any(|sky| sky.sun_floor().is_some())
-                || lights.emitters.iter().any(|emitters| emitters.bright().next().is_some()));
+        let has_glints = table.has_narrow_lobes()
+            && lights.emitters.iter().any(|emitters| emitters.bright().next().is_some());
+        let has_sharp_caustics = has_glints
+            || table.has_narrow_lobes() && lights.sky.iter().any(|sky| sky.sun_floor().is_some());
         let sky = environment.sky.clone();
         Self {
             backdrop: Backdrop::new(environment),
             ambient: environment.ambient,
             lights,
             has_optics: table.has_glass
+                || has_glints
                 || table.has_narrow_lobes() && sky.as_ref().is_some_and(|sky| sky.most_blur > 0.0),
             sky,
             table,
             catchers: Catchers::new(environment, true),
             caustics: if has_sharp_caustics { OnceLock::new() } else { None.into() },
             has_sharp_caustics,
+            has_glints,
             regularize: environment.regularize,
             glows: materials.iter().any(|material| material.emission != [0.0; 3]),
             brightest_sparkle: environment.brightest_source().max(1.0),

@@ -68,6 +68,11 @@ impl Sky {
         Some(SUN_FLOOR * brightness(map.mean) * brightness(self.color)).filter(|&floor| floor > 0.0)
     }
 
+    /// Whether it has a spot that is too bright, beside white or its own mean, to be left to chance.
+    pub(crate) fn would_sparkle(&self) -> bool {
+        self.is_peaked() && self.most_blur > 0.0 || self.sun_floor().is_some()
+    }
+
     /// The light from each direction, blurred about as a GGX lobe of width `blur` would.
     #[inline(always)]
     pub(crate) fn radiance<S: Simd>(
