@@ -8,7 +8,7 @@ use raytile_math::{ColorPacket, LaneMask, Lanes, Wide3, simd::*};
 
 use crate::{
     Sky, Tracer,
-    bsdf::{Facet, Fresnel, Glass, Microfacets, SMOOTH, Scattered, unmasked},
+    bsdf::{Facet, Fresnel, Glass, Microfacets, SMOOTH, Scattered, albedos, unmasked},
     direct::add_light,
     glass::{Interface, Media},
     lamp::Segment,
@@ -18,7 +18,7 @@ use crate::{
     shadow::ShadowRays,
     spread::{LOST_LOBE, WIDEST_LOST, ray_spread},
     transmission::Transmission,
-    warp::{grey, peak},
+    warp::{grey, keep_above, peak},
 };
 
 /// In a rough reflection, a highlight would be a rare sparkle. So a path's roughest lobe lends later
@@ -84,24 +84,27 @@ impl<'a, S: Simd> SunLobes<'a, S> {
 
     /// The share of the light from `toward` that they send on, and the density that rivals the sky's.
     #[inline(always)]
-    fn evaluate(&self, toward: Wide3<S>, normal: Wide3<S>) -> Scattered<S> {
+    fn evaluate(&self, toward: Wide3<S>) -> Scattered<S> {
         let (simd, facets) = (toward.x.token(), &self.facets);
-        let mut sum =
-            Scattered { value: Wide3::splat(simd, [0.0; 3]), density: f32x16::splat(simd, 0.0) };
-        // A ray that is sent to the wrong side of the true surface is mirrored back.
-        for toward in [toward, normal.mul_add(normal.dot(toward) * -2.0, toward)] {
-            let (facet, mut density) = facets.mirroring(toward);
-            let mut color = self.fresnel.at(facet.cosine);
-            if let Some(glass) = &self.glass {
-                let leaving = self.leaving.load(simd);
-                color.update(glass.lanes, grey(glass.divide(facets.direction, &facet).0));
-                color.update(leaving, glass.filter);
-                density = leaving.select(glass.refraction(facets, toward), density);
-            }
-            (sum.value, sum.density) = (color.mul_add(density, sum.value), sum.density + density);
+        let (facet, mut density) = facets.mirroring(toward);
+        let mut color = self.fresnel.at(facet.cosine);
+        if let Some(glass) = &self.glass {
+            let leaving = self.leaving.load(simd);
+            color.update(glass.lanes, grey(glass.divide(facets.direction, &facet).0));
+            color.update(leaving, glass.filter);
+            density = leaving.select(glass.refraction(facets, toward), density);
         }
-        sum.density = self.is_lent.select(f32x16::splat(simd, LENT_DENSITY), sum.density);
-        sum
+        let rival = self.is_lent.select(f32x16::splat(simd, LENT_DENSITY), density);
+        Scattered { value: color * density, density: rival }
+    }
+
+    /// Smith's masking, without which the sun's light would end in a hard line. A reflection gets back
+    /// what that takes in all, since its own rays lose nothing.
+    #[inline(always)]
+    fn masking(&self, toward: Wide3<S>, lanes: LaneMask) -> f32x16<S> {
+        let Microfacets { normal, ggx_alpha, .. } = self.facets;
+        let [albedo, _] = albedos(self.facets.cosine(), ggx_alpha, lanes & !self.leaving);
+        unmasked(normal.dot(toward).abs(), ggx_alpha) / albedo
     }
 }
 
@@ -143,15 +146,12 @@ impl SunRays {
             return [zero.into(), inherited.into()];
         }
 
-        let (sample, normal) = (sky.sample(random, lanes), vertex.hit.normal.load(simd));
-        let behind = LaneMask::of(normal.dot(sample.direction).simd_lt(0.0));
-        let facing = (leaving & behind) | (lanes & !leaving & !behind);
-        let share = lobes.evaluate(sample.direction, normal).weighed(sample.density, facing);
-        // Without masking, the sun's light would end in a hard line.
-        let slant =
-            lobes.facets.normal.dot(sample.direction).abs().min(normal.dot(sample.direction).abs());
-        let light = share.component_mul(*weight) * unmasked(slant, width);
-        let live = LaneMask::of(peak(light).simd_gt(0.0)) & lanes;
+        let (sample, normal) = (sky.sample(random, lanes), lobes.facets.normal);
+        let side = Wide3::select(leaving.load(simd), -normal, normal);
+        let facing = lanes & LaneMask::of(side.dot(sample.direction).simd_gt(0.0));
+        let share = lobes.evaluate(sample.direction).weighed(sample.density, facing);
+        let light = share.component_mul(*weight) * lobes.masking(sample.direction, facing);
+        let live = facing & LaneMask::of(peak(light).simd_gt(0.0));
         if live.any() {
             let light = light.component_mul(sky.radiance(sample.direction, zero, live));
             let segment = Segment { direction: sample.direction, length: zero + f32::INFINITY };
@@ -165,7 +165,7 @@ impl SunRays {
             }
             self.starts.push((vertex.path.source, media));
         }
-        let density = lobes.evaluate(lobes.direction(facet), normal).density;
+        let density = lobes.evaluate(keep_above(lobes.direction(facet), side)).density;
         [
             (lanes & !leaving).load(simd).select(density, zero).into(),
             leaving.load(simd).select(density, inherited).into(),

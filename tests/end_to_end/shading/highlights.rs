@@ -65,6 +65,24 @@ fn whitted_shows_the_sun_in_rough_metal_without_sparkles() {
 }
 
 #[test]
+fn whitted_shows_the_sun_on_a_dull_metal_ball_as_paths_do() {
+    let folder = tempfile::tempdir().unwrap();
+    let sun = write_sun(&folder.path().join("sun.exr"), [700, 170]);
+    let [whitted, path] = ["whitted", "path"].map(|model| {
+        from_above(&format!(
+            "sampling = {{ aa = 'sobol', spp = 4096 }}
+            lighting = {{ model = '{model}', environment.file = {sun} }}
+            materials.dull = {{ color = 1, metallic = true, roughness = 1 }}
+            objects = [{{ type = 'sphere', radius = 15, material = 'dull' }}]"
+        ))
+    });
+    whitted
+        .iter()
+        .zip(path)
+        .for_each(|(&red, other)| assert_close(red, other, 0.03 + 0.03 * other));
+}
+
+#[test]
 fn whitted_shows_the_sun_through_frosted_glass_as_paths_do() {
     let folder = tempfile::tempdir().unwrap();
     let sun = write_sun(&folder.path().join("sun.exr"), [700, 480]);

@@ -51,7 +51,7 @@ impl<S: Simd> Microfacets<S> {
     }
 
     #[inline(always)]
-    pub(super) fn cosine(&self) -> f32x16<S> {
+    pub fn cosine(&self) -> f32x16<S> {
         incidence_cosine(self.direction, self.normal)
     }
 
@@ -95,7 +95,7 @@ const STEPS: usize = 2 * LANES - 1;
 
 /// What a white mirror returns after one bounce, and that weighted by Schlick's (1 − cos)⁵.
 #[inline(always)]
-pub(super) fn albedos<S: Simd>(
+pub(crate) fn albedos<S: Simd>(
     cosine: f32x16<S>,
     ggx_alpha: f32x16<S>,
     lanes: LaneMask,

@@ -16,7 +16,7 @@ use raytile_math::{LaneMask, Wide3, simd::*};
 pub(crate) use self::{
     breadth::NARROW,
     broad::BroadLobes,
-    ggx::{Facet, Microfacets, unmasked, widened},
+    ggx::{Facet, Microfacets, albedos, unmasked, widened},
     glass::Glass,
     sample::{BsdfSample, Scattered},
 };
@@ -99,7 +99,7 @@ impl<S: Simd> Bsdf<S> {
         facets.ggx_alpha = facets.ggx_alpha.simd_lt(SMOOTH).select(zero, facets.ggx_alpha);
         let (fresnel, mut albedo, mut mirror) = (Fresnel::of(material, color), color, None);
         if (lanes & material.mirrors()).any() {
-            let [all, at_grazing] = ggx::albedos(facets.cosine(), facets.ggx_alpha, lanes);
+            let [all, at_grazing] = albedos(facets.cosine(), facets.ggx_alpha, lanes);
             let gain = fresnel.head_on.mul_add(all.recip() - 1.0, grey(one));
             let mirrored = fresnel
                 .head_on

@@ -81,7 +81,7 @@ function finishFields(form) {
  * @param {Binding} binding
  */
 function samples({ about: { defaults } }, form, aa, binding) {
-  const placeholder = aa === "auto" ? `at most ${defaults.autoSpp}` : String(defaults.spp);
+  const placeholder = aa === "auto" ? `usually ≤ ${defaults.autoSpp}` : String(defaults.spp);
   return form.when(() => !FIXED.includes(aa), form.number(binding, { placeholder, wholeFrom: 1 }));
 }
 
