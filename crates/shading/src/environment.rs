@@ -66,6 +66,10 @@ fn mirrors(material: &Material) -> bool {
     material.metallic || material.glass || material.reflectance > 0.0
 }
 
+fn blurs(material: &Material) -> bool {
+    material.roughness > 0.0 && mirrors(material)
+}
+
 impl Environment {
     /// Whether it has occlusion, a sky, a light with a size, or a rough mirror or glass.
     pub fn has_soft_light(&self) -> bool {
@@ -73,7 +77,6 @@ impl Environment {
             Source::Point { radius, .. } => radius > 0.0,
             Source::Directional { angle, .. } => angle > 0.0,
         };
-        let blurs = |material: &Material| material.roughness > 0.0 && mirrors(material);
         self.sky.is_some()
             || self.occlusion_distance > 0.0
             || self.lights.iter().any(is_soft)
@@ -83,6 +86,11 @@ impl Environment {
     /// Whether any material is a mirror or glass.
     pub(crate) fn has_mirrors(&self) -> bool {
         self.materials.iter().any(mirrors)
+    }
+
+    /// Whether any mirror or glass is rough, or a map may make one so.
+    pub(crate) fn may_have_rough_mirrors(&self) -> bool {
+        self.materials.iter().any(|material| material.is_mapped || blurs(material))
     }
 
     /// The sky's mean radiance, in its brightest channel.
@@ -95,8 +103,11 @@ impl Environment {
         if self.sky.as_ref().is_some_and(Sky::is_peaked) {
             return f32::INFINITY;
         }
-        let emissions = self.materials.iter().flat_map(|material| material.emission);
-        emissions.fold(self.sky_brightness(), f32::max)
+        self.brightest_emission().max(self.sky_brightness())
+    }
+
+    pub(crate) fn brightest_emission(&self) -> f32 {
+        self.materials.iter().flat_map(|material| material.emission).fold(0.0, f32::max)
     }
 }
 

@@ -5,6 +5,7 @@ use raytile_math::{ColorPacket, LaneMask, RayPacket, Wide3, simd::*};
 use crate::{
     Sky,
     direct::add_light,
+    gloss::Targets,
     scatter::{Scatterer, Vertex},
     spread::{LOST_LOBE, WIDEST_LOST, ray_spread},
     warp::{mean, mis_weight},
@@ -25,7 +26,11 @@ impl Scatterer<'_> {
         let bent = escaped & !path.unbent;
         let mut backdrop = escaped;
         if let Some(sky) = self.sky.filter(|_| bent.any()) {
-            let light = sky_light(simd, sky, vertex, bent);
+            let mut aimed = LaneMask::NONE;
+            if self.targets.is_some_and(Targets::has_sun) {
+                aimed = bent & LaneMask::of(path.aim.density.load(simd).simd_gt(0.0));
+            }
+            let light = sky_light(simd, sky, vertex, [bent, aimed]);
             add_light(simd, &mut color.rgb, bent, weight.component_mul(light));
             backdrop &= !bent;
         }
@@ -59,12 +64,15 @@ impl Scatterer<'_> {
     }
 }
 
-/// The sky is blurred for these `lanes`, unless they share its light with aimed rays.
+/// The sky is blurred for these `lanes`, but for those that share its light with `aimed` rays.
 #[inline(always)]
-fn sky_light<S: Simd>(simd: S, sky: &Sky, vertex: &Vertex<'_>, lanes: LaneMask) -> Wide3<S> {
+fn sky_light<S: Simd>(
+    simd: S,
+    sky: &Sky,
+    vertex: &Vertex<'_>,
+    [lanes, aimed]: [LaneMask; 2],
+) -> Wide3<S> {
     let (direction, mut blur) = (vertex.ray.direction.load(simd), vertex.path.blur.load(simd));
-    let density = vertex.path.density.load(simd);
-    let aimed = lanes & LaneMask::of(density.simd_gt(0.0));
     if sky.most_blur > 0.0 {
         let narrow = lanes & !aimed & LaneMask::of(blur.simd_lt(WIDEST_LOST));
         let spread = ray_spread(simd, &direction, &vertex.way(simd), narrow);
@@ -74,7 +82,8 @@ fn sky_light<S: Simd>(simd: S, sky: &Sky, vertex: &Vertex<'_>, lanes: LaneMask) 
     let blur = aimed.load(simd).select(f32x16::splat(simd, 0.0), blur);
     let mut light = sky.radiance(direction, blur, lanes);
     if aimed.any() {
-        light.update(aimed.load(simd), light * mis_weight(density, sky.density(direction, aimed)));
+        let share = mis_weight(vertex.path.aim.density.load(simd), sky.density(direction, aimed));
+        light.update(aimed.load(simd), light * share);
     }
     light
 }

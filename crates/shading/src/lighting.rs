@@ -6,7 +6,7 @@ use raytile_math::{ColorPacket, HitPacket};
 
 use crate::{
     Batch, Environment, Overview, Tracer, buffer::Buffer, catcher::CatcherBuffers,
-    compact::Compacted, lobes::Lobes, path::PathBuffers, shadow::ShadowRays, sun_rays::SunRays,
+    compact::Compacted, gloss::GlossRays, lobes::Lobes, path::PathBuffers, shadow::ShadowRays,
     transmission::Transmission, wave::Wave,
 };
 
@@ -86,5 +86,5 @@ pub(crate) struct Waves {
     pub all_lobes: Buffer<Lobes>,
     pub transmission: Transmission,
     pub catchers: CatcherBuffers,
-    pub sun_rays: SunRays,
+    pub gloss_rays: GlossRays,
 }

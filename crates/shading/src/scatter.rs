@@ -1,8 +1,6 @@
 //! What happens to sixteen paths where they meet surfaces.
 
-use raytile_math::{
-    ColorPacket, HitPacket, LaneMask, Lanes, RayPacket, SamplePacket, Wide3, simd::*,
-};
+use raytile_math::{ColorPacket, HitPacket, LaneMask, RayPacket, SamplePacket, Wide3, simd::*};
 
 use crate::{
     Sky,
@@ -11,11 +9,11 @@ use crate::{
     catcher::Caught,
     direct::{add_light, masked},
     glass::{Interface, Media},
+    gloss::{Aim, GlossLobes, GlossRays, Targets},
     interaction::Interaction,
     lobes::Lobes,
     materials::MaterialTable,
     optics::reflect,
-    sun_rays::{SunLobes, SunRays},
     warp::peak,
     wave::{FAINT, Path, Wave, split_share},
 };
@@ -47,6 +45,7 @@ pub(crate) struct Scatterer<'a> {
     pub table: &'a MaterialTable,
     pub backdrop: &'a Backdrop,
     pub sky: Option<&'a Sky>,
+    pub targets: Option<&'a Targets>,
     /// The ambient light that needs no occlusion ray.
     pub unoccluded_ambient: f32,
     /// The first of two pairs of the samples' dimensions.
@@ -68,7 +67,7 @@ impl Scatterer<'_> {
         caught: Option<&Caught>,
         color: &mut ColorPacket,
         lobes: &mut Lobes,
-        (next, sun_rays): (&mut Wave, &mut SunRays),
+        (next, gloss_rays): (&mut Wave, &mut GlossRays),
     ) {
         let Vertex { ray, hit, path, .. } = *vertex;
         let glass = self.table.glass(simd, hit);
@@ -125,20 +124,25 @@ impl Scatterer<'_> {
         let outside = found & !(glass & hit.leaving & !hit.sheet);
         lobes.shiny = outside & LaneMask::of(peak(specular).simd_gt(0.0));
         (lobes.specular, lobes.ggx_alpha) = (specular.into(), material.ggx_alpha.into());
-        let glow = albedo * self.unoccluded_ambient + weight.component_mul(material.emission);
+        let emission = match self.targets {
+            Some(targets) => targets.unaimed(vertex, material.emission),
+            None => material.emission,
+        };
+        let glow = albedo * self.unoccluded_ambient + weight.component_mul(emission);
         add_light(simd, &mut color.rgb, found, glow);
 
         let (reflected, count) = (onward.component_mul(mirrored), path.mirrors.load(simd));
         let may_mirror = found & !glass & LaneMask::of(count.simd_lt(self.depth));
-        let mut densities = [Lanes::splat(0.0), path.density];
-        if let Some(sky) = self.sky.filter(|sky| sky.would_sparkle()) {
-            let shows_sky = if self.glass_reflects { glass & outside } else { LaneMask::NONE };
-            let reflecting = may_mirror & material.mirrors() | shows_sky;
-            let lobes =
-                SunLobes::new(vertex, facets, fresnel, interface.as_ref(), [reflecting, glass]);
-            // The matte part aims at the sky with the same numbers.
-            let random = vertex.samples.pair(simd, self.pairs - 1);
-            densities = sun_rays.aim(simd, (sky, random), vertex, (&lobes, &facet), &onward);
+        let mut aims = [Aim::default(), path.aim.passed()];
+        if let Some(targets) = self.targets {
+            let reflects = if self.glass_reflects { glass & outside } else { LaneMask::NONE };
+            let lanes = [may_mirror & material.mirrors() | reflects, glass];
+            let lobes = GlossLobes::new(vertex, facets, fresnel, interface.as_ref(), lanes);
+            if lobes.lanes.any() {
+                // The numbers of the last source will do, since its light is only added to this.
+                let targets = (targets, self.pairs - 1);
+                aims = gloss_rays.aim(simd, targets, vertex, (&lobes, &facet), &onward);
+            }
         }
         let mirrors = may_mirror & LaneMask::of(peak(reflected).simd_gt(FAINT));
         if mirrors.any() {
@@ -149,7 +153,7 @@ impl Scatterer<'_> {
                     share: share.into(),
                     mirrors: (count + 1).into(),
                     blur: blur.into(),
-                    density: densities[0],
+                    aim: aims[0],
                     see_through: LaneMask::NONE,
                     unbent: LaneMask::NONE,
                     ..*path
@@ -165,7 +169,7 @@ impl Scatterer<'_> {
                 unbent: LaneMask::NONE,
                 ..*path
             };
-            self.split(&Vertex { path, ..*vertex }, glass, &facet, densities, interface, next);
+            self.split(&Vertex { path, ..*vertex }, glass, &facet, aims, interface, next);
         }
     }
 
@@ -198,7 +202,7 @@ impl Scatterer<'_> {
         if live.any() {
             let share = divides.load(simd).select(share - met, share).into();
             *next.push(Interaction { ray, hit }.spawn_rays(ray.direction.load(simd), live, live)) =
-                Path { throughput: passing.into(), share, ..*path };
+                Path { throughput: passing.into(), share, aim: path.aim.passed(), ..*path };
         }
         divides.load(simd).select(met, share)
     }
@@ -210,7 +214,7 @@ impl Scatterer<'_> {
         Vertex { samples, ray, hit, path }: &Vertex<'_>,
         glass: LaneMask,
         facet @ &Facet { normal, cosine }: &Facet<S>,
-        [back_density, on_density]: [Lanes<f32>; 2],
+        [back_aim, on_aim]: [Aim; 2],
         interface: &Interface<S>,
         next: &mut Wave,
     ) {
@@ -241,7 +245,7 @@ impl Scatterer<'_> {
                 throughput: Wide3::select(passes, on_weight, back_weight).into(),
                 share: passes.select(on_share, back_share).into(),
                 media: Media::select(passes, &interface.beyond, &path.media),
-                density: passes.select(on_density.load(simd), back_density.load(simd)).into(),
+                aim: Aim::select(simd, on, on_aim, back_aim),
                 see_through: path.see_through & on,
                 ..**path
             };
@@ -251,7 +255,7 @@ impl Scatterer<'_> {
                 Path {
                     throughput: back_weight.into(),
                     share: back_share.into(),
-                    density: back_density,
+                    aim: back_aim,
                     see_through: LaneMask::NONE,
                     unbent: LaneMask::NONE,
                     ..**path

@@ -61,7 +61,8 @@ impl ShadowRays {
         let [area, turns] =
             if is_random { sample.samples.lattice(simd, sample.pair) } else { [zero; 2] };
         let Some(Plan { rate, guess }) = plan else {
-            return self.push(batch.interaction(packet), packet, lanes, light, aim([area, turns]));
+            self.push(batch.interaction(packet), packet, lanes, light, aim([area, turns]));
+            return;
         };
         // The rays of all rounds divide the source evenly between them, and stay stratified.
         let (weight, mut unspent) = (rate.recip(), f32x16::splat(simd, 1.0));
@@ -90,7 +91,7 @@ impl ShadowRays {
         live: LaneMask,
         light: Wide3<S>,
         Segment { direction, length }: Segment<S>,
-    ) {
+    ) -> &mut RayPacket {
         *self.contributions.push() = Contribution { light: light.into(), packet };
         let ray = self.rays.push();
         ray.origin = hit.lit_position;
@@ -99,6 +100,7 @@ impl ShadowRays {
         ray.far = length.into();
         ray.time = from.time;
         ray.live = live;
+        ray
     }
 
     /// Finds which rays are blocked.

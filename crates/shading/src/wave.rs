@@ -8,7 +8,7 @@
 
 use raytile_math::{LaneMask, Lanes, Lanes3, RayPacket, simd::*};
 
-use crate::{buffer::Buffer, glass::Media};
+use crate::{buffer::Buffer, glass::Media, gloss::Aim};
 
 /// The smallest share. It is below the 4% that glass reflects head-on, so that is exact.
 pub(crate) const QUANTUM: f32 = 1.0 / 32.0;
@@ -33,8 +33,7 @@ pub(crate) struct Path {
     pub unbent: LaneMask,
     /// The width of the roughest lobe so far.
     pub blur: Lanes<f32>,
-    /// With which the last such lobe drew the rays, if it [aimed](crate::sun_rays) others at a sun.
-    pub density: Lanes<f32>,
+    pub aim: Aim,
     /// The index of the packet of samples. A path keeps to its sample's lane.
     pub source: usize,
 }

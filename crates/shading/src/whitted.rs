@@ -11,6 +11,7 @@ use crate::{
     catcher::Catchers,
     compact::Compactor,
     direct::{LitHits, Sources, add_light},
+    gloss::Targets,
     lighting::Waves,
     lobes::WaveLobes,
     materials::MaterialTable,
@@ -26,6 +27,7 @@ pub struct Whitted {
     /// Absent if every material is plain.
     table: Option<MaterialTable>,
     catchers: Option<Catchers>,
+    targets: Option<Targets>,
     depth: u32,
     brightest_sparkle: f32,
 }
@@ -42,6 +44,7 @@ impl Whitted {
             matte,
             table,
             catchers,
+            targets: Targets::new(environment),
             depth: environment.depth,
             brightest_sparkle: sparkle(environment),
         }
@@ -57,7 +60,7 @@ impl Whitted {
         Scratch { shadows, waves, compacted, .. }: &mut Scratch,
         colors: &mut [ColorPacket],
     ) {
-        let Waves { current, next, hits, all_lobes, transmission, catchers: buffers, sun_rays } =
+        let Waves { current, next, hits, all_lobes, transmission, catchers: buffers, gloss_rays } =
             waves;
         let (tracer, sources) = (&mut Compactor { tracer, compacted }, &self.matte.sources);
         current.clear();
@@ -92,13 +95,14 @@ impl Whitted {
                 table,
                 backdrop: &self.matte.backdrop,
                 sky: sources.sky(usize::MAX),
+                targets: self.targets.as_ref(),
                 unoccluded_ambient: sources.unoccluded_ambient(),
                 pairs: first_pair + sources.count() as u32,
                 depth: self.depth,
                 glass_reflects: bounce < self.depth,
             };
             next.clear();
-            sun_rays.clear();
+            gloss_rays.clear();
             let paths = &*current.paths;
             let caught = self.catchers.as_ref().map_or(Vec::new(), |catchers| {
                 let own = |path: &Path| SamplePacket {
@@ -117,10 +121,12 @@ impl Whitted {
                     caught.get(packet),
                     &mut colors[path.source],
                     lobes,
-                    (next, sun_rays),
+                    (next, gloss_rays),
                 );
             }
-            sun_rays.cast(simd, table, transmission, tracer, colors);
+            if let Some(targets) = &self.targets {
+                gloss_rays.cast(simd, (targets, table), transmission, tracer, colors);
+            }
 
             let all_lobes = WaveLobes { all_lobes, paths };
             let lit = &LitHits::new(simd, &batch, &all_lobes, first_pair);

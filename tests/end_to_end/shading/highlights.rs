@@ -65,6 +65,34 @@ fn whitted_shows_the_sun_in_rough_metal_without_sparkles() {
 }
 
 #[test]
+fn whitted_shows_emitters_in_rough_surfaces_as_paths_do() {
+    let (metal, frosted) = ("color = 1, metallic = true", "glass = true");
+    let veil = "{ type = 'box', min = [-999, 60, -999], max = [999, 61, 999], material = 'veil' }";
+    for (surface, [height, radius, emission], cover, grain) in [
+        (metal, [300.0, 2.0, 1e4], "", 0.3),
+        (metal, [300.0, 150.0, 5.0], "", 0.3),
+        (metal, [300.0, 150.0, 5.0], veil, 0.5),
+        (frosted, [-300.0, 2.0, 1e4], "", 0.4),
+    ] {
+        let [whitted, path] = ["whitted", "path"].map(|model| {
+            from_above(&format!(
+                "sampling = {{ aa = 'sobol', spp = 1024 }}
+                lighting = {{ model = '{model}', ambient = 0 }}
+                lights = []
+                materials = {{ slab = {{ {surface}, roughness = 0.4 }}, lamp = {{ color = 0, emission = {emission} }}, veil = {{ color = 0, opacity = 0.2 }} }}
+                objects = [
+                    {{ type = 'box', min = [-99, 0, -99], max = [99, 1, 99], material = 'slab' }},
+                    {{ type = 'sphere', center = [60, {height}, 0], radius = {radius}, material = 'lamp' }},
+                    {cover}
+                ]"
+            ))
+        });
+        assert_close(mean(&whitted) / mean(&path), 1.0, 0.05);
+        whitted.iter().zip(path).for_each(|(red, other)| assert_close(red / other, 1.0, grain));
+    }
+}
+
+#[test]
 fn whitted_shows_the_sun_on_a_dull_metal_ball_as_paths_do() {
     let folder = tempfile::tempdir().unwrap();
     let sun = write_sun(&folder.path().join("sun.exr"), [700, 170]);

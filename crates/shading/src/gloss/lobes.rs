@@ -1,0 +1,131 @@
+//! The lobes that rays are aimed from.
+
+use raytile_math::{LaneMask, Wide3, simd::*};
+
+use crate::{
+    bsdf::{Facet, Fresnel, Glass, Microfacets, SMOOTH, Scattered, albedos, unmasked},
+    glass::{Interface, Media},
+    optics::reflect,
+    scatter::Vertex,
+    spread::{LOST_LOBE, WIDEST_LOST, ray_spread},
+    warp::{grey, keep_above},
+};
+
+/// In a rough reflection, a highlight would be a rare sparkle. So a path's roughest lobe lends later
+/// ones this many times its width, which its own blur mostly hides.
+const LENT_WIDTH: f32 = 3.0;
+
+/// A lobe that is only lent its width leaves to aimed rays the light that is drawn more densely.
+const LENT_DENSITY: f32 = 16.0;
+
+/// The lobes of sixteen surfaces that may show highlights.
+pub(crate) struct GlossLobes<S: Simd> {
+    facets: Microfacets<S>,
+    /// Where those are wider than the surface's own.
+    is_lent: mask32x16<S>,
+    fresnel: Fresnel<S>,
+    glass: Option<Glass<S>>,
+    /// What aimed rays start in.
+    pub media: Media,
+    /// The lanes that aim, and those of them that aim out of glass, with no reflection.
+    pub lanes: LaneMask,
+    pub leaving: LaneMask,
+}
+
+impl<S: Simd> GlossLobes<S> {
+    #[inline(always)]
+    pub fn new(
+        vertex @ Vertex { hit, path, .. }: &Vertex<'_>,
+        own: Microfacets<S>,
+        fresnel: Fresnel<S>,
+        interface: Option<&Interface<S>>,
+        [reflecting, glass]: [LaneMask; 2],
+    ) -> Self {
+        let (simd, interface) = (own.ggx_alpha.token(), interface.filter(|_| glass.any()));
+        let (blur, mut leaving) = (path.blur.load(simd), glass & hit.leaving & !hit.sheet);
+        let blur = path.see_through.load(simd).select(blur, (blur * LENT_WIDTH).min(1.0));
+        if let Some(Interface { ratio, beyond, .. }) = interface {
+            // An earlier lobe may have aimed through this glass already.
+            let is_first = path.aim.density.load(simd).simd_eq(0.0);
+            leaving &=
+                LaneMask::of(is_first & ratio.simd_gt(1.01) & beyond.0[0].load(simd).simd_eq(0));
+        }
+        let mut lobes = Self {
+            facets: Microfacets { ggx_alpha: own.ggx_alpha.max(blur), ..own },
+            is_lent: blur.simd_gt(own.ggx_alpha),
+            fresnel,
+            glass: interface.map(
+                #[inline(always)]
+                |interface| interface.glass(hit, glass),
+            ),
+            media: path.media,
+            lanes: reflecting | leaving,
+            leaving,
+        };
+        let width = lobes.facets.ggx_alpha;
+        lobes.lanes &= LaneMask::of(width.simd_ge(SMOOTH));
+        // A lobe that is lost in what its pixel sees leaves the glint to a blurred sky.
+        let narrow = lobes.lanes & LaneMask::of(width.simd_lt(WIDEST_LOST));
+        let smooth = lobes.direction(&lobes.facets.smooth());
+        let spread = ray_spread(simd, &smooth, &vertex.way(simd), narrow);
+        lobes.lanes &= !LaneMask::of((width * LOST_LOBE).simd_lt(spread));
+        lobes.leaving &= lobes.lanes;
+        if let Some(Interface { beyond, .. }) = interface {
+            lobes.media = Media::select(lobes.leaving.load(simd), beyond, &path.media);
+        }
+        lobes
+    }
+
+    /// The share of its light that a ray brings to some `lanes`, if it was aimed with this `density`.
+    #[inline(always)]
+    pub fn weighed(&self, toward: Wide3<S>, density: f32x16<S>, lanes: LaneMask) -> Wide3<S> {
+        let facing = lanes & LaneMask::of(self.side().dot(toward).simd_gt(0.0));
+        self.evaluate(toward).weighed(density, facing) * self.masking(toward, facing)
+    }
+
+    /// That of the ray that a `facet` sends.
+    #[inline(always)]
+    pub fn density(&self, facet: &Facet<S>) -> f32x16<S> {
+        self.evaluate(keep_above(self.direction(facet), self.side())).density
+    }
+
+    #[inline(always)]
+    fn side(&self) -> Wide3<S> {
+        let normal = self.facets.normal;
+        Wide3::select(self.leaving.load(normal.x.token()), -normal, normal)
+    }
+
+    /// Where a `facet` sends rays.
+    #[inline(always)]
+    fn direction(&self, facet: &Facet<S>) -> Wide3<S> {
+        let reflected = reflect(self.facets.direction, facet.normal, facet.cosine);
+        let Some(glass) = &self.glass else { return reflected };
+        let refracted = glass.divide(self.facets.direction, facet).1;
+        Wide3::select(self.leaving.load(facet.cosine.token()), refracted, reflected)
+    }
+
+    /// The share of the light from `toward` that they send on, and the density that rivals a source's.
+    #[inline(always)]
+    fn evaluate(&self, toward: Wide3<S>) -> Scattered<S> {
+        let (simd, facets) = (toward.x.token(), &self.facets);
+        let (facet, mut density) = facets.mirroring(toward);
+        let mut color = self.fresnel.at(facet.cosine);
+        if let Some(glass) = &self.glass {
+            let leaving = self.leaving.load(simd);
+            color.update(glass.lanes, grey(glass.divide(facets.direction, &facet).0));
+            color.update(leaving, glass.filter);
+            density = leaving.select(glass.refraction(facets, toward), density);
+        }
+        let rival = self.is_lent.select(f32x16::splat(simd, LENT_DENSITY), density);
+        Scattered { value: color * density, density: rival }
+    }
+
+    /// Smith's masking, without which a highlight would end in a hard line. A reflection gets back
+    /// what that takes in all, since its own rays lose nothing.
+    #[inline(always)]
+    fn masking(&self, toward: Wide3<S>, lanes: LaneMask) -> f32x16<S> {
+        let Microfacets { normal, ggx_alpha, .. } = self.facets;
+        let [albedo, _] = albedos(self.facets.cosine(), ggx_alpha, lanes & !self.leaving);
+        unmasked(normal.dot(toward).abs(), ggx_alpha) / albedo
+    }
+}
