@@ -20,6 +20,7 @@ mod environment;
 mod escape;
 mod finish;
 mod glass;
+mod glints;
 mod gloss;
 mod interaction;
 mod lamp;

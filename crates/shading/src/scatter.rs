@@ -137,8 +137,15 @@ impl Scatterer<'_> {
         if let Some(targets) = self.targets {
             let reflects = if self.glass_reflects { glass & outside } else { LaneMask::NONE };
             let lanes = [may_mirror & material.mirrors() | reflects, glass];
-            let lobes = GlossLobes::new(vertex, facets, fresnel, interface.as_ref(), lanes);
-            if lobes.lanes.any() {
+            let lobes = GlossLobes::new(
+                vertex,
+                facets,
+                fresnel,
+                interface.as_ref(),
+                lanes,
+                targets.has_glints,
+            );
+            if lobes.lanes.any() || lobes.glints.is_some() {
                 // The numbers of the last source will do, since its light is only added to this.
                 let targets = (targets, self.pairs - 1);
                 aims = gloss_rays.aim(simd, targets, vertex, (&lobes, &facet), &onward);
@@ -245,7 +252,7 @@ impl Scatterer<'_> {
                 throughput: Wide3::select(passes, on_weight, back_weight).into(),
                 share: passes.select(on_share, back_share).into(),
                 media: Media::select(passes, &interface.beyond, &path.media),
-                aim: Aim::select(simd, on, on_aim, back_aim),
+                aim: Aim::select(passes, on_aim, back_aim),
                 see_through: path.see_through & on,
                 ..**path
             };

@@ -28,10 +28,11 @@ fn a_tiny_lamp_glints_in_any_smooth_ball_whatever_the_seed() {
         ("glass = true", -1000, 15.0, 0.96 * 0.96),
     ] {
         let expected = 1e7 * PI * (focal_length * 1e-3_f64).powi(2) * share;
-        for seed in 0..4 {
+        for (seed, model) in (0..8).zip(["whitted", "path"].repeat(4)) {
             let reds = from_above(&format!(
                 "sampling.seed = {seed}
-                lighting = {{ model = 'path', ambient = 0, depth = 1 }}
+                lighting = {{ model = '{model}', ambient = 0, depth = 1 }}
+                lights = []
                 materials = {{ ball = {{ {material} }}, lamp = {{ color = 0, emission = 1e7 }} }}
                 objects = [
                     {{ type = 'sphere', radius = 10, material = 'ball' }},

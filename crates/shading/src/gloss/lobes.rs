@@ -5,6 +5,7 @@ use raytile_math::{LaneMask, Wide3, simd::*};
 use crate::{
     bsdf::{Facet, Fresnel, Glass, Microfacets, SMOOTH, Scattered, albedos, unmasked},
     glass::{Interface, Media},
+    glints::Glints,
     optics::reflect,
     scatter::Vertex,
     spread::{LOST_LOBE, WIDEST_LOST, ray_spread},
@@ -27,8 +28,10 @@ pub(crate) struct GlossLobes<S: Simd> {
     glass: Option<Glass<S>>,
     /// What aimed rays start in.
     pub media: Media,
-    /// The lanes that aim, and those of them that aim out of glass, with no reflection.
+    /// The lanes that are rough enough to aim from, and the cones of the others.
     pub lanes: LaneMask,
+    pub glints: Option<Glints<S>>,
+    /// Those that aim out of glass, and not along their reflection.
     pub leaving: LaneMask,
 }
 
@@ -40,6 +43,7 @@ impl<S: Simd> GlossLobes<S> {
         fresnel: Fresnel<S>,
         interface: Option<&Interface<S>>,
         [reflecting, glass]: [LaneMask; 2],
+        has_glints: bool,
     ) -> Self {
         let (simd, interface) = (own.ggx_alpha.token(), interface.filter(|_| glass.any()));
         let (blur, mut leaving) = (path.blur.load(simd), glass & hit.leaving & !hit.sheet);
@@ -58,20 +62,26 @@ impl<S: Simd> GlossLobes<S> {
                 #[inline(always)]
                 |interface| interface.glass(hit, glass),
             ),
-            media: path.media,
+            media: interface.map_or(
+                path.media,
+                #[inline(always)]
+                |it| Media::select(leaving.load(simd), &it.beyond, &path.media),
+            ),
             lanes: reflecting | leaving,
+            glints: None,
             leaving,
         };
-        let width = lobes.facets.ggx_alpha;
-        lobes.lanes &= LaneMask::of(width.simd_ge(SMOOTH));
-        // A lobe that is lost in what its pixel sees leaves the glint to a blurred sky.
-        let narrow = lobes.lanes & LaneMask::of(width.simd_lt(WIDEST_LOST));
-        let smooth = lobes.direction(&lobes.facets.smooth());
-        let spread = ray_spread(simd, &smooth, &vertex.way(simd), narrow);
-        lobes.lanes &= !LaneMask::of((width * LOST_LOBE).simd_lt(spread));
-        lobes.leaving &= lobes.lanes;
-        if let Some(Interface { beyond, .. }) = interface {
-            lobes.media = Media::select(lobes.leaving.load(simd), beyond, &path.media);
+        let (width, smooth) = (lobes.facets.ggx_alpha, lobes.facets.smooth());
+        let rough = lobes.lanes & LaneMask::of(width.simd_ge(SMOOTH));
+        let narrow =
+            LaneMask::of(width.simd_lt(WIDEST_LOST)) & if has_glints { lobes.lanes } else { rough };
+        let axis = lobes.direction(&smooth);
+        let spread = ray_spread(simd, &axis, &vertex.way(simd), narrow);
+        // A lobe that is lost in what its pixel sees leaves a sun's glint to a blurred sky.
+        lobes.lanes = rough & !LaneMask::of((width * LOST_LOBE).simd_lt(spread));
+        if has_glints {
+            let spread = lobes.lanes.load(simd).select(f32x16::splat(simd, 0.0), spread);
+            lobes.glints = Glints::new(axis, lobes.color(&smooth), spread, leaving);
         }
         lobes
     }
@@ -104,17 +114,30 @@ impl<S: Simd> GlossLobes<S> {
         Wide3::select(self.leaving.load(facet.cosine.token()), refracted, reflected)
     }
 
+    /// The share of the light that a `facet` sends their way.
+    #[inline(always)]
+    fn color(&self, facet: &Facet<S>) -> Wide3<S> {
+        let mut color = self.fresnel.at(facet.cosine);
+        if let Some(glass) = &self.glass {
+            let reflectance = glass.divide(self.facets.direction, facet).0;
+            color.update(glass.lanes, grey(reflectance));
+            color.update(
+                self.leaving.load(reflectance.token()),
+                glass.filter * (-reflectance + 1.0),
+            );
+        }
+        color
+    }
+
     /// The share of the light from `toward` that they send on, and the density that rivals a source's.
     #[inline(always)]
     fn evaluate(&self, toward: Wide3<S>) -> Scattered<S> {
-        let (simd, facets) = (toward.x.token(), &self.facets);
-        let (facet, mut density) = facets.mirroring(toward);
-        let mut color = self.fresnel.at(facet.cosine);
+        let (simd, (facet, mut density)) = (toward.x.token(), self.facets.mirroring(toward));
+        let mut color = self.color(&facet);
         if let Some(glass) = &self.glass {
             let leaving = self.leaving.load(simd);
-            color.update(glass.lanes, grey(glass.divide(facets.direction, &facet).0));
             color.update(leaving, glass.filter);
-            density = leaving.select(glass.refraction(facets, toward), density);
+            density = leaving.select(glass.refraction(&self.facets, toward), density);
         }
         let rival = self.is_lent.select(f32x16::splat(simd, LENT_DENSITY), density);
         Scattered { value: color * density, density: rival }

@@ -1,4 +1,4 @@
-//! Rays that `whitted` aims at a sun and at bright emitters, from rough mirrors and rough glass.
+//! Rays that `whitted` aims at a sun and at bright emitters, from mirrors and glass.
 //!
 //! Their own rays would meet those only by chance, as sparkles. Multiple importance sampling weighs
 //! the two. Like any shadow ray, one to the sun goes straight through glass, so a ray that is
@@ -16,7 +16,7 @@ use crate::{
     bsdf::Facet,
     buffer::Buffer,
     direct::add_light,
-    emitters::Receiver,
+    emitters::{BRIGHT, Receiver},
     glass::Media,
     lamp::Segment,
     materials::MaterialTable,
@@ -34,43 +34,49 @@ const DIM: f32 = 4.0;
 pub(crate) struct Targets {
     sun: Option<Sky>,
     emitters: Option<Arc<Emitters>>,
+    /// Whether an emitter is so bright that a [glint](crate::glints) too small to be met would show.
+    pub has_glints: bool,
 }
 
-/// What a path's last rough lobe has left to aimed rays.
+/// What a path's last lobe has left to aimed rays.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Aim {
     /// With which it drew the path's own ray, or 0 if it aimed none.
     pub density: Lanes<f32>,
-    /// The lanes that have come straight from one that aimed at emitters.
-    pub at_emitters: LaneMask,
+    /// Likewise for emitters, if the ray has come straight from there.
+    pub emitter_density: Lanes<f32>,
 }
 
 impl Aim {
     /// After a surface that lets rays through.
     #[inline(always)]
     pub fn passed(self) -> Self {
-        Self { at_emitters: LaneMask::NONE, ..self }
+        Self { emitter_density: Lanes::splat(0.0), ..self }
     }
 
     #[inline(always)]
-    pub fn select<S: Simd>(simd: S, lanes: LaneMask, yes: Self, no: Self) -> Self {
+    pub fn select<S: Simd>(mask: mask32x16<S>, yes: Self, no: Self) -> Self {
+        let simd = mask.token();
         Self {
-            density: lanes.load(simd).select(yes.density.load(simd), no.density.load(simd)).into(),
-            at_emitters: (lanes & yes.at_emitters) | (!lanes & no.at_emitters),
+            density: mask.select(yes.density.load(simd), no.density.load(simd)).into(),
+            emitter_density: mask
+                .select(yes.emitter_density.load(simd), no.emitter_density.load(simd))
+                .into(),
         }
     }
 }
 
 impl Targets {
-    /// `None` if nothing is rough, or nothing bright.
+    /// `None` if no surface would sparkle.
     pub fn new(environment: &Environment) -> Option<Self> {
-        if !environment.may_have_rough_mirrors() {
-            return None;
-        }
-        let sun = environment.sky.clone().filter(Sky::would_sparkle);
-        let emitters = (environment.brightest_emission() > DIM).then(|| environment.emitters.get());
+        let (is_rough, emission) =
+            (environment.may_have_rough_mirrors(), environment.brightest_emission());
+        let has_glints = environment.has_mirrors() && emission > BRIGHT;
+        let sun = environment.sky.clone().filter(|sky| is_rough && sky.would_sparkle());
+        let emitters =
+            (has_glints || is_rough && emission > DIM).then(|| environment.emitters.get());
         let emitters = emitters.filter(|emitters| !emitters.is_empty());
-        (sun.is_some() || emitters.is_some()).then_some(Self { sun, emitters })
+        (sun.is_some() || emitters.is_some()).then_some(Self { sun, emitters, has_glints })
     }
 
     pub fn has_sun(&self) -> bool {
@@ -81,12 +87,12 @@ impl Targets {
     #[inline(always)]
     pub fn unaimed<S: Simd>(&self, vertex: &Vertex<'_>, mut emission: Wide3<S>) -> Wide3<S> {
         let (&Vertex { ray, hit, path, .. }, simd) = (vertex, emission.x.token());
-        let aimed = hit.found & path.aim.at_emitters & LaneMask::of(peak(emission).simd_gt(0.0));
+        let density = path.aim.emitter_density.load(simd);
+        let aimed = hit.found & LaneMask::of(density.simd_gt(0.0) & peak(emission).simd_gt(0.0));
         if let Some(emitters) = self.emitters.as_ref().filter(|_| aimed.any()) {
             let (from, direction) = (start_of(simd, ray), ray.direction.load(simd));
             let other = emitters.density(simd, &from, &direction, hit, aimed);
-            let share = mis_weight(path.aim.density.load(simd), other);
-            emission.update(aimed.load(simd), emission * share);
+            emission.update(aimed.load(simd), emission * mis_weight(density, other));
         }
         emission
     }
@@ -134,8 +140,9 @@ impl GlossRays {
         let (&GlossLobes { lanes, leaving, media, .. }, zero) = (lobes, f32x16::splat(simd, 0.0));
         let (random, source) = (vertex.samples.pair(simd, pair), vertex.path.source);
         let interaction = vertex.interaction();
-        let mut aim = Aim { density: lobes.density(facet).into(), at_emitters: LaneMask::NONE };
-        if let Some(sky) = &targets.sun {
+        let density = lanes.load(simd).select(lobes.density(facet), zero);
+        let mut aim = Aim { density: density.into(), ..Aim::default() };
+        if let Some(sky) = targets.sun.as_ref().filter(|_| lanes.any()) {
             let sample = sky.sample(random, lanes);
             let share =
                 lobes.weighed(sample.direction, sample.density, lanes).component_mul(*weight);
@@ -150,19 +157,32 @@ impl GlossRays {
             }
         }
         if let Some(emitters) = &targets.emitters {
+            let glints = lobes.glints.as_ref();
+            let density = glints.map_or(
+                density,
+                #[inline(always)]
+                |glints| density.max(glints.density),
+            );
             // Within glass, the rays would have to be dimmed.
-            aim.at_emitters = lanes & LaneMask::of(media.0[0].load(simd).simd_eq(0));
-            let mut ray = interaction.spawn_rays(interaction.hit.normal.load(simd), leaving, lanes);
+            let density = media.0[0].load(simd).simd_eq(0).select(density, zero);
+            let sought = LaneMask::of(density.simd_gt(0.0));
+            aim.emitter_density = density.into();
+            let mut ray =
+                interaction.spawn_rays(interaction.hit.normal.load(simd), leaving, sought);
             let sample = emitters.sample(
                 &start_of(simd, &ray),
                 random,
                 #[inline(always)]
                 || vertex.samples.pair(simd, pair + 2)[1],
                 None,
-                aim.at_emitters,
+                sought,
             );
-            let share = lobes.weighed(sample.direction, sample.density, aim.at_emitters);
-            ray.live = aim.at_emitters & LaneMask::of(peak(share).simd_gt(0.0));
+            let mut share = lobes.weighed(sample.direction, sample.density, lanes);
+            if let Some(glints) = glints {
+                share =
+                    share + glints.evaluate(sample.direction).weighed(sample.density, glints.lanes);
+            }
+            ray.live = sought & LaneMask::of(peak(share).simd_gt(0.0));
             if ray.live.any() {
                 *self.to_emitters.push() = RayPacket { direction: sample.direction.into(), ..ray };
                 self.errands.push((
@@ -172,9 +192,11 @@ impl GlossRays {
                 ));
             }
         }
+        // Only lanes that no lobe has aimed for are `leaving`, so they have no density to keep.
+        let leaving = leaving.load(simd);
         [
-            Aim::select(simd, lanes & !leaving, aim, Aim::default()),
-            Aim::select(simd, leaving, aim, vertex.path.aim.passed()),
+            Aim::select(leaving, Aim::default(), aim),
+            Aim::select(leaving, aim, vertex.path.aim.passed()),
         ]
     }
 

@@ -4,13 +4,14 @@ use std::{f32::consts::PI, sync::Arc};
 
 use raytile_math::{LaneMask, Wide3, simd::*};
 
-use super::{departures::Departures, glints::Glints, light_rays::LightRays, queue::Paths};
+use super::{departures::Departures, light_rays::LightRays, queue::Paths};
 use crate::{
     Emitters, Environment, Sky,
     bsdf::Bsdf,
     caustics::Caustics,
     emitters::{EmitterSample, LightTree, Receiver},
     glass::Media,
+    glints::Glints,
     interaction::Interaction,
     lamp::{Lamp, Segment},
     materials::MaterialTable,

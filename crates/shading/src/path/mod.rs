@@ -13,7 +13,6 @@ mod detour;
 mod direct;
 mod escape;
 mod film;
-mod glints;
 mod light_rays;
 mod queue;
 mod ranks;

@@ -35,7 +35,7 @@ pub(super) struct Paths<S: Simd> {
     pub history: u32x16<S>,
     /// With which the last direction was drawn, or 0 if light could not have been aimed along it.
     pub density: f32x16<S>,
-    /// Likewise for emitters alone, after a surface that has [glints](super::glints).
+    /// Likewise for emitters alone, after a surface that has [glints](crate::glints).
     pub glint_density: f32x16<S>,
     /// Where it was drawn.
     pub vertex: Receiver<S>,

@@ -9,16 +9,17 @@ use super::{
     departures::Departures,
     direct::Vertex,
     film::Film,
-    glints::glints,
     light_rays::LightRays,
-    queue::{Paths, Queue},
+    queue::{Paths, Queue, history},
     scouts::keep_to_route,
 };
 use crate::{
     bsdf::{Bsdf, smooth},
     catcher::Caught,
     emitters::Receiver,
+    glints::Glints,
     interaction::Interaction,
+    spread::ray_spread,
     warp::{mis_weight, peak, pick},
 };
 
@@ -187,4 +188,17 @@ impl PathTracer {
         }
         wave.film.add(paths.slot, glowing, paths.throughput.component_mul(emission));
     }
+}
+
+/// The cones of those `lanes` in which the camera sees a smooth surface.
+#[simd]
+fn glints<S: Simd>(
+    simd: S,
+    bsdf: &Bsdf<S>,
+    paths: &Paths<S>,
+    [lanes, leaving]: [LaneMask; 2],
+) -> Option<Glints<S>> {
+    let seen = lanes & LaneMask::of(paths.history.simd_lt(history::SCATTERED));
+    let (axis, color, perfect) = bsdf.perfect_lobe(leaving.load(simd));
+    Glints::new(axis, color, ray_spread(simd, &axis, &paths.way(leaving), seen & perfect), leaving)
 }

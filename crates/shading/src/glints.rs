@@ -8,51 +8,39 @@ use std::f32::consts::PI;
 
 use raytile_math::{LaneMask, Wide3, simd::*};
 
-use super::queue::{Paths, history};
-use crate::{
-    bsdf::{Bsdf, BsdfSample, Scattered},
-    spread::ray_spread,
-};
+use crate::bsdf::{BsdfSample, Scattered};
 
 /// The radius of a cone, as a share of the spread of its pixel's rays, and in radians at most.
 const RADIUS: f32 = 0.7;
 const WIDEST: f32 = 0.2;
 
 /// The cones of sixteen surfaces.
-pub(super) struct Glints<S: Simd> {
+pub(crate) struct Glints<S: Simd> {
     pub lanes: LaneMask,
     /// Where the cone is that of the refracted ray.
     leaving: mask32x16<S>,
     /// One over their solid angle, or 0 in other lanes.
-    density: f32x16<S>,
+    pub density: f32x16<S>,
     axis: Wide3<S>,
     color: Wide3<S>,
 }
 
-/// The cones of those `lanes` in which the camera sees a smooth surface, unless all are flat.
-#[simd]
-pub(super) fn glints<S: Simd>(
-    simd: S,
-    bsdf: &Bsdf<S>,
-    paths: &Paths<S>,
-    [lanes, leaving]: [LaneMask; 2],
-) -> Option<Glints<S>> {
-    let seen = lanes & LaneMask::of(paths.history.simd_lt(history::SCATTERED));
-    let (axis, color, perfect) = bsdf.perfect_lobe(leaving.load(simd));
-    let radius =
-        (ray_spread(simd, &axis, &paths.way(leaving), seen & perfect) * RADIUS).min(WIDEST);
-    let is_curved = radius.simd_gt(0.0);
-    let density = is_curved.select((radius * radius * PI).recip(), radius);
-    is_curved.any_true().then(|| Glints {
-        lanes: LaneMask::of(is_curved),
-        leaving: leaving.load(simd),
-        density,
-        axis,
-        color,
-    })
-}
-
 impl<S: Simd> Glints<S> {
+    /// For surfaces that send on this `color` along an `axis`, unless their rays have no `spread`.
+    #[inline(always)]
+    pub fn new(
+        axis: Wide3<S>,
+        color: Wide3<S>,
+        spread: f32x16<S>,
+        leaving: LaneMask,
+    ) -> Option<Self> {
+        let radius = (spread * RADIUS).min(WIDEST);
+        let (is_curved, leaving) = (radius.simd_gt(0.0), leaving.load(spread.token()));
+        let density = is_curved.select((radius * radius * PI).recip(), radius);
+        let lanes = LaneMask::of(is_curved);
+        lanes.any().then_some(Self { lanes, leaving, density, axis, color })
+    }
+
     /// Theirs where a `sample` follows the axis, and else 0.
     #[inline(always)]
     pub fn density_of(&self, sample: &BsdfSample<S>) -> f32x16<S> {
